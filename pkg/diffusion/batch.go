@@ -1,0 +1,28 @@
+package diffusion
+
+// A Batch is a block of rows in a model's coordinates.
+type Batch struct {
+	Rows, Dim int
+	Data      []float32 // Rows × Dim, row-major
+
+	// Given holds what the user has fixed about each row, as the model's codec
+	// writes it: Rows × Info.GivenDim values, or none when nothing is fixed.
+	Given []float32
+}
+
+// NewBatch returns a batch of zeros with nothing given.
+func NewBatch(rows, dim int) Batch {
+	return Batch{Rows: rows, Dim: dim, Data: make([]float32, rows*dim)}
+}
+
+// Row returns row i, sharing the batch's memory.
+func (b Batch) Row(i int) []float32 { return b.Data[i*b.Dim : (i+1)*b.Dim] }
+
+// GivenDim returns the number of given values in a row.
+func (b Batch) GivenDim() int { return len(b.Given) / max(b.Rows, 1) }
+
+// Slice returns the rows from i up to j, sharing the batch's memory.
+func (b Batch) Slice(i, j int) Batch {
+	g := b.GivenDim()
+	return Batch{Rows: j - i, Dim: b.Dim, Data: b.Data[i*b.Dim : j*b.Dim], Given: b.Given[i*g : j*g]}
+}

@@ -1,0 +1,54 @@
+// Package model says what a model is and how one is stored. Each kind has a
+// subpackage, and package kinds lists them.
+package model
+
+import (
+	"github.com/ebb-sampler/ebb/pkg/codec"
+	"github.com/ebb-sampler/ebb/pkg/diffusion"
+)
+
+// A Model is a law that can be sampled through its denoiser. It is also either
+// [Stored] or [Served].
+type Model interface {
+	// Info describes the model.
+	Info() diffusion.Info
+	// Codec turns finished rows into the user's columns.
+	Codec() *codec.Codec
+	// Open returns the model's denoiser. If that is also an io.Closer, the
+	// caller closes it.
+	Open(Options) (diffusion.Denoiser, error)
+}
+
+// A Stored model is data: any scorer loads it from its file.
+type Stored interface {
+	Model
+	// File returns the model's stored form, the same bytes on every call.
+	File() *File
+}
+
+// A Served model is code: only scorers that were started with it evaluate it.
+type Served interface {
+	Model
+	// Name is what jobs ask for.
+	Name() string
+	// Fingerprint changes whenever the model's output would.
+	Fingerprint() string
+}
+
+// Options are the parts of a plan that change what a denoiser returns. The zero
+// value is valid for every model; a model refuses an option that it lacks.
+type Options struct {
+	Precision string  // arithmetic of the denoiser; "" is float32
+	Guidance  float64 // weight of classifier-free guidance; 0 is none
+}
+
+// A Kind makes the models of one family.
+type Kind struct {
+	Name string
+	// FromSpec builds a model from a user's spec. It is nil for a kind with none.
+	FromSpec func(Spec) (Model, error)
+	// FromFile loads a stored model, checking all of it: files come off the wire.
+	FromFile func(*File) (Model, error)
+	// Available says why this process cannot open the kind. Nil means always.
+	Available func() error
+}
