@@ -1,0 +1,138 @@
+package table
+
+import (
+	"fmt"
+	"math"
+	"slices"
+)
+
+// A Frame holds rows of one schema. Nothing changes a frame once it is made.
+type Frame struct {
+	Schema *Schema
+	Rows   int
+
+	// Points are one row-major block, in the field that Schema.Element names.
+	Float32 []float32
+	Float64 []float64
+	Int8    []int8
+
+	columns []vector // of a table
+}
+
+// NewFrame returns a table with the given cells, a slice for each column. It
+// keeps the slices, and rounds them in place to what the columns can spell. It
+// panics if they do not fit the schema's width or differ in length.
+func NewFrame(s *Schema, columns [][]float64) *Frame {
+	if s.IsPoints() || len(columns) != len(s.Columns) {
+		panic("table: the columns do not fit the schema")
+	}
+	f := &Frame{Schema: s, Rows: len(columns[0]), columns: make([]vector, len(columns))}
+	for j, cells := range columns {
+		if len(cells) != f.Rows {
+			panic("table: columns differ in length")
+		}
+		if c := &s.Columns[j]; !c.HasLevels() {
+			for i, v := range cells {
+				cells[i] = c.Round(v)
+			}
+		}
+		f.columns[j].floats = cells
+	}
+	return f
+}
+
+// NewPoints returns the points in a row-major block, which it keeps. It panics
+// if T is not the schema's element.
+func NewPoints[T float32 | float64 | int8](s *Schema, block []T) *Frame {
+	f := &Frame{Schema: s, Rows: len(block) / s.Width()}
+	var element Element
+	switch block := any(block).(type) {
+	case []float32:
+		f.Float32, element = block, Float32
+	case []float64:
+		f.Float64, element = block, Float64
+	case []int8:
+		f.Int8, element = block, Int8
+	}
+	if element != s.Element {
+		panic("table: the block does not fit the schema")
+	}
+	return f
+}
+
+// At returns the cell in row i and column j, of a table or of points.
+func (f *Frame) At(i, j int) float64 {
+	if f.columns != nil {
+		return f.columns[j].at(i)
+	}
+	return f.element(i*f.Schema.Width() + j)
+}
+
+// element returns one number of a block of points.
+func (f *Frame) element(k int) float64 {
+	switch {
+	case f.Float32 != nil:
+		return float64(f.Float32[k])
+	case f.Float64 != nil:
+		return f.Float64[k]
+	}
+	return float64(f.Int8[k])
+}
+
+// AppendColumn appends the cells of column j to dst.
+func (f *Frame) AppendColumn(dst []float64, j int) []float64 {
+	dst = slices.Grow(dst, f.Rows)
+	for i := range f.Rows {
+		dst = append(dst, f.At(i, j))
+	}
+	return dst
+}
+
+// Slice returns rows i to j−1, sharing their memory.
+func (f *Frame) Slice(i, j int) *Frame {
+	switch s, w := f.Schema, f.Schema.Width(); {
+	case !s.IsPoints():
+		part := &Frame{Schema: s, Rows: j - i, columns: make([]vector, w)}
+		for k := range part.columns {
+			part.columns[k] = f.columns[k].slice(i, j)
+		}
+		return part
+	case s.Element == Float32:
+		return NewPoints(s, f.Float32[i*w:j*w])
+	case s.Element == Float64:
+		return NewPoints(s, f.Float64[i*w:j*w])
+	default:
+		return NewPoints(s, f.Int8[i*w:j*w])
+	}
+}
+
+// Points returns the cells as a row-major block, which may be the frame's own.
+// It is an error if a column is not numeric or has a blank.
+func (f *Frame) Points() (values []float64, dim int, err error) {
+	if err := f.Schema.needNumbers("points"); err != nil {
+		return nil, 0, err
+	}
+	dim, values = f.Schema.Width(), f.Float64
+	if values == nil {
+		values = make([]float64, 0, f.Rows*dim)
+		for i := range f.Rows {
+			for j := range dim {
+				values = append(values, f.At(i, j))
+			}
+		}
+	}
+	if k := slices.IndexFunc(values, math.IsNaN); k >= 0 {
+		return nil, 0, fmt.Errorf("points cannot have blanks, and column %q has one in row %d", f.Schema.Name(k%dim), k/dim+1)
+	}
+	return values, dim, nil
+}
+
+// needNumbers returns an error that names the first column that is not numeric.
+func (s *Schema) needNumbers(what string) error {
+	for j := range s.Columns {
+		if c := &s.Columns[j]; !c.IsNumber() {
+			return fmt.Errorf("%s hold only numbers, and column %q is of kind %s", what, c.Name, c.Kind)
+		}
+	}
+	return nil
+}

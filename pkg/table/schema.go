@@ -1,0 +1,170 @@
+// Package table reads and writes files of rows, and holds them as typed columns.
+//
+// A [Schema] says what the columns are and how their cells are spelled. A
+// [Frame] holds rows of one schema. Whatever its kind, a cell is one float64,
+// and NaN is a blank: see [Kind]. A cloud of points, or a stack of images, is a
+// frame whose schema has a Shape, and is held as one row-major block.
+//
+// The package knows nothing of models.
+package table
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+)
+
+// Limits on what a schema describes.
+const (
+	MaxColumns   = 100_000 // of a table, or of points with named columns
+	MaxPointSize = 1 << 24 // numbers in one point or image
+	MaxLevels    = 100_000 // of one category
+	MaxCellBytes = 1 << 20 // of one cell, level or name
+	maxAxes      = 8
+)
+
+// An Element is the type of the numbers in a block of points.
+type Element string
+
+// The elements of points.
+const (
+	Float32 Element = "float32"
+	Float64 Element = "float64"
+	Int8    Element = "int8"
+)
+
+var elementBytes = map[Element]int{Float32: 4, Float64: 8, Int8: 1}
+
+// A Schema describes the rows of a table or of a cloud of points. It is stored
+// in model files and sent in messages, so it holds no cell of an identifier.
+type Schema struct {
+	// Columns are those of a table. For points they are absent, or give a name
+	// to each coordinate.
+	Columns []Column `json:"columns,omitempty"`
+	// Headerless says that the names were made up, as the file had none, and
+	// that text output has no header.
+	Headerless bool `json:"headerless,omitempty"`
+
+	// Shape is that of one point: {2} in the plane, {3, 32, 32} for a colour
+	// image. It is empty for a table.
+	Shape   []int   `json:"shape,omitempty"`
+	Element Element `json:"element,omitempty"` // of points
+}
+
+// PointSchema returns the schema of points of a shape. Without names, text
+// output has no header.
+func PointSchema(element Element, shape []int, names []string) *Schema {
+	s := &Schema{Shape: shape, Element: element, Headerless: len(names) == 0}
+	for _, name := range names {
+		s.Columns = append(s.Columns, Column{Name: name, Kind: Real, Decimals: AllDecimals})
+	}
+	return s
+}
+
+// IsPoints reports whether rows are points or images, not a table's.
+func (s *Schema) IsPoints() bool { return len(s.Shape) > 0 }
+
+// Width returns the number of cells in a row.
+func (s *Schema) Width() int {
+	if !s.IsPoints() {
+		return len(s.Columns)
+	}
+	n := 1
+	for _, size := range s.Shape {
+		n *= size
+	}
+	return n
+}
+
+// Name returns the name of column j, counted from 0.
+func (s *Schema) Name(j int) string {
+	if len(s.Columns) == 0 {
+		return positionName(j)
+	}
+	return s.Columns[j].Name
+}
+
+// positionName is the name of a column that came without one.
+func positionName(j int) string { return "c" + strconv.Itoa(j+1) }
+
+// Names returns the names of all columns.
+func (s *Schema) Names() []string {
+	names := make([]string, s.Width())
+	for j := range names {
+		names[j] = s.Name(j)
+	}
+	return names
+}
+
+// Index finds a column by its name or, failing that, its position counted from 1.
+func (s *Schema) Index(name string) (int, error) { return findName(s.Names(), name) }
+
+func findName(names []string, name string) (int, error) {
+	if j := slices.Index(names, name); j >= 0 {
+		return j, nil
+	}
+	if n, err := strconv.Atoi(name); err == nil && n >= 1 && n <= len(names) {
+		return n - 1, nil
+	}
+	return 0, fmt.Errorf("there is no column %q: the columns are %s", name, listSome(names, 30))
+}
+
+// RowBytes returns the size of a row in [Frame.AppendBinary].
+func (s *Schema) RowBytes() int {
+	if s.IsPoints() {
+		return s.Width() * elementBytes[s.Element]
+	}
+	n := 0
+	for j := range s.Columns {
+		n += s.Columns[j].cellBytes()
+	}
+	return n
+}
+
+// Validate checks a schema that came from a file or a message.
+func (s *Schema) Validate() error {
+	switch {
+	case s == nil || len(s.Columns) == 0 && !s.IsPoints():
+		return errors.New("the schema has no columns")
+	case len(s.Columns) > MaxColumns:
+		return fmt.Errorf("%d columns are more than the limit of %d", len(s.Columns), MaxColumns)
+	}
+	if s.IsPoints() {
+		if err := s.validatePoints(); err != nil {
+			return err
+		}
+	}
+	seen := make(map[string]bool, len(s.Columns))
+	for j := range s.Columns {
+		c := &s.Columns[j]
+		if seen[c.Name] {
+			return fmt.Errorf("two columns are named %q", c.Name)
+		}
+		seen[c.Name] = true
+		if err := c.validate(); err != nil {
+			return fmt.Errorf("column %q: %w", clip(c.Name), err)
+		}
+	}
+	return nil
+}
+
+func (s *Schema) validatePoints() error {
+	if elementBytes[s.Element] == 0 {
+		return fmt.Errorf("points cannot hold %q", s.Element)
+	}
+	if len(s.Shape) > maxAxes {
+		return fmt.Errorf("a point with %d axes has more than the limit of %d", len(s.Shape), maxAxes)
+	}
+	n := 1
+	for _, size := range s.Shape {
+		if size < 1 || size > MaxPointSize/n {
+			return fmt.Errorf("a point of shape %v does not have between 1 and %d numbers", s.Shape, MaxPointSize)
+		}
+		n *= size
+	}
+	if len(s.Columns) != 0 && len(s.Columns) != n {
+		return fmt.Errorf("%d names do not fit points of shape %v", len(s.Columns), s.Shape)
+	}
+	return nil
+}
