@@ -1,0 +1,48 @@
+package kernel
+
+// The generator reads this file, so that assembly and Go share every number.
+// It must import nothing.
+
+const (
+	log2E = 1.44269504088896340736
+	ln2   = 0.69314718055994530942
+
+	// Adding rounder to a small number leaves the nearest whole number, plus a
+	// float32's exponent bias, in the low bits of the sum.
+	rounder = 3<<22 + 127
+
+	expFloor     = -87.0 // the result is still a normal number
+	expCeiling   = 89.0  // the result is infinite
+	softmaxFloor = -40.0 // a weight of 4e-18
+	siluLimit    = 30.0
+	tanhLimit    = 20.0 // of twice the argument
+
+	// Adam's moments stop here, short of the denormals that they would decay to.
+	momentFloor = 1e-30
+)
+
+// Philox4x32-10, of Salmon, Moraes, Dror and Shaw (2011).
+const (
+	philoxRounds      = 10
+	philoxMultiplier0 = 0xD2511F53
+	philoxMultiplier1 = 0xCD9E8D57
+	philoxIncrement0  = 0x9E3779B9
+	philoxIncrement1  = 0xBB67AE85
+
+	// A group is the four words of each of groupLanes counters, word by word.
+	groupLanes = 16
+	groupSize  = 4 * groupLanes
+
+	sqrtHalfBits = 0x3F3504F3
+)
+
+// Minimax polynomials, lowest power first, each within 2e-7.
+var (
+	// (eʳ − 1)/r for |r| ≤ ½ln 2, weighted for the relative error of eʳ.
+	expSeries = [...]float32{0.9999997, 0.49999145, 0.1666764, 0.04189839, 0.008290229}
+	// −2·log(1 + f)/f for √½ ≤ 1 + f ≤ √2.
+	logSeries = [...]float32{-1.9999999, 1.0000069, -0.66671216, 0.4994312, -0.39768472, 0.34424856, -0.32676286, 0.20757413}
+	// sin(½πt)/t and cos(½πt) in t², for |t| ≤ 1.
+	sinSeries = [...]float32{1.5707964, -0.6459638, 0.07968993, -0.0046741576, 0.00015167853}
+	cosSeries = [...]float32{0.99999994, -1.2336982, 0.25365075, -0.020810628, 0.00085819064}
+)

@@ -1,0 +1,72 @@
+package kernel
+
+import "unsafe"
+
+// A Matrix is a row-major view of float32 values. Row i starts at Data[i·Stride].
+type Matrix struct {
+	Rows, Cols, Stride int
+	Data               []float32
+}
+
+// NewMatrix returns a matrix of zeros that starts on a cache line.
+func NewMatrix(rows, cols int) Matrix { return Dense(aligned(rows*cols), rows, cols) }
+
+// Dense views the start of data as a matrix with no gap between rows.
+func Dense(data []float32, rows, cols int) Matrix {
+	return Matrix{Rows: rows, Cols: cols, Stride: cols, Data: data[:rows*cols]}
+}
+
+// Resize makes m a dense matrix of the given shape and arbitrary content. It
+// allocates only when m has to grow.
+func (m *Matrix) Resize(rows, cols int) {
+	if cap(m.Data) < rows*cols {
+		m.Data = aligned(rows * cols)
+	}
+	*m = Dense(m.Data, rows, cols)
+}
+
+// Row returns row i, sharing m's memory.
+func (m Matrix) Row(i int) []float32 { return m.Data[i*m.Stride:][:m.Cols] }
+
+// Slice returns the rows from i up to j, sharing m's memory.
+func (m Matrix) Slice(i, j int) Matrix {
+	require(0 <= i && i <= j && j <= m.Rows)
+	m.Rows, m.Data = j-i, m.Data[min(i*m.Stride, len(m.Data)):]
+	return m
+}
+
+// Columns returns the columns from i up to j, sharing m's memory.
+func (m Matrix) Columns(i, j int) Matrix {
+	require(0 <= i && i <= j && j <= m.Cols)
+	m.Cols, m.Data = j-i, m.Data[min(i, len(m.Data)):]
+	return m
+}
+
+// is reports whether m has the given shape, and the memory for it.
+func (m *Matrix) is(rows, cols int) bool {
+	return m.Rows == rows && m.Cols == cols && rows >= 0 && cols >= 0 && m.Stride >= 0 &&
+		(rows == 0 || cols == 0 || (rows-1)*m.Stride+cols <= len(m.Data))
+}
+
+// Transpose stores mᵀ in dst. They must not overlap.
+func Transpose(dst, m Matrix) {
+	require(m.is(dst.Cols, dst.Rows) && dst.is(m.Cols, m.Rows))
+	transposeGo(dst, m)
+}
+
+func transposeGo(dst, m Matrix) {
+	for j := range dst.Rows {
+		row := dst.Row(j)
+		for i := range row {
+			row[i] = m.Data[i*m.Stride+j]
+		}
+	}
+}
+
+// aligned returns n zeros that start on a cache line.
+func aligned(n int) []float32 {
+	const line = 64
+	s := make([]float32, n+line/4)
+	skip := -uintptr(unsafe.Pointer(&s[0])) % line / 4
+	return s[skip:][:n:n]
+}

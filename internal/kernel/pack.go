@@ -1,0 +1,50 @@
+package kernel
+
+// Packed holds the right-hand side of products in the order that they read it:
+// in panels as wide as the active path's tile. The zero value is empty.
+type Packed struct {
+	rows, cols int
+	panels     Matrix // one under the other
+}
+
+// Pack returns a copy of w, laid out for [Product].
+func Pack(w Matrix) *Packed {
+	p := new(Packed)
+	p.Set(w)
+	return p
+}
+
+// Set makes p hold w, reusing its memory.
+func (p *Packed) Set(w Matrix) {
+	require(w.is(w.Rows, w.Cols))
+	p.resize(w.Rows, w.Cols)
+	for j := 0; j < p.cols; j += p.panels.Cols {
+		// A product of no depth copies what it starts from.
+		dst := p.panel(j)
+		multiply(&block{
+			rows: dst.Rows, cols: dst.Cols,
+			dst: dst.Data, dstStride: dst.Stride, start: w.Columns(j, p.cols).Data, startStride: w.Stride,
+		})
+	}
+}
+
+// SetTransposed makes p hold wᵀ, reusing its memory.
+func (p *Packed) SetTransposed(w Matrix) {
+	p.resize(w.Cols, w.Rows)
+	for j := 0; j < p.cols; j += p.panels.Cols {
+		dst := p.panel(j)
+		Transpose(dst, w.Slice(j, j+dst.Cols))
+	}
+}
+
+func (p *Packed) resize(rows, cols int) {
+	width := tileWidth()
+	p.rows, p.cols = rows, cols
+	p.panels.Resize((cols+width-1)/width*rows, width)
+}
+
+// panel returns the panel that starts at column j.
+func (p *Packed) panel(j int) Matrix {
+	width := p.panels.Cols
+	return Matrix{Rows: p.rows, Cols: min(width, p.cols-j), Stride: width, Data: p.panels.Data[j*p.rows:]}
+}

@@ -1,0 +1,152 @@
+package kernel
+
+import "sync"
+
+// Fused is what [Product] does around x·W while the rows are in cache, in the
+// order of the fields. Each may be left out. Matrices have the shape of dst, and
+// only Start may share memory with it.
+type Fused struct {
+	Bias  []float32 // the sums of every row start from Bias,
+	Start Matrix    // or else from Start, or else from zero
+
+	SiLU  bool   // applies [SiLU]
+	Slope Matrix // with SiLU, receives its derivative, for the backward pass
+
+	Residual Matrix // is added
+	Times    Matrix // multiplies, element by element
+}
+
+const (
+	blockRows  = 96  // rows that pass over all of W together
+	blockDepth = 256 // terms of a sum taken in one pass, so that a panel stays in cache
+)
+
+// Product stores x·W in dst, which must not overlap x. Each element is summed
+// in the order of W's rows, so a row's result does not depend on the others.
+//
+// A layer is Product(y, x, w, Fused{Bias: b, SiLU: true, Slope: s}). With wT
+// from [Packed.SetTransposed], and dz the gradient at the next layer's sums, the
+// gradient at its own sums is Product(dst, dz, wT, Fused{Times: s}).
+func Product(dst, x Matrix, w *Packed, f Fused) {
+	require(dst.is(x.Rows, w.cols) && x.is(dst.Rows, w.rows))
+	start := f.Start
+	if f.Bias != nil {
+		require(f.Start.Data == nil)
+		start = Matrix{Rows: dst.Rows, Cols: len(f.Bias), Data: f.Bias}
+	}
+	for _, m := range [...]*Matrix{&start, &f.Slope, &f.Residual, &f.Times} {
+		require(m.Data == nil || m.is(dst.Rows, dst.Cols))
+	}
+	for i := 0; i < dst.Rows && dst.Cols > 0; i += blockRows {
+		end := min(i+blockRows, dst.Rows)
+		b := block{rows: end - i, a: x.Slice(i, end).Data, aStride: x.Stride, aStep: 1}
+		if start.Data != nil {
+			b.start, b.startStride = start.Data[i*start.Stride:], start.Stride
+		}
+		b.dst, b.dstStride = dst.Data[i*dst.Stride:], dst.Stride
+		b.times(w)
+		f.finish(&dst, i, end)
+	}
+}
+
+// finish applies what follows the product to the rows from i up to end.
+func (f *Fused) finish(dst *Matrix, i, end int) {
+	rows := end - i // that are taken as one run of memory
+	for _, m := range [...]*Matrix{dst, &f.Slope, &f.Residual, &f.Times} {
+		if m.Data != nil && m.Stride != m.Cols {
+			rows = 1
+		}
+	}
+	for ; i < end; i += rows {
+		run := func(m *Matrix) []float32 { return m.Data[i*m.Stride:][:rows*m.Cols] }
+		y := run(dst)
+		if f.SiLU && f.Slope.Data != nil {
+			siluSlope(y, run(&f.Slope), y)
+		} else if f.SiLU {
+			silu(y, y)
+		}
+		if f.Residual.Data != nil {
+			add(y, y, run(&f.Residual))
+		}
+		if f.Times.Data != nil {
+			mul(y, y, run(&f.Times))
+		}
+	}
+}
+
+var packings = sync.Pool{New: func() any { return new(Packed) }}
+
+// AddGradient adds xᵀ·dy to dw, summing in the order of the rows.
+func AddGradient(dw, x, dy Matrix) {
+	require(dw.is(x.Cols, dy.Cols) && x.is(dy.Rows, dw.Rows))
+	if dw.Rows == 0 {
+		return
+	}
+	p := packings.Get().(*Packed)
+	defer packings.Put(p)
+	for k := 0; k < x.Rows; k += blockDepth {
+		p.Set(dy.Slice(k, min(k+blockDepth, x.Rows)))
+		b := block{
+			rows: dw.Rows, a: x.Data[k*x.Stride:], aStride: 1, aStep: x.Stride,
+			dst: dw.Data, dstStride: dw.Stride, start: dw.Data, startStride: dw.Stride,
+		}
+		b.times(p)
+	}
+}
+
+// AddRows adds every row of m to dst, in order: the gradient of a bias.
+func AddRows(dst []float32, m Matrix) {
+	require(m.is(m.Rows, len(dst)))
+	multiply(&block{rows: 1, cols: m.Cols, depth: m.Rows, dst: dst, start: dst, a: []float32{1}, b: m.Data, bStride: m.Stride})
+}
+
+// A block is the work of one call of multiply. Strides count elements, and may be 0.
+type block struct {
+	rows, cols, depth int
+
+	dst, start, a, b                         []float32
+	dstStride, startStride, aStride, bStride int
+	aStep                                    int // from one term of a sum to the next
+}
+
+// zeros is as wide as the widest tile.
+var zeros [64]float32
+
+// times multiplies with w for b, a panel at a time. A nil start stands for zero.
+func (b *block) times(w *Packed) {
+	part := *b
+	for k := 0; k == 0 || k < w.rows; k += blockDepth {
+		part.a, part.depth = b.a[k*b.aStep:], min(blockDepth, w.rows-k)
+		for j := 0; j < w.cols; j += w.panels.Cols {
+			panel := w.panel(j)
+			part.cols, part.b, part.bStride = panel.Cols, panel.Data[k*panel.Stride:], panel.Stride
+			part.dst = b.dst[j:]
+			switch {
+			case k > 0:
+				part.start, part.startStride = part.dst, part.dstStride
+			case b.start == nil:
+				part.start = zeros[:]
+			default:
+				part.start = b.start[j:]
+			}
+			multiply(&part)
+		}
+	}
+}
+
+// multiplyGo stores start + a·b in dst.
+func multiplyGo(b *block) {
+	if b.cols == 0 {
+		return
+	}
+	for i := range b.rows {
+		sums := b.dst[i*b.dstStride:][:b.cols]
+		copy(sums, b.start[i*b.startStride:])
+		for k := range b.depth {
+			a := b.a[i*b.aStride+k*b.aStep]
+			for j, v := range b.b[k*b.bStride:][:len(sums)] {
+				sums[j] = fma(a, v, sums[j])
+			}
+		}
+	}
+}
