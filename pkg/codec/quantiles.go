@@ -1,0 +1,196 @@
+package codec
+
+import (
+	"errors"
+	"slices"
+
+	"github.com/ebb-sampler/ebb/internal/portable"
+)
+
+const (
+	// MaxQuantiles is the most values of a numeric column that a codec keeps.
+	MaxQuantiles = 1000
+	// edge stands for an infinite normal score.
+	edge = 8
+)
+
+// A tally lists distinct values and the number of cells that hold each.
+type tally struct {
+	Values []float64 `json:"values,omitempty"`
+	Counts []int     `json:"counts,omitempty"`
+}
+
+// newTally counts values, which it sorts.
+func newTally(values []float64) tally {
+	slices.Sort(values)
+	var t tally
+	for i, v := range values {
+		if i == 0 || v != values[i-1] {
+			t.add(v, 0)
+		}
+		t.Counts[len(t.Counts)-1]++
+	}
+	return t
+}
+
+func (t *tally) add(value float64, count int) {
+	t.Values, t.Counts = append(t.Values, value), append(t.Counts, count)
+}
+
+func (t *tally) total() int {
+	n := 0
+	for _, count := range t.Counts {
+		n += count
+	}
+	return n
+}
+
+// maxCount keeps sums of counts from a file far from overflow.
+const maxCount = 1<<31 - 1
+
+func (t *tally) validate() error {
+	if len(t.Values) != len(t.Counts) || slices.ContainsFunc(t.Counts, func(n int) bool { return n < 1 || n > maxCount }) {
+		return errors.New("its counts do not fit its values")
+	}
+	return nil
+}
+
+func increasing(values []float64) bool {
+	for k := 1; k < len(values); k++ {
+		if values[k-1] >= values[k] {
+			return false
+		}
+	}
+	return true
+}
+
+// quantiles map a column's values to standard normal scores and back. A value
+// that several cells hold owns an interval of scores, a value that one cell holds
+// owns a point, and between these knots the map is linear.
+type quantiles struct {
+	tally
+	Below []int `json:"below"` // the number of cells under each knot
+
+	cells             float64
+	from, middle, end []float64 // the scores of each knot
+}
+
+// newQuantiles keeps at most limit of the values. They lie closer towards both
+// ends, where a straight line would inflate a heavy tail.
+func newQuantiles(t tally, limit int) *quantiles {
+	q := &quantiles{}
+	last := float64(t.total() - 1)
+	below, next := 0, 0
+	rank := func() float64 {
+		u := float64(next) / float64(limit-1)
+		return last * float64(u*u) * (3 - float64(2*u))
+	}
+	for k, count := range t.Counts {
+		keep := len(t.Values) <= limit
+		for ; next < limit && rank() < float64(below+count); next++ {
+			keep = true
+		}
+		if keep {
+			q.add(t.Values[k], count)
+			q.Below = append(q.Below, below)
+		}
+		below += count
+	}
+	return q
+}
+
+func (q *quantiles) validate() error {
+	if err := q.tally.validate(); err != nil {
+		return err
+	}
+	if n := len(q.Values); n < 2 || n > MaxQuantiles || len(q.Below) != n || q.Below[0] != 0 || !increasing(q.Values) {
+		return errors.New("its quantiles are too few, too many or out of order")
+	}
+	for k := 1; k < len(q.Below); k++ {
+		if q.Below[k] < q.Below[k-1]+q.Counts[k-1] || q.Below[k] > maxCount {
+			return errors.New("the ranks of its quantiles are out of order")
+		}
+	}
+	return nil
+}
+
+// prepare computes the scores of the knots.
+func (q *quantiles) prepare() {
+	n := len(q.Values)
+	q.cells = float64(q.Below[n-1] + q.Counts[n-1])
+	q.from, q.middle, q.end = make([]float64, n), make([]float64, n), make([]float64, n)
+	for k := range n {
+		q.middle[k] = q.within(k, 0.5)
+		q.from[k], q.end[k] = q.middle[k], q.middle[k]
+		if q.Counts[k] > 1 {
+			q.from[k], q.end[k] = q.within(k, 0), q.within(k, 1)
+		}
+	}
+}
+
+// within returns the score that lies a share u through the cells of knot k.
+func (q *quantiles) within(k int, u float64) float64 {
+	return normalScore((float64(q.Below[k]) + float64(u*float64(q.Counts[k]))) / q.cells)
+}
+
+func normalScore(p float64) float64 { return min(max(portable.NormalQuantile(p), -edge), edge) }
+
+// position returns k for the value of knot k, and a number between k and k+1 for
+// a value between those knots. Values beyond the ends are put at the ends.
+func (q *quantiles) position(v float64) float64 {
+	k, found := slices.BinarySearch(q.Values, v)
+	if found || k == 0 || k == len(q.Values) {
+		return float64(min(k, len(q.Values)-1))
+	}
+	// Halves, as the difference of two values may overflow.
+	lo, hi := float64(q.Values[k-1]/2), float64(q.Values[k]/2)
+	const margin = 1e-4 // keeps a position off the knots in float32 too
+	share := (float64(v/2) - lo) / (hi - lo)
+	if !(share > margin) {
+		share = margin
+	}
+	return float64(k-1) + min(share, 1-margin)
+}
+
+// score returns the score at a position, taking a knot's from atKnot.
+func (q *quantiles) score(position float64, atKnot []float64) float64 {
+	k := int(position)
+	if share := position - float64(k); share > 0 {
+		return q.end[k] + float64(share*(q.from[k+1]-q.end[k]))
+	}
+	return atKnot[k]
+}
+
+// draw returns the score at a position, placing a tied value by a uniform draw u.
+func (q *quantiles) draw(position, u float64) float64 {
+	if k := int(position); float64(k) == position && q.Counts[k] > 1 {
+		return q.within(k, u)
+	}
+	return q.score(position, q.middle)
+}
+
+// value returns the value with the score z.
+func (q *quantiles) value(z float64) float64 {
+	k, _ := slices.BinarySearch(q.end, z)
+	if k == 0 || k == len(q.end) || z >= q.from[k] {
+		return q.Values[min(k, len(q.end)-1)]
+	}
+	share := (z - q.end[k-1]) / (q.from[k] - q.end[k-1])
+	return float64((1-share)*q.Values[k-1]) + float64(share*q.Values[k])
+}
+
+// scores returns the interval of scores whose values lie from lo to hi.
+func (q *quantiles) scores(lo, hi float64) (from, to float64) {
+	first, last := q.Values[0], q.Values[len(q.Values)-1]
+	if hi < first || lo > last {
+		return 0, 0
+	}
+	from, to = -edge, edge
+	if lo > first {
+		from = q.score(q.position(lo), q.from)
+	}
+	if hi < last {
+		to = q.score(q.position(hi), q.end)
+	}
+	return from, to
+}
