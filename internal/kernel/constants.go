@@ -17,6 +17,8 @@ const (
 	siluLimit    = 30.0
 	tanhLimit    = 20.0 // of twice the argument
 
+	maxTerms = 5 // of Combine
+
 	// Adam's moments stop here, short of the denormals that they would decay to.
 	momentFloor = 1e-30
 )

@@ -13,6 +13,8 @@
 // bug and panic: check what comes from a file or the wire beforehand.
 package kernel
 
+//go:generate go run -C gen .
+
 import (
 	"fmt"
 	"os"

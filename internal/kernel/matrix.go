@@ -51,15 +51,37 @@ func (m *Matrix) is(rows, cols int) bool {
 // Transpose stores mᵀ in dst. They must not overlap.
 func Transpose(dst, m Matrix) {
 	require(m.is(dst.Cols, dst.Rows) && dst.is(m.Cols, m.Rows))
-	transposeGo(dst, m)
+	rows, cols := m.Rows&^7, m.Cols&^7
+	if rows == 0 || cols == 0 {
+		transposeNarrow(dst.Data, m.Data, m.Rows, m.Cols, dst.Stride, m.Stride)
+		return
+	}
+	transpose(dst.Data, m.Data, rows, cols, dst.Stride, m.Stride)
+	transposeNarrow(dst.Data[rows:], m.Slice(rows, m.Rows).Data, m.Rows-rows, cols, dst.Stride, m.Stride)
+	transposeNarrow(dst.Slice(cols, dst.Rows).Data, m.Data[cols:], m.Rows, m.Cols-cols, dst.Stride, m.Stride)
 }
 
-func transposeGo(dst, m Matrix) {
-	for j := range dst.Rows {
-		row := dst.Row(j)
-		for i := range row {
-			row[i] = m.Data[i*m.Stride+j]
+// transposeGo takes positive multiples of 8 for the rows and columns of src.
+func transposeGo(dst, src []float32, rows, cols, dstStride, srcStride int) {
+	transposeNarrow(dst, src, rows, cols, dstStride, srcStride)
+}
+
+// transposeNarrow runs along the longer side of src.
+func transposeNarrow(dst, src []float32, rows, cols, dstStride, srcStride int) {
+	if rows < cols {
+		for i := range rows {
+			copyStrided(dst[i:], src[i*srcStride:], cols, dstStride, 1)
 		}
+		return
+	}
+	for j := range cols {
+		copyStrided(dst[j*dstStride:], src[j:], rows, 1, srcStride)
+	}
+}
+
+func copyStridedGo(dst, src []float32, n, dstStep, srcStep int) {
+	for i := range n {
+		dst[i*dstStep] = src[i*srcStep]
 	}
 }
 

@@ -37,6 +37,14 @@ func (p *Packed) SetTransposed(w Matrix) {
 	}
 }
 
+// tileWidth returns the number of columns that multiply works on at once.
+func tileWidth() int {
+	if active == avx2 {
+		return 16
+	}
+	return len(zeros)
+}
+
 func (p *Packed) resize(rows, cols int) {
 	width := tileWidth()
 	p.rows, p.cols = rows, cols

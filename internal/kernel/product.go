@@ -1,6 +1,9 @@
 package kernel
 
-import "sync"
+import (
+	"runtime"
+	"sync"
+)
 
 // Fused is what [Product] does around x·W while the rows are in cache, in the
 // order of the fields. Each may be left out. Matrices have the shape of dst, and
@@ -98,6 +101,32 @@ func AddGradient(dw, x, dy Matrix) {
 func AddRows(dst []float32, m Matrix) {
 	require(m.is(m.Rows, len(dst)))
 	multiply(&block{rows: 1, cols: m.Cols, depth: m.Rows, dst: dst, start: dst, a: []float32{1}, b: m.Data, bStride: m.Stride})
+}
+
+// Multiply stores a·b in dst, summing like [Product]. It packs nothing, and suits
+// a b that is small and used once.
+func Multiply(dst, a, b Matrix) {
+	require(dst.is(a.Rows, b.Cols) && a.is(dst.Rows, b.Rows) && b.is(a.Cols, dst.Cols))
+	for j := 0; j < dst.Cols && dst.Rows > 0; j += len(zeros) {
+		multiply(&block{
+			rows: dst.Rows, cols: min(len(zeros), dst.Cols-j), depth: a.Cols,
+			dst: dst.Data[j:], dstStride: dst.Stride, start: zeros[:],
+			a: a.Data, aStride: a.Stride, aStep: 1, b: b.Data[min(j, len(b.Data)):], bStride: b.Stride,
+		})
+	}
+}
+
+// Spin does at least n multiply-adds that wait for nothing, and returns their
+// number. Timing it gives a core's peak on the active path.
+func Spin(n int) int { return spin(n) }
+
+func spinGo(n int) (done int) {
+	var a, b, c, d float32
+	for x := float32(n); done < n; done += 4 {
+		a, b, c, d = fma(x, 0.1, a), fma(x, 0.2, b), fma(x, 0.3, c), fma(x, 0.4, d)
+	}
+	runtime.KeepAlive(a + b + c + d)
+	return done
 }
 
 // A block is the work of one call of multiply. Strides count elements, and may be 0.

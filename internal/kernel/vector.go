@@ -11,7 +11,7 @@ type Term struct {
 // Combine stores the sum of one to five terms in dst, which may be one of them.
 // The first term is rounded, and the others are fused into it in order.
 func Combine(dst []float32, terms ...Term) {
-	require(len(terms) >= 1 && len(terms) <= 5)
+	require(len(terms) >= 1 && len(terms) <= maxTerms)
 	for i := range terms {
 		require(len(terms[i].X) == len(dst))
 	}
@@ -64,7 +64,7 @@ func FirstNonFinite(x []float32) int {
 	return -1
 }
 
-func allFiniteGo(x []float32) bool {
+func allFiniteGo(x []float32) (finite bool) {
 	const exponent = 0x7F800000
 	for _, v := range x {
 		if math.Float32bits(v)&exponent == exponent {

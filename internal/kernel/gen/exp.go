@@ -1,0 +1,76 @@
+package main
+
+import "github.com/mmcloughlin/avo/reg"
+
+// splitExp uses x up.
+func (g *generator) splitExp(x vector) (r, q, power vector) {
+	rounder := g.number("rounder")
+	t := g.addMul(g.copies(len(x), rounder), x, g.number("log2E"))
+	r = g.addMul(x, g.sub(t, rounder), g.number("-ln2"))
+	return r, g.horner(r, "expSeries"), g.shift(g.VPSLLD, t, 23)
+}
+
+func (g *generator) expAbove(x vector, floor string) vector {
+	cut := g.zeroWhereBelow(x, g.number(floor))
+	r, q, power := g.splitExp(x)
+	return cut(g.mul(g.mulAdd(q, r, g.number("1")), power))
+}
+
+func (g *generator) exp() {
+	g.elementwise("x", 4, func(x vector) vector {
+		return g.expAbove(g.atMost(x, g.number("expCeiling")), "expFloor")
+	})
+}
+
+func (g *generator) siluParts(v vector) (x, d vector) {
+	x = g.atLeast(v, g.number("-siluLimit"))
+	r, q, power := g.splitExp(g.xor(g.atMost(x, g.number("siluLimit")), g.word("1 << 31")))
+	one := g.number("1")
+	return x, g.mulAdd(g.mulAdd(q, r, one), power, one)
+}
+
+func (g *generator) silu() {
+	g.elementwise("x", 4, func(x vector) vector { return g.div(g.siluParts(x)) })
+}
+
+func (g *generator) siluSlope() {
+	dst, slope, src := g.slice("dst"), g.slice("slope"), g.slice("x")
+	g.cover(g.length("dst"), func(s span) {
+		x, d := g.siluParts(s.load(src))
+		y := g.div(x, d)
+		s.store(dst, y)
+		s.store(slope, g.div(g.add(g.sub(x, y), g.number("1")), d))
+	}, g.unroll(4))
+}
+
+func (g *generator) tanh() {
+	g.elementwise("x", 4, func(x vector) vector {
+		r, q, power := g.splitExp(g.atMost(g.atLeast(g.add(x, x), g.number("-tanhLimit")), g.number("tanhLimit")))
+		e := g.mulAdd(g.mul(r, q), power, g.sub(power, g.number("1")))
+		return g.div(e, g.add(e, g.number("2")))
+	})
+}
+
+// softmaxColumns may miss a NaN in the maximum, but never in the sum.
+func (g *generator) softmaxColumns() {
+	data, stride := g.slice("data"), g.bytes(g.Param("stride"))
+	down := func(body func(row reg.Register)) {
+		row := g.variable(data)
+		g.repeat(g.scalar(g.Param("rows")), func() {
+			body(row)
+			g.ADDQ(stride, row)
+		})
+	}
+	g.cover(g.length("first"), func(s span) {
+		top := s.load(data)
+		down(func(row reg.Register) { g.update(g.VMAXPS, top, s.peek(row)) })
+		sum := g.copies(s.vectors, g.number("0"))
+		down(func(row reg.Register) {
+			e := g.expAbove(g.sub(s.load(row), top), "softmaxFloor")
+			s.store(row, e)
+			g.update(g.VADDPS, sum, e)
+		})
+		share := g.div(g.number("1"), sum)
+		down(func(row reg.Register) { s.store(row, g.mul(share, s.peek(row))) })
+	}, g.unroll(6))
+}

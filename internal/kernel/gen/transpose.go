@@ -1,0 +1,61 @@
+package main
+
+import (
+	"github.com/mmcloughlin/avo/operand"
+	"github.com/mmcloughlin/avo/reg"
+)
+
+// transpose turns blocks of 8 × 4, in 256-bit registers on every instruction set.
+func (g *generator) transpose() {
+	dst, src := g.slice("dst"), g.slice("src")
+	dstStride, srcStride := g.bytes(g.Param("dstStride")), g.bytes(g.Param("srcStride"))
+	g.consume(g.scalar(g.Param("rows")), 8, func() {
+		to, from := g.variable(dst), g.variable(src)
+		g.consume(g.scalar(g.Param("cols")), 4, func() {
+			for _, column := range g.turn(g.variable(from), srcStride) {
+				g.VMOVUPS(column, operand.Mem{Base: to})
+				g.ADDQ(dstStride, to)
+			}
+			g.ADDQ(immediate(4*4), from)
+		})
+		g.ADDQ(immediate(8*4), dst)
+		g.LEAQ(operand.Mem{Base: src, Index: srcStride, Scale: 8}, src)
+	})
+}
+
+// turn returns the four columns of the eight rows that start at from.
+func (g *generator) turn(from, stride reg.Register) vector {
+	var v vector // of rows i and i+4 side by side
+	for range 4 {
+		r := g.YMM()
+		g.VMOVUPS(operand.Mem{Base: from}, r.AsX())
+		g.VINSERTF128(operand.U8(1), operand.Mem{Base: from, Index: stride, Scale: 4}, r, r)
+		g.ADDQ(stride, from)
+		v = append(v, r)
+	}
+	for range 2 { // two perfect shuffles transpose 4 × 4
+		next := vector{g.YMM(), g.YMM(), g.YMM(), g.YMM()}
+		for i := range 2 {
+			g.VUNPCKLPS(v[i+2], v[i], next[2*i])
+			g.VUNPCKHPS(v[i+2], v[i], next[2*i+1])
+		}
+		v = next
+	}
+	return v
+}
+
+func (g *generator) copyStrided() {
+	dst, src, n := g.slice("dst"), g.slice("src"), g.scalar(g.Param("n"))
+	dstStep, srcStep := g.bytes(g.Param("dstStep")), g.bytes(g.Param("srcStep"))
+	for _, copies := range []int{4, 1} {
+		g.consume(n, copies, func() {
+			for range copies {
+				word := g.GP32()
+				g.MOVL(operand.Mem{Base: src}, word)
+				g.MOVL(word, operand.Mem{Base: dst})
+				g.ADDQ(srcStep, src)
+				g.ADDQ(dstStep, dst)
+			}
+		})
+	}
+}

@@ -1,0 +1,222 @@
+package main
+
+import (
+	"go/constant"
+	"math"
+	"slices"
+
+	"github.com/mmcloughlin/avo/attr"
+	"github.com/mmcloughlin/avo/operand"
+	"github.com/mmcloughlin/avo/reg"
+)
+
+// A vector is one value of a kernel. It spans several registers where a loop is
+// unrolled, and every operation is emitted for each in turn, so that their
+// latencies overlap. A vector of one register goes with any other.
+type vector []operand.Op
+
+func (v vector) at(i int) operand.Op { return v[i%len(v)] }
+
+// An instruction takes its operands in the assembler's order, the result last.
+type instruction func(...operand.Op)
+
+// fresh returns n new registers, each set by a call of set.
+func (g *generator) fresh(n int, set func(i int, r operand.Op)) vector {
+	v := make(vector, n)
+	for i := range v {
+		if v[i] = g.YMM(); g.lanes == 16 {
+			v[i] = g.ZMM()
+		}
+		set(i, v[i])
+	}
+	return v
+}
+
+func (g *generator) unary(op instruction, a vector) vector {
+	return g.fresh(len(a), func(i int, r operand.Op) { op(a[i], r) })
+}
+
+// binary returns a op b, of which b may be in memory.
+func (g *generator) binary(op instruction, a, b vector) vector {
+	return g.fresh(max(len(a), len(b)), func(i int, r operand.Op) { op(b.at(i), a.at(i), r) })
+}
+
+// update sets a to a op b.
+func (g *generator) update(op instruction, a, b vector) {
+	for i := range a {
+		op(b.at(i), a[i], a[i])
+	}
+}
+
+func (g *generator) shift(op instruction, a vector, bits uint8) vector {
+	return g.binary(op, a, vector{operand.U8(bits)})
+}
+
+func (g *generator) add(a, b vector) vector { return g.binary(g.VADDPS, a, b) }
+func (g *generator) sub(a, b vector) vector { return g.binary(g.VSUBPS, a, b) }
+func (g *generator) mul(a, b vector) vector { return g.binary(g.VMULPS, a, b) }
+func (g *generator) div(a, b vector) vector { return g.binary(g.VDIVPS, a, b) }
+func (g *generator) and(a, b vector) vector { return g.binary(g.VANDPS, a, b) }
+func (g *generator) or(a, b vector) vector  { return g.binary(g.VORPS, a, b) }
+func (g *generator) xor(a, b vector) vector { return g.binary(g.VXORPS, a, b) }
+
+// atLeast and atMost keep a NaN in a.
+func (g *generator) atLeast(a, limit vector) vector { return g.binary(g.VMAXPS, limit, a) }
+func (g *generator) atMost(a, limit vector) vector  { return g.binary(g.VMINPS, limit, a) }
+
+// copies returns a in n new registers.
+func (g *generator) copies(n int, a vector) vector {
+	return g.fresh(n, func(i int, r operand.Op) { g.VMOVUPS(a.at(i), r) })
+}
+
+// mulAdd sets a to a·b + c, and returns it.
+func (g *generator) mulAdd(a, b, c vector) vector {
+	for i := range a {
+		g.VFMADD213PS(c.at(i), b.at(i), a[i])
+	}
+	return a
+}
+
+// addMul sets sum to sum + a·b, and returns it.
+func (g *generator) addMul(sum, a, b vector) vector {
+	for i := range sum {
+		g.VFMADD231PS(b.at(i), a.at(i), sum[i])
+	}
+	return sum
+}
+
+// horner evaluates the named polynomial.
+func (g *generator) horner(x vector, name string) vector {
+	c := g.series(name)
+	sum := g.copies(len(x), g.float(c[len(c)-1]))
+	for _, coefficient := range slices.Backward(c[:len(c)-1]) {
+		g.mulAdd(sum, x, g.float(coefficient))
+	}
+	return sum
+}
+
+// zeroWhereBelow returns a function that clears the lanes where a < limit.
+func (g *generator) zeroWhereBelow(a, limit vector) func(vector) vector {
+	const notLess = operand.U8(5) // true of NaN
+	if !g.hasMasks {
+		keep := g.fresh(len(a), func(i int, r operand.Op) { g.VCMPPS(notLess, limit.at(i), a[i], r) })
+		return func(v vector) vector { return g.and(v, keep) }
+	}
+	keep := make(vector, len(a))
+	for i := range keep {
+		keep[i] = g.K()
+		g.VCMPPS(notLess, limit.at(i), a[i], keep[i])
+	}
+	return func(v vector) vector {
+		return g.fresh(len(v), func(i int, r operand.Op) { g.VMOVUPS_Z(v[i], keep[i], r) })
+	}
+}
+
+// broadcast puts the 32 bits at an address in every lane.
+func (g *generator) broadcast(address operand.Mem) vector {
+	return g.fresh(1, func(_ int, r operand.Op) { g.VBROADCASTSS(address, r) })
+}
+
+// number returns a constant expression of package kernel as a float32.
+func (g *generator) number(expression string) vector { return g.float(g.value(expression)) }
+
+// word returns a constant expression of package kernel as 32 bits.
+func (g *generator) word(expression string) vector { return g.pooled(uint32(g.integer(expression))) }
+
+func (g *generator) float(value constant.Value) vector {
+	x, _ := constant.Float32Val(value)
+	return g.pooled(math.Float32bits(x))
+}
+
+func (g *generator) pooled(bits uint32) vector {
+	if !slices.Contains(g.pool, bits) {
+		g.pool = append(g.pool, bits)
+	}
+	return g.broadcast(operand.NewDataAddr(operand.NewStaticSymbol("constants"), 4*slices.Index(g.pool, bits)))
+}
+
+// laneNumbers is the address of the integers 0, 1, 2, ...
+var laneNumbers = operand.NewDataAddr(operand.NewStaticSymbol("lanes"), 0)
+
+func (g *generator) emitConstants() {
+	g.StaticGlobal("constants")
+	g.DataAttributes(attr.RODATA | attr.NOPTR)
+	for _, bits := range g.pool {
+		g.AppendDatum(operand.U32(bits))
+	}
+	g.StaticGlobal(laneNumbers.Symbol.Name)
+	g.DataAttributes(attr.RODATA | attr.NOPTR)
+	for lane := range g.lanes {
+		g.AppendDatum(operand.U32(lane))
+	}
+}
+
+// firstLanes returns a mask of the first n lanes.
+func (g *generator) firstLanes(n reg.Register) operand.Op {
+	low := g.XMM()
+	g.VMOVQ(n, low)
+	count := g.unary(g.VPBROADCASTD, vector{low})
+	if !g.hasMasks {
+		return g.binary(g.VPCMPGTD, count, vector{laneNumbers})[0]
+	}
+	mask := g.K()
+	g.VPCMPGTD(laneNumbers, count[0], mask)
+	return mask
+}
+
+// A span is the part of a run of memory that one pass of a loop works on.
+type span struct {
+	*generator
+	index   reg.Register // of its first element, or nil for 0
+	skip    int          // bytes beyond that
+	vectors int
+	mask    operand.Op // of the lanes that exist, or nil for all
+}
+
+// part returns n registers of s, from the ith.
+func (s span) part(i, n int) span {
+	s.skip, s.vectors = s.skip+4*s.lanes*i, n
+	return s
+}
+
+func (s span) address(base reg.Register, i int) operand.Mem {
+	return operand.Mem{Base: base, Index: s.index, Scale: 4, Disp: s.skip + 4*s.lanes*i}
+}
+
+// load reads the span of the run at base. Missing lanes are zero, and are not touched.
+func (s span) load(base reg.Register) vector {
+	return s.fresh(s.vectors, func(i int, r operand.Op) {
+		switch {
+		case s.mask == nil:
+			s.VMOVUPS(s.address(base, i), r)
+		case s.hasMasks:
+			s.VMOVUPS_Z(s.address(base, i), s.mask, r)
+		default:
+			s.VMASKMOVPS(s.address(base, i), s.mask, r)
+		}
+	})
+}
+
+// peek is load for an operand that may stay in memory.
+func (s span) peek(base reg.Register) (v vector) {
+	if s.mask != nil {
+		return s.load(base)
+	}
+	for i := range s.vectors {
+		v = append(v, s.address(base, i))
+	}
+	return v
+}
+
+func (s span) store(base reg.Register, v vector) {
+	for i := range s.vectors {
+		switch {
+		case s.mask == nil:
+			s.VMOVUPS(v.at(i), s.address(base, i))
+		case s.hasMasks:
+			s.VMOVUPS(v.at(i), s.mask, s.address(base, i))
+		default:
+			s.VMASKMOVPS(v.at(i), s.mask, s.address(base, i))
+		}
+	}
+}
