@@ -1,0 +1,120 @@
+// Package mixture is the model kind of Gaussian mixtures, whose denoiser is exact.
+//
+// Noise of level σ adds σ²I to every covariance. The denoiser weighs each
+// component's posterior mean by the probability that the component made the row.
+//
+// In the model's coordinates the mixture has mean zero, and its coordinates have
+// a mean variance of 1, so float32 serves whatever the user's units are.
+package mixture
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/ebb-sampler/ebb/internal/kernel"
+	"github.com/ebb-sampler/ebb/internal/portable"
+	"github.com/ebb-sampler/ebb/pkg/codec"
+	"github.com/ebb-sampler/ebb/pkg/diffusion"
+	"github.com/ebb-sampler/ebb/pkg/model"
+)
+
+// A Model is a Gaussian mixture. It is safe for concurrent use.
+type Model struct {
+	given      Parameters
+	components []component
+	info       diffusion.Info
+}
+
+// A component is a Gaussian in the model's coordinates.
+type component struct {
+	weight    float64 // its probability
+	mean      []float64
+	variances []float64 // rising, one for each axis; or one for all
+	axes      []float64 // unit vectors, row by row; nil where one variance serves all
+}
+
+// New returns the mixture that p describes.
+func New(p Parameters) (*Model, error) {
+	if err := p.validate(); err != nil {
+		return nil, err
+	}
+	m := &Model{given: p.clone()}
+	m.standardize()
+	if err := m.checkResolution(); err != nil {
+		return nil, err
+	}
+	m.describe()
+	return m, nil
+}
+
+// Ring8 returns eight equally likely components of deviation 0.1, evenly spaced
+// on the circle of radius 2.
+func Ring8() *Model {
+	const r = math.Sqrt2
+	m, err := New(Parameters{
+		Means:     [][]float64{{2, 0}, {r, r}, {0, 2}, {-r, r}, {-2, 0}, {-r, -r}, {0, -2}, {r, -r}},
+		Variances: slices.Repeat([]float64{0.01}, 8),
+	})
+	if err != nil {
+		panic(err)
+	}
+	return m
+}
+
+// Parameters returns a copy of the mixture's parameters, with weights that sum to 1.
+func (m *Model) Parameters() Parameters {
+	p := m.given.clone()
+	for k, c := range m.components {
+		p.Weights[k] = c.weight
+	}
+	return p
+}
+
+// Info describes the mixture. Its slices are shared: do not change them.
+func (m *Model) Info() diffusion.Info { return m.info }
+
+// Codec returns the map from the model's coordinates to the user's.
+func (m *Model) Codec() *codec.Codec {
+	return codec.Points([]int{m.info.Dim}, nil, m.info.Shift, m.info.Scale)
+}
+
+// Open returns the exact denoiser.
+func (m *Model) Open(o model.Options) (diffusion.Denoiser, error) {
+	switch {
+	case o.Precision != "" && o.Precision != "float32":
+		return nil, fmt.Errorf("a mixture is evaluated in float32, not %q", o.Precision)
+	case o.Guidance != 0:
+		return nil, fmt.Errorf("a mixture has no classes, so guidance of %g means nothing", o.Guidance)
+	}
+	return newDenoiser(m.components), nil
+}
+
+// Draw returns n independent rows of the mixture itself, with no diffusion,
+// row-major and in the user's units. Row i depends on the seed and i alone.
+func (m *Model) Draw(n int, seed uint64) []float64 {
+	dim := m.info.Dim
+	rows, normals, words := make([]float64, n*dim), make([]float32, n*dim), make([]uint32, 2*n)
+	kernel.Normal(normals, dim, kernel.Key{Seed: seed, Purpose: kernel.Exact}, 0)
+	kernel.Bits(words, 2, kernel.Key{Seed: seed, Purpose: kernel.Component}, 0)
+	cumulative, total := make([]float64, len(m.components)), 0.0
+	for k, c := range m.components {
+		total += c.weight
+		cumulative[k] = total
+	}
+	for i := range n {
+		u := float64(uint64(words[2*i])<<21|uint64(words[2*i+1])>>11+1) / (1 << 53) // in (0, 1]
+		k, _ := slices.BinarySearch(cumulative, u*total)
+		c, row := &m.components[k], rows[i*dim:][:dim]
+		copy(row, m.given.Means[k])
+		for j, z := range normals[i*dim:][:dim] {
+			step := m.info.Scale * float64(z)
+			if c.axes == nil {
+				row[j] = math.FMA(step, math.Sqrt(c.variances[0]), row[j])
+			} else {
+				portable.AddScaled(row, step*math.Sqrt(c.variances[j]), c.axes[j*dim:][:dim])
+			}
+		}
+	}
+	return rows
+}
