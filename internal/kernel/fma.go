@@ -8,7 +8,8 @@ import (
 // fma returns a·b + c, rounded once.
 func fma(a, b, c float32) float32 {
 	if runtime.GOARCH == "arm64" {
-		return a*b + c // compiled to FMADDS, as a test checks
+		// This compiles to FMADDS. The conversion stops a product in c from being fused instead.
+		return a*b + float32(c)
 	}
 	return softFMA(a, b, c)
 }
