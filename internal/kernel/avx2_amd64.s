@@ -50,10 +50,8 @@ loop3:
 	LEAQ    (R12)(R9*2), R12
 	ADDQ    R9, R12
 	MOVQ    96(AX), R13
-	MOVQ    152(AX), R14
+	MOVQ    144(AX), R14
 	SHLQ    $0x02, R14
-	MOVQ    144(AX), R15
-	SHLQ    $0x02, R15
 
 loop6:
 	VMOVUPS      (R13)(DX*4), Y12
@@ -76,9 +74,9 @@ loop6:
 	VBROADCASTSS (R12)(R9*2), Y14
 	VFMADD231PS  Y12, Y14, Y10
 	VFMADD231PS  Y13, Y14, Y11
-	ADDQ         R14, R11
-	ADDQ         R14, R12
-	ADDQ         R15, R13
+	ADDQ         $+4, R11
+	ADDQ         $+4, R12
+	ADDQ         R14, R13
 	DECQ         R10
 	JNZ          loop6
 
@@ -145,10 +143,8 @@ loop7:
 	LEAQ    (R12)(R9*2), R12
 	ADDQ    R9, R12
 	MOVQ    96(AX), R13
-	MOVQ    152(AX), R14
+	MOVQ    144(AX), R14
 	SHLQ    $0x02, R14
-	MOVQ    144(AX), R15
-	SHLQ    $0x02, R15
 
 loop10:
 	VMOVUPS      (R13)(DX*4), Y10
@@ -168,9 +164,9 @@ loop10:
 	VBROADCASTSS (R12)(R9*1), Y12
 	VFMADD231PS  Y10, Y12, Y8
 	VFMADD231PS  Y11, Y12, Y9
-	ADDQ         R14, R11
-	ADDQ         R14, R12
-	ADDQ         R15, R13
+	ADDQ         $+4, R11
+	ADDQ         $+4, R12
+	ADDQ         R14, R13
 	DECQ         R10
 	JNZ          loop10
 
@@ -230,10 +226,8 @@ loop11:
 	LEAQ    (R12)(R9*2), R12
 	ADDQ    R9, R12
 	MOVQ    96(AX), R13
-	MOVQ    152(AX), R14
+	MOVQ    144(AX), R14
 	SHLQ    $0x02, R14
-	MOVQ    144(AX), R15
-	SHLQ    $0x02, R15
 
 loop14:
 	VMOVUPS      (R13)(DX*4), Y8
@@ -250,9 +244,9 @@ loop14:
 	VBROADCASTSS (R12), Y10
 	VFMADD231PS  Y8, Y10, Y6
 	VFMADD231PS  Y9, Y10, Y7
-	ADDQ         R14, R11
-	ADDQ         R14, R12
-	ADDQ         R15, R13
+	ADDQ         $+4, R11
+	ADDQ         $+4, R12
+	ADDQ         R14, R13
 	DECQ         R10
 	JNZ          loop14
 
@@ -305,10 +299,8 @@ loop15:
 	LEAQ    (R12)(R9*2), R12
 	ADDQ    R9, R12
 	MOVQ    96(AX), R13
-	MOVQ    152(AX), R14
+	MOVQ    144(AX), R14
 	SHLQ    $0x02, R14
-	MOVQ    144(AX), R15
-	SHLQ    $0x02, R15
 
 loop18:
 	VMOVUPS      (R13)(DX*4), Y6
@@ -322,9 +314,9 @@ loop18:
 	VBROADCASTSS (R11)(R9*2), Y8
 	VFMADD231PS  Y6, Y8, Y4
 	VFMADD231PS  Y7, Y8, Y5
-	ADDQ         R14, R11
-	ADDQ         R14, R12
-	ADDQ         R15, R13
+	ADDQ         $+4, R11
+	ADDQ         $+4, R12
+	ADDQ         R14, R13
 	DECQ         R10
 	JNZ          loop18
 
@@ -370,10 +362,8 @@ loop19:
 	LEAQ    (R12)(R9*2), R12
 	ADDQ    R9, R12
 	MOVQ    96(AX), R13
-	MOVQ    152(AX), R14
+	MOVQ    144(AX), R14
 	SHLQ    $0x02, R14
-	MOVQ    144(AX), R15
-	SHLQ    $0x02, R15
 
 loop22:
 	VMOVUPS      (R13)(DX*4), Y4
@@ -384,9 +374,9 @@ loop22:
 	VBROADCASTSS (R11)(R9*1), Y6
 	VFMADD231PS  Y4, Y6, Y2
 	VFMADD231PS  Y5, Y6, Y3
-	ADDQ         R14, R11
-	ADDQ         R14, R12
-	ADDQ         R15, R13
+	ADDQ         $+4, R11
+	ADDQ         $+4, R12
+	ADDQ         R14, R13
 	DECQ         R10
 	JNZ          loop22
 
@@ -425,10 +415,8 @@ loop23:
 	LEAQ    (R12)(R9*2), R12
 	ADDQ    R9, R12
 	MOVQ    96(AX), R13
-	MOVQ    152(AX), R14
+	MOVQ    144(AX), R14
 	SHLQ    $0x02, R14
-	MOVQ    144(AX), R15
-	SHLQ    $0x02, R15
 
 loop26:
 	VMOVUPS      (R13)(DX*4), Y2
@@ -436,9 +424,9 @@ loop26:
 	VBROADCASTSS (R11), Y4
 	VFMADD231PS  Y2, Y4, Y0
 	VFMADD231PS  Y3, Y4, Y1
-	ADDQ         R14, R11
-	ADDQ         R14, R12
-	ADDQ         R15, R13
+	ADDQ         $+4, R11
+	ADDQ         $+4, R12
+	ADDQ         R14, R13
 	DECQ         R10
 	JNZ          loop26
 
@@ -496,10 +484,8 @@ loop29:
 	LEAQ    (R12)(R9*2), R12
 	ADDQ    R9, R12
 	MOVQ    96(AX), R13
-	MOVQ    152(AX), R14
+	MOVQ    144(AX), R14
 	SHLQ    $0x02, R14
-	MOVQ    144(AX), R15
-	SHLQ    $0x02, R15
 
 loop32:
 	VMOVUPS      (R13)(DX*4), Y6
@@ -515,9 +501,9 @@ loop32:
 	VFMADD231PS  Y6, Y7, Y4
 	VBROADCASTSS (R12)(R9*2), Y7
 	VFMADD231PS  Y6, Y7, Y5
-	ADDQ         R14, R11
-	ADDQ         R14, R12
-	ADDQ         R15, R13
+	ADDQ         $+4, R11
+	ADDQ         $+4, R12
+	ADDQ         R14, R13
 	DECQ         R10
 	JNZ          loop32
 
@@ -573,10 +559,8 @@ loop33:
 	LEAQ    (R12)(R9*2), R12
 	ADDQ    R9, R12
 	MOVQ    96(AX), R13
-	MOVQ    152(AX), R14
+	MOVQ    144(AX), R14
 	SHLQ    $0x02, R14
-	MOVQ    144(AX), R15
-	SHLQ    $0x02, R15
 
 loop36:
 	VMOVUPS      (R13)(DX*4), Y5
@@ -590,9 +574,9 @@ loop36:
 	VFMADD231PS  Y5, Y6, Y3
 	VBROADCASTSS (R12)(R9*1), Y6
 	VFMADD231PS  Y5, Y6, Y4
-	ADDQ         R14, R11
-	ADDQ         R14, R12
-	ADDQ         R15, R13
+	ADDQ         $+4, R11
+	ADDQ         $+4, R12
+	ADDQ         R14, R13
 	DECQ         R10
 	JNZ          loop36
 
@@ -643,10 +627,8 @@ loop37:
 	LEAQ    (R12)(R9*2), R12
 	ADDQ    R9, R12
 	MOVQ    96(AX), R13
-	MOVQ    152(AX), R14
+	MOVQ    144(AX), R14
 	SHLQ    $0x02, R14
-	MOVQ    144(AX), R15
-	SHLQ    $0x02, R15
 
 loop40:
 	VMOVUPS      (R13)(DX*4), Y4
@@ -658,9 +640,9 @@ loop40:
 	VFMADD231PS  Y4, Y5, Y2
 	VBROADCASTSS (R12), Y5
 	VFMADD231PS  Y4, Y5, Y3
-	ADDQ         R14, R11
-	ADDQ         R14, R12
-	ADDQ         R15, R13
+	ADDQ         $+4, R11
+	ADDQ         $+4, R12
+	ADDQ         R14, R13
 	DECQ         R10
 	JNZ          loop40
 
@@ -706,10 +688,8 @@ loop41:
 	LEAQ    (R12)(R9*2), R12
 	ADDQ    R9, R12
 	MOVQ    96(AX), R13
-	MOVQ    152(AX), R14
+	MOVQ    144(AX), R14
 	SHLQ    $0x02, R14
-	MOVQ    144(AX), R15
-	SHLQ    $0x02, R15
 
 loop44:
 	VMOVUPS      (R13)(DX*4), Y3
@@ -719,9 +699,9 @@ loop44:
 	VFMADD231PS  Y3, Y4, Y1
 	VBROADCASTSS (R11)(R9*2), Y4
 	VFMADD231PS  Y3, Y4, Y2
-	ADDQ         R14, R11
-	ADDQ         R14, R12
-	ADDQ         R15, R13
+	ADDQ         $+4, R11
+	ADDQ         $+4, R12
+	ADDQ         R14, R13
 	DECQ         R10
 	JNZ          loop44
 
@@ -762,10 +742,8 @@ loop45:
 	LEAQ    (R12)(R9*2), R12
 	ADDQ    R9, R12
 	MOVQ    96(AX), R13
-	MOVQ    152(AX), R14
+	MOVQ    144(AX), R14
 	SHLQ    $0x02, R14
-	MOVQ    144(AX), R15
-	SHLQ    $0x02, R15
 
 loop48:
 	VMOVUPS      (R13)(DX*4), Y2
@@ -773,9 +751,9 @@ loop48:
 	VFMADD231PS  Y2, Y3, Y0
 	VBROADCASTSS (R11)(R9*1), Y3
 	VFMADD231PS  Y2, Y3, Y1
-	ADDQ         R14, R11
-	ADDQ         R14, R12
-	ADDQ         R15, R13
+	ADDQ         $+4, R11
+	ADDQ         $+4, R12
+	ADDQ         R14, R13
 	DECQ         R10
 	JNZ          loop48
 
@@ -811,18 +789,16 @@ loop49:
 	LEAQ    (R12)(R9*2), R12
 	ADDQ    R9, R12
 	MOVQ    96(AX), R13
-	MOVQ    152(AX), R14
+	MOVQ    144(AX), R14
 	SHLQ    $0x02, R14
-	MOVQ    144(AX), R15
-	SHLQ    $0x02, R15
 
 loop52:
 	VMOVUPS      (R13)(DX*4), Y1
 	VBROADCASTSS (R11), Y2
 	VFMADD231PS  Y1, Y2, Y0
-	ADDQ         R14, R11
-	ADDQ         R14, R12
-	ADDQ         R15, R13
+	ADDQ         $+4, R11
+	ADDQ         $+4, R12
+	ADDQ         R14, R13
 	DECQ         R10
 	JNZ          loop52
 
@@ -880,10 +856,8 @@ loop54:
 	LEAQ       (R11)(R8*2), R11
 	ADDQ       R8, R11
 	MOVQ       96(AX), R12
-	MOVQ       152(AX), R13
+	MOVQ       144(AX), R13
 	SHLQ       $0x02, R13
-	MOVQ       144(AX), R14
-	SHLQ       $0x02, R14
 
 loop57:
 	VMASKMOVPS   (R12)(DX*4), Y0, Y7
@@ -899,9 +873,9 @@ loop57:
 	VFMADD231PS  Y7, Y8, Y5
 	VBROADCASTSS (R11)(R8*2), Y8
 	VFMADD231PS  Y7, Y8, Y6
-	ADDQ         R13, R10
-	ADDQ         R13, R11
-	ADDQ         R14, R12
+	ADDQ         $+4, R10
+	ADDQ         $+4, R11
+	ADDQ         R13, R12
 	DECQ         R9
 	JNZ          loop57
 
@@ -957,10 +931,8 @@ loop58:
 	LEAQ       (R11)(R8*2), R11
 	ADDQ       R8, R11
 	MOVQ       96(AX), R12
-	MOVQ       152(AX), R13
+	MOVQ       144(AX), R13
 	SHLQ       $0x02, R13
-	MOVQ       144(AX), R14
-	SHLQ       $0x02, R14
 
 loop61:
 	VMASKMOVPS   (R12)(DX*4), Y0, Y6
@@ -974,9 +946,9 @@ loop61:
 	VFMADD231PS  Y6, Y7, Y4
 	VBROADCASTSS (R11)(R8*1), Y7
 	VFMADD231PS  Y6, Y7, Y5
-	ADDQ         R13, R10
-	ADDQ         R13, R11
-	ADDQ         R14, R12
+	ADDQ         $+4, R10
+	ADDQ         $+4, R11
+	ADDQ         R13, R12
 	DECQ         R9
 	JNZ          loop61
 
@@ -1027,10 +999,8 @@ loop62:
 	LEAQ       (R11)(R8*2), R11
 	ADDQ       R8, R11
 	MOVQ       96(AX), R12
-	MOVQ       152(AX), R13
+	MOVQ       144(AX), R13
 	SHLQ       $0x02, R13
-	MOVQ       144(AX), R14
-	SHLQ       $0x02, R14
 
 loop65:
 	VMASKMOVPS   (R12)(DX*4), Y0, Y5
@@ -1042,9 +1012,9 @@ loop65:
 	VFMADD231PS  Y5, Y6, Y3
 	VBROADCASTSS (R11), Y6
 	VFMADD231PS  Y5, Y6, Y4
-	ADDQ         R13, R10
-	ADDQ         R13, R11
-	ADDQ         R14, R12
+	ADDQ         $+4, R10
+	ADDQ         $+4, R11
+	ADDQ         R13, R12
 	DECQ         R9
 	JNZ          loop65
 
@@ -1090,10 +1060,8 @@ loop66:
 	LEAQ       (R11)(R8*2), R11
 	ADDQ       R8, R11
 	MOVQ       96(AX), R12
-	MOVQ       152(AX), R13
+	MOVQ       144(AX), R13
 	SHLQ       $0x02, R13
-	MOVQ       144(AX), R14
-	SHLQ       $0x02, R14
 
 loop69:
 	VMASKMOVPS   (R12)(DX*4), Y0, Y4
@@ -1103,9 +1071,9 @@ loop69:
 	VFMADD231PS  Y4, Y5, Y2
 	VBROADCASTSS (R10)(R8*2), Y5
 	VFMADD231PS  Y4, Y5, Y3
-	ADDQ         R13, R10
-	ADDQ         R13, R11
-	ADDQ         R14, R12
+	ADDQ         $+4, R10
+	ADDQ         $+4, R11
+	ADDQ         R13, R12
 	DECQ         R9
 	JNZ          loop69
 
@@ -1146,10 +1114,8 @@ loop70:
 	LEAQ       (R11)(R8*2), R11
 	ADDQ       R8, R11
 	MOVQ       96(AX), R12
-	MOVQ       152(AX), R13
+	MOVQ       144(AX), R13
 	SHLQ       $0x02, R13
-	MOVQ       144(AX), R14
-	SHLQ       $0x02, R14
 
 loop73:
 	VMASKMOVPS   (R12)(DX*4), Y0, Y3
@@ -1157,9 +1123,9 @@ loop73:
 	VFMADD231PS  Y3, Y4, Y1
 	VBROADCASTSS (R10)(R8*1), Y4
 	VFMADD231PS  Y3, Y4, Y2
-	ADDQ         R13, R10
-	ADDQ         R13, R11
-	ADDQ         R14, R12
+	ADDQ         $+4, R10
+	ADDQ         $+4, R11
+	ADDQ         R13, R12
 	DECQ         R9
 	JNZ          loop73
 
@@ -1195,18 +1161,16 @@ loop74:
 	LEAQ       (R11)(R8*2), R11
 	ADDQ       R8, R11
 	MOVQ       96(AX), R12
-	MOVQ       152(AX), R13
+	MOVQ       144(AX), R13
 	SHLQ       $0x02, R13
-	MOVQ       144(AX), R14
-	SHLQ       $0x02, R14
 
 loop77:
 	VMASKMOVPS   (R12)(DX*4), Y0, Y2
 	VBROADCASTSS (R10), Y3
 	VFMADD231PS  Y2, Y3, Y1
-	ADDQ         R13, R10
-	ADDQ         R13, R11
-	ADDQ         R14, R12
+	ADDQ         $+4, R10
+	ADDQ         $+4, R11
+	ADDQ         R13, R12
 	DECQ         R9
 	JNZ          loop77
 
@@ -1565,9 +1529,9 @@ loop1:
 	VMINPS       Y1, Y3, Y5
 	VMINPS       Y2, Y3, Y3
 	VBROADCASTSS constants<>+56(SB), Y6
-	VXORPS       Y6, Y4, Y4
-	VXORPS       Y6, Y5, Y5
-	VXORPS       Y6, Y3, Y3
+	VPXOR        Y6, Y4, Y4
+	VPXOR        Y6, Y5, Y5
+	VPXOR        Y6, Y3, Y3
 	VBROADCASTSS constants<>+12(SB), Y6
 	VMOVUPS      Y6, Y7
 	VMOVUPS      Y6, Y8
@@ -1635,7 +1599,7 @@ loop3:
 	VBROADCASTSS constants<>+52(SB), Y1
 	VMINPS       Y0, Y1, Y1
 	VBROADCASTSS constants<>+56(SB), Y2
-	VXORPS       Y2, Y1, Y1
+	VPXOR        Y2, Y1, Y1
 	VBROADCASTSS constants<>+12(SB), Y2
 	VMOVUPS      Y2, Y3
 	VBROADCASTSS constants<>+16(SB), Y4
@@ -1676,7 +1640,7 @@ done4:
 	VBROADCASTSS constants<>+52(SB), Y2
 	VMINPS       Y1, Y2, Y2
 	VBROADCASTSS constants<>+56(SB), Y3
-	VXORPS       Y3, Y2, Y2
+	VPXOR        Y3, Y2, Y2
 	VBROADCASTSS constants<>+12(SB), Y3
 	VMOVUPS      Y3, Y4
 	VBROADCASTSS constants<>+16(SB), Y5
@@ -1729,9 +1693,9 @@ loop1:
 	VMINPS       Y1, Y3, Y5
 	VMINPS       Y2, Y3, Y3
 	VBROADCASTSS constants<>+56(SB), Y6
-	VXORPS       Y6, Y4, Y4
-	VXORPS       Y6, Y5, Y5
-	VXORPS       Y6, Y3, Y3
+	VPXOR        Y6, Y4, Y4
+	VPXOR        Y6, Y5, Y5
+	VPXOR        Y6, Y3, Y3
 	VBROADCASTSS constants<>+12(SB), Y6
 	VMOVUPS      Y6, Y7
 	VMOVUPS      Y6, Y8
@@ -1812,7 +1776,7 @@ loop3:
 	VBROADCASTSS constants<>+52(SB), Y1
 	VMINPS       Y0, Y1, Y1
 	VBROADCASTSS constants<>+56(SB), Y2
-	VXORPS       Y2, Y1, Y1
+	VPXOR        Y2, Y1, Y1
 	VBROADCASTSS constants<>+12(SB), Y2
 	VMOVUPS      Y2, Y3
 	VBROADCASTSS constants<>+16(SB), Y4
@@ -1858,7 +1822,7 @@ done4:
 	VBROADCASTSS constants<>+52(SB), Y2
 	VMINPS       Y1, Y2, Y2
 	VBROADCASTSS constants<>+56(SB), Y3
-	VXORPS       Y3, Y2, Y2
+	VPXOR        Y3, Y2, Y2
 	VBROADCASTSS constants<>+12(SB), Y3
 	VMOVUPS      Y3, Y4
 	VBROADCASTSS constants<>+16(SB), Y5
@@ -2785,10 +2749,10 @@ TEXT ·allFiniteAVX2(SB), NOSPLIT, $0-25
 	JLT          done2
 
 loop1:
-	VANDPS  (AX)(DX*4), Y0, Y2
-	VANDPS  32(AX)(DX*4), Y0, Y3
-	VANDPS  64(AX)(DX*4), Y0, Y4
-	VANDPS  96(AX)(DX*4), Y0, Y5
+	VPAND   (AX)(DX*4), Y0, Y2
+	VPAND   32(AX)(DX*4), Y0, Y3
+	VPAND   64(AX)(DX*4), Y0, Y4
+	VPAND   96(AX)(DX*4), Y0, Y5
 	VPMAXSD Y2, Y1, Y1
 	VPMAXSD Y3, Y1, Y1
 	VPMAXSD Y4, Y1, Y1
@@ -2803,7 +2767,7 @@ done2:
 	JLT  done4
 
 loop3:
-	VANDPS  (AX)(DX*4), Y0, Y2
+	VPAND   (AX)(DX*4), Y0, Y2
 	VPMAXSD Y2, Y1, Y1
 	ADDQ    $+8, DX
 	SUBQ    $+8, CX
@@ -2817,7 +2781,7 @@ done4:
 	VPBROADCASTD X2, Y2
 	VPCMPGTD     lanes<>+0(SB), Y2, Y2
 	VMASKMOVPS   (AX)(DX*4), Y2, Y2
-	VANDPS       Y2, Y0, Y0
+	VPAND        Y2, Y0, Y0
 	VPMAXSD      Y0, Y1, Y1
 
 done5:
@@ -2854,8 +2818,8 @@ loop1:
 	VFMADD231PS  Y0, Y4, Y3
 	VFMADD231PS  Y1, Y4, Y2
 	VBROADCASTSS constants<>+76(SB), Y4
-	VANDPS       Y4, Y3, Y5
-	VANDPS       Y4, Y2, Y4
+	VPAND        Y4, Y3, Y5
+	VPAND        Y4, Y2, Y4
 	VBROADCASTSS constants<>+84(SB), Y6
 	VCMPPS       $0x05, Y6, Y5, Y5
 	VCMPPS       $0x05, Y6, Y4, Y4
@@ -2916,7 +2880,7 @@ loop3:
 	VBROADCASTSS 4(AX), Y2
 	VFMADD231PS  Y0, Y2, Y1
 	VBROADCASTSS constants<>+76(SB), Y2
-	VANDPS       Y2, Y1, Y2
+	VPAND        Y2, Y1, Y2
 	VBROADCASTSS constants<>+84(SB), Y3
 	VCMPPS       $0x05, Y3, Y2, Y2
 	VANDPS       Y2, Y1, Y1
@@ -2961,7 +2925,7 @@ done4:
 	VBROADCASTSS 4(AX), Y3
 	VFMADD231PS  Y1, Y3, Y2
 	VBROADCASTSS constants<>+76(SB), Y3
-	VANDPS       Y3, Y2, Y3
+	VPAND        Y3, Y2, Y3
 	VBROADCASTSS constants<>+84(SB), Y4
 	VCMPPS       $0x05, Y4, Y3, Y3
 	VANDPS       Y3, Y2, Y2
@@ -3002,491 +2966,453 @@ TEXT ·philoxAVX2(SB), NOSPLIT, $0-32
 	MOVQ         dst_base+0(FP), CX
 	VBROADCASTSS (AX), Y0
 	VPADDD       lanes<>+0(SB), Y0, Y0
+	VBROADCASTSS constants<>+88(SB), Y1
+	VBROADCASTSS constants<>+92(SB), Y2
 	MOVQ         dst_len+8(FP), DX
 	CMPQ         DX, $+64
 	JLT          done2
 
 loop1:
-	VMOVUPS      Y0, Y1
-	VPSRLQ       $0x20, Y0, Y2
-	VBROADCASTSS 4(AX), Y3
-	VBROADCASTSS 8(AX), Y4
-	VBROADCASTSS 12(AX), Y5
-	VBROADCASTSS 16(AX), Y6
-	VBROADCASTSS 20(AX), Y7
-	VBROADCASTSS constants<>+88(SB), Y8
-	VPMULUDQ     Y8, Y1, Y1
-	VPMULUDQ     Y8, Y2, Y2
-	VBROADCASTSS constants<>+92(SB), Y8
-	VPMULUDQ     Y8, Y4, Y4
-	VXORPS       Y6, Y3, Y3
-	VPSHUFD      $0xb1, Y4, Y8
-	VXORPS       Y8, Y3, Y3
-	VXORPS       Y7, Y5, Y5
-	VPSHUFD      $0xb1, Y1, Y8
-	VPSHUFD      $0xb1, Y2, Y9
-	VXORPS       Y8, Y5, Y8
-	VXORPS       Y9, Y5, Y5
-	VBROADCASTSS constants<>+96(SB), Y9
-	VPADDD       Y9, Y6, Y6
-	VBROADCASTSS constants<>+100(SB), Y9
-	VPADDD       Y9, Y7, Y7
-	VBROADCASTSS constants<>+88(SB), Y9
-	VPMULUDQ     Y9, Y3, Y3
-	VBROADCASTSS constants<>+92(SB), Y9
-	VPMULUDQ     Y9, Y8, Y8
-	VPMULUDQ     Y9, Y5, Y5
-	VXORPS       Y6, Y4, Y4
-	VPSHUFD      $0xb1, Y8, Y9
-	VPSHUFD      $0xb1, Y5, Y10
-	VXORPS       Y9, Y4, Y9
-	VXORPS       Y10, Y4, Y4
-	VXORPS       Y7, Y1, Y1
-	VXORPS       Y7, Y2, Y2
+	VMOVUPS      Y0, Y3
+	VPSRLQ       $0x20, Y0, Y4
+	VBROADCASTSS 4(AX), Y5
+	VBROADCASTSS 8(AX), Y6
+	VBROADCASTSS 12(AX), Y7
+	VBROADCASTSS 16(AX), Y8
+	VBROADCASTSS 20(AX), Y9
+	VPMULUDQ     Y1, Y3, Y3
+	VPMULUDQ     Y1, Y4, Y4
+	VPMULUDQ     Y2, Y6, Y6
+	VPXOR        Y8, Y5, Y5
+	VPSHUFD      $0xb1, Y6, Y10
+	VPXOR        Y10, Y5, Y5
+	VPXOR        Y9, Y7, Y7
 	VPSHUFD      $0xb1, Y3, Y10
-	VXORPS       Y10, Y1, Y1
-	VXORPS       Y10, Y2, Y2
-	VBROADCASTSS constants<>+96(SB), Y10
-	VPADDD       Y10, Y6, Y6
-	VBROADCASTSS constants<>+100(SB), Y10
-	VPADDD       Y10, Y7, Y7
-	VBROADCASTSS constants<>+88(SB), Y10
-	VPMULUDQ     Y10, Y9, Y9
-	VPMULUDQ     Y10, Y4, Y4
-	VBROADCASTSS constants<>+92(SB), Y10
-	VPMULUDQ     Y10, Y1, Y1
-	VPMULUDQ     Y10, Y2, Y2
-	VXORPS       Y6, Y8, Y8
-	VXORPS       Y6, Y5, Y5
-	VPSHUFD      $0xb1, Y1, Y10
-	VPSHUFD      $0xb1, Y2, Y11
-	VXORPS       Y10, Y8, Y8
-	VXORPS       Y11, Y5, Y5
-	VXORPS       Y7, Y3, Y3
-	VPSHUFD      $0xb1, Y9, Y10
 	VPSHUFD      $0xb1, Y4, Y11
-	VXORPS       Y10, Y3, Y10
-	VXORPS       Y11, Y3, Y3
+	VPXOR        Y10, Y7, Y10
+	VPXOR        Y11, Y7, Y7
 	VBROADCASTSS constants<>+96(SB), Y11
-	VPADDD       Y11, Y6, Y6
+	VPADDD       Y11, Y8, Y8
 	VBROADCASTSS constants<>+100(SB), Y11
-	VPADDD       Y11, Y7, Y7
-	VBROADCASTSS constants<>+88(SB), Y11
-	VPMULUDQ     Y11, Y8, Y8
-	VPMULUDQ     Y11, Y5, Y5
-	VBROADCASTSS constants<>+92(SB), Y11
-	VPMULUDQ     Y11, Y10, Y10
-	VPMULUDQ     Y11, Y3, Y3
-	VXORPS       Y6, Y1, Y1
-	VXORPS       Y6, Y2, Y2
+	VPADDD       Y11, Y9, Y9
+	VPMULUDQ     Y1, Y5, Y5
+	VPMULUDQ     Y2, Y10, Y10
+	VPMULUDQ     Y2, Y7, Y7
+	VPXOR        Y8, Y6, Y6
 	VPSHUFD      $0xb1, Y10, Y11
-	VPSHUFD      $0xb1, Y3, Y12
-	VXORPS       Y11, Y1, Y1
-	VXORPS       Y12, Y2, Y2
-	VXORPS       Y7, Y9, Y9
-	VXORPS       Y7, Y4, Y4
-	VPSHUFD      $0xb1, Y8, Y11
+	VPSHUFD      $0xb1, Y7, Y12
+	VPXOR        Y11, Y6, Y11
+	VPXOR        Y12, Y6, Y6
+	VPXOR        Y9, Y3, Y3
+	VPXOR        Y9, Y4, Y4
 	VPSHUFD      $0xb1, Y5, Y12
-	VXORPS       Y11, Y9, Y9
-	VXORPS       Y12, Y4, Y4
-	VBROADCASTSS constants<>+96(SB), Y11
-	VPADDD       Y11, Y6, Y6
-	VBROADCASTSS constants<>+100(SB), Y11
-	VPADDD       Y11, Y7, Y7
-	VBROADCASTSS constants<>+88(SB), Y11
-	VPMULUDQ     Y11, Y1, Y1
-	VPMULUDQ     Y11, Y2, Y2
-	VBROADCASTSS constants<>+92(SB), Y11
-	VPMULUDQ     Y11, Y9, Y9
-	VPMULUDQ     Y11, Y4, Y4
-	VXORPS       Y6, Y10, Y10
-	VXORPS       Y6, Y3, Y3
-	VPSHUFD      $0xb1, Y9, Y11
-	VPSHUFD      $0xb1, Y4, Y12
-	VXORPS       Y11, Y10, Y10
-	VXORPS       Y12, Y3, Y3
-	VXORPS       Y7, Y8, Y8
-	VXORPS       Y7, Y5, Y5
-	VPSHUFD      $0xb1, Y1, Y11
-	VPSHUFD      $0xb1, Y2, Y12
-	VXORPS       Y11, Y8, Y8
-	VXORPS       Y12, Y5, Y5
-	VBROADCASTSS constants<>+96(SB), Y11
-	VPADDD       Y11, Y6, Y6
-	VBROADCASTSS constants<>+100(SB), Y11
-	VPADDD       Y11, Y7, Y7
-	VBROADCASTSS constants<>+88(SB), Y11
-	VPMULUDQ     Y11, Y10, Y10
-	VPMULUDQ     Y11, Y3, Y3
-	VBROADCASTSS constants<>+92(SB), Y11
-	VPMULUDQ     Y11, Y8, Y8
-	VPMULUDQ     Y11, Y5, Y5
-	VXORPS       Y6, Y9, Y9
-	VXORPS       Y6, Y4, Y4
-	VPSHUFD      $0xb1, Y8, Y11
-	VPSHUFD      $0xb1, Y5, Y12
-	VXORPS       Y11, Y9, Y9
-	VXORPS       Y12, Y4, Y4
-	VXORPS       Y7, Y1, Y1
-	VXORPS       Y7, Y2, Y2
-	VPSHUFD      $0xb1, Y10, Y11
+	VPXOR        Y12, Y3, Y3
+	VPXOR        Y12, Y4, Y4
+	VBROADCASTSS constants<>+96(SB), Y12
+	VPADDD       Y12, Y8, Y8
+	VBROADCASTSS constants<>+100(SB), Y12
+	VPADDD       Y12, Y9, Y9
+	VPMULUDQ     Y1, Y11, Y11
+	VPMULUDQ     Y1, Y6, Y6
+	VPMULUDQ     Y2, Y3, Y3
+	VPMULUDQ     Y2, Y4, Y4
+	VPXOR        Y8, Y10, Y10
+	VPXOR        Y8, Y7, Y7
 	VPSHUFD      $0xb1, Y3, Y12
-	VXORPS       Y11, Y1, Y1
-	VXORPS       Y12, Y2, Y2
-	VBROADCASTSS constants<>+96(SB), Y11
-	VPADDD       Y11, Y6, Y6
-	VBROADCASTSS constants<>+100(SB), Y11
-	VPADDD       Y11, Y7, Y7
-	VBROADCASTSS constants<>+88(SB), Y11
-	VPMULUDQ     Y11, Y9, Y9
-	VPMULUDQ     Y11, Y4, Y4
-	VBROADCASTSS constants<>+92(SB), Y11
-	VPMULUDQ     Y11, Y1, Y1
-	VPMULUDQ     Y11, Y2, Y2
-	VXORPS       Y6, Y8, Y8
-	VXORPS       Y6, Y5, Y5
-	VPSHUFD      $0xb1, Y1, Y11
-	VPSHUFD      $0xb1, Y2, Y12
-	VXORPS       Y11, Y8, Y8
-	VXORPS       Y12, Y5, Y5
-	VXORPS       Y7, Y10, Y10
-	VXORPS       Y7, Y3, Y3
-	VPSHUFD      $0xb1, Y9, Y11
-	VPSHUFD      $0xb1, Y4, Y12
-	VXORPS       Y11, Y10, Y10
-	VXORPS       Y12, Y3, Y3
-	VBROADCASTSS constants<>+96(SB), Y11
-	VPADDD       Y11, Y6, Y6
-	VBROADCASTSS constants<>+100(SB), Y11
-	VPADDD       Y11, Y7, Y7
-	VBROADCASTSS constants<>+88(SB), Y11
-	VPMULUDQ     Y11, Y8, Y8
-	VPMULUDQ     Y11, Y5, Y5
-	VBROADCASTSS constants<>+92(SB), Y11
-	VPMULUDQ     Y11, Y10, Y10
-	VPMULUDQ     Y11, Y3, Y3
-	VXORPS       Y6, Y1, Y1
-	VXORPS       Y6, Y2, Y2
-	VPSHUFD      $0xb1, Y10, Y11
-	VPSHUFD      $0xb1, Y3, Y12
-	VXORPS       Y11, Y1, Y1
-	VXORPS       Y12, Y2, Y2
-	VXORPS       Y7, Y9, Y9
-	VXORPS       Y7, Y4, Y4
-	VPSHUFD      $0xb1, Y8, Y11
-	VPSHUFD      $0xb1, Y5, Y12
-	VXORPS       Y11, Y9, Y9
-	VXORPS       Y12, Y4, Y4
-	VBROADCASTSS constants<>+96(SB), Y11
-	VPADDD       Y11, Y6, Y6
-	VBROADCASTSS constants<>+100(SB), Y11
-	VPADDD       Y11, Y7, Y7
-	VBROADCASTSS constants<>+88(SB), Y11
-	VPMULUDQ     Y11, Y1, Y1
-	VPMULUDQ     Y11, Y2, Y2
-	VBROADCASTSS constants<>+92(SB), Y11
-	VPMULUDQ     Y11, Y9, Y9
-	VPMULUDQ     Y11, Y4, Y4
-	VXORPS       Y6, Y10, Y10
-	VXORPS       Y6, Y3, Y3
-	VPSHUFD      $0xb1, Y9, Y11
-	VPSHUFD      $0xb1, Y4, Y12
-	VXORPS       Y11, Y10, Y10
-	VXORPS       Y12, Y3, Y3
-	VXORPS       Y7, Y8, Y8
-	VXORPS       Y7, Y5, Y5
-	VPSHUFD      $0xb1, Y1, Y11
-	VPSHUFD      $0xb1, Y2, Y12
-	VXORPS       Y11, Y8, Y8
-	VXORPS       Y12, Y5, Y5
-	VBROADCASTSS constants<>+96(SB), Y11
-	VPADDD       Y11, Y6, Y6
-	VBROADCASTSS constants<>+100(SB), Y11
-	VPADDD       Y11, Y7, Y7
-	VBROADCASTSS constants<>+88(SB), Y11
-	VPMULUDQ     Y11, Y10, Y10
-	VPMULUDQ     Y11, Y3, Y3
-	VBROADCASTSS constants<>+92(SB), Y11
-	VPMULUDQ     Y11, Y8, Y8
-	VPMULUDQ     Y11, Y5, Y5
-	VXORPS       Y6, Y9, Y9
-	VXORPS       Y6, Y4, Y4
-	VPSHUFD      $0xb1, Y8, Y11
-	VPSHUFD      $0xb1, Y5, Y12
-	VXORPS       Y11, Y9, Y9
-	VXORPS       Y12, Y4, Y4
-	VXORPS       Y7, Y1, Y1
-	VXORPS       Y7, Y2, Y2
-	VPSHUFD      $0xb1, Y10, Y11
-	VPSHUFD      $0xb1, Y3, Y12
-	VXORPS       Y11, Y1, Y1
-	VXORPS       Y12, Y2, Y2
-	VBROADCASTSS constants<>+96(SB), Y11
-	VPADDD       Y11, Y6, Y6
-	VBROADCASTSS constants<>+100(SB), Y6
-	VPADDD       Y6, Y7, Y7
-	VPSLLQ       $0x20, Y9, Y6
+	VPSHUFD      $0xb1, Y4, Y13
+	VPXOR        Y12, Y10, Y10
+	VPXOR        Y13, Y7, Y7
+	VPXOR        Y9, Y5, Y5
+	VPSHUFD      $0xb1, Y11, Y12
+	VPSHUFD      $0xb1, Y6, Y13
+	VPXOR        Y12, Y5, Y12
+	VPXOR        Y13, Y5, Y5
+	VBROADCASTSS constants<>+96(SB), Y13
+	VPADDD       Y13, Y8, Y8
+	VBROADCASTSS constants<>+100(SB), Y13
+	VPADDD       Y13, Y9, Y9
+	VPMULUDQ     Y1, Y10, Y10
+	VPMULUDQ     Y1, Y7, Y7
+	VPMULUDQ     Y2, Y12, Y12
+	VPMULUDQ     Y2, Y5, Y5
+	VPXOR        Y8, Y3, Y3
+	VPXOR        Y8, Y4, Y4
+	VPSHUFD      $0xb1, Y12, Y13
+	VPSHUFD      $0xb1, Y5, Y14
+	VPXOR        Y13, Y3, Y3
+	VPXOR        Y14, Y4, Y4
+	VPXOR        Y9, Y11, Y11
+	VPXOR        Y9, Y6, Y6
+	VPSHUFD      $0xb1, Y10, Y13
+	VPSHUFD      $0xb1, Y7, Y14
+	VPXOR        Y13, Y11, Y11
+	VPXOR        Y14, Y6, Y6
+	VBROADCASTSS constants<>+96(SB), Y13
+	VPADDD       Y13, Y8, Y8
+	VBROADCASTSS constants<>+100(SB), Y13
+	VPADDD       Y13, Y9, Y9
+	VPMULUDQ     Y1, Y3, Y3
+	VPMULUDQ     Y1, Y4, Y4
+	VPMULUDQ     Y2, Y11, Y11
+	VPMULUDQ     Y2, Y6, Y6
+	VPXOR        Y8, Y12, Y12
+	VPXOR        Y8, Y5, Y5
+	VPSHUFD      $0xb1, Y11, Y13
+	VPSHUFD      $0xb1, Y6, Y14
+	VPXOR        Y13, Y12, Y12
+	VPXOR        Y14, Y5, Y5
+	VPXOR        Y9, Y10, Y10
+	VPXOR        Y9, Y7, Y7
+	VPSHUFD      $0xb1, Y3, Y13
+	VPSHUFD      $0xb1, Y4, Y14
+	VPXOR        Y13, Y10, Y10
+	VPXOR        Y14, Y7, Y7
+	VBROADCASTSS constants<>+96(SB), Y13
+	VPADDD       Y13, Y8, Y8
+	VBROADCASTSS constants<>+100(SB), Y13
+	VPADDD       Y13, Y9, Y9
+	VPMULUDQ     Y1, Y12, Y12
+	VPMULUDQ     Y1, Y5, Y5
+	VPMULUDQ     Y2, Y10, Y10
+	VPMULUDQ     Y2, Y7, Y7
+	VPXOR        Y8, Y11, Y11
+	VPXOR        Y8, Y6, Y6
+	VPSHUFD      $0xb1, Y10, Y13
+	VPSHUFD      $0xb1, Y7, Y14
+	VPXOR        Y13, Y11, Y11
+	VPXOR        Y14, Y6, Y6
+	VPXOR        Y9, Y3, Y3
+	VPXOR        Y9, Y4, Y4
+	VPSHUFD      $0xb1, Y12, Y13
+	VPSHUFD      $0xb1, Y5, Y14
+	VPXOR        Y13, Y3, Y3
+	VPXOR        Y14, Y4, Y4
+	VBROADCASTSS constants<>+96(SB), Y13
+	VPADDD       Y13, Y8, Y8
+	VBROADCASTSS constants<>+100(SB), Y13
+	VPADDD       Y13, Y9, Y9
+	VPMULUDQ     Y1, Y11, Y11
+	VPMULUDQ     Y1, Y6, Y6
+	VPMULUDQ     Y2, Y3, Y3
+	VPMULUDQ     Y2, Y4, Y4
+	VPXOR        Y8, Y10, Y10
+	VPXOR        Y8, Y7, Y7
+	VPSHUFD      $0xb1, Y3, Y13
+	VPSHUFD      $0xb1, Y4, Y14
+	VPXOR        Y13, Y10, Y10
+	VPXOR        Y14, Y7, Y7
+	VPXOR        Y9, Y12, Y12
+	VPXOR        Y9, Y5, Y5
+	VPSHUFD      $0xb1, Y11, Y13
+	VPSHUFD      $0xb1, Y6, Y14
+	VPXOR        Y13, Y12, Y12
+	VPXOR        Y14, Y5, Y5
+	VBROADCASTSS constants<>+96(SB), Y13
+	VPADDD       Y13, Y8, Y8
+	VBROADCASTSS constants<>+100(SB), Y13
+	VPADDD       Y13, Y9, Y9
+	VPMULUDQ     Y1, Y10, Y10
+	VPMULUDQ     Y1, Y7, Y7
+	VPMULUDQ     Y2, Y12, Y12
+	VPMULUDQ     Y2, Y5, Y5
+	VPXOR        Y8, Y3, Y3
+	VPXOR        Y8, Y4, Y4
+	VPSHUFD      $0xb1, Y12, Y13
+	VPSHUFD      $0xb1, Y5, Y14
+	VPXOR        Y13, Y3, Y3
+	VPXOR        Y14, Y4, Y4
+	VPXOR        Y9, Y11, Y11
+	VPXOR        Y9, Y6, Y6
+	VPSHUFD      $0xb1, Y10, Y13
+	VPSHUFD      $0xb1, Y7, Y14
+	VPXOR        Y13, Y11, Y11
+	VPXOR        Y14, Y6, Y6
+	VBROADCASTSS constants<>+96(SB), Y13
+	VPADDD       Y13, Y8, Y8
+	VBROADCASTSS constants<>+100(SB), Y13
+	VPADDD       Y13, Y9, Y9
+	VPMULUDQ     Y1, Y3, Y3
+	VPMULUDQ     Y1, Y4, Y4
+	VPMULUDQ     Y2, Y11, Y11
+	VPMULUDQ     Y2, Y6, Y6
+	VPXOR        Y8, Y12, Y12
+	VPXOR        Y8, Y5, Y5
+	VPSHUFD      $0xb1, Y11, Y13
+	VPSHUFD      $0xb1, Y6, Y14
+	VPXOR        Y13, Y12, Y12
+	VPXOR        Y14, Y5, Y5
+	VPXOR        Y9, Y10, Y10
+	VPXOR        Y9, Y7, Y7
+	VPSHUFD      $0xb1, Y3, Y13
+	VPSHUFD      $0xb1, Y4, Y14
+	VPXOR        Y13, Y10, Y10
+	VPXOR        Y14, Y7, Y7
+	VBROADCASTSS constants<>+96(SB), Y13
+	VPADDD       Y13, Y8, Y8
+	VBROADCASTSS constants<>+100(SB), Y13
+	VPADDD       Y13, Y9, Y9
+	VPMULUDQ     Y1, Y12, Y12
+	VPMULUDQ     Y1, Y5, Y5
+	VPMULUDQ     Y2, Y10, Y10
+	VPMULUDQ     Y2, Y7, Y7
+	VPXOR        Y8, Y11, Y11
+	VPXOR        Y8, Y6, Y6
+	VPSHUFD      $0xb1, Y10, Y13
+	VPSHUFD      $0xb1, Y7, Y14
+	VPXOR        Y13, Y11, Y11
+	VPXOR        Y14, Y6, Y6
+	VPXOR        Y9, Y3, Y3
+	VPXOR        Y9, Y4, Y4
+	VPSHUFD      $0xb1, Y12, Y13
+	VPSHUFD      $0xb1, Y5, Y14
+	VPXOR        Y13, Y3, Y3
+	VPXOR        Y14, Y4, Y4
+	VBROADCASTSS constants<>+96(SB), Y13
+	VPADDD       Y13, Y8, Y8
+	VBROADCASTSS constants<>+100(SB), Y8
+	VPADDD       Y8, Y9, Y9
+	VPSLLQ       $0x20, Y11, Y8
+	VPSRLQ       $0x20, Y8, Y8
+	VPSLLQ       $0x20, Y6, Y6
+	VPOR         Y6, Y8, Y6
+	VMOVUPS      Y6, (CX)
+	VPSLLQ       $0x20, Y10, Y6
 	VPSRLQ       $0x20, Y6, Y6
+	VPSLLQ       $0x20, Y7, Y7
+	VPOR         Y7, Y6, Y6
+	VMOVUPS      Y6, 64(CX)
+	VPSLLQ       $0x20, Y3, Y3
+	VPSRLQ       $0x20, Y3, Y3
 	VPSLLQ       $0x20, Y4, Y4
-	VORPS        Y4, Y6, Y4
-	VMOVUPS      Y4, (CX)
-	VPSLLQ       $0x20, Y8, Y4
-	VPSRLQ       $0x20, Y4, Y4
-	VPSLLQ       $0x20, Y5, Y5
-	VORPS        Y5, Y4, Y4
-	VMOVUPS      Y4, 64(CX)
-	VPSLLQ       $0x20, Y1, Y1
-	VPSRLQ       $0x20, Y1, Y1
-	VPSLLQ       $0x20, Y2, Y2
-	VORPS        Y2, Y1, Y1
-	VMOVUPS      Y1, 128(CX)
-	VPSLLQ       $0x20, Y10, Y1
-	VPSRLQ       $0x20, Y1, Y1
-	VPSLLQ       $0x20, Y3, Y2
-	VORPS        Y2, Y1, Y1
-	VMOVUPS      Y1, 192(CX)
-	VBROADCASTSS constants<>+104(SB), Y1
-	VPADDD       Y1, Y0, Y0
-	VMOVUPS      Y0, Y1
-	VPSRLQ       $0x20, Y0, Y2
-	VBROADCASTSS 4(AX), Y3
-	VBROADCASTSS 8(AX), Y4
-	VBROADCASTSS 12(AX), Y5
-	VBROADCASTSS 16(AX), Y6
-	VBROADCASTSS 20(AX), Y7
-	VBROADCASTSS constants<>+88(SB), Y8
-	VPMULUDQ     Y8, Y1, Y1
-	VPMULUDQ     Y8, Y2, Y2
-	VBROADCASTSS constants<>+92(SB), Y8
-	VPMULUDQ     Y8, Y4, Y4
-	VXORPS       Y6, Y3, Y3
-	VPSHUFD      $0xb1, Y4, Y8
-	VXORPS       Y8, Y3, Y3
-	VXORPS       Y7, Y5, Y5
-	VPSHUFD      $0xb1, Y1, Y8
-	VPSHUFD      $0xb1, Y2, Y9
-	VXORPS       Y8, Y5, Y8
-	VXORPS       Y9, Y5, Y5
-	VBROADCASTSS constants<>+96(SB), Y9
-	VPADDD       Y9, Y6, Y6
-	VBROADCASTSS constants<>+100(SB), Y9
-	VPADDD       Y9, Y7, Y7
-	VBROADCASTSS constants<>+88(SB), Y9
-	VPMULUDQ     Y9, Y3, Y3
-	VBROADCASTSS constants<>+92(SB), Y9
-	VPMULUDQ     Y9, Y8, Y8
-	VPMULUDQ     Y9, Y5, Y5
-	VXORPS       Y6, Y4, Y4
-	VPSHUFD      $0xb1, Y8, Y9
-	VPSHUFD      $0xb1, Y5, Y10
-	VXORPS       Y9, Y4, Y9
-	VXORPS       Y10, Y4, Y4
-	VXORPS       Y7, Y1, Y1
-	VXORPS       Y7, Y2, Y2
+	VPOR         Y4, Y3, Y3
+	VMOVUPS      Y3, 128(CX)
+	VPSLLQ       $0x20, Y12, Y3
+	VPSRLQ       $0x20, Y3, Y3
+	VPSLLQ       $0x20, Y5, Y4
+	VPOR         Y4, Y3, Y3
+	VMOVUPS      Y3, 192(CX)
+	VBROADCASTSS constants<>+104(SB), Y3
+	VPADDD       Y3, Y0, Y0
+	VMOVUPS      Y0, Y3
+	VPSRLQ       $0x20, Y0, Y4
+	VBROADCASTSS 4(AX), Y5
+	VBROADCASTSS 8(AX), Y6
+	VBROADCASTSS 12(AX), Y7
+	VBROADCASTSS 16(AX), Y8
+	VBROADCASTSS 20(AX), Y9
+	VPMULUDQ     Y1, Y3, Y3
+	VPMULUDQ     Y1, Y4, Y4
+	VPMULUDQ     Y2, Y6, Y6
+	VPXOR        Y8, Y5, Y5
+	VPSHUFD      $0xb1, Y6, Y10
+	VPXOR        Y10, Y5, Y5
+	VPXOR        Y9, Y7, Y7
 	VPSHUFD      $0xb1, Y3, Y10
-	VXORPS       Y10, Y1, Y1
-	VXORPS       Y10, Y2, Y2
-	VBROADCASTSS constants<>+96(SB), Y10
-	VPADDD       Y10, Y6, Y6
-	VBROADCASTSS constants<>+100(SB), Y10
-	VPADDD       Y10, Y7, Y7
-	VBROADCASTSS constants<>+88(SB), Y10
-	VPMULUDQ     Y10, Y9, Y9
-	VPMULUDQ     Y10, Y4, Y4
-	VBROADCASTSS constants<>+92(SB), Y10
-	VPMULUDQ     Y10, Y1, Y1
-	VPMULUDQ     Y10, Y2, Y2
-	VXORPS       Y6, Y8, Y8
-	VXORPS       Y6, Y5, Y5
-	VPSHUFD      $0xb1, Y1, Y10
-	VPSHUFD      $0xb1, Y2, Y11
-	VXORPS       Y10, Y8, Y8
-	VXORPS       Y11, Y5, Y5
-	VXORPS       Y7, Y3, Y3
-	VPSHUFD      $0xb1, Y9, Y10
 	VPSHUFD      $0xb1, Y4, Y11
-	VXORPS       Y10, Y3, Y10
-	VXORPS       Y11, Y3, Y3
+	VPXOR        Y10, Y7, Y10
+	VPXOR        Y11, Y7, Y7
 	VBROADCASTSS constants<>+96(SB), Y11
-	VPADDD       Y11, Y6, Y6
+	VPADDD       Y11, Y8, Y8
 	VBROADCASTSS constants<>+100(SB), Y11
-	VPADDD       Y11, Y7, Y7
-	VBROADCASTSS constants<>+88(SB), Y11
-	VPMULUDQ     Y11, Y8, Y8
-	VPMULUDQ     Y11, Y5, Y5
-	VBROADCASTSS constants<>+92(SB), Y11
-	VPMULUDQ     Y11, Y10, Y10
-	VPMULUDQ     Y11, Y3, Y3
-	VXORPS       Y6, Y1, Y1
-	VXORPS       Y6, Y2, Y2
+	VPADDD       Y11, Y9, Y9
+	VPMULUDQ     Y1, Y5, Y5
+	VPMULUDQ     Y2, Y10, Y10
+	VPMULUDQ     Y2, Y7, Y7
+	VPXOR        Y8, Y6, Y6
 	VPSHUFD      $0xb1, Y10, Y11
-	VPSHUFD      $0xb1, Y3, Y12
-	VXORPS       Y11, Y1, Y1
-	VXORPS       Y12, Y2, Y2
-	VXORPS       Y7, Y9, Y9
-	VXORPS       Y7, Y4, Y4
-	VPSHUFD      $0xb1, Y8, Y11
+	VPSHUFD      $0xb1, Y7, Y12
+	VPXOR        Y11, Y6, Y11
+	VPXOR        Y12, Y6, Y6
+	VPXOR        Y9, Y3, Y3
+	VPXOR        Y9, Y4, Y4
 	VPSHUFD      $0xb1, Y5, Y12
-	VXORPS       Y11, Y9, Y9
-	VXORPS       Y12, Y4, Y4
-	VBROADCASTSS constants<>+96(SB), Y11
-	VPADDD       Y11, Y6, Y6
-	VBROADCASTSS constants<>+100(SB), Y11
-	VPADDD       Y11, Y7, Y7
-	VBROADCASTSS constants<>+88(SB), Y11
-	VPMULUDQ     Y11, Y1, Y1
-	VPMULUDQ     Y11, Y2, Y2
-	VBROADCASTSS constants<>+92(SB), Y11
-	VPMULUDQ     Y11, Y9, Y9
-	VPMULUDQ     Y11, Y4, Y4
-	VXORPS       Y6, Y10, Y10
-	VXORPS       Y6, Y3, Y3
-	VPSHUFD      $0xb1, Y9, Y11
-	VPSHUFD      $0xb1, Y4, Y12
-	VXORPS       Y11, Y10, Y10
-	VXORPS       Y12, Y3, Y3
-	VXORPS       Y7, Y8, Y8
-	VXORPS       Y7, Y5, Y5
-	VPSHUFD      $0xb1, Y1, Y11
-	VPSHUFD      $0xb1, Y2, Y12
-	VXORPS       Y11, Y8, Y8
-	VXORPS       Y12, Y5, Y5
-	VBROADCASTSS constants<>+96(SB), Y11
-	VPADDD       Y11, Y6, Y6
-	VBROADCASTSS constants<>+100(SB), Y11
-	VPADDD       Y11, Y7, Y7
-	VBROADCASTSS constants<>+88(SB), Y11
-	VPMULUDQ     Y11, Y10, Y10
-	VPMULUDQ     Y11, Y3, Y3
-	VBROADCASTSS constants<>+92(SB), Y11
-	VPMULUDQ     Y11, Y8, Y8
-	VPMULUDQ     Y11, Y5, Y5
-	VXORPS       Y6, Y9, Y9
-	VXORPS       Y6, Y4, Y4
-	VPSHUFD      $0xb1, Y8, Y11
-	VPSHUFD      $0xb1, Y5, Y12
-	VXORPS       Y11, Y9, Y9
-	VXORPS       Y12, Y4, Y4
-	VXORPS       Y7, Y1, Y1
-	VXORPS       Y7, Y2, Y2
-	VPSHUFD      $0xb1, Y10, Y11
+	VPXOR        Y12, Y3, Y3
+	VPXOR        Y12, Y4, Y4
+	VBROADCASTSS constants<>+96(SB), Y12
+	VPADDD       Y12, Y8, Y8
+	VBROADCASTSS constants<>+100(SB), Y12
+	VPADDD       Y12, Y9, Y9
+	VPMULUDQ     Y1, Y11, Y11
+	VPMULUDQ     Y1, Y6, Y6
+	VPMULUDQ     Y2, Y3, Y3
+	VPMULUDQ     Y2, Y4, Y4
+	VPXOR        Y8, Y10, Y10
+	VPXOR        Y8, Y7, Y7
 	VPSHUFD      $0xb1, Y3, Y12
-	VXORPS       Y11, Y1, Y1
-	VXORPS       Y12, Y2, Y2
-	VBROADCASTSS constants<>+96(SB), Y11
-	VPADDD       Y11, Y6, Y6
-	VBROADCASTSS constants<>+100(SB), Y11
-	VPADDD       Y11, Y7, Y7
-	VBROADCASTSS constants<>+88(SB), Y11
-	VPMULUDQ     Y11, Y9, Y9
-	VPMULUDQ     Y11, Y4, Y4
-	VBROADCASTSS constants<>+92(SB), Y11
-	VPMULUDQ     Y11, Y1, Y1
-	VPMULUDQ     Y11, Y2, Y2
-	VXORPS       Y6, Y8, Y8
-	VXORPS       Y6, Y5, Y5
-	VPSHUFD      $0xb1, Y1, Y11
-	VPSHUFD      $0xb1, Y2, Y12
-	VXORPS       Y11, Y8, Y8
-	VXORPS       Y12, Y5, Y5
-	VXORPS       Y7, Y10, Y10
-	VXORPS       Y7, Y3, Y3
-	VPSHUFD      $0xb1, Y9, Y11
-	VPSHUFD      $0xb1, Y4, Y12
-	VXORPS       Y11, Y10, Y10
-	VXORPS       Y12, Y3, Y3
-	VBROADCASTSS constants<>+96(SB), Y11
-	VPADDD       Y11, Y6, Y6
-	VBROADCASTSS constants<>+100(SB), Y11
-	VPADDD       Y11, Y7, Y7
-	VBROADCASTSS constants<>+88(SB), Y11
-	VPMULUDQ     Y11, Y8, Y8
-	VPMULUDQ     Y11, Y5, Y5
-	VBROADCASTSS constants<>+92(SB), Y11
-	VPMULUDQ     Y11, Y10, Y10
-	VPMULUDQ     Y11, Y3, Y3
-	VXORPS       Y6, Y1, Y1
-	VXORPS       Y6, Y2, Y2
-	VPSHUFD      $0xb1, Y10, Y11
-	VPSHUFD      $0xb1, Y3, Y12
-	VXORPS       Y11, Y1, Y1
-	VXORPS       Y12, Y2, Y2
-	VXORPS       Y7, Y9, Y9
-	VXORPS       Y7, Y4, Y4
-	VPSHUFD      $0xb1, Y8, Y11
-	VPSHUFD      $0xb1, Y5, Y12
-	VXORPS       Y11, Y9, Y9
-	VXORPS       Y12, Y4, Y4
-	VBROADCASTSS constants<>+96(SB), Y11
-	VPADDD       Y11, Y6, Y6
-	VBROADCASTSS constants<>+100(SB), Y11
-	VPADDD       Y11, Y7, Y7
-	VBROADCASTSS constants<>+88(SB), Y11
-	VPMULUDQ     Y11, Y1, Y1
-	VPMULUDQ     Y11, Y2, Y2
-	VBROADCASTSS constants<>+92(SB), Y11
-	VPMULUDQ     Y11, Y9, Y9
-	VPMULUDQ     Y11, Y4, Y4
-	VXORPS       Y6, Y10, Y10
-	VXORPS       Y6, Y3, Y3
-	VPSHUFD      $0xb1, Y9, Y11
-	VPSHUFD      $0xb1, Y4, Y12
-	VXORPS       Y11, Y10, Y10
-	VXORPS       Y12, Y3, Y3
-	VXORPS       Y7, Y8, Y8
-	VXORPS       Y7, Y5, Y5
-	VPSHUFD      $0xb1, Y1, Y11
-	VPSHUFD      $0xb1, Y2, Y12
-	VXORPS       Y11, Y8, Y8
-	VXORPS       Y12, Y5, Y5
-	VBROADCASTSS constants<>+96(SB), Y11
-	VPADDD       Y11, Y6, Y6
-	VBROADCASTSS constants<>+100(SB), Y11
-	VPADDD       Y11, Y7, Y7
-	VBROADCASTSS constants<>+88(SB), Y11
-	VPMULUDQ     Y11, Y10, Y10
-	VPMULUDQ     Y11, Y3, Y3
-	VBROADCASTSS constants<>+92(SB), Y11
-	VPMULUDQ     Y11, Y8, Y8
-	VPMULUDQ     Y11, Y5, Y5
-	VXORPS       Y6, Y9, Y9
-	VXORPS       Y6, Y4, Y4
-	VPSHUFD      $0xb1, Y8, Y11
-	VPSHUFD      $0xb1, Y5, Y12
-	VXORPS       Y11, Y9, Y9
-	VXORPS       Y12, Y4, Y4
-	VXORPS       Y7, Y1, Y1
-	VXORPS       Y7, Y2, Y2
-	VPSHUFD      $0xb1, Y10, Y11
-	VPSHUFD      $0xb1, Y3, Y12
-	VXORPS       Y11, Y1, Y1
-	VXORPS       Y12, Y2, Y2
-	VBROADCASTSS constants<>+96(SB), Y11
-	VPADDD       Y11, Y6, Y6
-	VBROADCASTSS constants<>+100(SB), Y6
-	VPADDD       Y6, Y7, Y7
-	VPSLLQ       $0x20, Y9, Y6
+	VPSHUFD      $0xb1, Y4, Y13
+	VPXOR        Y12, Y10, Y10
+	VPXOR        Y13, Y7, Y7
+	VPXOR        Y9, Y5, Y5
+	VPSHUFD      $0xb1, Y11, Y12
+	VPSHUFD      $0xb1, Y6, Y13
+	VPXOR        Y12, Y5, Y12
+	VPXOR        Y13, Y5, Y5
+	VBROADCASTSS constants<>+96(SB), Y13
+	VPADDD       Y13, Y8, Y8
+	VBROADCASTSS constants<>+100(SB), Y13
+	VPADDD       Y13, Y9, Y9
+	VPMULUDQ     Y1, Y10, Y10
+	VPMULUDQ     Y1, Y7, Y7
+	VPMULUDQ     Y2, Y12, Y12
+	VPMULUDQ     Y2, Y5, Y5
+	VPXOR        Y8, Y3, Y3
+	VPXOR        Y8, Y4, Y4
+	VPSHUFD      $0xb1, Y12, Y13
+	VPSHUFD      $0xb1, Y5, Y14
+	VPXOR        Y13, Y3, Y3
+	VPXOR        Y14, Y4, Y4
+	VPXOR        Y9, Y11, Y11
+	VPXOR        Y9, Y6, Y6
+	VPSHUFD      $0xb1, Y10, Y13
+	VPSHUFD      $0xb1, Y7, Y14
+	VPXOR        Y13, Y11, Y11
+	VPXOR        Y14, Y6, Y6
+	VBROADCASTSS constants<>+96(SB), Y13
+	VPADDD       Y13, Y8, Y8
+	VBROADCASTSS constants<>+100(SB), Y13
+	VPADDD       Y13, Y9, Y9
+	VPMULUDQ     Y1, Y3, Y3
+	VPMULUDQ     Y1, Y4, Y4
+	VPMULUDQ     Y2, Y11, Y11
+	VPMULUDQ     Y2, Y6, Y6
+	VPXOR        Y8, Y12, Y12
+	VPXOR        Y8, Y5, Y5
+	VPSHUFD      $0xb1, Y11, Y13
+	VPSHUFD      $0xb1, Y6, Y14
+	VPXOR        Y13, Y12, Y12
+	VPXOR        Y14, Y5, Y5
+	VPXOR        Y9, Y10, Y10
+	VPXOR        Y9, Y7, Y7
+	VPSHUFD      $0xb1, Y3, Y13
+	VPSHUFD      $0xb1, Y4, Y14
+	VPXOR        Y13, Y10, Y10
+	VPXOR        Y14, Y7, Y7
+	VBROADCASTSS constants<>+96(SB), Y13
+	VPADDD       Y13, Y8, Y8
+	VBROADCASTSS constants<>+100(SB), Y13
+	VPADDD       Y13, Y9, Y9
+	VPMULUDQ     Y1, Y12, Y12
+	VPMULUDQ     Y1, Y5, Y5
+	VPMULUDQ     Y2, Y10, Y10
+	VPMULUDQ     Y2, Y7, Y7
+	VPXOR        Y8, Y11, Y11
+	VPXOR        Y8, Y6, Y6
+	VPSHUFD      $0xb1, Y10, Y13
+	VPSHUFD      $0xb1, Y7, Y14
+	VPXOR        Y13, Y11, Y11
+	VPXOR        Y14, Y6, Y6
+	VPXOR        Y9, Y3, Y3
+	VPXOR        Y9, Y4, Y4
+	VPSHUFD      $0xb1, Y12, Y13
+	VPSHUFD      $0xb1, Y5, Y14
+	VPXOR        Y13, Y3, Y3
+	VPXOR        Y14, Y4, Y4
+	VBROADCASTSS constants<>+96(SB), Y13
+	VPADDD       Y13, Y8, Y8
+	VBROADCASTSS constants<>+100(SB), Y13
+	VPADDD       Y13, Y9, Y9
+	VPMULUDQ     Y1, Y11, Y11
+	VPMULUDQ     Y1, Y6, Y6
+	VPMULUDQ     Y2, Y3, Y3
+	VPMULUDQ     Y2, Y4, Y4
+	VPXOR        Y8, Y10, Y10
+	VPXOR        Y8, Y7, Y7
+	VPSHUFD      $0xb1, Y3, Y13
+	VPSHUFD      $0xb1, Y4, Y14
+	VPXOR        Y13, Y10, Y10
+	VPXOR        Y14, Y7, Y7
+	VPXOR        Y9, Y12, Y12
+	VPXOR        Y9, Y5, Y5
+	VPSHUFD      $0xb1, Y11, Y13
+	VPSHUFD      $0xb1, Y6, Y14
+	VPXOR        Y13, Y12, Y12
+	VPXOR        Y14, Y5, Y5
+	VBROADCASTSS constants<>+96(SB), Y13
+	VPADDD       Y13, Y8, Y8
+	VBROADCASTSS constants<>+100(SB), Y13
+	VPADDD       Y13, Y9, Y9
+	VPMULUDQ     Y1, Y10, Y10
+	VPMULUDQ     Y1, Y7, Y7
+	VPMULUDQ     Y2, Y12, Y12
+	VPMULUDQ     Y2, Y5, Y5
+	VPXOR        Y8, Y3, Y3
+	VPXOR        Y8, Y4, Y4
+	VPSHUFD      $0xb1, Y12, Y13
+	VPSHUFD      $0xb1, Y5, Y14
+	VPXOR        Y13, Y3, Y3
+	VPXOR        Y14, Y4, Y4
+	VPXOR        Y9, Y11, Y11
+	VPXOR        Y9, Y6, Y6
+	VPSHUFD      $0xb1, Y10, Y13
+	VPSHUFD      $0xb1, Y7, Y14
+	VPXOR        Y13, Y11, Y11
+	VPXOR        Y14, Y6, Y6
+	VBROADCASTSS constants<>+96(SB), Y13
+	VPADDD       Y13, Y8, Y8
+	VBROADCASTSS constants<>+100(SB), Y13
+	VPADDD       Y13, Y9, Y9
+	VPMULUDQ     Y1, Y3, Y3
+	VPMULUDQ     Y1, Y4, Y4
+	VPMULUDQ     Y2, Y11, Y11
+	VPMULUDQ     Y2, Y6, Y6
+	VPXOR        Y8, Y12, Y12
+	VPXOR        Y8, Y5, Y5
+	VPSHUFD      $0xb1, Y11, Y13
+	VPSHUFD      $0xb1, Y6, Y14
+	VPXOR        Y13, Y12, Y12
+	VPXOR        Y14, Y5, Y5
+	VPXOR        Y9, Y10, Y10
+	VPXOR        Y9, Y7, Y7
+	VPSHUFD      $0xb1, Y3, Y13
+	VPSHUFD      $0xb1, Y4, Y14
+	VPXOR        Y13, Y10, Y10
+	VPXOR        Y14, Y7, Y7
+	VBROADCASTSS constants<>+96(SB), Y13
+	VPADDD       Y13, Y8, Y8
+	VBROADCASTSS constants<>+100(SB), Y13
+	VPADDD       Y13, Y9, Y9
+	VPMULUDQ     Y1, Y12, Y12
+	VPMULUDQ     Y1, Y5, Y5
+	VPMULUDQ     Y2, Y10, Y10
+	VPMULUDQ     Y2, Y7, Y7
+	VPXOR        Y8, Y11, Y11
+	VPXOR        Y8, Y6, Y6
+	VPSHUFD      $0xb1, Y10, Y13
+	VPSHUFD      $0xb1, Y7, Y14
+	VPXOR        Y13, Y11, Y11
+	VPXOR        Y14, Y6, Y6
+	VPXOR        Y9, Y3, Y3
+	VPXOR        Y9, Y4, Y4
+	VPSHUFD      $0xb1, Y12, Y13
+	VPSHUFD      $0xb1, Y5, Y14
+	VPXOR        Y13, Y3, Y3
+	VPXOR        Y14, Y4, Y4
+	VBROADCASTSS constants<>+96(SB), Y13
+	VPADDD       Y13, Y8, Y8
+	VBROADCASTSS constants<>+100(SB), Y8
+	VPADDD       Y8, Y9, Y9
+	VPSLLQ       $0x20, Y11, Y8
+	VPSRLQ       $0x20, Y8, Y8
+	VPSLLQ       $0x20, Y6, Y6
+	VPOR         Y6, Y8, Y6
+	VMOVUPS      Y6, 32(CX)
+	VPSLLQ       $0x20, Y10, Y6
 	VPSRLQ       $0x20, Y6, Y6
+	VPSLLQ       $0x20, Y7, Y7
+	VPOR         Y7, Y6, Y6
+	VMOVUPS      Y6, 96(CX)
+	VPSLLQ       $0x20, Y3, Y3
+	VPSRLQ       $0x20, Y3, Y3
 	VPSLLQ       $0x20, Y4, Y4
-	VORPS        Y4, Y6, Y4
-	VMOVUPS      Y4, 32(CX)
-	VPSLLQ       $0x20, Y8, Y4
-	VPSRLQ       $0x20, Y4, Y4
-	VPSLLQ       $0x20, Y5, Y5
-	VORPS        Y5, Y4, Y4
-	VMOVUPS      Y4, 96(CX)
-	VPSLLQ       $0x20, Y1, Y1
-	VPSRLQ       $0x20, Y1, Y1
-	VPSLLQ       $0x20, Y2, Y2
-	VORPS        Y2, Y1, Y1
-	VMOVUPS      Y1, 160(CX)
-	VPSLLQ       $0x20, Y10, Y1
-	VPSRLQ       $0x20, Y1, Y1
-	VPSLLQ       $0x20, Y3, Y2
-	VORPS        Y2, Y1, Y1
-	VMOVUPS      Y1, 224(CX)
-	VBROADCASTSS constants<>+104(SB), Y1
-	VPADDD       Y1, Y0, Y0
+	VPOR         Y4, Y3, Y3
+	VMOVUPS      Y3, 160(CX)
+	VPSLLQ       $0x20, Y12, Y3
+	VPSRLQ       $0x20, Y3, Y3
+	VPSLLQ       $0x20, Y5, Y4
+	VPOR         Y4, Y3, Y3
+	VMOVUPS      Y3, 224(CX)
+	VBROADCASTSS constants<>+104(SB), Y3
+	VPADDD       Y3, Y0, Y0
 	ADDQ         $+256, CX
 	SUBQ         $+64, DX
 	CMPQ         DX, $+64
@@ -3516,10 +3442,10 @@ loop1:
 	VPSRLD       $0x08, Y2, Y2
 	VPSRLD       $0x08, Y3, Y3
 	VBROADCASTSS constants<>+108(SB), Y4
-	VORPS        Y4, Y0, Y0
-	VORPS        Y4, Y1, Y1
-	VORPS        Y4, Y2, Y2
-	VORPS        Y4, Y3, Y3
+	VPOR         Y4, Y0, Y0
+	VPOR         Y4, Y1, Y1
+	VPOR         Y4, Y2, Y2
+	VPOR         Y4, Y3, Y3
 	VCVTDQ2PS    Y0, Y0
 	VCVTDQ2PS    Y1, Y1
 	VCVTDQ2PS    Y2, Y2
@@ -3546,7 +3472,7 @@ loop3:
 	VMOVUPS      (CX)(BX*4), Y0
 	VPSRLD       $0x08, Y0, Y0
 	VBROADCASTSS constants<>+108(SB), Y1
-	VORPS        Y1, Y0, Y0
+	VPOR         Y1, Y0, Y0
 	VCVTDQ2PS    Y0, Y0
 	VBROADCASTSS constants<>+112(SB), Y1
 	VMULPS       Y1, Y0, Y0
@@ -3565,7 +3491,7 @@ done4:
 	VMASKMOVPS   (CX)(BX*4), Y0, Y1
 	VPSRLD       $0x08, Y1, Y1
 	VBROADCASTSS constants<>+108(SB), Y2
-	VORPS        Y2, Y1, Y1
+	VPOR         Y2, Y1, Y1
 	VCVTDQ2PS    Y1, Y1
 	VBROADCASTSS constants<>+112(SB), Y2
 	VMULPS       Y2, Y1, Y1
@@ -3609,10 +3535,10 @@ loop1:
 	VPSUBD       Y4, Y2, Y2
 	VPSUBD       Y4, Y3, Y3
 	VBROADCASTSS constants<>+128(SB), Y4
-	VANDPS       Y4, Y0, Y5
-	VANDPS       Y4, Y1, Y6
-	VANDPS       Y4, Y2, Y7
-	VANDPS       Y4, Y3, Y4
+	VPAND        Y4, Y0, Y5
+	VPAND        Y4, Y1, Y6
+	VPAND        Y4, Y2, Y7
+	VPAND        Y4, Y3, Y4
 	VBROADCASTSS constants<>+124(SB), Y8
 	VPADDD       Y8, Y5, Y5
 	VPADDD       Y8, Y6, Y6
@@ -3724,22 +3650,22 @@ loop1:
 	VFMADD213PS  Y12, Y7, Y8
 	VMOVUPS      (CX), Y12
 	VPSLLD       $0x1f, Y12, Y12
-	VXORPS       Y12, Y9, Y9
+	VPXOR        Y12, Y9, Y9
 	VMULPS       Y9, Y0, Y9
 	VMOVUPS      Y9, (AX)
 	VMOVUPS      32(CX), Y9
 	VPSLLD       $0x1f, Y9, Y9
-	VXORPS       Y9, Y10, Y9
+	VPXOR        Y9, Y10, Y9
 	VMULPS       Y9, Y1, Y9
 	VMOVUPS      Y9, 32(AX)
 	VMOVUPS      64(CX), Y9
 	VPSLLD       $0x1f, Y9, Y9
-	VXORPS       Y9, Y11, Y9
+	VPXOR        Y9, Y11, Y9
 	VMULPS       Y9, Y2, Y9
 	VMOVUPS      Y9, 64(AX)
 	VMOVUPS      96(CX), Y9
 	VPSLLD       $0x1f, Y9, Y9
-	VXORPS       Y9, Y8, Y8
+	VPXOR        Y9, Y8, Y8
 	VMULPS       Y8, Y3, Y8
 	VMOVUPS      Y8, 96(AX)
 	VBROADCASTSS constants<>+188(SB), Y8

@@ -62,10 +62,8 @@ loop3:
 	LEAQ    (R12)(R9*2), R12
 	ADDQ    R9, R12
 	MOVQ    96(AX), R13
-	MOVQ    152(AX), R14
+	MOVQ    144(AX), R14
 	SHLQ    $0x02, R14
-	MOVQ    144(AX), R15
-	SHLQ    $0x02, R15
 
 loop6:
 	VMOVUPS      (R13)(DX*4), Z24
@@ -102,9 +100,9 @@ loop6:
 	VFMADD231PS  Z25, Z28, Z21
 	VFMADD231PS  Z26, Z28, Z22
 	VFMADD231PS  Z27, Z28, Z23
-	ADDQ         R14, R11
-	ADDQ         R14, R12
-	ADDQ         R15, R13
+	ADDQ         $+4, R11
+	ADDQ         $+4, R12
+	ADDQ         R14, R13
 	DECQ         R10
 	JNZ          loop6
 
@@ -193,10 +191,8 @@ loop7:
 	LEAQ    (R12)(R9*2), R12
 	ADDQ    R9, R12
 	MOVQ    96(AX), R13
-	MOVQ    152(AX), R14
+	MOVQ    144(AX), R14
 	SHLQ    $0x02, R14
-	MOVQ    144(AX), R15
-	SHLQ    $0x02, R15
 
 loop10:
 	VMOVUPS      (R13)(DX*4), Z20
@@ -228,9 +224,9 @@ loop10:
 	VFMADD231PS  Z21, Z24, Z17
 	VFMADD231PS  Z22, Z24, Z18
 	VFMADD231PS  Z23, Z24, Z19
-	ADDQ         R14, R11
-	ADDQ         R14, R12
-	ADDQ         R15, R13
+	ADDQ         $+4, R11
+	ADDQ         $+4, R12
+	ADDQ         R14, R13
 	DECQ         R10
 	JNZ          loop10
 
@@ -308,10 +304,8 @@ loop11:
 	LEAQ    (R12)(R9*2), R12
 	ADDQ    R9, R12
 	MOVQ    96(AX), R13
-	MOVQ    152(AX), R14
+	MOVQ    144(AX), R14
 	SHLQ    $0x02, R14
-	MOVQ    144(AX), R15
-	SHLQ    $0x02, R15
 
 loop14:
 	VMOVUPS      (R13)(DX*4), Z16
@@ -338,9 +332,9 @@ loop14:
 	VFMADD231PS  Z17, Z20, Z13
 	VFMADD231PS  Z18, Z20, Z14
 	VFMADD231PS  Z19, Z20, Z15
-	ADDQ         R14, R11
-	ADDQ         R14, R12
-	ADDQ         R15, R13
+	ADDQ         $+4, R11
+	ADDQ         $+4, R12
+	ADDQ         R14, R13
 	DECQ         R10
 	JNZ          loop14
 
@@ -407,10 +401,8 @@ loop15:
 	LEAQ    (R12)(R9*2), R12
 	ADDQ    R9, R12
 	MOVQ    96(AX), R13
-	MOVQ    152(AX), R14
+	MOVQ    144(AX), R14
 	SHLQ    $0x02, R14
-	MOVQ    144(AX), R15
-	SHLQ    $0x02, R15
 
 loop18:
 	VMOVUPS      (R13)(DX*4), Z12
@@ -432,9 +424,9 @@ loop18:
 	VFMADD231PS  Z13, Z16, Z9
 	VFMADD231PS  Z14, Z16, Z10
 	VFMADD231PS  Z15, Z16, Z11
-	ADDQ         R14, R11
-	ADDQ         R14, R12
-	ADDQ         R15, R13
+	ADDQ         $+4, R11
+	ADDQ         $+4, R12
+	ADDQ         R14, R13
 	DECQ         R10
 	JNZ          loop18
 
@@ -490,10 +482,8 @@ loop19:
 	LEAQ    (R12)(R9*2), R12
 	ADDQ    R9, R12
 	MOVQ    96(AX), R13
-	MOVQ    152(AX), R14
+	MOVQ    144(AX), R14
 	SHLQ    $0x02, R14
-	MOVQ    144(AX), R15
-	SHLQ    $0x02, R15
 
 loop22:
 	VMOVUPS      (R13)(DX*4), Z8
@@ -510,9 +500,9 @@ loop22:
 	VFMADD231PS  Z9, Z12, Z5
 	VFMADD231PS  Z10, Z12, Z6
 	VFMADD231PS  Z11, Z12, Z7
-	ADDQ         R14, R11
-	ADDQ         R14, R12
-	ADDQ         R15, R13
+	ADDQ         $+4, R11
+	ADDQ         $+4, R12
+	ADDQ         R14, R13
 	DECQ         R10
 	JNZ          loop22
 
@@ -557,10 +547,8 @@ loop23:
 	LEAQ    (R12)(R9*2), R12
 	ADDQ    R9, R12
 	MOVQ    96(AX), R13
-	MOVQ    152(AX), R14
+	MOVQ    144(AX), R14
 	SHLQ    $0x02, R14
-	MOVQ    144(AX), R15
-	SHLQ    $0x02, R15
 
 loop26:
 	VMOVUPS      (R13)(DX*4), Z4
@@ -572,9 +560,9 @@ loop26:
 	VFMADD231PS  Z5, Z8, Z1
 	VFMADD231PS  Z6, Z8, Z2
 	VFMADD231PS  Z7, Z8, Z3
-	ADDQ         R14, R11
-	ADDQ         R14, R12
-	ADDQ         R15, R13
+	ADDQ         $+4, R11
+	ADDQ         $+4, R12
+	ADDQ         R14, R13
 	DECQ         R10
 	JNZ          loop26
 
@@ -640,10 +628,8 @@ loop29:
 	LEAQ    (R12)(R9*2), R12
 	ADDQ    R9, R12
 	MOVQ    96(AX), R13
-	MOVQ    152(AX), R14
+	MOVQ    144(AX), R14
 	SHLQ    $0x02, R14
-	MOVQ    144(AX), R15
-	SHLQ    $0x02, R15
 
 loop32:
 	VMOVUPS      (R13)(DX*4), Z12
@@ -666,9 +652,9 @@ loop32:
 	VBROADCASTSS (R12)(R9*2), Z14
 	VFMADD231PS  Z12, Z14, Z10
 	VFMADD231PS  Z13, Z14, Z11
-	ADDQ         R14, R11
-	ADDQ         R14, R12
-	ADDQ         R15, R13
+	ADDQ         $+4, R11
+	ADDQ         $+4, R12
+	ADDQ         R14, R13
 	DECQ         R10
 	JNZ          loop32
 
@@ -735,10 +721,8 @@ loop33:
 	LEAQ    (R12)(R9*2), R12
 	ADDQ    R9, R12
 	MOVQ    96(AX), R13
-	MOVQ    152(AX), R14
+	MOVQ    144(AX), R14
 	SHLQ    $0x02, R14
-	MOVQ    144(AX), R15
-	SHLQ    $0x02, R15
 
 loop36:
 	VMOVUPS      (R13)(DX*4), Z10
@@ -758,9 +742,9 @@ loop36:
 	VBROADCASTSS (R12)(R9*1), Z12
 	VFMADD231PS  Z10, Z12, Z8
 	VFMADD231PS  Z11, Z12, Z9
-	ADDQ         R14, R11
-	ADDQ         R14, R12
-	ADDQ         R15, R13
+	ADDQ         $+4, R11
+	ADDQ         $+4, R12
+	ADDQ         R14, R13
 	DECQ         R10
 	JNZ          loop36
 
@@ -820,10 +804,8 @@ loop37:
 	LEAQ    (R12)(R9*2), R12
 	ADDQ    R9, R12
 	MOVQ    96(AX), R13
-	MOVQ    152(AX), R14
+	MOVQ    144(AX), R14
 	SHLQ    $0x02, R14
-	MOVQ    144(AX), R15
-	SHLQ    $0x02, R15
 
 loop40:
 	VMOVUPS      (R13)(DX*4), Z8
@@ -840,9 +822,9 @@ loop40:
 	VBROADCASTSS (R12), Z10
 	VFMADD231PS  Z8, Z10, Z6
 	VFMADD231PS  Z9, Z10, Z7
-	ADDQ         R14, R11
-	ADDQ         R14, R12
-	ADDQ         R15, R13
+	ADDQ         $+4, R11
+	ADDQ         $+4, R12
+	ADDQ         R14, R13
 	DECQ         R10
 	JNZ          loop40
 
@@ -895,10 +877,8 @@ loop41:
 	LEAQ    (R12)(R9*2), R12
 	ADDQ    R9, R12
 	MOVQ    96(AX), R13
-	MOVQ    152(AX), R14
+	MOVQ    144(AX), R14
 	SHLQ    $0x02, R14
-	MOVQ    144(AX), R15
-	SHLQ    $0x02, R15
 
 loop44:
 	VMOVUPS      (R13)(DX*4), Z6
@@ -912,9 +892,9 @@ loop44:
 	VBROADCASTSS (R11)(R9*2), Z8
 	VFMADD231PS  Z6, Z8, Z4
 	VFMADD231PS  Z7, Z8, Z5
-	ADDQ         R14, R11
-	ADDQ         R14, R12
-	ADDQ         R15, R13
+	ADDQ         $+4, R11
+	ADDQ         $+4, R12
+	ADDQ         R14, R13
 	DECQ         R10
 	JNZ          loop44
 
@@ -960,10 +940,8 @@ loop45:
 	LEAQ    (R12)(R9*2), R12
 	ADDQ    R9, R12
 	MOVQ    96(AX), R13
-	MOVQ    152(AX), R14
+	MOVQ    144(AX), R14
 	SHLQ    $0x02, R14
-	MOVQ    144(AX), R15
-	SHLQ    $0x02, R15
 
 loop48:
 	VMOVUPS      (R13)(DX*4), Z4
@@ -974,9 +952,9 @@ loop48:
 	VBROADCASTSS (R11)(R9*1), Z6
 	VFMADD231PS  Z4, Z6, Z2
 	VFMADD231PS  Z5, Z6, Z3
-	ADDQ         R14, R11
-	ADDQ         R14, R12
-	ADDQ         R15, R13
+	ADDQ         $+4, R11
+	ADDQ         $+4, R12
+	ADDQ         R14, R13
 	DECQ         R10
 	JNZ          loop48
 
@@ -1015,10 +993,8 @@ loop49:
 	LEAQ    (R12)(R9*2), R12
 	ADDQ    R9, R12
 	MOVQ    96(AX), R13
-	MOVQ    152(AX), R14
+	MOVQ    144(AX), R14
 	SHLQ    $0x02, R14
-	MOVQ    144(AX), R15
-	SHLQ    $0x02, R15
 
 loop52:
 	VMOVUPS      (R13)(DX*4), Z2
@@ -1026,9 +1002,9 @@ loop52:
 	VBROADCASTSS (R11), Z4
 	VFMADD231PS  Z2, Z4, Z0
 	VFMADD231PS  Z3, Z4, Z1
-	ADDQ         R14, R11
-	ADDQ         R14, R12
-	ADDQ         R15, R13
+	ADDQ         $+4, R11
+	ADDQ         $+4, R12
+	ADDQ         R14, R13
 	DECQ         R10
 	JNZ          loop52
 
@@ -1086,10 +1062,8 @@ loop55:
 	LEAQ    (R12)(R9*2), R12
 	ADDQ    R9, R12
 	MOVQ    96(AX), R13
-	MOVQ    152(AX), R14
+	MOVQ    144(AX), R14
 	SHLQ    $0x02, R14
-	MOVQ    144(AX), R15
-	SHLQ    $0x02, R15
 
 loop58:
 	VMOVUPS      (R13)(DX*4), Z6
@@ -1105,9 +1079,9 @@ loop58:
 	VFMADD231PS  Z6, Z7, Z4
 	VBROADCASTSS (R12)(R9*2), Z7
 	VFMADD231PS  Z6, Z7, Z5
-	ADDQ         R14, R11
-	ADDQ         R14, R12
-	ADDQ         R15, R13
+	ADDQ         $+4, R11
+	ADDQ         $+4, R12
+	ADDQ         R14, R13
 	DECQ         R10
 	JNZ          loop58
 
@@ -1163,10 +1137,8 @@ loop59:
 	LEAQ    (R12)(R9*2), R12
 	ADDQ    R9, R12
 	MOVQ    96(AX), R13
-	MOVQ    152(AX), R14
+	MOVQ    144(AX), R14
 	SHLQ    $0x02, R14
-	MOVQ    144(AX), R15
-	SHLQ    $0x02, R15
 
 loop62:
 	VMOVUPS      (R13)(DX*4), Z5
@@ -1180,9 +1152,9 @@ loop62:
 	VFMADD231PS  Z5, Z6, Z3
 	VBROADCASTSS (R12)(R9*1), Z6
 	VFMADD231PS  Z5, Z6, Z4
-	ADDQ         R14, R11
-	ADDQ         R14, R12
-	ADDQ         R15, R13
+	ADDQ         $+4, R11
+	ADDQ         $+4, R12
+	ADDQ         R14, R13
 	DECQ         R10
 	JNZ          loop62
 
@@ -1233,10 +1205,8 @@ loop63:
 	LEAQ    (R12)(R9*2), R12
 	ADDQ    R9, R12
 	MOVQ    96(AX), R13
-	MOVQ    152(AX), R14
+	MOVQ    144(AX), R14
 	SHLQ    $0x02, R14
-	MOVQ    144(AX), R15
-	SHLQ    $0x02, R15
 
 loop66:
 	VMOVUPS      (R13)(DX*4), Z4
@@ -1248,9 +1218,9 @@ loop66:
 	VFMADD231PS  Z4, Z5, Z2
 	VBROADCASTSS (R12), Z5
 	VFMADD231PS  Z4, Z5, Z3
-	ADDQ         R14, R11
-	ADDQ         R14, R12
-	ADDQ         R15, R13
+	ADDQ         $+4, R11
+	ADDQ         $+4, R12
+	ADDQ         R14, R13
 	DECQ         R10
 	JNZ          loop66
 
@@ -1296,10 +1266,8 @@ loop67:
 	LEAQ    (R12)(R9*2), R12
 	ADDQ    R9, R12
 	MOVQ    96(AX), R13
-	MOVQ    152(AX), R14
+	MOVQ    144(AX), R14
 	SHLQ    $0x02, R14
-	MOVQ    144(AX), R15
-	SHLQ    $0x02, R15
 
 loop70:
 	VMOVUPS      (R13)(DX*4), Z3
@@ -1309,9 +1277,9 @@ loop70:
 	VFMADD231PS  Z3, Z4, Z1
 	VBROADCASTSS (R11)(R9*2), Z4
 	VFMADD231PS  Z3, Z4, Z2
-	ADDQ         R14, R11
-	ADDQ         R14, R12
-	ADDQ         R15, R13
+	ADDQ         $+4, R11
+	ADDQ         $+4, R12
+	ADDQ         R14, R13
 	DECQ         R10
 	JNZ          loop70
 
@@ -1352,10 +1320,8 @@ loop71:
 	LEAQ    (R12)(R9*2), R12
 	ADDQ    R9, R12
 	MOVQ    96(AX), R13
-	MOVQ    152(AX), R14
+	MOVQ    144(AX), R14
 	SHLQ    $0x02, R14
-	MOVQ    144(AX), R15
-	SHLQ    $0x02, R15
 
 loop74:
 	VMOVUPS      (R13)(DX*4), Z2
@@ -1363,9 +1329,9 @@ loop74:
 	VFMADD231PS  Z2, Z3, Z0
 	VBROADCASTSS (R11)(R9*1), Z3
 	VFMADD231PS  Z2, Z3, Z1
-	ADDQ         R14, R11
-	ADDQ         R14, R12
-	ADDQ         R15, R13
+	ADDQ         $+4, R11
+	ADDQ         $+4, R12
+	ADDQ         R14, R13
 	DECQ         R10
 	JNZ          loop74
 
@@ -1401,18 +1367,16 @@ loop75:
 	LEAQ    (R12)(R9*2), R12
 	ADDQ    R9, R12
 	MOVQ    96(AX), R13
-	MOVQ    152(AX), R14
+	MOVQ    144(AX), R14
 	SHLQ    $0x02, R14
-	MOVQ    144(AX), R15
-	SHLQ    $0x02, R15
 
 loop78:
 	VMOVUPS      (R13)(DX*4), Z1
 	VBROADCASTSS (R11), Z2
 	VFMADD231PS  Z1, Z2, Z0
-	ADDQ         R14, R11
-	ADDQ         R14, R12
-	ADDQ         R15, R13
+	ADDQ         $+4, R11
+	ADDQ         $+4, R12
+	ADDQ         R14, R13
 	DECQ         R10
 	JNZ          loop78
 
@@ -1470,10 +1434,8 @@ loop80:
 	LEAQ      (R11)(R8*2), R11
 	ADDQ      R8, R11
 	MOVQ      96(AX), R12
-	MOVQ      152(AX), R13
+	MOVQ      144(AX), R13
 	SHLQ      $0x02, R13
-	MOVQ      144(AX), R14
-	SHLQ      $0x02, R14
 
 loop83:
 	VMOVUPS.Z    (R12)(DX*4), K1, Z6
@@ -1489,9 +1451,9 @@ loop83:
 	VFMADD231PS  Z6, Z7, Z4
 	VBROADCASTSS (R11)(R8*2), Z7
 	VFMADD231PS  Z6, Z7, Z5
-	ADDQ         R13, R10
-	ADDQ         R13, R11
-	ADDQ         R14, R12
+	ADDQ         $+4, R10
+	ADDQ         $+4, R11
+	ADDQ         R13, R12
 	DECQ         R9
 	JNZ          loop83
 
@@ -1547,10 +1509,8 @@ loop84:
 	LEAQ      (R11)(R8*2), R11
 	ADDQ      R8, R11
 	MOVQ      96(AX), R12
-	MOVQ      152(AX), R13
+	MOVQ      144(AX), R13
 	SHLQ      $0x02, R13
-	MOVQ      144(AX), R14
-	SHLQ      $0x02, R14
 
 loop87:
 	VMOVUPS.Z    (R12)(DX*4), K1, Z5
@@ -1564,9 +1524,9 @@ loop87:
 	VFMADD231PS  Z5, Z6, Z3
 	VBROADCASTSS (R11)(R8*1), Z6
 	VFMADD231PS  Z5, Z6, Z4
-	ADDQ         R13, R10
-	ADDQ         R13, R11
-	ADDQ         R14, R12
+	ADDQ         $+4, R10
+	ADDQ         $+4, R11
+	ADDQ         R13, R12
 	DECQ         R9
 	JNZ          loop87
 
@@ -1617,10 +1577,8 @@ loop88:
 	LEAQ      (R11)(R8*2), R11
 	ADDQ      R8, R11
 	MOVQ      96(AX), R12
-	MOVQ      152(AX), R13
+	MOVQ      144(AX), R13
 	SHLQ      $0x02, R13
-	MOVQ      144(AX), R14
-	SHLQ      $0x02, R14
 
 loop91:
 	VMOVUPS.Z    (R12)(DX*4), K1, Z4
@@ -1632,9 +1590,9 @@ loop91:
 	VFMADD231PS  Z4, Z5, Z2
 	VBROADCASTSS (R11), Z5
 	VFMADD231PS  Z4, Z5, Z3
-	ADDQ         R13, R10
-	ADDQ         R13, R11
-	ADDQ         R14, R12
+	ADDQ         $+4, R10
+	ADDQ         $+4, R11
+	ADDQ         R13, R12
 	DECQ         R9
 	JNZ          loop91
 
@@ -1680,10 +1638,8 @@ loop92:
 	LEAQ      (R11)(R8*2), R11
 	ADDQ      R8, R11
 	MOVQ      96(AX), R12
-	MOVQ      152(AX), R13
+	MOVQ      144(AX), R13
 	SHLQ      $0x02, R13
-	MOVQ      144(AX), R14
-	SHLQ      $0x02, R14
 
 loop95:
 	VMOVUPS.Z    (R12)(DX*4), K1, Z3
@@ -1693,9 +1649,9 @@ loop95:
 	VFMADD231PS  Z3, Z4, Z1
 	VBROADCASTSS (R10)(R8*2), Z4
 	VFMADD231PS  Z3, Z4, Z2
-	ADDQ         R13, R10
-	ADDQ         R13, R11
-	ADDQ         R14, R12
+	ADDQ         $+4, R10
+	ADDQ         $+4, R11
+	ADDQ         R13, R12
 	DECQ         R9
 	JNZ          loop95
 
@@ -1736,10 +1692,8 @@ loop96:
 	LEAQ      (R11)(R8*2), R11
 	ADDQ      R8, R11
 	MOVQ      96(AX), R12
-	MOVQ      152(AX), R13
+	MOVQ      144(AX), R13
 	SHLQ      $0x02, R13
-	MOVQ      144(AX), R14
-	SHLQ      $0x02, R14
 
 loop99:
 	VMOVUPS.Z    (R12)(DX*4), K1, Z2
@@ -1747,9 +1701,9 @@ loop99:
 	VFMADD231PS  Z2, Z3, Z0
 	VBROADCASTSS (R10)(R8*1), Z3
 	VFMADD231PS  Z2, Z3, Z1
-	ADDQ         R13, R10
-	ADDQ         R13, R11
-	ADDQ         R14, R12
+	ADDQ         $+4, R10
+	ADDQ         $+4, R11
+	ADDQ         R13, R12
 	DECQ         R9
 	JNZ          loop99
 
@@ -1785,18 +1739,16 @@ loop100:
 	LEAQ      (R11)(R8*2), R11
 	ADDQ      R8, R11
 	MOVQ      96(AX), R12
-	MOVQ      152(AX), R13
+	MOVQ      144(AX), R13
 	SHLQ      $0x02, R13
-	MOVQ      144(AX), R14
-	SHLQ      $0x02, R14
 
 loop103:
 	VMOVUPS.Z    (R12)(DX*4), K1, Z1
 	VBROADCASTSS (R10), Z2
 	VFMADD231PS  Z1, Z2, Z0
-	ADDQ         R13, R10
-	ADDQ         R13, R11
-	ADDQ         R14, R12
+	ADDQ         $+4, R10
+	ADDQ         $+4, R11
+	ADDQ         R13, R12
 	DECQ         R9
 	JNZ          loop103
 
@@ -2174,7 +2126,7 @@ done5:
 	RET
 
 // func siluAVX512(dst []float32, x []float32)
-// Requires: AVX, AVX512DQ, AVX512F
+// Requires: AVX, AVX512F
 TEXT ·siluAVX512(SB), NOSPLIT, $0-48
 	MOVQ dst_base+0(FP), AX
 	MOVQ x_base+24(FP), CX
@@ -2199,10 +2151,10 @@ loop1:
 	VMINPS       Z2, Z4, Z7
 	VMINPS       Z3, Z4, Z4
 	VBROADCASTSS constants<>+56(SB), Z8
-	VXORPS       Z8, Z5, Z5
-	VXORPS       Z8, Z6, Z6
-	VXORPS       Z8, Z7, Z7
-	VXORPS       Z8, Z4, Z4
+	VPXORD       Z8, Z5, Z5
+	VPXORD       Z8, Z6, Z6
+	VPXORD       Z8, Z7, Z7
+	VPXORD       Z8, Z4, Z4
 	VBROADCASTSS constants<>+12(SB), Z8
 	VMOVUPS      Z8, Z9
 	VMOVUPS      Z8, Z10
@@ -2284,7 +2236,7 @@ loop3:
 	VBROADCASTSS constants<>+52(SB), Z1
 	VMINPS       Z0, Z1, Z1
 	VBROADCASTSS constants<>+56(SB), Z2
-	VXORPS       Z2, Z1, Z1
+	VPXORD       Z2, Z1, Z1
 	VBROADCASTSS constants<>+12(SB), Z2
 	VMOVUPS      Z2, Z3
 	VBROADCASTSS constants<>+16(SB), Z4
@@ -2325,7 +2277,7 @@ done4:
 	VBROADCASTSS constants<>+52(SB), Z1
 	VMINPS       Z0, Z1, Z1
 	VBROADCASTSS constants<>+56(SB), Z2
-	VXORPS       Z2, Z1, Z1
+	VPXORD       Z2, Z1, Z1
 	VBROADCASTSS constants<>+12(SB), Z2
 	VMOVUPS      Z2, Z3
 	VBROADCASTSS constants<>+16(SB), Z4
@@ -2355,7 +2307,7 @@ done5:
 	RET
 
 // func siluSlopeAVX512(dst []float32, slope []float32, x []float32)
-// Requires: AVX, AVX512DQ, AVX512F
+// Requires: AVX, AVX512F
 TEXT ·siluSlopeAVX512(SB), NOSPLIT, $0-72
 	MOVQ dst_base+0(FP), AX
 	MOVQ slope_base+24(FP), CX
@@ -2381,10 +2333,10 @@ loop1:
 	VMINPS       Z2, Z4, Z7
 	VMINPS       Z3, Z4, Z4
 	VBROADCASTSS constants<>+56(SB), Z8
-	VXORPS       Z8, Z5, Z5
-	VXORPS       Z8, Z6, Z6
-	VXORPS       Z8, Z7, Z7
-	VXORPS       Z8, Z4, Z4
+	VPXORD       Z8, Z5, Z5
+	VPXORD       Z8, Z6, Z6
+	VPXORD       Z8, Z7, Z7
+	VPXORD       Z8, Z4, Z4
 	VBROADCASTSS constants<>+12(SB), Z8
 	VMOVUPS      Z8, Z9
 	VMOVUPS      Z8, Z10
@@ -2483,7 +2435,7 @@ loop3:
 	VBROADCASTSS constants<>+52(SB), Z1
 	VMINPS       Z0, Z1, Z1
 	VBROADCASTSS constants<>+56(SB), Z2
-	VXORPS       Z2, Z1, Z1
+	VPXORD       Z2, Z1, Z1
 	VBROADCASTSS constants<>+12(SB), Z2
 	VMOVUPS      Z2, Z3
 	VBROADCASTSS constants<>+16(SB), Z4
@@ -2529,7 +2481,7 @@ done4:
 	VBROADCASTSS constants<>+52(SB), Z1
 	VMINPS       Z0, Z1, Z1
 	VBROADCASTSS constants<>+56(SB), Z2
-	VXORPS       Z2, Z1, Z1
+	VPXORD       Z2, Z1, Z1
 	VBROADCASTSS constants<>+12(SB), Z2
 	VMOVUPS      Z2, Z3
 	VBROADCASTSS constants<>+16(SB), Z4
@@ -3524,10 +3476,10 @@ TEXT ·allFiniteAVX512(SB), NOSPLIT, $0-25
 	JLT          done2
 
 loop1:
-	VANDPS  (AX)(DX*4), Z0, Z2
-	VANDPS  64(AX)(DX*4), Z0, Z3
-	VANDPS  128(AX)(DX*4), Z0, Z4
-	VANDPS  192(AX)(DX*4), Z0, Z5
+	VPANDD  (AX)(DX*4), Z0, Z2
+	VPANDD  64(AX)(DX*4), Z0, Z3
+	VPANDD  128(AX)(DX*4), Z0, Z4
+	VPANDD  192(AX)(DX*4), Z0, Z5
 	VPMAXSD Z2, Z1, Z1
 	VPMAXSD Z3, Z1, Z1
 	VPMAXSD Z4, Z1, Z1
@@ -3542,7 +3494,7 @@ done2:
 	JLT  done4
 
 loop3:
-	VANDPS  (AX)(DX*4), Z0, Z2
+	VPANDD  (AX)(DX*4), Z0, Z2
 	VPMAXSD Z2, Z1, Z1
 	ADDQ    $+16, DX
 	SUBQ    $+16, CX
@@ -3556,7 +3508,7 @@ done4:
 	VPBROADCASTD X2, Z2
 	VPCMPGTD     lanes<>+0(SB), Z2, K1
 	VMOVUPS.Z    (AX)(DX*4), K1, Z2
-	VANDPS       Z2, Z0, Z0
+	VPANDD       Z2, Z0, Z0
 	VPMAXSD      Z0, Z1, Z1
 
 done5:
@@ -3571,7 +3523,7 @@ done5:
 	RET
 
 // func adamAVX512(w []float32, average []float32, m []float32, v []float32, g []float32, f *adamFactors)
-// Requires: AVX, AVX512DQ, AVX512F
+// Requires: AVX, AVX512F
 TEXT ·adamAVX512(SB), NOSPLIT, $0-128
 	MOVQ f+120(FP), AX
 	MOVQ w_base+0(FP), CX
@@ -3594,8 +3546,8 @@ loop1:
 	VFMADD231PS  Z0, Z4, Z3
 	VFMADD231PS  Z1, Z4, Z2
 	VBROADCASTSS constants<>+76(SB), Z4
-	VANDPS       Z4, Z3, Z5
-	VANDPS       Z4, Z2, Z4
+	VPANDD       Z4, Z3, Z5
+	VPANDD       Z4, Z2, Z4
 	VBROADCASTSS constants<>+84(SB), Z6
 	VCMPPS       $0x05, Z6, Z5, K1
 	VCMPPS       $0x05, Z6, Z4, K2
@@ -3656,7 +3608,7 @@ loop3:
 	VBROADCASTSS 4(AX), Z2
 	VFMADD231PS  Z0, Z2, Z1
 	VBROADCASTSS constants<>+76(SB), Z2
-	VANDPS       Z2, Z1, Z2
+	VPANDD       Z2, Z1, Z2
 	VBROADCASTSS constants<>+84(SB), Z3
 	VCMPPS       $0x05, Z3, Z2, K1
 	VMOVUPS.Z    Z1, K1, Z1
@@ -3701,7 +3653,7 @@ done4:
 	VBROADCASTSS 4(AX), Z2
 	VFMADD231PS  Z0, Z2, Z1
 	VBROADCASTSS constants<>+76(SB), Z2
-	VANDPS       Z2, Z1, Z2
+	VPANDD       Z2, Z1, Z2
 	VBROADCASTSS constants<>+84(SB), Z3
 	VCMPPS       $0x05, Z3, Z2, K2
 	VMOVUPS.Z    Z1, K2, Z1
@@ -3736,257 +3688,239 @@ done5:
 	RET
 
 // func philoxAVX512(dst []uint32, s *philoxState)
-// Requires: AVX, AVX512DQ, AVX512F
+// Requires: AVX, AVX512F
 TEXT ·philoxAVX512(SB), NOSPLIT, $0-32
 	MOVQ         s+24(FP), AX
 	MOVQ         dst_base+0(FP), CX
 	VBROADCASTSS (AX), Z0
 	VPADDD       lanes<>+0(SB), Z0, Z0
+	VBROADCASTSS constants<>+88(SB), Z1
+	VBROADCASTSS constants<>+92(SB), Z2
 	MOVQ         dst_len+8(FP), DX
 	CMPQ         DX, $+64
 	JLT          done2
 
 loop1:
-	VMOVUPS      Z0, Z1
-	VPSRLQ       $0x20, Z0, Z2
-	VBROADCASTSS 4(AX), Z3
-	VBROADCASTSS 8(AX), Z4
-	VBROADCASTSS 12(AX), Z5
-	VBROADCASTSS 16(AX), Z6
-	VBROADCASTSS 20(AX), Z7
-	VBROADCASTSS constants<>+88(SB), Z8
-	VPMULUDQ     Z8, Z1, Z1
-	VPMULUDQ     Z8, Z2, Z2
-	VBROADCASTSS constants<>+92(SB), Z8
-	VPMULUDQ     Z8, Z4, Z4
-	VXORPS       Z6, Z3, Z3
-	VPSHUFD      $0xb1, Z4, Z8
-	VXORPS       Z8, Z3, Z3
-	VXORPS       Z7, Z5, Z5
-	VPSHUFD      $0xb1, Z1, Z8
-	VPSHUFD      $0xb1, Z2, Z9
-	VXORPS       Z8, Z5, Z8
-	VXORPS       Z9, Z5, Z5
-	VBROADCASTSS constants<>+96(SB), Z9
-	VPADDD       Z9, Z6, Z6
-	VBROADCASTSS constants<>+100(SB), Z9
-	VPADDD       Z9, Z7, Z7
-	VBROADCASTSS constants<>+88(SB), Z9
-	VPMULUDQ     Z9, Z3, Z3
-	VBROADCASTSS constants<>+92(SB), Z9
-	VPMULUDQ     Z9, Z8, Z8
-	VPMULUDQ     Z9, Z5, Z5
-	VXORPS       Z6, Z4, Z4
-	VPSHUFD      $0xb1, Z8, Z9
-	VPSHUFD      $0xb1, Z5, Z10
-	VXORPS       Z9, Z4, Z9
-	VXORPS       Z10, Z4, Z4
-	VXORPS       Z7, Z1, Z1
-	VXORPS       Z7, Z2, Z2
+	VMOVUPS      Z0, Z3
+	VPSRLQ       $0x20, Z0, Z4
+	VBROADCASTSS 4(AX), Z5
+	VBROADCASTSS 8(AX), Z6
+	VBROADCASTSS 12(AX), Z7
+	VBROADCASTSS 16(AX), Z8
+	VBROADCASTSS 20(AX), Z9
+	VPMULUDQ     Z1, Z3, Z3
+	VPMULUDQ     Z1, Z4, Z4
+	VPMULUDQ     Z2, Z6, Z6
+	VPXORD       Z8, Z5, Z5
+	VPSHUFD      $0xb1, Z6, Z10
+	VPXORD       Z10, Z5, Z5
+	VPXORD       Z9, Z7, Z7
 	VPSHUFD      $0xb1, Z3, Z10
-	VXORPS       Z10, Z1, Z1
-	VXORPS       Z10, Z2, Z2
-	VBROADCASTSS constants<>+96(SB), Z10
-	VPADDD       Z10, Z6, Z6
-	VBROADCASTSS constants<>+100(SB), Z10
-	VPADDD       Z10, Z7, Z7
-	VBROADCASTSS constants<>+88(SB), Z10
-	VPMULUDQ     Z10, Z9, Z9
-	VPMULUDQ     Z10, Z4, Z4
-	VBROADCASTSS constants<>+92(SB), Z10
-	VPMULUDQ     Z10, Z1, Z1
-	VPMULUDQ     Z10, Z2, Z2
-	VXORPS       Z6, Z8, Z8
-	VXORPS       Z6, Z5, Z5
-	VPSHUFD      $0xb1, Z1, Z10
-	VPSHUFD      $0xb1, Z2, Z11
-	VXORPS       Z10, Z8, Z8
-	VXORPS       Z11, Z5, Z5
-	VXORPS       Z7, Z3, Z3
-	VPSHUFD      $0xb1, Z9, Z10
 	VPSHUFD      $0xb1, Z4, Z11
-	VXORPS       Z10, Z3, Z10
-	VXORPS       Z11, Z3, Z3
+	VPXORD       Z10, Z7, Z10
+	VPXORD       Z11, Z7, Z7
 	VBROADCASTSS constants<>+96(SB), Z11
-	VPADDD       Z11, Z6, Z6
+	VPADDD       Z11, Z8, Z8
 	VBROADCASTSS constants<>+100(SB), Z11
-	VPADDD       Z11, Z7, Z7
-	VBROADCASTSS constants<>+88(SB), Z11
-	VPMULUDQ     Z11, Z8, Z8
-	VPMULUDQ     Z11, Z5, Z5
-	VBROADCASTSS constants<>+92(SB), Z11
-	VPMULUDQ     Z11, Z10, Z10
-	VPMULUDQ     Z11, Z3, Z3
-	VXORPS       Z6, Z1, Z1
-	VXORPS       Z6, Z2, Z2
+	VPADDD       Z11, Z9, Z9
+	VPMULUDQ     Z1, Z5, Z5
+	VPMULUDQ     Z2, Z10, Z10
+	VPMULUDQ     Z2, Z7, Z7
+	VPXORD       Z8, Z6, Z6
 	VPSHUFD      $0xb1, Z10, Z11
-	VPSHUFD      $0xb1, Z3, Z12
-	VXORPS       Z11, Z1, Z1
-	VXORPS       Z12, Z2, Z2
-	VXORPS       Z7, Z9, Z9
-	VXORPS       Z7, Z4, Z4
-	VPSHUFD      $0xb1, Z8, Z11
+	VPSHUFD      $0xb1, Z7, Z12
+	VPXORD       Z11, Z6, Z11
+	VPXORD       Z12, Z6, Z6
+	VPXORD       Z9, Z3, Z3
+	VPXORD       Z9, Z4, Z4
 	VPSHUFD      $0xb1, Z5, Z12
-	VXORPS       Z11, Z9, Z9
-	VXORPS       Z12, Z4, Z4
-	VBROADCASTSS constants<>+96(SB), Z11
-	VPADDD       Z11, Z6, Z6
-	VBROADCASTSS constants<>+100(SB), Z11
-	VPADDD       Z11, Z7, Z7
-	VBROADCASTSS constants<>+88(SB), Z11
-	VPMULUDQ     Z11, Z1, Z1
-	VPMULUDQ     Z11, Z2, Z2
-	VBROADCASTSS constants<>+92(SB), Z11
-	VPMULUDQ     Z11, Z9, Z9
-	VPMULUDQ     Z11, Z4, Z4
-	VXORPS       Z6, Z10, Z10
-	VXORPS       Z6, Z3, Z3
-	VPSHUFD      $0xb1, Z9, Z11
-	VPSHUFD      $0xb1, Z4, Z12
-	VXORPS       Z11, Z10, Z10
-	VXORPS       Z12, Z3, Z3
-	VXORPS       Z7, Z8, Z8
-	VXORPS       Z7, Z5, Z5
-	VPSHUFD      $0xb1, Z1, Z11
-	VPSHUFD      $0xb1, Z2, Z12
-	VXORPS       Z11, Z8, Z8
-	VXORPS       Z12, Z5, Z5
-	VBROADCASTSS constants<>+96(SB), Z11
-	VPADDD       Z11, Z6, Z6
-	VBROADCASTSS constants<>+100(SB), Z11
-	VPADDD       Z11, Z7, Z7
-	VBROADCASTSS constants<>+88(SB), Z11
-	VPMULUDQ     Z11, Z10, Z10
-	VPMULUDQ     Z11, Z3, Z3
-	VBROADCASTSS constants<>+92(SB), Z11
-	VPMULUDQ     Z11, Z8, Z8
-	VPMULUDQ     Z11, Z5, Z5
-	VXORPS       Z6, Z9, Z9
-	VXORPS       Z6, Z4, Z4
-	VPSHUFD      $0xb1, Z8, Z11
-	VPSHUFD      $0xb1, Z5, Z12
-	VXORPS       Z11, Z9, Z9
-	VXORPS       Z12, Z4, Z4
-	VXORPS       Z7, Z1, Z1
-	VXORPS       Z7, Z2, Z2
-	VPSHUFD      $0xb1, Z10, Z11
+	VPXORD       Z12, Z3, Z3
+	VPXORD       Z12, Z4, Z4
+	VBROADCASTSS constants<>+96(SB), Z12
+	VPADDD       Z12, Z8, Z8
+	VBROADCASTSS constants<>+100(SB), Z12
+	VPADDD       Z12, Z9, Z9
+	VPMULUDQ     Z1, Z11, Z11
+	VPMULUDQ     Z1, Z6, Z6
+	VPMULUDQ     Z2, Z3, Z3
+	VPMULUDQ     Z2, Z4, Z4
+	VPXORD       Z8, Z10, Z10
+	VPXORD       Z8, Z7, Z7
 	VPSHUFD      $0xb1, Z3, Z12
-	VXORPS       Z11, Z1, Z1
-	VXORPS       Z12, Z2, Z2
-	VBROADCASTSS constants<>+96(SB), Z11
-	VPADDD       Z11, Z6, Z6
-	VBROADCASTSS constants<>+100(SB), Z11
-	VPADDD       Z11, Z7, Z7
-	VBROADCASTSS constants<>+88(SB), Z11
-	VPMULUDQ     Z11, Z9, Z9
-	VPMULUDQ     Z11, Z4, Z4
-	VBROADCASTSS constants<>+92(SB), Z11
-	VPMULUDQ     Z11, Z1, Z1
-	VPMULUDQ     Z11, Z2, Z2
-	VXORPS       Z6, Z8, Z8
-	VXORPS       Z6, Z5, Z5
-	VPSHUFD      $0xb1, Z1, Z11
-	VPSHUFD      $0xb1, Z2, Z12
-	VXORPS       Z11, Z8, Z8
-	VXORPS       Z12, Z5, Z5
-	VXORPS       Z7, Z10, Z10
-	VXORPS       Z7, Z3, Z3
-	VPSHUFD      $0xb1, Z9, Z11
-	VPSHUFD      $0xb1, Z4, Z12
-	VXORPS       Z11, Z10, Z10
-	VXORPS       Z12, Z3, Z3
-	VBROADCASTSS constants<>+96(SB), Z11
-	VPADDD       Z11, Z6, Z6
-	VBROADCASTSS constants<>+100(SB), Z11
-	VPADDD       Z11, Z7, Z7
-	VBROADCASTSS constants<>+88(SB), Z11
-	VPMULUDQ     Z11, Z8, Z8
-	VPMULUDQ     Z11, Z5, Z5
-	VBROADCASTSS constants<>+92(SB), Z11
-	VPMULUDQ     Z11, Z10, Z10
-	VPMULUDQ     Z11, Z3, Z3
-	VXORPS       Z6, Z1, Z1
-	VXORPS       Z6, Z2, Z2
-	VPSHUFD      $0xb1, Z10, Z11
-	VPSHUFD      $0xb1, Z3, Z12
-	VXORPS       Z11, Z1, Z1
-	VXORPS       Z12, Z2, Z2
-	VXORPS       Z7, Z9, Z9
-	VXORPS       Z7, Z4, Z4
-	VPSHUFD      $0xb1, Z8, Z11
-	VPSHUFD      $0xb1, Z5, Z12
-	VXORPS       Z11, Z9, Z9
-	VXORPS       Z12, Z4, Z4
-	VBROADCASTSS constants<>+96(SB), Z11
-	VPADDD       Z11, Z6, Z6
-	VBROADCASTSS constants<>+100(SB), Z11
-	VPADDD       Z11, Z7, Z7
-	VBROADCASTSS constants<>+88(SB), Z11
-	VPMULUDQ     Z11, Z1, Z1
-	VPMULUDQ     Z11, Z2, Z2
-	VBROADCASTSS constants<>+92(SB), Z11
-	VPMULUDQ     Z11, Z9, Z9
-	VPMULUDQ     Z11, Z4, Z4
-	VXORPS       Z6, Z10, Z10
-	VXORPS       Z6, Z3, Z3
-	VPSHUFD      $0xb1, Z9, Z11
-	VPSHUFD      $0xb1, Z4, Z12
-	VXORPS       Z11, Z10, Z10
-	VXORPS       Z12, Z3, Z3
-	VXORPS       Z7, Z8, Z8
-	VXORPS       Z7, Z5, Z5
-	VPSHUFD      $0xb1, Z1, Z11
-	VPSHUFD      $0xb1, Z2, Z12
-	VXORPS       Z11, Z8, Z8
-	VXORPS       Z12, Z5, Z5
-	VBROADCASTSS constants<>+96(SB), Z11
-	VPADDD       Z11, Z6, Z6
-	VBROADCASTSS constants<>+100(SB), Z11
-	VPADDD       Z11, Z7, Z7
-	VBROADCASTSS constants<>+88(SB), Z11
-	VPMULUDQ     Z11, Z10, Z10
-	VPMULUDQ     Z11, Z3, Z3
-	VBROADCASTSS constants<>+92(SB), Z11
-	VPMULUDQ     Z11, Z8, Z8
-	VPMULUDQ     Z11, Z5, Z5
-	VXORPS       Z6, Z9, Z9
-	VXORPS       Z6, Z4, Z4
-	VPSHUFD      $0xb1, Z8, Z11
-	VPSHUFD      $0xb1, Z5, Z12
-	VXORPS       Z11, Z9, Z9
-	VXORPS       Z12, Z4, Z4
-	VXORPS       Z7, Z1, Z1
-	VXORPS       Z7, Z2, Z2
-	VPSHUFD      $0xb1, Z10, Z11
-	VPSHUFD      $0xb1, Z3, Z12
-	VXORPS       Z11, Z1, Z1
-	VXORPS       Z12, Z2, Z2
-	VBROADCASTSS constants<>+96(SB), Z11
-	VPADDD       Z11, Z6, Z6
-	VBROADCASTSS constants<>+100(SB), Z6
-	VPADDD       Z6, Z7, Z7
-	VPSLLQ       $0x20, Z9, Z6
+	VPSHUFD      $0xb1, Z4, Z13
+	VPXORD       Z12, Z10, Z10
+	VPXORD       Z13, Z7, Z7
+	VPXORD       Z9, Z5, Z5
+	VPSHUFD      $0xb1, Z11, Z12
+	VPSHUFD      $0xb1, Z6, Z13
+	VPXORD       Z12, Z5, Z12
+	VPXORD       Z13, Z5, Z5
+	VBROADCASTSS constants<>+96(SB), Z13
+	VPADDD       Z13, Z8, Z8
+	VBROADCASTSS constants<>+100(SB), Z13
+	VPADDD       Z13, Z9, Z9
+	VPMULUDQ     Z1, Z10, Z10
+	VPMULUDQ     Z1, Z7, Z7
+	VPMULUDQ     Z2, Z12, Z12
+	VPMULUDQ     Z2, Z5, Z5
+	VPXORD       Z8, Z3, Z3
+	VPXORD       Z8, Z4, Z4
+	VPSHUFD      $0xb1, Z12, Z13
+	VPSHUFD      $0xb1, Z5, Z14
+	VPXORD       Z13, Z3, Z3
+	VPXORD       Z14, Z4, Z4
+	VPXORD       Z9, Z11, Z11
+	VPXORD       Z9, Z6, Z6
+	VPSHUFD      $0xb1, Z10, Z13
+	VPSHUFD      $0xb1, Z7, Z14
+	VPXORD       Z13, Z11, Z11
+	VPXORD       Z14, Z6, Z6
+	VBROADCASTSS constants<>+96(SB), Z13
+	VPADDD       Z13, Z8, Z8
+	VBROADCASTSS constants<>+100(SB), Z13
+	VPADDD       Z13, Z9, Z9
+	VPMULUDQ     Z1, Z3, Z3
+	VPMULUDQ     Z1, Z4, Z4
+	VPMULUDQ     Z2, Z11, Z11
+	VPMULUDQ     Z2, Z6, Z6
+	VPXORD       Z8, Z12, Z12
+	VPXORD       Z8, Z5, Z5
+	VPSHUFD      $0xb1, Z11, Z13
+	VPSHUFD      $0xb1, Z6, Z14
+	VPXORD       Z13, Z12, Z12
+	VPXORD       Z14, Z5, Z5
+	VPXORD       Z9, Z10, Z10
+	VPXORD       Z9, Z7, Z7
+	VPSHUFD      $0xb1, Z3, Z13
+	VPSHUFD      $0xb1, Z4, Z14
+	VPXORD       Z13, Z10, Z10
+	VPXORD       Z14, Z7, Z7
+	VBROADCASTSS constants<>+96(SB), Z13
+	VPADDD       Z13, Z8, Z8
+	VBROADCASTSS constants<>+100(SB), Z13
+	VPADDD       Z13, Z9, Z9
+	VPMULUDQ     Z1, Z12, Z12
+	VPMULUDQ     Z1, Z5, Z5
+	VPMULUDQ     Z2, Z10, Z10
+	VPMULUDQ     Z2, Z7, Z7
+	VPXORD       Z8, Z11, Z11
+	VPXORD       Z8, Z6, Z6
+	VPSHUFD      $0xb1, Z10, Z13
+	VPSHUFD      $0xb1, Z7, Z14
+	VPXORD       Z13, Z11, Z11
+	VPXORD       Z14, Z6, Z6
+	VPXORD       Z9, Z3, Z3
+	VPXORD       Z9, Z4, Z4
+	VPSHUFD      $0xb1, Z12, Z13
+	VPSHUFD      $0xb1, Z5, Z14
+	VPXORD       Z13, Z3, Z3
+	VPXORD       Z14, Z4, Z4
+	VBROADCASTSS constants<>+96(SB), Z13
+	VPADDD       Z13, Z8, Z8
+	VBROADCASTSS constants<>+100(SB), Z13
+	VPADDD       Z13, Z9, Z9
+	VPMULUDQ     Z1, Z11, Z11
+	VPMULUDQ     Z1, Z6, Z6
+	VPMULUDQ     Z2, Z3, Z3
+	VPMULUDQ     Z2, Z4, Z4
+	VPXORD       Z8, Z10, Z10
+	VPXORD       Z8, Z7, Z7
+	VPSHUFD      $0xb1, Z3, Z13
+	VPSHUFD      $0xb1, Z4, Z14
+	VPXORD       Z13, Z10, Z10
+	VPXORD       Z14, Z7, Z7
+	VPXORD       Z9, Z12, Z12
+	VPXORD       Z9, Z5, Z5
+	VPSHUFD      $0xb1, Z11, Z13
+	VPSHUFD      $0xb1, Z6, Z14
+	VPXORD       Z13, Z12, Z12
+	VPXORD       Z14, Z5, Z5
+	VBROADCASTSS constants<>+96(SB), Z13
+	VPADDD       Z13, Z8, Z8
+	VBROADCASTSS constants<>+100(SB), Z13
+	VPADDD       Z13, Z9, Z9
+	VPMULUDQ     Z1, Z10, Z10
+	VPMULUDQ     Z1, Z7, Z7
+	VPMULUDQ     Z2, Z12, Z12
+	VPMULUDQ     Z2, Z5, Z5
+	VPXORD       Z8, Z3, Z3
+	VPXORD       Z8, Z4, Z4
+	VPSHUFD      $0xb1, Z12, Z13
+	VPSHUFD      $0xb1, Z5, Z14
+	VPXORD       Z13, Z3, Z3
+	VPXORD       Z14, Z4, Z4
+	VPXORD       Z9, Z11, Z11
+	VPXORD       Z9, Z6, Z6
+	VPSHUFD      $0xb1, Z10, Z13
+	VPSHUFD      $0xb1, Z7, Z14
+	VPXORD       Z13, Z11, Z11
+	VPXORD       Z14, Z6, Z6
+	VBROADCASTSS constants<>+96(SB), Z13
+	VPADDD       Z13, Z8, Z8
+	VBROADCASTSS constants<>+100(SB), Z13
+	VPADDD       Z13, Z9, Z9
+	VPMULUDQ     Z1, Z3, Z3
+	VPMULUDQ     Z1, Z4, Z4
+	VPMULUDQ     Z2, Z11, Z11
+	VPMULUDQ     Z2, Z6, Z6
+	VPXORD       Z8, Z12, Z12
+	VPXORD       Z8, Z5, Z5
+	VPSHUFD      $0xb1, Z11, Z13
+	VPSHUFD      $0xb1, Z6, Z14
+	VPXORD       Z13, Z12, Z12
+	VPXORD       Z14, Z5, Z5
+	VPXORD       Z9, Z10, Z10
+	VPXORD       Z9, Z7, Z7
+	VPSHUFD      $0xb1, Z3, Z13
+	VPSHUFD      $0xb1, Z4, Z14
+	VPXORD       Z13, Z10, Z10
+	VPXORD       Z14, Z7, Z7
+	VBROADCASTSS constants<>+96(SB), Z13
+	VPADDD       Z13, Z8, Z8
+	VBROADCASTSS constants<>+100(SB), Z13
+	VPADDD       Z13, Z9, Z9
+	VPMULUDQ     Z1, Z12, Z12
+	VPMULUDQ     Z1, Z5, Z5
+	VPMULUDQ     Z2, Z10, Z10
+	VPMULUDQ     Z2, Z7, Z7
+	VPXORD       Z8, Z11, Z11
+	VPXORD       Z8, Z6, Z6
+	VPSHUFD      $0xb1, Z10, Z13
+	VPSHUFD      $0xb1, Z7, Z14
+	VPXORD       Z13, Z11, Z11
+	VPXORD       Z14, Z6, Z6
+	VPXORD       Z9, Z3, Z3
+	VPXORD       Z9, Z4, Z4
+	VPSHUFD      $0xb1, Z12, Z13
+	VPSHUFD      $0xb1, Z5, Z14
+	VPXORD       Z13, Z3, Z3
+	VPXORD       Z14, Z4, Z4
+	VBROADCASTSS constants<>+96(SB), Z13
+	VPADDD       Z13, Z8, Z8
+	VBROADCASTSS constants<>+100(SB), Z8
+	VPADDD       Z8, Z9, Z9
+	VPSLLQ       $0x20, Z11, Z8
+	VPSRLQ       $0x20, Z8, Z8
+	VPSLLQ       $0x20, Z6, Z6
+	VPORD        Z6, Z8, Z6
+	VMOVUPS      Z6, (CX)
+	VPSLLQ       $0x20, Z10, Z6
 	VPSRLQ       $0x20, Z6, Z6
+	VPSLLQ       $0x20, Z7, Z7
+	VPORD        Z7, Z6, Z6
+	VMOVUPS      Z6, 64(CX)
+	VPSLLQ       $0x20, Z3, Z3
+	VPSRLQ       $0x20, Z3, Z3
 	VPSLLQ       $0x20, Z4, Z4
-	VORPS        Z4, Z6, Z4
-	VMOVUPS      Z4, (CX)
-	VPSLLQ       $0x20, Z8, Z4
-	VPSRLQ       $0x20, Z4, Z4
-	VPSLLQ       $0x20, Z5, Z5
-	VORPS        Z5, Z4, Z4
-	VMOVUPS      Z4, 64(CX)
-	VPSLLQ       $0x20, Z1, Z1
-	VPSRLQ       $0x20, Z1, Z1
-	VPSLLQ       $0x20, Z2, Z2
-	VORPS        Z2, Z1, Z1
-	VMOVUPS      Z1, 128(CX)
-	VPSLLQ       $0x20, Z10, Z1
-	VPSRLQ       $0x20, Z1, Z1
-	VPSLLQ       $0x20, Z3, Z2
-	VORPS        Z2, Z1, Z1
-	VMOVUPS      Z1, 192(CX)
-	VBROADCASTSS constants<>+104(SB), Z1
-	VPADDD       Z1, Z0, Z0
+	VPORD        Z4, Z3, Z3
+	VMOVUPS      Z3, 128(CX)
+	VPSLLQ       $0x20, Z12, Z3
+	VPSRLQ       $0x20, Z3, Z3
+	VPSLLQ       $0x20, Z5, Z4
+	VPORD        Z4, Z3, Z3
+	VMOVUPS      Z3, 192(CX)
+	VBROADCASTSS constants<>+104(SB), Z3
+	VPADDD       Z3, Z0, Z0
 	ADDQ         $+256, CX
 	SUBQ         $+64, DX
 	CMPQ         DX, $+64
@@ -3997,7 +3931,7 @@ done2:
 	RET
 
 // func uniformAVX512(dst []float32, words []uint32)
-// Requires: AVX, AVX512DQ, AVX512F
+// Requires: AVX, AVX512F
 TEXT ·uniformAVX512(SB), NOSPLIT, $0-48
 	MOVQ dst_base+0(FP), AX
 	MOVQ words_base+24(FP), CX
@@ -4016,10 +3950,10 @@ loop1:
 	VPSRLD       $0x08, Z2, Z2
 	VPSRLD       $0x08, Z3, Z3
 	VBROADCASTSS constants<>+108(SB), Z4
-	VORPS        Z4, Z0, Z0
-	VORPS        Z4, Z1, Z1
-	VORPS        Z4, Z2, Z2
-	VORPS        Z4, Z3, Z3
+	VPORD        Z4, Z0, Z0
+	VPORD        Z4, Z1, Z1
+	VPORD        Z4, Z2, Z2
+	VPORD        Z4, Z3, Z3
 	VCVTDQ2PS    Z0, Z0
 	VCVTDQ2PS    Z1, Z1
 	VCVTDQ2PS    Z2, Z2
@@ -4046,7 +3980,7 @@ loop3:
 	VMOVUPS      (CX)(BX*4), Z0
 	VPSRLD       $0x08, Z0, Z0
 	VBROADCASTSS constants<>+108(SB), Z1
-	VORPS        Z1, Z0, Z0
+	VPORD        Z1, Z0, Z0
 	VCVTDQ2PS    Z0, Z0
 	VBROADCASTSS constants<>+112(SB), Z1
 	VMULPS       Z1, Z0, Z0
@@ -4065,7 +3999,7 @@ done4:
 	VMOVUPS.Z    (CX)(BX*4), K1, Z0
 	VPSRLD       $0x08, Z0, Z0
 	VBROADCASTSS constants<>+108(SB), Z1
-	VORPS        Z1, Z0, Z0
+	VPORD        Z1, Z0, Z0
 	VCVTDQ2PS    Z0, Z0
 	VBROADCASTSS constants<>+112(SB), Z1
 	VMULPS       Z1, Z0, Z0
@@ -4076,7 +4010,7 @@ done5:
 	RET
 
 // func boxMullerAVX512(dst []float32, words []uint32)
-// Requires: AVX, AVX512DQ, AVX512F
+// Requires: AVX, AVX512F
 TEXT ·boxMullerAVX512(SB), NOSPLIT, $0-48
 	MOVQ dst_base+0(FP), AX
 	MOVQ words_base+24(FP), CX
@@ -4099,8 +4033,8 @@ loop1:
 	VPSUBD       Z2, Z0, Z0
 	VPSUBD       Z2, Z1, Z1
 	VBROADCASTSS constants<>+128(SB), Z2
-	VANDPS       Z2, Z0, Z3
-	VANDPS       Z2, Z1, Z2
+	VPANDD       Z2, Z0, Z3
+	VPANDD       Z2, Z1, Z2
 	VBROADCASTSS constants<>+124(SB), Z4
 	VPADDD       Z4, Z3, Z3
 	VPADDD       Z4, Z2, Z2
@@ -4166,12 +4100,12 @@ loop1:
 	VFMADD213PS  Z6, Z3, Z4
 	VMOVUPS      (CX), Z6
 	VPSLLD       $0x1f, Z6, Z6
-	VXORPS       Z6, Z5, Z5
+	VPXORD       Z6, Z5, Z5
 	VMULPS       Z5, Z0, Z5
 	VMOVUPS      Z5, (AX)
 	VMOVUPS      64(CX), Z5
 	VPSLLD       $0x1f, Z5, Z5
-	VXORPS       Z5, Z4, Z4
+	VPXORD       Z5, Z4, Z4
 	VMULPS       Z4, Z1, Z4
 	VMOVUPS      Z4, 64(AX)
 	VBROADCASTSS constants<>+188(SB), Z4

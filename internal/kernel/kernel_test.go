@@ -21,6 +21,7 @@ type arena struct {
 	*rand.Rand
 	special bool // mixes in denormals, infinities, NaN and the kernels' limits
 	blocks  [][]float32
+	place   func(n int) []float32 // if not nil, provides the memory, unguarded
 }
 
 const (
@@ -36,6 +37,9 @@ var specials = []float32{
 func newArena(seed uint64) *arena { return &arena{Rand: rand.New(rand.NewPCG(seed, 0))} }
 
 func (a *arena) slice(n int) []float32 {
+	if a.place != nil {
+		return a.place(n)
+	}
 	block := slices.Repeat([]float32{guard}, n+2*guardSize)
 	a.blocks = append(a.blocks, block)
 	s := block[guardSize:][:n:n]

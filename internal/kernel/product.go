@@ -42,7 +42,7 @@ func Product(dst, x Matrix, w *Packed, f Fused) {
 	}
 	for i := 0; i < dst.Rows && dst.Cols > 0; i += blockRows {
 		end := min(i+blockRows, dst.Rows)
-		b := block{rows: end - i, a: x.Slice(i, end).Data, aStride: x.Stride, aStep: 1}
+		b := block{rows: end - i, a: x.Slice(i, end).Data, aStride: x.Stride}
 		if start.Data != nil {
 			b.start, b.startStride = start.Data[i*start.Stride:], start.Stride
 		}
@@ -77,30 +77,37 @@ func (f *Fused) finish(dst *Matrix, i, end int) {
 	}
 }
 
-var packings = sync.Pool{New: func() any { return new(Packed) }}
+// gradientScratch holds the two factors of a weight gradient, laid out for [Product].
+type gradientScratch struct {
+	xT Matrix
+	dy Packed
+}
+
+var gradientScratches = sync.Pool{New: func() any { return new(gradientScratch) }}
 
 // AddGradient adds xᵀ·dy to dw, summing in the order of the rows.
 func AddGradient(dw, x, dy Matrix) {
 	require(dw.is(x.Cols, dy.Cols) && x.is(dy.Rows, dw.Rows))
-	if dw.Rows == 0 {
-		return
-	}
-	p := packings.Get().(*Packed)
-	defer packings.Put(p)
+	s := gradientScratches.Get().(*gradientScratch)
+	defer gradientScratches.Put(s)
 	for k := 0; k < x.Rows; k += blockDepth {
-		p.Set(dy.Slice(k, min(k+blockDepth, x.Rows)))
-		b := block{
-			rows: dw.Rows, a: x.Data[k*x.Stride:], aStride: 1, aStep: x.Stride,
-			dst: dw.Data, dstStride: dw.Stride, start: dw.Data, startStride: dw.Stride,
+		end := min(k+blockDepth, x.Rows)
+		s.dy.Set(dy.Slice(k, end))
+		for i := 0; i < dw.Rows; i += blockRows {
+			part := dw.Slice(i, min(i+blockRows, dw.Rows))
+			s.xT.Resize(part.Rows, end-k)
+			Transpose(s.xT, x.Slice(k, end).Columns(i, i+part.Rows))
+			Product(part, s.xT, &s.dy, Fused{Start: part})
 		}
-		b.times(p)
 	}
 }
 
 // AddRows adds every row of m to dst, in order: the gradient of a bias.
 func AddRows(dst []float32, m Matrix) {
 	require(m.is(m.Rows, len(dst)))
-	multiply(&block{rows: 1, cols: m.Cols, depth: m.Rows, dst: dst, start: dst, a: []float32{1}, b: m.Data, bStride: m.Stride})
+	for i := 0; i < m.Rows && m.Cols > 0; i++ {
+		add(dst, dst, m.Row(i))
+	}
 }
 
 // Multiply stores a·b in dst, summing like [Product]. It packs nothing, and suits
@@ -111,7 +118,7 @@ func Multiply(dst, a, b Matrix) {
 		multiply(&block{
 			rows: dst.Rows, cols: min(len(zeros), dst.Cols-j), depth: a.Cols,
 			dst: dst.Data[j:], dstStride: dst.Stride, start: zeros[:],
-			a: a.Data, aStride: a.Stride, aStep: 1, b: b.Data[min(j, len(b.Data)):], bStride: b.Stride,
+			a: a.Data, aStride: a.Stride, b: b.Data[min(j, len(b.Data)):], bStride: b.Stride,
 		})
 	}
 }
@@ -135,7 +142,6 @@ type block struct {
 
 	dst, start, a, b                         []float32
 	dstStride, startStride, aStride, bStride int
-	aStep                                    int // from one term of a sum to the next
 }
 
 // zeros is as wide as the widest tile.
@@ -145,7 +151,7 @@ var zeros [64]float32
 func (b *block) times(w *Packed) {
 	part := *b
 	for k := 0; k == 0 || k < w.rows; k += blockDepth {
-		part.a, part.depth = b.a[k*b.aStep:], min(blockDepth, w.rows-k)
+		part.a, part.depth = b.a[k:], min(blockDepth, w.rows-k)
 		for j := 0; j < w.cols; j += w.panels.Cols {
 			panel := w.panel(j)
 			part.cols, part.b, part.bStride = panel.Cols, panel.Data[k*panel.Stride:], panel.Stride
@@ -172,7 +178,7 @@ func multiplyGo(b *block) {
 		sums := b.dst[i*b.dstStride:][:b.cols]
 		copy(sums, b.start[i*b.startStride:])
 		for k := range b.depth {
-			a := b.a[i*b.aStride+k*b.aStep]
+			a := b.a[i*b.aStride+k]
 			for j, v := range b.b[k*b.bStride:][:len(sums)] {
 				sums[j] = fma(a, v, sums[j])
 			}

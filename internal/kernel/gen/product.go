@@ -62,7 +62,7 @@ func (t tile) accumulate(sums []vector, aStride, depth reg.Register) {
 	t.LEAQ(operand.Mem{Base: lower, Index: aStride, Scale: 2}, lower)
 	t.ADDQ(aStride, lower)
 	b := t.scalar(t.block.Field("b").Base())
-	aStep, bStride := t.bytes(t.block.Field("aStep")), t.bytes(t.block.Field("bStride"))
+	bStride := t.bytes(t.block.Field("bStride"))
 	t.repeat(depth, func() {
 		row := t.load(b)
 		for i, sum := range sums {
@@ -72,8 +72,8 @@ func (t tile) accumulate(sums []vector, aStride, depth reg.Register) {
 			}
 			t.addMul(sum, t.broadcast(address), row)
 		}
-		t.ADDQ(aStep, upper)
-		t.ADDQ(aStep, lower)
+		t.ADDQ(immediate(4), upper)
+		t.ADDQ(immediate(4), lower)
 		t.ADDQ(bStride, b)
 	})
 }

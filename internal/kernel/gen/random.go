@@ -12,14 +12,15 @@ func (g *generator) philox() {
 	state := g.Dereference(g.Param("s"))
 	counter := func(i int) vector { return g.spread(state.Field("counter").Index(i)) }
 	dst, next := g.slice("dst"), g.binary(g.VPADDD, counter(0), vector{laneNumbers})
+	m0, m1 := g.word("philoxMultiplier0"), g.word("philoxMultiplier1")
 	size, parts := g.integer("groupSize"), g.integer("groupLanes")/g.lanes
 	g.consume(g.length("dst"), size, func() {
 		for part := range parts {
 			c := [4]vector{append(g.copies(1, next), g.shift(g.VPSRLQ, next, 32)...), counter(1), counter(2), counter(3)}
 			k0, k1 := g.spread(state.Field("key").Index(0)), g.spread(state.Field("key").Index(1))
 			for range g.integer("philoxRounds") {
-				p0 := g.binary(g.VPMULUDQ, c[0], g.word("philoxMultiplier0"))
-				p1 := g.binary(g.VPMULUDQ, c[2], g.word("philoxMultiplier1"))
+				p0 := g.binary(g.VPMULUDQ, c[0], m0)
+				p1 := g.binary(g.VPMULUDQ, c[2], m1)
 				c = [4]vector{g.xor(g.xor(c[1], k0), g.highHalves(p1)), p1, g.xor(g.xor(c[3], k1), g.highHalves(p0)), p0}
 				g.update(g.VPADDD, k0, g.word("philoxIncrement0"))
 				g.update(g.VPADDD, k1, g.word("philoxIncrement1"))

@@ -56,9 +56,18 @@ func (g *generator) add(a, b vector) vector { return g.binary(g.VADDPS, a, b) }
 func (g *generator) sub(a, b vector) vector { return g.binary(g.VSUBPS, a, b) }
 func (g *generator) mul(a, b vector) vector { return g.binary(g.VMULPS, a, b) }
 func (g *generator) div(a, b vector) vector { return g.binary(g.VDIVPS, a, b) }
-func (g *generator) and(a, b vector) vector { return g.binary(g.VANDPS, a, b) }
-func (g *generator) or(a, b vector) vector  { return g.binary(g.VORPS, a, b) }
-func (g *generator) xor(a, b vector) vector { return g.binary(g.VXORPS, a, b) }
+
+func (g *generator) and(a, b vector) vector { return g.bitwise(g.VPAND, g.VPANDD, a, b) }
+func (g *generator) or(a, b vector) vector  { return g.bitwise(g.VPOR, g.VPORD, a, b) }
+func (g *generator) xor(a, b vector) vector { return g.bitwise(g.VPXOR, g.VPXORD, a, b) }
+
+// bitwise picks between the names that AVX2 and AVX-512 have for one operation.
+func (g *generator) bitwise(short func(b, a, r operand.Op), long instruction, a, b vector) vector {
+	if g.hasMasks {
+		return g.binary(long, a, b)
+	}
+	return g.binary(func(o ...operand.Op) { short(o[0], o[1], o[2]) }, a, b)
+}
 
 // atLeast and atMost keep a NaN in a.
 func (g *generator) atLeast(a, limit vector) vector { return g.binary(g.VMAXPS, limit, a) }
@@ -100,7 +109,7 @@ func (g *generator) zeroWhereBelow(a, limit vector) func(vector) vector {
 	const notLess = operand.U8(5) // true of NaN
 	if !g.hasMasks {
 		keep := g.fresh(len(a), func(i int, r operand.Op) { g.VCMPPS(notLess, limit.at(i), a[i], r) })
-		return func(v vector) vector { return g.and(v, keep) }
+		return func(v vector) vector { return g.binary(g.VANDPS, v, keep) }
 	}
 	keep := make(vector, len(a))
 	for i := range keep {
