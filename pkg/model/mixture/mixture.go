@@ -4,7 +4,16 @@
 // component's posterior mean by the probability that the component made the row.
 //
 // In the model's coordinates the mixture has mean zero, and its coordinates have
-// a mean variance of 1, so float32 serves whatever the user's units are.
+// a mean variance of 1, so float32 serves whatever the user's units are. It cannot
+// serve a component whose deviation is under a millionth of its distance from the
+// mixture's mean: that is refused, unless it is a point mass.
+//
+// A spec has the keys of [Parameters]:
+//
+//	kind: mixture
+//	means: [[-1, 0], [1, 0]]
+//	variances: [0.01, 0.04]  # or covariances, a list of rows for each component
+//	weights: [0.3, 0.7]      # equal if left out
 package mixture
 
 import (
@@ -17,6 +26,7 @@ import (
 	"github.com/ebb-sampler/ebb/pkg/codec"
 	"github.com/ebb-sampler/ebb/pkg/diffusion"
 	"github.com/ebb-sampler/ebb/pkg/model"
+	"github.com/ebb-sampler/ebb/pkg/table"
 )
 
 // A Model is a Gaussian mixture. It is safe for concurrent use.
@@ -74,9 +84,18 @@ func (m *Model) Parameters() Parameters {
 // Info describes the mixture. Its slices are shared: do not change them.
 func (m *Model) Info() diffusion.Info { return m.info }
 
-// Codec returns the map from the model's coordinates to the user's.
+// Codec returns the map from the model's coordinates to the user's. It decodes
+// to float64 where float32 would round a component's spread away.
 func (m *Model) Codec() *codec.Codec {
-	return codec.Points([]int{m.info.Dim}, nil, m.info.Shift, m.info.Scale)
+	c := codec.Points([]int{m.info.Dim}, nil, m.info.Shift, m.info.Scale)
+	for k, mean := range m.given.Means {
+		for j, v := range mean {
+			if variance := m.given.covariance(k, j, j); variance > 0 && math.Sqrt(variance) < 0x1p-16*math.Abs(v) {
+				c.Schema().Element = table.Float64
+			}
+		}
+	}
+	return c
 }
 
 // Open returns the exact denoiser.

@@ -12,6 +12,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/ebb-sampler/ebb/pkg/model"
+	"github.com/ebb-sampler/ebb/pkg/table"
 )
 
 func TestDrawsHaveTheMomentsOfInfo(t *testing.T) {
@@ -45,6 +46,13 @@ func TestDrawsFollowTheWeights(t *testing.T) {
 	}
 	if len(counts) != 2 || math.Abs(counts[1]-30_000) > 600 || m.Parameters().Weights[2] != 0.7 {
 		t.Errorf("the counts are %v for the weights %v", counts, m.Parameters().Weights)
+	}
+}
+
+func TestNarrowComponentsDecodeToFloat64(t *testing.T) {
+	narrow, _ := mustOpen(t, Parameters{Means: [][]float64{{1000}, {1002}}, Variances: []float64{1, 1e-8}})
+	if got, usual := narrow.Codec().Schema().Element, Ring8().Codec().Schema().Element; got != table.Float64 || usual != table.Float32 {
+		t.Errorf("a narrow mixture decodes to %v, and ring8 to %v", got, usual)
 	}
 }
 
