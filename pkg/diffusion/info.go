@@ -1,5 +1,12 @@
 package diffusion
 
+import (
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+)
+
 // Info is what a model says of itself: enough to plan a job without loading it.
 type Info struct {
 	Dim      int // values in a row, in the model's coordinates
@@ -15,11 +22,81 @@ type Info struct {
 	Mean, Variance, Covariance []float64
 
 	// SigmaMin and SigmaMax bound the levels at which the denoiser is of use.
+	// Zero stands for 0.002 and 80 times the rows' largest deviation.
 	SigmaMin, SigmaMax float64
 
+	// Schedule lists, rising, the levels that the model was trained at, if it
+	// has such a list. The auto grid then takes evenly spaced entries.
+	Schedule []float64
+	// Discrete says that the denoiser answers only at the levels of Schedule,
+	// so that every grid is moved onto them.
+	Discrete bool
+
+	// Prefer replaces the solver package's defaults.
+	Prefer Preference
+
+	// Spins says that clean values are ±1. A sample then ends with each value
+	// set to +1 with probability (1 + m)/2, where m is its barycentre.
+	Spins bool
+	// Mirror says that the denoiser describes one half of a law that is
+	// symmetric about zero. A fair coin then picks the sign of each sampled row.
+	Mirror bool
+
 	// Cost is the number of multiply-adds, or the time of that many, that one
-	// row takes to denoise; 0 if unknown. It sizes batches, and never changes a result.
+	// row takes to denoise; 0 if unknown. It sizes batches, and the
+	// effort spent on fitting a grid, so it must not depend on the machine.
 	Cost float64
 	// Batch is the number of rows that the model prefers in a call; 0 for any.
 	Batch int
+}
+
+// A Preference names the way of sampling that suits a model. An empty field
+// states none. Grid and Steps hold only with Solver, if that is set.
+type Preference struct {
+	Solver, Grid, Process string
+	Steps                 int
+}
+
+// Unit returns the length, in the user's units, of 1 in the model's coordinates.
+func (info Info) Unit() float64 {
+	if info.Scale == 0 {
+		return 1
+	}
+	return info.Scale
+}
+
+// Validate reports the first field that no model could have.
+func (info Info) Validate() error {
+	if info.Dim < 1 || info.Dim > math.MaxInt32 || info.GivenDim < 0 || info.Batch < 0 {
+		return fmt.Errorf("the model claims rows of %d values with %d given, in batches of %d", info.Dim, info.GivenDim, info.Batch)
+	}
+	for _, field := range []struct {
+		name   string
+		values []float64
+		size   int
+		least  float64
+	}{
+		{"shift", info.Shift, info.Dim, -math.MaxFloat64},
+		{"mean", info.Mean, info.Dim, -math.MaxFloat64},
+		{"variance", info.Variance, info.Dim, 0},
+		{"covariance", info.Covariance, info.Dim * info.Dim, -math.MaxFloat64},
+		{"schedule", info.Schedule, len(info.Schedule), math.SmallestNonzeroFloat64},
+		{"scale, range of σ or cost", []float64{info.Scale, info.SigmaMin, info.SigmaMax, info.Cost}, 4, 0},
+	} {
+		if len(field.values) != 0 && len(field.values) != field.size {
+			return fmt.Errorf("the model's %s has %d values, not %d", field.name, len(field.values), field.size)
+		}
+		for _, v := range field.values {
+			if !(v >= field.least && v <= math.MaxFloat64) {
+				return fmt.Errorf("the model's %s holds %g", field.name, v)
+			}
+		}
+	}
+	if !slices.IsSorted(info.Schedule) {
+		return errors.New("the levels of the model's schedule do not rise")
+	}
+	if info.Discrete && len(info.Schedule) == 0 {
+		return errors.New("the model is discrete in time but has no schedule")
+	}
+	return nil
 }

@@ -1,0 +1,200 @@
+package solver
+
+import (
+	"errors"
+	"fmt"
+	"math"
+
+	"github.com/ebb-sampler/ebb/pkg/diffusion"
+)
+
+// An Update is one call of the denoiser and what is done with its answer:
+//
+//	x ← X·x + D[0]·d₀ + D[1]·d₁ + D[2]·d₂ + Z·ε
+//
+// where d₀ is the denoiser's estimate for x at Sigma, d₁ and d₂ are the two
+// estimates before it, and ε is standard normal.
+type Update struct {
+	_msgpack struct{} `msgpack:",as_array"` //nolint:unused // keeps long plans small on the wire
+
+	Step  int // of the grid
+	Sigma float64
+	X     float64
+	D     [3]float64
+	Z     float64
+}
+
+// A Plan is all that decides a job's rows, besides the model and the seed.
+// Its levels are in the model's coordinates.
+type Plan struct {
+	Task                  Task
+	Solver, Grid, Process string
+
+	// A row starts at Keep times itself plus a draw from Law; as it is, if Law is nil.
+	Keep float64
+	Law  *Normal
+
+	Sigmas  []float64 // the levels, one more than the steps; none for Noise
+	Times   []float64 // the process's time at each level
+	Updates []Update
+
+	// Spins and Mirror finish a row as [diffusion.Info] describes.
+	Spins, Mirror bool
+
+	Unit                 float64 // a level times this is in the user's units
+	ShiftGain, ScaleGain float64 // see Output
+}
+
+// minScoreLevel is where the float32 rounding of D − x reaches 1% of a typical σ²·score.
+const minScoreLevel = 0.003
+
+// NewPlan freezes a request for a model, or says why it makes no sense. It is
+// cheap and needs no denoiser: an auto grid that [Fit] has not spelled out is
+// chosen from info alone.
+func NewPlan(r Request, info diffusion.Info) (*Plan, error) {
+	s, err := newSetup(r, info)
+	if err != nil {
+		return nil, err
+	}
+	p := &Plan{Task: s.Task, Solver: s.Solver, Grid: s.Grid, Process: s.Process, Unit: s.unit, ShiftGain: 1, ScaleGain: 1}
+	switch s.Task {
+	case Noise:
+		s.planNoise(p)
+	case Denoise, Score:
+		err = s.planTweedie(p)
+	default:
+		err = s.planSolve(p)
+	}
+	if err != nil {
+		return nil, err
+	}
+	for _, sigma := range p.Sigmas {
+		p.Times = append(p.Times, s.process.Time(sigma*s.unit))
+	}
+	if err := p.Validate(info.Dim); err != nil {
+		return nil, err
+	}
+	return p, nil
+}
+
+// planNoise keeps the rows near unit size, whatever the time, and leaves their
+// true size to Output.
+func (s *setup) planNoise(p *Plan) {
+	alpha, deviation := 1.0, s.Sigma/s.unit
+	if s.Time > 0 {
+		alpha, deviation = s.process.Alpha(s.Time), s.process.Deviation(s.Time)/s.unit
+	}
+	size := max(alpha, deviation)
+	p.Keep, p.Law = alpha/size, &Normal{Root: []float64{deviation / size}}
+	p.ShiftGain, p.ScaleGain = alpha, size
+}
+
+func (s *setup) planTweedie(p *Plan) error {
+	sigma := s.level()
+	p.Sigmas, p.Updates = []float64{sigma, 0}, []Update{{Sigma: sigma, D: [3]float64{1}}}
+	if s.Task == Score {
+		if least := minScoreLevel * spread(s.info); sigma < least {
+			return fmt.Errorf("at σ = %g the score would be mostly rounding error: this model needs σ ≥ %.3g", s.Sigma, least*s.unit)
+		}
+		p.Updates[0].X = -1
+		p.ShiftGain, p.ScaleGain = 0, 1/(s.Sigma*s.Sigma)
+	}
+	return nil
+}
+
+func (s *setup) planSolve(p *Plan) (err error) {
+	if p.Sigmas, err = s.levels(); err != nil {
+		return err
+	}
+	p.Updates = s.method.updates(s.path(p.Sigmas))
+	p.Spins = s.info.Spins && p.Sigmas[s.Steps] == 0
+	if s.Task != Sample {
+		return nil
+	}
+	p.Mirror = s.info.Mirror
+	if p.Law = s.Start; p.Law == nil {
+		p.Law = matched(s.info, p.Sigmas[0])
+	}
+	if s.Time > 0 {
+		p.ShiftGain = s.process.Alpha(s.Time)
+		p.ScaleGain = p.ShiftGain
+	}
+	return nil
+}
+
+// Evaluations returns the number of times that a row is denoised.
+func (p *Plan) Evaluations() int { return len(p.Updates) }
+
+// Steps returns the number of steps.
+func (p *Plan) Steps() int { return max(len(p.Sigmas)-1, 0) }
+
+// Output turns the map shift + scale·x from the model's coordinates to the
+// user's units into the one for this plan's finished rows.
+func (p *Plan) Output(shift []float64, scale float64) ([]float64, float64) {
+	return scaled(shift, p.ShiftGain), scale * p.ScaleGain
+}
+
+var errRange = errors.New("beyond the range of the arithmetic: the noise is too large or too small for the data's scale")
+
+func fitFloat32(values ...float64) bool { return within(math.MaxFloat32, values) }
+
+func finite(values ...float64) bool { return within(math.MaxFloat64, values) }
+
+func within(limit float64, values []float64) bool {
+	for _, v := range values {
+		if !(math.Abs(v) <= limit) {
+			return false
+		}
+	}
+	return true
+}
+
+// Validate reports why the plan cannot run on rows of dim values.
+func (p *Plan) Validate(dim int) error {
+	switch {
+	case p == nil:
+		return errors.New("there is no plan")
+	case dim < 1 || dim > math.MaxInt32:
+		return fmt.Errorf("a row cannot have %d values", dim)
+	case p.Task > Reverse:
+		return fmt.Errorf("unknown task %d", p.Task)
+	case !finite(p.Unit, p.ShiftGain, p.ScaleGain) || !finite(p.Times...) || !fitFloat32(p.Keep) || p.Unit <= 0 || p.ScaleGain <= 0:
+		return fmt.Errorf("the plan is %w", errRange)
+	case len(p.Times) != len(p.Sigmas):
+		return fmt.Errorf("the plan has %d times for %d levels", len(p.Times), len(p.Sigmas))
+	case len(p.Updates) < p.Steps() || len(p.Updates) > 2*p.Steps() || (p.Task == Noise) != (len(p.Sigmas) == 0):
+		return fmt.Errorf("the plan has %d updates for %d levels", len(p.Updates), len(p.Sigmas))
+	}
+	if p.Law != nil {
+		if err := p.Law.validate(dim); err != nil {
+			return err
+		}
+	}
+	if p.Task == Noise {
+		return nil
+	}
+	if err := validateLevels(p.Sigmas); err != nil {
+		return err
+	}
+	return p.validateUpdates()
+}
+
+func (p *Plan) validateUpdates() error {
+	step := -1
+	for i, u := range p.Updates {
+		if u.Step != step+1 && (u.Step != step || i == 0) || u.Step >= p.Steps() {
+			return fmt.Errorf("update %d of the plan is out of order", i)
+		}
+		step = u.Step
+		if !fitFloat32(u.Sigma, u.X, u.D[0], u.D[1], u.D[2], u.Z) || float32(u.Sigma) <= 0 {
+			return fmt.Errorf("step %d is %w", step+1, errRange)
+		}
+		if i < 1 && u.D[1] != 0 || i < 2 && u.D[2] != 0 {
+			return fmt.Errorf("update %d of the plan uses an estimate that is not yet made", i)
+		}
+	}
+	if step != p.Steps()-1 {
+		return errors.New("the plan's updates end before its levels do")
+	}
+	return nil
+}

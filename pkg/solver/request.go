@@ -1,0 +1,192 @@
+package solver
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"math"
+
+	"github.com/ebb-sampler/ebb/pkg/diffusion"
+)
+
+// A Task is what a plan does. All but Sample start from the user's rows.
+type Task uint8
+
+// The tasks.
+const (
+	Sample  Task = iota // draw from the model
+	Noise               // run the forward process
+	Denoise             // the posterior mean of x₀
+	Draw                // a draw from the posterior of x₀
+	Score               // the score of the noised law
+	Reverse             // run any solver down from the rows, as they are
+)
+
+// A Request is what a user asks of a solver. Zero values are defaults. Levels
+// and times are in the user's units.
+type Request struct {
+	Task                  Task
+	Solver, Grid, Process string
+	Steps                 int // the last one removes the noise that is left
+
+	// Sigma or Time, not both, is the noise that Noise adds, or the noise at
+	// which Sample stops early. With Time the result is the process's state
+	// α(t)·(x₀ + σ(t)·ε); with Sigma it is x₀ + σε. The other tasks take Sigma
+	// as the noise that the rows hold.
+	Sigma, Time float64
+
+	// SigmaMin and SigmaMax replace the model's range of levels.
+	SigmaMin, SigmaMax float64
+
+	// Sigmas spells the grid out: falling levels, one more than the steps.
+	// The last is 0, unless the solve is to stop early.
+	Sigmas []float64
+
+	// Start replaces the law that Sample starts from, which is otherwise the
+	// normal law with the mean and covariance of the noised data.
+	Start *Normal
+}
+
+// Validate reports what is wrong with the request whatever the model.
+func (r Request) Validate() error {
+	if r.Task > Reverse {
+		return fmt.Errorf("unknown task %d", r.Task)
+	}
+	if r.Steps < 0 || r.Steps > MaxSteps {
+		return fmt.Errorf("%d steps: the number must be from 1 to %d", r.Steps, MaxSteps)
+	}
+	for _, v := range []float64{r.Sigma, r.Time, r.SigmaMin, r.SigmaMax} {
+		if !(v >= 0 && v <= math.MaxFloat64) {
+			return fmt.Errorf("a noise level or time must be positive and finite, not %g", v)
+		}
+	}
+	if err := r.validateNames(); err != nil {
+		return err
+	}
+	if len(r.Sigmas) > 0 {
+		if err := validateLevels(r.Sigmas); err != nil {
+			return err
+		}
+		if r.Steps != 0 && r.Steps != len(r.Sigmas)-1 {
+			return fmt.Errorf("%d levels make %d steps, not %d", len(r.Sigmas), len(r.Sigmas)-1, r.Steps)
+		}
+	}
+	return r.validateTask()
+}
+
+func (r Request) validateNames() error {
+	if _, err := find(methods, "solver", cmp.Or(r.Solver, ddpm.name)); err != nil {
+		return err
+	}
+	if _, err := find(grids, "grid", cmp.Or(r.Grid, auto.name)); err != nil {
+		return err
+	}
+	process, err := diffusion.NewProcess(r.Process, 1)
+	if err == nil && r.Time > process.End {
+		err = fmt.Errorf("the process %s ends at time %g, before %g", process.Name, process.End, r.Time)
+	}
+	return err
+}
+
+func (r Request) validateTask() error {
+	switch {
+	case r.Sigma > 0 && r.Time > 0:
+		return errors.New("give a noise level or a time, not both")
+	case r.Start != nil && r.Task != Sample:
+		return errors.New("only sampling has a starting law: the other tasks start from rows")
+	case !r.Task.solves() && (r.Solver != "" || r.Grid != "" || r.Steps != 0 || len(r.Sigmas) > 0 || r.SigmaMin+r.SigmaMax > 0):
+		return errors.New("noising, a posterior mean and a score take no steps: a solver, grid or step count does not apply")
+	case r.Task == Sample:
+		return nil
+	case r.Task == Noise && r.Sigma == 0 && r.Time == 0:
+		return errors.New("noising needs a positive time or noise level")
+	case r.Task != Noise && (r.Time > 0 || r.Sigma == 0 && len(r.Sigmas) == 0):
+		return errors.New("denoising needs the positive noise level σ that the rows hold")
+	}
+	return nil
+}
+
+// solves says whether the task runs a solver over a grid.
+func (t Task) solves() bool { return t == Sample || t == Draw || t == Reverse }
+
+func validateLevels(sigmas []float64) error {
+	if len(sigmas) < 2 || len(sigmas) > MaxSteps+1 {
+		return fmt.Errorf("a grid has from 2 to %d levels, not %d", MaxSteps+1, len(sigmas))
+	}
+	above := math.Inf(1)
+	for i, sigma := range sigmas {
+		if !(sigma >= 0 && sigma < above) {
+			return fmt.Errorf("levels must be finite, fall strictly and not pass 0, but level %d is %g", i, sigma)
+		}
+		above = sigma
+	}
+	return nil
+}
+
+// A setup is a checked request with its defaults filled in, and what it names.
+type setup struct {
+	Request
+	info    diffusion.Info
+	method  method
+	grid    grid
+	process diffusion.Process
+	unit    float64
+}
+
+func newSetup(r Request, info diffusion.Info) (*setup, error) {
+	if err := cmp.Or(r.Validate(), info.Validate()); err != nil {
+		return nil, err
+	}
+	r.Process = cmp.Or(r.Process, info.Prefer.Process, ou.Name)
+	if r.Task.solves() {
+		r = withDefaults(r, info.Prefer)
+	}
+	if err := r.Validate(); err != nil {
+		return nil, err
+	}
+	s := &setup{Request: r, info: info, unit: info.Unit()}
+	s.process, _ = diffusion.NewProcess(r.Process, s.unit)
+	s.method, _ = find(methods, "solver", r.Solver)
+	s.grid, _ = find(grids, "grid", r.Grid)
+	if r.Task == Draw && !s.method.stochastic {
+		return nil, fmt.Errorf("%s is deterministic, so it cannot draw from a posterior: use %s or %s", r.Solver, dpmpp2MSDE, ddpm)
+	}
+	return s, nil
+}
+
+func withDefaults(r Request, prefer diffusion.Preference) Request {
+	if r.Solver == "" {
+		r.Solver = cmp.Or(prefer.Solver, uniPC.name)
+		if m, err := find(methods, "solver", r.Solver); err == nil && r.Task == Draw && !m.stochastic {
+			r.Solver = dpmpp2MSDE.name
+		}
+	}
+	if prefer.Solver != "" && prefer.Solver != r.Solver {
+		prefer = diffusion.Preference{}
+	}
+	if len(r.Sigmas) > 0 {
+		r.Steps = len(r.Sigmas) - 1
+		return r
+	}
+	m, _ := find(methods, "solver", r.Solver)
+	r.Grid, r.Steps = cmp.Or(r.Grid, prefer.Grid, auto.name), cmp.Or(r.Steps, prefer.Steps, m.steps)
+	return r
+}
+
+// level returns the noise that Sigma or Time names, in the model's coordinates.
+func (s *setup) level() float64 {
+	if s.Time > 0 {
+		return s.process.Sigma(s.Time) / s.unit
+	}
+	return s.Sigma / s.unit
+}
+
+// stop returns the level at which the solve ends.
+func (s *setup) stop() float64 {
+	if s.Task == Sample {
+		return s.level()
+	}
+	return 0
+}
+
+func (s *setup) path(sigmas []float64) path { return path{sigmas, s.process, s.unit} }

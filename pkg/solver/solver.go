@@ -1,0 +1,94 @@
+// Package solver holds all that happens to a batch between its start and its
+// decoding: the starting law, the grid of noise levels and the reverse steps.
+//
+// A [Request] says what the user wants. [Fit] resolves its defaults and fits
+// its grid to the model, and [NewPlan] freezes it into a [Plan], which is plain
+// data. Under a plan, a row depends on the model, the seed and its number alone.
+//
+// Solvers work on x = x₀ + σε, whatever the forward process. In those terms each
+// of their steps is a linear [Update], so a solver is a function that returns
+// coefficients, and one loop runs them all.
+package solver
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/ebb-sampler/ebb/pkg/diffusion"
+)
+
+// Numerics is the version of everything that decides the bytes of a result.
+const Numerics = 1
+
+// MaxSteps is the largest number of steps in a plan.
+const MaxSteps = 4096
+
+// A method is one solver.
+type method struct {
+	name       string
+	order      int  // of the error in a path or, if stochastic, in the law
+	stochastic bool // whether it follows the reverse SDE and not the ODE
+	steps      int  // its default
+
+	// step returns the updates that lead from level i to level i+1, which is positive.
+	step func(p path, i int) []Update
+}
+
+var methods = []method{eulerMaruyama, exponential, ddpm, ddim, heun, dpmpp2M, dpmpp2MSDE, uniPC}
+
+func (m method) String() string { return m.name }
+
+// Names returns the names of the solvers.
+func Names() []string { return names(methods) }
+
+// A path is the falling levels of a solve, in the model's coordinates.
+type path struct {
+	sigmas  []float64
+	process diffusion.Process
+	unit    float64 // a level times this is in the user's units
+}
+
+// ratio returns the factor by which step i shrinks the noise.
+func (p path) ratio(i int) float64 { return p.sigmas[i+1] / p.sigmas[i] }
+
+// time returns the time at which a process reaches level i.
+func (p path) time(process diffusion.Process, i int) float64 {
+	return process.Time(p.sigmas[i] * p.unit)
+}
+
+// updates returns a whole solve. A step to level 0 is the same for every
+// method: it returns the denoiser's estimate.
+func (m method) updates(p path) []Update {
+	all := make([]Update, 0, len(p.sigmas))
+	for i, next := range p.sigmas[1:] {
+		step := []Update{{Sigma: p.sigmas[i], D: [3]float64{1}}}
+		if next > 0 {
+			step = m.step(p, i)
+		}
+		for _, u := range step {
+			u.Step = i
+			all = append(all, u)
+		}
+	}
+	return all
+}
+
+func names[T fmt.Stringer](list []T) []string {
+	all := make([]string, len(list))
+	for i, item := range list {
+		all[i] = item.String()
+	}
+	return all
+}
+
+func find[T fmt.Stringer](list []T, what, name string) (found T, err error) {
+	for _, item := range list {
+		if item.String() == name {
+			return item, nil
+		}
+	}
+	return found, fmt.Errorf("unknown %s %q: choose from %s", what, name, strings.Join(names(list), ", "))
+}
+
+// mul returns a rounded product, which no compiler may fuse with a later sum.
+func mul(a, b float64) float64 { return float64(a * b) }
