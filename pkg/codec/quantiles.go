@@ -3,6 +3,7 @@ package codec
 import (
 	"errors"
 	"slices"
+	"sync"
 
 	"github.com/ebb-sampler/ebb/internal/portable"
 )
@@ -133,7 +134,27 @@ func (q *quantiles) within(k int, u float64) float64 {
 	return normalScore((float64(q.Below[k]) + float64(u*float64(q.Counts[k]))) / q.cells)
 }
 
-func normalScore(p float64) float64 { return min(max(portable.NormalQuantile(p), -edge), edge) }
+// normalScore is the normal quantile of p to 2e-4. Training needs one for every
+// tied cell that it draws, so all but the tails come from a table.
+func normalScore(p float64) float64 {
+	at := float64(p * scoreSteps)
+	k := int(at)
+	if k < 16 || k >= scoreSteps-16 {
+		return min(max(portable.NormalQuantile(p), -edge), edge)
+	}
+	scores := scoreTable()
+	return scores[k] + float64((at-float64(k))*(scores[k+1]-scores[k]))
+}
+
+const scoreSteps = 8192
+
+var scoreTable = sync.OnceValue(func() *[scoreSteps]float64 {
+	var scores [scoreSteps]float64
+	for k := range scores {
+		scores[k] = portable.NormalQuantile(float64(k) / scoreSteps)
+	}
+	return &scores
+})
 
 // position returns k for the value of knot k, and a number between k and k+1 for
 // a value between those knots. Values beyond the ends are put at the ends.

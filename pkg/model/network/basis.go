@@ -1,0 +1,89 @@
+package network
+
+import "github.com/ebb-sampler/ebb/internal/kernel"
+
+// maxBasis is the longest side of a matrix that is worth rotating.
+const maxBasis = 640
+
+// A basis follows the eigenvectors of the second moment of a gradient's rows.
+type basis struct {
+	moment  kernel.Matrix
+	vectors kernel.Matrix // as rows
+	columns kernel.Matrix // and as columns
+	// forth and back are the two, packed to multiply from the right.
+	forth, back kernel.Packed
+
+	next, change, overlap, part kernel.Matrix
+}
+
+// newBasis returns the standard basis, or nil if n is too large.
+func newBasis(n int) *basis {
+	if n > maxBasis {
+		return nil
+	}
+	b := &basis{moment: kernel.NewMatrix(n, n), vectors: kernel.NewMatrix(n, n)}
+	for i := range n {
+		b.vectors.Row(i)[i] = 1
+	}
+	b.repack()
+	return b
+}
+
+func (b *basis) repack() {
+	b.forth.Set(transposed(&b.columns, b.vectors))
+	b.back.Set(b.vectors)
+}
+
+// watch takes the rows of g into the running moment.
+func (b *basis) watch(g kernel.Matrix) {
+	scale(b.moment.Data, momentMemory)
+	kernel.AddGradient(b.moment, g, g)
+}
+
+// improve takes a step of orthogonal iteration. It returns the matrix whose
+// element (i, j) is the product of old vector i with new vector j.
+func (b *basis) improve() kernel.Matrix {
+	n := b.moment.Rows
+	trace := 0.0
+	for i := range n {
+		trace += float64(b.moment.Row(i)[i])
+	}
+	// A shift leaves the eigenvectors alone, and keeps the rows independent in float32.
+	next := flat(transposeTimes(&b.next, b.columns, b.moment))
+	kernel.Combine(next, term(float32(1/(trace+1e-20)), next), term(1e-6, b.vectors.Data))
+	b.orthonormalise(b.next)
+
+	b.change.Resize(n, n)
+	b.forth.Set(transposed(&b.part, b.next))
+	kernel.Product(b.change, b.vectors, &b.forth, kernel.Fused{})
+	b.vectors, b.next = b.next, b.vectors
+	b.repack()
+	return b.change
+}
+
+// orthonormalise applies Gram and Schmidt's method to the rows of m, a few at a
+// time so that products do most of the work, and twice, which is enough for rounding.
+func (b *basis) orthonormalise(m kernel.Matrix) {
+	const few = 6
+	for i := 0; i < m.Rows; i += few {
+		rows, done := m.Slice(i, min(i+few, m.Rows)), m.Slice(0, i)
+		b.forth.Set(b.columns.Columns(0, i))
+		b.back.Set(done)
+		b.overlap.Resize(rows.Rows, i)
+		for range 2 {
+			if i > 0 {
+				kernel.Product(b.overlap, rows, &b.forth, kernel.Fused{})
+				scale(b.overlap.Data, -1)
+				kernel.Product(rows, b.overlap, &b.back, kernel.Fused{Start: rows})
+			}
+			for j := range rows.Rows {
+				row := rows.Row(j)
+				for k := range j {
+					addScaled(row, row, -float32(dot(row, rows.Row(k))), rows.Row(k))
+				}
+				normalise(row)
+			}
+		}
+		kernel.Transpose(b.columns.Columns(i, i+rows.Rows), rows)
+	}
+}

@@ -1,0 +1,207 @@
+package network
+
+import (
+	"math"
+
+	"github.com/ebb-sampler/ebb/internal/kernel"
+	"github.com/ebb-sampler/ebb/internal/portable"
+)
+
+// A mixture does the arithmetic of a block's numbers. A cell is one number of one
+// row. The network gives each cell a prior Σ wₖ·N(μₖ, sₖ²), and the cell is seen as
+// x with noise of variance σ². Matrices have a row for each component k and a
+// column for each cell.
+type mixture struct {
+	x, noise, ones []float32
+	mean, spread   []float32 // the cell's posterior mean and variance under N(0, 1)
+	bounds         []bound
+
+	logit, centre   kernel.Matrix // log w up to a constant, and μ
+	learnt, squared kernel.Matrix // the network's part of s², and s²
+	seen, clean     fit           // to x, and to the clean value
+	root            kernel.Matrix
+	a, b            []float32
+}
+
+// A fit says how each component explains an observation y, which has the density
+// N(μ, t) under it: its share of the posterior, and the derivatives of its log
+// density by μ and (twice that) by t.
+type fit struct{ share, slope, curve kernel.Matrix }
+
+// observe takes the numbers of a transposed block.
+func (m *mixture) observe(numbers []number, x kernel.Matrix, variance []float32) {
+	cells := len(numbers) * x.Cols
+	for _, s := range []*[]float32{&m.x, &m.noise, &m.mean, &m.spread, &m.a, &m.b} {
+		resize(s, cells)
+	}
+	if len(m.ones) != cells {
+		fill(resize(&m.ones, cells), 1)
+	}
+	m.bounds = m.bounds[:0]
+	if cells == 0 {
+		return
+	}
+	for i, v := range variance {
+		m.a[i] = 1 / (1 + v)
+	}
+	for j, n := range numbers {
+		copy(m.x[j*x.Cols:], x.Row(n.Offset))
+		copy(m.noise[j*x.Cols:], variance)
+		copy(m.a[j*x.Cols:], m.a[:x.Cols])
+	}
+	kernel.Mul(m.mean, m.x, m.a)
+	kernel.Mul(m.spread, m.noise, m.a)
+}
+
+// features stores, for each cell, its posterior mean and variance, and the
+// posterior mean of bumps along the line, which let the first layer bend.
+func (m *mixture) features(dst kernel.Matrix) {
+	dst = kernel.Dense(dst.Data, numberFeatures, len(m.x))
+	copy(dst.Row(0), m.mean)
+	copy(dst.Row(1), m.spread)
+	gap := float32(bumpSpan / float64(numberFeatures-2))
+	width := float32(bumpWidth) * gap
+	addScaled(m.a, m.spread, width*width, m.ones)
+	inverseRoot(m.a, m.a)
+	kernel.Combine(m.b, term(width, m.a))
+	for k := 2; k < numberFeatures; k++ {
+		bump := dst.Row(k)
+		addScaled(bump, m.mean, gap*float32(numberFeatures+1-2*k)/2, m.ones)
+		kernel.Mul(bump, bump, m.a)
+		kernel.Mul(bump, bump, bump)
+		scale(bump, -0.5)
+		kernel.Exp(bump, bump)
+		kernel.Mul(bump, bump, m.b)
+		addScaled(bump, bump, 1e-9, m.ones) // keeps slow denormals out of the products
+	}
+}
+
+// infer reads the priors from the network's outputs, which it changes and keeps.
+// Outputs of zero give a mixture with the moments of N(0, 1).
+func (m *mixture) infer(outputs kernel.Matrix) {
+	cells := len(m.x)
+	all := kernel.Dense(outputs.Data, 3*components, cells)
+	m.logit, m.centre, m.learnt = all.Slice(0, components), all.Slice(components, 2*components), all.Slice(2*components, 3*components)
+	m.squared.Resize(components, cells)
+	kernel.Exp(flat(m.learnt), flat(m.learnt))
+	scale(flat(m.learnt), 1-float32(componentGap*componentGap)*float32(components*components-1)/12)
+	// No prior is much sharper than the noise, which would only make gradients large.
+	kernel.Combine(m.a, term(sharpest, m.spread), term(1e-6, m.ones))
+	for k := range components {
+		addScaled(m.centre.Row(k), m.centre.Row(k), componentGap*float32(2*k+1-components)/2, m.ones)
+		kernel.Add(m.squared.Row(k), m.learnt.Row(k), m.a)
+	}
+	m.explain(&m.seen, m.x, m.noise)
+	for _, b := range m.bounds {
+		m.confine(b)
+	}
+}
+
+// explain fits the observations y, whose noise has a variance, or none if it is nil.
+func (m *mixture) explain(f *fit, y, noise []float32) {
+	for _, matrix := range []*kernel.Matrix{&f.share, &f.slope, &f.curve, &m.root} {
+		matrix.Resize(components, len(y))
+	}
+	for k := range components {
+		root, slope, curve := m.root.Row(k), f.slope.Row(k), f.curve.Row(k)
+		if copy(root, m.squared.Row(k)); noise != nil {
+			kernel.Add(root, root, noise)
+		}
+		inverseRoot(root, root)
+		addScaled(slope, y, -1, m.centre.Row(k))
+		kernel.Mul(slope, slope, root)
+		kernel.Mul(curve, slope, slope)
+		addScaled(f.share.Row(k), m.logit.Row(k), -0.5, curve)
+		kernel.Mul(slope, slope, root)
+		addScaled(curve, curve, -1, m.ones)
+		kernel.Mul(curve, curve, root)
+		kernel.Mul(curve, curve, root)
+	}
+	kernel.SoftmaxColumns(f.share)
+	kernel.Mul(flat(f.share), flat(f.share), flat(m.root))
+	total := m.sum(f.share)
+	for i, v := range total {
+		total[i] = 1 / v
+	}
+	for k := range components {
+		kernel.Mul(f.share.Row(k), f.share.Row(k), total)
+	}
+}
+
+// sum returns the sum over the components, in scratch space.
+func (m *mixture) sum(terms kernel.Matrix) []float32 {
+	copy(m.a, terms.Row(0))
+	for k := 1; k < terms.Rows; k++ {
+		kernel.Add(m.a, m.a, terms.Row(k))
+	}
+	return m.a
+}
+
+// posteriorMeans returns Σ shareₖ·(μₖ + sₖ²·slopeₖ) for each cell, in scratch space.
+func (m *mixture) posteriorMeans() []float32 {
+	terms := flat(m.root)
+	kernel.Mul(terms, flat(m.squared), flat(m.seen.slope))
+	kernel.Add(terms, terms, flat(m.centre))
+	kernel.Mul(terms, terms, flat(m.seen.share))
+	means := m.sum(m.root)
+	for _, b := range m.bounds {
+		means[b.cell] = min(max(means[b.cell], float32(b.lo)), float32(b.hi))
+	}
+	return means
+}
+
+// gradient overwrites the outputs that infer took with the gradient of loss. By
+// Bayes' rule the loss is log p(x) − log p(truth) plus a constant.
+func (m *mixture) gradient(outputs kernel.Matrix, truth, counts []float32) {
+	m.explain(&m.clean, truth, nil)
+	for _, f := range []*fit{&m.seen, &m.clean} {
+		for k := range components {
+			kernel.Mul(f.share.Row(k), f.share.Row(k), counts)
+		}
+		kernel.Mul(flat(f.slope), flat(f.slope), flat(f.share))
+		kernel.Mul(flat(f.curve), flat(f.curve), flat(f.share))
+	}
+	addScaled(flat(m.logit), flat(m.seen.share), -1, flat(m.clean.share))
+	addScaled(flat(m.centre), flat(m.seen.slope), -1, flat(m.clean.slope))
+	kernel.Combine(flat(m.root), term(0.5, flat(m.seen.curve)), term(-0.5, flat(m.clean.curve)))
+	kernel.Mul(flat(m.learnt), flat(m.learnt), flat(m.root))
+	scale(flat(outputs), numberWeight)
+}
+
+// loss returns the sum, over the cells that count, of −log p(truth | x), less what
+// that is for a normal with the cell's posterior variance under N(0, 1).
+func (m *mixture) loss(truth, counts []float32) float64 {
+	sum, bounds := 0.0, m.bounds
+	limits := make(map[int]bound, len(bounds))
+	for _, b := range bounds {
+		limits[b.cell] = b
+	}
+	for cell, z := range truth {
+		if counts[cell] == 0 {
+			continue
+		}
+		density := 1e-300
+		b, bounded := limits[cell]
+		for k := range components {
+			mean, variance := m.component(k, cell)
+			d := float64(z) - mean
+			exponent := float64(-d * d / variance / 2)
+			if bounded {
+				logMass, _, _ := truncate(mean, variance, b.lo, b.hi)
+				exponent = min(exponent-logMass, 100)
+			}
+			share := float64(m.seen.share.Data[k*len(truth)+cell])
+			density += float64(share * portable.Exp(exponent) * math.Sqrt(float64(m.spread[cell])/variance))
+		}
+		sum -= portable.Log(density)
+	}
+	return float64(numberWeight) * sum
+}
+
+// component returns the posterior of a cell under component k alone, with no bound.
+func (m *mixture) component(k, cell int) (mean, variance float64) {
+	at := k*len(m.x) + cell
+	centre, squared, noise := float64(m.centre.Data[at]), float64(m.squared.Data[at]), float64(m.noise[cell])
+	gain := squared / (squared + noise)
+	return centre + float64(gain*(float64(m.x[cell])-centre)), gain * noise
+}

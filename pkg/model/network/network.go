@@ -1,0 +1,115 @@
+// Package network trains and evaluates denoisers that are multilayer perceptrons.
+//
+// A network for points estimates the clean point with the scalings of Karras et
+// al. (2022), column by column. A network for a table estimates what the other
+// columns say of each column, and Bayes' rule adds what the column's own noisy
+// value says; so a cell that the user gives is only a sharper observation.
+//
+// Training gives the same bytes for the same data, options and seed, whatever
+// the processor and its number of cores.
+package network
+
+import (
+	"fmt"
+	"slices"
+	"sync"
+
+	"github.com/ebb-sampler/ebb/pkg/codec"
+	"github.com/ebb-sampler/ebb/pkg/diffusion"
+	"github.com/ebb-sampler/ebb/pkg/model"
+)
+
+// Limits on the size of a network.
+const (
+	MaxWidth   = 8192
+	MaxDepth   = 64
+	MaxWeights = 1 << 26
+)
+
+// A Model is a network with its codec. It is a [model.Stored].
+type Model struct {
+	codec   *codec.Codec
+	head    head
+	weights weights
+	history History
+
+	packed    func() *perceptron
+	lipschitz func() float64
+}
+
+// History says how a model was trained.
+type History struct {
+	Rows    int `json:"rows"`     // in the data
+	HeldOut int `json:"held_out"` // of those, watched and not trained on
+	Updates int `json:"updates"`  // behind the weights that were kept
+	Planned int `json:"planned"`  // more than Updates if the held-out rows stopped training
+}
+
+// A head is what a family of data puts around the perceptron.
+type head interface {
+	// sizes returns the number of the perceptron's inputs, levels apart, and outputs.
+	sizes() (inputs, outputs int)
+	levels() levels
+	// describe fills in what the head knows of the clean rows.
+	describe(*diffusion.Info)
+	// newPass returns the scratch space for one goroutine's denoising.
+	newPass() pass
+}
+
+func newModel(c *codec.Codec, h head, w weights, history History) *Model {
+	m := &Model{codec: c, head: h, weights: w, history: history}
+	m.packed = sync.OnceValue(w.pack)
+	m.lipschitz = sync.OnceValue(w.lipschitz)
+	return m
+}
+
+// Untrained returns a network for points with random weights, for timing. It has
+// depth hidden layers: its matrices are dim × width, depth−1 of width × width,
+// and width × dim.
+func Untrained(dim, width, depth int, seed uint64) (*Model, error) {
+	c := codec.Points([]int{dim}, nil, nil, 1)
+	if err := c.Validate(); err != nil {
+		return nil, err
+	}
+	h := &pointsHead{variance: slices.Repeat([]float64{1}, dim)}
+	s, err := newShape(h, width, depth)
+	if err != nil {
+		return nil, err
+	}
+	return newModel(c, h, s.randomWeights(seed, float64(dim), 1), History{}), nil
+}
+
+// Codec returns the map between the model's coordinates and the user's columns.
+func (m *Model) Codec() *codec.Codec { return m.codec }
+
+// History says how the model was trained.
+func (m *Model) History() History { return m.history }
+
+// Size returns the width and number of the hidden layers, and the number of weights.
+func (m *Model) Size() (width, depth, weights int) {
+	return m.weights.width, m.weights.depth, m.weights.count()
+}
+
+// Info describes the model.
+func (m *Model) Info() diffusion.Info {
+	l := m.head.levels()
+	info := diffusion.Info{
+		Dim: m.codec.Dim(), GivenDim: m.codec.GivenDim(),
+		SigmaMin: l.min, SigmaMax: l.max,
+		Cost: float64(m.weights.count()),
+	}
+	info.Shift, info.Scale = m.codec.Affine()
+	m.head.describe(&info)
+	return info
+}
+
+// Open returns the model's denoiser.
+func (m *Model) Open(o model.Options) (diffusion.Denoiser, error) {
+	switch {
+	case o.Precision != "" && o.Precision != "float32":
+		return nil, fmt.Errorf("a network has no precision %q: use float32", o.Precision)
+	case o.Guidance != 0:
+		return nil, fmt.Errorf("a network takes no guidance: its conditionals are learnt")
+	}
+	return newDenoiser(m), nil
+}

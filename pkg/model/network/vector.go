@@ -1,0 +1,82 @@
+package network
+
+import (
+	"math"
+
+	"github.com/ebb-sampler/ebb/internal/kernel"
+)
+
+// flat returns the elements of a dense matrix.
+func flat(m kernel.Matrix) []float32 { return m.Data[:m.Rows*m.Cols] }
+
+func term(a float32, x []float32) kernel.Term { return kernel.Term{A: a, X: x} }
+
+func scale(x []float32, a float32) { kernel.Combine(x, term(a, x)) }
+
+// addScaled stores x + a·y in dst.
+func addScaled(dst, x []float32, a float32, y []float32) {
+	kernel.Combine(dst, term(1, x), term(a, y))
+}
+
+func fill(x []float32, v float32) {
+	for i := range x {
+		x[i] = v
+	}
+}
+
+// inverseRoot stores 1/√x in dst.
+func inverseRoot(dst, x []float32) {
+	for i, v := range x[:len(dst)] {
+		dst[i] = 1 / float32(math.Sqrt(float64(v)))
+	}
+}
+
+// dot sums in float64, in an order that depends on the length alone.
+func dot(x, y []float32) float64 {
+	var a, b, c, d float64
+	y = y[:len(x)]
+	for ; len(x) >= 4 && len(y) >= 4; x, y = x[4:], y[4:] {
+		// A product of two float32 is exact in float64, so fusing changes nothing.
+		a += float64(x[0]) * float64(y[0])
+		b += float64(x[1]) * float64(y[1])
+		c += float64(x[2]) * float64(y[2])
+		d += float64(x[3]) * float64(y[3])
+	}
+	for i, v := range x {
+		a += float64(v) * float64(y[i])
+	}
+	return a + b + c + d
+}
+
+// normalise scales x to unit length, unless it is 0, and returns the length it had.
+func normalise(x []float32) float64 {
+	length := math.Sqrt(dot(x, x))
+	if length > 1e-30 {
+		scale(x, float32(1/length))
+	}
+	return length
+}
+
+// resize makes s a slice of length n and arbitrary content.
+func resize[T any](s *[]T, n int) []T {
+	if cap(*s) < n {
+		*s = make([]T, n)
+	}
+	*s = (*s)[:n]
+	return *s
+}
+
+// transposed stores mᵀ in dst, which it resizes, and returns it.
+func transposed(dst *kernel.Matrix, m kernel.Matrix) kernel.Matrix {
+	dst.Resize(m.Cols, m.Rows)
+	kernel.Transpose(*dst, m)
+	return *dst
+}
+
+// transposeTimes stores aᵀ·b in dst, which it resizes, and returns it.
+func transposeTimes(dst *kernel.Matrix, a, b kernel.Matrix) kernel.Matrix {
+	dst.Resize(a.Cols, b.Cols)
+	clear(dst.Data)
+	kernel.AddGradient(*dst, a, b)
+	return *dst
+}
