@@ -77,18 +77,20 @@ func (m *mixture) features(dst kernel.Matrix) {
 }
 
 // infer reads the priors from the network's outputs, which it changes and keeps.
-// Outputs of zero give a mixture with the moments of N(0, 1).
+// Outputs of zero give a mixture that is very nearly N(0, 1).
 func (m *mixture) infer(outputs kernel.Matrix) {
 	cells := len(m.x)
 	all := kernel.Dense(outputs.Data, 3*components, cells)
 	m.logit, m.centre, m.learnt = all.Slice(0, components), all.Slice(components, 2*components), all.Slice(2*components, 3*components)
 	m.squared.Resize(components, cells)
 	kernel.Exp(flat(m.learnt), flat(m.learnt))
-	scale(flat(m.learnt), 1-float32(componentGap*componentGap)*float32(components*components-1)/12)
+	scale(flat(m.learnt), componentVariance)
 	// No prior is much sharper than the noise, which would only make gradients large.
 	kernel.Combine(m.a, term(sharpest, m.spread), term(1e-6, m.ones))
 	for k := range components {
-		addScaled(m.centre.Row(k), m.centre.Row(k), componentGap*float32(2*k+1-components)/2, m.ones)
+		centre := componentGap * float32(2*k+1-components) / 2
+		addScaled(m.centre.Row(k), m.centre.Row(k), centre, m.ones)
+		addScaled(m.logit.Row(k), m.logit.Row(k), -centre*centre/(2*(1-componentVariance)), m.ones)
 		kernel.Add(m.squared.Row(k), m.learnt.Row(k), m.a)
 	}
 	m.explain(&m.seen, m.x, m.noise)

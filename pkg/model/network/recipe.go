@@ -9,35 +9,36 @@ import (
 )
 
 var (
-	tableDropout     float32 = 0.05
-	ratePower        float64 = 1
-	averaging        float64 = 16
-	optionGain       float32 = 1.5
-	components       int     = 3
-	componentGap     float32 = 0.5
-	sharpest         float32 = 0.01
-	numberFeatures   int     = 2 + 6
-	numberWeight     float32 = 1
-	bumpSpan         float64 = 4.8
-	bumpWidth        float64 = 0.6
-	tableSigmaMin    float64 = 0.01
-	tableSigmaMax    float64 = 40
-	tableLevelCentre float64 = 0.1
-	tableLevelScale  float64 = 0.7
-	tableGrid        string  = "karras"
-	tableSteps       int     = 24
-	givenShare       float64 = 0.25
-	momentMemory     float32 = 0.95
-	rotateRight      bool    = false
-	rotateTables     bool    = true
-	watchEvery       int     = 4
-	improveEvery     int     = 40
-	tolerance        float64 = 0.01
-	patience         int     = 3
-	tableRate        float64 = 0.01
-	tableDecay       float64 = 0.1
-	beta1            float64 = 0.95
-	beta2            float64 = 0.99
+	tableDropout      float32 = 0.05
+	ratePower         float64 = 1.5
+	averaging         float64 = 8
+	optionGain        float32 = 1.5
+	components        int     = 6
+	componentVariance float32 = 0.4
+	componentGap      float32 = 0.85
+	sharpest          float32 = 0.01
+	numberFeatures    int     = 2 + 10
+	numberWeight      float32 = 1
+	bumpSpan          float64 = 4.8
+	bumpWidth         float64 = 0.6
+	tableSigmaMin     float64 = 0.01
+	tableSigmaMax     float64 = 40
+	tableLevelCentre  float64 = 0.1
+	tableLevelScale   float64 = 0.7
+	tableGrid         string  = "karras"
+	tableSteps        int     = 32
+	givenShare        float64 = 0.25
+	momentMemory      float32 = 0.95
+	rotateRight       bool    = false
+	rotateTables      bool    = true
+	watchEvery        int     = 4
+	improveEvery      int     = 40
+	tolerance         float64 = 0.01
+	patience          int     = 3
+	tableRate         float64 = 0.01
+	tableDecay        float64 = 0.1
+	beta1             float64 = 0.95
+	beta2             float64 = 0.99
 )
 
 const (
