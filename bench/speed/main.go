@@ -1,0 +1,111 @@
+// Speed times the whole command `ebb sample` beside its peers, and prints a table.
+//
+//	go run ./bench/speed [-peers jax,torch] [-seconds 3] [WORKLOAD ...]
+//
+// Run it from the repository root on an idle machine. The workloads and the peers
+// are those of bench/peers/speed.py.
+package main
+
+import (
+	"cmp"
+	"context"
+	"flag"
+	"fmt"
+	"log"
+	"os"
+	"os/exec"
+	"os/signal"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/ebb-sampler/ebb/internal/kernel"
+)
+
+var (
+	peers   = flag.String("peers", "jax,torch,torch-compile,onnxruntime", "the peers to run")
+	seconds = flag.Float64("seconds", 3, "the least length of a timed run of Ebb")
+	repeat  = flag.Int("repeat", 2, "timed runs of each program, of which the best counts")
+	ebb     = flag.String("ebb", "", "the program to time; built from ./cmd/ebb if empty")
+	python  = flag.String("python", cmp.Or(os.Getenv("EBB_PYTHON"), "bench/peers/python"), "a Python that has the peers")
+)
+
+func main() {
+	flag.Parse()
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
+	err := run(ctx)
+	stop()
+	if err != nil {
+		log.Fatal(err)
+	}
+}
+
+func run(ctx context.Context) error {
+	if err := kernel.Check(); err != nil {
+		return err
+	}
+	dir, err := os.MkdirTemp("", "ebb-speed")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(dir)
+	if *ebb == "" {
+		*ebb = filepath.Join(dir, "ebb")
+		if _, err := output(ctx, "go", "build", "-o", *ebb, "./cmd/ebb"); err != nil {
+			return err
+		}
+	}
+	peak := measurePeak()
+	workloads, err := runPeers(ctx, flag.Args())
+	if err != nil {
+		return err
+	}
+	fmt.Printf("Samples a second on %d cores, with %s kernels and a peak of %.0f GFLOP/s.\n\n", runtime.GOMAXPROCS(0), kernel.Path(), 2*peak/1e9)
+	fmt.Printf("| workload | Ebb | share of peak | %s |\n", strings.ReplaceAll(*peers, ",", " | "))
+	fmt.Printf("| --- |%s\n", strings.Repeat(" ---: |", 3+strings.Count(*peers, ",")))
+	for _, w := range workloads {
+		rate, err := w.timeEbb(ctx, dir)
+		if err != nil {
+			return fmt.Errorf("%s: %w", w.name, err)
+		}
+		fmt.Printf("| %s | %.0f | %.0f%% |", w.name, rate, 100*rate*w.multiplyAdds()/peak)
+		for peer := range strings.SplitSeq(*peers, ",") {
+			if theirs, ok := w.peerRates[peer]; ok {
+				fmt.Printf(" %.0f (%.2f×)", theirs, rate/theirs)
+			}
+			fmt.Print(" |")
+		}
+		fmt.Println()
+	}
+	return nil
+}
+
+// output runs a program to its end, and returns what it printed.
+func output(ctx context.Context, program string, arguments ...string) ([]byte, error) {
+	var complaint strings.Builder
+	command := exec.CommandContext(ctx, program, arguments...)
+	command.Stderr = &complaint
+	command.Cancel = func() error { return command.Process.Signal(os.Interrupt) }
+	text, err := command.Output()
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w\n%s", program, err, complaint.String())
+	}
+	return text, nil
+}
+
+// measurePeak returns the most multiply-adds a second that all the cores do together.
+func measurePeak() (peak float64) {
+	const each = 1 << 30
+	for range 20 {
+		var group sync.WaitGroup
+		start, cores := time.Now(), runtime.GOMAXPROCS(0)
+		for range cores {
+			group.Go(func() { kernel.Spin(each) })
+		}
+		group.Wait()
+		peak = max(peak, each*float64(cores)/time.Since(start).Seconds())
+	}
+	return peak
+}

@@ -1,0 +1,114 @@
+package main
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/ebb-sampler/ebb/pkg/model"
+	"github.com/ebb-sampler/ebb/pkg/model/mixture"
+	"github.com/ebb-sampler/ebb/pkg/model/network"
+)
+
+// A workload is a model's shape and a number of steps.
+type workload struct {
+	name                          string
+	dim, components, width, depth int // a mixture has no width or depth
+	samples, steps                int
+	peerRates                     map[string]float64
+}
+
+// runPeers times the peers, whose script also says what each workload is.
+func runPeers(ctx context.Context, names []string) (workloads []workload, err error) {
+	text, err := output(ctx, *python, append([]string{"bench/peers/speed.py", "--peers", *peers, "--repeat", strconv.Itoa(*repeat)}, names...)...)
+	if err != nil {
+		return nil, err
+	}
+	for line := range bytes.Lines(text) {
+		var row struct {
+			Workload, Spec, Peer string
+			Rate                 float64 `json:"samples_per_s"`
+		}
+		if err := json.Unmarshal(line, &row); err != nil {
+			return nil, err
+		}
+		i := slices.IndexFunc(workloads, func(w workload) bool { return w.name == row.Workload })
+		if i < 0 {
+			w := workload{name: row.Workload, peerRates: map[string]float64{}}
+			if strings.HasPrefix(row.Spec, "mlp") {
+				_, err = fmt.Sscanf(row.Spec, "mlp:%d:%d:%d:%d:%d", &w.dim, &w.width, &w.depth, &w.samples, &w.steps)
+			} else {
+				_, err = fmt.Sscanf(row.Spec, "mixture:%d:%d:%d:%d", &w.dim, &w.components, &w.samples, &w.steps)
+			}
+			if err != nil {
+				return nil, err
+			}
+			i, workloads = len(workloads), append(workloads, w)
+		}
+		workloads[i].peerRates[row.Peer] = row.Rate
+	}
+	return workloads, nil
+}
+
+// multiplyAdds counts those of a sample's matrix products, and nothing else.
+func (w workload) multiplyAdds() float64 {
+	return float64(w.steps * (2*w.dim*(w.components+w.width) + (w.depth-1)*w.width*w.width))
+}
+
+// model has random parameters, drawn as the peers' are.
+func (w workload) model() (model.Stored, error) {
+	if w.width > 0 {
+		return network.Untrained(w.dim, w.width, w.depth, 0)
+	}
+	r, means := rand.New(rand.NewPCG(0, 0)), make([]float64, w.components*w.dim)
+	for i := range means {
+		means[i] = r.NormFloat64()
+	}
+	return mixture.New(mixture.Parameters{
+		Means:     slices.Collect(slices.Chunk(means, w.dim)),
+		Variances: slices.Repeat([]float64{0.01}, w.components),
+	})
+}
+
+// timeEbb returns the best rate of the runs that last long enough, from the
+// start of the process to its end.
+func (w workload) timeEbb(ctx context.Context, dir string) (best float64, err error) {
+	m, err := w.model()
+	if err != nil {
+		return 0, err
+	}
+	data, err := m.File().MarshalBinary()
+	if err != nil {
+		return 0, err
+	}
+	path, rows := filepath.Join(dir, "model.safetensors"), filepath.Join(dir, "rows.npy")
+	if err := os.WriteFile(path, data, 0o600); err != nil {
+		return 0, err
+	}
+	for n, runs := w.samples, 0; runs < *repeat; {
+		start := time.Now()
+		_, err := output(ctx, *ebb, "sample", path, "-n", strconv.Itoa(n), "--seed", "1",
+			"--solver", "ddpm", "--steps", strconv.Itoa(w.steps), "-o", rows)
+		if err != nil {
+			return 0, err
+		}
+		elapsed := time.Since(start).Seconds()
+		if rate := float64(n) / elapsed; elapsed >= *seconds {
+			best, runs = max(best, rate), runs+1
+		} else {
+			n = int(1.3 * rate * *seconds)
+		}
+		if err := os.Remove(rows); err != nil {
+			return 0, err
+		}
+	}
+	return best, nil
+}
