@@ -188,10 +188,13 @@ func (c *Column) time(v float64) time.Time {
 
 // seconds is the inverse of [Column.time].
 func seconds(t time.Time) float64 {
-	if t.Year() == 0 { // a time of day
+	if t.Year() == 0 && t.YearDay() == 1 { // a time of day
 		t = t.AddDate(1970, 0, 0)
 	}
-	return float64(t.Unix()) + float64(t.Nanosecond())/1e9
+	if t.Nanosecond() == 0 {
+		return float64(t.Unix())
+	}
+	return float64(t.UnixMicro()) / 1e6
 }
 
 // Parse returns the cell that a user means by text. It does not round.

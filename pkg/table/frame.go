@@ -114,17 +114,24 @@ func (f *Frame) Points() (values []float64, dim int, err error) {
 	}
 	dim, values = f.Schema.Width(), f.Float64
 	if values == nil {
-		values = make([]float64, 0, f.Rows*dim)
-		for i := range f.Rows {
-			for j := range dim {
-				values = append(values, f.At(i, j))
-			}
-		}
+		values = f.appendRows(nil)
 	}
 	if k := slices.IndexFunc(values, math.IsNaN); k >= 0 {
 		return nil, 0, fmt.Errorf("points cannot have blanks, and column %q has one in row %d", f.Schema.Name(k%dim), k/dim+1)
 	}
 	return values, dim, nil
+}
+
+// appendRows appends all cells, row by row.
+func (f *Frame) appendRows(dst []float64) []float64 {
+	width := f.Schema.Width()
+	dst = slices.Grow(dst, f.Rows*width)
+	for i := range f.Rows {
+		for j := range width {
+			dst = append(dst, f.At(i, j))
+		}
+	}
+	return dst
 }
 
 // needNumbers returns an error that names the first column that is not numeric.

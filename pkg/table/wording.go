@@ -26,3 +26,11 @@ func listSome(names []string, most int) string {
 	}
 	return strings.Join(quoted, ", ")
 }
+
+// count returns "1 cell" or "2 cells".
+func count(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return strconv.Itoa(n) + " " + noun
+}

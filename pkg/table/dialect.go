@@ -1,0 +1,184 @@
+package table
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"regexp"
+	"slices"
+	"strings"
+	"unicode/utf8"
+)
+
+// A split is the top of a file, cut into cells at one delimiter.
+type split struct {
+	delimiter rune
+	rows      []record // none is empty
+	width     int      // the commonest number of cells
+	agree     int      // rows of that width
+}
+
+var separatorLine = regexp.MustCompile(`^"?sep=(.)"?\r?\n`)
+
+// sniff finds the delimiter, the lines above the table and the names.
+func (t *textSheet) sniff(o *ReadOptions) error {
+	top, err := t.top()
+	if err != nil {
+		return err
+	}
+	delimiter := o.Delimiter
+	if match := separatorLine.FindSubmatch(top); match != nil { // as Excel reads it
+		if top, t.skip = top[len(match[0]):], t.skip+1; delimiter == 0 {
+			delimiter, _ = utf8.DecodeRune(match[1])
+		}
+	}
+	s, err := chooseSplit(top, delimiter)
+	if err != nil {
+		return err
+	}
+	if len(s.rows) == 0 {
+		return errEmpty
+	}
+	rows := s.rows
+	if title := s.titleRows(); title > 0 && o.Skip == 0 {
+		rows = rows[title:]
+		t.skip += rows[0].line - 1
+		o.note("left out %s above the header", count(t.skip, "line"))
+	}
+	first := rows[0]
+	if len(first.cells) > MaxColumns {
+		return fmt.Errorf("%d columns are more than the limit of %d", len(first.cells), MaxColumns)
+	}
+	for len(first.cells) > s.width && first.cells[len(first.cells)-1] == "" {
+		first.cells = first.cells[:len(first.cells)-1]
+	}
+	verdict := judgeHeader(first.cells, rows[1:])
+	if o.Header == nil && verdict == unclear {
+		return fmt.Errorf("the first row (%s) could be column names or data: say which with --header or --no-header", listSome(first.cells, 4))
+	}
+	t.head = heading{names: first.cells, delimiter: s.delimiter, headerless: verdict == isData}
+	if o.Header != nil {
+		t.head.headerless = !*o.Header
+	}
+	if !t.head.headerless && !utf8.ValidString(strings.Join(first.cells, ",")) {
+		return encodingError(first.line)
+	}
+	return nil
+}
+
+func encodingError(line int) error {
+	return fmt.Errorf("line %d is not UTF-8 text: name the encoding, as in --encoding windows-1252", line)
+}
+
+// top returns whole lines from the start of the table: enough to judge it by.
+func (t *textSheet) top() ([]byte, error) {
+	const enoughBytes, enoughLines, leastLines = 256 << 10, 1000, 8
+	text, limiter, _, err := t.lines()
+	if err != nil {
+		return nil, err
+	}
+	var top []byte
+	for lines := 0; err == nil && (lines < leastLines || lines < enoughLines && len(top) < enoughBytes); {
+		var line []byte
+		line, err = text.ReadBytes('\n')
+		if top = append(top, line...); len(bytes.TrimSpace(line)) > 0 {
+			lines, limiter.rowBytes = lines+1, 0
+		}
+	}
+	switch {
+	case err != nil && !errors.Is(err, io.EOF):
+		return nil, err
+	case bytes.Count(top, []byte{0}) > len(top)/4:
+		return nil, errors.New("the file is not a table in text, Parquet or .npy; if it is UTF-16, say --encoding utf-16le")
+	case jsonStart.Match(top):
+		return nil, errors.New("the file is JSON, which Ebb writes but does not read: use CSV, TSV, Parquet or .npy")
+	}
+	return top, nil
+}
+
+var jsonStart = regexp.MustCompile(`^\s*(\[\s*)?\{\s*"[^"]*"\s*:`)
+
+func splitAt(top []byte, delimiter rune) split {
+	s := split{delimiter: delimiter}
+	reader := newCSVReader(bytes.NewReader(top), delimiter, true)
+	widths := map[int]int{}
+	for {
+		cells, err := reader.Read()
+		if err != nil {
+			return s
+		}
+		if !trim(cells) {
+			continue
+		}
+		line, _ := reader.FieldPos(0)
+		s.rows = append(s.rows, record{cells: cells, line: line})
+		if widths[len(cells)]++; widths[len(cells)] > s.agree || widths[len(cells)] == s.agree && len(cells) > s.width {
+			s.width, s.agree = len(cells), widths[len(cells)]
+		}
+	}
+}
+
+// chooseSplit takes the delimiter that gives most rows the same width.
+func chooseSplit(top []byte, given rune) (split, error) {
+	if given != 0 {
+		if strings.ContainsRune("\"\r\n\uFFFD", given) || !utf8.ValidRune(given) {
+			return split{}, fmt.Errorf("%q cannot be a delimiter", given)
+		}
+		return splitAt(top, given), nil
+	}
+	best := splitAt(top, ',')
+	for _, delimiter := range "|;\t" {
+		s := splitAt(top, delimiter)
+		switch {
+		case s.width < 2 || best.width > 1 && s.agree < best.agree:
+		case best.width < 2 || s.agree > best.agree || delimiter == '\t' || s.numbers() > best.numbers():
+			best = s
+		case s.numbers() == best.numbers():
+			return split{}, fmt.Errorf("cells could be separated by %q or by %q: say which with --delimiter", best.delimiter, delimiter)
+		}
+	}
+	if best.width == 1 { // numbers with spaces between, as NumPy and Fortran write them
+		if s := splitAt(top, ' '); s.width > 1 && s.numbers() > 0.8 && best.numbers() < 0.5 {
+			return s, nil
+		}
+	}
+	return best, nil
+}
+
+// numbers returns the share of cells in the last rows that are numbers.
+func (s split) numbers() float64 {
+	numbers, cells := 0, 0
+	for _, row := range s.rows[len(s.rows)/2:] {
+		for _, cell := range row.cells {
+			if cells++; len(numberSpellings(cell)) > 0 {
+				numbers++
+			}
+		}
+	}
+	return float64(numbers) / float64(cells)
+}
+
+// titleRows counts the rows of titles, export details or group names. They are
+// short or mostly empty, and a full row of names follows them.
+func (s split) titleRows() int {
+	const most = 30
+	filled := func(r record) int {
+		return len(slices.DeleteFunc(slices.Clone(r.cells), func(cell string) bool { return cell == "" }))
+	}
+	for i, row := range s.rows[:min(most, len(s.rows))] {
+		n := filled(row)
+		if len(row.cells) < s.width || n <= s.width/2 || len(row.cells) > s.width && row.cells[len(row.cells)-1] != "" && i+1 < len(s.rows) && s.rows[i+1].line > row.line+1 {
+			continue
+		}
+		if i == 0 {
+			return 0
+		}
+		apart := row.line > s.rows[i-1].line+1 || filled(s.rows[i-1]) == 1
+		if verdict := judgeHeader(row.cells, s.rows[i+1:]); verdict == isHeader || verdict == likelyHeader && apart {
+			return i
+		}
+		return 0
+	}
+	return 0
+}
