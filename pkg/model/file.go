@@ -16,6 +16,9 @@ import (
 // FormatVersion is the version of the model file that this release writes.
 const FormatVersion = 1
 
+// MaxFileSize is the size of the largest model file.
+const MaxFileSize = 2 << 30
+
 const (
 	formatKey = "ebb.format"
 	kindKey   = "ebb.kind"

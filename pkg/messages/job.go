@@ -1,0 +1,216 @@
+package messages
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/ebb-sampler/ebb/pkg/model"
+)
+
+// JobBucket is the key-value bucket that holds a [Job] under each job's id.
+const JobBucket = "EBB_JOBS"
+
+// A State is how far a job has come.
+type State string
+
+// The states of a job.
+const (
+	Uploading State = "uploading" // its client is still storing its blobs
+	Queued    State = "queued"    // no noiser has planned it yet
+	Running   State = "running"
+	Paused    State = "paused" // attached, and nobody is reading it
+	Done      State = "done"
+	Failed    State = "failed"
+	Cancelled State = "cancelled"
+)
+
+// Active reports whether a job in this state needs a noiser.
+func (s State) Active() bool { return s == Queued || s == Running || s == Paused }
+
+// Ended reports whether no more work is due.
+func (s State) Ended() bool { return s == Done || s == Failed || s == Cancelled }
+
+// A Job is the record of one run. It is small: whatever grows with the model
+// or the number of steps is in a blob that the record names by its hash.
+type Job struct {
+	ID       string `json:"id"`
+	Numerics int    `json:"numerics"` // only workers of this version touch the job
+
+	Model    Model  `json:"model"`
+	Seed     uint64 `json:"seed"`
+	FirstRow uint64 `json:"first_row"`
+	Rows     uint64 `json:"rows"` // 0 for a job without end
+	Input    Input  `json:"input"`
+	Order    Blob   `json:"order"`  // an [Order]
+	Codec    Blob   `json:"codec"`  // a codec.Codec, in JSON
+	Schema   Blob   `json:"schema"` // the table.Schema of its samples, in JSON
+	RowBytes int    `json:"row_bytes"`
+
+	Detached bool          `json:"detached"`
+	Keep     time.Duration `json:"keep"` // how long it outlives its last activity
+
+	// The noiser writes these two once, before the first batch. Until then
+	// BatchRows is the size that the client asked for, or 0.
+	Plan      Blob `json:"plan"` // a [Plan]
+	BatchRows int  `json:"batch_rows"`
+
+	State    State     `json:"state"`
+	Cause    string    `json:"cause"` // why it failed
+	Progress Progress  `json:"progress"`
+	Created  time.Time `json:"created"`
+	Updated  time.Time `json:"-"` // when the record was last written, by the server's clock
+}
+
+// Progress is what a job's noiser reports of it.
+type Progress struct {
+	Rows      uint64 `json:"rows"`      // rows finished
+	Delivered uint64 `json:"delivered"` // batches below it may have been deleted
+	Waiting   string `json:"waiting"`   // what holds the job up, if anything
+}
+
+// A Model names what scorers are to evaluate: a stored file, or code that they
+// were started with.
+type Model struct {
+	Name        string        `json:"name"` // for people, and to find a served model
+	Kind        string        `json:"kind"` // of a stored model
+	File        Blob          `json:"file"`
+	Fingerprint string        `json:"fingerprint"` // of a served model
+	Options     model.Options `json:"options"`
+}
+
+// Service returns what a scorer must list in [Worker].Serves to evaluate m.
+func (m Model) Service() string {
+	if m.Kind != "" {
+		return m.Kind
+	}
+	return m.Name + "@" + m.Fingerprint
+}
+
+func (m Model) validate() error {
+	return cmp.Or(
+		within("the length of the model's name", len(m.Name)+len(m.Kind)+len(m.Fingerprint), 0, maxText),
+		within("the length of the precision", len(m.Options.Precision), 0, maxText),
+		within("the guidance", m.Options.Guidance, -1e6, 1e6),
+		m.File.validate("the model"))
+}
+
+// Input describes what a job's rows start from: float32 records of Dim values
+// of the row and GivenDim given values. Row i takes record i mod Rows.
+type Input struct {
+	Blob     Blob `json:"blob"`
+	Rows     int  `json:"rows"`
+	Dim      int  `json:"dim"`
+	GivenDim int  `json:"given_dim"`
+}
+
+func (in Input) validate() error {
+	err := cmp.Or(
+		in.Blob.validate("the input"),
+		within("the number of input rows", in.Rows, 0, MaxBlobSize/4),
+		within("the input's dimension", in.Dim, 0, MaxDim),
+		within("the number of given values", in.GivenDim, 0, MaxDim))
+	if err == nil && (in.Blob.Size != 4*int64(in.Rows)*int64(in.Dim+in.GivenDim) || (in.Rows == 0) != (in.Dim+in.GivenDim == 0)) {
+		return errors.New("the input's size does not match its shape")
+	}
+	return err
+}
+
+// Validate implements [Header].
+func (j *Job) Validate() error {
+	switch {
+	case !j.State.Active() && !j.State.Ended() && j.State != Uploading:
+		return fmt.Errorf("unknown state %.40q", j.State)
+	case j.Detached && j.Rows == 0:
+		return errors.New("a job without end cannot be detached")
+	case j.Planned() && j.BatchRows == 0:
+		return errors.New("the plan has no batch size")
+	}
+	return cmp.Or(
+		CheckID(j.ID), j.Model.validate(), j.Input.validate(),
+		j.Order.validate("the order"), j.Plan.validate("the plan"),
+		j.Codec.validate("the codec"), j.Schema.validate("the schema"),
+		within("the first row", j.FirstRow, 0, MaxRow-1),
+		within("the number of rows", j.Rows, 0, MaxRow-j.FirstRow),
+		within("the size of a row", j.RowBytes, 0, 64*MaxDim),
+		within("the batch size", j.BatchRows, 0, 1<<30),
+		within("the time to keep the job", j.Keep, 0, 365*24*time.Hour),
+		within("the length of the cause", len(j.Cause), 0, maxText),
+		j.Progress.validate())
+}
+
+func (p Progress) validate() error {
+	return within("the length of the status", len(p.Waiting), 0, maxText)
+}
+
+// Planned reports whether the plan is frozen.
+func (j *Job) Planned() bool { return j.Plan != Blob{} }
+
+// Length returns the number of rows that the job can reach.
+func (j *Job) Length() uint64 { return cmp.Or(j.Rows, MaxRow-j.FirstRow) }
+
+// Batches returns the number of batches in a planned job.
+func (j *Job) Batches() uint64 { return (j.Length()-1)/uint64(j.BatchRows) + 1 }
+
+// Span returns the first row and the number of rows of one of those batches.
+func (j *Job) Span(batch uint64) (firstRow uint64, rows int) {
+	before := batch * uint64(j.BatchRows)
+	return j.FirstRow + before, int(min(uint64(j.BatchRows), j.Length()-before))
+}
+
+// BytesPerRow returns the most that a row of dim values takes in any message.
+func (j *Job) BytesPerRow(dim int) int { return max(4*(dim+j.Input.GivenDim), j.RowBytes) }
+
+// RowsThatFit returns how many rows of dim values a server can carry in a message.
+func (j *Job) RowsThatFit(dim int, maxPayload int64) (int, error) {
+	size := int64(j.BytesPerRow(dim))
+	if size+Overhead > maxPayload {
+		return 0, fmt.Errorf("a row takes %d bytes and the NATS server's messages hold %d: set its max_payload to %dMB or more",
+			size, maxPayload, (size+Overhead)>>20+1)
+	}
+	return int((maxPayload - Overhead) / size), nil
+}
+
+// KeptBytes returns the space that a detached job needs: for its samples and,
+// once it is planned, for their headers and a few batches in the making.
+func (j *Job) KeptBytes(dim int) int64 {
+	const perMessage = 512
+	size := float64(j.Rows) * float64(j.RowBytes)
+	if j.Planned() {
+		size += float64(j.Batches())*perMessage + float64(min(j.Rows, 8*uint64(j.BatchRows)))*float64(j.BytesPerRow(dim))
+	}
+	return int64(min(size+perMessage, 1<<62))
+}
+
+// Lane returns where the job's samples are stored.
+func (j *Job) Lane() Lane {
+	if j.Detached {
+		return Kept(j.ID)
+	}
+	return Samples
+}
+
+// Blobs returns the blobs that the job needs.
+func (j *Job) Blobs() []Blob {
+	all := []Blob{j.Model.File, j.Input.Blob, j.Order, j.Codec, j.Schema, j.Plan}
+	return slices.DeleteFunc(all, func(b Blob) bool { return b == Blob{} })
+}
+
+// briefly is how long the record of an attached job outlives its owner's use of it.
+const briefly = time.Minute
+
+// Expires returns when the job will be removed, unless it changes before then.
+// A job that is queued or running does not expire.
+func (j *Job) Expires() (at time.Time, ok bool) {
+	switch {
+	case j.State == Queued || j.State == Running:
+		return time.Time{}, false
+	case j.State == Uploading:
+		return j.Updated.Add(time.Hour), true
+	case !j.Detached && (j.State == Done || j.State == Cancelled):
+		return j.Updated.Add(min(j.Keep, briefly)), true
+	}
+	return j.Updated.Add(j.Keep), true
+}

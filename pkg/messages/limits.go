@@ -1,0 +1,41 @@
+package messages
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"github.com/ebb-sampler/ebb/pkg/model"
+)
+
+// Limits on what a cluster accepts. Each is refused at submission.
+const (
+	MaxDim      = 1 << 20           // values in a row
+	MaxRow      = 1 << 53           // row numbers stay below it, so a float64 holds them
+	MaxBlobSize = model.MaxFileSize // bytes in a model, or in a job's input rows
+	MaxJobs     = 4096              // jobs that have not ended
+
+	// MaxKeptBatches bounds a detached job, whose noiser lists every batch.
+	MaxKeptBatches = 1 << 20
+
+	maxText  = 2000    // bytes in a name or a cause
+	maxSlots = 1 << 16 // slots in a worker
+)
+
+// Overhead is the room that a message keeps for its header and for NATS's own.
+const Overhead = 8 << 10
+
+// Clip shortens text to what a record or reply may hold.
+func Clip(text string) string {
+	if len(text) <= maxText {
+		return text
+	}
+	return strings.ToValidUTF8(text[:maxText-len("…")], "") + "…"
+}
+
+func within[T cmp.Ordered](what string, value, low, high T) error {
+	if low <= value && value <= high {
+		return nil
+	}
+	return fmt.Errorf("%s is %v; the limits are %v and %v", what, value, low, high)
+}

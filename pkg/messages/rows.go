@@ -1,0 +1,65 @@
+package messages
+
+import (
+	"cmp"
+	"fmt"
+
+	"github.com/ebb-sampler/ebb/internal/raw"
+	"github.com/ebb-sampler/ebb/pkg/diffusion"
+)
+
+// A Shape describes a body of float32: Rows × Dim values, then Rows × GivenDim
+// given values.
+type Shape struct {
+	Rows     int `json:"rows"`
+	Dim      int `json:"dim"`
+	GivenDim int `json:"given_dim"`
+}
+
+// ShapeOf returns the shape of x.
+func ShapeOf(x diffusion.Batch) Shape { return Shape{x.Rows, x.Dim, x.GivenDim()} }
+
+// Validate implements [Header].
+func (s Shape) Validate() error {
+	return cmp.Or(
+		within("the number of rows", s.Rows, 1, 1<<30),
+		within("the dimension", s.Dim, 1, MaxDim),
+		within("the number of given values", s.GivenDim, 0, MaxDim))
+}
+
+// Batch returns the rows in a body of this shape, and may share its memory.
+func (s Shape) Batch(body []byte) (diffusion.Batch, error) {
+	if want := 4 * int64(s.Rows) * int64(s.Dim+s.GivenDim); int64(len(body)) != want {
+		return diffusion.Batch{}, fmt.Errorf("%w: its body has %d bytes, not %d", ErrMalformed, len(body), want)
+	}
+	values, n := raw.Numbers[float32](body), s.Rows*s.Dim
+	return diffusion.Batch{Rows: s.Rows, Dim: s.Dim, Data: values[:n:n], Given: values[n:]}, nil
+}
+
+// EncodeBatch returns the message of a noised or finished batch. Its subject
+// says which batch of which job it is.
+func EncodeBatch(x diffusion.Batch) []byte {
+	return Encode(ShapeOf(x), raw.Bytes(x.Data), raw.Bytes(x.Given))
+}
+
+// DecodeBatch undoes EncodeBatch.
+func DecodeBatch(data []byte) (diffusion.Batch, error) {
+	var shape Shape
+	body, err := Decode(data, &shape)
+	if err != nil {
+		return diffusion.Batch{}, err
+	}
+	return shape.Batch(body)
+}
+
+// A Sample heads a batch of finished rows. Its body is a table.Frame of the
+// job's schema, in binary form.
+type Sample struct {
+	FirstRow uint64 `json:"first_row"`
+	Rows     int    `json:"rows"`
+}
+
+// Validate implements [Header].
+func (s Sample) Validate() error {
+	return cmp.Or(within("the first row", s.FirstRow, 0, MaxRow), within("the number of rows", s.Rows, 1, 1<<30))
+}

@@ -1,0 +1,51 @@
+package messages
+
+import (
+	"cmp"
+	"math"
+	"time"
+)
+
+// Pulse is how often a scorer tells the sender of each request that it still
+// holds it. A request that goes unmentioned for a few pulses is lost.
+const Pulse = 500 * time.Millisecond
+
+// A ScoreRequest asks a scorer to denoise the batch in its body. An empty
+// message with the same reply subject withdraws it.
+type ScoreRequest struct {
+	Model Model   `json:"model"`
+	Sigma float64 `json:"sigma"`
+	Shape Shape   `json:"shape"`
+}
+
+// Validate implements [Header].
+func (r *ScoreRequest) Validate() error {
+	return cmp.Or(r.Model.validate(), r.Shape.Validate(), within("σ", r.Sigma, 0, math.MaxFloat64))
+}
+
+// An Outcome is what became of a [ScoreRequest].
+type Outcome string
+
+// The outcomes of a score request.
+const (
+	Scored  Outcome = "scored"  // the body holds the result
+	Working Outcome = "working" // another reply will follow
+	Refused Outcome = "refused" // busy, stopping, or without that model: ask another scorer
+	Broken  Outcome = "broken"  // the model failed, and so does the job
+)
+
+// A ScoreReply answers a [ScoreRequest].
+type ScoreReply struct {
+	Outcome Outcome `json:"outcome"`
+	Cause   string  `json:"cause"`
+	Seconds float64 `json:"seconds"` // the time that the model took
+	Held    int     `json:"held"`    // requests that the scorer still holds, from all senders
+}
+
+// Validate implements [Header].
+func (r *ScoreReply) Validate() error {
+	return cmp.Or(
+		within("the length of the cause", len(r.Cause), 0, maxText),
+		within("the time taken", r.Seconds, 0, 1e9),
+		within("the number of requests held", r.Held, 0, math.MaxInt32))
+}
