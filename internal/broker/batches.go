@@ -1,0 +1,73 @@
+package broker
+
+import (
+	"context"
+	"errors"
+
+	"github.com/nats-io/nats.go/jetstream"
+
+	"github.com/ebb-sampler/ebb/pkg/messages"
+)
+
+// PutBatch stores a batch's message, and reports false if the lane has it already.
+func (b *Broker) PutBatch(ctx context.Context, lane messages.Lane, job string, batch uint64, data []byte) (bool, error) {
+	return b.putOnce(ctx, lane.Subject(job, batch), data)
+}
+
+// Batch returns a batch's message from a lane of samples, or ErrAbsent.
+func (b *Broker) Batch(ctx context.Context, lane messages.Lane, job string, batch uint64) ([]byte, error) {
+	return b.get(ctx, lane.Stream, lane.Subject(job, batch))
+}
+
+// Batches returns the numbers of a job's batches in a lane, in no order.
+func (b *Broker) Batches(ctx context.Context, lane messages.Lane, job string) ([]uint64, error) {
+	held, err := b.subjects(ctx, lane.Stream, lane.Filter(job))
+	var batches []uint64
+	for subject := range held {
+		if _, batch, ok := lane.Parse(subject); ok {
+			batches = append(batches, batch)
+		}
+	}
+	return batches, err
+}
+
+// DeleteBatch removes one batch from a lane.
+func (b *Broker) DeleteBatch(ctx context.Context, lane messages.Lane, job string, batch uint64) error {
+	return b.purge(ctx, lane.Stream, lane.Subject(job, batch))
+}
+
+// DeleteSamples removes a job's samples, and frees the space reserved for them.
+func (b *Broker) DeleteSamples(ctx context.Context, job string) error {
+	if err := b.purge(ctx, messages.Samples.Stream, messages.Samples.Filter(job)); err != nil {
+		return err
+	}
+	return b.deleteStream(ctx, messages.Kept(job).Stream)
+}
+
+func (b *Broker) deleteStream(ctx context.Context, name string) error {
+	return b.retry(ctx, func(ctx context.Context) error {
+		if err := b.js.DeleteStream(ctx, name); !errors.Is(err, jetstream.ErrStreamNotFound) {
+			return err
+		}
+		return nil
+	})
+}
+
+// JobsWithSamples returns the ids of the jobs that have samples or space for them.
+func (b *Broker) JobsWithSamples(ctx context.Context) (map[string]bool, error) {
+	reserved, err := b.reservations(ctx)
+	if err != nil {
+		return nil, err
+	}
+	jobs := map[string]bool{}
+	for job := range reserved {
+		jobs[job] = true
+	}
+	held, err := b.subjects(ctx, messages.Samples.Stream, messages.Samples.Filter("*"))
+	for subject := range held {
+		if job, _, ok := messages.Samples.Parse(subject); ok {
+			jobs[job] = true
+		}
+	}
+	return jobs, err
+}

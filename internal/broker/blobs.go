@@ -1,0 +1,138 @@
+package broker
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/ebb-sampler/ebb/pkg/messages"
+)
+
+// Blobs are chunks on subjects named by hash and position, not objects in NATS's
+// object store, for three reasons: clients that store one model at the same
+// moment must not replace each other's chunks, a noiser reads a range of a large
+// input, and a deleted blob must leave nothing behind.
+
+const chunksInFlight = 8
+
+// PutBlob stores data, unless it is stored already, under messages.BlobOf(data),
+// which the caller passes as blob.
+func (b *Broker) PutBlob(ctx context.Context, blob messages.Blob, data []byte) error {
+	var held map[string]uint64
+	if len(data) > messages.ChunkSize {
+		var err error
+		if held, err = b.subjects(ctx, messages.BlobStream, blob.Filter()); err != nil {
+			return err
+		}
+	}
+	return eachChunk(ctx, 0, blob.Size, func(ctx context.Context, chunk int, from, to int64) error {
+		if held[blob.Subject(chunk)] > 0 {
+			return nil
+		}
+		_, err := b.putOnce(ctx, blob.Subject(chunk), data[from:to])
+		return err
+	})
+}
+
+// Blob returns a whole blob, checked against its hash.
+func (b *Broker) Blob(ctx context.Context, blob messages.Blob) ([]byte, error) {
+	data := make([]byte, blob.Size)
+	if err := b.ReadBlob(ctx, data, blob, 0); err != nil {
+		return nil, err
+	}
+	if messages.BlobOf(data) != blob {
+		return nil, fmt.Errorf("stored blob %.12s does not match its hash", blob.Hash)
+	}
+	return data, nil
+}
+
+// ReadBlob fills dst from an offset in a blob.
+func (b *Broker) ReadBlob(ctx context.Context, dst []byte, blob messages.Blob, offset int64) error {
+	return eachChunk(ctx, offset, offset+int64(len(dst)), func(ctx context.Context, chunk int, from, to int64) error {
+		data, err := b.get(ctx, messages.BlobStream, blob.Subject(chunk))
+		// A replica that is catching up says that it has no such chunk.
+		for pause := 10 * time.Millisecond; errors.Is(err, ErrAbsent) && pause < 3*time.Second; pause *= 2 {
+			if err = Sleep(ctx, pause); err == nil {
+				data, err = b.get(ctx, messages.BlobStream, blob.Subject(chunk))
+			}
+		}
+		start := int64(chunk) * messages.ChunkSize
+		if errors.Is(err, ErrAbsent) || err == nil && int64(len(data)) < to-start {
+			return fmt.Errorf("blob %.12s is missing from the store: submit the job again", blob.Hash)
+		} else if err == nil {
+			copy(dst[from-offset:], data[from-start:to-start])
+		}
+		return err
+	})
+}
+
+// eachChunk calls f, a few at a time, with each chunk's part of a range of bytes.
+func eachChunk(ctx context.Context, begin, end int64, f func(ctx context.Context, chunk int, from, to int64) error) error {
+	group, inner := errgroup.WithContext(ctx)
+	group.SetLimit(chunksInFlight)
+	for from := begin; from < end && inner.Err() == nil; from += messages.ChunkSize - from%messages.ChunkSize {
+		chunk := from / messages.ChunkSize
+		group.Go(func() error { return f(inner, int(chunk), from, min(end, (chunk+1)*messages.ChunkSize)) })
+	}
+	if err := group.Wait(); err != nil {
+		return err
+	}
+	return ctx.Err()
+}
+
+// DecodeBlob reads a blob that holds a message.
+func (b *Broker) DecodeBlob(ctx context.Context, blob messages.Blob, header messages.Header) error {
+	data, err := b.Blob(ctx, blob)
+	if err == nil {
+		_, err = messages.Decode(data, header)
+	}
+	return err
+}
+
+// DecodeJSONBlob reads and validates a blob that holds JSON.
+func (b *Broker) DecodeJSONBlob(ctx context.Context, blob messages.Blob, v messages.Header) error {
+	data, err := b.Blob(ctx, blob)
+	if err != nil {
+		return err
+	}
+	if err := json.Unmarshal(data, v); err != nil {
+		return fmt.Errorf("%w: %w", messages.ErrMalformed, err)
+	}
+	return v.Validate()
+}
+
+// UnusedBlobs returns the hashes of the stored blobs that no job needs. A record
+// is stored before its job's blobs, so the blobs are listed before the records.
+func (b *Broker) UnusedBlobs(ctx context.Context) (map[string]bool, error) {
+	held, err := b.subjects(ctx, messages.BlobStream, "ebb.blob.*.*")
+	if err != nil {
+		return nil, err
+	}
+	jobs, err := b.Jobs(ctx)
+	if err != nil {
+		return nil, err
+	}
+	unused := map[string]bool{}
+	for subject := range held {
+		unused[strings.Split(subject, ".")[2]] = true
+	}
+	for _, job := range jobs {
+		if job.Numerics == 0 {
+			return nil, nil // a later release's record: it may need any of them
+		}
+		for _, blob := range job.Blobs() {
+			delete(unused, blob.Hash)
+		}
+	}
+	return unused, nil
+}
+
+// DeleteBlob removes the blob that has a hash.
+func (b *Broker) DeleteBlob(ctx context.Context, hash string) error {
+	return b.purge(ctx, messages.BlobStream, messages.Blob{Hash: hash}.Filter())
+}

@@ -1,0 +1,56 @@
+package broker
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/nats-io/nats.go/jetstream"
+)
+
+// LeaseTerm is how long a lease outlives its last renewal, on the server's clock.
+const LeaseTerm = 3 * time.Second
+
+// WithLease runs f if nobody holds the lease of that name, and renews the lease
+// meanwhile. The context that f gets ends if the lease is lost.
+//
+// A holder that was frozen learns of its loss late, so whatever f writes must
+// also be right when two write it.
+func (b *Broker) WithLease(ctx context.Context, name string, f func(context.Context)) {
+	revision, err := b.writeLease(ctx, name, 0)
+	if err != nil {
+		return
+	}
+	held, lose := context.WithCancel(ctx)
+	defer lose()
+	stop := Every(held, LeaseTerm/4, func(context.Context) {
+		if revision, err = b.writeLease(held, name, revision); err != nil {
+			lose()
+		}
+	})
+	f(held)
+	stop()
+	if err == nil {
+		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 200*time.Millisecond)
+		defer cancel()
+		_ = b.leases.Delete(ctx, name, jetstream.LastRevision(revision)) // or it expires
+	}
+}
+
+// writeLease takes a lease, for revision 0, or renews it.
+func (b *Broker) writeLease(ctx context.Context, name string, revision uint64) (next uint64, err error) {
+	ctx, cancel := context.WithTimeout(ctx, LeaseTerm)
+	defer cancel()
+	err = b.retry(ctx, func(ctx context.Context) (err error) {
+		if revision == 0 {
+			next, err = b.leases.Create(ctx, name, nil)
+		} else {
+			next, err = b.leases.Update(ctx, name, nil, revision)
+		}
+		if isConflict(err) || errors.Is(err, jetstream.ErrKeyExists) {
+			return final{err}
+		}
+		return err
+	})
+	return next, err
+}

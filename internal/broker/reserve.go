@@ -1,0 +1,91 @@
+package broker
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/nats-io/nats.go/jetstream"
+
+	"github.com/ebb-sampler/ebb/pkg/messages"
+)
+
+// Reserve makes the stream of a detached job. The server counts a stream's size
+// limit against its store, so the job has its space from then on. Reserve
+// returns ErrFull while other jobs hold that space, and another error if the
+// store could never give it.
+func (b *Broker) Reserve(ctx context.Context, job string, size int64) error {
+	err := b.reserve(ctx, job, size)
+	if errors.Is(err, ErrFull) {
+		if never := b.CouldReserve(ctx, size); never != nil {
+			return never
+		}
+	}
+	return err
+}
+
+// CouldReserve returns an error if the store would lack size bytes even with no
+// detached job in it. A client cannot ask a server for the size of its store, so
+// this reserves, for a moment, the part that other jobs will not give back.
+func (b *Broker) CouldReserve(ctx context.Context, size int64) error {
+	for previous, refusals := int64(-1), 0; ; {
+		reserved, err := b.reservations(ctx)
+		lacking := size
+		for _, held := range reserved {
+			lacking -= held
+		}
+		if err != nil || lacking <= 0 {
+			return err
+		}
+		// A refusal counts only if no other job took space between the look and the try.
+		if lacking != previous {
+			previous, refusals = lacking, 0
+		} else if refusals++; refusals == 3 {
+			return fmt.Errorf("a detached job keeps all its rows, and the NATS store cannot hold %d MB: "+
+				"ask for fewer rows, or leave the job attached", (size+999_999)/1_000_000)
+		}
+		probe := messages.NewID()
+		if err = b.reserve(ctx, probe, lacking); err == nil {
+			return b.deleteStream(ctx, messages.Kept(probe).Stream)
+		} else if !errors.Is(err, ErrFull) {
+			return err
+		}
+	}
+}
+
+func (b *Broker) reserve(ctx context.Context, job string, size int64) error {
+	return b.withStream(ctx, jobStream, func(ctx context.Context, stream jetstream.Stream) error {
+		like, err := stream.Info(ctx)
+		if err != nil {
+			return err
+		}
+		lane := messages.Kept(job)
+		_, err = b.create(ctx, jetstream.StreamConfig{
+			Name: lane.Stream, Subjects: []string{lane.Filter(job)}, MaxBytes: size, AllowDirect: true, Storage: like.Config.Storage,
+		}, like.Config.Replicas)
+		switch {
+		case errors.Is(err, jetstream.ErrStreamNameAlreadyInUse):
+			return nil
+		case errorCode(err) == codeNoPeers && strings.Contains(err.Error(), "insufficient storage"):
+			return final{ErrFull}
+		}
+		return err
+	})
+}
+
+// reservations returns the bytes reserved for each detached job.
+func (b *Broker) reservations(ctx context.Context) (reserved map[string]int64, err error) {
+	kept := messages.Kept("")
+	err = b.retry(ctx, func(ctx context.Context) error {
+		reserved = map[string]int64{}
+		streams := b.js.ListStreams(ctx, jetstream.WithStreamListSubject(kept.Filter("*")))
+		for info := range streams.Info() {
+			if job, ok := strings.CutPrefix(info.Config.Name, kept.Stream); ok && messages.CheckID(job) == nil {
+				reserved[job] = info.Config.MaxBytes
+			}
+		}
+		return streams.Err()
+	})
+	return reserved, err
+}

@@ -1,0 +1,39 @@
+package broker
+
+import (
+	"context"
+	"errors"
+
+	"github.com/ebb-sampler/ebb/internal/raw"
+	"github.com/ebb-sampler/ebb/pkg/diffusion"
+	"github.com/ebb-sampler/ebb/pkg/messages"
+)
+
+// StartingRows returns rows of a job as they leave the noiser: the job's input,
+// if it has any, taken to the plan's first level.
+func (b *Broker) StartingRows(ctx context.Context, job *messages.Job, plan *messages.Plan, firstRow uint64, rows int) (diffusion.Batch, error) {
+	x, in := diffusion.NewBatch(rows, plan.Dim), job.Input
+	if in.Dim != 0 && in.Dim != plan.Dim {
+		return x, errors.New("the input's dimension is not the model's")
+	}
+	if in.Rows > 0 {
+		// The records that the rows take, from the first row's on, wrapping round.
+		width, first := in.Dim+in.GivenDim, int(firstRow%uint64(in.Rows))
+		records := make([]float32, min(rows, in.Rows)*width)
+		head := min(len(records), (in.Rows-first)*width)
+		if err := b.ReadBlob(ctx, raw.Bytes(records[:head]), in.Blob, 4*int64(first)*int64(width)); err != nil {
+			return x, err
+		}
+		if err := b.ReadBlob(ctx, raw.Bytes(records[head:]), in.Blob, 0); err != nil {
+			return x, err
+		}
+		x.Given = make([]float32, rows*in.GivenDim)
+		for i := range rows {
+			record := records[i%in.Rows*width:][:width]
+			copy(x.Row(i), record[:in.Dim])
+			copy(x.Given[i*in.GivenDim:], record[in.Dim:])
+		}
+	}
+	plan.Steps.Start(x, job.Seed, firstRow)
+	return x, nil
+}
