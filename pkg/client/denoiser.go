@@ -1,0 +1,60 @@
+package client
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/ebb-sampler/ebb/pkg/diffusion"
+	"github.com/ebb-sampler/ebb/pkg/messages"
+	"github.com/ebb-sampler/ebb/pkg/model"
+	"github.com/ebb-sampler/ebb/pkg/solver"
+)
+
+// Denoiser returns m as the cluster's scorers evaluate it. No job holds on to
+// a stored model that is used this way, so it serves for two minutes at least,
+// and after that for as long as scorers keep it loaded.
+func (c *Client) Denoiser(ctx context.Context, m model.Model, o model.Options) (diffusion.Denoiser, error) {
+	file := blobs{}
+	ref, err := reference(m, "", o, file)
+	if err != nil {
+		return nil, err
+	}
+	for blob, data := range file {
+		if err := c.broker.PutBlob(ctx, blob, data); err != nil {
+			return nil, err
+		}
+	}
+	_, pool, err := c.scorers()
+	if err != nil {
+		return nil, err
+	}
+	return pool.Denoiser(ref, nil), nil
+}
+
+// Trace calls visit at every step of the job's first rows. Rows do not depend
+// on their batch, so it takes them along the job's plan again, against the
+// cluster's scorers, and sees exactly the states that the job's rows went through.
+func (j *Job) Trace(ctx context.Context, rows int, visit func(solver.Snapshot)) error {
+	b := j.client.broker
+	record, err := b.Job(ctx, j.ID())
+	if err != nil {
+		return named(j.ID(), err)
+	}
+	if !record.Planned() {
+		return errors.New("the job has no plan yet")
+	}
+	var plan messages.Plan
+	if err := b.DecodeBlob(ctx, record.Plan, &plan); err != nil {
+		return fmt.Errorf("the job's plan: %w", err)
+	}
+	x, err := b.StartingRows(ctx, record, &plan, record.FirstRow, int(min(uint64(rows), record.Length())))
+	if err != nil {
+		return err
+	}
+	_, pool, err := j.client.scorers()
+	if err != nil {
+		return err
+	}
+	return plan.Steps.Run(ctx, pool.Denoiser(record.Model, nil), x, record.Seed, record.FirstRow, visit)
+}

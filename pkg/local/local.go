@@ -1,0 +1,85 @@
+// Package local runs the whole pipeline inside the calling process, on an
+// embedded NATS server that opens no port and keeps its streams in memory.
+package local
+
+import (
+	"context"
+	"errors"
+	"os"
+	"slices"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/ebb-sampler/ebb/internal/broker"
+	"github.com/ebb-sampler/ebb/pkg/client"
+	"github.com/ebb-sampler/ebb/pkg/model"
+	"github.com/ebb-sampler/ebb/pkg/model/kinds"
+	"github.com/ebb-sampler/ebb/pkg/stages"
+)
+
+// An Engine is a private cluster, and a client of it.
+type Engine struct {
+	*client.Client
+	closers []func() error
+}
+
+// Start returns an engine that evaluates every kind of stored model, and the
+// served models given. The caller closes it.
+func Start(ctx context.Context, served ...model.Served) (*Engine, error) {
+	e := &Engine{}
+	if err := e.start(ctx, served); err != nil {
+		return nil, errors.Join(err, e.Close())
+	}
+	return e, nil
+}
+
+func (e *Engine) start(ctx context.Context, served []model.Served) error {
+	dir, err := os.MkdirTemp("", "ebb-") // JetStream wants a folder even for streams in memory
+	if err != nil {
+		return err
+	}
+	e.closers = append(e.closers, func() error { return os.RemoveAll(dir) })
+	server, err := broker.StartServer(broker.ServerOptions{StoreDir: dir})
+	if err != nil {
+		return err
+	}
+	e.onClose(server.Close)
+	conn, err := server.Connect()
+	if err != nil {
+		return err
+	}
+	e.onClose(conn.Close)
+	if _, err := broker.Open(ctx, conn, broker.Options{Memory: true}); err != nil {
+		return err
+	}
+
+	running, stop := context.WithCancel(context.WithoutCancel(ctx))
+	var group errgroup.Group
+	for _, stage := range stages.All(conn, stages.Models{Kinds: kinds.All(), Served: served}, stages.Options{Memory: true}) {
+		group.Go(func() error { return stage.Run(running) })
+	}
+	e.closers = append(e.closers, group.Wait)
+	e.onClose(stop)
+
+	if e.Client, err = client.New(ctx, conn); err != nil {
+		return err
+	}
+	e.onClose(e.Client.Close)
+	return nil
+}
+
+func (e *Engine) onClose(f func()) {
+	e.closers = append(e.closers, func() error {
+		f()
+		return nil
+	})
+}
+
+// Close stops the engine, and leaves nothing behind.
+func (e *Engine) Close() (err error) {
+	for _, closer := range slices.Backward(e.closers) {
+		err = errors.Join(err, closer())
+	}
+	e.closers = nil
+	return err
+}

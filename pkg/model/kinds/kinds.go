@@ -1,0 +1,119 @@
+// Package kinds lists the kinds of model, and opens a model of any of them.
+package kinds
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/ebb-sampler/ebb/pkg/model"
+	"github.com/ebb-sampler/ebb/pkg/model/mixture"
+	"github.com/ebb-sampler/ebb/pkg/model/network"
+)
+
+// All returns every kind.
+func All() []model.Kind {
+	return []model.Kind{
+		mixture.Kind,
+		network.Kind,
+	}
+}
+
+var builtIn = map[string]func() model.Model{
+	"ring8": func() model.Model { return mixture.Ring8() },
+}
+
+// maxSpecSize is far above any spec that a person or a script writes: large
+// arrays go in files of their own.
+const maxSpecSize = 256 << 20
+
+// IsModel reports whether name is a built-in model's, or looks like that of a
+// spec or a model file.
+func IsModel(name string) bool { return builtIn[name] != nil || isSpec(name) || isFile(name) }
+
+func isSpec(path string) bool {
+	return slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(filepath.Ext(path)))
+}
+
+func isFile(path string) bool { return strings.EqualFold(filepath.Ext(path), ".safetensors") }
+
+// Open returns a built-in model, or the one in a spec or a model file.
+func Open(name string) (model.Model, error) {
+	if open := builtIn[name]; open != nil {
+		return open(), nil
+	}
+	m, err := open(name)
+	if failure, ok := errors.AsType[*fs.PathError](err); ok && failure.Path == name {
+		err = failure.Err
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", name, err)
+	}
+	return m, nil
+}
+
+func open(path string) (model.Model, error) {
+	if !IsModel(path) {
+		return nil, errors.New("a model is ring8, a .yaml or .json spec, or a .safetensors file")
+	}
+	limit := int64(model.MaxFileSize)
+	if isSpec(path) {
+		limit = maxSpecSize
+	}
+	if info, err := os.Stat(path); err == nil && info.Size() > limit {
+		return nil, fmt.Errorf("the file has %d MiB, and the limit is %d MiB", info.Size()>>20, limit>>20)
+	}
+	data, err := os.ReadFile(path)
+	switch {
+	case err != nil:
+		return nil, err
+	case len(data) == 0:
+		return nil, errors.New("the file is empty")
+	case isFile(path):
+		return Load(data)
+	}
+	spec := model.Spec{Text: data, Dir: filepath.Dir(path)}
+	name, err := spec.Kind()
+	if err != nil {
+		return nil, err
+	}
+	kind, err := find(name)
+	if err != nil {
+		return nil, err
+	}
+	if kind.FromSpec == nil {
+		return nil, fmt.Errorf("a %s has no spec: name its .safetensors file", name)
+	}
+	return kind.FromSpec(spec)
+}
+
+// Load returns the model in the bytes of a model file.
+func Load(data []byte) (model.Model, error) {
+	file, err := model.ParseFile(data)
+	if err != nil {
+		return nil, err
+	}
+	kind, err := find(file.Kind)
+	if err != nil {
+		return nil, err
+	}
+	if kind.FromFile == nil {
+		return nil, fmt.Errorf("a model of kind %s cannot be stored", kind.Name)
+	}
+	return kind.FromFile(file)
+}
+
+func find(name string) (model.Kind, error) {
+	var names []string
+	for _, kind := range All() {
+		if kind.Name == name {
+			return kind, nil
+		}
+		names = append(names, kind.Name)
+	}
+	return model.Kind{}, fmt.Errorf("unknown kind %.40q: the kinds are %s", name, strings.Join(names, ", "))
+}

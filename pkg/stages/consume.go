@@ -1,0 +1,170 @@
+package stages
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/ebb-sampler/ebb/internal/broker"
+	"github.com/ebb-sampler/ebb/internal/scoring"
+	"github.com/ebb-sampler/ebb/pkg/diffusion"
+	"github.com/ebb-sampler/ebb/pkg/messages"
+)
+
+const (
+	// A batch that has outlived suspectAttempts workers runs alone in its process,
+	// so that if it is deadly, it takes no other job's batch with it.
+	suspectAttempts = 3
+	// A batch that has outlived maxAttempts workers fails its job.
+	maxAttempts = 8
+	// recheckEvery is how often a worker checks that its batch is still wanted.
+	recheckEvery = 500 * time.Millisecond
+)
+
+// A task is one batch of a job, in a worker's hands.
+type task struct {
+	job      *messages.Job
+	batch    uint64
+	firstRow uint64
+	rows     diffusion.Batch
+}
+
+// A consumer feeds the batches of a lane to a stage.
+type consumer struct {
+	*worker
+	lane   messages.Lane
+	room   func() int // how many batches the stage can hold now
+	handle func(context.Context, task) error
+
+	alone sync.RWMutex
+}
+
+// consume pulls a batch whenever there is room for one, until ctx ends. The
+// batches in hand then go on for as long as work lasts.
+func (c *consumer) consume(ctx, work context.Context) error {
+	var group sync.WaitGroup
+	defer group.Wait()
+	var held atomic.Int64
+	freed, queue := make(chan struct{}, 1), c.broker.Queue(c.lane)
+	for ctx.Err() == nil {
+		if held.Load() >= int64(c.room()) {
+			select {
+			case <-freed:
+			case <-time.After(broker.AnnounceEvery): // new scorers make room
+			case <-ctx.Done():
+			}
+			continue
+		}
+		delivery, err := queue.Next(ctx)
+		if err != nil {
+			return err
+		}
+		if delivery == nil {
+			c.meter.backlog.Store(0)
+			continue
+		}
+		c.meter.backlog.Store(delivery.Backlog)
+		held.Add(1)
+		group.Go(func() {
+			c.settle(work, delivery, c.guard(func() error { return c.process(work, delivery) }))
+			held.Add(-1)
+			select {
+			case freed <- struct{}{}:
+			default:
+			}
+		})
+	}
+	return nil
+}
+
+// process handles one delivery, and stops early if its job ends.
+func (c *consumer) process(work context.Context, d *broker.Delivery) error {
+	wanted := func(job *messages.Job, err error) bool {
+		return !errors.Is(err, broker.ErrAbsent) && (err != nil || job.State.Active())
+	}
+	job, err := c.broker.Job(work, d.Job)
+	if !wanted(job, err) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	t, err := newTask(job, d)
+	if err != nil {
+		return err
+	}
+	if d.Attempt > 1 {
+		c.meter.retries.Add(1)
+	}
+
+	ctx, cancel := context.WithCancel(work)
+	defer cancel()
+	defer broker.Every(ctx, recheckEvery, func(ctx context.Context) {
+		if !wanted(c.broker.Job(ctx, d.Job)) {
+			cancel()
+		}
+	})()
+	lock := c.alone.RLocker()
+	if d.Attempt > suspectAttempts {
+		lock = &c.alone
+	}
+	lock.Lock()
+	defer lock.Unlock()
+	if err := c.handle(ctx, t); ctx.Err() == nil || work.Err() != nil {
+		return err
+	}
+	return nil
+}
+
+func newTask(job *messages.Job, d *broker.Delivery) (t task, err error) {
+	if d.Attempt > maxAttempts {
+		return t, fmt.Errorf("%d workers died while they held batch %d", maxAttempts, d.Batch)
+	}
+	if !job.Planned() || d.Batch >= job.Batches() {
+		return t, fmt.Errorf("batch %d is not in the job's plan", d.Batch)
+	}
+	first, rows := job.Span(d.Batch)
+	x, err := messages.DecodeBatch(d.Data)
+	if err == nil && (x.Rows != rows || x.GivenDim() != job.Input.GivenDim) {
+		err = fmt.Errorf("%w: it does not have the planned shape", messages.ErrMalformed)
+	}
+	if err != nil {
+		return t, fmt.Errorf("batch %d: %w", d.Batch, err)
+	}
+	return task{job: job, batch: d.Batch, firstRow: first, rows: x}, nil
+}
+
+// settle takes a batch off its queue. One that cannot be finished here and now
+// goes back to its noiser, which admits it again when it can be: so the queue's
+// count of attempts is a count of deaths.
+func (c *consumer) settle(work context.Context, d *broker.Delivery, err error) {
+	returned := err != nil && (work.Err() != nil || errors.Is(err, broker.ErrFull) || errors.Is(err, scoring.ErrNoScorer))
+	if err != nil && !returned {
+		c.fail(work, d.Job, err)
+	}
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(work), 500*time.Millisecond)
+	defer cancel()
+	d.Done(ctx)
+	if returned {
+		news := &messages.News{Event: messages.Returned, Batch: d.Batch}
+		if errors.Is(err, broker.ErrFull) {
+			news.Progress.Waiting = err.Error()
+		}
+		c.broker.Tell(messages.NewsSubject(d.Job), news)
+	}
+}
+
+// store puts what follows from a batch in a lane, unless it is there already.
+func (w *worker) store(ctx context.Context, lane messages.Lane, t task, data []byte) error {
+	return w.meter.waiting.time(func() error {
+		fresh, err := w.broker.PutBatch(ctx, lane, t.job.ID, t.batch, data)
+		if err == nil && fresh {
+			w.meter.count(t.rows.Rows)
+		} else if err == nil {
+			w.meter.duplicate.Add(1)
+		}
+		return err
+	})
+}

@@ -1,0 +1,139 @@
+package stages
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"sync/atomic"
+
+	"github.com/nats-io/nats.go"
+
+	"github.com/ebb-sampler/ebb/internal/broker"
+	"github.com/ebb-sampler/ebb/internal/lru"
+	"github.com/ebb-sampler/ebb/internal/scoring"
+	"github.com/ebb-sampler/ebb/pkg/diffusion"
+	"github.com/ebb-sampler/ebb/pkg/messages"
+)
+
+// remoteBatches is how many batches an integrator holds while they wait for
+// remote scorers: enough to fill 64 slots.
+const remoteBatches = 128
+
+// An Integrator takes batches through the reverse steps of their job's plan.
+type Integrator struct {
+	worker
+	plans  *lru.Cache[messages.Blob, *messages.Plan]
+	roster *broker.Roster
+	pool   *scoring.Pool
+
+	local        *Scorer
+	localBatches atomic.Int64
+}
+
+// NewIntegrator returns an integrator that works over conn. If local is not nil,
+// the integrator calls that scorer directly, which the caller runs too; other
+// scorers then get only the batches that local cannot serve or has no slot for.
+func NewIntegrator(conn *nats.Conn, local *Scorer, o Options) *Integrator {
+	in := &Integrator{plans: lru.New[messages.Blob, *messages.Plan](smallCache), local: local}
+	in.init(messages.Integrator, conn, o)
+	if local != nil {
+		local.paired.Store(true)
+	}
+	return in
+}
+
+// Run implements [Stage].
+func (in *Integrator) Run(ctx context.Context) error {
+	return in.run(ctx, func(work context.Context, ready func()) (err error) {
+		if in.roster, err = in.broker.Roster(); err != nil {
+			return err
+		}
+		defer in.roster.Close()
+		if in.pool, err = scoring.NewPool(in.conn, in.roster, &in.meter.retries); err != nil {
+			return err
+		}
+		defer in.pool.Close()
+		ready()
+		return (&consumer{worker: &in.worker, lane: messages.Noised, room: in.room, handle: in.integrate}).consume(ctx, work)
+	})
+}
+
+// unpaired reports whether w is a scorer with no integrator of its own to feed it.
+func unpaired(w messages.Worker) bool { return w.Stage == messages.Scorer && !w.Paired }
+
+func (in *Integrator) room() int {
+	if workers, _ := in.roster.Workers(); in.local != nil && !slices.ContainsFunc(workers, unpaired) {
+		return in.local.options.Slots + 1 // the extra one is at hand when a slot comes free
+	}
+	return remoteBatches
+}
+
+func (in *Integrator) integrate(ctx context.Context, t task) error {
+	plan, release, err := in.plans.Get(ctx, t.job.Plan, t.job.Plan.Size, func(ctx context.Context) (*messages.Plan, error) {
+		plan := &messages.Plan{}
+		return plan, in.guard(func() error { return in.broker.DecodeBlob(ctx, t.job.Plan, plan) })
+	})
+	if err != nil {
+		return fmt.Errorf("the job's plan: %w", err)
+	}
+	defer release()
+	if t.rows.Dim != plan.Dim {
+		return errors.New("a batch does not have the plan's dimension")
+	}
+
+	switch service := t.job.Model.Service(); {
+	case plan.Steps.Evaluations() == 0:
+		err = in.step(ctx, t, plan, nil)
+	case in.local == nil || !in.local.serves(service):
+		err = in.step(ctx, t, plan, in.pool.Denoiser(t.job.Model, nil))
+	case in.claimLocal(service):
+		err = in.stepLocally(ctx, t, plan)
+		in.localBatches.Add(-1)
+	default:
+		err = in.step(ctx, t, plan, in.pool.Denoiser(t.job.Model, unpaired))
+	}
+	if err != nil {
+		return err
+	}
+	return in.store(ctx, messages.Finished, t, messages.EncodeBatch(t.rows))
+}
+
+// claimLocal counts a batch in with the local scorer's, unless that is full and
+// another scorer can take it.
+func (in *Integrator) claimLocal(service string) bool {
+	workers, _ := in.roster.Workers()
+	helps := func(w messages.Worker) bool { return unpaired(w) && slices.Contains(w.Serves, service) }
+	if in.localBatches.Add(1) > int64(in.local.options.Slots) && slices.ContainsFunc(workers, helps) {
+		in.localBatches.Add(-1)
+		return false
+	}
+	return true
+}
+
+// stepLocally holds one of the local scorer's slots for a whole batch, and takes
+// the batch through all its steps a piece at a time, so that it stays in cache.
+func (in *Integrator) stepLocally(ctx context.Context, t task, plan *messages.Plan) error {
+	return in.local.withModel(ctx, in.broker, t.job.Model, t.rows, func(m *loaded) error {
+		piece := max(768, 8192/plan.Dim/96*96, m.info.Batch)
+		pieces := max(1, t.rows.Rows/piece)
+		piece = ((t.rows.Rows-1)/pieces/96 + 1) * 96
+		for i := 0; i < t.rows.Rows; i += piece {
+			rows := t.rows.Slice(i, min(i+piece, t.rows.Rows))
+			if err := plan.Steps.Run(ctx, m, rows, t.job.Seed, t.firstRow+uint64(i), nil); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+// step runs a batch against remote scorers, and counts the time that they take as waiting.
+func (in *Integrator) step(ctx context.Context, t task, plan *messages.Plan, remote diffusion.Denoiser) error {
+	timed := diffusion.DenoiserFunc(func(ctx context.Context, dst, x diffusion.Batch, sigma float64) error {
+		in.meter.busy.add(-1)
+		defer in.meter.busy.add(1)
+		return in.meter.waiting.time(func() error { return remote.Denoise(ctx, dst, x, sigma) })
+	})
+	return in.meter.busy.time(func() error { return plan.Steps.Run(ctx, timed, t.rows, t.job.Seed, t.firstRow, nil) })
+}

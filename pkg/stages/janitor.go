@@ -1,0 +1,92 @@
+package stages
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"time"
+
+	"github.com/ebb-sampler/ebb/internal/broker"
+	"github.com/ebb-sampler/ebb/pkg/messages"
+	"github.com/ebb-sampler/ebb/pkg/solver"
+)
+
+const (
+	// sweepEvery is how often a noiser looks for samples and blobs without a job.
+	sweepEvery = 15 * time.Second
+	// blobExpiry is how long a model, or any blob, stays after its last job has gone.
+	blobExpiry = 2 * time.Minute
+)
+
+// A janitor removes what has expired. Each noiser has one: removing twice does no harm.
+type janitor struct {
+	broker *broker.Broker
+	log    *slog.Logger
+
+	swept       time.Time
+	unusedSince map[string]time.Time // by blob hash
+}
+
+// sweep tidies the store, given all the records in it.
+func (j *janitor) sweep(ctx context.Context, jobs []*messages.Job) {
+	// Time spent here is time in which no orphaned job is adopted.
+	ctx, cancel := context.WithTimeout(ctx, 2*scanEvery)
+	defer cancel()
+	err := j.expireJobs(ctx, jobs)
+	if err == nil && time.Since(j.swept) > sweepEvery {
+		j.swept = time.Now()
+		err = errors.Join(j.dropStraySamples(ctx), j.expireBlobs(ctx))
+	}
+	if err != nil && ctx.Err() == nil {
+		j.log.Warn("could not tidy the store", "error", err)
+	}
+}
+
+func (j *janitor) expireJobs(ctx context.Context, jobs []*messages.Job) error {
+	for _, job := range jobs {
+		// Numerics is 0 in a record that is in a later release's format.
+		if at, ok := job.Expires(); ok && time.Now().After(at) && job.Numerics > 0 && job.Numerics <= solver.Numerics {
+			if err := j.broker.RemoveJob(ctx, job.ID); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// dropStraySamples removes what a slow worker stored after its job was removed.
+func (j *janitor) dropStraySamples(ctx context.Context) error {
+	ids, err := j.broker.JobsWithSamples(ctx)
+	if err != nil {
+		return err
+	}
+	for id := range ids {
+		if _, err = j.broker.Job(ctx, id); errors.Is(err, broker.ErrAbsent) {
+			err = j.broker.DeleteSamples(ctx, id)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (j *janitor) expireBlobs(ctx context.Context) error {
+	unused, err := j.broker.UnusedBlobs(ctx)
+	if err != nil {
+		return err
+	}
+	before := j.unusedSince
+	j.unusedSince = map[string]time.Time{}
+	for hash := range unused {
+		since, known := before[hash]
+		if !known {
+			since = time.Now()
+		}
+		j.unusedSince[hash] = since
+		if err == nil && time.Since(since) > blobExpiry {
+			err = j.broker.DeleteBlob(ctx, hash)
+		}
+	}
+	return err
+}

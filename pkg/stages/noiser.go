@@ -1,0 +1,126 @@
+package stages
+
+import (
+	"context"
+	"errors"
+	"sync"
+	"time"
+
+	"github.com/nats-io/nats.go"
+
+	"github.com/ebb-sampler/ebb/internal/broker"
+	"github.com/ebb-sampler/ebb/pkg/messages"
+	"github.com/ebb-sampler/ebb/pkg/solver"
+)
+
+// scanEvery is how often a noiser looks for jobs that have no noiser.
+const scanEvery = 1500 * time.Millisecond
+
+// A Noiser runs the forward process. It leads jobs, each under a lease: it
+// freezes the plan, cuts the job into batches, gives each its starting point,
+// admits them as the window allows, and makes again any that are lost.
+type Noiser struct {
+	worker
+	roster *broker.Roster
+	group  sync.WaitGroup
+
+	mu    sync.Mutex
+	leads map[string]string // for each job that it leads: the job's service, or "" while it is idle
+}
+
+// NewNoiser returns a noiser that works over conn.
+func NewNoiser(conn *nats.Conn, o Options) *Noiser {
+	n := &Noiser{leads: map[string]string{}}
+	n.init(messages.Noiser, conn, o)
+	n.describe = func(w *messages.Worker) { w.Jobs, _ = n.jobCounts() }
+	return n
+}
+
+// Run implements [Stage].
+func (n *Noiser) Run(ctx context.Context) error {
+	return n.run(ctx, func(_ context.Context, ready func()) (err error) {
+		if n.roster, err = n.broker.Roster(); err != nil {
+			return err
+		}
+		defer n.roster.Close()
+		wakes := make(chan *nats.Msg, messages.MaxJobs)
+		subscription, err := n.conn.ChanQueueSubscribe(messages.Wake, messages.Noised.Prefix, wakes)
+		if err != nil {
+			return err
+		}
+		defer n.group.Wait()
+		n.group.Go(func() { n.scan(ctx) })
+		ready()
+		for {
+			select {
+			case m := <-wakes:
+				n.adopt(ctx, string(m.Data))
+			case <-ctx.Done():
+				return subscription.Unsubscribe()
+			}
+		}
+	})
+}
+
+// scan adopts the jobs whose noiser has died or never heard of them, and tidies up.
+func (n *Noiser) scan(ctx context.Context) {
+	tidy := janitor{broker: n.broker, log: n.log}
+	for ; ctx.Err() == nil; _ = broker.Sleep(ctx, scanEvery) {
+		jobs, err := n.broker.Jobs(ctx)
+		if err != nil {
+			continue
+		}
+		var queued int64
+		for _, job := range jobs {
+			if job.State.Active() && job.Numerics == solver.Numerics {
+				n.adopt(ctx, job.ID)
+			}
+			if job.State == messages.Queued {
+				queued++
+			}
+		}
+		n.meter.backlog.Store(queued)
+		tidy.sweep(ctx, jobs)
+	}
+}
+
+// adopt leads a job, unless some noiser does already.
+func (n *Noiser) adopt(ctx context.Context, id string) {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	if _, leading := n.leads[id]; leading || messages.CheckID(id) != nil {
+		return
+	}
+	n.leads[id] = ""
+	n.group.Go(func() {
+		n.broker.WithLease(ctx, id, func(ctx context.Context) {
+			err := n.guard(func() error { return n.lead(ctx, id) })
+			if err != nil && ctx.Err() == nil && !errors.Is(err, broker.ErrAbsent) {
+				n.fail(ctx, id, err)
+			}
+		})
+		n.mu.Lock()
+		defer n.mu.Unlock()
+		delete(n.leads, id)
+	})
+}
+
+func (n *Noiser) setService(id, service string) {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	n.leads[id] = service
+}
+
+// jobCounts returns the number of running jobs that it leads, by service and in all.
+func (n *Noiser) jobCounts() (byService map[string]int, total int) {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	byService = map[string]int{}
+	for _, service := range n.leads {
+		if service != "" {
+			byService[service]++
+			total++
+		}
+	}
+	return byService, total
+}

@@ -1,0 +1,99 @@
+package stages
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/ebb-sampler/ebb/pkg/diffusion"
+	"github.com/ebb-sampler/ebb/pkg/messages"
+	"github.com/ebb-sampler/ebb/pkg/solver"
+)
+
+// freeze returns a job's plan, and makes it first if no noiser has. From then
+// on the record names all that decides the output, and no worker has a say.
+func (n *Noiser) freeze(ctx context.Context, job *messages.Job) (*messages.Job, *messages.Plan, error) {
+	if !job.Planned() {
+		var order messages.Order
+		if err := n.broker.DecodeBlob(ctx, job.Order, &order); err != nil {
+			return nil, nil, fmt.Errorf("the job's order: %w", err)
+		}
+		steps, err := solver.NewPlan(order.Request, order.Info)
+		if err != nil {
+			return nil, nil, err
+		}
+		rows, err := batchRows(job, order.Info, steps.Evaluations(), n.conn.MaxPayload())
+		if err != nil {
+			return nil, nil, err
+		}
+		data := messages.Encode(&messages.Plan{Dim: order.Info.Dim, Steps: *steps})
+		blob := messages.BlobOf(data)
+		if err := n.broker.PutBlob(ctx, blob, data); err != nil {
+			return nil, nil, err
+		}
+		job, err = n.broker.UpdateJob(ctx, job.ID, func(job *messages.Job) bool {
+			if job.Planned() {
+				return false
+			}
+			job.Plan, job.BatchRows = blob, rows
+			if job.State == messages.Queued && !job.Detached {
+				job.State = messages.Running
+			}
+			return true
+		})
+		if err != nil {
+			return nil, nil, err
+		}
+	}
+	plan := &messages.Plan{}
+	if err := n.broker.DecodeBlob(ctx, job.Plan, plan); err != nil {
+		return nil, nil, fmt.Errorf("the job's plan: %w", err)
+	}
+	if most, err := job.RowsThatFit(plan.Dim, n.conn.MaxPayload()); err != nil || job.BatchRows > most {
+		return nil, nil, fmt.Errorf("the job's batches are too large for this server's max_payload of %d bytes", n.conn.MaxPayload())
+	}
+	return job, plan, nil
+}
+
+const (
+	// batchWork is the number of multiply-adds in about 100 ms of one core.
+	batchWork = 4e9
+	// valueWork is what one step of one value costs beside the model, likewise.
+	valueWork = 40
+	// usualBatchBytes caps a batch whose size nobody has asked for.
+	usualBatchBytes = 512 << 10
+	// rowTile is a number of rows that the kernels take without a remainder.
+	rowTile = 96
+)
+
+// batchRows sizes a job's batches. The size never changes the output.
+func batchRows(job *messages.Job, info diffusion.Info, evaluations int, maxPayload int64) (int, error) {
+	most, err := job.RowsThatFit(info.Dim, maxPayload)
+	if err != nil {
+		return 0, err
+	}
+	rows := job.BatchRows
+	switch {
+	case rows > 0:
+	case info.Batch > 0:
+		rows = info.Batch
+	case !(info.Cost > 0) && evaluations > 0:
+		rows = min(2*rowTile, max(1, usualBatchBytes/job.BytesPerRow(info.Dim)))
+	default:
+		fit := batchWork / (float64(evaluations)*info.Cost + float64((evaluations+1)*info.Dim)*valueWork)
+		// A short job is cut finer, to spread over workers, down to a tenth.
+		fit = min(fit, max(float64(job.Length())/8, fit/10))
+		// A dear model gets a whole tile, up to ten times the work, to spread the cost of reading its weights.
+		fit = max(fit, min(rowTile, 10*fit))
+		if rows = max(1, int(min(fit, float64(usualBatchBytes/job.BytesPerRow(info.Dim))))); rows > rowTile {
+			rows -= rows % rowTile
+		}
+	}
+	if job.Detached {
+		rows = max(rows, int(min((job.Rows-1)/messages.MaxKeptBatches+1, 1<<30)))
+	}
+	if rows = min(rows, most); job.Detached && (job.Rows-1)/uint64(rows) >= messages.MaxKeptBatches {
+		return 0, fmt.Errorf("a detached job is limited to %d batches, here %d rows: split it with --first-row",
+			messages.MaxKeptBatches, int64(most)*messages.MaxKeptBatches)
+	}
+	return rows, nil
+}

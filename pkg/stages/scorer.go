@@ -1,0 +1,186 @@
+package stages
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/nats-io/nats.go"
+
+	"github.com/ebb-sampler/ebb/internal/broker"
+	"github.com/ebb-sampler/ebb/internal/lru"
+	"github.com/ebb-sampler/ebb/internal/raw"
+	"github.com/ebb-sampler/ebb/pkg/diffusion"
+	"github.com/ebb-sampler/ebb/pkg/messages"
+)
+
+// heldBytesPerSlot bounds the requests that wait in a scorer; it refuses more.
+const heldBytesPerSlot = 32 << 20
+
+// A Scorer evaluates models on batches. It holds nothing but a cache of models.
+type Scorer struct {
+	worker
+	models   Models
+	services []string
+	cache    *lru.Cache[messages.Model, *loaded]
+	slots    chan struct{}
+	paired   atomic.Bool
+
+	mu        sync.Mutex
+	held      map[string]context.CancelFunc // requests, by reply subject
+	heldBytes int
+}
+
+// NewScorer returns a scorer of some models that works over conn.
+func NewScorer(conn *nats.Conn, models Models, o Options) *Scorer {
+	s := &Scorer{
+		models: models, services: models.services(), held: map[string]context.CancelFunc{},
+		cache: lru.New[messages.Model, *loaded](cmp.Or(models.CacheBytes, 1<<30)),
+	}
+	s.init(messages.Scorer, conn, o)
+	s.slots = make(chan struct{}, s.options.Slots)
+	s.describe = func(w *messages.Worker) { w.Serves, w.Paired = s.services, s.paired.Load() }
+	return s
+}
+
+func (s *Scorer) serves(service string) bool { return slices.Contains(s.services, service) }
+
+// Run implements [Stage].
+func (s *Scorer) Run(ctx context.Context) error {
+	defer s.cache.Close()
+	return s.run(ctx, func(work context.Context, ready func()) error {
+		requests := make(chan *nats.Msg, 4096)
+		subscription, err := s.conn.ChanSubscribe(messages.ScoreSubject(s.self.ID), requests)
+		if err != nil {
+			return err
+		}
+		defer broker.Every(work, messages.Pulse, s.pulse)()
+		var group sync.WaitGroup
+		defer group.Wait()
+		ready()
+		for {
+			select {
+			case m := <-requests:
+				s.receive(work, m, &group)
+			case <-ctx.Done():
+				err := subscription.Unsubscribe()
+				for len(requests) > 0 {
+					s.receive(work, <-requests, &group)
+				}
+				return err
+			}
+		}
+	})
+}
+
+// receive starts on a request, refuses it, or withdraws an earlier one.
+func (s *Scorer) receive(work context.Context, m *nats.Msg, group *sync.WaitGroup) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if withdraw, held := s.held[m.Reply]; held || len(m.Data) == 0 || m.Reply == "" {
+		if held && len(m.Data) == 0 {
+			withdraw()
+		}
+		return
+	}
+	if s.heldBytes > s.options.Slots*heldBytesPerSlot {
+		s.reply(m.Reply, messages.ScoreReply{Outcome: messages.Refused}, nil)
+		return
+	}
+	ctx, cancel := context.WithCancel(work)
+	s.held[m.Reply] = cancel
+	s.heldBytes += len(m.Data)
+	group.Go(func() {
+		defer cancel()
+		reply, result := s.score(ctx, m.Data)
+		s.mu.Lock()
+		delete(s.held, m.Reply)
+		s.heldBytes -= len(m.Data)
+		reply.Held = len(s.held)
+		s.mu.Unlock()
+		s.reply(m.Reply, reply, result)
+	})
+}
+
+func (s *Scorer) reply(subject string, reply messages.ScoreReply, result []float32) {
+	_ = s.conn.Publish(subject, messages.Encode(&reply, raw.Bytes(result))) // the sender asks again
+}
+
+// pulse tells the sender of each request in hand that it is not lost.
+func (s *Scorer) pulse(context.Context) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for subject := range s.held {
+		s.reply(subject, messages.ScoreReply{Outcome: messages.Working}, nil)
+	}
+}
+
+func (s *Scorer) score(ctx context.Context, data []byte) (reply messages.ScoreReply, result []float32) {
+	var request messages.ScoreRequest
+	var x diffusion.Batch
+	body, err := messages.Decode(data, &request)
+	if err == nil {
+		x, err = request.Shape.Batch(body)
+	}
+	if err == nil && !s.serves(request.Model.Service()) {
+		return messages.ScoreReply{Outcome: messages.Refused}, nil
+	}
+	if err == nil {
+		dst := diffusion.NewBatch(x.Rows, x.Dim)
+		err = s.withModel(ctx, s.broker, request.Model, x, func(m *loaded) error {
+			start := time.Now()
+			defer func() { reply.Seconds = time.Since(start).Seconds() }()
+			return m.Denoise(ctx, dst, x, request.Sigma)
+		})
+		reply.Outcome, result = messages.Scored, dst.Data
+	}
+	switch {
+	case err == nil:
+		return reply, result
+	case ctx.Err() != nil:
+		return messages.ScoreReply{Outcome: messages.Refused}, nil
+	}
+	return messages.ScoreReply{Outcome: messages.Broken, Cause: messages.Clip(err.Error())}, nil
+}
+
+// withModel calls f in one of the scorer's slots, with a model that takes rows like x.
+func (s *Scorer) withModel(ctx context.Context, b *broker.Broker, ref messages.Model, x diffusion.Batch, f func(*loaded) error) error {
+	if ref.Kind != "" {
+		ref.Name = "" // one file under two names is one model
+	}
+	m, release, err := s.cache.Get(ctx, ref, max(ref.File.Size, 1<<20), func(ctx context.Context) (m *loaded, err error) {
+		err = s.guard(func() error {
+			m, err = s.models.open(ctx, b, ref)
+			return err
+		})
+		return m, err
+	})
+	if err != nil {
+		return fmt.Errorf("loading the model: %w", err)
+	}
+	defer release()
+	if given := x.GivenDim(); x.Dim != m.info.Dim || given != 0 && given != m.info.GivenDim {
+		return fmt.Errorf("the model takes rows of %d values and %d given, not %d and %d", m.info.Dim, m.info.GivenDim, x.Dim, given)
+	}
+
+	s.meter.backlog.Add(1)
+	err = s.meter.waiting.time(func() error {
+		select {
+		case s.slots <- struct{}{}:
+			return nil
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	})
+	s.meter.backlog.Add(-1)
+	if err != nil {
+		return err
+	}
+	defer func() { <-s.slots }()
+	s.meter.count(x.Rows)
+	return s.guard(func() error { return s.meter.busy.time(func() error { return f(m) }) })
+}

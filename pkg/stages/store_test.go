@@ -1,0 +1,128 @@
+package stages_test
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/nats-io/nats.go/jetstream"
+
+	"github.com/ebb-sampler/ebb/pkg/client"
+	"github.com/ebb-sampler/ebb/pkg/diffusion"
+	"github.com/ebb-sampler/ebb/pkg/messages"
+	"github.com/ebb-sampler/ebb/pkg/model"
+	"github.com/ebb-sampler/ebb/pkg/solver"
+)
+
+func TestADetachedJobReservesItsSpace(t *testing.T) {
+	c := newCluster(t, 4<<20)
+	c.together()
+	r := ring(300_000, 5000) // 2.4 MB
+	r.Detached, r.Solver.Steps = true, 1
+	first := c.submit(r)
+	want := must(c.read(first))
+
+	tooLarge := r
+	tooLarge.Rows *= 2
+	if _, err := c.Submit(c.ctx, tooLarge); err == nil || !strings.Contains(err.Error(), "cannot hold") {
+		t.Errorf("a job that can never fit: error %v", err)
+	}
+
+	second, waited := c.submit(r), false
+	second.OnWait = func(reason string) {
+		if strings.Contains(reason, "no room") {
+			waited = c.Remove(c.ctx, first.ID()) == nil
+		}
+	}
+	if got := must(c.read(second)); !waited || !bytes.Equal(got, want) {
+		t.Errorf("waited for space: %v; same rows: %v", waited, bytes.Equal(got, want))
+	}
+
+	if err := c.Remove(c.ctx, second.ID()); err != nil {
+		t.Fatal(err)
+	}
+	if info := must(c.js.AccountInfo(c.ctx)); info.Store != 0 || info.Streams != 6 {
+		t.Errorf("with no job left the store has %d bytes in %d streams", info.Store, info.Streams)
+	}
+}
+
+func TestJobsExpire(t *testing.T) {
+	c := newCluster(t, 1<<30)
+	c.together()
+	r := ring(100, 0)
+	r.Detached, r.Keep = true, time.Millisecond
+	job := c.submit(r)
+	c.eventually("the job and its rows are gone", func() bool {
+		_, record := c.Job(c.ctx, job.ID())
+		_, rows := c.js.Stream(c.ctx, messages.Kept(job.ID()).Stream)
+		return errors.Is(record, client.ErrNoJob) && errors.Is(rows, jetstream.ErrStreamNotFound)
+	})
+}
+
+func TestAWatcherSeesEveryRowOrIsToldOfTheGap(t *testing.T) {
+	c := newCluster(t, 1<<30)
+	c.together()
+	want := c.rows(ring(20_000, 100))
+	job := c.submit(ring(20_000, 100))
+	owned := make(chan struct{})
+	var group sync.WaitGroup
+	var once sync.Once
+	watching := make(chan struct{})
+	group.Go(func() {
+		defer close(owned)
+		for _, err := range job.Rows(c.ctx) {
+			if <-watching; err != nil {
+				t.Error(err)
+			}
+		}
+	})
+	var next, missed uint64
+	for chunk, err := range must(c.Job(c.ctx, job.ID())).Watch(c.ctx, client.Oldest) {
+		once.Do(func() { close(watching) })
+		<-owned // the watcher stalls, and the owner must not
+		missed, next = missed+must(chunk, err).Missed, next+chunk.Missed
+		if got := must(chunk.AppendBinary(nil)); chunk.FirstRow != next || !bytes.Equal(got, want[next*8:][:len(got)]) {
+			t.Fatalf("the rows from %d are not those from %d", chunk.FirstRow, next)
+		}
+		next += uint64(chunk.Rows)
+	}
+	if group.Wait(); next != 20_000 || missed == 0 {
+		t.Errorf("the watcher ended at row %d and missed %d", next, missed)
+	}
+}
+
+func TestInputRowsReachTheirBatches(t *testing.T) {
+	c := newCluster(t, 1<<30)
+	const inputs = 100_003 // several chunks, and no multiple of a batch
+	input := diffusion.NewBatch(inputs, 1)
+	for i := range input.Data {
+		input.Data[i] = float32(i)
+	}
+	identity := custom("identity", func(_ context.Context, dst, x diffusion.Batch, _ float64) error {
+		copy(dst.Data, x.Data)
+		return nil
+	})
+	c.apart(1, identity)
+	job := c.submit(client.Request{
+		Model: identity, Input: input, FirstRow: 7, Rows: 250_000, Batch: 30_000, Solver: solver.Request{Task: solver.Denoise, Sigma: 1},
+	})
+	for chunk, err := range job.Rows(c.ctx) {
+		for i := range must(chunk, err).Rows {
+			if row := chunk.FirstRow + uint64(i); chunk.At(i, 0) != float64(row%inputs) {
+				t.Fatalf("row %d came from input %v", row, chunk.At(i, 0))
+			}
+		}
+	}
+}
+
+func TestARowTooLargeForTheServerIsRefused(t *testing.T) {
+	c := newCluster(t, 1<<30)
+	wide := model.FromDenoiser("wide", "1", diffusion.Info{Dim: 300_000, SigmaMin: 0.01, SigmaMax: 10}, diffusion.DenoiserFunc(nil))
+	if _, err := c.Submit(c.ctx, client.Request{Model: wide, Rows: 1}); err == nil || !strings.Contains(err.Error(), "max_payload to 2MB") {
+		t.Errorf("error %v", err)
+	}
+}

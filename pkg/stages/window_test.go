@@ -1,0 +1,76 @@
+package stages
+
+import (
+	"maps"
+	"slices"
+	"testing"
+	"time"
+
+	"pgregory.net/rapid"
+
+	"github.com/ebb-sampler/ebb/pkg/messages"
+)
+
+// Whatever order batches finish in, and whichever are lost, a reader gets to the
+// end, and the job never holds more than its window allows.
+func TestAWindowIsBoundedAndLosesNothing(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		job := &messages.Job{Rows: rapid.Uint64Range(1, 80).Draw(t, "batches"), BatchRows: 1, Detached: rapid.Bool().Draw(t, "detached")}
+		w := newWindow(job, 1)
+		w.width = rapid.IntRange(1, 6).Draw(t, "width")
+		making, stored, losses := []uint64{}, map[uint64]bool{}, 10
+		for next := uint64(0); next < job.Rows; {
+			if !job.Detached {
+				w.hear(messages.Demand{Reader: "r", Next: next}, time.Now())
+			}
+			making = append(making, w.admit()...)
+			for _, batch := range w.evict() {
+				delete(stored, batch)
+			}
+			if len(making) > w.width || !job.Detached && len(making)+len(stored) > 2*w.width+trailing {
+				t.Fatalf("at batch %d: %d in the making and %d stored", next, len(making), len(stored))
+			}
+			if stored[next] && (len(making) == 0 || rapid.Bool().Draw(t, "read")) {
+				next++
+				continue
+			}
+			if len(making) == 0 {
+				t.Fatalf("batch %d is wanted and nothing is in the making", next)
+			}
+			i := rapid.IntRange(0, len(making)-1).Draw(t, "finished")
+			batch := making[i]
+			if making = slices.Delete(making, i, i+1); losses > 0 && rapid.IntRange(0, 9).Draw(t, "lost") == 0 {
+				losses--
+				w.reset(making, slices.Collect(maps.Keys(stored)))
+			} else {
+				stored[batch] = true
+				w.finish(batch)
+			}
+		}
+	})
+}
+
+func TestJobsShareTheSlotsThatServeThem(t *testing.T) {
+	workers := []messages.Worker{
+		{Stage: messages.Integrator, Slots: 1}, {Stage: messages.Collector, Slots: 1},
+		{Stage: messages.Scorer, Slots: 8, Serves: []string{"mixture"}},
+		{Stage: messages.Scorer, Slots: 4, Serves: []string{"mixture", "onnx"}},
+	}
+	for _, c := range []struct {
+		jobs    map[string]int
+		service string
+		width   int
+		lacking string
+	}{
+		{map[string]int{"mixture": 1}, "mixture", 24, ""},
+		{map[string]int{"mixture": 3}, "mixture", 8, ""},
+		{map[string]int{"mixture": 1, "onnx": 1}, "mixture", 20, ""},
+		{map[string]int{"mixture": 1, "onnx": 1}, "onnx", 4, ""},
+		{map[string]int{"mixture": 1000}, "mixture", 1, ""},
+		{map[string]int{"sk": 1}, "sk", 0, "no scorer serves sk"},
+	} {
+		if width, lacking := share(workers, c.jobs, c.service); width != c.width || lacking != c.lacking {
+			t.Errorf("%s among %v: %d, %q; want %d, %q", c.service, c.jobs, width, lacking, c.width, c.lacking)
+		}
+	}
+}
