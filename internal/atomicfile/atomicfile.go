@@ -1,0 +1,77 @@
+// Package atomicfile writes files that are whole or absent.
+package atomicfile
+
+import (
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+)
+
+// A File is written beside its destination, and renamed into place by Commit.
+// A destination that is a device or a pipe is written to directly.
+type File struct {
+	file  *os.File
+	name  string // as the user gave it
+	final string // where it is renamed to, or "" if it is in place
+}
+
+// Create fails now if the file could not be committed later.
+func Create(path string) (*File, error) {
+	f := &File{name: path, final: path}
+	existing, err := os.Stat(path)
+	if err == nil {
+		// Opening it refuses a folder, and a file that its owner has protected.
+		if f.file, err = os.OpenFile(path, os.O_WRONLY, 0); err != nil || !existing.Mode().IsRegular() {
+			f.final = ""
+			return f, f.explain(err)
+		}
+		_ = f.file.Close()
+		f.final, err = filepath.EvalSymlinks(path)
+	}
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, f.explain(err)
+	}
+	temporary := filepath.Join(filepath.Dir(f.final), ".ebb-"+rand.Text()[:8]+".partial")
+	if f.file, err = os.OpenFile(temporary, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666); err == nil && existing != nil {
+		_ = f.file.Chmod(existing.Mode().Perm()) // some file systems have no modes
+	}
+	return f, f.explain(err)
+}
+
+func (f *File) Write(p []byte) (int, error) {
+	n, err := f.file.Write(p)
+	return n, f.explain(err)
+}
+
+// Commit puts the file in place.
+func (f *File) Commit() error {
+	err := f.file.Close()
+	if err == nil && f.final != "" {
+		if err = os.Rename(f.file.Name(), f.final); err == nil {
+			f.final = ""
+		}
+	}
+	return f.explain(err)
+}
+
+// Discard removes a file that has not been committed.
+func (f *File) Discard() {
+	_ = f.file.Close()
+	if f.final != "" {
+		_ = os.Remove(f.file.Name())
+	}
+}
+
+// explain names the destination in an error, and not the temporary file.
+func (f *File) explain(err error) error {
+	if err == nil {
+		return nil
+	}
+	if cause := errors.Unwrap(err); cause != nil {
+		err = cause
+	}
+	return fmt.Errorf("cannot write %s: %w", f.name, err)
+}

@@ -1,0 +1,95 @@
+// Package cli is the ebb command: one file for each subcommand, and a few for
+// the flags and the output that they share.
+package cli
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+
+	"github.com/alecthomas/kong"
+	"golang.org/x/term"
+
+	"github.com/ebb-sampler/ebb/internal/command"
+	"github.com/ebb-sampler/ebb/pkg/diffusion"
+	"github.com/ebb-sampler/ebb/pkg/solver"
+)
+
+type grammar struct {
+	Quiet bool `short:"q" help:"Print no progress and no notes."`
+
+	Sample sampleCommand `cmd:"" group:"Making rows" help:"Draw rows from a model, or rows like a table's."`
+
+	Train trainCommand `cmd:"" group:"Models" help:"Train a model on a table or on points."`
+
+	Serve  serveCommand  `cmd:"" group:"Clusters" help:"Run a whole cluster in one process, which more workers can join."`
+	Jobs   jobsCommand   `cmd:"" group:"Clusters" help:"List a cluster's jobs and workers."`
+	Watch  watchCommand  `cmd:"" group:"Clusters" help:"Print a job's rows as they finish."`
+	Fetch  fetchCommand  `cmd:"" group:"Clusters" help:"Collect all of a job's rows."`
+	Cancel cancelCommand `cmd:"" group:"Clusters" help:"Stop jobs."`
+	Rm     rmCommand     `cmd:"" group:"Clusters" help:"Stop jobs, and delete them with their rows."`
+	Load   loadCommand   `cmd:"" group:"Clusters" help:"Put a cluster under load, and report how it copes."`
+
+	Version versionCommand `cmd:"" help:"Print the version and the kernel in use."`
+}
+
+// Run runs the ebb command and returns its exit status.
+func Run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
+	if len(args) == 0 {
+		args = []string{"--help"}
+	}
+	var root grammar
+	return command.Program{
+		Name:        "ebb",
+		Description: "Ebb draws samples by running a diffusion backwards.",
+		Grammar:     &root, Stdout: stdout, Stderr: stderr,
+		Options: []kong.Option{
+			kong.Bind(&console{stdout: stdout, stderr: stderr, quiet: &root.Quiet}),
+			kong.Vars{
+				"solvers":   strings.Join(solver.Names(), ", "),
+				"grids":     strings.Join(solver.Grids(), ", "),
+				"processes": strings.Join(diffusion.Processes(), ", "),
+			},
+		},
+	}.Run(ctx, args)
+}
+
+// A console is where a command writes: results to stdout, all else to stderr.
+type console struct {
+	stdout, stderr io.Writer
+	quiet          *bool
+}
+
+// note prints one line for the user, unless they asked for quiet.
+func (c *console) note(format string, a ...any) {
+	if !*c.quiet {
+		fmt.Fprintln(c.stderr, command.Printable(fmt.Sprintf(format, a...)))
+	}
+}
+
+func isTerminal(w io.Writer) bool {
+	file, ok := w.(*os.File)
+	return ok && term.IsTerminal(int(file.Fd()))
+}
+
+// interruptible returns what f does, or returns early if ctx ends. It is for
+// work that cannot be cancelled, in a process that is then about to exit.
+func interruptible[T any](ctx context.Context, f func() (T, error)) (T, error) {
+	type result struct {
+		value T
+		err   error
+	}
+	done := make(chan result, 1)
+	go func() {
+		value, err := f()
+		done <- result{value, err}
+	}()
+	select {
+	case r := <-done:
+		return r.value, r.err
+	case <-ctx.Done():
+		return result{}.value, ctx.Err()
+	}
+}

@@ -1,0 +1,84 @@
+package cli
+
+import (
+	"fmt"
+	"sync"
+	"time"
+
+	"github.com/schollz/progressbar/v3"
+)
+
+// logEvery is how often progress gets a line of its own where there is no terminal.
+const logEvery = 5 * time.Second
+
+// progress shows how far a long task has come: as a bar on a terminal, and
+// otherwise as a line now and then. A quick task shows nothing.
+type progress struct {
+	console    *console
+	task, unit string
+	hidden     bool
+
+	mu          sync.Mutex
+	began, last time.Time
+	bar         *progressbar.ProgressBar
+}
+
+func (c *console) progress(task, unit string) *progress {
+	now := time.Now()
+	return &progress{console: c, task: task, unit: unit, hidden: *c.quiet, began: now, last: now}
+}
+
+// set reports the work done, of a total that is 0 if there is no end.
+func (p *progress) set(done, total int64) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	switch {
+	case p.hidden || time.Since(p.began) < 300*time.Millisecond:
+	case p.bar != nil:
+		_ = p.bar.Set64(done)
+	case isTerminal(p.console.stderr):
+		if total == 0 {
+			total = -1
+		}
+		p.bar = progressbar.NewOptions64(total,
+			progressbar.OptionSetWriter(p.console.stderr), progressbar.OptionSetDescription(p.task),
+			progressbar.OptionShowCount(), progressbar.OptionSetWidth(30), progressbar.OptionClearOnFinish(),
+			progressbar.OptionThrottle(100*time.Millisecond), progressbar.OptionSetSpinnerChangeInterval(0))
+		_ = p.bar.Set64(done)
+	case time.Since(p.last) >= logEvery:
+		p.last = time.Now()
+		of := ""
+		if total > 0 {
+			of = fmt.Sprintf(" of %d", total)
+		}
+		p.console.note("%s: %d%s %s", p.task, done, of, p.unit)
+	}
+}
+
+// waiting says what holds the task up. It is a [client.Job].OnWait.
+func (p *progress) waiting(reason string) {
+	if reason != "" {
+		p.note("waiting: %s", reason)
+	}
+}
+
+// note prints a line in the bar's place. The next update draws the bar again.
+func (p *progress) note(format string, a ...any) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.bar != nil {
+		_ = p.bar.Clear()
+	}
+	p.console.note(format, a...)
+}
+
+// stop removes the bar, and returns the time taken.
+func (p *progress) stop() time.Duration {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.bar != nil {
+		_ = p.bar.Clear()
+	}
+	p.bar, p.hidden = nil, true
+	return time.Since(p.began).Round(10 * time.Millisecond)
+}

@@ -1,0 +1,144 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"time"
+
+	"github.com/ebb-sampler/ebb/internal/atomicfile"
+	"github.com/ebb-sampler/ebb/internal/command"
+	"github.com/ebb-sampler/ebb/pkg/client"
+	"github.com/ebb-sampler/ebb/pkg/codec"
+	"github.com/ebb-sampler/ebb/pkg/model"
+)
+
+const defaultRows = 1000
+
+type sampleCommand struct {
+	Model     string   `arg:"" help:"ring8, a .yaml or .json spec, a .safetensors model, or a data file to train on first."`
+	Rows      count    `short:"n" placeholder:"N" help:"Number of rows. The default is 1000, or no end with --stream."`
+	FirstRow  uint64   `placeholder:"N" help:"Number of the first row, to remake or extend part of a run."`
+	Given     []string `sep:"none" placeholder:"COLUMN=VALUE" help:"Fix a cell in every row, or hold it to a range LO..HI. May be repeated."`
+	SaveModel string   `placeholder:"FILE" help:"Keep the model in a .safetensors file."`
+	outputFlags
+	jobFlags
+	Detach bool          `group:"Cluster" xor:"reader" help:"Print the job's id and leave it to run. Collect its rows with fetch."`
+	Keep   time.Duration `group:"Cluster" default:"24h" help:"How long the cluster keeps the job after it ends or pauses."`
+	Stream string        `group:"Cluster" xor:"reader" placeholder:"SUBJECT" help:"Publish each row as JSON on a NATS subject."`
+	Rate   float64       `group:"Cluster" placeholder:"N" help:"Rows a second, with --stream."`
+	tableFlags
+}
+
+func (*sampleCommand) Help() string {
+	return `Examples:
+
+  ebb sample orders.csv -n 100000 -o rows.csv --save-model orders.safetensors
+  ebb sample orders.safetensors --given country=Peru --seed 7
+  ebb sample ring8 -n 1e8 --detach --nats nats://127.0.0.1:4222`
+}
+
+// Validate is called by the parser.
+func (s *sampleCommand) Validate() error {
+	switch {
+	case (s.Detach || s.Stream != "") && s.outputFlags != outputFlags{}:
+		return errors.New("--detach and --stream write no file, so they take no --output or --format")
+	case s.Rate != 0 && s.Stream == "":
+		return errors.New("--rate needs --stream")
+	case !(s.Rate >= 0):
+		return errors.New("--rate must be above 0")
+	case s.Keep <= 0:
+		return errors.New("--keep must be above 0")
+	case s.Stream != "":
+		return client.CheckSubject(s.Stream)
+	}
+	return nil
+}
+
+func (s *sampleCommand) Run(ctx context.Context, c *console) error {
+	request, err := s.request()
+	if err != nil {
+		return err
+	}
+	request.Name, request.FirstRow, request.Rows = filepath.Base(s.Model), s.FirstRow, uint64(s.Rows)
+	request.Detached, request.Keep = s.Detach, s.Keep
+	if s.Stream == "" {
+		request.Rows = cmp.Or(request.Rows, defaultRows)
+	}
+	if s.Detach || s.Stream != "" {
+		s.URL = cmp.Or(s.URL, command.DefaultNATS) // they make no sense inside this process
+	}
+
+	out, err := s.open(ctx, c, s.Model)
+	if err != nil {
+		return err
+	}
+	defer out.discard()
+	e, err := startEngine(ctx, s.NATSFlags)
+	if err != nil {
+		return err
+	}
+	defer e.close()
+	request.Model, err = s.model(ctx, c, func(fitted *codec.Codec) error {
+		_, err := fitted.Given(s.Given)
+		return cmp.Or(err, out.accepts(fitted.Schema(), int64(request.Rows)))
+	})
+	if err != nil {
+		return err
+	}
+	if request.Input, err = client.Given(request.Model, s.Given...); err != nil {
+		return err
+	}
+	prepared, err := s.prepare(ctx, c, request)
+	if err != nil {
+		return err
+	}
+
+	if s.Detach {
+		job, err := e.Start(ctx, prepared)
+		if err == nil {
+			_, err = fmt.Fprintln(c.stdout, job.ID())
+		}
+		return err
+	}
+	return e.attached(ctx, c, prepared, func(job *client.Job) error {
+		if s.Stream != "" {
+			return s.publish(ctx, c, job)
+		}
+		return out.writeJob(ctx, c, "sampling", job)
+	})
+}
+
+// model opens or trains the model, and saves it if that was asked for.
+func (s *sampleCommand) model(ctx context.Context, c *console, check func(*codec.Codec) error) (model.Model, error) {
+	var file *atomicfile.File
+	if s.SaveModel != "" {
+		var err error
+		if file, err = createModelFile(s.SaveModel, s.Model); err != nil {
+			return nil, err
+		}
+		defer file.Discard()
+	}
+	m, trained, err := openModel(ctx, c, s.Model, s.tableFlags, check)
+	stored, isStored := m.(model.Stored)
+	switch {
+	case err != nil:
+		return nil, err
+	case file != nil && !isStored:
+		return nil, fmt.Errorf("%s is served by a program, and has no file to save", s.Model)
+	case file != nil:
+		return m, saveModel(file, stored)
+	case trained:
+		c.note("to train only once, add --save-model FILE.safetensors and sample from that file")
+	}
+	return m, nil
+}
+
+func (s *sampleCommand) publish(ctx context.Context, c *console, job *client.Job) error {
+	bar := c.progress("publishing", "rows")
+	defer bar.stop()
+	job.OnWait = bar.waiting
+	return job.Publish(ctx, s.Stream, s.Rate, func(rows int64) { bar.set(rows, int64(s.Rows)) })
+}

@@ -1,0 +1,24 @@
+package cli
+
+import (
+	"fmt"
+	"runtime"
+	"runtime/debug"
+
+	"github.com/ebb-sampler/ebb/internal/kernel"
+	"github.com/ebb-sampler/ebb/pkg/solver"
+)
+
+type versionCommand struct{}
+
+func (versionCommand) Help() string { return "Example:\n\n  EBB_KERNEL=go ebb version" }
+
+func (versionCommand) Run(c *console) error {
+	version := "(unknown)"
+	if build, ok := debug.ReadBuildInfo(); ok {
+		version = build.Main.Version
+	}
+	_, err := fmt.Fprintf(c.stdout, "ebb %s, numerics %d, kernel %s, %s/%s\n",
+		version, solver.Numerics, kernel.Path(), runtime.GOOS, runtime.GOARCH)
+	return err
+}

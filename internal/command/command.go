@@ -1,0 +1,95 @@
+// Package command is what Ebb's programs share: parsing a command line, the
+// flags that reach a cluster, and the exit status.
+package command
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"strings"
+	"syscall"
+
+	"github.com/alecthomas/kong"
+
+	"github.com/ebb-sampler/ebb/internal/kernel"
+)
+
+// The exit statuses.
+const (
+	OK          = 0
+	Failure     = 1
+	WrongCall   = 2
+	Interrupted = 130
+)
+
+type usageError struct{ error }
+
+// Usage returns the error of a command that was called wrongly.
+func Usage(format string, a ...any) error { return usageError{fmt.Errorf(format, a...)} }
+
+// A Program is one of Ebb's commands.
+type Program struct {
+	Name, Description string
+	Grammar           any // a kong grammar, whose commands have Run methods
+	Stdout, Stderr    io.Writer
+	Options           []kong.Option
+}
+
+// Main calls run with the process's arguments and a context that signals end, and exits.
+func Main(run func(ctx context.Context, args []string, stdout, stderr io.Writer) int) {
+	// A closed pipe then shows as an error, and the command tidies up.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	context.AfterFunc(ctx, stop) // a second signal ends the process at once
+	os.Exit(run(ctx, os.Args[1:], os.Stdout, os.Stderr))
+}
+
+// Run parses args, runs the command that they name, and returns the exit status.
+// An error is reported in one line.
+func (p Program) Run(ctx context.Context, args []string) int {
+	helped := false
+	parser := kong.Must(p.Grammar, append(p.Options,
+		kong.Name(p.Name), kong.Description(p.Description), kong.Writers(p.Stdout, p.Stderr),
+		kong.ConfigureHelp(kong.HelpOptions{Compact: true, WrapUpperBound: 110}),
+		kong.Exit(func(int) { helped = true }), kong.BindTo(ctx, (*context.Context)(nil)))...)
+	parsed, err := parser.Parse(args)
+	switch {
+	case helped:
+		return OK
+	case err != nil:
+		err = Usage("%w (see --help)", err)
+	default:
+		if err = kernel.Check(); err == nil {
+			err = parsed.Run()
+		}
+	}
+
+	_, wrongCall := errors.AsType[usageError](err)
+	switch {
+	case err == nil, errors.Is(err, ErrPipeClosed):
+		return OK
+	case ctx.Err() != nil:
+		return Interrupted
+	}
+	fmt.Fprintf(p.Stderr, "%s: %s\n", p.Name, Printable(err.Error()))
+	if wrongCall {
+		return WrongCall
+	}
+	return Failure
+}
+
+// ErrPipeClosed says that the reader of standard output has had enough, which is no failure.
+var ErrPipeClosed = errors.New("standard output was closed")
+
+// Printable puts text on one line, with nothing in it that a terminal would obey.
+func Printable(text string) string {
+	return strings.Map(func(r rune) rune {
+		if r < ' ' || 0x7f <= r && r < 0xa0 {
+			return ' '
+		}
+		return r
+	}, strings.ReplaceAll(strings.TrimSpace(text), "\n", "; "))
+}
