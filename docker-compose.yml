@@ -1,0 +1,47 @@
+# docker compose up --build --scale scorer=8
+# ebb sample ring8 --nats nats://127.0.0.1:4222
+
+x-stage: &stage
+  build: .
+  restart: unless-stopped
+  read_only: true
+  cap_drop: [ALL]
+  depends_on: [nats]
+  environment:
+    EBB_NATS: nats://nats:4222
+    EBB_HTTP: ":8080" # reachable on the project's own network only
+  healthcheck:
+    # Any stage's program can ask any other's endpoint. Ready means that NATS answers too.
+    test: [CMD, noiser, --probe]
+    interval: 5s
+    timeout: 4s
+    retries: 6
+
+services:
+  nats:
+    image: nats:2
+    command: [--config, /etc/ebb/nats.conf]
+    restart: unless-stopped
+    ports: ["127.0.0.1:4222:4222"]
+    volumes:
+      - ./deploy/nats.conf:/etc/ebb/nats.conf:ro
+      - store:/data
+
+  noiser:
+    <<: *stage
+    command: [noiser]
+
+  integrator:
+    <<: *stage
+    command: [integrator]
+
+  scorer:
+    <<: *stage
+    command: [scorer]
+
+  collector:
+    <<: *stage
+    command: [collector]
+
+volumes:
+  store:
