@@ -19,6 +19,7 @@ const (
 	storedInteger
 	storedFloat
 	storedTime
+	storedOther // a list, a map or the like
 )
 
 // A builder reads one column. Its first value suggests spellings, and each later
@@ -77,7 +78,7 @@ func newBuilders(h heading, o *ReadOptions) ([]*builder, error) {
 			b.stored = h.stored[j]
 		}
 		if c := like[name]; c != nil && (c.Kind != Category || len(c.Levels) > 0) {
-			b.kind, b.layout = cmp.Or(map[Kind]Kind{Integer: anyNumber, Real: anyNumber, Boolean: anyLevels, Category: anyLevels}[c.Kind], c.Kind), c.Layout
+			b.kind, b.layout = cmp.Or(loosely[c.Kind], c.Kind), c.Layout
 		}
 		builders[j] = b
 	}
@@ -100,6 +101,9 @@ func newBuilders(h heading, o *ReadOptions) ([]*builder, error) {
 	if builders = slices.DeleteFunc(builders, func(b *builder) bool { return b == nil }); len(builders) == 0 {
 		return nil, errors.New("--drop leaves no column")
 	}
+	if j := slices.IndexFunc(builders, func(b *builder) bool { return b.stored == storedOther }); j >= 0 {
+		return nil, fmt.Errorf("column %q holds lists, groups or 16-bit floats, which Ebb does not read: say --drop %[1]q", builders[j].name)
+	}
 	return builders, nil
 }
 
@@ -108,6 +112,8 @@ const (
 	anyNumber Kind = "number"
 	anyLevels Kind = "levels"
 )
+
+var loosely = map[Kind]Kind{Integer: anyNumber, Real: anyNumber, Boolean: anyLevels, Category: anyLevels}
 
 func (b *builder) wantsNumbers() bool {
 	return b.kind == Real || b.kind == Integer || b.kind == anyNumber
@@ -160,7 +166,7 @@ func (b *builder) add(cell string, line int) error {
 // suggest returns the spellings that a column's first value allows.
 func (b *builder) suggest(cell string) []spelling {
 	var all []spelling
-	if b.kind == Date || b.kind == "" && b.stored != storedFloat && !b.o.Points && dateName.MatchString(nameWords(b.name)) {
+	if b.kind == Date || b.kind == "" && b.stored == untyped && !b.o.Points && dateName.MatchString(nameWords(b.name)) {
 		all = []spelling{{layout: cmp.Or(b.layout, compactDate)}}
 	}
 	if b.kind != Date && (b.stored != storedText || b.wantsNumbers()) {
@@ -170,7 +176,7 @@ func (b *builder) suggest(cell string) []spelling {
 		}
 		for _, s := range numbers {
 			s.codes = b.wantsNumbers() || b.o.Points || b.stored == storedFloat
-			if b.o.Decimal == 0 || b.o.Decimal == rune(s.mark) || b.stored != untyped {
+			if b.stored == untyped && (b.o.Decimal == 0 || b.o.Decimal == rune(s.mark)) || b.stored != untyped && s.mark == '.' {
 				all = append(all, s)
 			}
 		}
@@ -221,7 +227,7 @@ func settleDecimalMark(builders []*builder, delimiter rune) error {
 	for _, b := range builders {
 		switch {
 		case !b.inDoubt(false):
-		case b.stored == untyped && shown[','] && !shown['.']:
+		case shown[','] && !shown['.']:
 			b.spellings, b.stale = b.spellings[1:], true
 		case shown['.'] && !shown[','] || delimiter == ',' || delimiter != ';' && !strings.Contains(b.doubt.text, ","):
 			b.spellings = b.spellings[:1]
@@ -256,7 +262,7 @@ func (b *builder) finish() (Column, vector, error) {
 		err = b.describeWords(&c)
 	case b.values == 0:
 		c.Kind = Category
-	case b.inDoubt(true):
+	case b.inDoubt(true) && b.spellings[0].layout != b.layout:
 		err = fmt.Errorf("line %d, column %q: %q could have the day or the month first: say --date-order dmy or --date-order mdy",
 			b.doubt.line, b.name, b.doubt.text)
 	case b.spellings[0].layout != "":

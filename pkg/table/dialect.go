@@ -168,7 +168,7 @@ func (s split) titleRows() int {
 	}
 	for i, row := range s.rows[:min(most, len(s.rows))] {
 		n := filled(row)
-		if len(row.cells) < s.width || n <= s.width/2 || len(row.cells) > s.width && row.cells[len(row.cells)-1] != "" && i+1 < len(s.rows) && s.rows[i+1].line > row.line+1 {
+		if len(row.cells) < s.width || n <= s.width/2 {
 			continue
 		}
 		if i == 0 {

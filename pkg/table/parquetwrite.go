@@ -34,7 +34,7 @@ type parquetWriter struct {
 }
 
 func newParquetWriter(w io.Writer, s *Schema) (Writer, error) {
-	const mostColumns = 30_000 // the library numbers columns in 16 bits
+	const mostColumns = parquet.MaxColumnIndex
 	width := s.Width()
 	if width > mostColumns {
 		return nil, fmt.Errorf("%d columns are more than the %d that Parquet output takes: use .npy or CSV", width, mostColumns)

@@ -70,6 +70,8 @@ type File struct {
 // A sheet is a file whose cells can be gone through as text, any number of times.
 type sheet interface {
 	heading() heading
+	// expectRows returns how many rows to make room for, after some were read.
+	expectRows(read int) int
 	// scan calls visit for each row. The cells are valid during the call.
 	scan(visit func(cells []string, line int) error) error
 }
@@ -182,7 +184,7 @@ func (f *File) pass(builders []*builder, most int) error {
 		case rows >= MaxCells/len(cells):
 			return errTooMany
 		case rows == room:
-			room = min(most, f.source.expectRows(rows))
+			room = min(most, f.sheet.expectRows(rows))
 			for _, b := range builders {
 				b.cells.reserve(room)
 			}

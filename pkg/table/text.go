@@ -43,6 +43,8 @@ func openText(source *source, o *ReadOptions) (*textSheet, error) {
 
 func (t *textSheet) heading() heading { return t.head }
 
+func (t *textSheet) expectRows(read int) int { return t.source.expectRows(read) }
+
 // decoded returns the text as UTF-8, without a byte-order mark.
 func (t *textSheet) decoded() (io.Reader, error) {
 	r, err := t.source.reader()
