@@ -1354,153 +1354,109 @@ done4:
 // func expAVX2(dst []float32, x []float32)
 // Requires: AVX, AVX2, FMA3
 TEXT ·expAVX2(SB), NOSPLIT, $0-48
-	MOVQ dst_base+0(FP), AX
-	MOVQ x_base+24(FP), CX
-	MOVQ dst_len+8(FP), DX
-	MOVQ $+0, BX
-	CMPQ DX, $+24
-	JLT  done2
+	VBROADCASTSS constants<>+32(SB), Y0
+	VBROADCASTSS constants<>+64(SB), Y1
+	VBROADCASTSS constants<>+96(SB), Y2
+	VBROADCASTSS constants<>+128(SB), Y3
+	VBROADCASTSS constants<>+160(SB), Y4
+	VBROADCASTSS constants<>+192(SB), Y5
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         x_base+24(FP), CX
+	MOVQ         dst_len+8(FP), DX
+	MOVQ         $+0, BX
+	CMPQ         DX, $+16
+	JLT          done2
 
 loop1:
-	VMOVUPS      (CX)(BX*4), Y0
-	VMOVUPS      32(CX)(BX*4), Y1
-	VMOVUPS      64(CX)(BX*4), Y2
-	VBROADCASTSS constants<>+4(SB), Y3
-	VMINPS       Y0, Y3, Y0
-	VMINPS       Y1, Y3, Y1
-	VMINPS       Y2, Y3, Y2
-	VBROADCASTSS constants<>+8(SB), Y3
-	VCMPPS       $0x05, Y3, Y0, Y4
-	VCMPPS       $0x05, Y3, Y1, Y5
-	VCMPPS       $0x05, Y3, Y2, Y3
-	VBROADCASTSS constants<>+12(SB), Y6
-	VMOVUPS      Y6, Y7
-	VMOVUPS      Y6, Y8
-	VMOVUPS      Y6, Y9
-	VBROADCASTSS constants<>+16(SB), Y10
-	VFMADD231PS  Y10, Y0, Y7
-	VFMADD231PS  Y10, Y1, Y8
-	VFMADD231PS  Y10, Y2, Y9
-	VSUBPS       Y6, Y7, Y10
-	VSUBPS       Y6, Y8, Y11
-	VSUBPS       Y6, Y9, Y6
-	VBROADCASTSS constants<>+20(SB), Y12
-	VFMADD231PS  Y12, Y10, Y0
-	VFMADD231PS  Y12, Y11, Y1
-	VFMADD231PS  Y12, Y6, Y2
-	VBROADCASTSS constants<>+24(SB), Y6
-	VMOVUPS      Y6, Y10
-	VMOVUPS      Y6, Y11
-	VMOVUPS      Y6, Y6
-	VBROADCASTSS constants<>+28(SB), Y12
-	VFMADD213PS  Y12, Y0, Y10
-	VFMADD213PS  Y12, Y1, Y11
-	VFMADD213PS  Y12, Y2, Y6
-	VBROADCASTSS constants<>+32(SB), Y12
-	VFMADD213PS  Y12, Y0, Y10
-	VFMADD213PS  Y12, Y1, Y11
-	VFMADD213PS  Y12, Y2, Y6
-	VBROADCASTSS constants<>+36(SB), Y12
-	VFMADD213PS  Y12, Y0, Y10
-	VFMADD213PS  Y12, Y1, Y11
-	VFMADD213PS  Y12, Y2, Y6
-	VBROADCASTSS constants<>+40(SB), Y12
-	VFMADD213PS  Y12, Y0, Y10
-	VFMADD213PS  Y12, Y1, Y11
-	VFMADD213PS  Y12, Y2, Y6
-	VPSLLD       $0x17, Y7, Y7
-	VPSLLD       $0x17, Y8, Y8
-	VPSLLD       $0x17, Y9, Y9
-	VBROADCASTSS constants<>+44(SB), Y12
-	VFMADD213PS  Y12, Y0, Y10
-	VFMADD213PS  Y12, Y1, Y11
-	VFMADD213PS  Y12, Y2, Y6
-	VMULPS       Y7, Y10, Y0
-	VMULPS       Y8, Y11, Y1
-	VMULPS       Y9, Y6, Y2
-	VANDPS       Y4, Y0, Y0
-	VANDPS       Y5, Y1, Y1
-	VANDPS       Y3, Y2, Y2
-	VMOVUPS      Y0, (AX)(BX*4)
-	VMOVUPS      Y1, 32(AX)(BX*4)
-	VMOVUPS      Y2, 64(AX)(BX*4)
-	ADDQ         $+24, BX
-	SUBQ         $+24, DX
-	CMPQ         DX, $+24
-	JGE          loop1
+	VMOVUPS     (CX)(BX*4), Y6
+	VMOVUPS     32(CX)(BX*4), Y7
+	VMINPS      Y6, Y0, Y6
+	VMINPS      Y7, Y0, Y7
+	VCMPPS      $0x05, Y1, Y6, Y8
+	VCMPPS      $0x05, Y1, Y7, Y9
+	VMOVUPS     Y2, Y10
+	VMOVUPS     Y2, Y11
+	VFMADD231PS Y3, Y6, Y10
+	VFMADD231PS Y3, Y7, Y11
+	VSUBPS      Y2, Y10, Y12
+	VSUBPS      Y2, Y11, Y13
+	VFMADD231PS Y4, Y12, Y6
+	VFMADD231PS Y4, Y13, Y7
+	VMOVUPS     constants<>+224(SB), Y12
+	VMOVUPS     constants<>+224(SB), Y13
+	VFMADD213PS constants<>+256(SB), Y6, Y12
+	VFMADD213PS constants<>+256(SB), Y7, Y13
+	VFMADD213PS constants<>+288(SB), Y6, Y12
+	VFMADD213PS constants<>+288(SB), Y7, Y13
+	VFMADD213PS constants<>+320(SB), Y6, Y12
+	VFMADD213PS constants<>+320(SB), Y7, Y13
+	VFMADD213PS constants<>+352(SB), Y6, Y12
+	VFMADD213PS constants<>+352(SB), Y7, Y13
+	VPSLLD      $0x17, Y10, Y10
+	VPSLLD      $0x17, Y11, Y11
+	VFMADD213PS Y5, Y6, Y12
+	VFMADD213PS Y5, Y7, Y13
+	VMULPS      Y10, Y12, Y6
+	VMULPS      Y11, Y13, Y7
+	VANDPS      Y8, Y6, Y6
+	VANDPS      Y9, Y7, Y7
+	VMOVUPS     Y6, (AX)(BX*4)
+	VMOVUPS     Y7, 32(AX)(BX*4)
+	ADDQ        $+16, BX
+	SUBQ        $+16, DX
+	CMPQ        DX, $+16
+	JGE         loop1
 
 done2:
 	CMPQ DX, $+8
 	JLT  done4
 
 loop3:
-	VMOVUPS      (CX)(BX*4), Y0
-	VBROADCASTSS constants<>+4(SB), Y1
-	VMINPS       Y0, Y1, Y0
-	VBROADCASTSS constants<>+8(SB), Y1
-	VCMPPS       $0x05, Y1, Y0, Y1
-	VBROADCASTSS constants<>+12(SB), Y2
-	VMOVUPS      Y2, Y3
-	VBROADCASTSS constants<>+16(SB), Y4
-	VFMADD231PS  Y4, Y0, Y3
-	VSUBPS       Y2, Y3, Y2
-	VBROADCASTSS constants<>+20(SB), Y4
-	VFMADD231PS  Y4, Y2, Y0
-	VBROADCASTSS constants<>+24(SB), Y2
-	VMOVUPS      Y2, Y2
-	VBROADCASTSS constants<>+28(SB), Y4
-	VFMADD213PS  Y4, Y0, Y2
-	VBROADCASTSS constants<>+32(SB), Y4
-	VFMADD213PS  Y4, Y0, Y2
-	VBROADCASTSS constants<>+36(SB), Y4
-	VFMADD213PS  Y4, Y0, Y2
-	VBROADCASTSS constants<>+40(SB), Y4
-	VFMADD213PS  Y4, Y0, Y2
-	VPSLLD       $0x17, Y3, Y3
-	VBROADCASTSS constants<>+44(SB), Y4
-	VFMADD213PS  Y4, Y0, Y2
-	VMULPS       Y3, Y2, Y0
-	VANDPS       Y1, Y0, Y0
-	VMOVUPS      Y0, (AX)(BX*4)
-	ADDQ         $+8, BX
-	SUBQ         $+8, DX
-	CMPQ         DX, $+8
-	JGE          loop3
+	VMOVUPS     (CX)(BX*4), Y6
+	VMINPS      Y6, Y0, Y6
+	VCMPPS      $0x05, Y1, Y6, Y7
+	VMOVUPS     Y2, Y8
+	VFMADD231PS Y3, Y6, Y8
+	VSUBPS      Y2, Y8, Y9
+	VFMADD231PS Y4, Y9, Y6
+	VMOVUPS     constants<>+224(SB), Y9
+	VFMADD213PS constants<>+256(SB), Y6, Y9
+	VFMADD213PS constants<>+288(SB), Y6, Y9
+	VFMADD213PS constants<>+320(SB), Y6, Y9
+	VFMADD213PS constants<>+352(SB), Y6, Y9
+	VPSLLD      $0x17, Y8, Y8
+	VFMADD213PS Y5, Y6, Y9
+	VMULPS      Y8, Y9, Y6
+	VANDPS      Y7, Y6, Y6
+	VMOVUPS     Y6, (AX)(BX*4)
+	ADDQ        $+8, BX
+	SUBQ        $+8, DX
+	CMPQ        DX, $+8
+	JGE         loop3
 
 done4:
 	TESTQ        DX, DX
 	JLE          done5
-	VMOVQ        DX, X0
-	VPBROADCASTD X0, Y0
-	VPCMPGTD     lanes<>+0(SB), Y0, Y0
-	VMASKMOVPS   (CX)(BX*4), Y0, Y1
-	VBROADCASTSS constants<>+4(SB), Y2
-	VMINPS       Y1, Y2, Y1
-	VBROADCASTSS constants<>+8(SB), Y2
-	VCMPPS       $0x05, Y2, Y1, Y2
-	VBROADCASTSS constants<>+12(SB), Y3
-	VMOVUPS      Y3, Y4
-	VBROADCASTSS constants<>+16(SB), Y5
-	VFMADD231PS  Y5, Y1, Y4
-	VSUBPS       Y3, Y4, Y3
-	VBROADCASTSS constants<>+20(SB), Y5
-	VFMADD231PS  Y5, Y3, Y1
-	VBROADCASTSS constants<>+24(SB), Y3
-	VMOVUPS      Y3, Y3
-	VBROADCASTSS constants<>+28(SB), Y5
-	VFMADD213PS  Y5, Y1, Y3
-	VBROADCASTSS constants<>+32(SB), Y5
-	VFMADD213PS  Y5, Y1, Y3
-	VBROADCASTSS constants<>+36(SB), Y5
-	VFMADD213PS  Y5, Y1, Y3
-	VBROADCASTSS constants<>+40(SB), Y5
-	VFMADD213PS  Y5, Y1, Y3
-	VPSLLD       $0x17, Y4, Y4
-	VBROADCASTSS constants<>+44(SB), Y5
-	VFMADD213PS  Y5, Y1, Y3
-	VMULPS       Y4, Y3, Y1
-	VANDPS       Y2, Y1, Y1
-	VMASKMOVPS   Y1, Y0, (AX)(BX*4)
+	VMOVQ        DX, X6
+	VPBROADCASTD X6, Y6
+	VPCMPGTD     lanes<>+0(SB), Y6, Y6
+	VMASKMOVPS   (CX)(BX*4), Y6, Y7
+	VMINPS       Y7, Y0, Y0
+	VCMPPS       $0x05, Y1, Y0, Y1
+	VMOVUPS      Y2, Y7
+	VFMADD231PS  Y3, Y0, Y7
+	VSUBPS       Y2, Y7, Y2
+	VFMADD231PS  Y4, Y2, Y0
+	VMOVUPS      constants<>+224(SB), Y2
+	VFMADD213PS  constants<>+256(SB), Y0, Y2
+	VFMADD213PS  constants<>+288(SB), Y0, Y2
+	VFMADD213PS  constants<>+320(SB), Y0, Y2
+	VFMADD213PS  constants<>+352(SB), Y0, Y2
+	VPSLLD       $0x17, Y7, Y3
+	VFMADD213PS  Y5, Y0, Y2
+	VMULPS       Y3, Y2, Y0
+	VANDPS       Y1, Y0, Y0
+	VMASKMOVPS   Y0, Y6, (AX)(BX*4)
 
 done5:
 	VZEROUPPER
@@ -1509,161 +1465,109 @@ done5:
 // func siluAVX2(dst []float32, x []float32)
 // Requires: AVX, AVX2, FMA3
 TEXT ·siluAVX2(SB), NOSPLIT, $0-48
-	MOVQ dst_base+0(FP), AX
-	MOVQ x_base+24(FP), CX
-	MOVQ dst_len+8(FP), DX
-	MOVQ $+0, BX
-	CMPQ DX, $+24
-	JLT  done2
+	VBROADCASTSS constants<>+384(SB), Y0
+	VBROADCASTSS constants<>+416(SB), Y1
+	VBROADCASTSS constants<>+96(SB), Y2
+	VBROADCASTSS constants<>+448(SB), Y3
+	VBROADCASTSS constants<>+160(SB), Y4
+	VBROADCASTSS constants<>+192(SB), Y5
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         x_base+24(FP), CX
+	MOVQ         dst_len+8(FP), DX
+	MOVQ         $+0, BX
+	CMPQ         DX, $+16
+	JLT          done2
 
 loop1:
-	VMOVUPS      (CX)(BX*4), Y0
-	VMOVUPS      32(CX)(BX*4), Y1
-	VMOVUPS      64(CX)(BX*4), Y2
-	VBROADCASTSS constants<>+48(SB), Y3
-	VMAXPS       Y0, Y3, Y0
-	VMAXPS       Y1, Y3, Y1
-	VMAXPS       Y2, Y3, Y2
-	VBROADCASTSS constants<>+52(SB), Y3
-	VMINPS       Y0, Y3, Y4
-	VMINPS       Y1, Y3, Y5
-	VMINPS       Y2, Y3, Y3
-	VBROADCASTSS constants<>+56(SB), Y6
-	VPXOR        Y6, Y4, Y4
-	VPXOR        Y6, Y5, Y5
-	VPXOR        Y6, Y3, Y3
-	VBROADCASTSS constants<>+12(SB), Y6
-	VMOVUPS      Y6, Y7
-	VMOVUPS      Y6, Y8
-	VMOVUPS      Y6, Y9
-	VBROADCASTSS constants<>+16(SB), Y10
-	VFMADD231PS  Y10, Y4, Y7
-	VFMADD231PS  Y10, Y5, Y8
-	VFMADD231PS  Y10, Y3, Y9
-	VSUBPS       Y6, Y7, Y10
-	VSUBPS       Y6, Y8, Y11
-	VSUBPS       Y6, Y9, Y6
-	VBROADCASTSS constants<>+20(SB), Y12
-	VFMADD231PS  Y12, Y10, Y4
-	VFMADD231PS  Y12, Y11, Y5
-	VFMADD231PS  Y12, Y6, Y3
-	VBROADCASTSS constants<>+24(SB), Y6
-	VMOVUPS      Y6, Y10
-	VMOVUPS      Y6, Y11
-	VMOVUPS      Y6, Y6
-	VBROADCASTSS constants<>+28(SB), Y12
-	VFMADD213PS  Y12, Y4, Y10
-	VFMADD213PS  Y12, Y5, Y11
-	VFMADD213PS  Y12, Y3, Y6
-	VBROADCASTSS constants<>+32(SB), Y12
-	VFMADD213PS  Y12, Y4, Y10
-	VFMADD213PS  Y12, Y5, Y11
-	VFMADD213PS  Y12, Y3, Y6
-	VBROADCASTSS constants<>+36(SB), Y12
-	VFMADD213PS  Y12, Y4, Y10
-	VFMADD213PS  Y12, Y5, Y11
-	VFMADD213PS  Y12, Y3, Y6
-	VBROADCASTSS constants<>+40(SB), Y12
-	VFMADD213PS  Y12, Y4, Y10
-	VFMADD213PS  Y12, Y5, Y11
-	VFMADD213PS  Y12, Y3, Y6
-	VPSLLD       $0x17, Y7, Y7
-	VPSLLD       $0x17, Y8, Y8
-	VPSLLD       $0x17, Y9, Y9
-	VBROADCASTSS constants<>+44(SB), Y12
-	VFMADD213PS  Y12, Y4, Y10
-	VFMADD213PS  Y12, Y5, Y11
-	VFMADD213PS  Y12, Y3, Y6
-	VFMADD213PS  Y12, Y7, Y10
-	VFMADD213PS  Y12, Y8, Y11
-	VFMADD213PS  Y12, Y9, Y6
-	VDIVPS       Y10, Y0, Y0
-	VDIVPS       Y11, Y1, Y1
-	VDIVPS       Y6, Y2, Y2
-	VMOVUPS      Y0, (AX)(BX*4)
-	VMOVUPS      Y1, 32(AX)(BX*4)
-	VMOVUPS      Y2, 64(AX)(BX*4)
-	ADDQ         $+24, BX
-	SUBQ         $+24, DX
-	CMPQ         DX, $+24
-	JGE          loop1
+	VMOVUPS     (CX)(BX*4), Y6
+	VMOVUPS     32(CX)(BX*4), Y7
+	VMAXPS      Y6, Y0, Y6
+	VMAXPS      Y7, Y0, Y7
+	VMINPS      Y6, Y1, Y8
+	VMINPS      Y7, Y1, Y9
+	VMOVUPS     Y2, Y10
+	VMOVUPS     Y2, Y11
+	VFMADD231PS Y3, Y8, Y10
+	VFMADD231PS Y3, Y9, Y11
+	VSUBPS      Y2, Y10, Y12
+	VSUBPS      Y2, Y11, Y13
+	VFMSUB231PS Y4, Y12, Y8
+	VFMSUB231PS Y4, Y13, Y9
+	VMOVUPS     constants<>+224(SB), Y12
+	VMOVUPS     constants<>+224(SB), Y13
+	VFMADD213PS constants<>+256(SB), Y8, Y12
+	VFMADD213PS constants<>+256(SB), Y9, Y13
+	VFMADD213PS constants<>+288(SB), Y8, Y12
+	VFMADD213PS constants<>+288(SB), Y9, Y13
+	VFMADD213PS constants<>+320(SB), Y8, Y12
+	VFMADD213PS constants<>+320(SB), Y9, Y13
+	VFMADD213PS constants<>+352(SB), Y8, Y12
+	VFMADD213PS constants<>+352(SB), Y9, Y13
+	VPSLLD      $0x17, Y10, Y10
+	VPSLLD      $0x17, Y11, Y11
+	VFMADD213PS Y5, Y8, Y12
+	VFMADD213PS Y5, Y9, Y13
+	VFMADD213PS Y5, Y10, Y12
+	VFMADD213PS Y5, Y11, Y13
+	VDIVPS      Y12, Y6, Y6
+	VDIVPS      Y13, Y7, Y7
+	VMOVUPS     Y6, (AX)(BX*4)
+	VMOVUPS     Y7, 32(AX)(BX*4)
+	ADDQ        $+16, BX
+	SUBQ        $+16, DX
+	CMPQ        DX, $+16
+	JGE         loop1
 
 done2:
 	CMPQ DX, $+8
 	JLT  done4
 
 loop3:
-	VMOVUPS      (CX)(BX*4), Y0
-	VBROADCASTSS constants<>+48(SB), Y1
-	VMAXPS       Y0, Y1, Y0
-	VBROADCASTSS constants<>+52(SB), Y1
-	VMINPS       Y0, Y1, Y1
-	VBROADCASTSS constants<>+56(SB), Y2
-	VPXOR        Y2, Y1, Y1
-	VBROADCASTSS constants<>+12(SB), Y2
-	VMOVUPS      Y2, Y3
-	VBROADCASTSS constants<>+16(SB), Y4
-	VFMADD231PS  Y4, Y1, Y3
-	VSUBPS       Y2, Y3, Y2
-	VBROADCASTSS constants<>+20(SB), Y4
-	VFMADD231PS  Y4, Y2, Y1
-	VBROADCASTSS constants<>+24(SB), Y2
-	VMOVUPS      Y2, Y2
-	VBROADCASTSS constants<>+28(SB), Y4
-	VFMADD213PS  Y4, Y1, Y2
-	VBROADCASTSS constants<>+32(SB), Y4
-	VFMADD213PS  Y4, Y1, Y2
-	VBROADCASTSS constants<>+36(SB), Y4
-	VFMADD213PS  Y4, Y1, Y2
-	VBROADCASTSS constants<>+40(SB), Y4
-	VFMADD213PS  Y4, Y1, Y2
-	VPSLLD       $0x17, Y3, Y3
-	VBROADCASTSS constants<>+44(SB), Y4
-	VFMADD213PS  Y4, Y1, Y2
-	VFMADD213PS  Y4, Y3, Y2
-	VDIVPS       Y2, Y0, Y0
-	VMOVUPS      Y0, (AX)(BX*4)
-	ADDQ         $+8, BX
-	SUBQ         $+8, DX
-	CMPQ         DX, $+8
-	JGE          loop3
+	VMOVUPS     (CX)(BX*4), Y6
+	VMAXPS      Y6, Y0, Y6
+	VMINPS      Y6, Y1, Y7
+	VMOVUPS     Y2, Y8
+	VFMADD231PS Y3, Y7, Y8
+	VSUBPS      Y2, Y8, Y9
+	VFMSUB231PS Y4, Y9, Y7
+	VMOVUPS     constants<>+224(SB), Y9
+	VFMADD213PS constants<>+256(SB), Y7, Y9
+	VFMADD213PS constants<>+288(SB), Y7, Y9
+	VFMADD213PS constants<>+320(SB), Y7, Y9
+	VFMADD213PS constants<>+352(SB), Y7, Y9
+	VPSLLD      $0x17, Y8, Y8
+	VFMADD213PS Y5, Y7, Y9
+	VFMADD213PS Y5, Y8, Y9
+	VDIVPS      Y9, Y6, Y6
+	VMOVUPS     Y6, (AX)(BX*4)
+	ADDQ        $+8, BX
+	SUBQ        $+8, DX
+	CMPQ        DX, $+8
+	JGE         loop3
 
 done4:
 	TESTQ        DX, DX
 	JLE          done5
-	VMOVQ        DX, X0
-	VPBROADCASTD X0, Y0
-	VPCMPGTD     lanes<>+0(SB), Y0, Y0
-	VMASKMOVPS   (CX)(BX*4), Y0, Y1
-	VBROADCASTSS constants<>+48(SB), Y2
-	VMAXPS       Y1, Y2, Y1
-	VBROADCASTSS constants<>+52(SB), Y2
-	VMINPS       Y1, Y2, Y2
-	VBROADCASTSS constants<>+56(SB), Y3
-	VPXOR        Y3, Y2, Y2
-	VBROADCASTSS constants<>+12(SB), Y3
-	VMOVUPS      Y3, Y4
-	VBROADCASTSS constants<>+16(SB), Y5
-	VFMADD231PS  Y5, Y2, Y4
-	VSUBPS       Y3, Y4, Y3
-	VBROADCASTSS constants<>+20(SB), Y5
-	VFMADD231PS  Y5, Y3, Y2
-	VBROADCASTSS constants<>+24(SB), Y3
-	VMOVUPS      Y3, Y3
-	VBROADCASTSS constants<>+28(SB), Y5
-	VFMADD213PS  Y5, Y2, Y3
-	VBROADCASTSS constants<>+32(SB), Y5
-	VFMADD213PS  Y5, Y2, Y3
-	VBROADCASTSS constants<>+36(SB), Y5
-	VFMADD213PS  Y5, Y2, Y3
-	VBROADCASTSS constants<>+40(SB), Y5
-	VFMADD213PS  Y5, Y2, Y3
-	VPSLLD       $0x17, Y4, Y4
-	VBROADCASTSS constants<>+44(SB), Y5
-	VFMADD213PS  Y5, Y2, Y3
-	VFMADD213PS  Y5, Y4, Y3
-	VDIVPS       Y3, Y1, Y1
-	VMASKMOVPS   Y1, Y0, (AX)(BX*4)
+	VMOVQ        DX, X6
+	VPBROADCASTD X6, Y6
+	VPCMPGTD     lanes<>+0(SB), Y6, Y6
+	VMASKMOVPS   (CX)(BX*4), Y6, Y7
+	VMAXPS       Y7, Y0, Y0
+	VMINPS       Y0, Y1, Y1
+	VMOVUPS      Y2, Y7
+	VFMADD231PS  Y3, Y1, Y7
+	VSUBPS       Y2, Y7, Y2
+	VFMSUB231PS  Y4, Y2, Y1
+	VMOVUPS      constants<>+224(SB), Y2
+	VFMADD213PS  constants<>+256(SB), Y1, Y2
+	VFMADD213PS  constants<>+288(SB), Y1, Y2
+	VFMADD213PS  constants<>+320(SB), Y1, Y2
+	VFMADD213PS  constants<>+352(SB), Y1, Y2
+	VPSLLD       $0x17, Y7, Y3
+	VFMADD213PS  Y5, Y1, Y2
+	VFMADD213PS  Y5, Y3, Y2
+	VDIVPS       Y2, Y0, Y0
+	VMASKMOVPS   Y0, Y6, (AX)(BX*4)
 
 done5:
 	VZEROUPPER
@@ -1672,185 +1576,126 @@ done5:
 // func siluSlopeAVX2(dst []float32, slope []float32, x []float32)
 // Requires: AVX, AVX2, FMA3
 TEXT ·siluSlopeAVX2(SB), NOSPLIT, $0-72
-	MOVQ dst_base+0(FP), AX
-	MOVQ slope_base+24(FP), CX
-	MOVQ x_base+48(FP), DX
-	MOVQ dst_len+8(FP), BX
-	MOVQ $+0, SI
-	CMPQ BX, $+24
-	JLT  done2
+	VBROADCASTSS constants<>+384(SB), Y0
+	VBROADCASTSS constants<>+416(SB), Y1
+	VBROADCASTSS constants<>+96(SB), Y2
+	VBROADCASTSS constants<>+448(SB), Y3
+	VBROADCASTSS constants<>+160(SB), Y4
+	VBROADCASTSS constants<>+192(SB), Y5
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         slope_base+24(FP), CX
+	MOVQ         x_base+48(FP), DX
+	MOVQ         dst_len+8(FP), BX
+	MOVQ         $+0, SI
+	CMPQ         BX, $+16
+	JLT          done2
 
 loop1:
-	VMOVUPS      (DX)(SI*4), Y0
-	VMOVUPS      32(DX)(SI*4), Y1
-	VMOVUPS      64(DX)(SI*4), Y2
-	VBROADCASTSS constants<>+48(SB), Y3
-	VMAXPS       Y0, Y3, Y0
-	VMAXPS       Y1, Y3, Y1
-	VMAXPS       Y2, Y3, Y2
-	VBROADCASTSS constants<>+52(SB), Y3
-	VMINPS       Y0, Y3, Y4
-	VMINPS       Y1, Y3, Y5
-	VMINPS       Y2, Y3, Y3
-	VBROADCASTSS constants<>+56(SB), Y6
-	VPXOR        Y6, Y4, Y4
-	VPXOR        Y6, Y5, Y5
-	VPXOR        Y6, Y3, Y3
-	VBROADCASTSS constants<>+12(SB), Y6
-	VMOVUPS      Y6, Y7
-	VMOVUPS      Y6, Y8
-	VMOVUPS      Y6, Y9
-	VBROADCASTSS constants<>+16(SB), Y10
-	VFMADD231PS  Y10, Y4, Y7
-	VFMADD231PS  Y10, Y5, Y8
-	VFMADD231PS  Y10, Y3, Y9
-	VSUBPS       Y6, Y7, Y10
-	VSUBPS       Y6, Y8, Y11
-	VSUBPS       Y6, Y9, Y6
-	VBROADCASTSS constants<>+20(SB), Y12
-	VFMADD231PS  Y12, Y10, Y4
-	VFMADD231PS  Y12, Y11, Y5
-	VFMADD231PS  Y12, Y6, Y3
-	VBROADCASTSS constants<>+24(SB), Y6
-	VMOVUPS      Y6, Y10
-	VMOVUPS      Y6, Y11
-	VMOVUPS      Y6, Y6
-	VBROADCASTSS constants<>+28(SB), Y12
-	VFMADD213PS  Y12, Y4, Y10
-	VFMADD213PS  Y12, Y5, Y11
-	VFMADD213PS  Y12, Y3, Y6
-	VBROADCASTSS constants<>+32(SB), Y12
-	VFMADD213PS  Y12, Y4, Y10
-	VFMADD213PS  Y12, Y5, Y11
-	VFMADD213PS  Y12, Y3, Y6
-	VBROADCASTSS constants<>+36(SB), Y12
-	VFMADD213PS  Y12, Y4, Y10
-	VFMADD213PS  Y12, Y5, Y11
-	VFMADD213PS  Y12, Y3, Y6
-	VBROADCASTSS constants<>+40(SB), Y12
-	VFMADD213PS  Y12, Y4, Y10
-	VFMADD213PS  Y12, Y5, Y11
-	VFMADD213PS  Y12, Y3, Y6
-	VPSLLD       $0x17, Y7, Y7
-	VPSLLD       $0x17, Y8, Y8
-	VPSLLD       $0x17, Y9, Y9
-	VBROADCASTSS constants<>+44(SB), Y12
-	VFMADD213PS  Y12, Y4, Y10
-	VFMADD213PS  Y12, Y5, Y11
-	VFMADD213PS  Y12, Y3, Y6
-	VFMADD213PS  Y12, Y7, Y10
-	VFMADD213PS  Y12, Y8, Y11
-	VFMADD213PS  Y12, Y9, Y6
-	VDIVPS       Y10, Y0, Y3
-	VDIVPS       Y11, Y1, Y4
-	VDIVPS       Y6, Y2, Y5
-	VMOVUPS      Y3, (AX)(SI*4)
-	VMOVUPS      Y4, 32(AX)(SI*4)
-	VMOVUPS      Y5, 64(AX)(SI*4)
-	VSUBPS       Y3, Y0, Y0
-	VSUBPS       Y4, Y1, Y1
-	VSUBPS       Y5, Y2, Y2
-	VBROADCASTSS constants<>+44(SB), Y3
-	VADDPS       Y3, Y0, Y0
-	VADDPS       Y3, Y1, Y1
-	VADDPS       Y3, Y2, Y2
-	VDIVPS       Y10, Y0, Y0
-	VDIVPS       Y11, Y1, Y1
-	VDIVPS       Y6, Y2, Y2
-	VMOVUPS      Y0, (CX)(SI*4)
-	VMOVUPS      Y1, 32(CX)(SI*4)
-	VMOVUPS      Y2, 64(CX)(SI*4)
-	ADDQ         $+24, SI
-	SUBQ         $+24, BX
-	CMPQ         BX, $+24
-	JGE          loop1
+	VMOVUPS     (DX)(SI*4), Y6
+	VMOVUPS     32(DX)(SI*4), Y7
+	VMAXPS      Y6, Y0, Y6
+	VMAXPS      Y7, Y0, Y7
+	VMINPS      Y6, Y1, Y8
+	VMINPS      Y7, Y1, Y9
+	VMOVUPS     Y2, Y10
+	VMOVUPS     Y2, Y11
+	VFMADD231PS Y3, Y8, Y10
+	VFMADD231PS Y3, Y9, Y11
+	VSUBPS      Y2, Y10, Y12
+	VSUBPS      Y2, Y11, Y13
+	VFMSUB231PS Y4, Y12, Y8
+	VFMSUB231PS Y4, Y13, Y9
+	VMOVUPS     constants<>+224(SB), Y12
+	VMOVUPS     constants<>+224(SB), Y13
+	VFMADD213PS constants<>+256(SB), Y8, Y12
+	VFMADD213PS constants<>+256(SB), Y9, Y13
+	VFMADD213PS constants<>+288(SB), Y8, Y12
+	VFMADD213PS constants<>+288(SB), Y9, Y13
+	VFMADD213PS constants<>+320(SB), Y8, Y12
+	VFMADD213PS constants<>+320(SB), Y9, Y13
+	VFMADD213PS constants<>+352(SB), Y8, Y12
+	VFMADD213PS constants<>+352(SB), Y9, Y13
+	VPSLLD      $0x17, Y10, Y10
+	VPSLLD      $0x17, Y11, Y11
+	VFMADD213PS Y5, Y8, Y12
+	VFMADD213PS Y5, Y9, Y13
+	VFMADD213PS Y5, Y10, Y12
+	VFMADD213PS Y5, Y11, Y13
+	VDIVPS      Y12, Y6, Y8
+	VDIVPS      Y13, Y7, Y9
+	VMOVUPS     Y8, (AX)(SI*4)
+	VMOVUPS     Y9, 32(AX)(SI*4)
+	VSUBPS      Y8, Y6, Y6
+	VSUBPS      Y9, Y7, Y7
+	VADDPS      Y5, Y6, Y6
+	VADDPS      Y5, Y7, Y7
+	VDIVPS      Y12, Y6, Y6
+	VDIVPS      Y13, Y7, Y7
+	VMOVUPS     Y6, (CX)(SI*4)
+	VMOVUPS     Y7, 32(CX)(SI*4)
+	ADDQ        $+16, SI
+	SUBQ        $+16, BX
+	CMPQ        BX, $+16
+	JGE         loop1
 
 done2:
 	CMPQ BX, $+8
 	JLT  done4
 
 loop3:
-	VMOVUPS      (DX)(SI*4), Y0
-	VBROADCASTSS constants<>+48(SB), Y1
-	VMAXPS       Y0, Y1, Y0
-	VBROADCASTSS constants<>+52(SB), Y1
-	VMINPS       Y0, Y1, Y1
-	VBROADCASTSS constants<>+56(SB), Y2
-	VPXOR        Y2, Y1, Y1
-	VBROADCASTSS constants<>+12(SB), Y2
-	VMOVUPS      Y2, Y3
-	VBROADCASTSS constants<>+16(SB), Y4
-	VFMADD231PS  Y4, Y1, Y3
-	VSUBPS       Y2, Y3, Y2
-	VBROADCASTSS constants<>+20(SB), Y4
-	VFMADD231PS  Y4, Y2, Y1
-	VBROADCASTSS constants<>+24(SB), Y2
-	VMOVUPS      Y2, Y2
-	VBROADCASTSS constants<>+28(SB), Y4
-	VFMADD213PS  Y4, Y1, Y2
-	VBROADCASTSS constants<>+32(SB), Y4
-	VFMADD213PS  Y4, Y1, Y2
-	VBROADCASTSS constants<>+36(SB), Y4
-	VFMADD213PS  Y4, Y1, Y2
-	VBROADCASTSS constants<>+40(SB), Y4
-	VFMADD213PS  Y4, Y1, Y2
-	VPSLLD       $0x17, Y3, Y3
-	VBROADCASTSS constants<>+44(SB), Y4
-	VFMADD213PS  Y4, Y1, Y2
-	VFMADD213PS  Y4, Y3, Y2
-	VDIVPS       Y2, Y0, Y1
-	VMOVUPS      Y1, (AX)(SI*4)
-	VSUBPS       Y1, Y0, Y0
-	VBROADCASTSS constants<>+44(SB), Y1
-	VADDPS       Y1, Y0, Y0
-	VDIVPS       Y2, Y0, Y0
-	VMOVUPS      Y0, (CX)(SI*4)
-	ADDQ         $+8, SI
-	SUBQ         $+8, BX
-	CMPQ         BX, $+8
-	JGE          loop3
+	VMOVUPS     (DX)(SI*4), Y6
+	VMAXPS      Y6, Y0, Y6
+	VMINPS      Y6, Y1, Y7
+	VMOVUPS     Y2, Y8
+	VFMADD231PS Y3, Y7, Y8
+	VSUBPS      Y2, Y8, Y9
+	VFMSUB231PS Y4, Y9, Y7
+	VMOVUPS     constants<>+224(SB), Y9
+	VFMADD213PS constants<>+256(SB), Y7, Y9
+	VFMADD213PS constants<>+288(SB), Y7, Y9
+	VFMADD213PS constants<>+320(SB), Y7, Y9
+	VFMADD213PS constants<>+352(SB), Y7, Y9
+	VPSLLD      $0x17, Y8, Y8
+	VFMADD213PS Y5, Y7, Y9
+	VFMADD213PS Y5, Y8, Y9
+	VDIVPS      Y9, Y6, Y7
+	VMOVUPS     Y7, (AX)(SI*4)
+	VSUBPS      Y7, Y6, Y6
+	VADDPS      Y5, Y6, Y6
+	VDIVPS      Y9, Y6, Y6
+	VMOVUPS     Y6, (CX)(SI*4)
+	ADDQ        $+8, SI
+	SUBQ        $+8, BX
+	CMPQ        BX, $+8
+	JGE         loop3
 
 done4:
 	TESTQ        BX, BX
 	JLE          done5
-	VMOVQ        BX, X0
-	VPBROADCASTD X0, Y0
-	VPCMPGTD     lanes<>+0(SB), Y0, Y0
-	VMASKMOVPS   (DX)(SI*4), Y0, Y1
-	VBROADCASTSS constants<>+48(SB), Y2
-	VMAXPS       Y1, Y2, Y1
-	VBROADCASTSS constants<>+52(SB), Y2
-	VMINPS       Y1, Y2, Y2
-	VBROADCASTSS constants<>+56(SB), Y3
-	VPXOR        Y3, Y2, Y2
-	VBROADCASTSS constants<>+12(SB), Y3
-	VMOVUPS      Y3, Y4
-	VBROADCASTSS constants<>+16(SB), Y5
-	VFMADD231PS  Y5, Y2, Y4
-	VSUBPS       Y3, Y4, Y3
-	VBROADCASTSS constants<>+20(SB), Y5
-	VFMADD231PS  Y5, Y3, Y2
-	VBROADCASTSS constants<>+24(SB), Y3
-	VMOVUPS      Y3, Y3
-	VBROADCASTSS constants<>+28(SB), Y5
-	VFMADD213PS  Y5, Y2, Y3
-	VBROADCASTSS constants<>+32(SB), Y5
-	VFMADD213PS  Y5, Y2, Y3
-	VBROADCASTSS constants<>+36(SB), Y5
-	VFMADD213PS  Y5, Y2, Y3
-	VBROADCASTSS constants<>+40(SB), Y5
-	VFMADD213PS  Y5, Y2, Y3
-	VPSLLD       $0x17, Y4, Y4
-	VBROADCASTSS constants<>+44(SB), Y5
-	VFMADD213PS  Y5, Y2, Y3
-	VFMADD213PS  Y5, Y4, Y3
-	VDIVPS       Y3, Y1, Y2
-	VMASKMOVPS   Y2, Y0, (AX)(SI*4)
-	VSUBPS       Y2, Y1, Y1
-	VBROADCASTSS constants<>+44(SB), Y2
-	VADDPS       Y2, Y1, Y1
-	VDIVPS       Y3, Y1, Y1
-	VMASKMOVPS   Y1, Y0, (CX)(SI*4)
+	VMOVQ        BX, X6
+	VPBROADCASTD X6, Y6
+	VPCMPGTD     lanes<>+0(SB), Y6, Y6
+	VMASKMOVPS   (DX)(SI*4), Y6, Y7
+	VMAXPS       Y7, Y0, Y0
+	VMINPS       Y0, Y1, Y1
+	VMOVUPS      Y2, Y7
+	VFMADD231PS  Y3, Y1, Y7
+	VSUBPS       Y2, Y7, Y2
+	VFMSUB231PS  Y4, Y2, Y1
+	VMOVUPS      constants<>+224(SB), Y2
+	VFMADD213PS  constants<>+256(SB), Y1, Y2
+	VFMADD213PS  constants<>+288(SB), Y1, Y2
+	VFMADD213PS  constants<>+320(SB), Y1, Y2
+	VFMADD213PS  constants<>+352(SB), Y1, Y2
+	VPSLLD       $0x17, Y7, Y3
+	VFMADD213PS  Y5, Y1, Y2
+	VFMADD213PS  Y5, Y3, Y2
+	VDIVPS       Y2, Y0, Y1
+	VMASKMOVPS   Y1, Y6, (AX)(SI*4)
+	VSUBPS       Y1, Y0, Y0
+	VADDPS       Y5, Y0, Y0
+	VDIVPS       Y2, Y0, Y0
+	VMASKMOVPS   Y0, Y6, (CX)(SI*4)
 
 done5:
 	VZEROUPPER
@@ -1859,171 +1704,122 @@ done5:
 // func tanhAVX2(dst []float32, x []float32)
 // Requires: AVX, AVX2, FMA3
 TEXT ·tanhAVX2(SB), NOSPLIT, $0-48
-	MOVQ dst_base+0(FP), AX
-	MOVQ x_base+24(FP), CX
-	MOVQ dst_len+8(FP), DX
-	MOVQ $+0, BX
-	CMPQ DX, $+24
-	JLT  done2
+	VBROADCASTSS constants<>+480(SB), Y0
+	VBROADCASTSS constants<>+512(SB), Y1
+	VBROADCASTSS constants<>+96(SB), Y2
+	VBROADCASTSS constants<>+128(SB), Y3
+	VBROADCASTSS constants<>+160(SB), Y4
+	VBROADCASTSS constants<>+192(SB), Y5
+	VBROADCASTSS constants<>+544(SB), Y6
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         x_base+24(FP), CX
+	MOVQ         dst_len+8(FP), DX
+	MOVQ         $+0, BX
+	CMPQ         DX, $+16
+	JLT          done2
 
 loop1:
-	VMOVUPS      (CX)(BX*4), Y0
-	VMOVUPS      32(CX)(BX*4), Y1
-	VMOVUPS      64(CX)(BX*4), Y2
-	VADDPS       Y0, Y0, Y0
-	VADDPS       Y1, Y1, Y1
-	VADDPS       Y2, Y2, Y2
-	VBROADCASTSS constants<>+60(SB), Y3
-	VMAXPS       Y0, Y3, Y0
-	VMAXPS       Y1, Y3, Y1
-	VMAXPS       Y2, Y3, Y2
-	VBROADCASTSS constants<>+64(SB), Y3
-	VMINPS       Y0, Y3, Y0
-	VMINPS       Y1, Y3, Y1
-	VMINPS       Y2, Y3, Y2
-	VBROADCASTSS constants<>+12(SB), Y3
-	VMOVUPS      Y3, Y4
-	VMOVUPS      Y3, Y5
-	VMOVUPS      Y3, Y6
-	VBROADCASTSS constants<>+16(SB), Y7
-	VFMADD231PS  Y7, Y0, Y4
-	VFMADD231PS  Y7, Y1, Y5
-	VFMADD231PS  Y7, Y2, Y6
-	VSUBPS       Y3, Y4, Y7
-	VSUBPS       Y3, Y5, Y8
-	VSUBPS       Y3, Y6, Y3
-	VBROADCASTSS constants<>+20(SB), Y9
-	VFMADD231PS  Y9, Y7, Y0
-	VFMADD231PS  Y9, Y8, Y1
-	VFMADD231PS  Y9, Y3, Y2
-	VBROADCASTSS constants<>+24(SB), Y3
-	VMOVUPS      Y3, Y7
-	VMOVUPS      Y3, Y8
-	VMOVUPS      Y3, Y3
-	VBROADCASTSS constants<>+28(SB), Y9
-	VFMADD213PS  Y9, Y0, Y7
-	VFMADD213PS  Y9, Y1, Y8
-	VFMADD213PS  Y9, Y2, Y3
-	VBROADCASTSS constants<>+32(SB), Y9
-	VFMADD213PS  Y9, Y0, Y7
-	VFMADD213PS  Y9, Y1, Y8
-	VFMADD213PS  Y9, Y2, Y3
-	VBROADCASTSS constants<>+36(SB), Y9
-	VFMADD213PS  Y9, Y0, Y7
-	VFMADD213PS  Y9, Y1, Y8
-	VFMADD213PS  Y9, Y2, Y3
-	VBROADCASTSS constants<>+40(SB), Y9
-	VFMADD213PS  Y9, Y0, Y7
-	VFMADD213PS  Y9, Y1, Y8
-	VFMADD213PS  Y9, Y2, Y3
-	VPSLLD       $0x17, Y4, Y4
-	VPSLLD       $0x17, Y5, Y5
-	VPSLLD       $0x17, Y6, Y6
-	VMULPS       Y7, Y0, Y0
-	VMULPS       Y8, Y1, Y1
-	VMULPS       Y3, Y2, Y2
-	VBROADCASTSS constants<>+44(SB), Y3
-	VSUBPS       Y3, Y4, Y7
-	VSUBPS       Y3, Y5, Y8
-	VSUBPS       Y3, Y6, Y3
-	VFMADD213PS  Y7, Y4, Y0
-	VFMADD213PS  Y8, Y5, Y1
-	VFMADD213PS  Y3, Y6, Y2
-	VBROADCASTSS constants<>+68(SB), Y3
-	VADDPS       Y3, Y0, Y4
-	VADDPS       Y3, Y1, Y5
-	VADDPS       Y3, Y2, Y3
-	VDIVPS       Y4, Y0, Y0
-	VDIVPS       Y5, Y1, Y1
-	VDIVPS       Y3, Y2, Y2
-	VMOVUPS      Y0, (AX)(BX*4)
-	VMOVUPS      Y1, 32(AX)(BX*4)
-	VMOVUPS      Y2, 64(AX)(BX*4)
-	ADDQ         $+24, BX
-	SUBQ         $+24, DX
-	CMPQ         DX, $+24
-	JGE          loop1
+	VMOVUPS     (CX)(BX*4), Y7
+	VMOVUPS     32(CX)(BX*4), Y8
+	VADDPS      Y7, Y7, Y7
+	VADDPS      Y8, Y8, Y8
+	VMAXPS      Y7, Y0, Y7
+	VMAXPS      Y8, Y0, Y8
+	VMINPS      Y7, Y1, Y7
+	VMINPS      Y8, Y1, Y8
+	VMOVUPS     Y2, Y9
+	VMOVUPS     Y2, Y10
+	VFMADD231PS Y3, Y7, Y9
+	VFMADD231PS Y3, Y8, Y10
+	VSUBPS      Y2, Y9, Y11
+	VSUBPS      Y2, Y10, Y12
+	VFMADD231PS Y4, Y11, Y7
+	VFMADD231PS Y4, Y12, Y8
+	VMOVUPS     constants<>+224(SB), Y11
+	VMOVUPS     constants<>+224(SB), Y12
+	VFMADD213PS constants<>+256(SB), Y7, Y11
+	VFMADD213PS constants<>+256(SB), Y8, Y12
+	VFMADD213PS constants<>+288(SB), Y7, Y11
+	VFMADD213PS constants<>+288(SB), Y8, Y12
+	VFMADD213PS constants<>+320(SB), Y7, Y11
+	VFMADD213PS constants<>+320(SB), Y8, Y12
+	VFMADD213PS constants<>+352(SB), Y7, Y11
+	VFMADD213PS constants<>+352(SB), Y8, Y12
+	VPSLLD      $0x17, Y9, Y9
+	VPSLLD      $0x17, Y10, Y10
+	VMULPS      Y11, Y7, Y7
+	VMULPS      Y12, Y8, Y8
+	VSUBPS      Y5, Y9, Y11
+	VSUBPS      Y5, Y10, Y12
+	VFMADD213PS Y11, Y9, Y7
+	VFMADD213PS Y12, Y10, Y8
+	VADDPS      Y6, Y7, Y9
+	VADDPS      Y6, Y8, Y10
+	VDIVPS      Y9, Y7, Y7
+	VDIVPS      Y10, Y8, Y8
+	VMOVUPS     Y7, (AX)(BX*4)
+	VMOVUPS     Y8, 32(AX)(BX*4)
+	ADDQ        $+16, BX
+	SUBQ        $+16, DX
+	CMPQ        DX, $+16
+	JGE         loop1
 
 done2:
 	CMPQ DX, $+8
 	JLT  done4
 
 loop3:
-	VMOVUPS      (CX)(BX*4), Y0
-	VADDPS       Y0, Y0, Y0
-	VBROADCASTSS constants<>+60(SB), Y1
-	VMAXPS       Y0, Y1, Y0
-	VBROADCASTSS constants<>+64(SB), Y1
-	VMINPS       Y0, Y1, Y0
-	VBROADCASTSS constants<>+12(SB), Y1
-	VMOVUPS      Y1, Y2
-	VBROADCASTSS constants<>+16(SB), Y3
-	VFMADD231PS  Y3, Y0, Y2
-	VSUBPS       Y1, Y2, Y1
-	VBROADCASTSS constants<>+20(SB), Y3
-	VFMADD231PS  Y3, Y1, Y0
-	VBROADCASTSS constants<>+24(SB), Y1
-	VMOVUPS      Y1, Y1
-	VBROADCASTSS constants<>+28(SB), Y3
-	VFMADD213PS  Y3, Y0, Y1
-	VBROADCASTSS constants<>+32(SB), Y3
-	VFMADD213PS  Y3, Y0, Y1
-	VBROADCASTSS constants<>+36(SB), Y3
-	VFMADD213PS  Y3, Y0, Y1
-	VBROADCASTSS constants<>+40(SB), Y3
-	VFMADD213PS  Y3, Y0, Y1
-	VPSLLD       $0x17, Y2, Y2
-	VMULPS       Y1, Y0, Y0
-	VBROADCASTSS constants<>+44(SB), Y1
-	VSUBPS       Y1, Y2, Y1
-	VFMADD213PS  Y1, Y2, Y0
-	VBROADCASTSS constants<>+68(SB), Y1
-	VADDPS       Y1, Y0, Y1
-	VDIVPS       Y1, Y0, Y0
-	VMOVUPS      Y0, (AX)(BX*4)
-	ADDQ         $+8, BX
-	SUBQ         $+8, DX
-	CMPQ         DX, $+8
-	JGE          loop3
+	VMOVUPS     (CX)(BX*4), Y7
+	VADDPS      Y7, Y7, Y7
+	VMAXPS      Y7, Y0, Y7
+	VMINPS      Y7, Y1, Y7
+	VMOVUPS     Y2, Y8
+	VFMADD231PS Y3, Y7, Y8
+	VSUBPS      Y2, Y8, Y9
+	VFMADD231PS Y4, Y9, Y7
+	VMOVUPS     constants<>+224(SB), Y9
+	VFMADD213PS constants<>+256(SB), Y7, Y9
+	VFMADD213PS constants<>+288(SB), Y7, Y9
+	VFMADD213PS constants<>+320(SB), Y7, Y9
+	VFMADD213PS constants<>+352(SB), Y7, Y9
+	VPSLLD      $0x17, Y8, Y8
+	VMULPS      Y9, Y7, Y7
+	VSUBPS      Y5, Y8, Y9
+	VFMADD213PS Y9, Y8, Y7
+	VADDPS      Y6, Y7, Y8
+	VDIVPS      Y8, Y7, Y7
+	VMOVUPS     Y7, (AX)(BX*4)
+	ADDQ        $+8, BX
+	SUBQ        $+8, DX
+	CMPQ        DX, $+8
+	JGE         loop3
 
 done4:
 	TESTQ        DX, DX
 	JLE          done5
-	VMOVQ        DX, X0
-	VPBROADCASTD X0, Y0
-	VPCMPGTD     lanes<>+0(SB), Y0, Y0
-	VMASKMOVPS   (CX)(BX*4), Y0, Y1
-	VADDPS       Y1, Y1, Y1
-	VBROADCASTSS constants<>+60(SB), Y2
-	VMAXPS       Y1, Y2, Y1
-	VBROADCASTSS constants<>+64(SB), Y2
-	VMINPS       Y1, Y2, Y1
-	VBROADCASTSS constants<>+12(SB), Y2
-	VMOVUPS      Y2, Y3
-	VBROADCASTSS constants<>+16(SB), Y4
-	VFMADD231PS  Y4, Y1, Y3
-	VSUBPS       Y2, Y3, Y2
-	VBROADCASTSS constants<>+20(SB), Y4
-	VFMADD231PS  Y4, Y2, Y1
-	VBROADCASTSS constants<>+24(SB), Y2
-	VMOVUPS      Y2, Y2
-	VBROADCASTSS constants<>+28(SB), Y4
-	VFMADD213PS  Y4, Y1, Y2
-	VBROADCASTSS constants<>+32(SB), Y4
-	VFMADD213PS  Y4, Y1, Y2
-	VBROADCASTSS constants<>+36(SB), Y4
-	VFMADD213PS  Y4, Y1, Y2
-	VBROADCASTSS constants<>+40(SB), Y4
-	VFMADD213PS  Y4, Y1, Y2
-	VPSLLD       $0x17, Y3, Y3
-	VMULPS       Y2, Y1, Y1
-	VBROADCASTSS constants<>+44(SB), Y2
-	VSUBPS       Y2, Y3, Y2
-	VFMADD213PS  Y2, Y3, Y1
-	VBROADCASTSS constants<>+68(SB), Y2
-	VADDPS       Y2, Y1, Y2
-	VDIVPS       Y2, Y1, Y1
-	VMASKMOVPS   Y1, Y0, (AX)(BX*4)
+	VMOVQ        DX, X7
+	VPBROADCASTD X7, Y7
+	VPCMPGTD     lanes<>+0(SB), Y7, Y7
+	VMASKMOVPS   (CX)(BX*4), Y7, Y8
+	VADDPS       Y8, Y8, Y8
+	VMAXPS       Y8, Y0, Y0
+	VMINPS       Y0, Y1, Y0
+	VMOVUPS      Y2, Y1
+	VFMADD231PS  Y3, Y0, Y1
+	VSUBPS       Y2, Y1, Y2
+	VFMADD231PS  Y4, Y2, Y0
+	VMOVUPS      constants<>+224(SB), Y2
+	VFMADD213PS  constants<>+256(SB), Y0, Y2
+	VFMADD213PS  constants<>+288(SB), Y0, Y2
+	VFMADD213PS  constants<>+320(SB), Y0, Y2
+	VFMADD213PS  constants<>+352(SB), Y0, Y2
+	VPSLLD       $0x17, Y1, Y1
+	VMULPS       Y2, Y0, Y0
+	VSUBPS       Y5, Y1, Y2
+	VFMADD213PS  Y2, Y1, Y0
+	VADDPS       Y6, Y0, Y1
+	VDIVPS       Y1, Y0, Y0
+	VMASKMOVPS   Y0, Y7, (AX)(BX*4)
 
 done5:
 	VZEROUPPER
@@ -2032,93 +1828,88 @@ done5:
 // func softmaxColumnsAVX2(first []float32, data []float32, rows int, stride int)
 // Requires: AVX, AVX2, FMA3
 TEXT ·softmaxColumnsAVX2(SB), NOSPLIT, $0-64
-	MOVQ data_base+24(FP), AX
-	MOVQ stride+56(FP), CX
-	SHLQ $0x02, CX
-	MOVQ first_len+8(FP), DX
-	MOVQ $+0, BX
-	CMPQ DX, $+16
-	JLT  done2
+	VBROADCASTSS constants<>+96(SB), Y0
+	VBROADCASTSS constants<>+128(SB), Y1
+	VBROADCASTSS constants<>+160(SB), Y2
+	MOVQ         data_base+24(FP), AX
+	MOVQ         stride+56(FP), CX
+	SHLQ         $0x02, CX
+	MOVQ         first_len+8(FP), DX
+	MOVQ         $+0, BX
+	CMPQ         DX, $+16
+	JLT          done2
 
 loop1:
-	VMOVUPS (AX)(BX*4), Y0
-	VMOVUPS 32(AX)(BX*4), Y1
+	VMOVUPS (AX)(BX*4), Y3
+	VMOVUPS 32(AX)(BX*4), Y4
 	MOVQ    AX, SI
 	MOVQ    rows+48(FP), DI
 
 loop3:
-	VMAXPS       (SI)(BX*4), Y0, Y0
-	VMAXPS       32(SI)(BX*4), Y1, Y1
+	VMAXPS       (SI)(BX*4), Y3, Y3
+	VMAXPS       32(SI)(BX*4), Y4, Y4
 	ADDQ         CX, SI
 	DECQ         DI
 	JNZ          loop3
-	VBROADCASTSS constants<>+0(SB), Y2
-	VMOVUPS      Y2, Y3
-	VMOVUPS      Y2, Y2
+	VBROADCASTSS constants<>+0(SB), Y5
+	VMOVUPS      Y5, Y6
+	VMOVUPS      Y5, Y5
 	MOVQ         AX, SI
 	MOVQ         rows+48(FP), DI
 
 loop4:
-	VMOVUPS      (SI)(BX*4), Y4
-	VMOVUPS      32(SI)(BX*4), Y5
-	VSUBPS       Y0, Y4, Y4
-	VSUBPS       Y1, Y5, Y5
-	VBROADCASTSS constants<>+72(SB), Y6
-	VCMPPS       $0x05, Y6, Y4, Y7
-	VCMPPS       $0x05, Y6, Y5, Y6
-	VBROADCASTSS constants<>+12(SB), Y8
-	VMOVUPS      Y8, Y9
-	VMOVUPS      Y8, Y10
-	VBROADCASTSS constants<>+16(SB), Y11
-	VFMADD231PS  Y11, Y4, Y9
-	VFMADD231PS  Y11, Y5, Y10
-	VSUBPS       Y8, Y9, Y11
-	VSUBPS       Y8, Y10, Y8
-	VBROADCASTSS constants<>+20(SB), Y12
-	VFMADD231PS  Y12, Y11, Y4
-	VFMADD231PS  Y12, Y8, Y5
-	VBROADCASTSS constants<>+24(SB), Y8
-	VMOVUPS      Y8, Y11
-	VMOVUPS      Y8, Y8
-	VBROADCASTSS constants<>+28(SB), Y12
-	VFMADD213PS  Y12, Y4, Y11
-	VFMADD213PS  Y12, Y5, Y8
-	VBROADCASTSS constants<>+32(SB), Y12
-	VFMADD213PS  Y12, Y4, Y11
-	VFMADD213PS  Y12, Y5, Y8
-	VBROADCASTSS constants<>+36(SB), Y12
-	VFMADD213PS  Y12, Y4, Y11
-	VFMADD213PS  Y12, Y5, Y8
-	VBROADCASTSS constants<>+40(SB), Y12
-	VFMADD213PS  Y12, Y4, Y11
-	VFMADD213PS  Y12, Y5, Y8
-	VPSLLD       $0x17, Y9, Y9
-	VPSLLD       $0x17, Y10, Y10
-	VBROADCASTSS constants<>+44(SB), Y12
-	VFMADD213PS  Y12, Y4, Y11
-	VFMADD213PS  Y12, Y5, Y8
-	VMULPS       Y9, Y11, Y4
-	VMULPS       Y10, Y8, Y5
-	VANDPS       Y7, Y4, Y4
-	VANDPS       Y6, Y5, Y5
-	VMOVUPS      Y4, (SI)(BX*4)
-	VMOVUPS      Y5, 32(SI)(BX*4)
-	VADDPS       Y4, Y3, Y3
-	VADDPS       Y5, Y2, Y2
+	VMOVUPS      (SI)(BX*4), Y7
+	VMOVUPS      32(SI)(BX*4), Y8
+	VSUBPS       Y3, Y7, Y7
+	VSUBPS       Y4, Y8, Y8
+	VBROADCASTSS constants<>+576(SB), Y9
+	VCMPPS       $0x05, Y9, Y7, Y10
+	VCMPPS       $0x05, Y9, Y8, Y9
+	VMOVUPS      Y0, Y11
+	VMOVUPS      Y0, Y12
+	VFMADD231PS  Y1, Y7, Y11
+	VFMADD231PS  Y1, Y8, Y12
+	VSUBPS       Y0, Y11, Y13
+	VSUBPS       Y0, Y12, Y14
+	VFMADD231PS  Y2, Y13, Y7
+	VFMADD231PS  Y2, Y14, Y8
+	VMOVUPS      constants<>+224(SB), Y13
+	VMOVUPS      constants<>+224(SB), Y14
+	VFMADD213PS  constants<>+256(SB), Y7, Y13
+	VFMADD213PS  constants<>+256(SB), Y8, Y14
+	VFMADD213PS  constants<>+288(SB), Y7, Y13
+	VFMADD213PS  constants<>+288(SB), Y8, Y14
+	VFMADD213PS  constants<>+320(SB), Y7, Y13
+	VFMADD213PS  constants<>+320(SB), Y8, Y14
+	VFMADD213PS  constants<>+352(SB), Y7, Y13
+	VFMADD213PS  constants<>+352(SB), Y8, Y14
+	VPSLLD       $0x17, Y11, Y11
+	VPSLLD       $0x17, Y12, Y12
+	VBROADCASTSS constants<>+192(SB), Y15
+	VFMADD213PS  Y15, Y7, Y13
+	VFMADD213PS  Y15, Y8, Y14
+	VMULPS       Y11, Y13, Y7
+	VMULPS       Y12, Y14, Y8
+	VANDPS       Y10, Y7, Y7
+	VANDPS       Y9, Y8, Y8
+	VMOVUPS      Y7, (SI)(BX*4)
+	VMOVUPS      Y8, 32(SI)(BX*4)
+	VADDPS       Y7, Y6, Y6
+	VADDPS       Y8, Y5, Y5
 	ADDQ         CX, SI
 	DECQ         DI
 	JNZ          loop4
-	VBROADCASTSS constants<>+44(SB), Y0
-	VDIVPS       Y3, Y0, Y1
-	VDIVPS       Y2, Y0, Y0
+	VBROADCASTSS constants<>+192(SB), Y3
+	VDIVPS       Y6, Y3, Y4
+	VDIVPS       Y5, Y3, Y3
 	MOVQ         AX, SI
 	MOVQ         rows+48(FP), DI
 
 loop5:
-	VMULPS  (SI)(BX*4), Y1, Y2
-	VMULPS  32(SI)(BX*4), Y0, Y3
-	VMOVUPS Y2, (SI)(BX*4)
-	VMOVUPS Y3, 32(SI)(BX*4)
+	VMULPS  (SI)(BX*4), Y4, Y5
+	VMULPS  32(SI)(BX*4), Y3, Y6
+	VMOVUPS Y5, (SI)(BX*4)
+	VMOVUPS Y6, 32(SI)(BX*4)
 	ADDQ    CX, SI
 	DECQ    DI
 	JNZ     loop5
@@ -2132,60 +1923,52 @@ done2:
 	JLT  done7
 
 loop6:
-	VMOVUPS (AX)(BX*4), Y0
+	VMOVUPS (AX)(BX*4), Y3
 	MOVQ    AX, SI
 	MOVQ    rows+48(FP), DI
 
 loop8:
-	VMAXPS       (SI)(BX*4), Y0, Y0
+	VMAXPS       (SI)(BX*4), Y3, Y3
 	ADDQ         CX, SI
 	DECQ         DI
 	JNZ          loop8
-	VBROADCASTSS constants<>+0(SB), Y1
-	VMOVUPS      Y1, Y1
+	VBROADCASTSS constants<>+0(SB), Y4
+	VMOVUPS      Y4, Y4
 	MOVQ         AX, SI
 	MOVQ         rows+48(FP), DI
 
 loop9:
-	VMOVUPS      (SI)(BX*4), Y2
-	VSUBPS       Y0, Y2, Y2
-	VBROADCASTSS constants<>+72(SB), Y3
-	VCMPPS       $0x05, Y3, Y2, Y3
-	VBROADCASTSS constants<>+12(SB), Y4
-	VMOVUPS      Y4, Y5
-	VBROADCASTSS constants<>+16(SB), Y6
-	VFMADD231PS  Y6, Y2, Y5
-	VSUBPS       Y4, Y5, Y4
-	VBROADCASTSS constants<>+20(SB), Y6
-	VFMADD231PS  Y6, Y4, Y2
-	VBROADCASTSS constants<>+24(SB), Y4
-	VMOVUPS      Y4, Y4
-	VBROADCASTSS constants<>+28(SB), Y6
-	VFMADD213PS  Y6, Y2, Y4
-	VBROADCASTSS constants<>+32(SB), Y6
-	VFMADD213PS  Y6, Y2, Y4
-	VBROADCASTSS constants<>+36(SB), Y6
-	VFMADD213PS  Y6, Y2, Y4
-	VBROADCASTSS constants<>+40(SB), Y6
-	VFMADD213PS  Y6, Y2, Y4
-	VPSLLD       $0x17, Y5, Y5
-	VBROADCASTSS constants<>+44(SB), Y6
-	VFMADD213PS  Y6, Y2, Y4
-	VMULPS       Y5, Y4, Y2
-	VANDPS       Y3, Y2, Y2
-	VMOVUPS      Y2, (SI)(BX*4)
-	VADDPS       Y2, Y1, Y1
+	VMOVUPS      (SI)(BX*4), Y5
+	VSUBPS       Y3, Y5, Y5
+	VBROADCASTSS constants<>+576(SB), Y6
+	VCMPPS       $0x05, Y6, Y5, Y6
+	VMOVUPS      Y0, Y7
+	VFMADD231PS  Y1, Y5, Y7
+	VSUBPS       Y0, Y7, Y8
+	VFMADD231PS  Y2, Y8, Y5
+	VMOVUPS      constants<>+224(SB), Y8
+	VFMADD213PS  constants<>+256(SB), Y5, Y8
+	VFMADD213PS  constants<>+288(SB), Y5, Y8
+	VFMADD213PS  constants<>+320(SB), Y5, Y8
+	VFMADD213PS  constants<>+352(SB), Y5, Y8
+	VPSLLD       $0x17, Y7, Y7
+	VBROADCASTSS constants<>+192(SB), Y9
+	VFMADD213PS  Y9, Y5, Y8
+	VMULPS       Y7, Y8, Y5
+	VANDPS       Y6, Y5, Y5
+	VMOVUPS      Y5, (SI)(BX*4)
+	VADDPS       Y5, Y4, Y4
 	ADDQ         CX, SI
 	DECQ         DI
 	JNZ          loop9
-	VBROADCASTSS constants<>+44(SB), Y0
-	VDIVPS       Y1, Y0, Y0
+	VBROADCASTSS constants<>+192(SB), Y3
+	VDIVPS       Y4, Y3, Y3
 	MOVQ         AX, SI
 	MOVQ         rows+48(FP), DI
 
 loop10:
-	VMULPS  (SI)(BX*4), Y0, Y1
-	VMOVUPS Y1, (SI)(BX*4)
+	VMULPS  (SI)(BX*4), Y3, Y4
+	VMOVUPS Y4, (SI)(BX*4)
 	ADDQ    CX, SI
 	DECQ    DI
 	JNZ     loop10
@@ -2197,64 +1980,56 @@ loop10:
 done7:
 	TESTQ        DX, DX
 	JLE          done11
-	VMOVQ        DX, X0
-	VPBROADCASTD X0, Y0
-	VPCMPGTD     lanes<>+0(SB), Y0, Y0
-	VMASKMOVPS   (AX)(BX*4), Y0, Y1
+	VMOVQ        DX, X3
+	VPBROADCASTD X3, Y3
+	VPCMPGTD     lanes<>+0(SB), Y3, Y3
+	VMASKMOVPS   (AX)(BX*4), Y3, Y4
 	MOVQ         AX, DX
 	MOVQ         rows+48(FP), SI
 
 loop12:
-	VMASKMOVPS   (DX)(BX*4), Y0, Y2
-	VMAXPS       Y2, Y1, Y1
+	VMASKMOVPS   (DX)(BX*4), Y3, Y5
+	VMAXPS       Y5, Y4, Y4
 	ADDQ         CX, DX
 	DECQ         SI
 	JNZ          loop12
-	VBROADCASTSS constants<>+0(SB), Y2
-	VMOVUPS      Y2, Y2
+	VBROADCASTSS constants<>+0(SB), Y5
+	VMOVUPS      Y5, Y5
 	MOVQ         AX, DX
 	MOVQ         rows+48(FP), SI
 
 loop13:
-	VMASKMOVPS   (DX)(BX*4), Y0, Y3
-	VSUBPS       Y1, Y3, Y3
-	VBROADCASTSS constants<>+72(SB), Y4
-	VCMPPS       $0x05, Y4, Y3, Y4
-	VBROADCASTSS constants<>+12(SB), Y5
-	VMOVUPS      Y5, Y6
-	VBROADCASTSS constants<>+16(SB), Y7
-	VFMADD231PS  Y7, Y3, Y6
-	VSUBPS       Y5, Y6, Y5
-	VBROADCASTSS constants<>+20(SB), Y7
-	VFMADD231PS  Y7, Y5, Y3
-	VBROADCASTSS constants<>+24(SB), Y5
-	VMOVUPS      Y5, Y5
-	VBROADCASTSS constants<>+28(SB), Y7
-	VFMADD213PS  Y7, Y3, Y5
-	VBROADCASTSS constants<>+32(SB), Y7
-	VFMADD213PS  Y7, Y3, Y5
-	VBROADCASTSS constants<>+36(SB), Y7
-	VFMADD213PS  Y7, Y3, Y5
-	VBROADCASTSS constants<>+40(SB), Y7
-	VFMADD213PS  Y7, Y3, Y5
-	VPSLLD       $0x17, Y6, Y6
-	VBROADCASTSS constants<>+44(SB), Y7
-	VFMADD213PS  Y7, Y3, Y5
-	VMULPS       Y6, Y5, Y3
-	VANDPS       Y4, Y3, Y3
-	VMASKMOVPS   Y3, Y0, (DX)(BX*4)
-	VADDPS       Y3, Y2, Y2
+	VMASKMOVPS   (DX)(BX*4), Y3, Y6
+	VSUBPS       Y4, Y6, Y6
+	VBROADCASTSS constants<>+576(SB), Y7
+	VCMPPS       $0x05, Y7, Y6, Y7
+	VMOVUPS      Y0, Y8
+	VFMADD231PS  Y1, Y6, Y8
+	VSUBPS       Y0, Y8, Y9
+	VFMADD231PS  Y2, Y9, Y6
+	VMOVUPS      constants<>+224(SB), Y9
+	VFMADD213PS  constants<>+256(SB), Y6, Y9
+	VFMADD213PS  constants<>+288(SB), Y6, Y9
+	VFMADD213PS  constants<>+320(SB), Y6, Y9
+	VFMADD213PS  constants<>+352(SB), Y6, Y9
+	VPSLLD       $0x17, Y8, Y8
+	VBROADCASTSS constants<>+192(SB), Y10
+	VFMADD213PS  Y10, Y6, Y9
+	VMULPS       Y8, Y9, Y6
+	VANDPS       Y7, Y6, Y6
+	VMASKMOVPS   Y6, Y3, (DX)(BX*4)
+	VADDPS       Y6, Y5, Y5
 	ADDQ         CX, DX
 	DECQ         SI
 	JNZ          loop13
-	VBROADCASTSS constants<>+44(SB), Y1
-	VDIVPS       Y2, Y1, Y1
+	VBROADCASTSS constants<>+192(SB), Y0
+	VDIVPS       Y5, Y0, Y0
 	MOVQ         rows+48(FP), DX
 
 loop14:
-	VMASKMOVPS (AX)(BX*4), Y0, Y2
-	VMULPS     Y2, Y1, Y2
-	VMASKMOVPS Y2, Y0, (AX)(BX*4)
+	VMASKMOVPS (AX)(BX*4), Y3, Y1
+	VMULPS     Y1, Y0, Y1
+	VMASKMOVPS Y1, Y3, (AX)(BX*4)
 	ADDQ       CX, AX
 	DECQ       DX
 	JNZ        loop14
@@ -2741,7 +2516,7 @@ done30:
 // Requires: AVX, AVX2
 TEXT ·allFiniteAVX2(SB), NOSPLIT, $0-25
 	MOVQ         x_base+0(FP), AX
-	VBROADCASTSS constants<>+76(SB), Y0
+	VBROADCASTSS constants<>+608(SB), Y0
 	VBROADCASTSS constants<>+0(SB), Y1
 	MOVQ         x_len+8(FP), CX
 	MOVQ         $+0, DX
@@ -2785,7 +2560,7 @@ done4:
 	VPMAXSD      Y0, Y1, Y1
 
 done5:
-	VBROADCASTSS constants<>+80(SB), Y0
+	VBROADCASTSS constants<>+640(SB), Y0
 	VPADDD       Y0, Y1, Y0
 	VMOVMSKPS    Y0, AX
 	TESTL        AX, AX
@@ -2817,10 +2592,10 @@ loop1:
 	VBROADCASTSS 4(AX), Y4
 	VFMADD231PS  Y0, Y4, Y3
 	VFMADD231PS  Y1, Y4, Y2
-	VBROADCASTSS constants<>+76(SB), Y4
+	VBROADCASTSS constants<>+608(SB), Y4
 	VPAND        Y4, Y3, Y5
 	VPAND        Y4, Y2, Y4
-	VBROADCASTSS constants<>+84(SB), Y6
+	VBROADCASTSS constants<>+672(SB), Y6
 	VCMPPS       $0x05, Y6, Y5, Y5
 	VCMPPS       $0x05, Y6, Y4, Y4
 	VANDPS       Y5, Y3, Y3
@@ -2835,7 +2610,7 @@ loop1:
 	VMULPS       Y1, Y6, Y6
 	VFMADD231PS  Y0, Y7, Y5
 	VFMADD231PS  Y1, Y6, Y4
-	VBROADCASTSS constants<>+84(SB), Y0
+	VBROADCASTSS constants<>+672(SB), Y0
 	VMAXPS       Y5, Y0, Y1
 	VMAXPS       Y4, Y0, Y0
 	VMOVUPS      Y1, (SI)(R9*4)
@@ -2879,9 +2654,9 @@ loop3:
 	VMULPS       (BX)(R9*4), Y1, Y1
 	VBROADCASTSS 4(AX), Y2
 	VFMADD231PS  Y0, Y2, Y1
-	VBROADCASTSS constants<>+76(SB), Y2
+	VBROADCASTSS constants<>+608(SB), Y2
 	VPAND        Y2, Y1, Y2
-	VBROADCASTSS constants<>+84(SB), Y3
+	VBROADCASTSS constants<>+672(SB), Y3
 	VCMPPS       $0x05, Y3, Y2, Y2
 	VANDPS       Y2, Y1, Y1
 	VMOVUPS      Y1, (BX)(R9*4)
@@ -2890,7 +2665,7 @@ loop3:
 	VBROADCASTSS 12(AX), Y3
 	VMULPS       Y0, Y3, Y3
 	VFMADD231PS  Y0, Y3, Y2
-	VBROADCASTSS constants<>+84(SB), Y0
+	VBROADCASTSS constants<>+672(SB), Y0
 	VMAXPS       Y2, Y0, Y0
 	VMOVUPS      Y0, (SI)(R9*4)
 	VSQRTPS      Y0, Y0
@@ -2924,9 +2699,9 @@ done4:
 	VMULPS       Y3, Y2, Y2
 	VBROADCASTSS 4(AX), Y3
 	VFMADD231PS  Y1, Y3, Y2
-	VBROADCASTSS constants<>+76(SB), Y3
+	VBROADCASTSS constants<>+608(SB), Y3
 	VPAND        Y3, Y2, Y3
-	VBROADCASTSS constants<>+84(SB), Y4
+	VBROADCASTSS constants<>+672(SB), Y4
 	VCMPPS       $0x05, Y4, Y3, Y3
 	VANDPS       Y3, Y2, Y2
 	VMASKMOVPS   Y2, Y0, (BX)(R9*4)
@@ -2936,7 +2711,7 @@ done4:
 	VBROADCASTSS 12(AX), Y4
 	VMULPS       Y1, Y4, Y4
 	VFMADD231PS  Y1, Y4, Y3
-	VBROADCASTSS constants<>+84(SB), Y1
+	VBROADCASTSS constants<>+672(SB), Y1
 	VMAXPS       Y3, Y1, Y1
 	VMASKMOVPS   Y1, Y0, (SI)(R9*4)
 	VSQRTPS      Y1, Y1
@@ -2966,8 +2741,8 @@ TEXT ·philoxAVX2(SB), NOSPLIT, $0-32
 	MOVQ         dst_base+0(FP), CX
 	VBROADCASTSS (AX), Y0
 	VPADDD       lanes<>+0(SB), Y0, Y0
-	VBROADCASTSS constants<>+88(SB), Y1
-	VBROADCASTSS constants<>+92(SB), Y2
+	VBROADCASTSS constants<>+704(SB), Y1
+	VBROADCASTSS constants<>+736(SB), Y2
 	MOVQ         dst_len+8(FP), DX
 	CMPQ         DX, $+64
 	JLT          done2
@@ -2991,9 +2766,9 @@ loop1:
 	VPSHUFD      $0xb1, Y4, Y11
 	VPXOR        Y10, Y7, Y10
 	VPXOR        Y11, Y7, Y7
-	VBROADCASTSS constants<>+96(SB), Y11
+	VBROADCASTSS constants<>+768(SB), Y11
 	VPADDD       Y11, Y8, Y8
-	VBROADCASTSS constants<>+100(SB), Y11
+	VBROADCASTSS constants<>+800(SB), Y11
 	VPADDD       Y11, Y9, Y9
 	VPMULUDQ     Y1, Y5, Y5
 	VPMULUDQ     Y2, Y10, Y10
@@ -3008,9 +2783,9 @@ loop1:
 	VPSHUFD      $0xb1, Y5, Y12
 	VPXOR        Y12, Y3, Y3
 	VPXOR        Y12, Y4, Y4
-	VBROADCASTSS constants<>+96(SB), Y12
+	VBROADCASTSS constants<>+768(SB), Y12
 	VPADDD       Y12, Y8, Y8
-	VBROADCASTSS constants<>+100(SB), Y12
+	VBROADCASTSS constants<>+800(SB), Y12
 	VPADDD       Y12, Y9, Y9
 	VPMULUDQ     Y1, Y11, Y11
 	VPMULUDQ     Y1, Y6, Y6
@@ -3027,9 +2802,9 @@ loop1:
 	VPSHUFD      $0xb1, Y6, Y13
 	VPXOR        Y12, Y5, Y12
 	VPXOR        Y13, Y5, Y5
-	VBROADCASTSS constants<>+96(SB), Y13
+	VBROADCASTSS constants<>+768(SB), Y13
 	VPADDD       Y13, Y8, Y8
-	VBROADCASTSS constants<>+100(SB), Y13
+	VBROADCASTSS constants<>+800(SB), Y13
 	VPADDD       Y13, Y9, Y9
 	VPMULUDQ     Y1, Y10, Y10
 	VPMULUDQ     Y1, Y7, Y7
@@ -3047,9 +2822,9 @@ loop1:
 	VPSHUFD      $0xb1, Y7, Y14
 	VPXOR        Y13, Y11, Y11
 	VPXOR        Y14, Y6, Y6
-	VBROADCASTSS constants<>+96(SB), Y13
+	VBROADCASTSS constants<>+768(SB), Y13
 	VPADDD       Y13, Y8, Y8
-	VBROADCASTSS constants<>+100(SB), Y13
+	VBROADCASTSS constants<>+800(SB), Y13
 	VPADDD       Y13, Y9, Y9
 	VPMULUDQ     Y1, Y3, Y3
 	VPMULUDQ     Y1, Y4, Y4
@@ -3067,9 +2842,9 @@ loop1:
 	VPSHUFD      $0xb1, Y4, Y14
 	VPXOR        Y13, Y10, Y10
 	VPXOR        Y14, Y7, Y7
-	VBROADCASTSS constants<>+96(SB), Y13
+	VBROADCASTSS constants<>+768(SB), Y13
 	VPADDD       Y13, Y8, Y8
-	VBROADCASTSS constants<>+100(SB), Y13
+	VBROADCASTSS constants<>+800(SB), Y13
 	VPADDD       Y13, Y9, Y9
 	VPMULUDQ     Y1, Y12, Y12
 	VPMULUDQ     Y1, Y5, Y5
@@ -3087,9 +2862,9 @@ loop1:
 	VPSHUFD      $0xb1, Y5, Y14
 	VPXOR        Y13, Y3, Y3
 	VPXOR        Y14, Y4, Y4
-	VBROADCASTSS constants<>+96(SB), Y13
+	VBROADCASTSS constants<>+768(SB), Y13
 	VPADDD       Y13, Y8, Y8
-	VBROADCASTSS constants<>+100(SB), Y13
+	VBROADCASTSS constants<>+800(SB), Y13
 	VPADDD       Y13, Y9, Y9
 	VPMULUDQ     Y1, Y11, Y11
 	VPMULUDQ     Y1, Y6, Y6
@@ -3107,9 +2882,9 @@ loop1:
 	VPSHUFD      $0xb1, Y6, Y14
 	VPXOR        Y13, Y12, Y12
 	VPXOR        Y14, Y5, Y5
-	VBROADCASTSS constants<>+96(SB), Y13
+	VBROADCASTSS constants<>+768(SB), Y13
 	VPADDD       Y13, Y8, Y8
-	VBROADCASTSS constants<>+100(SB), Y13
+	VBROADCASTSS constants<>+800(SB), Y13
 	VPADDD       Y13, Y9, Y9
 	VPMULUDQ     Y1, Y10, Y10
 	VPMULUDQ     Y1, Y7, Y7
@@ -3127,9 +2902,9 @@ loop1:
 	VPSHUFD      $0xb1, Y7, Y14
 	VPXOR        Y13, Y11, Y11
 	VPXOR        Y14, Y6, Y6
-	VBROADCASTSS constants<>+96(SB), Y13
+	VBROADCASTSS constants<>+768(SB), Y13
 	VPADDD       Y13, Y8, Y8
-	VBROADCASTSS constants<>+100(SB), Y13
+	VBROADCASTSS constants<>+800(SB), Y13
 	VPADDD       Y13, Y9, Y9
 	VPMULUDQ     Y1, Y3, Y3
 	VPMULUDQ     Y1, Y4, Y4
@@ -3147,9 +2922,9 @@ loop1:
 	VPSHUFD      $0xb1, Y4, Y14
 	VPXOR        Y13, Y10, Y10
 	VPXOR        Y14, Y7, Y7
-	VBROADCASTSS constants<>+96(SB), Y13
+	VBROADCASTSS constants<>+768(SB), Y13
 	VPADDD       Y13, Y8, Y8
-	VBROADCASTSS constants<>+100(SB), Y13
+	VBROADCASTSS constants<>+800(SB), Y13
 	VPADDD       Y13, Y9, Y9
 	VPMULUDQ     Y1, Y12, Y12
 	VPMULUDQ     Y1, Y5, Y5
@@ -3167,9 +2942,9 @@ loop1:
 	VPSHUFD      $0xb1, Y5, Y14
 	VPXOR        Y13, Y3, Y3
 	VPXOR        Y14, Y4, Y4
-	VBROADCASTSS constants<>+96(SB), Y13
+	VBROADCASTSS constants<>+768(SB), Y13
 	VPADDD       Y13, Y8, Y8
-	VBROADCASTSS constants<>+100(SB), Y8
+	VBROADCASTSS constants<>+800(SB), Y8
 	VPADDD       Y8, Y9, Y9
 	VPSLLQ       $0x20, Y11, Y8
 	VPSRLQ       $0x20, Y8, Y8
@@ -3191,7 +2966,7 @@ loop1:
 	VPSLLQ       $0x20, Y5, Y4
 	VPOR         Y4, Y3, Y3
 	VMOVUPS      Y3, 192(CX)
-	VBROADCASTSS constants<>+104(SB), Y3
+	VBROADCASTSS constants<>+832(SB), Y3
 	VPADDD       Y3, Y0, Y0
 	VMOVUPS      Y0, Y3
 	VPSRLQ       $0x20, Y0, Y4
@@ -3211,9 +2986,9 @@ loop1:
 	VPSHUFD      $0xb1, Y4, Y11
 	VPXOR        Y10, Y7, Y10
 	VPXOR        Y11, Y7, Y7
-	VBROADCASTSS constants<>+96(SB), Y11
+	VBROADCASTSS constants<>+768(SB), Y11
 	VPADDD       Y11, Y8, Y8
-	VBROADCASTSS constants<>+100(SB), Y11
+	VBROADCASTSS constants<>+800(SB), Y11
 	VPADDD       Y11, Y9, Y9
 	VPMULUDQ     Y1, Y5, Y5
 	VPMULUDQ     Y2, Y10, Y10
@@ -3228,9 +3003,9 @@ loop1:
 	VPSHUFD      $0xb1, Y5, Y12
 	VPXOR        Y12, Y3, Y3
 	VPXOR        Y12, Y4, Y4
-	VBROADCASTSS constants<>+96(SB), Y12
+	VBROADCASTSS constants<>+768(SB), Y12
 	VPADDD       Y12, Y8, Y8
-	VBROADCASTSS constants<>+100(SB), Y12
+	VBROADCASTSS constants<>+800(SB), Y12
 	VPADDD       Y12, Y9, Y9
 	VPMULUDQ     Y1, Y11, Y11
 	VPMULUDQ     Y1, Y6, Y6
@@ -3247,9 +3022,9 @@ loop1:
 	VPSHUFD      $0xb1, Y6, Y13
 	VPXOR        Y12, Y5, Y12
 	VPXOR        Y13, Y5, Y5
-	VBROADCASTSS constants<>+96(SB), Y13
+	VBROADCASTSS constants<>+768(SB), Y13
 	VPADDD       Y13, Y8, Y8
-	VBROADCASTSS constants<>+100(SB), Y13
+	VBROADCASTSS constants<>+800(SB), Y13
 	VPADDD       Y13, Y9, Y9
 	VPMULUDQ     Y1, Y10, Y10
 	VPMULUDQ     Y1, Y7, Y7
@@ -3267,9 +3042,9 @@ loop1:
 	VPSHUFD      $0xb1, Y7, Y14
 	VPXOR        Y13, Y11, Y11
 	VPXOR        Y14, Y6, Y6
-	VBROADCASTSS constants<>+96(SB), Y13
+	VBROADCASTSS constants<>+768(SB), Y13
 	VPADDD       Y13, Y8, Y8
-	VBROADCASTSS constants<>+100(SB), Y13
+	VBROADCASTSS constants<>+800(SB), Y13
 	VPADDD       Y13, Y9, Y9
 	VPMULUDQ     Y1, Y3, Y3
 	VPMULUDQ     Y1, Y4, Y4
@@ -3287,9 +3062,9 @@ loop1:
 	VPSHUFD      $0xb1, Y4, Y14
 	VPXOR        Y13, Y10, Y10
 	VPXOR        Y14, Y7, Y7
-	VBROADCASTSS constants<>+96(SB), Y13
+	VBROADCASTSS constants<>+768(SB), Y13
 	VPADDD       Y13, Y8, Y8
-	VBROADCASTSS constants<>+100(SB), Y13
+	VBROADCASTSS constants<>+800(SB), Y13
 	VPADDD       Y13, Y9, Y9
 	VPMULUDQ     Y1, Y12, Y12
 	VPMULUDQ     Y1, Y5, Y5
@@ -3307,9 +3082,9 @@ loop1:
 	VPSHUFD      $0xb1, Y5, Y14
 	VPXOR        Y13, Y3, Y3
 	VPXOR        Y14, Y4, Y4
-	VBROADCASTSS constants<>+96(SB), Y13
+	VBROADCASTSS constants<>+768(SB), Y13
 	VPADDD       Y13, Y8, Y8
-	VBROADCASTSS constants<>+100(SB), Y13
+	VBROADCASTSS constants<>+800(SB), Y13
 	VPADDD       Y13, Y9, Y9
 	VPMULUDQ     Y1, Y11, Y11
 	VPMULUDQ     Y1, Y6, Y6
@@ -3327,9 +3102,9 @@ loop1:
 	VPSHUFD      $0xb1, Y6, Y14
 	VPXOR        Y13, Y12, Y12
 	VPXOR        Y14, Y5, Y5
-	VBROADCASTSS constants<>+96(SB), Y13
+	VBROADCASTSS constants<>+768(SB), Y13
 	VPADDD       Y13, Y8, Y8
-	VBROADCASTSS constants<>+100(SB), Y13
+	VBROADCASTSS constants<>+800(SB), Y13
 	VPADDD       Y13, Y9, Y9
 	VPMULUDQ     Y1, Y10, Y10
 	VPMULUDQ     Y1, Y7, Y7
@@ -3347,9 +3122,9 @@ loop1:
 	VPSHUFD      $0xb1, Y7, Y14
 	VPXOR        Y13, Y11, Y11
 	VPXOR        Y14, Y6, Y6
-	VBROADCASTSS constants<>+96(SB), Y13
+	VBROADCASTSS constants<>+768(SB), Y13
 	VPADDD       Y13, Y8, Y8
-	VBROADCASTSS constants<>+100(SB), Y13
+	VBROADCASTSS constants<>+800(SB), Y13
 	VPADDD       Y13, Y9, Y9
 	VPMULUDQ     Y1, Y3, Y3
 	VPMULUDQ     Y1, Y4, Y4
@@ -3367,9 +3142,9 @@ loop1:
 	VPSHUFD      $0xb1, Y4, Y14
 	VPXOR        Y13, Y10, Y10
 	VPXOR        Y14, Y7, Y7
-	VBROADCASTSS constants<>+96(SB), Y13
+	VBROADCASTSS constants<>+768(SB), Y13
 	VPADDD       Y13, Y8, Y8
-	VBROADCASTSS constants<>+100(SB), Y13
+	VBROADCASTSS constants<>+800(SB), Y13
 	VPADDD       Y13, Y9, Y9
 	VPMULUDQ     Y1, Y12, Y12
 	VPMULUDQ     Y1, Y5, Y5
@@ -3387,9 +3162,9 @@ loop1:
 	VPSHUFD      $0xb1, Y5, Y14
 	VPXOR        Y13, Y3, Y3
 	VPXOR        Y14, Y4, Y4
-	VBROADCASTSS constants<>+96(SB), Y13
+	VBROADCASTSS constants<>+768(SB), Y13
 	VPADDD       Y13, Y8, Y8
-	VBROADCASTSS constants<>+100(SB), Y8
+	VBROADCASTSS constants<>+800(SB), Y8
 	VPADDD       Y8, Y9, Y9
 	VPSLLQ       $0x20, Y11, Y8
 	VPSRLQ       $0x20, Y8, Y8
@@ -3411,7 +3186,7 @@ loop1:
 	VPSLLQ       $0x20, Y5, Y4
 	VPOR         Y4, Y3, Y3
 	VMOVUPS      Y3, 224(CX)
-	VBROADCASTSS constants<>+104(SB), Y3
+	VBROADCASTSS constants<>+832(SB), Y3
 	VPADDD       Y3, Y0, Y0
 	ADDQ         $+256, CX
 	SUBQ         $+64, DX
@@ -3441,7 +3216,7 @@ loop1:
 	VPSRLD       $0x08, Y1, Y1
 	VPSRLD       $0x08, Y2, Y2
 	VPSRLD       $0x08, Y3, Y3
-	VBROADCASTSS constants<>+108(SB), Y4
+	VBROADCASTSS constants<>+864(SB), Y4
 	VPOR         Y4, Y0, Y0
 	VPOR         Y4, Y1, Y1
 	VPOR         Y4, Y2, Y2
@@ -3450,7 +3225,7 @@ loop1:
 	VCVTDQ2PS    Y1, Y1
 	VCVTDQ2PS    Y2, Y2
 	VCVTDQ2PS    Y3, Y3
-	VBROADCASTSS constants<>+112(SB), Y4
+	VBROADCASTSS constants<>+896(SB), Y4
 	VMULPS       Y4, Y0, Y0
 	VMULPS       Y4, Y1, Y1
 	VMULPS       Y4, Y2, Y2
@@ -3471,10 +3246,10 @@ done2:
 loop3:
 	VMOVUPS      (CX)(BX*4), Y0
 	VPSRLD       $0x08, Y0, Y0
-	VBROADCASTSS constants<>+108(SB), Y1
+	VBROADCASTSS constants<>+864(SB), Y1
 	VPOR         Y1, Y0, Y0
 	VCVTDQ2PS    Y0, Y0
-	VBROADCASTSS constants<>+112(SB), Y1
+	VBROADCASTSS constants<>+896(SB), Y1
 	VMULPS       Y1, Y0, Y0
 	VMOVUPS      Y0, (AX)(BX*4)
 	ADDQ         $+8, BX
@@ -3490,10 +3265,10 @@ done4:
 	VPCMPGTD     lanes<>+0(SB), Y0, Y0
 	VMASKMOVPS   (CX)(BX*4), Y0, Y1
 	VPSRLD       $0x08, Y1, Y1
-	VBROADCASTSS constants<>+108(SB), Y2
+	VBROADCASTSS constants<>+864(SB), Y2
 	VPOR         Y2, Y1, Y1
 	VCVTDQ2PS    Y1, Y1
-	VBROADCASTSS constants<>+112(SB), Y2
+	VBROADCASTSS constants<>+896(SB), Y2
 	VMULPS       Y2, Y1, Y1
 	VMASKMOVPS   Y1, Y0, (AX)(BX*4)
 
@@ -3523,68 +3298,68 @@ loop1:
 	VCVTDQ2PS    Y1, Y1
 	VCVTDQ2PS    Y2, Y2
 	VCVTDQ2PS    Y3, Y3
-	VBROADCASTSS constants<>+116(SB), Y4
-	VBROADCASTSS constants<>+120(SB), Y5
+	VBROADCASTSS constants<>+928(SB), Y4
+	VBROADCASTSS constants<>+960(SB), Y5
 	VFMADD213PS  Y5, Y4, Y0
 	VFMADD213PS  Y5, Y4, Y1
 	VFMADD213PS  Y5, Y4, Y2
 	VFMADD213PS  Y5, Y4, Y3
-	VBROADCASTSS constants<>+124(SB), Y4
+	VBROADCASTSS constants<>+992(SB), Y4
 	VPSUBD       Y4, Y0, Y0
 	VPSUBD       Y4, Y1, Y1
 	VPSUBD       Y4, Y2, Y2
 	VPSUBD       Y4, Y3, Y3
-	VBROADCASTSS constants<>+128(SB), Y4
+	VBROADCASTSS constants<>+1024(SB), Y4
 	VPAND        Y4, Y0, Y5
 	VPAND        Y4, Y1, Y6
 	VPAND        Y4, Y2, Y7
 	VPAND        Y4, Y3, Y4
-	VBROADCASTSS constants<>+124(SB), Y8
+	VBROADCASTSS constants<>+992(SB), Y8
 	VPADDD       Y8, Y5, Y5
 	VPADDD       Y8, Y6, Y6
 	VPADDD       Y8, Y7, Y7
 	VPADDD       Y8, Y4, Y4
-	VBROADCASTSS constants<>+44(SB), Y8
+	VBROADCASTSS constants<>+192(SB), Y8
 	VSUBPS       Y8, Y5, Y5
 	VSUBPS       Y8, Y6, Y6
 	VSUBPS       Y8, Y7, Y7
 	VSUBPS       Y8, Y4, Y4
-	VBROADCASTSS constants<>+132(SB), Y8
+	VBROADCASTSS constants<>+1056(SB), Y8
 	VMOVUPS      Y8, Y9
 	VMOVUPS      Y8, Y10
 	VMOVUPS      Y8, Y11
 	VMOVUPS      Y8, Y8
-	VBROADCASTSS constants<>+136(SB), Y12
+	VBROADCASTSS constants<>+1088(SB), Y12
 	VFMADD213PS  Y12, Y5, Y9
 	VFMADD213PS  Y12, Y6, Y10
 	VFMADD213PS  Y12, Y7, Y11
 	VFMADD213PS  Y12, Y4, Y8
-	VBROADCASTSS constants<>+140(SB), Y12
+	VBROADCASTSS constants<>+1120(SB), Y12
 	VFMADD213PS  Y12, Y5, Y9
 	VFMADD213PS  Y12, Y6, Y10
 	VFMADD213PS  Y12, Y7, Y11
 	VFMADD213PS  Y12, Y4, Y8
-	VBROADCASTSS constants<>+144(SB), Y12
+	VBROADCASTSS constants<>+1152(SB), Y12
 	VFMADD213PS  Y12, Y5, Y9
 	VFMADD213PS  Y12, Y6, Y10
 	VFMADD213PS  Y12, Y7, Y11
 	VFMADD213PS  Y12, Y4, Y8
-	VBROADCASTSS constants<>+148(SB), Y12
+	VBROADCASTSS constants<>+1184(SB), Y12
 	VFMADD213PS  Y12, Y5, Y9
 	VFMADD213PS  Y12, Y6, Y10
 	VFMADD213PS  Y12, Y7, Y11
 	VFMADD213PS  Y12, Y4, Y8
-	VBROADCASTSS constants<>+152(SB), Y12
+	VBROADCASTSS constants<>+1216(SB), Y12
 	VFMADD213PS  Y12, Y5, Y9
 	VFMADD213PS  Y12, Y6, Y10
 	VFMADD213PS  Y12, Y7, Y11
 	VFMADD213PS  Y12, Y4, Y8
-	VBROADCASTSS constants<>+156(SB), Y12
+	VBROADCASTSS constants<>+1248(SB), Y12
 	VFMADD213PS  Y12, Y5, Y9
 	VFMADD213PS  Y12, Y6, Y10
 	VFMADD213PS  Y12, Y7, Y11
 	VFMADD213PS  Y12, Y4, Y8
-	VBROADCASTSS constants<>+160(SB), Y12
+	VBROADCASTSS constants<>+1280(SB), Y12
 	VFMADD213PS  Y12, Y5, Y9
 	VFMADD213PS  Y12, Y6, Y10
 	VFMADD213PS  Y12, Y7, Y11
@@ -3601,7 +3376,7 @@ loop1:
 	VCVTDQ2PS    Y1, Y1
 	VCVTDQ2PS    Y2, Y2
 	VCVTDQ2PS    Y3, Y3
-	VBROADCASTSS constants<>+164(SB), Y8
+	VBROADCASTSS constants<>+1312(SB), Y8
 	VFMADD231PS  Y8, Y0, Y5
 	VFMADD231PS  Y8, Y1, Y6
 	VFMADD231PS  Y8, Y2, Y7
@@ -3614,7 +3389,7 @@ loop1:
 	VCVTDQ2PS    160(CX), Y5
 	VCVTDQ2PS    192(CX), Y6
 	VCVTDQ2PS    224(CX), Y7
-	VBROADCASTSS constants<>+116(SB), Y8
+	VBROADCASTSS constants<>+928(SB), Y8
 	VMULPS       Y8, Y4, Y4
 	VMULPS       Y8, Y5, Y5
 	VMULPS       Y8, Y6, Y6
@@ -3623,27 +3398,27 @@ loop1:
 	VMULPS       Y5, Y5, Y5
 	VMULPS       Y6, Y6, Y6
 	VMULPS       Y7, Y7, Y7
-	VBROADCASTSS constants<>+168(SB), Y8
+	VBROADCASTSS constants<>+1344(SB), Y8
 	VMOVUPS      Y8, Y9
 	VMOVUPS      Y8, Y10
 	VMOVUPS      Y8, Y11
 	VMOVUPS      Y8, Y8
-	VBROADCASTSS constants<>+172(SB), Y12
+	VBROADCASTSS constants<>+1376(SB), Y12
 	VFMADD213PS  Y12, Y4, Y9
 	VFMADD213PS  Y12, Y5, Y10
 	VFMADD213PS  Y12, Y6, Y11
 	VFMADD213PS  Y12, Y7, Y8
-	VBROADCASTSS constants<>+176(SB), Y12
+	VBROADCASTSS constants<>+1408(SB), Y12
 	VFMADD213PS  Y12, Y4, Y9
 	VFMADD213PS  Y12, Y5, Y10
 	VFMADD213PS  Y12, Y6, Y11
 	VFMADD213PS  Y12, Y7, Y8
-	VBROADCASTSS constants<>+180(SB), Y12
+	VBROADCASTSS constants<>+1440(SB), Y12
 	VFMADD213PS  Y12, Y4, Y9
 	VFMADD213PS  Y12, Y5, Y10
 	VFMADD213PS  Y12, Y6, Y11
 	VFMADD213PS  Y12, Y7, Y8
-	VBROADCASTSS constants<>+184(SB), Y12
+	VBROADCASTSS constants<>+1472(SB), Y12
 	VFMADD213PS  Y12, Y4, Y9
 	VFMADD213PS  Y12, Y5, Y10
 	VFMADD213PS  Y12, Y6, Y11
@@ -3668,27 +3443,27 @@ loop1:
 	VPXOR        Y9, Y8, Y8
 	VMULPS       Y8, Y3, Y8
 	VMOVUPS      Y8, 96(AX)
-	VBROADCASTSS constants<>+188(SB), Y8
+	VBROADCASTSS constants<>+1504(SB), Y8
 	VMOVUPS      Y8, Y9
 	VMOVUPS      Y8, Y10
 	VMOVUPS      Y8, Y11
 	VMOVUPS      Y8, Y8
-	VBROADCASTSS constants<>+192(SB), Y12
+	VBROADCASTSS constants<>+1536(SB), Y12
 	VFMADD213PS  Y12, Y4, Y9
 	VFMADD213PS  Y12, Y5, Y10
 	VFMADD213PS  Y12, Y6, Y11
 	VFMADD213PS  Y12, Y7, Y8
-	VBROADCASTSS constants<>+196(SB), Y12
+	VBROADCASTSS constants<>+1568(SB), Y12
 	VFMADD213PS  Y12, Y4, Y9
 	VFMADD213PS  Y12, Y5, Y10
 	VFMADD213PS  Y12, Y6, Y11
 	VFMADD213PS  Y12, Y7, Y8
-	VBROADCASTSS constants<>+200(SB), Y12
+	VBROADCASTSS constants<>+1600(SB), Y12
 	VFMADD213PS  Y12, Y4, Y9
 	VFMADD213PS  Y12, Y5, Y10
 	VFMADD213PS  Y12, Y6, Y11
 	VFMADD213PS  Y12, Y7, Y8
-	VBROADCASTSS constants<>+204(SB), Y12
+	VBROADCASTSS constants<>+1632(SB), Y12
 	VFMADD213PS  Y12, Y4, Y9
 	VFMADD213PS  Y12, Y5, Y10
 	VFMADD213PS  Y12, Y6, Y11
@@ -3697,7 +3472,7 @@ loop1:
 	VCVTDQ2PS    160(CX), Y5
 	VCVTDQ2PS    192(CX), Y6
 	VCVTDQ2PS    224(CX), Y7
-	VBROADCASTSS constants<>+116(SB), Y12
+	VBROADCASTSS constants<>+928(SB), Y12
 	VMULPS       Y12, Y4, Y4
 	VMULPS       Y12, Y5, Y5
 	VMULPS       Y12, Y6, Y6
@@ -4197,59 +3972,215 @@ done9:
 	VZEROUPPER
 	RET
 
-DATA constants<>+0(SB)/4, $0x00000000
-DATA constants<>+4(SB)/4, $0x42b20000
-DATA constants<>+8(SB)/4, $0xc2ae0000
-DATA constants<>+12(SB)/4, $0x4b40007f
-DATA constants<>+16(SB)/4, $0x3fb8aa3b
-DATA constants<>+20(SB)/4, $0xbf317218
-DATA constants<>+24(SB)/4, $0x3c07d3be
-DATA constants<>+28(SB)/4, $0x3d2b9da5
-DATA constants<>+32(SB)/4, $0x3e2aad38
-DATA constants<>+36(SB)/4, $0x3efffee1
-DATA constants<>+40(SB)/4, $0x3f7ffffb
-DATA constants<>+44(SB)/4, $0x3f800000
-DATA constants<>+48(SB)/4, $0xc1f00000
-DATA constants<>+52(SB)/4, $0x41f00000
-DATA constants<>+56(SB)/4, $0x80000000
-DATA constants<>+60(SB)/4, $0xc1a00000
-DATA constants<>+64(SB)/4, $0x41a00000
-DATA constants<>+68(SB)/4, $0x40000000
-DATA constants<>+72(SB)/4, $0xc2200000
-DATA constants<>+76(SB)/4, $0x7fffffff
-DATA constants<>+80(SB)/4, $0x00800000
-DATA constants<>+84(SB)/4, $0x0da24260
-DATA constants<>+88(SB)/4, $0xd2511f53
-DATA constants<>+92(SB)/4, $0xcd9e8d57
-DATA constants<>+96(SB)/4, $0x9e3779b9
-DATA constants<>+100(SB)/4, $0xbb67ae85
-DATA constants<>+104(SB)/4, $0x00000008
-DATA constants<>+108(SB)/4, $0x00000001
-DATA constants<>+112(SB)/4, $0x33800000
-DATA constants<>+116(SB)/4, $0x30000000
-DATA constants<>+120(SB)/4, $0x2f800000
-DATA constants<>+124(SB)/4, $0x3f3504f3
-DATA constants<>+128(SB)/4, $0x007fffff
-DATA constants<>+132(SB)/4, $0x3e548e50
-DATA constants<>+136(SB)/4, $0xbea74d76
-DATA constants<>+140(SB)/4, $0x3eb04159
-DATA constants<>+144(SB)/4, $0xbecb9d55
-DATA constants<>+148(SB)/4, $0x3effb572
-DATA constants<>+152(SB)/4, $0xbf2aada6
-DATA constants<>+156(SB)/4, $0x3f80003a
-DATA constants<>+160(SB)/4, $0xbfffffff
-DATA constants<>+164(SB)/4, $0xbfb17218
-DATA constants<>+168(SB)/4, $0x3a60f833
-DATA constants<>+172(SB)/4, $0xbcaa7b0d
-DATA constants<>+176(SB)/4, $0x3e81de83
-DATA constants<>+180(SB)/4, $0xbf9de9d3
-DATA constants<>+184(SB)/4, $0x3f7fffff
-DATA constants<>+188(SB)/4, $0x391f0be5
-DATA constants<>+192(SB)/4, $0xbb9929ad
-DATA constants<>+196(SB)/4, $0x3da33479
-DATA constants<>+200(SB)/4, $0xbf255de2
-DATA constants<>+204(SB)/4, $0x3fc90fdb
-GLOBL constants<>(SB), RODATA|NOPTR, $208
+DATA constants<>+0(SB)/8, $0x0000000000000000
+DATA constants<>+8(SB)/8, $0x0000000000000000
+DATA constants<>+16(SB)/8, $0x0000000000000000
+DATA constants<>+24(SB)/8, $0x0000000000000000
+DATA constants<>+32(SB)/8, $0x42b2000042b20000
+DATA constants<>+40(SB)/8, $0x42b2000042b20000
+DATA constants<>+48(SB)/8, $0x42b2000042b20000
+DATA constants<>+56(SB)/8, $0x42b2000042b20000
+DATA constants<>+64(SB)/8, $0xc2ae0000c2ae0000
+DATA constants<>+72(SB)/8, $0xc2ae0000c2ae0000
+DATA constants<>+80(SB)/8, $0xc2ae0000c2ae0000
+DATA constants<>+88(SB)/8, $0xc2ae0000c2ae0000
+DATA constants<>+96(SB)/8, $0x4b40007f4b40007f
+DATA constants<>+104(SB)/8, $0x4b40007f4b40007f
+DATA constants<>+112(SB)/8, $0x4b40007f4b40007f
+DATA constants<>+120(SB)/8, $0x4b40007f4b40007f
+DATA constants<>+128(SB)/8, $0x3fb8aa3b3fb8aa3b
+DATA constants<>+136(SB)/8, $0x3fb8aa3b3fb8aa3b
+DATA constants<>+144(SB)/8, $0x3fb8aa3b3fb8aa3b
+DATA constants<>+152(SB)/8, $0x3fb8aa3b3fb8aa3b
+DATA constants<>+160(SB)/8, $0xbf317218bf317218
+DATA constants<>+168(SB)/8, $0xbf317218bf317218
+DATA constants<>+176(SB)/8, $0xbf317218bf317218
+DATA constants<>+184(SB)/8, $0xbf317218bf317218
+DATA constants<>+192(SB)/8, $0x3f8000003f800000
+DATA constants<>+200(SB)/8, $0x3f8000003f800000
+DATA constants<>+208(SB)/8, $0x3f8000003f800000
+DATA constants<>+216(SB)/8, $0x3f8000003f800000
+DATA constants<>+224(SB)/8, $0x3c07d3be3c07d3be
+DATA constants<>+232(SB)/8, $0x3c07d3be3c07d3be
+DATA constants<>+240(SB)/8, $0x3c07d3be3c07d3be
+DATA constants<>+248(SB)/8, $0x3c07d3be3c07d3be
+DATA constants<>+256(SB)/8, $0x3d2b9da53d2b9da5
+DATA constants<>+264(SB)/8, $0x3d2b9da53d2b9da5
+DATA constants<>+272(SB)/8, $0x3d2b9da53d2b9da5
+DATA constants<>+280(SB)/8, $0x3d2b9da53d2b9da5
+DATA constants<>+288(SB)/8, $0x3e2aad383e2aad38
+DATA constants<>+296(SB)/8, $0x3e2aad383e2aad38
+DATA constants<>+304(SB)/8, $0x3e2aad383e2aad38
+DATA constants<>+312(SB)/8, $0x3e2aad383e2aad38
+DATA constants<>+320(SB)/8, $0x3efffee13efffee1
+DATA constants<>+328(SB)/8, $0x3efffee13efffee1
+DATA constants<>+336(SB)/8, $0x3efffee13efffee1
+DATA constants<>+344(SB)/8, $0x3efffee13efffee1
+DATA constants<>+352(SB)/8, $0x3f7ffffb3f7ffffb
+DATA constants<>+360(SB)/8, $0x3f7ffffb3f7ffffb
+DATA constants<>+368(SB)/8, $0x3f7ffffb3f7ffffb
+DATA constants<>+376(SB)/8, $0x3f7ffffb3f7ffffb
+DATA constants<>+384(SB)/8, $0xc1f00000c1f00000
+DATA constants<>+392(SB)/8, $0xc1f00000c1f00000
+DATA constants<>+400(SB)/8, $0xc1f00000c1f00000
+DATA constants<>+408(SB)/8, $0xc1f00000c1f00000
+DATA constants<>+416(SB)/8, $0x41f0000041f00000
+DATA constants<>+424(SB)/8, $0x41f0000041f00000
+DATA constants<>+432(SB)/8, $0x41f0000041f00000
+DATA constants<>+440(SB)/8, $0x41f0000041f00000
+DATA constants<>+448(SB)/8, $0xbfb8aa3bbfb8aa3b
+DATA constants<>+456(SB)/8, $0xbfb8aa3bbfb8aa3b
+DATA constants<>+464(SB)/8, $0xbfb8aa3bbfb8aa3b
+DATA constants<>+472(SB)/8, $0xbfb8aa3bbfb8aa3b
+DATA constants<>+480(SB)/8, $0xc1a00000c1a00000
+DATA constants<>+488(SB)/8, $0xc1a00000c1a00000
+DATA constants<>+496(SB)/8, $0xc1a00000c1a00000
+DATA constants<>+504(SB)/8, $0xc1a00000c1a00000
+DATA constants<>+512(SB)/8, $0x41a0000041a00000
+DATA constants<>+520(SB)/8, $0x41a0000041a00000
+DATA constants<>+528(SB)/8, $0x41a0000041a00000
+DATA constants<>+536(SB)/8, $0x41a0000041a00000
+DATA constants<>+544(SB)/8, $0x4000000040000000
+DATA constants<>+552(SB)/8, $0x4000000040000000
+DATA constants<>+560(SB)/8, $0x4000000040000000
+DATA constants<>+568(SB)/8, $0x4000000040000000
+DATA constants<>+576(SB)/8, $0xc2200000c2200000
+DATA constants<>+584(SB)/8, $0xc2200000c2200000
+DATA constants<>+592(SB)/8, $0xc2200000c2200000
+DATA constants<>+600(SB)/8, $0xc2200000c2200000
+DATA constants<>+608(SB)/8, $0x7fffffff7fffffff
+DATA constants<>+616(SB)/8, $0x7fffffff7fffffff
+DATA constants<>+624(SB)/8, $0x7fffffff7fffffff
+DATA constants<>+632(SB)/8, $0x7fffffff7fffffff
+DATA constants<>+640(SB)/8, $0x0080000000800000
+DATA constants<>+648(SB)/8, $0x0080000000800000
+DATA constants<>+656(SB)/8, $0x0080000000800000
+DATA constants<>+664(SB)/8, $0x0080000000800000
+DATA constants<>+672(SB)/8, $0x0da242600da24260
+DATA constants<>+680(SB)/8, $0x0da242600da24260
+DATA constants<>+688(SB)/8, $0x0da242600da24260
+DATA constants<>+696(SB)/8, $0x0da242600da24260
+DATA constants<>+704(SB)/8, $0xd2511f53d2511f53
+DATA constants<>+712(SB)/8, $0xd2511f53d2511f53
+DATA constants<>+720(SB)/8, $0xd2511f53d2511f53
+DATA constants<>+728(SB)/8, $0xd2511f53d2511f53
+DATA constants<>+736(SB)/8, $0xcd9e8d57cd9e8d57
+DATA constants<>+744(SB)/8, $0xcd9e8d57cd9e8d57
+DATA constants<>+752(SB)/8, $0xcd9e8d57cd9e8d57
+DATA constants<>+760(SB)/8, $0xcd9e8d57cd9e8d57
+DATA constants<>+768(SB)/8, $0x9e3779b99e3779b9
+DATA constants<>+776(SB)/8, $0x9e3779b99e3779b9
+DATA constants<>+784(SB)/8, $0x9e3779b99e3779b9
+DATA constants<>+792(SB)/8, $0x9e3779b99e3779b9
+DATA constants<>+800(SB)/8, $0xbb67ae85bb67ae85
+DATA constants<>+808(SB)/8, $0xbb67ae85bb67ae85
+DATA constants<>+816(SB)/8, $0xbb67ae85bb67ae85
+DATA constants<>+824(SB)/8, $0xbb67ae85bb67ae85
+DATA constants<>+832(SB)/8, $0x0000000800000008
+DATA constants<>+840(SB)/8, $0x0000000800000008
+DATA constants<>+848(SB)/8, $0x0000000800000008
+DATA constants<>+856(SB)/8, $0x0000000800000008
+DATA constants<>+864(SB)/8, $0x0000000100000001
+DATA constants<>+872(SB)/8, $0x0000000100000001
+DATA constants<>+880(SB)/8, $0x0000000100000001
+DATA constants<>+888(SB)/8, $0x0000000100000001
+DATA constants<>+896(SB)/8, $0x3380000033800000
+DATA constants<>+904(SB)/8, $0x3380000033800000
+DATA constants<>+912(SB)/8, $0x3380000033800000
+DATA constants<>+920(SB)/8, $0x3380000033800000
+DATA constants<>+928(SB)/8, $0x3000000030000000
+DATA constants<>+936(SB)/8, $0x3000000030000000
+DATA constants<>+944(SB)/8, $0x3000000030000000
+DATA constants<>+952(SB)/8, $0x3000000030000000
+DATA constants<>+960(SB)/8, $0x2f8000002f800000
+DATA constants<>+968(SB)/8, $0x2f8000002f800000
+DATA constants<>+976(SB)/8, $0x2f8000002f800000
+DATA constants<>+984(SB)/8, $0x2f8000002f800000
+DATA constants<>+992(SB)/8, $0x3f3504f33f3504f3
+DATA constants<>+1000(SB)/8, $0x3f3504f33f3504f3
+DATA constants<>+1008(SB)/8, $0x3f3504f33f3504f3
+DATA constants<>+1016(SB)/8, $0x3f3504f33f3504f3
+DATA constants<>+1024(SB)/8, $0x007fffff007fffff
+DATA constants<>+1032(SB)/8, $0x007fffff007fffff
+DATA constants<>+1040(SB)/8, $0x007fffff007fffff
+DATA constants<>+1048(SB)/8, $0x007fffff007fffff
+DATA constants<>+1056(SB)/8, $0x3e548e503e548e50
+DATA constants<>+1064(SB)/8, $0x3e548e503e548e50
+DATA constants<>+1072(SB)/8, $0x3e548e503e548e50
+DATA constants<>+1080(SB)/8, $0x3e548e503e548e50
+DATA constants<>+1088(SB)/8, $0xbea74d76bea74d76
+DATA constants<>+1096(SB)/8, $0xbea74d76bea74d76
+DATA constants<>+1104(SB)/8, $0xbea74d76bea74d76
+DATA constants<>+1112(SB)/8, $0xbea74d76bea74d76
+DATA constants<>+1120(SB)/8, $0x3eb041593eb04159
+DATA constants<>+1128(SB)/8, $0x3eb041593eb04159
+DATA constants<>+1136(SB)/8, $0x3eb041593eb04159
+DATA constants<>+1144(SB)/8, $0x3eb041593eb04159
+DATA constants<>+1152(SB)/8, $0xbecb9d55becb9d55
+DATA constants<>+1160(SB)/8, $0xbecb9d55becb9d55
+DATA constants<>+1168(SB)/8, $0xbecb9d55becb9d55
+DATA constants<>+1176(SB)/8, $0xbecb9d55becb9d55
+DATA constants<>+1184(SB)/8, $0x3effb5723effb572
+DATA constants<>+1192(SB)/8, $0x3effb5723effb572
+DATA constants<>+1200(SB)/8, $0x3effb5723effb572
+DATA constants<>+1208(SB)/8, $0x3effb5723effb572
+DATA constants<>+1216(SB)/8, $0xbf2aada6bf2aada6
+DATA constants<>+1224(SB)/8, $0xbf2aada6bf2aada6
+DATA constants<>+1232(SB)/8, $0xbf2aada6bf2aada6
+DATA constants<>+1240(SB)/8, $0xbf2aada6bf2aada6
+DATA constants<>+1248(SB)/8, $0x3f80003a3f80003a
+DATA constants<>+1256(SB)/8, $0x3f80003a3f80003a
+DATA constants<>+1264(SB)/8, $0x3f80003a3f80003a
+DATA constants<>+1272(SB)/8, $0x3f80003a3f80003a
+DATA constants<>+1280(SB)/8, $0xbfffffffbfffffff
+DATA constants<>+1288(SB)/8, $0xbfffffffbfffffff
+DATA constants<>+1296(SB)/8, $0xbfffffffbfffffff
+DATA constants<>+1304(SB)/8, $0xbfffffffbfffffff
+DATA constants<>+1312(SB)/8, $0xbfb17218bfb17218
+DATA constants<>+1320(SB)/8, $0xbfb17218bfb17218
+DATA constants<>+1328(SB)/8, $0xbfb17218bfb17218
+DATA constants<>+1336(SB)/8, $0xbfb17218bfb17218
+DATA constants<>+1344(SB)/8, $0x3a60f8333a60f833
+DATA constants<>+1352(SB)/8, $0x3a60f8333a60f833
+DATA constants<>+1360(SB)/8, $0x3a60f8333a60f833
+DATA constants<>+1368(SB)/8, $0x3a60f8333a60f833
+DATA constants<>+1376(SB)/8, $0xbcaa7b0dbcaa7b0d
+DATA constants<>+1384(SB)/8, $0xbcaa7b0dbcaa7b0d
+DATA constants<>+1392(SB)/8, $0xbcaa7b0dbcaa7b0d
+DATA constants<>+1400(SB)/8, $0xbcaa7b0dbcaa7b0d
+DATA constants<>+1408(SB)/8, $0x3e81de833e81de83
+DATA constants<>+1416(SB)/8, $0x3e81de833e81de83
+DATA constants<>+1424(SB)/8, $0x3e81de833e81de83
+DATA constants<>+1432(SB)/8, $0x3e81de833e81de83
+DATA constants<>+1440(SB)/8, $0xbf9de9d3bf9de9d3
+DATA constants<>+1448(SB)/8, $0xbf9de9d3bf9de9d3
+DATA constants<>+1456(SB)/8, $0xbf9de9d3bf9de9d3
+DATA constants<>+1464(SB)/8, $0xbf9de9d3bf9de9d3
+DATA constants<>+1472(SB)/8, $0x3f7fffff3f7fffff
+DATA constants<>+1480(SB)/8, $0x3f7fffff3f7fffff
+DATA constants<>+1488(SB)/8, $0x3f7fffff3f7fffff
+DATA constants<>+1496(SB)/8, $0x3f7fffff3f7fffff
+DATA constants<>+1504(SB)/8, $0x391f0be5391f0be5
+DATA constants<>+1512(SB)/8, $0x391f0be5391f0be5
+DATA constants<>+1520(SB)/8, $0x391f0be5391f0be5
+DATA constants<>+1528(SB)/8, $0x391f0be5391f0be5
+DATA constants<>+1536(SB)/8, $0xbb9929adbb9929ad
+DATA constants<>+1544(SB)/8, $0xbb9929adbb9929ad
+DATA constants<>+1552(SB)/8, $0xbb9929adbb9929ad
+DATA constants<>+1560(SB)/8, $0xbb9929adbb9929ad
+DATA constants<>+1568(SB)/8, $0x3da334793da33479
+DATA constants<>+1576(SB)/8, $0x3da334793da33479
+DATA constants<>+1584(SB)/8, $0x3da334793da33479
+DATA constants<>+1592(SB)/8, $0x3da334793da33479
+DATA constants<>+1600(SB)/8, $0xbf255de2bf255de2
+DATA constants<>+1608(SB)/8, $0xbf255de2bf255de2
+DATA constants<>+1616(SB)/8, $0xbf255de2bf255de2
+DATA constants<>+1624(SB)/8, $0xbf255de2bf255de2
+DATA constants<>+1632(SB)/8, $0x3fc90fdb3fc90fdb
+DATA constants<>+1640(SB)/8, $0x3fc90fdb3fc90fdb
+DATA constants<>+1648(SB)/8, $0x3fc90fdb3fc90fdb
+DATA constants<>+1656(SB)/8, $0x3fc90fdb3fc90fdb
+GLOBL constants<>(SB), RODATA|NOPTR, $1664
 
 DATA lanes<>+0(SB)/4, $0x00000000
 DATA lanes<>+4(SB)/4, $0x00000001

@@ -33,6 +33,23 @@ func BenchmarkProduct(b *testing.B) {
 	}
 }
 
+func BenchmarkNarrow(b *testing.B) {
+	for _, dim := range []int{2, 3, 8, 11} {
+		const rows, width = 96, 64
+		points, hidden, y := normalMatrix(rows, dim), normalMatrix(rows, width), normalMatrix(rows, width)
+		in, out := Pack(normalMatrix(dim, width)), Pack(normalMatrix(width, dim))
+		rate(b, fmt.Sprint("from/", dim), "FLOP", 2*rows*width*dim, func() { Product(y, points, in, Fused{}) })
+		rate(b, fmt.Sprint("to/", dim), "FLOP", 2*rows*width*dim, func() { Product(points, hidden, out, Fused{}) })
+	}
+}
+
+func BenchmarkSpherical(b *testing.B) {
+	const count, dim, cols = 64, 32, 64
+	dst, x := NewMatrix(count, cols), normalMatrix(dim, cols)
+	c := Components{Means: normalMatrix(count, dim).Data, Offsets: x.Row(0), Factors: x.Row(1)}
+	rate(b, "32", "FLOP", 2*count*dim*cols, func() { c.Spherical(dst, x) })
+}
+
 func BenchmarkElements(b *testing.B) {
 	x, y := normalMatrix(64, 64), normalMatrix(64, 64)
 	for name, call := range map[string]func(){

@@ -2,38 +2,49 @@ package main
 
 import "github.com/mmcloughlin/avo/reg"
 
-// splitExp uses x up.
-func (g *generator) splitExp(x vector) (r, q, power vector) {
-	rounder := g.number("rounder")
-	t := g.addMul(g.copies(len(x), rounder), x, g.number("log2E"))
-	r = g.addMul(x, g.sub(t, rounder), g.number("-ln2"))
-	return r, g.horner(r, "expSeries"), g.shift(g.VPSLLD, t, 23)
+// splitExp splits x, or −x if sign is "-". It uses x up.
+func (g *generator) splitExp(sign string, x vector) (r, q, power vector) {
+	rounder, reduce := g.number("rounder"), g.VFMADD231PS
+	if sign == "-" {
+		reduce = g.VFMSUB231PS
+	}
+	t := g.addMul(g.copies(len(x), rounder), x, g.number(sign+"log2E"))
+	n, ln2 := g.sub(t, rounder), g.number("-ln2")
+	for i := range x {
+		reduce(ln2[0], n[i], x[i])
+	}
+	return x, g.horner(x, "expSeries"), g.shift(g.VPSLLD, t, 23)
 }
 
 func (g *generator) expAbove(x vector, floor string) vector {
 	cut := g.zeroWhereBelow(x, g.number(floor))
-	r, q, power := g.splitExp(x)
+	r, q, power := g.splitExp("", x)
 	return cut(g.mul(g.mulAdd(q, r, g.number("1")), power))
 }
 
 func (g *generator) exp() {
+	g.hold("expCeiling", "expFloor", "rounder", "log2E", "-ln2", "1")
 	g.elementwise("x", 4, func(x vector) vector {
 		return g.expAbove(g.atMost(x, g.number("expCeiling")), "expFloor")
 	})
 }
 
+var siluNumbers = []string{"-siluLimit", "siluLimit", "rounder", "-log2E", "-ln2", "1"}
+
 func (g *generator) siluParts(v vector) (x, d vector) {
 	x = g.atLeast(v, g.number("-siluLimit"))
-	r, q, power := g.splitExp(g.xor(g.atMost(x, g.number("siluLimit")), g.word("1 << 31")))
+	r, q, power := g.splitExp("-", g.atMost(x, g.number("siluLimit")))
 	one := g.number("1")
 	return x, g.mulAdd(g.mulAdd(q, r, one), power, one)
 }
 
 func (g *generator) silu() {
+	g.hold(siluNumbers...)
 	g.elementwise("x", 4, func(x vector) vector { return g.div(g.siluParts(x)) })
 }
 
 func (g *generator) siluSlope() {
+	g.hold(siluNumbers...)
 	dst, slope, src := g.slice("dst"), g.slice("slope"), g.slice("x")
 	g.cover(g.length("dst"), func(s span) {
 		x, d := g.siluParts(s.load(src))
@@ -44,8 +55,9 @@ func (g *generator) siluSlope() {
 }
 
 func (g *generator) tanh() {
+	g.hold("-tanhLimit", "tanhLimit", "rounder", "log2E", "-ln2", "1", "2")
 	g.elementwise("x", 4, func(x vector) vector {
-		r, q, power := g.splitExp(g.atMost(g.atLeast(g.add(x, x), g.number("-tanhLimit")), g.number("tanhLimit")))
+		r, q, power := g.splitExp("", g.atMost(g.atLeast(g.add(x, x), g.number("-tanhLimit")), g.number("tanhLimit")))
 		e := g.mulAdd(g.mul(r, q), power, g.sub(power, g.number("1")))
 		return g.div(e, g.add(e, g.number("2")))
 	})
@@ -53,6 +65,7 @@ func (g *generator) tanh() {
 
 // softmaxColumns may miss a NaN in the maximum, but never in the sum.
 func (g *generator) softmaxColumns() {
+	g.hold("rounder", "log2E", "-ln2")
 	data, stride := g.slice("data"), g.bytes(g.Param("stride"))
 	down := func(body func(row reg.Register)) {
 		row := g.variable(data)

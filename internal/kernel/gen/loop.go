@@ -92,8 +92,8 @@ func (g *generator) cover(n reg.Register, body func(span), widths ...int) {
 }
 
 // unroll returns how many copies of a loop body fit the registers, when each
-// keeps live of them and two hold constants.
-func (g *generator) unroll(live int) int { return min((g.registers-2)/live, 4) }
+// keeps live of them and one is spare.
+func (g *generator) unroll(live int) int { return min((g.registers-len(g.held)-1)/live, 4) }
 
 // elementwise stores f of the slice parameter from in the parameter dst.
 func (g *generator) elementwise(from string, live int, f func(vector) vector) {

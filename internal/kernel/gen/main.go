@@ -70,7 +70,8 @@ type generator struct {
 	*build.Context
 	*source
 	instructionSet
-	pool   []uint32 // the bits of every constant
+	pool   []uint32          // the bits of every constant
+	held   map[string]vector // the numbers that this kernel keeps in registers
 	labels int
 }
 
@@ -108,7 +109,7 @@ func assemble(src *source, set instructionSet) ([]byte, error) {
 		g.Function(set.symbol(k))
 		g.Attributes(attr.NOSPLIT)
 		g.Signature(gotypes.NewSignature(src.pkg, src.twin(k)))
-		g.labels = 0
+		g.labels, g.held = 0, map[string]vector{}
 		k.emit(g)
 		g.VZEROUPPER()
 		g.RET()

@@ -1,11 +1,6 @@
 package main
 
 import (
-	"go/constant"
-	"math"
-	"slices"
-
-	"github.com/mmcloughlin/avo/attr"
 	"github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
 )
@@ -94,16 +89,6 @@ func (g *generator) addMul(sum, a, b vector) vector {
 	return sum
 }
 
-// horner evaluates the named polynomial.
-func (g *generator) horner(x vector, name string) vector {
-	c := g.series(name)
-	sum := g.copies(len(x), g.float(c[len(c)-1]))
-	for _, coefficient := range slices.Backward(c[:len(c)-1]) {
-		g.mulAdd(sum, x, g.float(coefficient))
-	}
-	return sum
-}
-
 // zeroWhereBelow returns a function that clears the lanes where a < limit.
 func (g *generator) zeroWhereBelow(a, limit vector) func(vector) vector {
 	const notLess = operand.U8(5) // true of NaN
@@ -124,40 +109,6 @@ func (g *generator) zeroWhereBelow(a, limit vector) func(vector) vector {
 // broadcast puts the 32 bits at an address in every lane.
 func (g *generator) broadcast(address operand.Mem) vector {
 	return g.fresh(1, func(_ int, r operand.Op) { g.VBROADCASTSS(address, r) })
-}
-
-// number returns a constant expression of package kernel as a float32.
-func (g *generator) number(expression string) vector { return g.float(g.value(expression)) }
-
-// word returns a constant expression of package kernel as 32 bits.
-func (g *generator) word(expression string) vector { return g.pooled(uint32(g.integer(expression))) }
-
-func (g *generator) float(value constant.Value) vector {
-	x, _ := constant.Float32Val(value)
-	return g.pooled(math.Float32bits(x))
-}
-
-func (g *generator) pooled(bits uint32) vector {
-	if !slices.Contains(g.pool, bits) {
-		g.pool = append(g.pool, bits)
-	}
-	return g.broadcast(operand.NewDataAddr(operand.NewStaticSymbol("constants"), 4*slices.Index(g.pool, bits)))
-}
-
-// laneNumbers is the address of the integers 0, 1, 2, ...
-var laneNumbers = operand.NewDataAddr(operand.NewStaticSymbol("lanes"), 0)
-
-func (g *generator) emitConstants() {
-	g.StaticGlobal("constants")
-	g.DataAttributes(attr.RODATA | attr.NOPTR)
-	for _, bits := range g.pool {
-		g.AppendDatum(operand.U32(bits))
-	}
-	g.StaticGlobal(laneNumbers.Symbol.Name)
-	g.DataAttributes(attr.RODATA | attr.NOPTR)
-	for lane := range g.lanes {
-		g.AppendDatum(operand.U32(lane))
-	}
 }
 
 // firstLanes returns a mask of the first n lanes.
