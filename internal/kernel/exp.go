@@ -1,9 +1,6 @@
 package kernel
 
-import (
-	"math"
-	"sync"
-)
+import "math"
 
 // splitExp returns r, q and power such that eˣ = power·(1 + r·q).
 func splitExp(x float32) (r, q, power float32) {
@@ -76,8 +73,6 @@ func tanhGo(dst, x []float32) {
 		dst[i] = e / (e + 2)
 	}
 }
-
-var transposes = sync.Pool{New: func() any { return new(Matrix) }}
 
 // Softmax replaces each row of m by its softmax. A logit more than 40 below the
 // largest gets exactly 0. A row with NaN or +Inf, or with only −Inf, becomes NaN.

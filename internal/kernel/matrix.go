@@ -1,6 +1,9 @@
 package kernel
 
-import "unsafe"
+import (
+	"sync"
+	"unsafe"
+)
 
 // A Matrix is a row-major view of float32 values. Row i starts at Data[i·Stride].
 type Matrix struct {
@@ -48,9 +51,15 @@ func (m *Matrix) is(rows, cols int) bool {
 		(rows == 0 || cols == 0 || (rows-1)*m.Stride+cols <= len(m.Data))
 }
 
+// transposes is scratch space for kernels that work on a transpose.
+var transposes = sync.Pool{New: func() any { return new(Matrix) }}
+
 // Transpose stores mᵀ in dst. They must not overlap.
 func Transpose(dst, m Matrix) {
 	require(m.is(dst.Cols, dst.Rows) && dst.is(m.Cols, m.Rows))
+	if m.Rows == 0 || m.Cols == 0 {
+		return
+	}
 	rows, cols := m.Rows&^7, m.Cols&^7
 	if rows == 0 || cols == 0 {
 		transposeNarrow(dst.Data, m.Data, m.Rows, m.Cols, dst.Stride, m.Stride)

@@ -4,8 +4,11 @@ package kernel
 // in panels as wide as the active path's tile. The zero value is empty.
 type Packed struct {
 	rows, cols int
-	panels     Matrix // one under the other
+	panels     Matrix // one under the other; or the transpose, if the matrix is narrow
 }
+
+// narrow reports whether the columns are too few to be worth a vector.
+func (p *Packed) narrow() bool { return p.cols <= 4 }
 
 // Pack returns a copy of w, laid out for [Product].
 func Pack(w Matrix) *Packed {
@@ -17,20 +20,28 @@ func Pack(w Matrix) *Packed {
 // Set makes p hold w, reusing its memory.
 func (p *Packed) Set(w Matrix) {
 	require(w.is(w.Rows, w.Cols))
-	p.resize(w.Rows, w.Cols)
-	for j := 0; j < p.cols; j += p.panels.Cols {
-		// A product of no depth copies what it starts from.
-		dst := p.panel(j)
-		multiply(&block{
-			rows: dst.Rows, cols: dst.Cols,
-			dst: dst.Data, dstStride: dst.Stride, start: w.Columns(j, p.cols).Data, startStride: w.Stride,
-		})
+	if p.resize(w.Rows, w.Cols); p.narrow() {
+		Transpose(p.panels, w)
+		return
 	}
+	for j := 0; j < p.cols; j += p.panels.Cols {
+		dst := p.panel(j)
+		copyMatrix(dst, w.Columns(j, j+dst.Cols))
+	}
+}
+
+// copyMatrix is a product of no depth, which leaves what it starts from.
+func copyMatrix(dst, m Matrix) {
+	require(m.is(dst.Rows, dst.Cols))
+	multiply(&block{rows: m.Rows, cols: m.Cols, dst: dst.Data, dstStride: dst.Stride, start: m.Data, startStride: m.Stride})
 }
 
 // SetTransposed makes p hold wᵀ, reusing its memory.
 func (p *Packed) SetTransposed(w Matrix) {
-	p.resize(w.Cols, w.Rows)
+	if p.resize(w.Cols, w.Rows); p.narrow() {
+		copyMatrix(p.panels, w)
+		return
+	}
 	for j := 0; j < p.cols; j += p.panels.Cols {
 		dst := p.panel(j)
 		Transpose(dst, w.Slice(j, j+dst.Cols))
@@ -48,6 +59,10 @@ func tileWidth() int {
 func (p *Packed) resize(rows, cols int) {
 	width := tileWidth()
 	p.rows, p.cols = rows, cols
+	if p.narrow() {
+		p.panels.Resize(cols, rows)
+		return
+	}
 	p.panels.Resize((cols+width-1)/width*rows, width)
 }
 

@@ -32,24 +32,65 @@ const (
 // gradient at its own sums is Product(dst, dz, wT, Fused{Times: s}).
 func Product(dst, x Matrix, w *Packed, f Fused) {
 	require(dst.is(x.Rows, w.cols) && x.is(dst.Rows, w.rows))
-	start := f.Start
 	if f.Bias != nil {
 		require(f.Start.Data == nil)
-		start = Matrix{Rows: dst.Rows, Cols: len(f.Bias), Data: f.Bias}
+		f.Start = Matrix{Rows: dst.Rows, Cols: len(f.Bias), Data: f.Bias}
 	}
-	for _, m := range [...]*Matrix{&start, &f.Slope, &f.Residual, &f.Times} {
+	for _, m := range [...]*Matrix{&f.Start, &f.Slope, &f.Residual, &f.Times} {
 		require(m.Data == nil || m.is(dst.Rows, dst.Cols))
 	}
 	for i := 0; i < dst.Rows && dst.Cols > 0; i += blockRows {
 		end := min(i+blockRows, dst.Rows)
-		b := block{rows: end - i, a: x.Slice(i, end).Data, aStride: x.Stride}
-		if start.Data != nil {
-			b.start, b.startStride = start.Data[i*start.Stride:], start.Stride
+		var start Matrix
+		if f.Start.Data != nil {
+			start = f.Start.Slice(i, end)
 		}
-		b.dst, b.dstStride = dst.Data[i*dst.Stride:], dst.Stride
-		b.times(w)
+		if w.narrow() {
+			w.timesNarrow(dst.Slice(i, end), start, x.Slice(i, end))
+		} else {
+			w.times(dst.Slice(i, end), start, x.Slice(i, end))
+		}
 		f.finish(&dst, i, end)
 	}
+}
+
+// zeros is as wide as the widest tile.
+var zeros [64]float32
+
+// times stores start + x·p in dst, a panel at a time. An empty start stands for zero.
+func (p *Packed) times(dst, start, x Matrix) {
+	b := block{rows: dst.Rows, dstStride: dst.Stride, start: zeros[:], aStride: x.Stride, bStride: p.panels.Stride}
+	for k := 0; k == 0 || k < p.rows; k += blockDepth {
+		b.a, b.depth = x.Data[k:], min(blockDepth, p.rows-k)
+		for j := 0; j < p.cols; j += p.panels.Cols {
+			panel := p.panel(j)
+			b.dst, b.cols, b.b = dst.Data[j:], panel.Cols, panel.Data[k*panel.Stride:]
+			if start.Data != nil {
+				b.start, b.startStride = start.Data[j:], start.Stride
+			}
+			multiply(&b)
+		}
+		start = dst
+	}
+}
+
+// timesNarrow is times on the transposes, so that vectors run across the rows of x.
+func (p *Packed) timesNarrow(dst, start, x Matrix) {
+	t := transposes.Get().(*Matrix)
+	defer transposes.Put(t)
+	t.Resize(p.cols+p.rows, x.Rows)
+	sums, xT := t.Slice(0, p.cols), t.Slice(p.cols, t.Rows)
+	if start.Data == nil {
+		start = Matrix{Rows: dst.Rows, Cols: dst.Cols, Data: zeros[:]}
+	}
+	Transpose(sums, start)
+	Transpose(xT, x)
+	multiply(&block{
+		rows: sums.Rows, cols: sums.Cols, depth: p.rows,
+		dst: sums.Data, dstStride: t.Stride, start: sums.Data, startStride: t.Stride,
+		a: p.panels.Data, aStride: p.rows, b: xT.Data, bStride: t.Stride,
+	})
+	Transpose(dst, sums)
 }
 
 // finish applies what follows the product to the rows from i up to end.
@@ -142,31 +183,6 @@ type block struct {
 
 	dst, start, a, b                         []float32
 	dstStride, startStride, aStride, bStride int
-}
-
-// zeros is as wide as the widest tile.
-var zeros [64]float32
-
-// times multiplies with w for b, a panel at a time. A nil start stands for zero.
-func (b *block) times(w *Packed) {
-	part := *b
-	for k := 0; k == 0 || k < w.rows; k += blockDepth {
-		part.a, part.depth = b.a[k:], min(blockDepth, w.rows-k)
-		for j := 0; j < w.cols; j += w.panels.Cols {
-			panel := w.panel(j)
-			part.cols, part.b, part.bStride = panel.Cols, panel.Data[k*panel.Stride:], panel.Stride
-			part.dst = b.dst[j:]
-			switch {
-			case k > 0:
-				part.start, part.startStride = part.dst, part.dstStride
-			case b.start == nil:
-				part.start = zeros[:]
-			default:
-				part.start = b.start[j:]
-			}
-			multiply(&part)
-		}
-	}
 }
 
 // multiplyGo stores start + a·b in dst.
