@@ -21,8 +21,10 @@ type grammar struct {
 	Quiet bool `short:"q" help:"Print no progress and no notes."`
 
 	Sample sampleCommand `cmd:"" group:"Making rows" help:"Draw rows from a model, or rows like a table's."`
+	Impute imputeCommand `cmd:"" group:"Making rows" help:"Fill the blanks of a table, and change no other cell."`
 
-	Train trainCommand `cmd:"" group:"Models" help:"Train a model on a table or on points."`
+	Train   trainCommand   `cmd:"" group:"Models" help:"Train a model on a table or on points."`
+	Inspect inspectCommand `cmd:"" group:"Models" help:"Show the columns inferred from a table, or stored in a model."`
 
 	Serve  serveCommand  `cmd:"" group:"Clusters" help:"Run a whole cluster in one process, which more workers can join."`
 	Jobs   jobsCommand   `cmd:"" group:"Clusters" help:"List a cluster's jobs and workers."`
