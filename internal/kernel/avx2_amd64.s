@@ -2515,13 +2515,13 @@ done30:
 // func allFiniteAVX2(x []float32) (finite bool)
 // Requires: AVX, AVX2
 TEXT ·allFiniteAVX2(SB), NOSPLIT, $0-25
-	MOVQ         x_base+0(FP), AX
-	VBROADCASTSS constants<>+608(SB), Y0
-	VBROADCASTSS constants<>+0(SB), Y1
-	MOVQ         x_len+8(FP), CX
-	MOVQ         $+0, DX
-	CMPQ         CX, $+32
-	JLT          done2
+	MOVQ    x_base+0(FP), AX
+	VMOVUPS constants<>+608(SB), Y0
+	VMOVUPS constants<>+0(SB), Y1
+	MOVQ    x_len+8(FP), CX
+	MOVQ    $+0, DX
+	CMPQ    CX, $+32
+	JLT     done2
 
 loop1:
 	VPAND   (AX)(DX*4), Y0, Y2
@@ -2560,12 +2560,12 @@ done4:
 	VPMAXSD      Y0, Y1, Y1
 
 done5:
-	VBROADCASTSS constants<>+640(SB), Y0
-	VPADDD       Y0, Y1, Y0
-	VMOVMSKPS    Y0, AX
-	TESTL        AX, AX
-	SETEQ        AL
-	MOVB         AL, finite+24(FP)
+	VMOVUPS   constants<>+640(SB), Y0
+	VPADDD    Y0, Y1, Y0
+	VMOVMSKPS Y0, AX
+	TESTL     AX, AX
+	SETEQ     AL
+	MOVB      AL, finite+24(FP)
 	VZEROUPPER
 	RET
 
@@ -2592,7 +2592,7 @@ loop1:
 	VBROADCASTSS 4(AX), Y4
 	VFMADD231PS  Y0, Y4, Y3
 	VFMADD231PS  Y1, Y4, Y2
-	VBROADCASTSS constants<>+608(SB), Y4
+	VMOVUPS      constants<>+608(SB), Y4
 	VPAND        Y4, Y3, Y5
 	VPAND        Y4, Y2, Y4
 	VBROADCASTSS constants<>+672(SB), Y6
@@ -2654,7 +2654,7 @@ loop3:
 	VMULPS       (BX)(R9*4), Y1, Y1
 	VBROADCASTSS 4(AX), Y2
 	VFMADD231PS  Y0, Y2, Y1
-	VBROADCASTSS constants<>+608(SB), Y2
+	VMOVUPS      constants<>+608(SB), Y2
 	VPAND        Y2, Y1, Y2
 	VBROADCASTSS constants<>+672(SB), Y3
 	VCMPPS       $0x05, Y3, Y2, Y2
@@ -2699,7 +2699,7 @@ done4:
 	VMULPS       Y3, Y2, Y2
 	VBROADCASTSS 4(AX), Y3
 	VFMADD231PS  Y1, Y3, Y2
-	VBROADCASTSS constants<>+608(SB), Y3
+	VMOVUPS      constants<>+608(SB), Y3
 	VPAND        Y3, Y2, Y3
 	VBROADCASTSS constants<>+672(SB), Y4
 	VCMPPS       $0x05, Y4, Y3, Y3
@@ -2741,453 +2741,353 @@ TEXT ·philoxAVX2(SB), NOSPLIT, $0-32
 	MOVQ         dst_base+0(FP), CX
 	VBROADCASTSS (AX), Y0
 	VPADDD       lanes<>+0(SB), Y0, Y0
-	VBROADCASTSS constants<>+704(SB), Y1
-	VBROADCASTSS constants<>+736(SB), Y2
 	MOVQ         dst_len+8(FP), DX
 	CMPQ         DX, $+64
 	JLT          done2
 
 loop1:
-	VMOVUPS      Y0, Y3
-	VPSRLQ       $0x20, Y0, Y4
-	VBROADCASTSS 4(AX), Y5
-	VBROADCASTSS 8(AX), Y6
-	VBROADCASTSS 12(AX), Y7
-	VBROADCASTSS 16(AX), Y8
-	VBROADCASTSS 20(AX), Y9
-	VPMULUDQ     Y1, Y3, Y3
-	VPMULUDQ     Y1, Y4, Y4
-	VPMULUDQ     Y2, Y6, Y6
-	VPXOR        Y8, Y5, Y5
-	VPSHUFD      $0xb1, Y6, Y10
+	VBROADCASTSS 4(AX), Y1
+	VBROADCASTSS 8(AX), Y2
+	VBROADCASTSS 12(AX), Y3
+	VMOVUPS      Y0, Y4
+	VMOVUPS      constants<>+704(SB), Y5
+	VPADDD       Y5, Y0, Y0
+	VMOVUPS      Y0, Y5
+	VMOVUPS      constants<>+704(SB), Y6
+	VPADDD       Y6, Y0, Y0
+	VBROADCASTSS 16(AX), Y6
+	VBROADCASTSS 20(AX), Y7
+	VPXOR        Y6, Y1, Y1
+	VPXOR        Y7, Y3, Y3
+	VPUNPCKLDQ   Y4, Y4, Y8
+	VPUNPCKLDQ   Y5, Y5, Y9
+	VPMULUDQ     constants<>+736(SB), Y8, Y8
+	VPMULUDQ     constants<>+736(SB), Y9, Y9
+	VPUNPCKHDQ   Y4, Y4, Y4
+	VPUNPCKHDQ   Y5, Y5, Y5
+	VPMULUDQ     constants<>+736(SB), Y4, Y4
+	VPMULUDQ     constants<>+736(SB), Y5, Y5
+	VSHUFPS      $0xdd, Y4, Y8, Y10
+	VSHUFPS      $0xdd, Y5, Y9, Y11
+	VSHUFPS      $0x88, Y4, Y8, Y4
+	VSHUFPS      $0x88, Y5, Y9, Y5
+	VPXOR        Y10, Y3, Y8
+	VPXOR        Y11, Y3, Y3
+	VPUNPCKLDQ   Y2, Y2, Y9
+	VPMULUDQ     constants<>+768(SB), Y9, Y9
+	VPUNPCKHDQ   Y2, Y2, Y2
+	VPMULUDQ     constants<>+768(SB), Y2, Y2
+	VSHUFPS      $0xdd, Y2, Y9, Y10
+	VSHUFPS      $0x88, Y2, Y9, Y2
+	VPXOR        Y10, Y1, Y1
+	VPADDD       constants<>+800(SB), Y6, Y6
+	VPADDD       constants<>+832(SB), Y7, Y7
+	VPXOR        Y6, Y2, Y2
+	VPXOR        Y7, Y4, Y4
+	VPXOR        Y7, Y5, Y5
+	VPUNPCKLDQ   Y1, Y1, Y9
+	VPMULUDQ     constants<>+736(SB), Y9, Y9
+	VPUNPCKHDQ   Y1, Y1, Y1
+	VPMULUDQ     constants<>+736(SB), Y1, Y1
+	VSHUFPS      $0xdd, Y1, Y9, Y10
+	VSHUFPS      $0x88, Y1, Y9, Y1
+	VPXOR        Y10, Y4, Y4
 	VPXOR        Y10, Y5, Y5
-	VPXOR        Y9, Y7, Y7
-	VPSHUFD      $0xb1, Y3, Y10
-	VPSHUFD      $0xb1, Y4, Y11
-	VPXOR        Y10, Y7, Y10
-	VPXOR        Y11, Y7, Y7
-	VBROADCASTSS constants<>+768(SB), Y11
-	VPADDD       Y11, Y8, Y8
-	VBROADCASTSS constants<>+800(SB), Y11
-	VPADDD       Y11, Y9, Y9
-	VPMULUDQ     Y1, Y5, Y5
-	VPMULUDQ     Y2, Y10, Y10
-	VPMULUDQ     Y2, Y7, Y7
-	VPXOR        Y8, Y6, Y6
-	VPSHUFD      $0xb1, Y10, Y11
-	VPSHUFD      $0xb1, Y7, Y12
-	VPXOR        Y11, Y6, Y11
-	VPXOR        Y12, Y6, Y6
-	VPXOR        Y9, Y3, Y3
-	VPXOR        Y9, Y4, Y4
-	VPSHUFD      $0xb1, Y5, Y12
-	VPXOR        Y12, Y3, Y3
-	VPXOR        Y12, Y4, Y4
-	VBROADCASTSS constants<>+768(SB), Y12
-	VPADDD       Y12, Y8, Y8
-	VBROADCASTSS constants<>+800(SB), Y12
-	VPADDD       Y12, Y9, Y9
-	VPMULUDQ     Y1, Y11, Y11
-	VPMULUDQ     Y1, Y6, Y6
-	VPMULUDQ     Y2, Y3, Y3
-	VPMULUDQ     Y2, Y4, Y4
-	VPXOR        Y8, Y10, Y10
-	VPXOR        Y8, Y7, Y7
-	VPSHUFD      $0xb1, Y3, Y12
-	VPSHUFD      $0xb1, Y4, Y13
-	VPXOR        Y12, Y10, Y10
-	VPXOR        Y13, Y7, Y7
-	VPXOR        Y9, Y5, Y5
-	VPSHUFD      $0xb1, Y11, Y12
-	VPSHUFD      $0xb1, Y6, Y13
-	VPXOR        Y12, Y5, Y12
-	VPXOR        Y13, Y5, Y5
-	VBROADCASTSS constants<>+768(SB), Y13
-	VPADDD       Y13, Y8, Y8
-	VBROADCASTSS constants<>+800(SB), Y13
-	VPADDD       Y13, Y9, Y9
-	VPMULUDQ     Y1, Y10, Y10
-	VPMULUDQ     Y1, Y7, Y7
-	VPMULUDQ     Y2, Y12, Y12
-	VPMULUDQ     Y2, Y5, Y5
-	VPXOR        Y8, Y3, Y3
-	VPXOR        Y8, Y4, Y4
-	VPSHUFD      $0xb1, Y12, Y13
-	VPSHUFD      $0xb1, Y5, Y14
-	VPXOR        Y13, Y3, Y3
-	VPXOR        Y14, Y4, Y4
-	VPXOR        Y9, Y11, Y11
-	VPXOR        Y9, Y6, Y6
-	VPSHUFD      $0xb1, Y10, Y13
-	VPSHUFD      $0xb1, Y7, Y14
-	VPXOR        Y13, Y11, Y11
-	VPXOR        Y14, Y6, Y6
-	VBROADCASTSS constants<>+768(SB), Y13
-	VPADDD       Y13, Y8, Y8
-	VBROADCASTSS constants<>+800(SB), Y13
-	VPADDD       Y13, Y9, Y9
-	VPMULUDQ     Y1, Y3, Y3
-	VPMULUDQ     Y1, Y4, Y4
-	VPMULUDQ     Y2, Y11, Y11
-	VPMULUDQ     Y2, Y6, Y6
-	VPXOR        Y8, Y12, Y12
-	VPXOR        Y8, Y5, Y5
-	VPSHUFD      $0xb1, Y11, Y13
-	VPSHUFD      $0xb1, Y6, Y14
-	VPXOR        Y13, Y12, Y12
+	VPUNPCKLDQ   Y8, Y8, Y9
+	VPUNPCKLDQ   Y3, Y3, Y10
+	VPMULUDQ     constants<>+768(SB), Y9, Y9
+	VPMULUDQ     constants<>+768(SB), Y10, Y10
+	VPUNPCKHDQ   Y8, Y8, Y8
+	VPUNPCKHDQ   Y3, Y3, Y3
+	VPMULUDQ     constants<>+768(SB), Y8, Y8
+	VPMULUDQ     constants<>+768(SB), Y3, Y3
+	VSHUFPS      $0xdd, Y8, Y9, Y11
+	VSHUFPS      $0xdd, Y3, Y10, Y12
+	VSHUFPS      $0x88, Y8, Y9, Y8
+	VSHUFPS      $0x88, Y3, Y10, Y3
+	VPXOR        Y11, Y2, Y9
+	VPXOR        Y12, Y2, Y2
+	VPADDD       constants<>+800(SB), Y6, Y6
+	VPADDD       constants<>+832(SB), Y7, Y7
+	VPXOR        Y6, Y8, Y8
+	VPXOR        Y6, Y3, Y3
+	VPXOR        Y7, Y1, Y1
+	VPUNPCKLDQ   Y9, Y9, Y10
+	VPUNPCKLDQ   Y2, Y2, Y11
+	VPMULUDQ     constants<>+736(SB), Y10, Y10
+	VPMULUDQ     constants<>+736(SB), Y11, Y11
+	VPUNPCKHDQ   Y9, Y9, Y9
+	VPUNPCKHDQ   Y2, Y2, Y2
+	VPMULUDQ     constants<>+736(SB), Y9, Y9
+	VPMULUDQ     constants<>+736(SB), Y2, Y2
+	VSHUFPS      $0xdd, Y9, Y10, Y12
+	VSHUFPS      $0xdd, Y2, Y11, Y13
+	VSHUFPS      $0x88, Y9, Y10, Y9
+	VSHUFPS      $0x88, Y2, Y11, Y2
+	VPXOR        Y12, Y1, Y10
+	VPXOR        Y13, Y1, Y1
+	VPUNPCKLDQ   Y4, Y4, Y11
+	VPUNPCKLDQ   Y5, Y5, Y12
+	VPMULUDQ     constants<>+768(SB), Y11, Y11
+	VPMULUDQ     constants<>+768(SB), Y12, Y12
+	VPUNPCKHDQ   Y4, Y4, Y4
+	VPUNPCKHDQ   Y5, Y5, Y5
+	VPMULUDQ     constants<>+768(SB), Y4, Y4
+	VPMULUDQ     constants<>+768(SB), Y5, Y5
+	VSHUFPS      $0xdd, Y4, Y11, Y13
+	VSHUFPS      $0xdd, Y5, Y12, Y14
+	VSHUFPS      $0x88, Y4, Y11, Y4
+	VSHUFPS      $0x88, Y5, Y12, Y5
+	VPXOR        Y13, Y8, Y8
+	VPXOR        Y14, Y3, Y3
+	VPADDD       constants<>+800(SB), Y6, Y6
+	VPADDD       constants<>+832(SB), Y7, Y7
+	VPXOR        Y6, Y4, Y4
+	VPXOR        Y6, Y5, Y5
+	VPXOR        Y7, Y9, Y9
+	VPXOR        Y7, Y2, Y2
+	VPUNPCKLDQ   Y8, Y8, Y11
+	VPUNPCKLDQ   Y3, Y3, Y12
+	VPMULUDQ     constants<>+736(SB), Y11, Y11
+	VPMULUDQ     constants<>+736(SB), Y12, Y12
+	VPUNPCKHDQ   Y8, Y8, Y8
+	VPUNPCKHDQ   Y3, Y3, Y3
+	VPMULUDQ     constants<>+736(SB), Y8, Y8
+	VPMULUDQ     constants<>+736(SB), Y3, Y3
+	VSHUFPS      $0xdd, Y8, Y11, Y13
+	VSHUFPS      $0xdd, Y3, Y12, Y14
+	VSHUFPS      $0x88, Y8, Y11, Y8
+	VSHUFPS      $0x88, Y3, Y12, Y3
+	VPXOR        Y13, Y9, Y9
+	VPXOR        Y14, Y2, Y2
+	VPUNPCKLDQ   Y10, Y10, Y11
+	VPUNPCKLDQ   Y1, Y1, Y12
+	VPMULUDQ     constants<>+768(SB), Y11, Y11
+	VPMULUDQ     constants<>+768(SB), Y12, Y12
+	VPUNPCKHDQ   Y10, Y10, Y10
+	VPUNPCKHDQ   Y1, Y1, Y1
+	VPMULUDQ     constants<>+768(SB), Y10, Y10
+	VPMULUDQ     constants<>+768(SB), Y1, Y1
+	VSHUFPS      $0xdd, Y10, Y11, Y13
+	VSHUFPS      $0xdd, Y1, Y12, Y14
+	VSHUFPS      $0x88, Y10, Y11, Y10
+	VSHUFPS      $0x88, Y1, Y12, Y1
+	VPXOR        Y13, Y4, Y4
 	VPXOR        Y14, Y5, Y5
-	VPXOR        Y9, Y10, Y10
-	VPXOR        Y9, Y7, Y7
-	VPSHUFD      $0xb1, Y3, Y13
-	VPSHUFD      $0xb1, Y4, Y14
+	VPADDD       constants<>+800(SB), Y6, Y6
+	VPADDD       constants<>+832(SB), Y7, Y7
+	VPXOR        Y6, Y10, Y10
+	VPXOR        Y6, Y1, Y1
+	VPXOR        Y7, Y8, Y8
+	VPXOR        Y7, Y3, Y3
+	VPUNPCKLDQ   Y4, Y4, Y11
+	VPUNPCKLDQ   Y5, Y5, Y12
+	VPMULUDQ     constants<>+736(SB), Y11, Y11
+	VPMULUDQ     constants<>+736(SB), Y12, Y12
+	VPUNPCKHDQ   Y4, Y4, Y4
+	VPUNPCKHDQ   Y5, Y5, Y5
+	VPMULUDQ     constants<>+736(SB), Y4, Y4
+	VPMULUDQ     constants<>+736(SB), Y5, Y5
+	VSHUFPS      $0xdd, Y4, Y11, Y13
+	VSHUFPS      $0xdd, Y5, Y12, Y14
+	VSHUFPS      $0x88, Y4, Y11, Y4
+	VSHUFPS      $0x88, Y5, Y12, Y5
+	VPXOR        Y13, Y8, Y8
+	VPXOR        Y14, Y3, Y3
+	VPUNPCKLDQ   Y9, Y9, Y11
+	VPUNPCKLDQ   Y2, Y2, Y12
+	VPMULUDQ     constants<>+768(SB), Y11, Y11
+	VPMULUDQ     constants<>+768(SB), Y12, Y12
+	VPUNPCKHDQ   Y9, Y9, Y9
+	VPUNPCKHDQ   Y2, Y2, Y2
+	VPMULUDQ     constants<>+768(SB), Y9, Y9
+	VPMULUDQ     constants<>+768(SB), Y2, Y2
+	VSHUFPS      $0xdd, Y9, Y11, Y13
+	VSHUFPS      $0xdd, Y2, Y12, Y14
+	VSHUFPS      $0x88, Y9, Y11, Y9
+	VSHUFPS      $0x88, Y2, Y12, Y2
 	VPXOR        Y13, Y10, Y10
-	VPXOR        Y14, Y7, Y7
-	VBROADCASTSS constants<>+768(SB), Y13
-	VPADDD       Y13, Y8, Y8
-	VBROADCASTSS constants<>+800(SB), Y13
-	VPADDD       Y13, Y9, Y9
-	VPMULUDQ     Y1, Y12, Y12
-	VPMULUDQ     Y1, Y5, Y5
-	VPMULUDQ     Y2, Y10, Y10
-	VPMULUDQ     Y2, Y7, Y7
-	VPXOR        Y8, Y11, Y11
-	VPXOR        Y8, Y6, Y6
-	VPSHUFD      $0xb1, Y10, Y13
-	VPSHUFD      $0xb1, Y7, Y14
-	VPXOR        Y13, Y11, Y11
-	VPXOR        Y14, Y6, Y6
-	VPXOR        Y9, Y3, Y3
-	VPXOR        Y9, Y4, Y4
-	VPSHUFD      $0xb1, Y12, Y13
-	VPSHUFD      $0xb1, Y5, Y14
-	VPXOR        Y13, Y3, Y3
-	VPXOR        Y14, Y4, Y4
-	VBROADCASTSS constants<>+768(SB), Y13
-	VPADDD       Y13, Y8, Y8
-	VBROADCASTSS constants<>+800(SB), Y13
-	VPADDD       Y13, Y9, Y9
-	VPMULUDQ     Y1, Y11, Y11
-	VPMULUDQ     Y1, Y6, Y6
-	VPMULUDQ     Y2, Y3, Y3
-	VPMULUDQ     Y2, Y4, Y4
-	VPXOR        Y8, Y10, Y10
-	VPXOR        Y8, Y7, Y7
-	VPSHUFD      $0xb1, Y3, Y13
-	VPSHUFD      $0xb1, Y4, Y14
-	VPXOR        Y13, Y10, Y10
-	VPXOR        Y14, Y7, Y7
-	VPXOR        Y9, Y12, Y12
-	VPXOR        Y9, Y5, Y5
-	VPSHUFD      $0xb1, Y11, Y13
-	VPSHUFD      $0xb1, Y6, Y14
-	VPXOR        Y13, Y12, Y12
+	VPXOR        Y14, Y1, Y1
+	VPADDD       constants<>+800(SB), Y6, Y6
+	VPADDD       constants<>+832(SB), Y7, Y7
+	VPXOR        Y6, Y9, Y9
+	VPXOR        Y6, Y2, Y2
+	VPXOR        Y7, Y4, Y4
+	VPXOR        Y7, Y5, Y5
+	VPUNPCKLDQ   Y10, Y10, Y11
+	VPUNPCKLDQ   Y1, Y1, Y12
+	VPMULUDQ     constants<>+736(SB), Y11, Y11
+	VPMULUDQ     constants<>+736(SB), Y12, Y12
+	VPUNPCKHDQ   Y10, Y10, Y10
+	VPUNPCKHDQ   Y1, Y1, Y1
+	VPMULUDQ     constants<>+736(SB), Y10, Y10
+	VPMULUDQ     constants<>+736(SB), Y1, Y1
+	VSHUFPS      $0xdd, Y10, Y11, Y13
+	VSHUFPS      $0xdd, Y1, Y12, Y14
+	VSHUFPS      $0x88, Y10, Y11, Y10
+	VSHUFPS      $0x88, Y1, Y12, Y1
+	VPXOR        Y13, Y4, Y4
 	VPXOR        Y14, Y5, Y5
-	VBROADCASTSS constants<>+768(SB), Y13
-	VPADDD       Y13, Y8, Y8
-	VBROADCASTSS constants<>+800(SB), Y13
-	VPADDD       Y13, Y9, Y9
-	VPMULUDQ     Y1, Y10, Y10
-	VPMULUDQ     Y1, Y7, Y7
-	VPMULUDQ     Y2, Y12, Y12
-	VPMULUDQ     Y2, Y5, Y5
-	VPXOR        Y8, Y3, Y3
-	VPXOR        Y8, Y4, Y4
-	VPSHUFD      $0xb1, Y12, Y13
-	VPSHUFD      $0xb1, Y5, Y14
-	VPXOR        Y13, Y3, Y3
-	VPXOR        Y14, Y4, Y4
-	VPXOR        Y9, Y11, Y11
-	VPXOR        Y9, Y6, Y6
-	VPSHUFD      $0xb1, Y10, Y13
-	VPSHUFD      $0xb1, Y7, Y14
-	VPXOR        Y13, Y11, Y11
-	VPXOR        Y14, Y6, Y6
-	VBROADCASTSS constants<>+768(SB), Y13
-	VPADDD       Y13, Y8, Y8
-	VBROADCASTSS constants<>+800(SB), Y13
-	VPADDD       Y13, Y9, Y9
-	VPMULUDQ     Y1, Y3, Y3
-	VPMULUDQ     Y1, Y4, Y4
-	VPMULUDQ     Y2, Y11, Y11
-	VPMULUDQ     Y2, Y6, Y6
-	VPXOR        Y8, Y12, Y12
-	VPXOR        Y8, Y5, Y5
-	VPSHUFD      $0xb1, Y11, Y13
-	VPSHUFD      $0xb1, Y6, Y14
-	VPXOR        Y13, Y12, Y12
-	VPXOR        Y14, Y5, Y5
-	VPXOR        Y9, Y10, Y10
-	VPXOR        Y9, Y7, Y7
-	VPSHUFD      $0xb1, Y3, Y13
-	VPSHUFD      $0xb1, Y4, Y14
+	VPUNPCKLDQ   Y8, Y8, Y11
+	VPUNPCKLDQ   Y3, Y3, Y12
+	VPMULUDQ     constants<>+768(SB), Y11, Y11
+	VPMULUDQ     constants<>+768(SB), Y12, Y12
+	VPUNPCKHDQ   Y8, Y8, Y8
+	VPUNPCKHDQ   Y3, Y3, Y3
+	VPMULUDQ     constants<>+768(SB), Y8, Y8
+	VPMULUDQ     constants<>+768(SB), Y3, Y3
+	VSHUFPS      $0xdd, Y8, Y11, Y13
+	VSHUFPS      $0xdd, Y3, Y12, Y14
+	VSHUFPS      $0x88, Y8, Y11, Y8
+	VSHUFPS      $0x88, Y3, Y12, Y3
+	VPXOR        Y13, Y9, Y9
+	VPXOR        Y14, Y2, Y2
+	VPADDD       constants<>+800(SB), Y6, Y6
+	VPADDD       constants<>+832(SB), Y7, Y7
+	VPXOR        Y6, Y8, Y8
+	VPXOR        Y6, Y3, Y3
+	VPXOR        Y7, Y10, Y10
+	VPXOR        Y7, Y1, Y1
+	VPUNPCKLDQ   Y9, Y9, Y11
+	VPUNPCKLDQ   Y2, Y2, Y12
+	VPMULUDQ     constants<>+736(SB), Y11, Y11
+	VPMULUDQ     constants<>+736(SB), Y12, Y12
+	VPUNPCKHDQ   Y9, Y9, Y9
+	VPUNPCKHDQ   Y2, Y2, Y2
+	VPMULUDQ     constants<>+736(SB), Y9, Y9
+	VPMULUDQ     constants<>+736(SB), Y2, Y2
+	VSHUFPS      $0xdd, Y9, Y11, Y13
+	VSHUFPS      $0xdd, Y2, Y12, Y14
+	VSHUFPS      $0x88, Y9, Y11, Y9
+	VSHUFPS      $0x88, Y2, Y12, Y2
 	VPXOR        Y13, Y10, Y10
-	VPXOR        Y14, Y7, Y7
-	VBROADCASTSS constants<>+768(SB), Y13
-	VPADDD       Y13, Y8, Y8
-	VBROADCASTSS constants<>+800(SB), Y13
-	VPADDD       Y13, Y9, Y9
-	VPMULUDQ     Y1, Y12, Y12
-	VPMULUDQ     Y1, Y5, Y5
-	VPMULUDQ     Y2, Y10, Y10
-	VPMULUDQ     Y2, Y7, Y7
-	VPXOR        Y8, Y11, Y11
-	VPXOR        Y8, Y6, Y6
-	VPSHUFD      $0xb1, Y10, Y13
-	VPSHUFD      $0xb1, Y7, Y14
-	VPXOR        Y13, Y11, Y11
-	VPXOR        Y14, Y6, Y6
-	VPXOR        Y9, Y3, Y3
-	VPXOR        Y9, Y4, Y4
-	VPSHUFD      $0xb1, Y12, Y13
-	VPSHUFD      $0xb1, Y5, Y14
-	VPXOR        Y13, Y3, Y3
-	VPXOR        Y14, Y4, Y4
-	VBROADCASTSS constants<>+768(SB), Y13
-	VPADDD       Y13, Y8, Y8
-	VBROADCASTSS constants<>+800(SB), Y8
-	VPADDD       Y8, Y9, Y9
-	VPSLLQ       $0x20, Y11, Y8
-	VPSRLQ       $0x20, Y8, Y8
-	VPSLLQ       $0x20, Y6, Y6
-	VPOR         Y6, Y8, Y6
-	VMOVUPS      Y6, (CX)
-	VPSLLQ       $0x20, Y10, Y6
-	VPSRLQ       $0x20, Y6, Y6
-	VPSLLQ       $0x20, Y7, Y7
-	VPOR         Y7, Y6, Y6
-	VMOVUPS      Y6, 64(CX)
-	VPSLLQ       $0x20, Y3, Y3
-	VPSRLQ       $0x20, Y3, Y3
-	VPSLLQ       $0x20, Y4, Y4
-	VPOR         Y4, Y3, Y3
-	VMOVUPS      Y3, 128(CX)
-	VPSLLQ       $0x20, Y12, Y3
-	VPSRLQ       $0x20, Y3, Y3
-	VPSLLQ       $0x20, Y5, Y4
-	VPOR         Y4, Y3, Y3
-	VMOVUPS      Y3, 192(CX)
-	VBROADCASTSS constants<>+832(SB), Y3
-	VPADDD       Y3, Y0, Y0
-	VMOVUPS      Y0, Y3
-	VPSRLQ       $0x20, Y0, Y4
-	VBROADCASTSS 4(AX), Y5
-	VBROADCASTSS 8(AX), Y6
-	VBROADCASTSS 12(AX), Y7
-	VBROADCASTSS 16(AX), Y8
-	VBROADCASTSS 20(AX), Y9
-	VPMULUDQ     Y1, Y3, Y3
-	VPMULUDQ     Y1, Y4, Y4
-	VPMULUDQ     Y2, Y6, Y6
-	VPXOR        Y8, Y5, Y5
-	VPSHUFD      $0xb1, Y6, Y10
-	VPXOR        Y10, Y5, Y5
-	VPXOR        Y9, Y7, Y7
-	VPSHUFD      $0xb1, Y3, Y10
-	VPSHUFD      $0xb1, Y4, Y11
-	VPXOR        Y10, Y7, Y10
-	VPXOR        Y11, Y7, Y7
-	VBROADCASTSS constants<>+768(SB), Y11
-	VPADDD       Y11, Y8, Y8
-	VBROADCASTSS constants<>+800(SB), Y11
-	VPADDD       Y11, Y9, Y9
-	VPMULUDQ     Y1, Y5, Y5
-	VPMULUDQ     Y2, Y10, Y10
-	VPMULUDQ     Y2, Y7, Y7
-	VPXOR        Y8, Y6, Y6
-	VPSHUFD      $0xb1, Y10, Y11
-	VPSHUFD      $0xb1, Y7, Y12
-	VPXOR        Y11, Y6, Y11
-	VPXOR        Y12, Y6, Y6
-	VPXOR        Y9, Y3, Y3
-	VPXOR        Y9, Y4, Y4
-	VPSHUFD      $0xb1, Y5, Y12
-	VPXOR        Y12, Y3, Y3
-	VPXOR        Y12, Y4, Y4
-	VBROADCASTSS constants<>+768(SB), Y12
-	VPADDD       Y12, Y8, Y8
-	VBROADCASTSS constants<>+800(SB), Y12
-	VPADDD       Y12, Y9, Y9
-	VPMULUDQ     Y1, Y11, Y11
-	VPMULUDQ     Y1, Y6, Y6
-	VPMULUDQ     Y2, Y3, Y3
-	VPMULUDQ     Y2, Y4, Y4
-	VPXOR        Y8, Y10, Y10
-	VPXOR        Y8, Y7, Y7
-	VPSHUFD      $0xb1, Y3, Y12
-	VPSHUFD      $0xb1, Y4, Y13
-	VPXOR        Y12, Y10, Y10
-	VPXOR        Y13, Y7, Y7
-	VPXOR        Y9, Y5, Y5
-	VPSHUFD      $0xb1, Y11, Y12
-	VPSHUFD      $0xb1, Y6, Y13
-	VPXOR        Y12, Y5, Y12
-	VPXOR        Y13, Y5, Y5
-	VBROADCASTSS constants<>+768(SB), Y13
-	VPADDD       Y13, Y8, Y8
-	VBROADCASTSS constants<>+800(SB), Y13
-	VPADDD       Y13, Y9, Y9
-	VPMULUDQ     Y1, Y10, Y10
-	VPMULUDQ     Y1, Y7, Y7
-	VPMULUDQ     Y2, Y12, Y12
-	VPMULUDQ     Y2, Y5, Y5
-	VPXOR        Y8, Y3, Y3
-	VPXOR        Y8, Y4, Y4
-	VPSHUFD      $0xb1, Y12, Y13
-	VPSHUFD      $0xb1, Y5, Y14
-	VPXOR        Y13, Y3, Y3
-	VPXOR        Y14, Y4, Y4
-	VPXOR        Y9, Y11, Y11
-	VPXOR        Y9, Y6, Y6
-	VPSHUFD      $0xb1, Y10, Y13
-	VPSHUFD      $0xb1, Y7, Y14
-	VPXOR        Y13, Y11, Y11
-	VPXOR        Y14, Y6, Y6
-	VBROADCASTSS constants<>+768(SB), Y13
-	VPADDD       Y13, Y8, Y8
-	VBROADCASTSS constants<>+800(SB), Y13
-	VPADDD       Y13, Y9, Y9
-	VPMULUDQ     Y1, Y3, Y3
-	VPMULUDQ     Y1, Y4, Y4
-	VPMULUDQ     Y2, Y11, Y11
-	VPMULUDQ     Y2, Y6, Y6
-	VPXOR        Y8, Y12, Y12
-	VPXOR        Y8, Y5, Y5
-	VPSHUFD      $0xb1, Y11, Y13
-	VPSHUFD      $0xb1, Y6, Y14
-	VPXOR        Y13, Y12, Y12
+	VPXOR        Y14, Y1, Y1
+	VPUNPCKLDQ   Y4, Y4, Y11
+	VPUNPCKLDQ   Y5, Y5, Y12
+	VPMULUDQ     constants<>+768(SB), Y11, Y11
+	VPMULUDQ     constants<>+768(SB), Y12, Y12
+	VPUNPCKHDQ   Y4, Y4, Y4
+	VPUNPCKHDQ   Y5, Y5, Y5
+	VPMULUDQ     constants<>+768(SB), Y4, Y4
+	VPMULUDQ     constants<>+768(SB), Y5, Y5
+	VSHUFPS      $0xdd, Y4, Y11, Y13
+	VSHUFPS      $0xdd, Y5, Y12, Y14
+	VSHUFPS      $0x88, Y4, Y11, Y4
+	VSHUFPS      $0x88, Y5, Y12, Y5
+	VPXOR        Y13, Y8, Y8
+	VPXOR        Y14, Y3, Y3
+	VPADDD       constants<>+800(SB), Y6, Y6
+	VPADDD       constants<>+832(SB), Y7, Y7
+	VPXOR        Y6, Y4, Y4
+	VPXOR        Y6, Y5, Y5
+	VPXOR        Y7, Y9, Y9
+	VPXOR        Y7, Y2, Y2
+	VPUNPCKLDQ   Y8, Y8, Y11
+	VPUNPCKLDQ   Y3, Y3, Y12
+	VPMULUDQ     constants<>+736(SB), Y11, Y11
+	VPMULUDQ     constants<>+736(SB), Y12, Y12
+	VPUNPCKHDQ   Y8, Y8, Y8
+	VPUNPCKHDQ   Y3, Y3, Y3
+	VPMULUDQ     constants<>+736(SB), Y8, Y8
+	VPMULUDQ     constants<>+736(SB), Y3, Y3
+	VSHUFPS      $0xdd, Y8, Y11, Y13
+	VSHUFPS      $0xdd, Y3, Y12, Y14
+	VSHUFPS      $0x88, Y8, Y11, Y8
+	VSHUFPS      $0x88, Y3, Y12, Y3
+	VPXOR        Y13, Y9, Y9
+	VPXOR        Y14, Y2, Y2
+	VPUNPCKLDQ   Y10, Y10, Y11
+	VPUNPCKLDQ   Y1, Y1, Y12
+	VPMULUDQ     constants<>+768(SB), Y11, Y11
+	VPMULUDQ     constants<>+768(SB), Y12, Y12
+	VPUNPCKHDQ   Y10, Y10, Y10
+	VPUNPCKHDQ   Y1, Y1, Y1
+	VPMULUDQ     constants<>+768(SB), Y10, Y10
+	VPMULUDQ     constants<>+768(SB), Y1, Y1
+	VSHUFPS      $0xdd, Y10, Y11, Y13
+	VSHUFPS      $0xdd, Y1, Y12, Y14
+	VSHUFPS      $0x88, Y10, Y11, Y10
+	VSHUFPS      $0x88, Y1, Y12, Y1
+	VPXOR        Y13, Y4, Y4
 	VPXOR        Y14, Y5, Y5
-	VPXOR        Y9, Y10, Y10
-	VPXOR        Y9, Y7, Y7
-	VPSHUFD      $0xb1, Y3, Y13
-	VPSHUFD      $0xb1, Y4, Y14
+	VPADDD       constants<>+800(SB), Y6, Y6
+	VPADDD       constants<>+832(SB), Y7, Y7
+	VPXOR        Y6, Y10, Y10
+	VPXOR        Y6, Y1, Y1
+	VPXOR        Y7, Y8, Y8
+	VPXOR        Y7, Y3, Y3
+	VPUNPCKLDQ   Y4, Y4, Y11
+	VPUNPCKLDQ   Y5, Y5, Y12
+	VPMULUDQ     constants<>+736(SB), Y11, Y11
+	VPMULUDQ     constants<>+736(SB), Y12, Y12
+	VPUNPCKHDQ   Y4, Y4, Y4
+	VPUNPCKHDQ   Y5, Y5, Y5
+	VPMULUDQ     constants<>+736(SB), Y4, Y4
+	VPMULUDQ     constants<>+736(SB), Y5, Y5
+	VSHUFPS      $0xdd, Y4, Y11, Y13
+	VSHUFPS      $0xdd, Y5, Y12, Y14
+	VSHUFPS      $0x88, Y4, Y11, Y4
+	VSHUFPS      $0x88, Y5, Y12, Y5
+	VPXOR        Y13, Y8, Y8
+	VPXOR        Y14, Y3, Y3
+	VPUNPCKLDQ   Y9, Y9, Y11
+	VPUNPCKLDQ   Y2, Y2, Y12
+	VPMULUDQ     constants<>+768(SB), Y11, Y11
+	VPMULUDQ     constants<>+768(SB), Y12, Y12
+	VPUNPCKHDQ   Y9, Y9, Y9
+	VPUNPCKHDQ   Y2, Y2, Y2
+	VPMULUDQ     constants<>+768(SB), Y9, Y9
+	VPMULUDQ     constants<>+768(SB), Y2, Y2
+	VSHUFPS      $0xdd, Y9, Y11, Y13
+	VSHUFPS      $0xdd, Y2, Y12, Y14
+	VSHUFPS      $0x88, Y9, Y11, Y9
+	VSHUFPS      $0x88, Y2, Y12, Y2
 	VPXOR        Y13, Y10, Y10
-	VPXOR        Y14, Y7, Y7
-	VBROADCASTSS constants<>+768(SB), Y13
-	VPADDD       Y13, Y8, Y8
-	VBROADCASTSS constants<>+800(SB), Y13
-	VPADDD       Y13, Y9, Y9
-	VPMULUDQ     Y1, Y12, Y12
-	VPMULUDQ     Y1, Y5, Y5
-	VPMULUDQ     Y2, Y10, Y10
-	VPMULUDQ     Y2, Y7, Y7
-	VPXOR        Y8, Y11, Y11
-	VPXOR        Y8, Y6, Y6
-	VPSHUFD      $0xb1, Y10, Y13
-	VPSHUFD      $0xb1, Y7, Y14
-	VPXOR        Y13, Y11, Y11
-	VPXOR        Y14, Y6, Y6
-	VPXOR        Y9, Y3, Y3
-	VPXOR        Y9, Y4, Y4
-	VPSHUFD      $0xb1, Y12, Y13
-	VPSHUFD      $0xb1, Y5, Y14
-	VPXOR        Y13, Y3, Y3
-	VPXOR        Y14, Y4, Y4
-	VBROADCASTSS constants<>+768(SB), Y13
-	VPADDD       Y13, Y8, Y8
-	VBROADCASTSS constants<>+800(SB), Y13
-	VPADDD       Y13, Y9, Y9
-	VPMULUDQ     Y1, Y11, Y11
-	VPMULUDQ     Y1, Y6, Y6
-	VPMULUDQ     Y2, Y3, Y3
-	VPMULUDQ     Y2, Y4, Y4
-	VPXOR        Y8, Y10, Y10
-	VPXOR        Y8, Y7, Y7
-	VPSHUFD      $0xb1, Y3, Y13
-	VPSHUFD      $0xb1, Y4, Y14
-	VPXOR        Y13, Y10, Y10
-	VPXOR        Y14, Y7, Y7
-	VPXOR        Y9, Y12, Y12
-	VPXOR        Y9, Y5, Y5
-	VPSHUFD      $0xb1, Y11, Y13
-	VPSHUFD      $0xb1, Y6, Y14
-	VPXOR        Y13, Y12, Y12
+	VPXOR        Y14, Y1, Y1
+	VPADDD       constants<>+800(SB), Y6, Y6
+	VPADDD       constants<>+832(SB), Y7, Y7
+	VPXOR        Y6, Y9, Y9
+	VPXOR        Y6, Y2, Y2
+	VPXOR        Y7, Y4, Y4
+	VPXOR        Y7, Y5, Y5
+	VPUNPCKLDQ   Y10, Y10, Y11
+	VPUNPCKLDQ   Y1, Y1, Y12
+	VPMULUDQ     constants<>+736(SB), Y11, Y11
+	VPMULUDQ     constants<>+736(SB), Y12, Y12
+	VPUNPCKHDQ   Y10, Y10, Y10
+	VPUNPCKHDQ   Y1, Y1, Y1
+	VPMULUDQ     constants<>+736(SB), Y10, Y10
+	VPMULUDQ     constants<>+736(SB), Y1, Y1
+	VSHUFPS      $0xdd, Y10, Y11, Y13
+	VSHUFPS      $0xdd, Y1, Y12, Y14
+	VSHUFPS      $0x88, Y10, Y11, Y10
+	VSHUFPS      $0x88, Y1, Y12, Y1
+	VPXOR        Y13, Y4, Y4
 	VPXOR        Y14, Y5, Y5
-	VBROADCASTSS constants<>+768(SB), Y13
-	VPADDD       Y13, Y8, Y8
-	VBROADCASTSS constants<>+800(SB), Y13
-	VPADDD       Y13, Y9, Y9
-	VPMULUDQ     Y1, Y10, Y10
-	VPMULUDQ     Y1, Y7, Y7
-	VPMULUDQ     Y2, Y12, Y12
-	VPMULUDQ     Y2, Y5, Y5
-	VPXOR        Y8, Y3, Y3
-	VPXOR        Y8, Y4, Y4
-	VPSHUFD      $0xb1, Y12, Y13
-	VPSHUFD      $0xb1, Y5, Y14
-	VPXOR        Y13, Y3, Y3
-	VPXOR        Y14, Y4, Y4
-	VPXOR        Y9, Y11, Y11
-	VPXOR        Y9, Y6, Y6
-	VPSHUFD      $0xb1, Y10, Y13
-	VPSHUFD      $0xb1, Y7, Y14
-	VPXOR        Y13, Y11, Y11
-	VPXOR        Y14, Y6, Y6
-	VBROADCASTSS constants<>+768(SB), Y13
-	VPADDD       Y13, Y8, Y8
-	VBROADCASTSS constants<>+800(SB), Y13
-	VPADDD       Y13, Y9, Y9
-	VPMULUDQ     Y1, Y3, Y3
-	VPMULUDQ     Y1, Y4, Y4
-	VPMULUDQ     Y2, Y11, Y11
-	VPMULUDQ     Y2, Y6, Y6
-	VPXOR        Y8, Y12, Y12
-	VPXOR        Y8, Y5, Y5
-	VPSHUFD      $0xb1, Y11, Y13
-	VPSHUFD      $0xb1, Y6, Y14
-	VPXOR        Y13, Y12, Y12
-	VPXOR        Y14, Y5, Y5
-	VPXOR        Y9, Y10, Y10
-	VPXOR        Y9, Y7, Y7
-	VPSHUFD      $0xb1, Y3, Y13
-	VPSHUFD      $0xb1, Y4, Y14
-	VPXOR        Y13, Y10, Y10
-	VPXOR        Y14, Y7, Y7
-	VBROADCASTSS constants<>+768(SB), Y13
-	VPADDD       Y13, Y8, Y8
-	VBROADCASTSS constants<>+800(SB), Y13
-	VPADDD       Y13, Y9, Y9
-	VPMULUDQ     Y1, Y12, Y12
-	VPMULUDQ     Y1, Y5, Y5
-	VPMULUDQ     Y2, Y10, Y10
-	VPMULUDQ     Y2, Y7, Y7
-	VPXOR        Y8, Y11, Y11
-	VPXOR        Y8, Y6, Y6
-	VPSHUFD      $0xb1, Y10, Y13
-	VPSHUFD      $0xb1, Y7, Y14
-	VPXOR        Y13, Y11, Y11
-	VPXOR        Y14, Y6, Y6
-	VPXOR        Y9, Y3, Y3
-	VPXOR        Y9, Y4, Y4
-	VPSHUFD      $0xb1, Y12, Y13
-	VPSHUFD      $0xb1, Y5, Y14
-	VPXOR        Y13, Y3, Y3
-	VPXOR        Y14, Y4, Y4
-	VBROADCASTSS constants<>+768(SB), Y13
-	VPADDD       Y13, Y8, Y8
-	VBROADCASTSS constants<>+800(SB), Y8
-	VPADDD       Y8, Y9, Y9
-	VPSLLQ       $0x20, Y11, Y8
-	VPSRLQ       $0x20, Y8, Y8
-	VPSLLQ       $0x20, Y6, Y6
-	VPOR         Y6, Y8, Y6
-	VMOVUPS      Y6, 32(CX)
-	VPSLLQ       $0x20, Y10, Y6
-	VPSRLQ       $0x20, Y6, Y6
-	VPSLLQ       $0x20, Y7, Y7
-	VPOR         Y7, Y6, Y6
-	VMOVUPS      Y6, 96(CX)
-	VPSLLQ       $0x20, Y3, Y3
-	VPSRLQ       $0x20, Y3, Y3
-	VPSLLQ       $0x20, Y4, Y4
-	VPOR         Y4, Y3, Y3
-	VMOVUPS      Y3, 160(CX)
-	VPSLLQ       $0x20, Y12, Y3
-	VPSRLQ       $0x20, Y3, Y3
-	VPSLLQ       $0x20, Y5, Y4
-	VPOR         Y4, Y3, Y3
-	VMOVUPS      Y3, 224(CX)
-	VBROADCASTSS constants<>+832(SB), Y3
-	VPADDD       Y3, Y0, Y0
+	VPUNPCKLDQ   Y8, Y8, Y11
+	VPUNPCKLDQ   Y3, Y3, Y12
+	VPMULUDQ     constants<>+768(SB), Y11, Y11
+	VPMULUDQ     constants<>+768(SB), Y12, Y12
+	VPUNPCKHDQ   Y8, Y8, Y8
+	VPUNPCKHDQ   Y3, Y3, Y3
+	VPMULUDQ     constants<>+768(SB), Y8, Y8
+	VPMULUDQ     constants<>+768(SB), Y3, Y3
+	VSHUFPS      $0xdd, Y8, Y11, Y13
+	VSHUFPS      $0xdd, Y3, Y12, Y14
+	VSHUFPS      $0x88, Y8, Y11, Y8
+	VSHUFPS      $0x88, Y3, Y12, Y3
+	VPXOR        Y13, Y9, Y9
+	VPXOR        Y14, Y2, Y2
+	VPADDD       constants<>+800(SB), Y6, Y6
+	VPADDD       constants<>+832(SB), Y7, Y7
+	VMOVUPS      Y9, (CX)
+	VMOVUPS      Y2, 32(CX)
+	VMOVUPS      Y8, 64(CX)
+	VMOVUPS      Y3, 96(CX)
+	VMOVUPS      Y4, 128(CX)
+	VMOVUPS      Y5, 160(CX)
+	VMOVUPS      Y10, 192(CX)
+	VMOVUPS      Y1, 224(CX)
 	ADDQ         $+256, CX
 	SUBQ         $+64, DX
 	CMPQ         DX, $+64
@@ -3216,7 +3116,7 @@ loop1:
 	VPSRLD       $0x08, Y1, Y1
 	VPSRLD       $0x08, Y2, Y2
 	VPSRLD       $0x08, Y3, Y3
-	VBROADCASTSS constants<>+864(SB), Y4
+	VMOVUPS      constants<>+864(SB), Y4
 	VPOR         Y4, Y0, Y0
 	VPOR         Y4, Y1, Y1
 	VPOR         Y4, Y2, Y2
@@ -3246,7 +3146,7 @@ done2:
 loop3:
 	VMOVUPS      (CX)(BX*4), Y0
 	VPSRLD       $0x08, Y0, Y0
-	VBROADCASTSS constants<>+864(SB), Y1
+	VMOVUPS      constants<>+864(SB), Y1
 	VPOR         Y1, Y0, Y0
 	VCVTDQ2PS    Y0, Y0
 	VBROADCASTSS constants<>+896(SB), Y1
@@ -3265,7 +3165,7 @@ done4:
 	VPCMPGTD     lanes<>+0(SB), Y0, Y0
 	VMASKMOVPS   (CX)(BX*4), Y0, Y1
 	VPSRLD       $0x08, Y1, Y1
-	VBROADCASTSS constants<>+864(SB), Y2
+	VMOVUPS      constants<>+864(SB), Y2
 	VPOR         Y2, Y1, Y1
 	VCVTDQ2PS    Y1, Y1
 	VBROADCASTSS constants<>+896(SB), Y2
@@ -3304,17 +3204,17 @@ loop1:
 	VFMADD213PS  Y5, Y4, Y1
 	VFMADD213PS  Y5, Y4, Y2
 	VFMADD213PS  Y5, Y4, Y3
-	VBROADCASTSS constants<>+992(SB), Y4
+	VMOVUPS      constants<>+992(SB), Y4
 	VPSUBD       Y4, Y0, Y0
 	VPSUBD       Y4, Y1, Y1
 	VPSUBD       Y4, Y2, Y2
 	VPSUBD       Y4, Y3, Y3
-	VBROADCASTSS constants<>+1024(SB), Y4
+	VMOVUPS      constants<>+1024(SB), Y4
 	VPAND        Y4, Y0, Y5
 	VPAND        Y4, Y1, Y6
 	VPAND        Y4, Y2, Y7
 	VPAND        Y4, Y3, Y4
-	VBROADCASTSS constants<>+992(SB), Y8
+	VMOVUPS      constants<>+992(SB), Y8
 	VPADDD       Y8, Y5, Y5
 	VPADDD       Y8, Y6, Y6
 	VPADDD       Y8, Y7, Y7
@@ -4060,26 +3960,26 @@ DATA constants<>+672(SB)/8, $0x0da242600da24260
 DATA constants<>+680(SB)/8, $0x0da242600da24260
 DATA constants<>+688(SB)/8, $0x0da242600da24260
 DATA constants<>+696(SB)/8, $0x0da242600da24260
-DATA constants<>+704(SB)/8, $0xd2511f53d2511f53
-DATA constants<>+712(SB)/8, $0xd2511f53d2511f53
-DATA constants<>+720(SB)/8, $0xd2511f53d2511f53
-DATA constants<>+728(SB)/8, $0xd2511f53d2511f53
-DATA constants<>+736(SB)/8, $0xcd9e8d57cd9e8d57
-DATA constants<>+744(SB)/8, $0xcd9e8d57cd9e8d57
-DATA constants<>+752(SB)/8, $0xcd9e8d57cd9e8d57
-DATA constants<>+760(SB)/8, $0xcd9e8d57cd9e8d57
-DATA constants<>+768(SB)/8, $0x9e3779b99e3779b9
-DATA constants<>+776(SB)/8, $0x9e3779b99e3779b9
-DATA constants<>+784(SB)/8, $0x9e3779b99e3779b9
-DATA constants<>+792(SB)/8, $0x9e3779b99e3779b9
-DATA constants<>+800(SB)/8, $0xbb67ae85bb67ae85
-DATA constants<>+808(SB)/8, $0xbb67ae85bb67ae85
-DATA constants<>+816(SB)/8, $0xbb67ae85bb67ae85
-DATA constants<>+824(SB)/8, $0xbb67ae85bb67ae85
-DATA constants<>+832(SB)/8, $0x0000000800000008
-DATA constants<>+840(SB)/8, $0x0000000800000008
-DATA constants<>+848(SB)/8, $0x0000000800000008
-DATA constants<>+856(SB)/8, $0x0000000800000008
+DATA constants<>+704(SB)/8, $0x0000000800000008
+DATA constants<>+712(SB)/8, $0x0000000800000008
+DATA constants<>+720(SB)/8, $0x0000000800000008
+DATA constants<>+728(SB)/8, $0x0000000800000008
+DATA constants<>+736(SB)/8, $0xd2511f53d2511f53
+DATA constants<>+744(SB)/8, $0xd2511f53d2511f53
+DATA constants<>+752(SB)/8, $0xd2511f53d2511f53
+DATA constants<>+760(SB)/8, $0xd2511f53d2511f53
+DATA constants<>+768(SB)/8, $0xcd9e8d57cd9e8d57
+DATA constants<>+776(SB)/8, $0xcd9e8d57cd9e8d57
+DATA constants<>+784(SB)/8, $0xcd9e8d57cd9e8d57
+DATA constants<>+792(SB)/8, $0xcd9e8d57cd9e8d57
+DATA constants<>+800(SB)/8, $0x9e3779b99e3779b9
+DATA constants<>+808(SB)/8, $0x9e3779b99e3779b9
+DATA constants<>+816(SB)/8, $0x9e3779b99e3779b9
+DATA constants<>+824(SB)/8, $0x9e3779b99e3779b9
+DATA constants<>+832(SB)/8, $0xbb67ae85bb67ae85
+DATA constants<>+840(SB)/8, $0xbb67ae85bb67ae85
+DATA constants<>+848(SB)/8, $0xbb67ae85bb67ae85
+DATA constants<>+856(SB)/8, $0xbb67ae85bb67ae85
 DATA constants<>+864(SB)/8, $0x0000000100000001
 DATA constants<>+872(SB)/8, $0x0000000100000001
 DATA constants<>+880(SB)/8, $0x0000000100000001

@@ -3340,13 +3340,13 @@ done30:
 // func allFiniteAVX512(x []float32) (finite bool)
 // Requires: AVX, AVX512DQ, AVX512F
 TEXT ·allFiniteAVX512(SB), NOSPLIT, $0-25
-	MOVQ         x_base+0(FP), AX
-	VBROADCASTSS constants<>+1216(SB), Z0
-	VBROADCASTSS constants<>+0(SB), Z1
-	MOVQ         x_len+8(FP), CX
-	MOVQ         $+0, DX
-	CMPQ         CX, $+64
-	JLT          done2
+	MOVQ    x_base+0(FP), AX
+	VMOVUPS constants<>+1216(SB), Z0
+	VMOVUPS constants<>+0(SB), Z1
+	MOVQ    x_len+8(FP), CX
+	MOVQ    $+0, DX
+	CMPQ    CX, $+64
+	JLT     done2
 
 loop1:
 	VPANDD  (AX)(DX*4), Z0, Z2
@@ -3385,13 +3385,13 @@ done4:
 	VPMAXSD      Z0, Z1, Z1
 
 done5:
-	VBROADCASTSS constants<>+1280(SB), Z0
-	VPADDD       Z0, Z1, Z0
-	VPMOVD2M     Z0, K1
-	KMOVW        K1, AX
-	TESTL        AX, AX
-	SETEQ        AL
-	MOVB         AL, finite+24(FP)
+	VMOVUPS  constants<>+1280(SB), Z0
+	VPADDD   Z0, Z1, Z0
+	VPMOVD2M Z0, K1
+	KMOVW    K1, AX
+	TESTL    AX, AX
+	SETEQ    AL
+	MOVB     AL, finite+24(FP)
 	VZEROUPPER
 	RET
 
@@ -3418,7 +3418,7 @@ loop1:
 	VBROADCASTSS 4(AX), Z4
 	VFMADD231PS  Z0, Z4, Z3
 	VFMADD231PS  Z1, Z4, Z2
-	VBROADCASTSS constants<>+1216(SB), Z4
+	VMOVUPS      constants<>+1216(SB), Z4
 	VPANDD       Z4, Z3, Z5
 	VPANDD       Z4, Z2, Z4
 	VBROADCASTSS constants<>+1344(SB), Z6
@@ -3480,7 +3480,7 @@ loop3:
 	VMULPS       (BX)(R9*4), Z1, Z1
 	VBROADCASTSS 4(AX), Z2
 	VFMADD231PS  Z0, Z2, Z1
-	VBROADCASTSS constants<>+1216(SB), Z2
+	VMOVUPS      constants<>+1216(SB), Z2
 	VPANDD       Z2, Z1, Z2
 	VBROADCASTSS constants<>+1344(SB), Z3
 	VCMPPS       $0x05, Z3, Z2, K1
@@ -3525,7 +3525,7 @@ done4:
 	VMULPS       Z2, Z1, Z1
 	VBROADCASTSS 4(AX), Z2
 	VFMADD231PS  Z0, Z2, Z1
-	VBROADCASTSS constants<>+1216(SB), Z2
+	VMOVUPS      constants<>+1216(SB), Z2
 	VPANDD       Z2, Z1, Z2
 	VBROADCASTSS constants<>+1344(SB), Z3
 	VCMPPS       $0x05, Z3, Z2, K2
@@ -3567,233 +3567,203 @@ TEXT ·philoxAVX512(SB), NOSPLIT, $0-32
 	MOVQ         dst_base+0(FP), CX
 	VBROADCASTSS (AX), Z0
 	VPADDD       lanes<>+0(SB), Z0, Z0
-	VBROADCASTSS constants<>+1408(SB), Z1
-	VBROADCASTSS constants<>+1472(SB), Z2
 	MOVQ         dst_len+8(FP), DX
 	CMPQ         DX, $+64
 	JLT          done2
 
 loop1:
-	VMOVUPS      Z0, Z3
-	VPSRLQ       $0x20, Z0, Z4
-	VBROADCASTSS 4(AX), Z5
-	VBROADCASTSS 8(AX), Z6
-	VBROADCASTSS 12(AX), Z7
-	VBROADCASTSS 16(AX), Z8
-	VBROADCASTSS 20(AX), Z9
-	VPMULUDQ     Z1, Z3, Z3
-	VPMULUDQ     Z1, Z4, Z4
-	VPMULUDQ     Z2, Z6, Z6
-	VPXORD       Z8, Z5, Z5
-	VPSHUFD      $0xb1, Z6, Z10
-	VPXORD       Z10, Z5, Z5
-	VPXORD       Z9, Z7, Z7
-	VPSHUFD      $0xb1, Z3, Z10
-	VPSHUFD      $0xb1, Z4, Z11
-	VPXORD       Z10, Z7, Z10
-	VPXORD       Z11, Z7, Z7
-	VBROADCASTSS constants<>+1536(SB), Z11
-	VPADDD       Z11, Z8, Z8
-	VBROADCASTSS constants<>+1600(SB), Z11
-	VPADDD       Z11, Z9, Z9
-	VPMULUDQ     Z1, Z5, Z5
-	VPMULUDQ     Z2, Z10, Z10
-	VPMULUDQ     Z2, Z7, Z7
-	VPXORD       Z8, Z6, Z6
-	VPSHUFD      $0xb1, Z10, Z11
-	VPSHUFD      $0xb1, Z7, Z12
-	VPXORD       Z11, Z6, Z11
-	VPXORD       Z12, Z6, Z6
-	VPXORD       Z9, Z3, Z3
-	VPXORD       Z9, Z4, Z4
-	VPSHUFD      $0xb1, Z5, Z12
-	VPXORD       Z12, Z3, Z3
-	VPXORD       Z12, Z4, Z4
-	VBROADCASTSS constants<>+1536(SB), Z12
-	VPADDD       Z12, Z8, Z8
-	VBROADCASTSS constants<>+1600(SB), Z12
-	VPADDD       Z12, Z9, Z9
-	VPMULUDQ     Z1, Z11, Z11
-	VPMULUDQ     Z1, Z6, Z6
-	VPMULUDQ     Z2, Z3, Z3
-	VPMULUDQ     Z2, Z4, Z4
-	VPXORD       Z8, Z10, Z10
-	VPXORD       Z8, Z7, Z7
-	VPSHUFD      $0xb1, Z3, Z12
-	VPSHUFD      $0xb1, Z4, Z13
-	VPXORD       Z12, Z10, Z10
-	VPXORD       Z13, Z7, Z7
-	VPXORD       Z9, Z5, Z5
-	VPSHUFD      $0xb1, Z11, Z12
-	VPSHUFD      $0xb1, Z6, Z13
-	VPXORD       Z12, Z5, Z12
-	VPXORD       Z13, Z5, Z5
-	VBROADCASTSS constants<>+1536(SB), Z13
-	VPADDD       Z13, Z8, Z8
-	VBROADCASTSS constants<>+1600(SB), Z13
-	VPADDD       Z13, Z9, Z9
-	VPMULUDQ     Z1, Z10, Z10
-	VPMULUDQ     Z1, Z7, Z7
-	VPMULUDQ     Z2, Z12, Z12
-	VPMULUDQ     Z2, Z5, Z5
+	VBROADCASTSS 4(AX), Z1
+	VBROADCASTSS 8(AX), Z2
+	VBROADCASTSS 12(AX), Z3
+	VMOVUPS      Z0, Z4
+	VMOVUPS      constants<>+1408(SB), Z5
+	VPADDD       Z5, Z0, Z0
+	VBROADCASTSS 16(AX), Z5
+	VBROADCASTSS 20(AX), Z6
+	VPXORD       Z5, Z1, Z1
+	VPXORD       Z6, Z3, Z3
+	VPUNPCKLDQ   Z4, Z4, Z7
+	VPMULUDQ     constants<>+1472(SB), Z7, Z7
+	VPUNPCKHDQ   Z4, Z4, Z4
+	VPMULUDQ     constants<>+1472(SB), Z4, Z4
+	VSHUFPS      $0xdd, Z4, Z7, Z8
+	VSHUFPS      $0x88, Z4, Z7, Z4
 	VPXORD       Z8, Z3, Z3
+	VPUNPCKLDQ   Z2, Z2, Z7
+	VPMULUDQ     constants<>+1536(SB), Z7, Z7
+	VPUNPCKHDQ   Z2, Z2, Z2
+	VPMULUDQ     constants<>+1536(SB), Z2, Z2
+	VSHUFPS      $0xdd, Z2, Z7, Z8
+	VSHUFPS      $0x88, Z2, Z7, Z2
+	VPXORD       Z8, Z1, Z1
+	VPADDD       constants<>+1600(SB), Z5, Z5
+	VPADDD       constants<>+1664(SB), Z6, Z6
+	VPXORD       Z5, Z2, Z2
+	VPXORD       Z6, Z4, Z4
+	VPUNPCKLDQ   Z1, Z1, Z7
+	VPMULUDQ     constants<>+1472(SB), Z7, Z7
+	VPUNPCKHDQ   Z1, Z1, Z1
+	VPMULUDQ     constants<>+1472(SB), Z1, Z1
+	VSHUFPS      $0xdd, Z1, Z7, Z8
+	VSHUFPS      $0x88, Z1, Z7, Z1
 	VPXORD       Z8, Z4, Z4
-	VPSHUFD      $0xb1, Z12, Z13
-	VPSHUFD      $0xb1, Z5, Z14
-	VPXORD       Z13, Z3, Z3
-	VPXORD       Z14, Z4, Z4
-	VPXORD       Z9, Z11, Z11
-	VPXORD       Z9, Z6, Z6
-	VPSHUFD      $0xb1, Z10, Z13
-	VPSHUFD      $0xb1, Z7, Z14
-	VPXORD       Z13, Z11, Z11
-	VPXORD       Z14, Z6, Z6
-	VBROADCASTSS constants<>+1536(SB), Z13
-	VPADDD       Z13, Z8, Z8
-	VBROADCASTSS constants<>+1600(SB), Z13
-	VPADDD       Z13, Z9, Z9
-	VPMULUDQ     Z1, Z3, Z3
-	VPMULUDQ     Z1, Z4, Z4
-	VPMULUDQ     Z2, Z11, Z11
-	VPMULUDQ     Z2, Z6, Z6
-	VPXORD       Z8, Z12, Z12
-	VPXORD       Z8, Z5, Z5
-	VPSHUFD      $0xb1, Z11, Z13
-	VPSHUFD      $0xb1, Z6, Z14
-	VPXORD       Z13, Z12, Z12
-	VPXORD       Z14, Z5, Z5
-	VPXORD       Z9, Z10, Z10
-	VPXORD       Z9, Z7, Z7
-	VPSHUFD      $0xb1, Z3, Z13
-	VPSHUFD      $0xb1, Z4, Z14
-	VPXORD       Z13, Z10, Z10
-	VPXORD       Z14, Z7, Z7
-	VBROADCASTSS constants<>+1536(SB), Z13
-	VPADDD       Z13, Z8, Z8
-	VBROADCASTSS constants<>+1600(SB), Z13
-	VPADDD       Z13, Z9, Z9
-	VPMULUDQ     Z1, Z12, Z12
-	VPMULUDQ     Z1, Z5, Z5
-	VPMULUDQ     Z2, Z10, Z10
-	VPMULUDQ     Z2, Z7, Z7
-	VPXORD       Z8, Z11, Z11
-	VPXORD       Z8, Z6, Z6
-	VPSHUFD      $0xb1, Z10, Z13
-	VPSHUFD      $0xb1, Z7, Z14
-	VPXORD       Z13, Z11, Z11
-	VPXORD       Z14, Z6, Z6
-	VPXORD       Z9, Z3, Z3
-	VPXORD       Z9, Z4, Z4
-	VPSHUFD      $0xb1, Z12, Z13
-	VPSHUFD      $0xb1, Z5, Z14
-	VPXORD       Z13, Z3, Z3
-	VPXORD       Z14, Z4, Z4
-	VBROADCASTSS constants<>+1536(SB), Z13
-	VPADDD       Z13, Z8, Z8
-	VBROADCASTSS constants<>+1600(SB), Z13
-	VPADDD       Z13, Z9, Z9
-	VPMULUDQ     Z1, Z11, Z11
-	VPMULUDQ     Z1, Z6, Z6
-	VPMULUDQ     Z2, Z3, Z3
-	VPMULUDQ     Z2, Z4, Z4
-	VPXORD       Z8, Z10, Z10
-	VPXORD       Z8, Z7, Z7
-	VPSHUFD      $0xb1, Z3, Z13
-	VPSHUFD      $0xb1, Z4, Z14
-	VPXORD       Z13, Z10, Z10
-	VPXORD       Z14, Z7, Z7
-	VPXORD       Z9, Z12, Z12
-	VPXORD       Z9, Z5, Z5
-	VPSHUFD      $0xb1, Z11, Z13
-	VPSHUFD      $0xb1, Z6, Z14
-	VPXORD       Z13, Z12, Z12
-	VPXORD       Z14, Z5, Z5
-	VBROADCASTSS constants<>+1536(SB), Z13
-	VPADDD       Z13, Z8, Z8
-	VBROADCASTSS constants<>+1600(SB), Z13
-	VPADDD       Z13, Z9, Z9
-	VPMULUDQ     Z1, Z10, Z10
-	VPMULUDQ     Z1, Z7, Z7
-	VPMULUDQ     Z2, Z12, Z12
-	VPMULUDQ     Z2, Z5, Z5
+	VPUNPCKLDQ   Z3, Z3, Z7
+	VPMULUDQ     constants<>+1536(SB), Z7, Z7
+	VPUNPCKHDQ   Z3, Z3, Z3
+	VPMULUDQ     constants<>+1536(SB), Z3, Z3
+	VSHUFPS      $0xdd, Z3, Z7, Z8
+	VSHUFPS      $0x88, Z3, Z7, Z3
+	VPXORD       Z8, Z2, Z2
+	VPADDD       constants<>+1600(SB), Z5, Z5
+	VPADDD       constants<>+1664(SB), Z6, Z6
+	VPXORD       Z5, Z3, Z3
+	VPXORD       Z6, Z1, Z1
+	VPUNPCKLDQ   Z2, Z2, Z7
+	VPMULUDQ     constants<>+1472(SB), Z7, Z7
+	VPUNPCKHDQ   Z2, Z2, Z2
+	VPMULUDQ     constants<>+1472(SB), Z2, Z2
+	VSHUFPS      $0xdd, Z2, Z7, Z8
+	VSHUFPS      $0x88, Z2, Z7, Z2
+	VPXORD       Z8, Z1, Z1
+	VPUNPCKLDQ   Z4, Z4, Z7
+	VPMULUDQ     constants<>+1536(SB), Z7, Z7
+	VPUNPCKHDQ   Z4, Z4, Z4
+	VPMULUDQ     constants<>+1536(SB), Z4, Z4
+	VSHUFPS      $0xdd, Z4, Z7, Z8
+	VSHUFPS      $0x88, Z4, Z7, Z4
 	VPXORD       Z8, Z3, Z3
+	VPADDD       constants<>+1600(SB), Z5, Z5
+	VPADDD       constants<>+1664(SB), Z6, Z6
+	VPXORD       Z5, Z4, Z4
+	VPXORD       Z6, Z2, Z2
+	VPUNPCKLDQ   Z3, Z3, Z7
+	VPMULUDQ     constants<>+1472(SB), Z7, Z7
+	VPUNPCKHDQ   Z3, Z3, Z3
+	VPMULUDQ     constants<>+1472(SB), Z3, Z3
+	VSHUFPS      $0xdd, Z3, Z7, Z8
+	VSHUFPS      $0x88, Z3, Z7, Z3
+	VPXORD       Z8, Z2, Z2
+	VPUNPCKLDQ   Z1, Z1, Z7
+	VPMULUDQ     constants<>+1536(SB), Z7, Z7
+	VPUNPCKHDQ   Z1, Z1, Z1
+	VPMULUDQ     constants<>+1536(SB), Z1, Z1
+	VSHUFPS      $0xdd, Z1, Z7, Z8
+	VSHUFPS      $0x88, Z1, Z7, Z1
 	VPXORD       Z8, Z4, Z4
-	VPSHUFD      $0xb1, Z12, Z13
-	VPSHUFD      $0xb1, Z5, Z14
-	VPXORD       Z13, Z3, Z3
-	VPXORD       Z14, Z4, Z4
-	VPXORD       Z9, Z11, Z11
-	VPXORD       Z9, Z6, Z6
-	VPSHUFD      $0xb1, Z10, Z13
-	VPSHUFD      $0xb1, Z7, Z14
-	VPXORD       Z13, Z11, Z11
-	VPXORD       Z14, Z6, Z6
-	VBROADCASTSS constants<>+1536(SB), Z13
-	VPADDD       Z13, Z8, Z8
-	VBROADCASTSS constants<>+1600(SB), Z13
-	VPADDD       Z13, Z9, Z9
-	VPMULUDQ     Z1, Z3, Z3
-	VPMULUDQ     Z1, Z4, Z4
-	VPMULUDQ     Z2, Z11, Z11
-	VPMULUDQ     Z2, Z6, Z6
-	VPXORD       Z8, Z12, Z12
-	VPXORD       Z8, Z5, Z5
-	VPSHUFD      $0xb1, Z11, Z13
-	VPSHUFD      $0xb1, Z6, Z14
-	VPXORD       Z13, Z12, Z12
-	VPXORD       Z14, Z5, Z5
-	VPXORD       Z9, Z10, Z10
-	VPXORD       Z9, Z7, Z7
-	VPSHUFD      $0xb1, Z3, Z13
-	VPSHUFD      $0xb1, Z4, Z14
-	VPXORD       Z13, Z10, Z10
-	VPXORD       Z14, Z7, Z7
-	VBROADCASTSS constants<>+1536(SB), Z13
-	VPADDD       Z13, Z8, Z8
-	VBROADCASTSS constants<>+1600(SB), Z13
-	VPADDD       Z13, Z9, Z9
-	VPMULUDQ     Z1, Z12, Z12
-	VPMULUDQ     Z1, Z5, Z5
-	VPMULUDQ     Z2, Z10, Z10
-	VPMULUDQ     Z2, Z7, Z7
-	VPXORD       Z8, Z11, Z11
-	VPXORD       Z8, Z6, Z6
-	VPSHUFD      $0xb1, Z10, Z13
-	VPSHUFD      $0xb1, Z7, Z14
-	VPXORD       Z13, Z11, Z11
-	VPXORD       Z14, Z6, Z6
-	VPXORD       Z9, Z3, Z3
-	VPXORD       Z9, Z4, Z4
-	VPSHUFD      $0xb1, Z12, Z13
-	VPSHUFD      $0xb1, Z5, Z14
-	VPXORD       Z13, Z3, Z3
-	VPXORD       Z14, Z4, Z4
-	VBROADCASTSS constants<>+1536(SB), Z13
-	VPADDD       Z13, Z8, Z8
-	VBROADCASTSS constants<>+1600(SB), Z8
-	VPADDD       Z8, Z9, Z9
-	VPSLLQ       $0x20, Z11, Z8
-	VPSRLQ       $0x20, Z8, Z8
-	VPSLLQ       $0x20, Z6, Z6
-	VPORD        Z6, Z8, Z6
-	VMOVUPS      Z6, (CX)
-	VPSLLQ       $0x20, Z10, Z6
-	VPSRLQ       $0x20, Z6, Z6
-	VPSLLQ       $0x20, Z7, Z7
-	VPORD        Z7, Z6, Z6
-	VMOVUPS      Z6, 64(CX)
-	VPSLLQ       $0x20, Z3, Z3
-	VPSRLQ       $0x20, Z3, Z3
-	VPSLLQ       $0x20, Z4, Z4
-	VPORD        Z4, Z3, Z3
-	VMOVUPS      Z3, 128(CX)
-	VPSLLQ       $0x20, Z12, Z3
-	VPSRLQ       $0x20, Z3, Z3
-	VPSLLQ       $0x20, Z5, Z4
-	VPORD        Z4, Z3, Z3
-	VMOVUPS      Z3, 192(CX)
-	VBROADCASTSS constants<>+1664(SB), Z3
-	VPADDD       Z3, Z0, Z0
+	VPADDD       constants<>+1600(SB), Z5, Z5
+	VPADDD       constants<>+1664(SB), Z6, Z6
+	VPXORD       Z5, Z1, Z1
+	VPXORD       Z6, Z3, Z3
+	VPUNPCKLDQ   Z4, Z4, Z7
+	VPMULUDQ     constants<>+1472(SB), Z7, Z7
+	VPUNPCKHDQ   Z4, Z4, Z4
+	VPMULUDQ     constants<>+1472(SB), Z4, Z4
+	VSHUFPS      $0xdd, Z4, Z7, Z8
+	VSHUFPS      $0x88, Z4, Z7, Z4
+	VPXORD       Z8, Z3, Z3
+	VPUNPCKLDQ   Z2, Z2, Z7
+	VPMULUDQ     constants<>+1536(SB), Z7, Z7
+	VPUNPCKHDQ   Z2, Z2, Z2
+	VPMULUDQ     constants<>+1536(SB), Z2, Z2
+	VSHUFPS      $0xdd, Z2, Z7, Z8
+	VSHUFPS      $0x88, Z2, Z7, Z2
+	VPXORD       Z8, Z1, Z1
+	VPADDD       constants<>+1600(SB), Z5, Z5
+	VPADDD       constants<>+1664(SB), Z6, Z6
+	VPXORD       Z5, Z2, Z2
+	VPXORD       Z6, Z4, Z4
+	VPUNPCKLDQ   Z1, Z1, Z7
+	VPMULUDQ     constants<>+1472(SB), Z7, Z7
+	VPUNPCKHDQ   Z1, Z1, Z1
+	VPMULUDQ     constants<>+1472(SB), Z1, Z1
+	VSHUFPS      $0xdd, Z1, Z7, Z8
+	VSHUFPS      $0x88, Z1, Z7, Z1
+	VPXORD       Z8, Z4, Z4
+	VPUNPCKLDQ   Z3, Z3, Z7
+	VPMULUDQ     constants<>+1536(SB), Z7, Z7
+	VPUNPCKHDQ   Z3, Z3, Z3
+	VPMULUDQ     constants<>+1536(SB), Z3, Z3
+	VSHUFPS      $0xdd, Z3, Z7, Z8
+	VSHUFPS      $0x88, Z3, Z7, Z3
+	VPXORD       Z8, Z2, Z2
+	VPADDD       constants<>+1600(SB), Z5, Z5
+	VPADDD       constants<>+1664(SB), Z6, Z6
+	VPXORD       Z5, Z3, Z3
+	VPXORD       Z6, Z1, Z1
+	VPUNPCKLDQ   Z2, Z2, Z7
+	VPMULUDQ     constants<>+1472(SB), Z7, Z7
+	VPUNPCKHDQ   Z2, Z2, Z2
+	VPMULUDQ     constants<>+1472(SB), Z2, Z2
+	VSHUFPS      $0xdd, Z2, Z7, Z8
+	VSHUFPS      $0x88, Z2, Z7, Z2
+	VPXORD       Z8, Z1, Z1
+	VPUNPCKLDQ   Z4, Z4, Z7
+	VPMULUDQ     constants<>+1536(SB), Z7, Z7
+	VPUNPCKHDQ   Z4, Z4, Z4
+	VPMULUDQ     constants<>+1536(SB), Z4, Z4
+	VSHUFPS      $0xdd, Z4, Z7, Z8
+	VSHUFPS      $0x88, Z4, Z7, Z4
+	VPXORD       Z8, Z3, Z3
+	VPADDD       constants<>+1600(SB), Z5, Z5
+	VPADDD       constants<>+1664(SB), Z6, Z6
+	VPXORD       Z5, Z4, Z4
+	VPXORD       Z6, Z2, Z2
+	VPUNPCKLDQ   Z3, Z3, Z7
+	VPMULUDQ     constants<>+1472(SB), Z7, Z7
+	VPUNPCKHDQ   Z3, Z3, Z3
+	VPMULUDQ     constants<>+1472(SB), Z3, Z3
+	VSHUFPS      $0xdd, Z3, Z7, Z8
+	VSHUFPS      $0x88, Z3, Z7, Z3
+	VPXORD       Z8, Z2, Z2
+	VPUNPCKLDQ   Z1, Z1, Z7
+	VPMULUDQ     constants<>+1536(SB), Z7, Z7
+	VPUNPCKHDQ   Z1, Z1, Z1
+	VPMULUDQ     constants<>+1536(SB), Z1, Z1
+	VSHUFPS      $0xdd, Z1, Z7, Z8
+	VSHUFPS      $0x88, Z1, Z7, Z1
+	VPXORD       Z8, Z4, Z4
+	VPADDD       constants<>+1600(SB), Z5, Z5
+	VPADDD       constants<>+1664(SB), Z6, Z6
+	VPXORD       Z5, Z1, Z1
+	VPXORD       Z6, Z3, Z3
+	VPUNPCKLDQ   Z4, Z4, Z7
+	VPMULUDQ     constants<>+1472(SB), Z7, Z7
+	VPUNPCKHDQ   Z4, Z4, Z4
+	VPMULUDQ     constants<>+1472(SB), Z4, Z4
+	VSHUFPS      $0xdd, Z4, Z7, Z8
+	VSHUFPS      $0x88, Z4, Z7, Z4
+	VPXORD       Z8, Z3, Z3
+	VPUNPCKLDQ   Z2, Z2, Z7
+	VPMULUDQ     constants<>+1536(SB), Z7, Z7
+	VPUNPCKHDQ   Z2, Z2, Z2
+	VPMULUDQ     constants<>+1536(SB), Z2, Z2
+	VSHUFPS      $0xdd, Z2, Z7, Z8
+	VSHUFPS      $0x88, Z2, Z7, Z2
+	VPXORD       Z8, Z1, Z1
+	VPADDD       constants<>+1600(SB), Z5, Z5
+	VPADDD       constants<>+1664(SB), Z6, Z6
+	VPXORD       Z5, Z2, Z2
+	VPXORD       Z6, Z4, Z4
+	VPUNPCKLDQ   Z1, Z1, Z7
+	VPMULUDQ     constants<>+1472(SB), Z7, Z7
+	VPUNPCKHDQ   Z1, Z1, Z1
+	VPMULUDQ     constants<>+1472(SB), Z1, Z1
+	VSHUFPS      $0xdd, Z1, Z7, Z8
+	VSHUFPS      $0x88, Z1, Z7, Z1
+	VPXORD       Z8, Z4, Z4
+	VPUNPCKLDQ   Z3, Z3, Z7
+	VPMULUDQ     constants<>+1536(SB), Z7, Z7
+	VPUNPCKHDQ   Z3, Z3, Z3
+	VPMULUDQ     constants<>+1536(SB), Z3, Z3
+	VSHUFPS      $0xdd, Z3, Z7, Z8
+	VSHUFPS      $0x88, Z3, Z7, Z3
+	VPXORD       Z8, Z2, Z2
+	VPADDD       constants<>+1600(SB), Z5, Z5
+	VPADDD       constants<>+1664(SB), Z6, Z6
+	VMOVUPS      Z2, (CX)
+	VMOVUPS      Z3, 64(CX)
+	VMOVUPS      Z4, 128(CX)
+	VMOVUPS      Z1, 192(CX)
 	ADDQ         $+256, CX
 	SUBQ         $+64, DX
 	CMPQ         DX, $+64
@@ -3822,7 +3792,7 @@ loop1:
 	VPSRLD       $0x08, Z1, Z1
 	VPSRLD       $0x08, Z2, Z2
 	VPSRLD       $0x08, Z3, Z3
-	VBROADCASTSS constants<>+1728(SB), Z4
+	VMOVUPS      constants<>+1728(SB), Z4
 	VPORD        Z4, Z0, Z0
 	VPORD        Z4, Z1, Z1
 	VPORD        Z4, Z2, Z2
@@ -3852,7 +3822,7 @@ done2:
 loop3:
 	VMOVUPS      (CX)(BX*4), Z0
 	VPSRLD       $0x08, Z0, Z0
-	VBROADCASTSS constants<>+1728(SB), Z1
+	VMOVUPS      constants<>+1728(SB), Z1
 	VPORD        Z1, Z0, Z0
 	VCVTDQ2PS    Z0, Z0
 	VBROADCASTSS constants<>+1792(SB), Z1
@@ -3871,7 +3841,7 @@ done4:
 	VPCMPGTD     lanes<>+0(SB), Z0, K1
 	VMOVUPS.Z    (CX)(BX*4), K1, Z0
 	VPSRLD       $0x08, Z0, Z0
-	VBROADCASTSS constants<>+1728(SB), Z1
+	VMOVUPS      constants<>+1728(SB), Z1
 	VPORD        Z1, Z0, Z0
 	VCVTDQ2PS    Z0, Z0
 	VBROADCASTSS constants<>+1792(SB), Z1
@@ -3902,13 +3872,13 @@ loop1:
 	VBROADCASTSS constants<>+1920(SB), Z3
 	VFMADD213PS  Z3, Z2, Z0
 	VFMADD213PS  Z3, Z2, Z1
-	VBROADCASTSS constants<>+1984(SB), Z2
+	VMOVUPS      constants<>+1984(SB), Z2
 	VPSUBD       Z2, Z0, Z0
 	VPSUBD       Z2, Z1, Z1
-	VBROADCASTSS constants<>+2048(SB), Z2
+	VMOVUPS      constants<>+2048(SB), Z2
 	VPANDD       Z2, Z0, Z3
 	VPANDD       Z2, Z1, Z2
-	VBROADCASTSS constants<>+1984(SB), Z4
+	VMOVUPS      constants<>+1984(SB), Z4
 	VPADDD       Z4, Z3, Z3
 	VPADDD       Z4, Z2, Z2
 	VBROADCASTSS constants<>+384(SB), Z4
@@ -4588,46 +4558,46 @@ DATA constants<>+1376(SB)/8, $0x0da242600da24260
 DATA constants<>+1384(SB)/8, $0x0da242600da24260
 DATA constants<>+1392(SB)/8, $0x0da242600da24260
 DATA constants<>+1400(SB)/8, $0x0da242600da24260
-DATA constants<>+1408(SB)/8, $0xd2511f53d2511f53
-DATA constants<>+1416(SB)/8, $0xd2511f53d2511f53
-DATA constants<>+1424(SB)/8, $0xd2511f53d2511f53
-DATA constants<>+1432(SB)/8, $0xd2511f53d2511f53
-DATA constants<>+1440(SB)/8, $0xd2511f53d2511f53
-DATA constants<>+1448(SB)/8, $0xd2511f53d2511f53
-DATA constants<>+1456(SB)/8, $0xd2511f53d2511f53
-DATA constants<>+1464(SB)/8, $0xd2511f53d2511f53
-DATA constants<>+1472(SB)/8, $0xcd9e8d57cd9e8d57
-DATA constants<>+1480(SB)/8, $0xcd9e8d57cd9e8d57
-DATA constants<>+1488(SB)/8, $0xcd9e8d57cd9e8d57
-DATA constants<>+1496(SB)/8, $0xcd9e8d57cd9e8d57
-DATA constants<>+1504(SB)/8, $0xcd9e8d57cd9e8d57
-DATA constants<>+1512(SB)/8, $0xcd9e8d57cd9e8d57
-DATA constants<>+1520(SB)/8, $0xcd9e8d57cd9e8d57
-DATA constants<>+1528(SB)/8, $0xcd9e8d57cd9e8d57
-DATA constants<>+1536(SB)/8, $0x9e3779b99e3779b9
-DATA constants<>+1544(SB)/8, $0x9e3779b99e3779b9
-DATA constants<>+1552(SB)/8, $0x9e3779b99e3779b9
-DATA constants<>+1560(SB)/8, $0x9e3779b99e3779b9
-DATA constants<>+1568(SB)/8, $0x9e3779b99e3779b9
-DATA constants<>+1576(SB)/8, $0x9e3779b99e3779b9
-DATA constants<>+1584(SB)/8, $0x9e3779b99e3779b9
-DATA constants<>+1592(SB)/8, $0x9e3779b99e3779b9
-DATA constants<>+1600(SB)/8, $0xbb67ae85bb67ae85
-DATA constants<>+1608(SB)/8, $0xbb67ae85bb67ae85
-DATA constants<>+1616(SB)/8, $0xbb67ae85bb67ae85
-DATA constants<>+1624(SB)/8, $0xbb67ae85bb67ae85
-DATA constants<>+1632(SB)/8, $0xbb67ae85bb67ae85
-DATA constants<>+1640(SB)/8, $0xbb67ae85bb67ae85
-DATA constants<>+1648(SB)/8, $0xbb67ae85bb67ae85
-DATA constants<>+1656(SB)/8, $0xbb67ae85bb67ae85
-DATA constants<>+1664(SB)/8, $0x0000001000000010
-DATA constants<>+1672(SB)/8, $0x0000001000000010
-DATA constants<>+1680(SB)/8, $0x0000001000000010
-DATA constants<>+1688(SB)/8, $0x0000001000000010
-DATA constants<>+1696(SB)/8, $0x0000001000000010
-DATA constants<>+1704(SB)/8, $0x0000001000000010
-DATA constants<>+1712(SB)/8, $0x0000001000000010
-DATA constants<>+1720(SB)/8, $0x0000001000000010
+DATA constants<>+1408(SB)/8, $0x0000001000000010
+DATA constants<>+1416(SB)/8, $0x0000001000000010
+DATA constants<>+1424(SB)/8, $0x0000001000000010
+DATA constants<>+1432(SB)/8, $0x0000001000000010
+DATA constants<>+1440(SB)/8, $0x0000001000000010
+DATA constants<>+1448(SB)/8, $0x0000001000000010
+DATA constants<>+1456(SB)/8, $0x0000001000000010
+DATA constants<>+1464(SB)/8, $0x0000001000000010
+DATA constants<>+1472(SB)/8, $0xd2511f53d2511f53
+DATA constants<>+1480(SB)/8, $0xd2511f53d2511f53
+DATA constants<>+1488(SB)/8, $0xd2511f53d2511f53
+DATA constants<>+1496(SB)/8, $0xd2511f53d2511f53
+DATA constants<>+1504(SB)/8, $0xd2511f53d2511f53
+DATA constants<>+1512(SB)/8, $0xd2511f53d2511f53
+DATA constants<>+1520(SB)/8, $0xd2511f53d2511f53
+DATA constants<>+1528(SB)/8, $0xd2511f53d2511f53
+DATA constants<>+1536(SB)/8, $0xcd9e8d57cd9e8d57
+DATA constants<>+1544(SB)/8, $0xcd9e8d57cd9e8d57
+DATA constants<>+1552(SB)/8, $0xcd9e8d57cd9e8d57
+DATA constants<>+1560(SB)/8, $0xcd9e8d57cd9e8d57
+DATA constants<>+1568(SB)/8, $0xcd9e8d57cd9e8d57
+DATA constants<>+1576(SB)/8, $0xcd9e8d57cd9e8d57
+DATA constants<>+1584(SB)/8, $0xcd9e8d57cd9e8d57
+DATA constants<>+1592(SB)/8, $0xcd9e8d57cd9e8d57
+DATA constants<>+1600(SB)/8, $0x9e3779b99e3779b9
+DATA constants<>+1608(SB)/8, $0x9e3779b99e3779b9
+DATA constants<>+1616(SB)/8, $0x9e3779b99e3779b9
+DATA constants<>+1624(SB)/8, $0x9e3779b99e3779b9
+DATA constants<>+1632(SB)/8, $0x9e3779b99e3779b9
+DATA constants<>+1640(SB)/8, $0x9e3779b99e3779b9
+DATA constants<>+1648(SB)/8, $0x9e3779b99e3779b9
+DATA constants<>+1656(SB)/8, $0x9e3779b99e3779b9
+DATA constants<>+1664(SB)/8, $0xbb67ae85bb67ae85
+DATA constants<>+1672(SB)/8, $0xbb67ae85bb67ae85
+DATA constants<>+1680(SB)/8, $0xbb67ae85bb67ae85
+DATA constants<>+1688(SB)/8, $0xbb67ae85bb67ae85
+DATA constants<>+1696(SB)/8, $0xbb67ae85bb67ae85
+DATA constants<>+1704(SB)/8, $0xbb67ae85bb67ae85
+DATA constants<>+1712(SB)/8, $0xbb67ae85bb67ae85
+DATA constants<>+1720(SB)/8, $0xbb67ae85bb67ae85
 DATA constants<>+1728(SB)/8, $0x0000000100000001
 DATA constants<>+1736(SB)/8, $0x0000000100000001
 DATA constants<>+1744(SB)/8, $0x0000000100000001

@@ -25,8 +25,11 @@ func (g *generator) hold(expressions ...string) {
 }
 
 // word returns a constant expression of package kernel as 32 bits.
-func (g *generator) word(expression string) vector {
-	return g.broadcast(g.pooled(uint32(g.integer(expression))))
+func (g *generator) word(expression string) vector { return g.copies(1, g.storedWord(expression)) }
+
+// storedWord is word for an operand that may stay in memory.
+func (g *generator) storedWord(expression string) vector {
+	return vector{g.pooled(uint32(g.integer(expression)))}
 }
 
 // horner evaluates the named polynomial.

@@ -6,38 +6,45 @@ import (
 	"github.com/mmcloughlin/avo/operand"
 )
 
-// philox keeps each word in the low half of a 64-bit lane, where the processor
-// multiplies. So a word takes two registers: one for the even counters, one for the odd.
+// philox works on the counters of a group together, one in each lane.
 func (g *generator) philox() {
 	state := g.Dereference(g.Param("s"))
 	counter := func(i int) vector { return g.spread(state.Field("counter").Index(i)) }
 	dst, next := g.slice("dst"), g.binary(g.VPADDD, counter(0), vector{laneNumbers})
-	m0, m1 := g.word("philoxMultiplier0"), g.word("philoxMultiplier1")
-	size, parts := g.integer("groupSize"), g.integer("groupLanes")/g.lanes
+	size, vectors := g.integer("groupSize"), g.integer("groupLanes")/g.lanes
 	g.consume(g.length("dst"), size, func() {
-		for part := range parts {
-			c := [4]vector{append(g.copies(1, next), g.shift(g.VPSRLQ, next, 32)...), counter(1), counter(2), counter(3)}
-			k0, k1 := g.spread(state.Field("key").Index(0)), g.spread(state.Field("key").Index(1))
-			for range g.integer("philoxRounds") {
-				p0 := g.binary(g.VPMULUDQ, c[0], m0)
-				p1 := g.binary(g.VPMULUDQ, c[2], m1)
-				c = [4]vector{g.xor(g.xor(c[1], k0), g.highHalves(p1)), p1, g.xor(g.xor(c[3], k1), g.highHalves(p0)), p0}
-				g.update(g.VPADDD, k0, g.word("philoxIncrement0"))
-				g.update(g.VPADDD, k1, g.word("philoxIncrement1"))
-			}
-			for i, word := range c {
-				even := g.shift(g.VPSRLQ, g.shift(g.VPSLLQ, word[:1], 32), 32)
-				span{generator: g}.part(i*parts+part, 1).store(dst, g.or(even, g.shift(g.VPSLLQ, word[1:], 32)))
-			}
+		c := [4]vector{nil, counter(1), counter(2), counter(3)}
+		for range vectors {
+			c[0] = append(c[0], g.copies(1, next)...)
 			g.update(g.VPADDD, next, g.word(fmt.Sprint(g.lanes)))
+		}
+		k0, k1 := g.spread(state.Field("key").Index(0)), g.spread(state.Field("key").Index(1))
+		for range g.integer("philoxRounds") {
+			c[1], c[3] = g.xor(c[1], k0), g.xor(c[3], k1)
+			high0, low0 := g.wideProduct(c[0], "philoxMultiplier0")
+			c[3] = g.xor(c[3], high0)
+			high1, low1 := g.wideProduct(c[2], "philoxMultiplier1")
+			c = [4]vector{g.xor(c[1], high1), low1, c[3], low0}
+			g.update(g.VPADDD, k0, g.storedWord("philoxIncrement0"))
+			g.update(g.VPADDD, k1, g.storedWord("philoxIncrement1"))
+		}
+		for i, word := range c {
+			span{generator: g}.part(i*vectors, vectors).store(dst, word)
 		}
 		g.ADDQ(immediate(4*size), dst)
 	})
 }
 
-// highHalves swaps the halves of each 64-bit lane.
-func (g *generator) highHalves(v vector) vector {
-	return g.binary(g.VPSHUFD, v, vector{operand.U8(0b10_11_00_01)})
+// wideProduct returns the halves of each word's 64-bit product with a constant.
+// The processor multiplies only the even lanes, so each word first moves to one.
+func (g *generator) wideProduct(words vector, factor string) (high, low vector) {
+	const evenLanes, oddLanes = 0b10_00_10_00, 0b11_01_11_01
+	first := g.binary(g.VPMULUDQ, g.binary(g.VPUNPCKLDQ, words, words), g.storedWord(factor))
+	second := g.binary(g.VPMULUDQ, g.binary(g.VPUNPCKHDQ, words, words), g.storedWord(factor))
+	pick := func(lanes operand.U8) vector {
+		return g.fresh(len(words), func(i int, r operand.Op) { g.VSHUFPS(lanes, second[i], first[i], r) })
+	}
+	return pick(oddLanes), pick(evenLanes)
 }
 
 func (g *generator) uniform() {
