@@ -11,6 +11,7 @@ import (
 	"github.com/ebb-sampler/ebb/internal/atomicfile"
 	"github.com/ebb-sampler/ebb/internal/command"
 	"github.com/ebb-sampler/ebb/pkg/client"
+	"github.com/ebb-sampler/ebb/pkg/model"
 	"github.com/ebb-sampler/ebb/pkg/table"
 )
 
@@ -26,6 +27,8 @@ type output struct {
 	format table.Format
 	name   string
 	file   *atomicfile.File // nil for standard output
+
+	summary model.Summary // if not nil, sees every row, and is printed at the end
 }
 
 // open fails at once if the output cannot be written, or is one of the
@@ -112,6 +115,9 @@ func (o *output) write(c *console, task string, job *client.Job, total int64, ch
 		if err := writer.Write(chunk.Frame); err != nil {
 			return err
 		}
+		if o.summary != nil {
+			o.summary.Add(chunk.Frame)
+		}
 		rows += int64(chunk.Rows)
 		bar.set(rows, total)
 	}
@@ -123,6 +129,9 @@ func (o *output) write(c *console, task string, job *client.Job, total int64, ch
 	}
 	if took := bar.stop(); o.file != nil {
 		c.note("wrote %d rows to %s in %v", rows, o.name, took)
+	}
+	if o.summary != nil && o.summary.String() != "" {
+		c.note("%s", o.summary)
 	}
 	return nil
 }

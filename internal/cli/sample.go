@@ -103,6 +103,9 @@ func (s *sampleCommand) Run(ctx context.Context, c *console) error {
 		}
 		return err
 	}
+	if m, ok := request.Model.(model.Summarizer); ok {
+		out.summary = m.Summary()
+	}
 	return e.attached(ctx, c, prepared, func(job *client.Job) error {
 		if s.Stream != "" {
 			return s.publish(ctx, c, job)

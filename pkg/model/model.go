@@ -5,6 +5,7 @@ package model
 import (
 	"github.com/ebb-sampler/ebb/pkg/codec"
 	"github.com/ebb-sampler/ebb/pkg/diffusion"
+	"github.com/ebb-sampler/ebb/pkg/table"
 )
 
 // A Model is a law that can be sampled through its denoiser. It is also either
@@ -33,6 +34,21 @@ type Served interface {
 	Name() string
 	// Fingerprint changes whenever the model's output would.
 	Fingerprint() string
+}
+
+// A Summarizer is a model that has something to say about its samples, such as a
+// statistic whose true value it knows.
+type Summarizer interface {
+	Model
+	// Summary returns a summary of no rows yet.
+	Summary() Summary
+}
+
+// A Summary tallies finished rows, for one goroutine.
+type Summary interface {
+	Add(*table.Frame)
+	// String is one line for the user, or empty if there is nothing to say.
+	String() string
 }
 
 // Options are the parts of a plan that change what a denoiser returns. The zero

@@ -13,6 +13,7 @@ import (
 	"github.com/ebb-sampler/ebb/pkg/model"
 	"github.com/ebb-sampler/ebb/pkg/model/mixture"
 	"github.com/ebb-sampler/ebb/pkg/model/network"
+	"github.com/ebb-sampler/ebb/pkg/model/spin"
 )
 
 // All returns every kind.
@@ -20,6 +21,8 @@ func All() []model.Kind {
 	return []model.Kind{
 		mixture.Kind,
 		network.Kind,
+		spin.SKKind,
+		spin.SpikedKind,
 	}
 }
 
