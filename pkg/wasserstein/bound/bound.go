@@ -1,0 +1,203 @@
+// Package bound bounds the 2-Wasserstein distance between a model's samples and
+// their target, by Theorem 1 of Kwon, Fan and Lee (2022) and by coupling.
+//
+// With b(t) the mean squared error of the score, L_f the Lipschitz constant of
+// the forward drift and L_s the one-sided one of the model's score,
+//
+//	I(t) = exp ∫₀ᵗ (L_f + L_s g²) dr
+//	W₂(p₀, q₀) ≤ ∫₀ᵀ g² I √b dt + I(T) W₂(p_T, q_T)
+//
+// For a linear drift, α(t) cancels from the right side. So the work is done on
+// x = x₀ + σε in the model's coordinates, and the process only names the times.
+package bound
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"math"
+
+	"github.com/ebb-sampler/ebb/pkg/diffusion"
+	"github.com/ebb-sampler/ebb/pkg/model"
+	"github.com/ebb-sampler/ebb/pkg/solver"
+	"github.com/ebb-sampler/ebb/pkg/table"
+	"github.com/ebb-sampler/ebb/pkg/wasserstein"
+)
+
+// A Truth is a law whose score is known exactly, and that can be drawn from.
+type Truth interface {
+	model.Model
+	diffusion.ScoreField
+	// Draw returns n independent rows, row-major, in the user's units.
+	Draw(n int, seed uint64) []float64
+}
+
+// Options are those of [Compute]. The target is Truth or Data; with neither, an
+// exact model is its own truth.
+type Options struct {
+	Truth Truth
+	Data  *table.Frame
+
+	Solver    solver.Request // the sampler whose error is measured
+	Precision string         // and its arithmetic
+	// Open, if not nil, replaces the model's Open: with a cluster's scorers, say.
+	Open func(model.Options) (diffusion.Denoiser, error)
+
+	Rows int     // in each Monte Carlo mean; 0 chooses from the model's cost
+	Stop float64 // the level σ at which the reverse equation stops; 0 is the model's least
+	Seed uint64
+}
+
+// Limits on Options.Rows.
+const (
+	MinRows   = 16
+	maxValues = 1 << 26 // rows times their width
+)
+
+// ErrNoTarget is returned for a model that is not exact, with no truth and no data.
+var ErrNoTarget = errors.New("the model is not exact, so it needs a truth or data to be measured against")
+
+// A job is one call of Compute. Its rows and levels are in the model's coordinates.
+type job struct {
+	Options
+	info diffusion.Info
+	plan *solver.Plan
+	stop float64
+
+	denoiser, sampled diffusion.Denoiser // at full precision, and at the chosen one
+	field             field
+	lipschitz         diffusion.LipschitzField // nil if the model has none
+	truth             *truth                   // nil with data
+	clean             []float64                // draws from the target
+	reference         wasserstein.Cloud        // what the samples are measured against
+	closers           []func() error
+}
+
+// Compute bounds and measures the distance from m's samples to the target.
+func Compute(ctx context.Context, m model.Model, o Options) (*Result, error) {
+	j := &job{Options: o, info: m.Info()}
+	defer j.close()
+	if err := j.prepare(ctx, m); err != nil {
+		return nil, err
+	}
+	paths, err := j.solve(ctx)
+	if err != nil {
+		return nil, err
+	}
+	levels, err := j.survey(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return j.result(ctx, levels, paths)
+}
+
+func (j *job) prepare(ctx context.Context, m model.Model) (err error) {
+	if j.Truth == nil && j.Data == nil {
+		j.Truth, _ = m.(Truth)
+	}
+	switch {
+	case j.Truth == nil && j.Data == nil:
+		return ErrNoTarget
+	case j.Truth != nil && j.Data != nil:
+		return errors.New("the target is a truth or data, not both")
+	case j.Truth != nil && !m.Codec().IsPoints():
+		return errors.New("a model of a table has no Euclidean coordinates to compare with a truth's")
+	case j.Truth != nil && j.Truth.Info().Dim != j.info.Dim:
+		return fmt.Errorf("the model has %d dimensions and the truth has %d", j.info.Dim, j.Truth.Info().Dim)
+	case j.info.Mirror:
+		return errors.New("the model's denoiser describes only one half of its law, so the bound does not apply")
+	case j.Solver.Task != solver.Sample || j.Solver.Sigma != 0 || j.Solver.Time != 0:
+		return errors.New("the bound is for a sampler that runs to the end")
+	case j.Rows != 0 && (j.Rows < MinRows || j.Rows > maxValues/j.info.Dim):
+		return fmt.Errorf("the bound takes from %d to %d rows of this model, not %d", MinRows, maxValues/j.info.Dim, j.Rows)
+	}
+	if err := j.open(m); err != nil {
+		return err
+	}
+	if j.Solver, err = solver.Fit(ctx, j.Solver, j.info, j.denoiser, nil); err != nil {
+		return err
+	}
+	if j.plan, err = solver.NewPlan(j.Solver, j.info); err != nil {
+		return err
+	}
+	least := cmp.Or(j.Stop/j.info.Unit(), j.info.SigmaMin, 0.002)
+	j.stop = min(least, j.plan.Sigmas[j.plan.Steps()-1])
+	j.Rows = cmp.Or(j.Rows, j.affordableRows())
+	return j.drawTarget(m)
+}
+
+func (j *job) open(m model.Model) (err error) {
+	if j.Open == nil {
+		j.Open = m.Open
+	}
+	if j.denoiser, err = j.own(j.Open(model.Options{})); err != nil {
+		return err
+	}
+	if j.sampled = j.denoiser; j.Precision != "" {
+		if j.sampled, err = j.own(j.Open(model.Options{Precision: j.Precision})); err != nil {
+			return err
+		}
+	}
+	if j.info.Discrete {
+		j.denoiser = betweenLevels(j.denoiser, j.info.Schedule)
+	}
+	j.field = differences{j.denoiser, j.info.Dim}
+	if exact, ok := m.(diffusion.ScoreField); ok && m.Codec().IsPoints() {
+		j.field = direct{exact}
+	}
+	j.lipschitz, _ = m.(diffusion.LipschitzField)
+	if j.Truth != nil {
+		j.truth = newTruth(j.Truth, j.info)
+		j.truth.denoiser, err = j.own(j.Truth.Open(model.Options{}))
+	}
+	return err
+}
+
+// own takes the result of an Open, to be closed with the job.
+func (j *job) own(d diffusion.Denoiser, err error) (diffusion.Denoiser, error) {
+	if closer, ok := d.(interface{ Close() error }); ok && err == nil {
+		j.closers = append(j.closers, closer.Close)
+	}
+	return d, err
+}
+
+func (j *job) close() {
+	for _, closer := range j.closers {
+		_ = closer()
+	}
+}
+
+// affordableRows keeps the work to a few seconds, unless the model is so dear
+// that the least useful number of rows takes longer.
+func (j *job) affordableRows() int {
+	const budget, unknownCost = 1e11, 1e6 // multiply-adds
+	cost := cmp.Or(j.info.Cost, unknownCost) + 200*float64(j.info.Dim)
+	if j.Truth != nil {
+		cost += 4 * j.Truth.Info().Cost
+	}
+	calls := float64(3*j.plan.Evaluations() + 600)
+	return int(min(max(budget/(cost*calls), 64), 4096, float64(max(maxValues/j.info.Dim, MinRows))))
+}
+
+func (j *job) drawTarget(m model.Model) error {
+	dim := j.info.Dim
+	if j.truth != nil {
+		draws := j.truth.draw(2*j.Rows, j.Seed+1)
+		j.clean, j.reference = draws[:j.Rows*dim], wasserstein.Points(draws, dim)
+		return nil
+	}
+	rows, err := m.Codec().Encode(j.Data, j.Seed)
+	if err != nil {
+		return fmt.Errorf("the data do not fit the model: %w", err)
+	}
+	if rows.Rows < 2 {
+		return errors.New("the data need two rows at least")
+	}
+	j.clean, j.reference = make([]float64, j.Rows*dim), wasserstein.Points(rows.Data, dim)
+	random := j.random(math.MaxUint32)
+	for i := range j.Rows {
+		j.reference.Row(j.clean[i*dim:], random.IntN(rows.Rows))
+	}
+	return nil
+}
