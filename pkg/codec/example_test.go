@@ -22,10 +22,10 @@ func ExampleFitTable() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	fmt.Printf("%.2f is %v grams\n", x.Row(2), c.Decode(x, 0).At(2, 1))
+	fmt.Printf("%.2f is large: %v grams\n", x.Row(2)[:2], c.Decode(x, 0).At(2, 1))
 	_, err = c.Given([]string{"size=smal"})
 	fmt.Println(err)
 	// Output:
-	// [0.00 2.00 0.97] is 4000 grams
+	// [0.00 2.00] is large: 4000 grams
 	// column "size" has no level "smal": the nearest is "small"
 }

@@ -123,11 +123,14 @@ func (q *quantiles) prepare() {
 	for k := range n {
 		q.middle[k] = q.within(k, 0.5)
 		q.from[k], q.end[k] = q.middle[k], q.middle[k]
-		if q.Counts[k] > 1 {
+		if q.wide(k) {
 			q.from[k], q.end[k] = q.within(k, 0), q.within(k, 1)
 		}
 	}
 }
+
+// wide reports whether knot k owns an interval. The ends do, so that they keep their share.
+func (q *quantiles) wide(k int) bool { return q.Counts[k] > 1 || k == 0 || k == len(q.Counts)-1 }
 
 // within returns the score that lies a share u through the cells of knot k.
 func (q *quantiles) within(k int, u float64) float64 {
@@ -184,7 +187,7 @@ func (q *quantiles) score(position float64, atKnot []float64) float64 {
 
 // draw returns the score at a position, placing a tied value by a uniform draw u.
 func (q *quantiles) draw(position, u float64) float64 {
-	if k := int(position); float64(k) == position && q.Counts[k] > 1 {
+	if k := int(position); float64(k) == position && q.wide(k) {
 		return q.within(k, u)
 	}
 	return q.score(position, q.middle)

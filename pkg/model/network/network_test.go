@@ -1,0 +1,260 @@
+package network
+
+import (
+	"bytes"
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"math"
+	"runtime"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/ebb-sampler/ebb/internal/kernel"
+	"github.com/ebb-sampler/ebb/internal/raw"
+	"github.com/ebb-sampler/ebb/pkg/diffusion"
+	"github.com/ebb-sampler/ebb/pkg/model"
+	"github.com/ebb-sampler/ebb/pkg/table"
+)
+
+func fileOf(m *Model) []byte { return must(m.File().MarshalBinary()) }
+
+func noisyRows(m *Model, rows int) diffusion.Batch {
+	x := diffusion.NewBatch(rows, m.Info().Dim)
+	kernel.Normal(x.Data, x.Dim, kernel.Key{Seed: 9}, 0)
+	return x
+}
+
+func denoise(m model.Model, x diffusion.Batch, sigma float64) []float32 {
+	dst := diffusion.NewBatch(x.Rows, x.Dim)
+	must(0, must(m.Open(model.Options{})).Denoise(context.Background(), dst, x, sigma))
+	return dst.Data
+}
+
+// exactFrames are made with arithmetic that no processor rounds differently.
+func exactFrames() (points, rows *table.Frame) {
+	const n = 300
+	z := make([]float32, 3*n)
+	kernel.Normal(z, 3, kernel.Key{Seed: 4}, 0)
+	cells := make([][]float64, 4)
+	for row := range slices.Chunk(z, 3) {
+		age := math.Round(float64(10 * row[1]))
+		if row[2] > 1 {
+			age = math.NaN()
+		}
+		for j, v := range []float64{math.Floor(min(math.Abs(float64(row[0])), 2)), float64(max(row[0]+row[1], 0)), age, 0} {
+			cells[j] = append(cells[j], v)
+		}
+	}
+	return table.NewPoints(table.PointSchema(table.Float32, []int{3}, nil), z), table.NewFrame(mixedTable(1).Schema, cells)
+}
+
+var small = Options{Width: 20, Depth: 2, Updates: 45, Minibatch: 400, Seed: 7}
+
+// The hashes hold for every kernel path, processor and number of cores.
+func TestGoldenTraining(t *testing.T) {
+	points, rows := exactFrames()
+	spectral := small
+	spectral.SpectralNorm = true
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(0))
+	for _, c := range []struct {
+		name    string
+		data    *table.Frame
+		options Options
+		given   []string
+		want    string
+	}{
+		{"points", points, small, nil, "GOLDpoints"},
+		{"spectral", points, spectral, nil, "GOLDspectral"},
+		{"table", rows, small, []string{"age=3..9"}, "GOLDtable"},
+	} {
+		for _, cores := range []int{1, 5} {
+			runtime.GOMAXPROCS(cores)
+			m, hash := train(c.data, c.options), sha256.New()
+			for _, layer := range m.weights.layers {
+				hash.Write(raw.Bytes(layer.Data))
+			}
+			x := noisyRows(m, 50)
+			x.Given = slices.Repeat(must(m.Codec().Given(c.given)), x.Rows)
+			hash.Write(raw.Bytes(denoise(m, x, 0.7)))
+			if got := fmt.Sprintf("%.8x", hash.Sum(nil)); got != c.want {
+				t.Errorf("%s on %d cores: hash %s, want %s", c.name, cores, got, c.want)
+			}
+		}
+	}
+}
+
+func TestFileComesBackAndRowsStandAlone(t *testing.T) {
+	points, rows := exactFrames()
+	for _, f := range []*table.Frame{points, rows} {
+		m := train(f, small)
+		loaded := must(Kind.FromFile(must(model.ParseFile(fileOf(m))))).(*Model)
+		if !bytes.Equal(fileOf(loaded), fileOf(m)) {
+			t.Error("the file changed on loading")
+		}
+		x := noisyRows(m, 250)
+		if !f.Schema.IsPoints() {
+			x.Given = must(m.Codec().GivenRows(f.Slice(0, x.Rows)))
+		}
+		for _, sigma := range []float64{0, 1e-9, 0.3, 1e9} {
+			all := denoise(m, x, sigma)
+			if kernel.FirstNonFinite(all) >= 0 || !slices.Equal(denoise(loaded, x.Slice(101, 108), sigma), all[101*x.Dim:108*x.Dim]) {
+				t.Errorf("σ = %g: rows are not finite, or differ in another batch", sigma)
+			}
+		}
+	}
+}
+
+func TestDenoiseAllocatesNothing(t *testing.T) {
+	_, rows := exactFrames()
+	for _, m := range []*Model{must(Untrained(3, 20, 2, 0)), train(rows, small)} {
+		d, x, dst := newDenoiser(m), noisyRows(m, 200), noisyRows(m, 200)
+		s := d.scratch.Get()
+		d.scratch.New = func() any { return s } // the race detector empties pools
+		if n := testing.AllocsPerRun(10, func() { _ = d.Denoise(context.Background(), dst, x, 1) }); n > 0 {
+			t.Errorf("%v allocations in a call", n)
+		}
+	}
+}
+
+func TestUntrainedHasTheBenchmarksShapes(t *testing.T) {
+	w := must(Untrained(16, 256, 4, 0)).weights
+	var shapes [][2]int
+	for l := range w.layers {
+		shapes = append(shapes, [2]int{w.matrix(l).Rows, w.matrix(l).Cols})
+	}
+	if want := [][2]int{{16, 256}, {256, 256}, {256, 256}, {256, 256}, {256, 16}}; !slices.Equal(shapes, want) {
+		t.Errorf("the matrices are %v", shapes)
+	}
+}
+
+func TestScoreAndItsBounds(t *testing.T) {
+	const rows, sigma = 200, 0.5
+	spectral := Options{Width: 24, Depth: 2, Updates: 200, Minibatch: 128, SpectralNorm: true}
+	trained := train(gaussianPoints(2000, 0, 1, 0.5, 2), spectral)
+	if bound := trained.lipschitz(); bound > 1.001*siluLipschitz*siluLipschitz {
+		t.Errorf("with spectral normalisation, the network's constant is %g", bound)
+	}
+	for _, m := range []*Model{must(Untrained(3, 24, 3, 1)), trained} {
+		both := noisyRows(m, 2*rows)
+		x, v := make([]float64, 3*rows), make([]float64, 3*rows)
+		for k := range x {
+			x[k], v[k] = float64(both.Data[k]), float64(both.Data[3*rows+k])
+		}
+		scoreAt := func(step float64) []float64 {
+			at, score := make([]float64, len(x)), make([]float64, len(x))
+			for k := range at {
+				at[k] = x[k] + step*v[k]
+			}
+			m.Score(score, at, sigma)
+			return score
+		}
+		const h = 0.01
+		score, above, below, derivative := scoreAt(0), scoreAt(h), scoreAt(-h), make([]float64, len(x))
+		m.ScoreDerivative(derivative, x, v, sigma)
+		for k, d := range denoise(m, both.Slice(0, rows), sigma) {
+			near(t, "a score", score[k], (float64(d)-x[k])/(sigma*sigma), 1e-4)
+			near(t, "a derivative", derivative[k], (above[k]-below[k])/(2*h), 5e-3)
+		}
+		for k := 0; k < len(x); k += 3 {
+			along, length := 0.0, 0.0
+			for j := k; j < k+3; j++ {
+				along, length = along+derivative[j]*v[j], length+v[j]*v[j]
+			}
+			if bound := m.ScoreLipschitz(sigma); along/length > bound {
+				t.Fatalf("the score stretches by %g, over its bound %g", along/length, bound)
+			}
+		}
+	}
+}
+
+func TestCheckpointsChangeNothing(t *testing.T) {
+	points, _ := exactFrames()
+	var seen []int
+	o := small
+	o.CheckpointEvery, o.Checkpoint = 20, func(_ int, m *Model) { seen = append(seen, m.History().Updates) }
+	if !bytes.Equal(fileOf(train(points, o)), fileOf(train(points, small))) || !slices.Equal(seen, []int{20, 40}) {
+		t.Errorf("the model differs, or the checkpoints %v are wrong", seen)
+	}
+}
+
+func TestNonFiniteLossStopsTraining(t *testing.T) {
+	points, _ := exactFrames()
+	trainer := must(newTrainer(must(newCourse(points)), points.Rows, small))
+	trainer.rate = 1e30
+	if m, err := trainer.run(context.Background()); m != nil || err == nil || !strings.Contains(err.Error(), "no longer finite") {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestTrainingCanBeCancelled(t *testing.T) {
+	ctx, cancel := context.WithCancel(context.Background())
+	defer cancel()
+	_, err := Train(ctx, mixedTable(100), Options{Progress: func(Progress) { cancel() }})
+	if !errors.Is(err, context.Canceled) {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestBadOptionsAreRefused(t *testing.T) {
+	for want, o := range map[string]Options{
+		"width": {Width: -1}, "depth": {Depth: 1000}, "weights": {Width: 8000, Depth: 9},
+		"updates": {Updates: -1}, "minibatch": {Minibatch: 1 << 30}, "--points": {SpectralNorm: true},
+	} {
+		if _, err := Train(context.Background(), mixedTable(50), o); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%+v: got %v", o, err)
+		}
+	}
+	if _, err := Train(context.Background(), mixedTable(1), Options{}); err == nil {
+		t.Error("one row was trained on")
+	}
+}
+
+// Whatever loads must describe itself, denoise and decode without a panic.
+func FuzzLoad(f *testing.F) {
+	points, rows := exactFrames()
+	for _, data := range []*table.Frame{points, rows.Slice(0, 12)} {
+		f.Add(fileOf(train(data, Options{Width: 2, Depth: 1, Updates: 1})))
+	}
+	f.Fuzz(func(_ *testing.T, data []byte) {
+		file, err := model.ParseFile(data)
+		if err != nil {
+			return
+		}
+		if m, err := Kind.FromFile(file); err == nil {
+			x := noisyRows(m.(*Model), 3)
+			x.Given = make([]float32, 3*m.Info().GivenDim)
+			kernel.Normal(x.Given, 1, kernel.Key{}, 0)
+			x.Data = denoise(m, x, 1)
+			m.Codec().Decode(x, 0)
+		}
+	})
+}
+
+func BenchmarkDenoise(b *testing.B) {
+	for _, size := range [][3]int{{2, 64, 3}, {16, 256, 4}, {64, 1024, 3}} {
+		b.Run(fmt.Sprint(size), func(b *testing.B) {
+			m := must(Untrained(size[0], size[1], size[2], 0))
+			d, x, dst := newDenoiser(m), noisyRows(m, 960), noisyRows(m, 960)
+			for b.Loop() {
+				_ = d.Denoise(context.Background(), dst, x, 1)
+			}
+			flops := 2 * size[1] * (2*size[0] + size[1]*(size[2]-1)) * x.Rows
+			b.ReportMetric(float64(flops)*float64(b.N)/b.Elapsed().Seconds()/1e9, "GFLOP/s")
+		})
+	}
+}
+
+// BenchmarkTrain is the workload of bench/peers/train_speed.py. The time includes
+// preparing the data and watching the held-out rows.
+func BenchmarkTrain(b *testing.B) {
+	f, rows := gaussianPoints(20000, 0, slices.Repeat([]float64{1}, 16)...), 0
+	o := Options{Width: 256, Depth: 4, Minibatch: 512, Updates: 1000}
+	o.Progress = func(Progress) { rows += o.Minibatch }
+	for b.Loop() {
+		train(f, o)
+	}
+	b.ReportMetric(float64(rows)/b.Elapsed().Seconds(), "rows/s")
+}
