@@ -20,6 +20,8 @@ type trainCommand struct {
 	Updates   count  `placeholder:"N" help:"Updates of the weights, at most."`
 	Minibatch count  `placeholder:"N" help:"Rows in an update."`
 	Seed      uint64 `placeholder:"N" help:"The same seed gives the same bytes. The default is 0."`
+
+	SpectralNorm bool `help:"Keep each matrix's spectral norm at most 1, which gives 'ebb bound' a small certified Lipschitz constant at a cost in accuracy. For points only."`
 	tableFlags
 }
 
@@ -39,6 +41,7 @@ func (t *trainCommand) Run(ctx context.Context, c *console) error {
 	}
 	m, err := train(ctx, c, rows, network.Options{
 		Width: int(t.Width), Depth: int(t.Depth), Updates: int(t.Updates), Minibatch: int(t.Minibatch), Seed: t.Seed,
+		SpectralNorm: t.SpectralNorm,
 	})
 	if err != nil {
 		return err
@@ -52,10 +55,14 @@ func train(ctx context.Context, c *console, rows *table.Frame, o network.Options
 	defer bar.stop()
 	o.Progress = func(p network.Progress) { bar.set(int64(p.Update), int64(p.Updates)) }
 	m, err := network.Train(ctx, rows, o)
-	if err == nil {
-		c.note("trained on %d rows of %d columns in %v", rows.Rows, rows.Schema.Width(), bar.stop())
+	if err != nil {
+		return nil, err
 	}
-	return m, err
+	c.note("trained on %d rows of %d columns in %v", rows.Rows, rows.Schema.Width(), bar.stop())
+	if h := m.History(); h.Updates < o.Updates {
+		c.note("kept the model of update %d of %d: later ones fitted the %d held-out rows worse", h.Updates, h.Planned, h.HeldOut)
+	}
+	return m, nil
 }
 
 // createModelFile starts a model file, under a name by which it can be opened again.

@@ -10,10 +10,9 @@ type basis struct {
 	moment  kernel.Matrix
 	vectors kernel.Matrix // as rows
 	columns kernel.Matrix // and as columns
-	// forth and back are the two, packed to multiply from the right.
-	forth, back kernel.Packed
 
-	next, change, overlap, part kernel.Matrix
+	next, change, overlap kernel.Matrix
+	forth, back           kernel.Packed
 }
 
 // newBasis returns the standard basis, or nil if n is too large.
@@ -25,23 +24,18 @@ func newBasis(n int) *basis {
 	for i := range n {
 		b.vectors.Row(i)[i] = 1
 	}
-	b.repack()
+	transposed(&b.columns, b.vectors)
 	return b
-}
-
-func (b *basis) repack() {
-	b.forth.Set(transposed(&b.columns, b.vectors))
-	b.back.Set(b.vectors)
 }
 
 // watch takes the rows of g into the running moment.
 func (b *basis) watch(g kernel.Matrix) {
-	scale(b.moment.Data, momentMemory)
+	scale(b.moment.Data, 0.95)
 	kernel.AddGradient(b.moment, g, g)
 }
 
 // improve takes a step of orthogonal iteration. It returns the matrix whose
-// element (i, j) is the product of old vector i with new vector j.
+// element (i, j) is the product of new vector i with old vector j.
 func (b *basis) improve() kernel.Matrix {
 	n := b.moment.Rows
 	trace := 0.0
@@ -54,15 +48,15 @@ func (b *basis) improve() kernel.Matrix {
 	b.orthonormalise(b.next)
 
 	b.change.Resize(n, n)
-	b.forth.Set(transposed(&b.part, b.next))
-	kernel.Product(b.change, b.vectors, &b.forth, kernel.Fused{})
+	b.forth.SetTransposed(b.vectors)
+	kernel.Product(b.change, b.next, &b.forth, kernel.Fused{})
 	b.vectors, b.next = b.next, b.vectors
-	b.repack()
 	return b.change
 }
 
 // orthonormalise applies Gram and Schmidt's method to the rows of m, a few at a
 // time so that products do most of the work, and twice, which is enough for rounding.
+// It leaves them in b.columns too.
 func (b *basis) orthonormalise(m kernel.Matrix) {
 	const few = 6
 	for i := 0; i < m.Rows; i += few {

@@ -32,7 +32,7 @@ func (m *mixture) confine(b bound) {
 	if b.exact() {
 		return
 	}
-	var logShares [maxComponents]float64
+	var logShares [components]float64
 	top := math.Inf(-1)
 	for k := range components {
 		at := k*len(m.x) + b.cell

@@ -25,15 +25,19 @@ type perceptron struct {
 func (w weights) pack() *perceptron {
 	p := &perceptron{weights: w, level: kernel.Pack(w.levelMatrix())}
 	for l := range w.layers {
-		p.packed = append(p.packed, kernel.Pack(w.matrix(l)))
+		m := w.matrix(l)
+		if l > 0 {
+			m = withoutBias(w.layers[l])
+		}
+		p.packed = append(p.packed, kernel.Pack(m))
 	}
 	return p
 }
 
 // activations are the scratch space of [perceptron.forward].
 type activations struct {
-	level, firstBias kernel.Matrix
-	hidden           [2]kernel.Matrix
+	level, firstBias, joined kernel.Matrix
+	hidden                   [2]kernel.Matrix
 }
 
 // setLevel folds a noise level into the first layer's bias.
@@ -47,7 +51,11 @@ func (p *perceptron) setLevel(a *activations, l levels, sigma float64) {
 // forward returns the outputs for the inputs x, in a's memory. If slopes is not
 // nil, it receives the derivative of each hidden layer's activation.
 func (p *perceptron) forward(a *activations, x kernel.Matrix, slopes []kernel.Matrix) kernel.Matrix {
+	direct := x.Columns(0, p.direct)
 	for l, layer := range p.layers {
+		if l == p.depth && p.direct > 0 {
+			x = join(&a.joined, x, direct)
+		}
 		f := p.fused(l, x, slopes)
 		if l == 0 {
 			f.Bias = a.firstBias.Data

@@ -113,7 +113,7 @@ func TestBasisFindsEigenvectors(t *testing.T) {
 		}
 	}
 	rotated := kernel.NewMatrix(g.Rows, n)
-	kernel.Product(rotated, g, &b.forth, kernel.Fused{})
+	kernel.Product(rotated, g, kernel.Pack(b.columns), kernel.Fused{})
 	columns := transposed(new(kernel.Matrix), rotated)
 	for i, want := range singularValues(dense)[:4] {
 		if got := normalise(columns.Row(i)); math.Abs(got/want-1) > 0.01 {

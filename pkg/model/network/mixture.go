@@ -7,6 +7,18 @@ import (
 	"github.com/ebb-sampler/ebb/internal/portable"
 )
 
+const (
+	// A network's outputs move a prior of so many components, so far apart and of
+	// this variance, whose weights make it very nearly N(0, 1).
+	components, componentGap, componentVariance = 6, 0.85, 0.4
+	// No component's variance is under this share of the posterior's under N(0, 1).
+	sharpest = 0.01
+
+	// A number's inputs are its mean, its variance, and bumps this far apart.
+	bumps, bumpGap = 10, 0.48
+	numberFeatures = 2 + bumps
+)
+
 // A mixture does the arithmetic of a block's numbers. A cell is one number of one
 // row. The network gives each cell a prior Σ wₖ·N(μₖ, sₖ²), and the cell is seen as
 // x with noise of variance σ². Matrices have a row for each component k and a
@@ -59,14 +71,13 @@ func (m *mixture) features(dst kernel.Matrix) {
 	dst = kernel.Dense(dst.Data, numberFeatures, len(m.x))
 	copy(dst.Row(0), m.mean)
 	copy(dst.Row(1), m.spread)
-	gap := float32(bumpSpan / float64(numberFeatures-2))
-	width := float32(bumpWidth) * gap
+	const width = 0.6 * bumpGap
 	addScaled(m.a, m.spread, width*width, m.ones)
 	inverseRoot(m.a, m.a)
 	kernel.Combine(m.b, term(width, m.a))
-	for k := 2; k < numberFeatures; k++ {
-		bump := dst.Row(k)
-		addScaled(bump, m.mean, gap*float32(numberFeatures+1-2*k)/2, m.ones)
+	for k := range bumps {
+		bump := dst.Row(2 + k)
+		addScaled(bump, m.mean, bumpGap*float32(bumps-1-2*k)/2, m.ones)
 		kernel.Mul(bump, bump, m.a)
 		kernel.Mul(bump, bump, bump)
 		scale(bump, -0.5)
@@ -77,7 +88,6 @@ func (m *mixture) features(dst kernel.Matrix) {
 }
 
 // infer reads the priors from the network's outputs, which it changes and keeps.
-// Outputs of zero give a mixture that is very nearly N(0, 1).
 func (m *mixture) infer(outputs kernel.Matrix) {
 	cells := len(m.x)
 	all := kernel.Dense(outputs.Data, 3*components, cells)
@@ -85,7 +95,6 @@ func (m *mixture) infer(outputs kernel.Matrix) {
 	m.squared.Resize(components, cells)
 	kernel.Exp(flat(m.learnt), flat(m.learnt))
 	scale(flat(m.learnt), componentVariance)
-	// No prior is much sharper than the noise, which would only make gradients large.
 	kernel.Combine(m.a, term(sharpest, m.spread), term(1e-6, m.ones))
 	for k := range components {
 		centre := componentGap * float32(2*k+1-components) / 2
@@ -154,7 +163,7 @@ func (m *mixture) posteriorMeans() []float32 {
 
 // gradient overwrites the outputs that infer took with the gradient of loss. By
 // Bayes' rule the loss is log p(x) − log p(truth) plus a constant.
-func (m *mixture) gradient(outputs kernel.Matrix, truth, counts []float32) {
+func (m *mixture) gradient(truth, counts []float32) {
 	m.explain(&m.clean, truth, nil)
 	for _, f := range []*fit{&m.seen, &m.clean} {
 		for k := range components {
@@ -167,7 +176,6 @@ func (m *mixture) gradient(outputs kernel.Matrix, truth, counts []float32) {
 	addScaled(flat(m.centre), flat(m.seen.slope), -1, flat(m.clean.slope))
 	kernel.Combine(flat(m.root), term(0.5, flat(m.seen.curve)), term(-0.5, flat(m.clean.curve)))
 	kernel.Mul(flat(m.learnt), flat(m.learnt), flat(m.root))
-	scale(flat(outputs), numberWeight)
 }
 
 // loss returns the sum, over the cells that count, of −log p(truth | x), less what
@@ -197,7 +205,7 @@ func (m *mixture) loss(truth, counts []float32) float64 {
 		}
 		sum -= portable.Log(density)
 	}
-	return float64(numberWeight) * sum
+	return sum
 }
 
 // component returns the posterior of a cell under component k alone, with no bound.

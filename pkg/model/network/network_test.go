@@ -66,9 +66,9 @@ func TestGoldenTraining(t *testing.T) {
 		given   []string
 		want    string
 	}{
-		{"points", points, small, nil, "GOLDpoints"},
-		{"spectral", points, spectral, nil, "GOLDspectral"},
-		{"table", rows, small, []string{"age=3..9"}, "GOLDtable"},
+		{"points", points, small, nil, "b6574f143db5ed6e"},
+		{"spectral", points, spectral, nil, "1f6796e7a1f09937"},
+		{"table", rows, small, []string{"age=3..9"}, "22c6b05ecb96b958"},
 	} {
 		for _, cores := range []int{1, 5} {
 			runtime.GOMAXPROCS(cores)

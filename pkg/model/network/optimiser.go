@@ -8,12 +8,12 @@ import (
 
 // An optimiser updates one layer with Adam, and keeps an average of its weights.
 //
-// With bases it is SOAP (Vyas et al. 2024): Adam runs in the eigenvectors of the
-// gradient's row and column moments, where the directions are nearly independent.
+// With a basis it is one-sided SOAP (Vyas et al. 2024): Adam runs in the eigenvectors
+// of the gradient's second moment over the layer's inputs, where they are uncorrelated.
 // All its state is held in those coordinates.
 type optimiser struct {
 	weights, average, m, v kernel.Matrix
-	left, right            *basis // nil for a side that is not rotated
+	basis                  *basis // nil for plain Adam
 	spectral               *spectralNorm
 	usual                  float64 // the running length of the gradient
 
@@ -29,10 +29,7 @@ func newOptimiser(layer kernel.Matrix, rotate bool) *optimiser {
 	copy(o.weights.Data, layer.Data)
 	copy(o.average.Data, layer.Data)
 	if rotate {
-		o.left = newBasis(layer.Rows)
-		if rotateRight {
-			o.right = newBasis(layer.Cols)
-		}
+		o.basis = newBasis(layer.Rows)
 	}
 	return o
 }
@@ -47,14 +44,11 @@ func (o *optimiser) update(layer, g kernel.Matrix, adam kernel.Adam) bool {
 	if o.spectral != nil {
 		o.spectral.correct(g, layer)
 	}
-	// The bases move fast at first, and then slowly.
-	if adam.Step%watchEvery == 0 || adam.Step < improveEvery {
-		o.watch(g)
+	if o.basis != nil {
+		o.follow(g, adam.Step)
+		g = o.times(&o.b, o.basis.vectors, g)
 	}
-	if adam.Step%improveEvery == 0 || adam.Step < 4*improveEvery && adam.Step&(adam.Step-1) == 0 {
-		o.improve()
-	}
-	adam.Update(o.weights.Data, o.average.Data, o.m.Data, o.v.Data, flat(o.rotate(g)))
+	adam.Update(o.weights.Data, o.average.Data, o.m.Data, o.v.Data, flat(g))
 	o.restore(layer, o.weights)
 	if o.spectral != nil {
 		o.spectral.normalise(layer)
@@ -84,66 +78,37 @@ func (o *optimiser) clip(g kernel.Matrix, factor float64) (finite bool) {
 	return true
 }
 
-func (o *optimiser) watch(g kernel.Matrix) {
-	if o.left != nil {
-		o.left.watch(transposed(&o.a, g))
+// follow moves the basis after the gradients, often at first, and the state with it.
+func (o *optimiser) follow(g kernel.Matrix, step int) {
+	const watchEvery, improveEvery = 4, 40
+	if step%watchEvery == 0 || step < improveEvery {
+		o.basis.watch(transposed(&o.a, g))
 	}
-	if o.right != nil {
-		o.right.watch(g)
+	if powerOfTwo := step&(step-1) == 0; step%improveEvery != 0 && !(powerOfTwo && step < 4*improveEvery) {
+		return
 	}
-}
-
-// improve moves the bases, and the state with them.
-func (o *optimiser) improve() {
-	move := func(side *basis, apply func(state, change kernel.Matrix)) {
-		if side == nil {
-			return
-		}
-		change := side.improve()
-		for _, state := range []kernel.Matrix{o.weights, o.average, o.m} {
-			apply(state, change)
-		}
-		kernel.Mul(change.Data, change.Data, change.Data) // variances mix by the squares
-		apply(o.v, change)
+	change := o.basis.improve()
+	for _, state := range []kernel.Matrix{o.weights, o.average, o.m} {
+		copy(state.Data, o.times(&o.a, change, state).Data)
 	}
-	move(o.left, func(state, change kernel.Matrix) {
-		copy(state.Data, transposeTimes(&o.a, change, state).Data)
-	})
-	move(o.right, func(state, change kernel.Matrix) {
-		o.packed.Set(change)
-		copy(state.Data, o.times(&o.a, state, &o.packed).Data)
-	})
-}
-
-// rotate returns g in the optimiser's coordinates.
-func (o *optimiser) rotate(g kernel.Matrix) kernel.Matrix {
-	if o.right != nil {
-		g = o.times(&o.a, g, &o.right.forth)
-	}
-	if o.left != nil {
-		o.packed.Set(g)
-		g = o.times(&o.b, o.left.vectors, &o.packed)
-	}
-	return g
+	kernel.Mul(change.Data, change.Data, change.Data) // variances mix by the squares
+	copy(o.v.Data, o.times(&o.a, change, o.v).Data)
 }
 
 // restore stores a matrix of the optimiser's in dst, in the layer's coordinates.
 func (o *optimiser) restore(dst, state kernel.Matrix) {
-	if o.right != nil {
-		state = o.times(&o.a, state, &o.right.back)
-	}
-	if o.left == nil {
+	if o.basis == nil {
 		copy(dst.Data, state.Data)
-		return
+	} else {
+		o.times(&dst, o.basis.columns, state)
 	}
-	o.packed.Set(state)
-	kernel.Product(dst, o.left.columns, &o.packed, kernel.Fused{})
 }
 
-// times stores x·w in dst, for a product with the layer's shape.
-func (o *optimiser) times(dst *kernel.Matrix, x kernel.Matrix, w *kernel.Packed) kernel.Matrix {
-	dst.Resize(o.weights.Rows, o.weights.Cols)
-	kernel.Product(*dst, x, w, kernel.Fused{})
+// times stores a·b in dst, which it resizes, and returns it.
+func (o *optimiser) times(dst *kernel.Matrix, a, b kernel.Matrix) kernel.Matrix {
+	dst.Resize(a.Rows, b.Cols)
+	o.packed.Set(b)
+	kernel.Product(*dst, a, &o.packed, kernel.Fused{})
 	return *dst
 }
 

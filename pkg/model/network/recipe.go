@@ -2,79 +2,66 @@ package network
 
 import (
 	"cmp"
+	"math"
 	"slices"
 
 	"github.com/ebb-sampler/ebb/internal/kernel"
-	"github.com/ebb-sampler/ebb/internal/portable"
 )
 
 var (
-	tableDropout      float32 = 0.05
-	ratePower         float64 = 1.5
-	averaging         float64 = 8
-	optionGain        float32 = 1.5
-	components        int     = 6
-	componentVariance float32 = 0.4
-	componentGap      float32 = 0.85
-	sharpest          float32 = 0.01
-	numberFeatures    int     = 2 + 10
-	numberWeight      float32 = 1
-	bumpSpan          float64 = 4.8
-	bumpWidth         float64 = 0.6
-	tableSigmaMin     float64 = 0.01
-	tableSigmaMax     float64 = 40
-	tableLevelCentre  float64 = 0.1
-	tableLevelScale   float64 = 0.7
-	tableGrid         string  = "karras"
-	tableSteps        int     = 32
-	givenShare        float64 = 0.25
-	momentMemory      float32 = 0.95
-	rotateRight       bool    = false
-	rotateTables      bool    = true
-	watchEvery        int     = 4
-	improveEvery      int     = 40
-	tolerance         float64 = 0.01
-	patience          int     = 3
-	tableRate         float64 = 0.01
-	tableDecay        float64 = 0.1
-	beta1             float64 = 0.95
-	beta2             float64 = 0.99
+	tableSigmaMin    float64 = 0.01
+	tableSigmaMax    float64 = 40
+	tableLevelCentre float64 = 0.3
+	numberCentre     float64 = -0.3
+	tableLevelScale  float64 = 0.7
+	tableSteps       int     = 32
+	givenShare       float64 = 0.25
+	tolerance        float64 = 0.01
+	tableRate        float64 = 0.01
+	tableDecay       float64 = 0
+	tableDropout     float32 = 0
+	logFloor         float32 = 0.1
+	logGain          float32 = 0.3
+	averaging        float64 = 8
+	epsilon          float64 = 1e-8
 )
 
-const (
-	maxComponents = 8
-	shardRows     = 192
-	firstLook     = 10
-)
-
-// A recipe is the options with every default chosen.
+// A recipe is the options with every default chosen. Each follows from the data's
+// size and columns, and none from the clock or the number of cores.
 type recipe struct {
 	Options
 	shape                 shape
 	heldOutRows, examRows int
 	shards                int
-	dropout               float32
-	rotate                bool
-	rate, decay           float64
 	largestFirst          []int // the layers
+
+	rotate      bool
+	rate, decay float64
+	dropout     float32
 }
 
 func newRecipe(c *course, rows int, o Options) (recipe, error) {
-	r := recipe{Options: o, rate: 3e-3}
-	r.heldOutRows = max(1, min(rows/5, max(rows/20, 200), 4096))
-	r.Width, r.Depth = cmp.Or(o.Width, 128), cmp.Or(o.Depth, 4)
-	r.Minibatch = cmp.Or(o.Minibatch, 768)
-	r.Updates = cmp.Or(o.Updates, min(4000, rows/2+500))
-	if !c.codec.IsPoints() {
-		r.rotate, r.rate, r.decay = rotateTables, tableRate, tableDecay
-		r.dropout = tableDropout
-	}
+	r := recipe{Options: o}
+	width, depth := defaultSize(c, rows)
+	r.Width, r.Depth = cmp.Or(o.Width, width), cmp.Or(o.Depth, depth)
 	var err error
 	if r.shape, err = newShape(c.head, r.Width, r.Depth); err != nil {
 		return r, err
 	}
-	r.examRows = min(8192, max(r.Updates*r.Minibatch/64, shardRows))
+	r.Minibatch = cmp.Or(o.Minibatch, 2*shardRows*min(1+rows/2000, 1+(width+127)/128))
+	r.Updates = cmp.Or(o.Updates, defaultUpdates(r.shape, c.codec.Dim(), rows, r.Minibatch))
 	r.shards = min(2*((r.Minibatch+2*shardRows-1)/(2*shardRows)), 16)
+	r.heldOutRows = max(1, min(rows/5, max(rows/20, 200), 4096))
+	r.examRows = min(6144, max(r.Updates*min(r.Minibatch, 1024)/128, shardRows))
+
+	// Rotating costs as much as 2·width/3 more rows in each update. Tables, whose
+	// inputs differ widely in scale, are always worth it.
+	r.rotate = !c.codec.IsPoints() || r.Minibatch >= 3*r.Width
+	r.rate = 0.005 * min(1, 128/float64(r.Width))
+	if !c.codec.IsPoints() {
+		r.rate, r.decay, r.dropout = tableRate*min(1, 128/float64(r.Width)), tableDecay, tableDropout
+	}
+
 	for l := range r.Depth + 1 {
 		r.largestFirst = append(r.largestFirst, l)
 	}
@@ -83,12 +70,42 @@ func newRecipe(c *course, rows int, o Options) (recipe, error) {
 	return r, nil
 }
 
-// adam returns the settings of an update. The rate rises, then falls to zero.
+// defaultSize grows with the rows, which limit what can be learnt, and keeps the
+// layers wider than the number of things in a row.
+func defaultSize(c *course, rows int) (width, depth int) {
+	switch {
+	case rows < 2000:
+		width, depth = 64, 3
+	case rows < 15000:
+		width, depth = 96, 3
+	case rows < 100000:
+		width, depth = 128, 4
+	default:
+		width, depth = 192, 4
+	}
+	return max(width, min(int(c.energy)*3/64*32, 384)), depth
+}
+
+// defaultUpdates makes a number of passes over the rows, fewer where they are
+// wide and so sooner memorised, within a budget of work.
+func defaultUpdates(s shape, dim, rows, minibatch int) int {
+	passes := min(max(12000/float64(dim), 80), 400)
+	// A row costs its weights, and about 150 of them for each input and output.
+	// The budget is then half a minute of two cores, and thrice that for large tables.
+	cost := float64(s.count() + 150*(s.inputs+s.outputs))
+	budget := 1e12 * min(max(math.Sqrt(float64(rows)/50000), 1), 3)
+	wanted := max(passes*float64(rows)/float64(minibatch), 1500)
+	return int(max(min(wanted, budget/cost/float64(minibatch)), 100))
+}
+
+// adam returns the settings of an update. The rate rises, then falls to zero, and
+// the average covers about the last eighth of the updates so far.
 func (r *recipe) adam(step int) kernel.Adam {
 	warm := min(float64(step)/float64(min(r.Updates/10+1, 100)), 1)
+	left := float64(r.Updates+1-step) / float64(r.Updates)
 	return kernel.Adam{
-		Step: step, Rate: r.rate * warm * portable.Pow(float64(r.Updates+1-step)/float64(r.Updates), ratePower),
-		Beta1: beta1, Beta2: beta2, Epsilon: 1e-8, Decay: r.decay,
+		Step: step, Rate: r.rate * warm * left * math.Sqrt(left),
+		Beta1: 0.95, Beta2: 0.99, Epsilon: epsilon, Decay: r.decay,
 		GradientScale: 1 / float64(r.Minibatch), Averaging: averaging / (float64(step-1) + averaging),
 	}
 }

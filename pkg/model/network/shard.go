@@ -10,6 +10,9 @@ import (
 	"github.com/ebb-sampler/ebb/internal/portable"
 )
 
+// shardRows is the most rows that training takes through the layers together.
+const shardRows = 192
+
 // A lesson turns training rows into inputs, and outputs into a loss. It is one
 // goroutine's scratch space.
 type lesson interface {
@@ -125,6 +128,10 @@ func (w *worker) forward(s *student, rows []int32, key kernel.Key, place int) ke
 
 	for l, layer := range s.layers {
 		w.values[l+1].Resize(n, layer.Cols)
+		if l == s.depth && s.direct > 0 {
+			join(&w.stream, w.values[l], inputs.Columns(0, s.direct))
+			w.values[l], w.stream = w.stream, w.values[l]
+		}
 		y, f := w.values[l+1], s.fused(l, w.values[l], w.slopes)
 		if s.dropout == nil || l == s.depth {
 			kernel.Product(y, w.values[l], &s.ahead[l], f)

@@ -1,7 +1,6 @@
 package network
 
 import (
-	"math"
 	"slices"
 
 	"github.com/ebb-sampler/ebb/internal/kernel"
@@ -25,7 +24,7 @@ type tableHead struct {
 	choices []choice
 	numbers []number
 
-	logPrior, rootPrior []float32 // of all the choices' options
+	prior, logPrior []float32 // of all the choices' options
 }
 
 // A choice is a one-hot part.
@@ -54,7 +53,7 @@ func newTableHead(c *codec.Codec) *tableHead {
 			h.choices = append(h.choices, choice{part, index, from, from + len(part.Prior)})
 			for _, p := range part.Prior {
 				h.logPrior = append(h.logPrior, float32(portable.Log(max(float64(p), 1e-12))))
-				h.rootPrior = append(h.rootPrior, float32(math.Sqrt(float64(p))))
+				h.prior = append(h.prior, p)
 			}
 		case part.Gated:
 			h.numbers = append(h.numbers, number{part, index, from - 1})
@@ -79,7 +78,7 @@ func (h *tableHead) describe(info *diffusion.Info) {
 			info.Mean[c.Offset+k], info.Variance[c.Offset+k] = mean, mean*(codec.Height-mean)
 		}
 	}
-	info.Prefer = diffusion.Preference{Solver: "unipc", Grid: tableGrid, Steps: tableSteps}
+	info.Prefer = diffusion.Preference{Solver: "unipc", Grid: "karras", Steps: tableSteps}
 }
 
 func (h *tableHead) newPass() pass { return &tablePass{tableHead: h} }
@@ -134,14 +133,14 @@ func (p *tablePass) observe(inputs kernel.Matrix, x diffusion.Batch) {
 			kernel.Mul(numbers.Row(k), numbers.Row(k), p.features.Row(n.gate))
 		}
 	}
-	// An option that is a copy of another has the other's log odds as its logit,
-	// and a root is much nearer to that than the chance itself.
-	for k, centre := range p.rootPrior {
-		row, root := p.features.Row(k), p.gain
-		addScaled(root, row, 1e-12, p.ones)
-		inverseRoot(root, root)
-		kernel.Mul(row, row, root)
-		kernel.Combine(row, term(optionGain, row), term(-optionGain*centre, p.ones))
+	// An option that is a copy of another takes the other's log odds as its logit.
+	// So the network is given logarithms, floored where they no longer matter.
+	for k, prior := range p.prior {
+		row, floor := p.features.Row(k), float32(logFloor*prior)+1e-4
+		for i, v := range row {
+			row[i] = roughLog(v + floor)
+		}
+		kernel.Combine(row, term(logGain, row), term(-logGain*roughLog(prior+floor), p.ones))
 	}
 	kernel.Transpose(inputs, p.features)
 }

@@ -23,7 +23,14 @@ type tableLesson struct {
 }
 
 func (t *tableLesson) drawLevel(u float64, _ *rand.Rand) float64 {
-	return t.span.clamp(logistic(u, tableLevelCentre, tableLevelScale))
+	return t.span.clamp(logistic(u, t.levelCentre(), tableLevelScale))
+}
+
+// levelCentre is the median log σ of training. Choices are settled at higher levels
+// than the fine structure of numbers is, and their shares go wrong if those are neglected.
+func (t *tableLesson) levelCentre() float64 {
+	choices := float64(len(t.choices)) / float64(len(t.choices)+len(t.numbers))
+	return numberCentre + float64(min(1.5*choices, 1)*(tableLevelCentre-numberCentre))
 }
 
 func (t *tableLesson) pose(inputs kernel.Matrix, q *questions) {
@@ -74,7 +81,7 @@ func (t *tableLesson) gradient(dst, outputs kernel.Matrix) {
 			*t.chosen(posterior, &t.choices[c], i)--
 		}
 	}
-	t.mixture.gradient(t.outputs.Slice(posterior.Rows, t.outputs.Rows), t.truth, t.counts)
+	t.mixture.gradient(t.truth, t.counts)
 	kernel.Transpose(dst, t.outputs)
 }
 

@@ -80,3 +80,20 @@ func transposeTimes(dst *kernel.Matrix, a, b kernel.Matrix) kernel.Matrix {
 	kernel.AddGradient(*dst, a, b)
 	return *dst
 }
+
+// join stores the columns of a and then those of b in dst, which it resizes, and returns it.
+func join(dst *kernel.Matrix, a, b kernel.Matrix) kernel.Matrix {
+	dst.Resize(a.Rows, a.Cols+b.Cols)
+	for i := range a.Rows {
+		row := dst.Row(i)
+		copy(row[copy(row, a.Row(i)):], b.Row(i))
+	}
+	return *dst
+}
+
+// roughLog is within 0.01 of the logarithm of a positive v, and smooth.
+func roughLog(v float32) float32 {
+	bits := math.Float32bits(v)
+	f := math.Float32frombits(bits&(1<<23-1)|127<<23) - 1
+	return (float32(int32(bits>>23)-127) + f + float32(0.3466*f*(1-f))) * math.Ln2
+}

@@ -6,6 +6,11 @@ import (
 	"github.com/ebb-sampler/ebb/internal/kernel"
 )
 
+const (
+	firstLook = 10 // and the least number of updates between looks
+	patience  = 3  // looks in a row that must be worse, for training to stop
+)
+
 // A watch measures the loss of the held-out rows as training goes on. Once that
 // rises, the network is learning the training rows and no longer their law.
 type watch struct {
@@ -21,7 +26,7 @@ type watch struct {
 }
 
 func newWatch(t *trainer) *watch {
-	w := &watch{trainer: t, exam: make([]int32, t.examRows), next: 1, kept: t.averaged()}
+	w := &watch{trainer: t, exam: make([]int32, t.examRows), kept: t.averaged()}
 	for i := range w.exam {
 		w.exam[i] = t.heldOut[i%len(t.heldOut)]
 	}

@@ -11,12 +11,23 @@ import (
 type shape struct {
 	inputs, width, depth, outputs int
 	residual                      bool // each hidden layer but the first adds to its input
+	direct                        int  // the first so many inputs also reach the last layer
 }
+
+// maxDirect is the most options that reach the last layer directly. Shares of
+// options that repeat each other come out too low without that exact linear path,
+// but it costs the square of their number.
+const maxDirect = 448
 
 func newShape(h head, width, depth int) (shape, error) {
 	s := shape{width: width, depth: depth}
 	s.inputs, s.outputs = h.sizes()
-	_, s.residual = h.(*tableHead)
+	if t, ok := h.(*tableHead); ok {
+		s.residual = true
+		if len(t.prior) <= maxDirect {
+			s.direct = len(t.prior)
+		}
+	}
 	switch {
 	case width < 1 || width > MaxWidth:
 		return s, fmt.Errorf("a width of %d is not between 1 and %d", width, MaxWidth)
@@ -35,7 +46,7 @@ func (s shape) layerSize(l int) (rows, cols int) {
 		rows = s.inputs + levelFeatures + 1
 	}
 	if l == s.depth {
-		cols = s.outputs
+		rows, cols = rows+s.direct, s.outputs
 	}
 	return rows, cols
 }
