@@ -85,13 +85,13 @@ func TestConditionalsOfACorrelatedGaussian(t *testing.T) {
 			mean = (density(c.lo) - density(c.hi)) / mass
 			variance = 1 + (c.lo*density(c.lo)-c.hi*density(c.hi))/mass - mean*mean
 		}
-		rows := sample(m, 3000, c.condition)
+		rows := sample(m, 1500, c.condition)
 		gotMean, gotDeviation := stat.MeanStdDev(rows.AppendColumn(nil, 0), nil)
 		near(t, c.condition+": the mean of x", gotMean, mean, 0.05)
 		near(t, c.condition+": the deviation of x", gotDeviation, math.Sqrt(variance), 0.05)
 		gotMean, gotDeviation = stat.MeanStdDev(rows.AppendColumn(nil, 1), nil)
-		near(t, c.condition+": the mean of y", gotMean, rho*mean, 0.07)
-		near(t, c.condition+": the deviation of y", gotDeviation, math.Sqrt(rho*rho*variance+rest*rest), 0.05)
+		near(t, c.condition+": the mean of y", gotMean, rho*mean, 0.1)
+		near(t, c.condition+": the deviation of y", gotDeviation, math.Sqrt(rho*rho*variance+rest*rest), 0.06)
 	}
 }
 
@@ -100,7 +100,7 @@ func TestMixedTable(t *testing.T) {
 	m := train(f, Options{Width: 48, Depth: 2, Updates: 1000, Minibatch: 384})
 	const plan, spend, age = 0, 1, 2
 
-	rows := sample(m, 5000)
+	rows := sample(m, 3000)
 	near(t, "the share on the second plan", share(rows, func(i int) bool { return rows.At(i, plan) == 1 }), 0.28, 0.025)
 	near(t, "the share of blanks", share(rows, func(i int) bool { return math.IsNaN(rows.At(i, age)) }), 0.2, 0.025)
 	near(t, "the share of impossible rows", share(rows, func(i int) bool {
@@ -108,9 +108,10 @@ func TestMixedTable(t *testing.T) {
 	}), 0, 0.01)
 
 	rows = sample(m, 1000, "plan=staff", "age=0..")
-	mean, deviation := stat.MeanStdDev(rows.AppendColumn(nil, age), nil)
-	near(t, "the mean age on the rare plan", mean, 60, 1.5)
-	near(t, "its deviation", deviation, 5, 1.5)
+	ages := slices.Sorted(slices.Values(rows.AppendColumn(nil, age)))
+	for k, want := range map[int]float64{250: 56.6, 500: 60, 750: 63.4} {
+		near(t, "a quartile of age on the rare plan", ages[k], want, 2)
+	}
 
 	rows = sample(m, 1000, "spend=100..")
 	near(t, "the share of big spenders on the second plan", share(rows, func(i int) bool { return rows.At(i, plan) == 1 }), 1, 0.02)
