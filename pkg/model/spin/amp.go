@@ -12,7 +12,7 @@ import (
 )
 
 const (
-	blockRows  = 96    // rows that go through every iteration together
+	blockRows  = 48    // rows that go through every iteration together
 	stripSize  = 4096  // values that go through the steps between two products together
 	leastSigma = 1e-12 // lower levels count as this one
 )
