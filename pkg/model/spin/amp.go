@@ -26,9 +26,8 @@ const (
 type amp struct {
 	*Model
 	evolution
-	couplings  *kernel.Packed // βA
-	strengths  kernel.Matrix  // r, as a row
-	shares     kernel.Matrix  // r over its sum, as a column
+	strengths  kernel.Matrix // r, as a row
+	shares     kernel.Matrix // r over its sum, as a column
 	stripRows  int
 	workspaces sync.Pool
 }
@@ -48,9 +47,6 @@ func newAMP(m *Model) *amp {
 		stripRows:  6 * max(1, stripSize/(6*n)),
 		workspaces: sync.Pool{New: func() any { return new(workspace) }},
 	}
-	scaled := kernel.NewMatrix(n, n)
-	kernel.Combine(scaled.Data, kernel.Term{A: float32(m.beta), X: m.matrix.Data})
-	a.couplings = kernel.Pack(scaled)
 	sums := measure(m.matrix)
 	for i, r := range sums.rowSquares {
 		a.strengths.Data[i], a.shares.Data[i] = float32(r), float32(r/max(sums.squares, math.SmallestNonzeroFloat64))
@@ -99,14 +95,15 @@ func (a *amp) start(w *workspace, from iterate, y kernel.Term) {
 	if a.kind == skName {
 		clear(w.previous.Data)
 		kernel.Combine(w.field.Data, y)
-		return
+	} else {
+		a.chooseSides(w, from, y)
 	}
-	a.chooseSides(w, from, y)
 	for i, side := range w.sides.Data {
 		sign := float32(math.Copysign(1, float64(side)))
 		kernel.Combine(w.previous.Row(i), kernel.Term{A: sign, X: from.previous})
 		kernel.Combine(w.field.Row(i), kernel.Term{A: y.A, X: y.X[i*n:][:n]}, kernel.Term{A: sign, X: from.field})
 	}
+	kernel.Tanh(w.current.Data, w.field.Data)
 }
 
 // chooseSides weighs the two halves of a spike's posterior, around m and −m. The
@@ -123,29 +120,30 @@ func (a *amp) chooseSides(w *workspace, from iterate, y kernel.Term) {
 // step takes one iteration.
 func (a *amp) step(w *workspace, y kernel.Term) {
 	n := a.size()
+	kernel.Product(w.field, w.current, a.packed, kernel.Fused{})
 	for i := 0; i < w.field.Rows; i += a.stripRows {
 		rows := min(a.stripRows, w.field.Rows-i)
 		part := func(values []float32) []float32 { return values[i*n:][:rows*n] }
-		z, m := part(w.field.Data), part(w.current.Data)
+		z, m, previous := part(w.field.Data), part(w.current.Data), part(w.previous.Data)
 		w.strip.Resize(rows, n)
 		w.sums.Resize(rows, 1)
 
-		kernel.Tanh(m, z)
 		kernel.Mul(w.strip.Data, m, m)
 		kernel.Multiply(w.sums, w.strip, a.shares)
 		for k, q := range w.sums.Data {
 			w.sums.Data[k] = 1 - q
 		}
 		kernel.Multiply(w.strip, w.sums, a.strengths)
-		kernel.Mul(w.strip.Data, w.strip.Data, part(w.previous.Data))
-		kernel.Combine(z, kernel.Term{A: y.A, X: part(y.X)}, kernel.Term{A: float32(-a.betaSquared), X: w.strip.Data})
+		kernel.Mul(previous, previous, w.strip.Data)
+		kernel.Combine(z, kernel.Term{A: float32(a.beta), X: z}, kernel.Term{A: y.A, X: part(y.X)}, kernel.Term{A: float32(-a.betaSquared), X: previous})
+		kernel.Tanh(previous, z)
 	}
-	kernel.Product(w.field, w.current, a.couplings, kernel.Fused{Start: w.field})
 	w.current, w.previous = w.previous, w.current
 }
 
+// finish stores the barycentres. Where a spike's side is in doubt, they shrink.
 func (a *amp) finish(w *workspace, dst []float32) {
-	kernel.Tanh(dst, w.field.Data)
+	copy(dst, w.current.Data)
 	for i, side := range w.sides.Data {
 		if row := dst[i*a.size():][:a.size()]; side != 1 && side != -1 {
 			kernel.Combine(row, kernel.Term{A: max(side, -side), X: row})

@@ -239,7 +239,7 @@ func TestDenoiserRefusals(t *testing.T) {
 
 func TestGoldenBits(t *testing.T) {
 	spiked, _ := planted(37, 1.7, 1)
-	for want, m := range map[string]*Model{"132d72c2073f9cf6": must(SK(Couplings(37, 1), 0.7)), "3837dbd889a4c9c9": spiked} {
+	for want, m := range map[string]*Model{"9abb534cfa1b28a6": must(SK(Couplings(37, 1), 0.7)), "94944a9bb98de1b2": spiked} {
 		hash := sha256.New()
 		hash.Write(must(m.File().MarshalBinary()))
 		for _, sigma := range []float64{0.4, 1, 9} {

@@ -28,13 +28,13 @@ func checkBeta(kind string, beta float64) error {
 	return nil
 }
 
-func checkSK(a kernel.Matrix, beta float64) error {
-	variance, err := checkWigner(a, "the matrix", 0)
+func checkSK(m *Model) error {
+	variance, err := checkWigner(m.matrix, m.packed, "the matrix", 0)
 	if err != nil {
 		return err
 	}
-	effective := beta * math.Sqrt(variance)
-	if effective >= 1 && unlikely(variance, pairs(a.Rows), 0) {
+	effective := m.beta * math.Sqrt(variance)
+	if effective >= 1 && unlikely(variance, pairs(m.size()), 0) {
 		return fmt.Errorf("the matrix has entries of variance %.4g/n, which makes beta %.4g in effect, and it must be below 1", variance, effective)
 	}
 	return nil
@@ -55,7 +55,7 @@ func checkSpiked(a kernel.Matrix, s spectrum, beta float64) error {
 			}
 		}
 	}
-	if _, err := checkWigner(noise, "the matrix, less its top eigenvector,", 1); err != nil {
+	if _, err := checkWigner(noise, kernel.Pack(noise), "the matrix, less its top eigenvector,", 1); err != nil {
 		return err
 	}
 	if want := beta + 1/beta; math.Abs(top-want) > 7/math.Sqrt(n)+float64(0.02*want) {
@@ -74,7 +74,7 @@ func checkSpiked(a kernel.Matrix, s spectrum, beta float64) error {
 // checkWigner requires entries that look independent, with mean 0 and variance
 // 1/n, and returns n times their variance. A number of eigenvectors have been
 // removed from a, and each took a row's worth of its freedom.
-func checkWigner(a kernel.Matrix, name string, removed int) (variance float64, err error) {
+func checkWigner(a kernel.Matrix, packed *kernel.Packed, name string, removed int) (variance float64, err error) {
 	n, m := float64(a.Rows), measure(a)
 	entries, free := 2*pairs(a.Rows), pairs(a.Rows-removed)
 	if free < 3 {
@@ -95,7 +95,7 @@ func checkWigner(a kernel.Matrix, name string, removed int) (variance float64, e
 			return 0, fmt.Errorf("%s is uneven: the entries of row %d have %.3g times the variance of the rest", name, i+1, ratio)
 		}
 	}
-	s, scale := findSpectrum(a), math.Sqrt(m.squares/n)
+	s, scale := findSpectrum(packed, a.Rows), math.Sqrt(m.squares/n)
 	for _, edge := range []float64{s.top, s.bottom} {
 		if math.Abs(edge)/scale > 2+edgeSlack(n) {
 			return 0, fmt.Errorf("%s has an outlying eigenvalue of %.3g: independent entries of mean 0 keep all within about ±%.3g", name, edge, 2*scale)

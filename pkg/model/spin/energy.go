@@ -11,11 +11,10 @@ import (
 
 // Summary returns a tally of the energy xᵀAx/2n, which for both kinds tends to
 // β/2 as n grows.
-func (m *Model) Summary() model.Summary { return &energy{model: m, matrix: kernel.Pack(m.matrix)} }
+func (m *Model) Summary() model.Summary { return &energy{model: m} }
 
 type energy struct {
 	model         *Model
-	matrix        *kernel.Packed
 	spins, fields kernel.Matrix
 
 	rows, mean, squares float64 // Welford's
@@ -31,7 +30,7 @@ func (e *energy) Add(f *table.Frame) {
 		for k := range e.spins.Data {
 			e.spins.Data[k] = float32(spins[k])
 		}
-		kernel.Product(e.fields, e.spins, e.matrix, kernel.Fused{Times: e.spins})
+		kernel.Product(e.fields, e.spins, e.model.packed, kernel.Fused{Times: e.spins})
 		for i := range rows {
 			sum := 0.0
 			for _, v := range e.fields.Row(i) {

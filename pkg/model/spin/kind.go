@@ -130,5 +130,6 @@ func fromFile(f *model.File) (model.Model, error) {
 	if m.matrix, err = symmetric(matrix, n); err != nil {
 		return nil, err
 	}
+	m.packed = kernel.Pack(m.matrix)
 	return m, nil
 }

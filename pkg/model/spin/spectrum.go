@@ -15,8 +15,7 @@ type spectrum struct {
 
 // findSpectrum runs the Lanczos method. Its error after k steps falls as 1/k², so
 // some n^⅓ steps resolve the gaps of n^−⅔ at the edge of a random matrix.
-func findSpectrum(a kernel.Matrix) spectrum {
-	n, packed := a.Rows, kernel.Pack(a)
+func findSpectrum(packed *kernel.Packed, n int) spectrum {
 	most := min(n, 20+int(6*portable.Pow(float64(n), 1.0/3)))
 	in, out := kernel.NewMatrix(1, n), kernel.NewMatrix(1, n)
 	kernel.Normal(out.Data, n, kernel.Key{Purpose: kernel.Probe}, 0)

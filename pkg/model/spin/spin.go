@@ -39,6 +39,7 @@ type Model struct {
 	kind   string
 	beta   float64
 	matrix kernel.Matrix // with a zero diagonal
+	packed *kernel.Packed
 
 	// rest is where AMP settles when nothing is observed: zero for sk, and one
 	// of two opposite points for a spike.
@@ -54,7 +55,7 @@ func SK(couplings []float64, beta float64) (*Model, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := checkSK(m.matrix, beta); err != nil {
+	if err := checkSK(m); err != nil {
 		return nil, err
 	}
 	m.rest = iterate{make([]float32, m.size()), make([]float32, m.size())}
@@ -67,7 +68,7 @@ func Spiked(observed []float64, beta float64) (*Model, error) {
 	if err != nil {
 		return nil, err
 	}
-	top := findSpectrum(m.matrix)
+	top := findSpectrum(m.packed, m.size())
 	if err := checkSpiked(m.matrix, top, beta); err != nil {
 		return nil, err
 	}
@@ -87,7 +88,7 @@ func newModel(kind string, values []float64, beta float64) (*Model, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Model{kind: kind, beta: beta, matrix: matrix}, nil
+	return &Model{kind: kind, beta: beta, matrix: matrix, packed: kernel.Pack(matrix)}, nil
 }
 
 func (m *Model) size() int { return m.matrix.Rows }

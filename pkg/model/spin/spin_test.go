@@ -117,7 +117,7 @@ func TestSpectrumMatchesGonum(t *testing.T) {
 			t.Fatal("gonum failed")
 		}
 		want.VectorsTo(&vectors)
-		got, values := findSpectrum(m.matrix), want.Values(nil)
+		got, values := findSpectrum(m.packed, n), want.Values(nil)
 		alignment := math.Abs(mat.Dot(mat.NewVecDense(n, got.vector), vectors.ColView(n-1)))
 		if math.Abs(got.top-values[n-1]) > 1e-4 || math.Abs(got.bottom-values[0]) > 5e-3 || alignment < 0.9999 {
 			t.Errorf("n = %d: %g to %g, want %g to %g; the eigenvectors' cosine is %g", n, got.bottom, got.top, values[0], values[n-1], alignment)
