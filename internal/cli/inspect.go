@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"strconv"
 	"strings"
 	"text/tabwriter"
 
@@ -166,7 +167,10 @@ func (c columnSummary) values() string {
 	case c.HasLevels():
 		var some []string
 		for _, level := range c.Levels[:min(shown, len(c.Levels))] {
-			some = append(some, fmt.Sprintf("%.*s", longest, level))
+			if short := fmt.Sprintf("%.*s", longest, level); short != level {
+				level = short + "…"
+			}
+			some = append(some, level)
 		}
 		if c.Constant {
 			return "constant: " + some[0]
@@ -184,7 +188,7 @@ func (c columnSummary) values() string {
 		parts = append(parts, "written as "+c.Format(1706715045))
 	}
 	if c.Kind == table.Real && c.Decimals > 0 {
-		parts = append(parts, fmt.Sprintf("in steps of %g", c.Step()))
+		parts = append(parts, "in steps of "+strconv.FormatFloat(c.Step(), 'f', -1, 64))
 	}
 	return strings.Join(parts, ", ")
 }

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"runtime/debug"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -82,6 +83,9 @@ func (f tableFlags) readLike(ctx context.Context, c *console, path string, like 
 		return nil, err
 	}
 	o.Like = like
+	// Each row of text leaves garbage, and columns hold no pointers to trace:
+	// collecting early costs little and nearly halves the peak.
+	defer debug.SetGCPercent(debug.SetGCPercent(10))
 	return interruptible(ctx, func() (*table.Frame, error) { return table.Read(path, o) })
 }
 

@@ -2,9 +2,7 @@ package table
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
-	"maps"
 	"math"
 	"slices"
 	"strings"
@@ -62,58 +60,6 @@ type cellAt struct {
 	text string
 	line int
 }
-
-func newBuilders(h heading, o *ReadOptions) ([]*builder, error) {
-	names := columnNames(h, o)
-	like := map[string]*Column{}
-	if o.Like != nil {
-		for j := range o.Like.Columns {
-			like[o.Like.Columns[j].Name] = &o.Like.Columns[j]
-		}
-	}
-	builders := make([]*builder, len(names))
-	for j, name := range names {
-		b := &builder{o: o, name: name, position: j, headerless: h.headerless, unnamed: h.headerless || h.names[j] == ""}
-		if h.stored != nil {
-			b.stored = h.stored[j]
-		}
-		if c := like[name]; c != nil && (c.Kind != Category || len(c.Levels) > 0) {
-			b.kind, b.layout = cmp.Or(loosely[c.Kind], c.Kind), c.Layout
-		}
-		builders[j] = b
-	}
-	for _, name := range slices.Sorted(maps.Keys(o.Types)) {
-		j, err := findName(names, name)
-		if err == nil {
-			builders[j].kind, err = ParseKind(string(o.Types[name]))
-		}
-		if err != nil {
-			return nil, fmt.Errorf("--type: %w", err)
-		}
-	}
-	for _, name := range o.Drop {
-		j, err := findName(names, name)
-		if err != nil {
-			return nil, fmt.Errorf("--drop: %w", err)
-		}
-		builders[j] = nil
-	}
-	if builders = slices.DeleteFunc(builders, func(b *builder) bool { return b == nil }); len(builders) == 0 {
-		return nil, errors.New("--drop leaves no column")
-	}
-	if j := slices.IndexFunc(builders, func(b *builder) bool { return b.stored == storedOther }); j >= 0 {
-		return nil, fmt.Errorf("column %q holds lists, groups or 16-bit floats, which Ebb does not read: say --drop %[1]q", builders[j].name)
-	}
-	return builders, nil
-}
-
-// What ReadOptions.Like asks of a column is looser than a kind.
-const (
-	anyNumber Kind = "number"
-	anyLevels Kind = "levels"
-)
-
-var loosely = map[Kind]Kind{Integer: anyNumber, Real: anyNumber, Boolean: anyLevels, Category: anyLevels}
 
 func (b *builder) wantsNumbers() bool {
 	return b.kind == Real || b.kind == Integer || b.kind == anyNumber
@@ -266,7 +212,9 @@ func (b *builder) finish() (Column, vector, error) {
 		err = fmt.Errorf("line %d, column %q: %q could have the day or the month first: say --date-order dmy or --date-order mdy",
 			b.doubt.line, b.name, b.doubt.text)
 	case b.spellings[0].layout != "":
-		c.Offset = b.offset
+		if c.Offset = b.offset; b.stored == storedTime { // milliseconds or microseconds
+			b.most = (b.most + 2) / 3 * 3
+		}
 		describeDates(&c, b.spellings[0].layout, b.most, &b.cells.vector, b.rows)
 	default:
 		err = b.describeNumbers(&c)

@@ -61,7 +61,7 @@ type Column struct {
 	Decimals int `json:"decimals,omitempty"`
 	// Padded says that a real keeps its trailing zeros.
 	Padded bool `json:"padded,omitempty"`
-	// Prefix and Suffix surround a number in text: a currency or a percent sign.
+	// Prefix and Suffix surround a number in text: a currency, a percent sign or a unit.
 	Prefix string `json:"prefix,omitempty"`
 	Suffix string `json:"suffix,omitempty"`
 

@@ -104,7 +104,7 @@ func (f *Frame) appendElement(b []byte, k int) []byte {
 }
 
 // harmless matches signs alone, and signed numbers.
-var harmless = regexp.MustCompile(`^([-+]+|[=@]|[-+]([A-Z]{0,2}\p{Sc}\p{Zs}?)?[\d.,]+([eE][-+]?\d+)?(\p{Zs}?[%\p{Sc}])?)$`)
+var harmless = regexp.MustCompile(`^([-+]+|[=@]|[-+](` + unitBefore + `)?[\d.,]+([eE][-+]?\d+)?(` + unitAfter + `)?)$`)
 
 // isFormula reports whether a spreadsheet would evaluate text.
 func isFormula(text string) bool {

@@ -61,6 +61,9 @@ func (t *textSheet) sniff(o *ReadOptions) error {
 	if o.Header != nil {
 		t.head.headerless = !*o.Header
 	}
+	if t.unitsRow = !t.head.headerless && len(rows) > 1 && isUnitsRow(rows[1].cells, rows[2:]); t.unitsRow {
+		o.note("left out the row of units below the header (%s)", listSome(rows[1].cells, 4))
+	}
 	if !t.head.headerless && !utf8.ValidString(strings.Join(first.cells, ",")) {
 		return encodingError(first.line)
 	}
@@ -110,6 +113,9 @@ func splitAt(top []byte, delimiter rune) split {
 		}
 		if !trim(cells) {
 			continue
+		}
+		if delimiter == ' ' && cells[len(cells)-1] == "" {
+			cells = cells[:len(cells)-1]
 		}
 		line, _ := reader.FieldPos(0)
 		s.rows = append(s.rows, record{cells: cells, line: line})

@@ -96,6 +96,21 @@ func judgeNumberedNames(names, below []string, width int) verdict {
 	return isData
 }
 
+// isUnitsRow reports whether the row below the header has words where the later
+// rows have numbers, in several columns, and nothing that looks like data.
+func isUnitsRow(cells []string, body []record) bool {
+	if len(body) == 0 || slices.ContainsFunc(cells, isTyped) {
+		return false
+	}
+	units := 0
+	for j, cell := range cells {
+		if j < len(body[0].cells) && !isBlankNumber(cell) && isTyped(body[0].cells[j]) {
+			units++
+		}
+	}
+	return units > 1 && judgeHeader(cells, body) == isHeader
+}
+
 func countFunc[T any](items []T, test func(T) bool) int {
 	n := 0
 	for _, item := range items {
@@ -130,5 +145,5 @@ func cleanText(text string) string {
 	if rest, ok := strings.CutPrefix(text, "'"); ok && isFormula(rest) {
 		text = rest
 	}
-	return norm.NFC.String(text)
+	return norm.NFC.String(strings.ReplaceAll(text, "\u00a0", " "))
 }

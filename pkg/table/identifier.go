@@ -64,10 +64,11 @@ func identifies(name string, values []word) bool {
 		}
 		return byValue > 0 || byCell > 0
 	}
-	rareValues, rareCells := 0, 0
+	const rare = 3 // times; fewer in a small table
+	rareValues, rareCells := countFunc(values, func(w word) bool { return w.count <= rare }), 0
 	for _, w := range values {
-		if w.count <= min(3, max(1, cells/20)) {
-			rareValues, rareCells = rareValues+1, rareCells+w.count
+		if w.count <= min(rare, max(1, cells/20)) {
+			rareCells += w.count
 		}
 	}
 	many := len(values) > fewValues

@@ -100,10 +100,15 @@ func (s *spelling) readDressed(cell string) (reading, bool) {
 	return s.readPlain(cell)
 }
 
+const (
+	unitBefore = `[A-Z]{0,2}\p{Sc}\p{Zs}?`
+	unitAfter  = `\p{Zs}?(?:[%\p{Sc}]|°[CF]?|[kmc]m|[km]g|ms|ml)|\p{Zs}[\pL/²³]{1,6}`
+)
+
 var (
 	grouped = regexp.MustCompile(`^[-+]?[1-9]\d{0,2}((,\d\d)+,\d{3}|([,.'’ \x{a0}\x{202f}]\d{3})+)$`)
 	ungroup = strings.NewReplacer(",", "", ".", "", "'", "", "’", "", " ", "", "\u00a0", "", "\u202f", "")
-	units   = regexp.MustCompile(`^[-−(]?((?:[A-Z]{1,2})?\p{Sc}\p{Zs}?)?[-+]?[\d.,].*?(\p{Zs}?[%\p{Sc}])?\)?$`)
+	units   = regexp.MustCompile(`^[-−(]?(` + unitBefore + `)?[-+]?[\d.,].*?(` + unitAfter + `)?\)?$`)
 )
 
 // numberSpellings returns the ways in which a cell is a number.

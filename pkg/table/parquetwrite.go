@@ -132,12 +132,12 @@ func (p *parquetWriter) Write(f *Frame) error {
 func (p *parquetWriter) writeChunk() error {
 	p.inGroup += len(p.cells[0])
 	for j, column := range p.file.ColumnWriters() {
-		p.values = p.values[:0]
-		for _, v := range p.cells[j] {
+		p.values = slices.Grow(p.values[:0], p.chunkRows)[:len(p.cells[j])]
+		for i, v := range p.cells[j] {
 			if isBlank(v) {
-				p.values = append(p.values, parquet.NullValue().Level(0, 0, j))
+				p.values[i] = parquet.NullValue().Level(0, 0, j)
 			} else {
-				p.values = append(p.values, p.convert[j](v).Level(0, 1, j))
+				p.values[i] = p.convert[j](v).Level(0, 1, j)
 			}
 		}
 		p.cells[j] = p.cells[j][:0]

@@ -4,7 +4,6 @@ import (
 	"bufio"
 	"bytes"
 	"io"
-	"slices"
 	"strings"
 	"unicode"
 )
@@ -16,7 +15,8 @@ func (f *filler) splice(w *bufio.Writer, t *textSheet) error {
 	if err != nil {
 		return err
 	}
-	if slices.ContainsFunc([]string{utf8Mark, "\xff\xfe", "\xfe\xff"}, func(mark string) bool { return bytes.HasPrefix(magic, []byte(mark)) }) {
+	startsWith := func(mark string) bool { return bytes.HasPrefix(magic, []byte(mark)) }
+	if startsWith(utf8Mark) || startsWith("\xff\xfe") || startsWith("\xfe\xff") {
 		_, _ = w.WriteString(utf8Mark) // Flush reports a failure
 	}
 	original, err := t.decoded()

@@ -26,8 +26,9 @@ type textSheet struct {
 	encoding encoding.Encoding
 	head     heading
 
-	skip       int // lines above the table
-	totalsLine int // of a last row that was left out
+	skip       int  // lines above the table
+	unitsRow   bool // one follows the header
+	totalsLine int  // of a last row that was left out
 }
 
 func openText(source *source, o *ReadOptions) (*textSheet, error) {
@@ -133,16 +134,16 @@ func (t *textSheet) scan(visit func(cells []string, line int) error) error {
 
 var totals = regexp.MustCompile(`(?i)^((grand )?totals?|sum):?$`)
 
-// records visits the rows of data: not the header, empty rows or a last row of totals.
+// records visits the rows of data: not the header, units, empty rows or a last row of totals.
 func (t *textSheet) records(visit func(record) error) error {
 	var held *record // the first row that starts like totals, until another follows
-	width, header, metTotals := len(t.head.names), !t.head.headerless, false
+	width, header, units, metTotals := len(t.head.names), !t.head.headerless, t.unitsRow, false
 	err := t.rawRecords(func(r record) error {
 		if filled := trim(r.cells); !filled && width > 1 {
 			return nil
 		}
-		if header {
-			header = false
+		if header || units {
+			header, units = false, header && units
 			return nil
 		}
 		if len(r.cells) < width || slices.ContainsFunc(r.cells[width:], isFilled) {

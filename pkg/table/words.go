@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"unicode/utf8"
+
+	"golang.org/x/text/unicode/norm"
 )
 
 // words are the distinct texts of a column, in the order in which they came.
@@ -61,17 +63,20 @@ func (b *builder) describeWords(c *Column) error {
 			return b.strayError(stray, dates)
 		}
 	}
+	twoWay := len(c.Levels) == 2 && booleans[strings.ToLower(c.Levels[0]+"/"+c.Levels[1])]
 	switch {
-	case b.kind == Identifier || b.kind == "" && (b.words.full || identifies(b.name, values)):
+	case b.kind == Identifier || b.kind == "" && !twoWay && (b.words.full || identifies(b.name, values)):
 		c.Kind, c.Levels = Identifier, nil
 	case b.words.full:
 		return fmt.Errorf("column %q has more than the limit of %d levels, or 16 MiB of them: say --type %q or --drop it",
 			b.name, MaxLevels, b.name+"=identifier")
 	case b.kind == Boolean && len(c.Levels) != 2:
 		return fmt.Errorf("column %q cannot be boolean: it has %s (%s)", b.name, count(len(c.Levels), "value"), listSome(c.Levels, 5))
-	case b.kind == Boolean || b.kind != Category && len(c.Levels) == 2 && booleans[strings.ToLower(c.Levels[0]+"/"+c.Levels[1])]:
+	case b.kind == Boolean || b.kind != Category && twoWay:
 		c.Kind, c.Numeric = Boolean, false
 	}
+
+	b.noteLookalikes(c.Levels)
 
 	levels := make([]int32, len(seen))
 	for i, w := range seen {
@@ -87,6 +92,20 @@ func (b *builder) describeWords(c *Column) error {
 	}
 	b.words = nil
 	return nil
+}
+
+// noteLookalikes points out two levels that may be one, typed in two ways. They
+// stay apart, since "mb" and "MB" need not be the same.
+func (b *builder) noteLookalikes(levels []string) {
+	seen := map[string]string{}
+	for _, level := range levels {
+		folded := strings.TrimSuffix(strings.ToLower(norm.NFKC.String(level)), ".")
+		if other, ok := seen[folded]; ok {
+			b.o.note("column %q has both %q and %q, which count as different levels", b.name, clip(other), clip(level))
+			return
+		}
+		seen[folded] = level
+	}
 }
 
 var booleans = map[string]bool{"false/true": true, "no/yes": true, "n/y": true, "f/t": true, "off/on": true}

@@ -1,0 +1,93 @@
+package table
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+)
+
+// ReadOptions settle what a file leaves open. With the zero value everything is
+// inferred, and what is ambiguous is an error. Errors name the flags of the ebb
+// command that set these fields.
+type ReadOptions struct {
+	Points bool            // read a numeric table as a cloud of points
+	Types  map[string]Kind // by column name or position
+	Drop   []string        // by column name or position
+	// Like gives a column that Types does not name the kind of its namesake in
+	// another schema, so that two files are read alike.
+	Like *Schema
+
+	Header    *bool    // whether the first row holds names
+	Skip      int      // lines above the table
+	Delimiter rune     // between cells
+	Decimal   rune     // '.' or ','
+	DateOrder string   // "dmy" or "mdy", for dates such as 01/02/2024
+	Encoding  string   // a WHATWG label; UTF-8 if empty. A byte-order mark overrides it.
+	Blanks    []string // more spellings of a blank
+	NotBlanks []string // usual spellings of a blank that are values here
+
+	Stdin io.Reader    // what the path "-" reads; os.Stdin if nil
+	Note  func(string) // is told what was left out or renamed; may be nil
+}
+
+func (o *ReadOptions) note(format string, args ...any) {
+	if o.Note != nil {
+		o.Note(fmt.Sprintf(format, args...))
+	}
+}
+
+// newBuilders returns a builder for each column that the options keep.
+func newBuilders(h heading, o *ReadOptions) ([]*builder, error) {
+	names := columnNames(h, o)
+	like := map[string]*Column{}
+	if o.Like != nil {
+		for j := range o.Like.Columns {
+			like[o.Like.Columns[j].Name] = &o.Like.Columns[j]
+		}
+	}
+	builders := make([]*builder, len(names))
+	for j, name := range names {
+		b := &builder{o: o, name: name, position: j, headerless: h.headerless, unnamed: h.headerless || h.names[j] == ""}
+		if h.stored != nil {
+			b.stored = h.stored[j]
+		}
+		if c := like[name]; c != nil && (c.Kind != Category || len(c.Levels) > 0) {
+			b.kind, b.layout = cmp.Or(loosely[c.Kind], c.Kind), c.Layout
+		}
+		builders[j] = b
+	}
+	for _, name := range slices.Sorted(maps.Keys(o.Types)) {
+		j, err := findName(names, name)
+		if err == nil {
+			builders[j].kind, err = ParseKind(string(o.Types[name]))
+		}
+		if err != nil {
+			return nil, fmt.Errorf("--type: %w", err)
+		}
+	}
+	for _, name := range o.Drop {
+		j, err := findName(names, name)
+		if err != nil {
+			return nil, fmt.Errorf("--drop: %w", err)
+		}
+		builders[j] = nil
+	}
+	if builders = slices.DeleteFunc(builders, func(b *builder) bool { return b == nil }); len(builders) == 0 {
+		return nil, errors.New("--drop leaves no column")
+	}
+	if j := slices.IndexFunc(builders, func(b *builder) bool { return b.stored == storedOther }); j >= 0 {
+		return nil, fmt.Errorf("column %q holds lists, groups or 16-bit floats, which Ebb does not read: say --drop %[1]q", builders[j].name)
+	}
+	return builders, nil
+}
+
+// What ReadOptions.Like asks of a column is looser than a kind.
+const (
+	anyNumber Kind = "number"
+	anyLevels Kind = "levels"
+)
+
+var loosely = map[Kind]Kind{Integer: anyNumber, Real: anyNumber, Boolean: anyLevels, Category: anyLevels}
