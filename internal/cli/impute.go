@@ -110,13 +110,12 @@ func (i *imputeCommand) Run(ctx context.Context, c *console) error {
 
 // inputs opens the table and, if one is named, the model, whose kinds the columns take.
 func (i *imputeCommand) inputs(ctx context.Context, c *console) (file *table.File, m model.Model, err error) {
-	o, err := i.options(c, i.Table)
+	o, err := i.options(c)
 	if err != nil {
 		return nil, nil, err
 	}
-	open := func() (*table.File, error) { return table.Open(i.Table, o) }
 	if i.Model != "" {
-		if err := checkReadable(i.Table); err != nil { // before any training
+		if _, err := os.Stat(i.Table); err != nil && i.Table != "-" { // before any training
 			return nil, nil, err
 		}
 		if m, _, err = openModel(ctx, c, i.Model, i.tableFlags, nil); err != nil {
@@ -124,16 +123,8 @@ func (i *imputeCommand) inputs(ctx context.Context, c *console) (file *table.Fil
 		}
 		o.Like = m.Codec().Schema()
 	}
-	file, err = interruptible(ctx, open)
+	file, err = interruptible(ctx, func() (*table.File, error) { return table.Open(i.Table, o) })
 	return file, m, err
-}
-
-func checkReadable(path string) error {
-	if path == "-" {
-		return nil
-	}
-	_, err := os.Stat(path)
-	return err
 }
 
 // complete samples rows with their cells given, once for each draw.

@@ -36,12 +36,12 @@ func parseCharacter(text string) (r rune, ok bool) {
 	return r, size == len(text)
 }
 
-// options returns what the flags say of reading path.
-func (f tableFlags) options(c *console, path string) (table.ReadOptions, error) {
+// options returns what the flags say.
+func (f tableFlags) options(c *console) (table.ReadOptions, error) {
 	o := table.ReadOptions{
 		Points: f.Points, Types: map[string]table.Kind{}, Drop: f.Drop, Header: f.Header, Skip: int(f.Skip),
 		DateOrder: f.DateOrder, Encoding: f.Encoding, Blanks: f.Blank, NotBlanks: f.NotBlank,
-		Note: func(text string) { c.note("%s: %s", path, text) },
+		Note: func(text string) { c.note("%s", text) },
 	}
 	var ok bool
 	if o.Delimiter, ok = parseCharacter(f.Delimiter); !ok {
@@ -78,7 +78,7 @@ func (f tableFlags) read(ctx context.Context, c *console, path string) (*table.F
 
 // readLike gives columns the kinds that they have in another schema, if there is one.
 func (f tableFlags) readLike(ctx context.Context, c *console, path string, like *table.Schema) (*table.Frame, error) {
-	o, err := f.options(c, path)
+	o, err := f.options(c)
 	if err != nil {
 		return nil, err
 	}

@@ -40,8 +40,11 @@ func (f *File) Gaps(model *Schema) (*Gaps, error) {
 	if f.Frame.Schema.IsPoints() || model.IsPoints() {
 		return nil, errors.New("blanks are filled in tables, by the model of a table, and not in points")
 	}
+	rows, names, have := map[int]bool{}, model.Names(), f.Frame.Schema.Names()
+	if k := slices.IndexFunc(names, func(name string) bool { return !slices.Contains(have, name) }); k >= 0 {
+		return nil, fmt.Errorf("the model has a column %q, and %s has only %s", names[k], f.source.name, listSome(have, 10))
+	}
 	g := &Gaps{file: f}
-	rows, names := map[int]bool{}, model.Names()
 	for j, b := range f.builders {
 		own, k := &f.Frame.Schema.Columns[j], slices.Index(names, b.name)
 		fillable := k >= 0 && own.Kind != Identifier && model.Columns[k].Kind != Identifier &&

@@ -31,12 +31,12 @@ type ReadOptions struct {
 
 	Stdin io.Reader    // what the path "-" reads; os.Stdin if nil
 	Note  func(string) // is told what was left out or renamed; may be nil
+
+	notes []string // held back until the file has been read
 }
 
 func (o *ReadOptions) note(format string, args ...any) {
-	if o.Note != nil {
-		o.Note(fmt.Sprintf(format, args...))
-	}
+	o.notes = append(o.notes, fmt.Sprintf(format, args...))
 }
 
 // newBuilders returns a builder for each column that the options keep.

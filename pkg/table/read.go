@@ -63,6 +63,11 @@ func Open(path string, o ReadOptions) (*File, error) {
 	if err := f.read(&o); err != nil {
 		return nil, errors.Join(fmt.Errorf("%s: %w", source.name, err), f.Close())
 	}
+	if o.Note != nil {
+		for _, text := range o.notes {
+			o.Note(source.name + ": " + text)
+		}
+	}
 	return f, nil
 }
 
