@@ -1,0 +1,159 @@
+"""Serve a diffusion network to Ebb, from a script that `--exec` runs.
+
+    from ebb_model import serve
+
+    serve(predict, name="faces", shape=(3, 64, 64), weights=network.state_dict(), scheduler=scheduler)
+
+This file needs only numpy: install it, or copy it beside the script. Ebb's docs/models.md has the protocol.
+"""
+
+from __future__ import annotations
+
+import contextlib
+import fcntl
+import hashlib
+import json
+import os
+import queue
+import struct
+import sys
+import threading
+import time
+import traceback
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+from typing import Any, BinaryIO, Protocol
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+__all__ = ["serve"]
+
+_VERSION = 1
+_REQUESTS, _REPLIES = 3, 4  # file descriptors
+_LENGTHS = struct.Struct("<II")  # of a frame's header and body
+
+_Floats = NDArray[np.float32]
+_Frame = tuple[dict[str, Any], _Floats]
+_NO_BODY: _Floats = np.empty(0, np.float32)
+
+
+class _DiffusersScheduler(Protocol):
+    def to_json_string(self) -> str: ...
+
+
+def serve(
+    predict: Callable[[_Floats, _Floats], ArrayLike] | Callable[[_Floats, _Floats, NDArray[np.int64]], ArrayLike],
+    *,
+    name: str,
+    shape: Sequence[int],
+    weights: Mapping[str, Any] | str,
+    scheduler: _DiffusersScheduler | Mapping[str, Any],
+    whole_time: bool = False,
+    classes: int = 0,
+    null_class: int | None = None,
+    batch: int = 0,
+) -> None:
+    """Answer Ebb's calls until it has no more.
+
+    Args:
+        predict: the network. It takes the rows, a time for each and, if there are classes, a label for each. It
+            returns its prediction in the rows' shape. It is called from this thread, one call at a time.
+        name: what jobs ask for.
+        shape: that of one row.
+        weights: the network's arrays by name, such as a `state_dict()`, or any text that changes when they do.
+            With the script's source they make the fingerprint, which keeps two versions out of one job.
+        scheduler: how the network was trained: a diffusers scheduler, or the keys of one.
+        whole_time: the network takes only whole timesteps, as when it looks them up in a table.
+        classes: the number of labels, from 0, that the network takes.
+        null_class: the label that stands for no class. Guidance needs one.
+        batch: the rows that a call should have. The default follows their size.
+    """
+    if "EBB_MODEL_PROTOCOL" not in os.environ:
+        sys.exit(f"this script serves a model to Ebb: run ebb sample --exec 'python {sys.argv[0]}'")
+    greeting: dict[str, Any] = {
+        "protocol": _VERSION,
+        "name": name,
+        "fingerprint": _fingerprint(weights),
+        "shape": [int(size) for size in shape],
+        "whole_time": whole_time,
+        "classes": classes,
+        "null_class": null_class,
+        "batch": batch,
+    }
+    if hasattr(scheduler, "to_json_string"):
+        greeting["diffusers_scheduler"] = scheduler.to_json_string()
+    else:
+        greeting["scheduler"] = dict(scheduler)
+
+    # Two threads do the reading and writing, so that the next call is at hand when one ends.
+    calls: queue.SimpleQueue[_Frame | None] = queue.SimpleQueue()
+    answers: queue.SimpleQueue[tuple[bytes, _Floats]] = queue.SimpleQueue()
+    answers.put((_encode(greeting), _NO_BODY))
+    threading.Thread(target=_read, args=(open(_prepared(_REQUESTS), "rb"), calls), daemon=True).start()
+    threading.Thread(target=_write, args=(open(_prepared(_REPLIES), "wb"), answers), daemon=True).start()
+    while call := calls.get():
+        header, prediction = _answer(predict, *call)
+        answers.put((_encode(header), prediction))
+
+
+def _answer(predict: Callable[..., ArrayLike], call: dict[str, Any], values: _Floats) -> _Frame:
+    x = values.reshape(call["shape"])
+    labels = [np.array(call["labels"], np.int64)] if "labels" in call else []
+    try:
+        prediction = predict(x, np.full(len(x), call["time"], np.float32), *labels)
+        # A copy, since the function may fill its array again while this one is being sent.
+        copy = np.asarray(prediction).astype(np.float32, order="C", casting="same_kind")
+    except Exception as error:
+        traceback.print_exc()
+        return {"error": f"{type(error).__name__}: {error}"[:1000]}, _NO_BODY
+    return {"shape": copy.shape}, copy
+
+
+def _fingerprint(weights: Mapping[str, Any] | str) -> str:
+    digest = hashlib.sha256()
+    if script := getattr(sys.modules["__main__"], "__file__", None):
+        with contextlib.suppress(OSError):  # a script in an archive has no file
+            digest.update(Path(script).read_bytes())
+    if isinstance(weights, str):
+        digest.update(weights.encode())
+    else:
+        for key in sorted(weights):
+            value = weights[key]
+            if hasattr(value, "detach"):  # a PyTorch tensor, on any device and of a type that numpy may lack
+                value = value.detach().cpu().float()
+            digest.update(key.encode())
+            digest.update(np.ascontiguousarray(value, np.float32).data)
+    return digest.hexdigest()
+
+
+def _prepared(descriptor: int) -> int:
+    os.set_inheritable(descriptor, False)
+    with contextlib.suppress(AttributeError, OSError):  # only Linux has larger pipes
+        fcntl.fcntl(descriptor, fcntl.F_SETPIPE_SZ, 1 << 20)
+    return descriptor
+
+
+def _encode(header: dict[str, Any]) -> bytes:
+    return json.dumps(header, allow_nan=False, default=lambda array: array.tolist()).encode()
+
+
+def _read(pipe: BinaryIO, calls: queue.SimpleQueue[_Frame | None]) -> None:
+    try:
+        while lengths := pipe.read(_LENGTHS.size):
+            header_size, body_size = _LENGTHS.unpack(lengths)
+            header = json.loads(pipe.read(header_size))
+            calls.put((header, np.frombuffer(pipe.read(body_size), "<f4").copy()))
+    finally:
+        calls.put(None)
+    time.sleep(5)  # If Ebb was killed, nothing else ends a call that hangs.
+    os._exit(1)
+
+
+def _write(pipe: BinaryIO, answers: queue.SimpleQueue[tuple[bytes, _Floats]]) -> None:
+    with contextlib.suppress(BrokenPipeError):  # Ebb has gone, which the reader sees too
+        while True:
+            header, body = answers.get()
+            pipe.write(_LENGTHS.pack(len(header), body.nbytes) + header)
+            pipe.write(body.reshape(-1).data)
+            pipe.flush()
