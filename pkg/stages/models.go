@@ -24,7 +24,7 @@ type Models struct {
 // services returns the [messages.Model.Service] of all that can be opened here.
 func (ms Models) services() (names []string) {
 	for _, kind := range ms.Kinds {
-		if kind.Available == nil || kind.Available() == nil {
+		if kind.FromFile != nil && (kind.Available == nil || kind.Available() == nil) {
 			names = append(names, kind.Name)
 		}
 	}

@@ -58,6 +58,11 @@ func (s *Scorer) Run(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
+		questions, err := s.conn.Subscribe(messages.DescribeSubject(s.self.ID), s.describeServed)
+		if err != nil {
+			return err
+		}
+		defer func() { _ = questions.Unsubscribe() }()
 		defer broker.Every(work, messages.Pulse, s.pulse)()
 		var group sync.WaitGroup
 		defer group.Wait()
