@@ -2,7 +2,6 @@
 package atomicfile
 
 import (
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -34,7 +33,7 @@ func Create(path string) (*File, error) {
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, f.explain(err)
 	}
-	temporary := filepath.Join(filepath.Dir(f.final), ".ebb-"+rand.Text()[:8]+".partial")
+	temporary := beside(f.final)
 	if f.file, err = os.OpenFile(temporary, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666); err == nil && existing != nil {
 		_ = f.file.Chmod(existing.Mode().Perm()) // some file systems have no modes
 	}
@@ -65,13 +64,15 @@ func (f *File) Discard() {
 	}
 }
 
+func (f *File) explain(err error) error { return explain(f.name, err) }
+
 // explain names the destination in an error, and not the temporary file.
-func (f *File) explain(err error) error {
+func explain(name string, err error) error {
 	if err == nil {
 		return nil
 	}
 	if cause := errors.Unwrap(err); cause != nil {
 		err = cause
 	}
-	return fmt.Errorf("cannot write %s: %w", f.name, err)
+	return fmt.Errorf("cannot write %s: %w", name, err)
 }

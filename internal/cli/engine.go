@@ -26,6 +26,8 @@ type engine struct {
 	*client.Client
 	conn  *nats.Conn // nil inside this process
 	close func()
+
+	served []model.Served // by this process's --exec
 }
 
 // connect reaches the cluster that the flags name, or the default one.

@@ -60,7 +60,7 @@ func (l *loadCommand) Run(ctx context.Context, c *console) error {
 	}
 	defer e.close()
 	request.Name, request.Rows = filepath.Base(l.Model), uint64(l.Rows)
-	if request.Model, _, err = openModel(ctx, c, l.Model, tableFlags{}, nil); err != nil {
+	if request.Model, _, err = e.openModel(ctx, c, l.Model, tableFlags{}, nil); err != nil {
 		return err
 	}
 	test := load.Test{Client: e.Client, Duration: l.Duration, Timeout: l.Timeout}

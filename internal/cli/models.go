@@ -4,6 +4,8 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"path/filepath"
+	"strings"
 
 	"github.com/ebb-sampler/ebb/pkg/codec"
 	"github.com/ebb-sampler/ebb/pkg/model"
@@ -22,6 +24,9 @@ func openModel(ctx context.Context, c *console, name string, flags tableFlags, c
 			err = check(m.Codec())
 		}
 		return m, false, err
+	}
+	if strings.EqualFold(filepath.Ext(name), ".onnx") {
+		return nil, false, fmt.Errorf("%s does not say how it was trained: name a .yaml spec of kind onnx, with its file and scheduler", name)
 	}
 	if _, err := os.Stat(name); err != nil && !table.IsData(name) {
 		return nil, false, fmt.Errorf("%s is neither a file nor a built-in model, such as ring8", name)

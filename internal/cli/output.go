@@ -10,6 +10,7 @@ import (
 
 	"github.com/ebb-sampler/ebb/internal/atomicfile"
 	"github.com/ebb-sampler/ebb/internal/command"
+	"github.com/ebb-sampler/ebb/internal/picture"
 	"github.com/ebb-sampler/ebb/pkg/client"
 	"github.com/ebb-sampler/ebb/pkg/model"
 	"github.com/ebb-sampler/ebb/pkg/table"
@@ -17,8 +18,9 @@ import (
 
 // outputFlags are those of every command that writes rows.
 type outputFlags struct {
-	Output string `short:"o" placeholder:"FILE" help:"File to write; its extension picks the format. The default is standard output."`
-	Format string `placeholder:"F" help:"Format, whatever the extension: csv, tsv, jsonl, parquet or npy."`
+	Output string        `short:"o" placeholder:"FILE" help:"File to write; its extension picks the format. A name that ends in / is a folder of PNG files. The default is standard output."`
+	Format string        `placeholder:"F" help:"Format, whatever the extension: csv, tsv, jsonl, parquet, npy or png."`
+	Pixels picture.Range `placeholder:"BLACK..WHITE" help:"Values drawn black and white in PNG, as in --pixels=-1..1. By default the first images decide."`
 }
 
 // An output is where rows go. A file appears only when commit is called.
@@ -26,7 +28,9 @@ type output struct {
 	io.Writer
 	format table.Format
 	name   string
-	file   *atomicfile.File // nil for standard output
+	file   *atomicfile.File   // nil for standard output
+	folder *atomicfile.Folder // in its place, for a file for each image
+	pixels picture.Range
 
 	summary model.Summary // if not nil, sees every row, and is printed at the end
 }
@@ -34,10 +38,14 @@ type output struct {
 // open fails at once if the output cannot be written, or is one of the
 // command's inputs. The caller defers discard.
 func (f outputFlags) open(ctx context.Context, c *console, inputs ...string) (*output, error) {
-	out := &output{Writer: pipe{ctx, c.stdout}, format: table.CSV}
+	out := &output{Writer: pipe{ctx, c.stdout}, format: table.CSV, pixels: f.Pixels}
 	toFile := f.Output != "" && f.Output != "-"
 	var err error
-	if f.Format != "" {
+	if f.wantsPictures() {
+		out.format = png
+	} else if f.Pixels != (picture.Range{}) {
+		err = errors.New("--pixels is for PNG output")
+	} else if f.Format != "" {
 		out.format, err = table.ParseFormat(f.Format)
 	} else if toFile && f.Output != os.DevNull {
 		out.format, err = table.FormatOf(f.Output)
@@ -45,7 +53,10 @@ func (f outputFlags) open(ctx context.Context, c *console, inputs ...string) (*o
 	if err != nil {
 		return nil, command.Usage("%w", err)
 	}
-	if toFile {
+	if out.format == png && f.wantsFolder() {
+		out.folder, err = atomicfile.CreateFolder(f.Output)
+		out.name = f.Output
+	} else if toFile {
 		out.file, err = createFile(f.Output, inputs...)
 		out.Writer, out.name = out.file, f.Output
 	}
@@ -66,11 +77,14 @@ func createFile(path string, inputs ...string) (*atomicfile.File, error) {
 
 // accepts reports whether the format can hold rows of a schema.
 func (o *output) accepts(schema *table.Schema, rows int64) error {
-	_, err := table.NewWriter(io.Discard, o.format, schema, rows)
+	_, err := o.newWriter(io.Discard, schema, rows)
 	return err
 }
 
 func (o *output) commit() error {
+	if o.folder != nil {
+		return o.folder.Commit()
+	}
 	if o.file == nil {
 		return nil
 	}
@@ -78,6 +92,9 @@ func (o *output) commit() error {
 }
 
 func (o *output) discard() {
+	if o.folder != nil {
+		o.folder.Discard()
+	}
 	if o.file != nil {
 		o.file.Discard()
 	}
@@ -95,15 +112,16 @@ func (o *output) write(c *console, task string, job *client.Job, total int64, ch
 	if total == 0 {
 		promised = -1
 	}
-	writer, err := table.NewWriter(o, o.format, job.Schema(), promised)
+	writer, err := o.newWriter(o, job.Schema(), promised)
 	if err != nil {
 		return err
 	}
 	bar := c.progress(task, "rows")
-	bar.hidden = bar.hidden || o.file == nil && isTerminal(c.stdout) // the rows show the progress
+	bar.hidden = bar.hidden || o.name == "" && isTerminal(c.stdout) // the rows show the progress
 	defer bar.stop()
 	job.OnWait = bar.waiting
 
+	pictures, _ := writer.(*picture.Writer)
 	var rows int64
 	for chunk, err := range chunks {
 		if err != nil {
@@ -111,6 +129,9 @@ func (o *output) write(c *console, task string, job *client.Job, total int64, ch
 		}
 		if chunk.Missed > 0 {
 			bar.note("missed %d rows before row %d: they were delivered and deleted", chunk.Missed, chunk.FirstRow)
+		}
+		if pictures != nil {
+			pictures.Row = chunk.FirstRow
 		}
 		if err := writer.Write(chunk.Frame); err != nil {
 			return err
@@ -127,8 +148,11 @@ func (o *output) write(c *console, task string, job *client.Job, total int64, ch
 	if err := o.commit(); err != nil {
 		return err
 	}
-	if took := bar.stop(); o.file != nil {
+	if took := bar.stop(); o.name != "" {
 		c.note("wrote %d rows to %s in %v", rows, o.name, took)
+	}
+	if pictures != nil && pictures.Range != o.pixels {
+		c.note("drew black to white as --pixels=%v", pictures.Range)
 	}
 	if o.summary != nil && o.summary.String() != "" {
 		c.note("%s", o.summary)

@@ -10,6 +10,7 @@ import (
 
 	"github.com/ebb-sampler/ebb/internal/atomicfile"
 	"github.com/ebb-sampler/ebb/internal/command"
+	"github.com/ebb-sampler/ebb/internal/daemon"
 	"github.com/ebb-sampler/ebb/pkg/client"
 	"github.com/ebb-sampler/ebb/pkg/codec"
 	"github.com/ebb-sampler/ebb/pkg/model"
@@ -18,10 +19,11 @@ import (
 const defaultRows = 1000
 
 type sampleCommand struct {
-	Model     string   `arg:"" help:"ring8, a .yaml or .json spec, a .safetensors model, or a data file to train on first."`
+	Model     string   `arg:"" optional:"" help:"ring8, a .yaml or .json spec, a .safetensors model, or a data file to train on first. With --exec it may be left out."`
 	Rows      count    `short:"n" placeholder:"N" help:"Number of rows. The default is 1000, or no end with --stream."`
 	FirstRow  uint64   `placeholder:"N" help:"Number of the first row, to remake or extend part of a run."`
 	Given     []string `sep:"none" placeholder:"COLUMN=VALUE" help:"Fix a cell in every row, or hold it to a range LO..HI. May be repeated."`
+	Guidance  float64  `placeholder:"W" help:"Weight of classifier-free guidance towards --given class=N. 1 is none."`
 	SaveModel string   `placeholder:"FILE" help:"Keep the model in a .safetensors file."`
 	outputFlags
 	jobFlags
@@ -29,6 +31,7 @@ type sampleCommand struct {
 	Keep   time.Duration `group:"Cluster" default:"24h" help:"How long the cluster keeps the job after it ends or pauses."`
 	Stream string        `group:"Cluster" xor:"reader" placeholder:"SUBJECT" help:"Publish each row as JSON on a NATS subject."`
 	Rate   float64       `group:"Cluster" placeholder:"N" help:"Rows a second, with --stream."`
+	daemon.RuntimeFlags
 	tableFlags
 }
 
@@ -37,12 +40,17 @@ func (*sampleCommand) Help() string {
 
   ebb sample orders.csv -n 100000 -o rows.csv --save-model orders.safetensors
   ebb sample orders.safetensors --given country=Peru --seed 7
+  ebb sample --exec 'python my_model.py' --given class=7 --guidance 3 -n 64 -o sheet.png
   ebb sample ring8 -n 1e8 --detach --nats nats://127.0.0.1:4222`
 }
 
 // Validate is called by the parser.
 func (s *sampleCommand) Validate() error {
 	switch {
+	case s.Model == "" && len(s.Exec) != 1:
+		return errors.New(`expected "<model>"`)
+	case s.Guidance != 0 && !(s.Guidance >= 1 && len(s.Given) > 0):
+		return errors.New("--guidance must be 1 or more, and needs --given class=N")
 	case (s.Detach || s.Stream != "") && s.outputFlags != outputFlags{}:
 		return errors.New("--detach and --stream write no file, so they take no --output or --format")
 	case s.Rate != 0 && s.Stream == "":
@@ -63,7 +71,7 @@ func (s *sampleCommand) Run(ctx context.Context, c *console) error {
 		return err
 	}
 	request.Name, request.FirstRow, request.Rows = filepath.Base(s.Model), s.FirstRow, uint64(s.Rows)
-	request.Detached, request.Keep = s.Detach, s.Keep
+	request.Detached, request.Keep, request.Options.Guidance = s.Detach, s.Keep, s.Guidance
 	if s.Stream == "" {
 		request.Rows = cmp.Or(request.Rows, defaultRows)
 	}
@@ -76,12 +84,12 @@ func (s *sampleCommand) Run(ctx context.Context, c *console) error {
 		return err
 	}
 	defer out.discard()
-	e, err := startEngine(ctx, s.NATSFlags)
+	e, err := startEngineWith(ctx, c, s.NATSFlags, &s.RuntimeFlags)
 	if err != nil {
 		return err
 	}
 	defer e.close()
-	request.Model, err = s.model(ctx, c, func(fitted *codec.Codec) error {
+	request.Model, err = s.model(ctx, c, e, func(fitted *codec.Codec) error {
 		_, err := fitted.Given(s.Given)
 		return cmp.Or(err, out.accepts(fitted.Schema(), int64(request.Rows)))
 	})
@@ -115,7 +123,7 @@ func (s *sampleCommand) Run(ctx context.Context, c *console) error {
 }
 
 // model opens or trains the model, and saves it if that was asked for.
-func (s *sampleCommand) model(ctx context.Context, c *console, check func(*codec.Codec) error) (model.Model, error) {
+func (s *sampleCommand) model(ctx context.Context, c *console, e *engine, check func(*codec.Codec) error) (model.Model, error) {
 	var file *atomicfile.File
 	if s.SaveModel != "" {
 		var err error
@@ -124,13 +132,13 @@ func (s *sampleCommand) model(ctx context.Context, c *console, check func(*codec
 		}
 		defer file.Discard()
 	}
-	m, trained, err := openModel(ctx, c, s.Model, s.tableFlags, check)
+	m, trained, err := e.openModel(ctx, c, s.Model, s.tableFlags, check)
 	stored, isStored := m.(model.Stored)
 	switch {
 	case err != nil:
 		return nil, err
 	case file != nil && !isStored:
-		return nil, fmt.Errorf("%s is served by a program, and has no file to save", s.Model)
+		return nil, errors.New("the model is served by a program, and has no file to save")
 	case file != nil:
 		return m, saveModel(file, stored)
 	case trained:

@@ -37,6 +37,7 @@ func (s *serveCommand) Run(ctx context.Context, c *console) error {
 	if err != nil {
 		return err
 	}
+	defer s.Close()
 	models, err := s.Models(ctx)
 	if err != nil {
 		return err

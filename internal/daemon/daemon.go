@@ -94,6 +94,11 @@ func (c *stageCommand) Run(ctx context.Context) error {
 		return err
 	}
 	defer conn.Close()
+	for _, flags := range c.Plugins {
+		if closer, ok := flags.(io.Closer); ok {
+			defer closer.Close()
+		}
+	}
 	all, err := c.build(ctx, conn, o)
 	if err != nil {
 		return err
@@ -102,7 +107,7 @@ func (c *stageCommand) Run(ctx context.Context) error {
 }
 
 // Main is the whole of a stage's program. Each of flags points to a struct of
-// further flags, for build to read.
+// further flags, for build to read, which is closed at the end if it can be.
 func Main(name, description string, build Build, flags ...any) {
 	command.Main(func(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 		grammar := &stageCommand{Plugins: flags, name: name, build: build, log: stderr}

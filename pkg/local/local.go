@@ -53,9 +53,15 @@ func (e *Engine) start(ctx context.Context, served []model.Served) error {
 		return err
 	}
 
+	// No other scorer will come, so this one claims every kind: a job then fails
+	// with the reason that its runtime is missing, and only such a job loads one.
+	all := kinds.All()
+	for i := range all {
+		all[i].Available = nil
+	}
 	running, stop := context.WithCancel(context.WithoutCancel(ctx))
 	var group errgroup.Group
-	for _, stage := range stages.All(conn, stages.Models{Kinds: kinds.All(), Served: served}, stages.Options{Memory: true}) {
+	for _, stage := range stages.All(conn, stages.Models{Kinds: all, Served: served}, stages.Options{Memory: true}) {
 		group.Go(func() error { return stage.Run(running) })
 	}
 	e.closers = append(e.closers, group.Wait)

@@ -11,8 +11,10 @@ import (
 	"strings"
 
 	"github.com/ebb-sampler/ebb/pkg/model"
+	"github.com/ebb-sampler/ebb/pkg/model/external"
 	"github.com/ebb-sampler/ebb/pkg/model/mixture"
 	"github.com/ebb-sampler/ebb/pkg/model/network"
+	"github.com/ebb-sampler/ebb/pkg/model/onnx"
 	"github.com/ebb-sampler/ebb/pkg/model/spin"
 )
 
@@ -23,6 +25,8 @@ func All() []model.Kind {
 		network.Kind,
 		spin.SKKind,
 		spin.SpikedKind,
+		onnx.Kind,
+		external.Kind,
 	}
 }
 

@@ -1,0 +1,67 @@
+package atomicfile
+
+import (
+	"crypto/rand"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+)
+
+// A Folder is filled beside its destination, and renamed into place by Commit.
+type Folder struct {
+	name      string // as the user gave it
+	final     string
+	temporary string // "" once it is in place
+}
+
+// CreateFolder fails if the destination holds anything.
+func CreateFolder(path string) (*Folder, error) {
+	f := &Folder{name: path, final: filepath.Clean(path)}
+	entries, err := os.ReadDir(f.final)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		err = nil
+	case len(entries) > 0 || f.final == ".":
+		err = errors.New("the folder is in use: name a new or empty one")
+	case err == nil:
+		f.final, err = filepath.EvalSymlinks(f.final)
+	}
+	if err == nil {
+		f.temporary = beside(f.final)
+		err = os.Mkdir(f.temporary, 0o777)
+	}
+	if err != nil {
+		return nil, explain(path, err)
+	}
+	return f, nil
+}
+
+// WriteFile adds a file to the folder.
+func (f *Folder) WriteFile(name string, data []byte) error {
+	return explain(f.name, os.WriteFile(filepath.Join(f.temporary, name), data, 0o666))
+}
+
+// Commit puts the folder in place.
+func (f *Folder) Commit() error {
+	if existing, err := os.Lstat(f.final); err == nil && existing.IsDir() {
+		_ = os.Remove(f.final) // only if it is still empty; otherwise the renaming fails
+	}
+	err := os.Rename(f.temporary, f.final)
+	if err == nil {
+		f.temporary = ""
+	}
+	return explain(f.name, err)
+}
+
+// Discard removes a folder that has not been committed.
+func (f *Folder) Discard() {
+	if f.temporary != "" {
+		_ = os.RemoveAll(f.temporary)
+	}
+}
+
+// beside returns a new hidden name in the folder of a path.
+func beside(path string) string {
+	return filepath.Join(filepath.Dir(path), ".ebb-"+rand.Text()[:8]+".partial")
+}
