@@ -26,6 +26,9 @@ type grammar struct {
 	Train   trainCommand   `cmd:"" group:"Models" help:"Train a model on a table or on points."`
 	Inspect inspectCommand `cmd:"" group:"Models" help:"Show the columns inferred from a table, or stored in a model."`
 
+	Compare compareCommand `cmd:"" group:"Quality" help:"Measure how far rows are from a reference."`
+	Bound   boundCommand   `cmd:"" group:"Quality" help:"Bound the distance from a model to its target."`
+
 	Serve  serveCommand  `cmd:"" group:"Clusters" help:"Run a whole cluster in one process, which more workers can join."`
 	Jobs   jobsCommand   `cmd:"" group:"Clusters" help:"List a cluster's jobs and workers."`
 	Watch  watchCommand  `cmd:"" group:"Clusters" help:"Print a job's rows as they finish."`

@@ -115,13 +115,20 @@ func (j *job) prepare(ctx context.Context, m model.Model) (err error) {
 	if err := j.open(m); err != nil {
 		return err
 	}
-	if j.Solver, err = solver.Fit(ctx, j.Solver, j.info, j.denoiser, nil); err != nil {
+	var fitter diffusion.Denoiser // as in a job, only a stored model of known cost has its grid fitted
+	if _, stored := m.(model.Stored); stored && j.info.Cost > 0 {
+		fitter = j.sampled
+	}
+	if j.Solver, err = solver.Fit(ctx, j.Solver, j.info, fitter, nil); err != nil {
 		return err
 	}
 	if j.plan, err = solver.NewPlan(j.Solver, j.info); err != nil {
 		return err
 	}
 	least := cmp.Or(j.Stop/j.info.Unit(), j.info.SigmaMin, 0.002)
+	if _, exact := m.(Truth); exact && j.Stop == 0 {
+		least = min(least, 0.001) // its score holds at every level
+	}
 	j.stop = min(least, j.plan.Sigmas[j.plan.Steps()-1])
 	j.Rows = cmp.Or(j.Rows, j.affordableRows())
 	return j.drawTarget(m)
