@@ -16,6 +16,8 @@ import (
 	"syscall"
 	"testing"
 	"time"
+
+	"github.com/ebb-sampler/ebb/pkg/model/network"
 )
 
 // orders trains a small model of the example table.
@@ -31,7 +33,7 @@ func TestOneProcessAndFourGiveTheSameBytes(t *testing.T) {
 	jobs := map[string][]byte{"sample ring8": nil, "sample " + orders(t) + " --given=product=mug": nil}
 	for job := range jobs {
 		run := func(prefix []string, more ...string) []byte {
-			return output(t, slices.Concat(prefix, strings.Fields(job), []string{"--seed=9", "-n=5000"}, more)...)
+			return output(t, slices.Concat(prefix, strings.Fields(job), []string{"--seed=9", "--rows=5000"}, more)...)
 		}
 		want := run([]string{"ebb"})
 		same := func(what string, got []byte) {
@@ -45,7 +47,7 @@ func TestOneProcessAndFourGiveTheSameBytes(t *testing.T) {
 		c.add("scorer")
 		start(t, nil, "EBB_KERNEL=go", "EBB_NATS="+c.url, "scorer").await(t, "msg=ready")
 		same("with unlike scorers", run(c.ebb(), "--batch=333"))
-		if !bytes.HasPrefix(want, run(c.ebb(), "-n=1000")) {
+		if !bytes.HasPrefix(want, run(c.ebb(), "--rows=1000")) {
 			t.Errorf("%s: 1000 rows are no prefix of 5000", job)
 		}
 	}
@@ -62,7 +64,7 @@ func TestAnEarlyEndLeavesNothingBehind(t *testing.T) {
 		{"interrupt", 130, []string{"-o"}},
 	} {
 		dir := t.TempDir()
-		words := append([]string{"TMPDIR=" + dir, "ebb", "sample", "ring8", "-n=1e10"}, end.args...)
+		words := append([]string{"TMPDIR=" + dir, "ebb", "sample", "ring8", "--rows=1e10"}, end.args...)
 		if end.args != nil {
 			words = append(words, filepath.Join(dir, "rows.npy"))
 		}
@@ -89,7 +91,7 @@ func TestAnEarlyEndLeavesNothingBehind(t *testing.T) {
 func TestFetchTakesOverFromADeadClient(t *testing.T) {
 	c := newCluster(t, 1, "", "")
 	c.add(stageNames...)
-	job := strings.Fields("sample ring8 -n 200000 --batch 2000 --seed 1")
+	job := strings.Fields("sample ring8 -n 200000 --steps 8 --batch 2000 --seed 1")
 	rows, stdout, err := os.Pipe()
 	check(err)
 	defer rows.Close()
@@ -118,7 +120,7 @@ func TestStagesStartInAnyOrderAndStopInGoodOrder(t *testing.T) {
 	}
 	c.startNode(c.nodes[0])
 	var rows arrivals
-	job := strings.Fields("sample ring8 -n 600000 --batch 5000 --seed 1 --format npy")
+	job := strings.Fields("sample ring8 -n 600000 --steps 8 --batch 5000 --seed 1 --format npy")
 	client := start(t, &rows, c.ebb(job...)...)
 	eventually(t, "rows come", func() bool { return rows.size() > 0 })
 
@@ -145,7 +147,7 @@ func TestRowsStreamAsJSONWithoutEnd(t *testing.T) {
 	subscription := must(conn.SubscribeSync("shop.orders"))
 	check(conn.Flush())
 	source := start(t, nil, c.ebb("sample", model, "--seed=3", "--batch=100", "--stream=shop.orders", "--rate=2000")...)
-	for want := range bytes.Lines(output(t, "ebb", "sample", model, "--seed=3", "-n=1500", "--format=jsonl")) {
+	for want := range bytes.Lines(output(t, "ebb", "sample", model, "--seed=3", "--rows=1500", "--format=jsonl")) {
 		if got := must(subscription.NextMsg(time.Minute)).Data; !bytes.Equal(got, bytes.TrimSpace(want)) {
 			t.Fatalf("got %s, want %s", got, want)
 		}
@@ -167,7 +169,7 @@ func TestAJavaScriptSubscriberReadsTheSameRows(t *testing.T) {
 		return rows
 	}
 	subscribe := func(model string) (id string, rows []any) {
-		id = strings.TrimSpace(string(output(t, c.ebb("sample", model, "-n=1000", "--batch=300", "--detach")...)))
+		id = strings.TrimSpace(string(output(t, c.ebb("sample", model, "--rows=1000", "--batch=300", "--detach")...)))
 		node := exec.Command("node", "../examples/subscriber/subscribe.mjs", c.url, id)
 		node.Stderr = os.Stderr
 		return id, decode(must(node.Output()))
@@ -194,4 +196,22 @@ func TestAJavaScriptSubscriberReadsTheSameRows(t *testing.T) {
 		}
 		i++
 	}
+}
+
+func TestAModelOf100MBPassesThroughAStockServer(t *testing.T) {
+	c := newCluster(t, 1, "", "")
+	c.add(stageNames...)
+	model := untrained(t, 16, 2900, 4)
+	if size := must(os.Stat(model)).Size(); size < 100e6 {
+		t.Fatalf("the model has only %d bytes", size)
+	}
+	job := strings.Fields("sample " + model + " -n 12 --steps 3 --grid karras --seed 1")
+	if !bytes.Equal(output(t, c.ebb(job...)...), output(t, append([]string{"ebb"}, job...)...)) {
+		t.Error("the cluster gave other rows")
+	}
+}
+
+// untrained writes a network with random weights.
+func untrained(t testing.TB, dim, width, depth int) string {
+	return writeFile(t, "network.safetensors", must(must(network.Untrained(dim, width, depth, 1)).File().MarshalBinary()))
 }

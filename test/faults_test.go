@@ -30,6 +30,10 @@ var (
 // resumeWithin is how long after a repair the job may take to go on.
 const resumeWithin = 10 * time.Second
 
+// loseANode is the one fault that is never repaired while its job runs. The job
+// waits for NATS to elect new leaders, which takes 4 to 9 s, or twice that on a tie.
+const loseANode = "lose a node"
+
 var faultJob = strings.Fields("sample ring8 -n 400000 --batch 2000 --steps 12 --seed 5")
 
 // A round is one job, and one fault in the middle of it.
@@ -57,8 +61,7 @@ func faults(nodes int) map[string]fault {
 		"cut the connections": func(r *round) func() { return r.relay.cut() },
 	}
 	if nodes > 1 {
-		// Here the job must end while the node is still away.
-		all["lose a node"] = func(r *round) func() {
+		all[loseANode] = func(r *round) func() {
 			n := r.nodes[r.random.IntN(nodes)]
 			n.kill()
 			r.afterwards = func() { r.startNode(n) }
@@ -173,16 +176,18 @@ func TestFaultsChangeNoByte(t *testing.T) {
 			if *faultCount > 0 {
 				order = order[:*faultCount/2]
 			}
-			var slowest time.Duration
+			var slowest, failover time.Duration
 			for i, name := range order {
 				r := &round{cluster: c, relay: relay, random: random, detached: random.IntN(3) == 0, reading: &sync.Mutex{}}
 				took := r.run(all[name], want)
 				t.Logf("%d: %s (detached: %v): rows came again after %v", i, name, r.detached, took.Round(10*time.Millisecond))
-				if slowest = max(slowest, took); took > resumeWithin {
+				if name == loseANode {
+					failover = max(failover, took)
+				} else if slowest = max(slowest, took); took > resumeWithin {
 					t.Errorf("after fault %d, %q, the job stood still for %v", i, name, took)
 				}
 			}
-			t.Logf("%d faults; the longest wait after a repair was %v", len(order), slowest.Round(10*time.Millisecond))
+			t.Logf("%d faults; the longest wait after a repair was %v, and with a node away %v", len(order), slowest, failover)
 		})
 	}
 }

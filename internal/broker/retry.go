@@ -50,15 +50,15 @@ func isConflict(err error) bool {
 }
 
 // retry runs op until it succeeds, fails for good, or ctx ends. The time that
-// an attempt may take starts short, so that a lost reply costs little, and
-// grows, so that a slow link gets through.
+// an attempt may take starts short, so that a lost reply costs little. Once no
+// election could explain the delay it grows, so that a slow link gets through.
 func (b *Broker) retry(ctx context.Context, op func(context.Context) error) error {
-	limit, pause := 1500*time.Millisecond, 10*time.Millisecond
-	for {
+	limit, pause := time.Second, 10*time.Millisecond
+	for began := time.Now(); ; {
 		attempt, cancel := context.WithTimeout(ctx, limit)
 		err := op(attempt)
-		if attempt.Err() != nil {
-			limit = min(limit*4/3, 30*time.Second)
+		if attempt.Err() != nil && time.Since(began) > 15*time.Second {
+			limit = min(limit*3/2, 30*time.Second)
 		}
 		cancel()
 		if done, verdict := settled(err); done {
