@@ -32,6 +32,9 @@ type Info struct {
 	// so that every grid is moved onto them.
 	Discrete bool
 
+	// Equation is set if the model's forward process has noise that depends on the state.
+	Equation *Equation
+
 	// Prefer replaces the solver package's defaults.
 	Prefer Preference
 

@@ -1,17 +1,78 @@
 package solver
 
 import (
+	"cmp"
 	"context"
+	"fmt"
+	"slices"
 
+	"github.com/ebb-sampler/ebb/internal/kernel"
 	"github.com/ebb-sampler/ebb/pkg/diffusion"
 )
 
-// Fit returns the request with its defaults resolved, or says why it makes no sense.
-func Fit(_ context.Context, r Request, info diffusion.Info, _ diffusion.Denoiser, _ []float32) (Request, error) {
-	s, err := newSetup(r, info)
-	if err != nil {
-		return Request{}, err
+// Fit returns the request with its defaults resolved and, for the auto grid,
+// its levels fitted to the model and spelled out; or it says why the request
+// makes no sense. The result is the same on every machine and for every seed.
+//
+// Given holds the job's given cells: none, one row for all, or a row for each.
+// If d is nil, or too dear by info.Cost, the grid is left to [NewPlan].
+func Fit(ctx context.Context, r Request, info diffusion.Info, d diffusion.Denoiser, given []float32) (Request, error) {
+	return Cache{}.Fit(ctx, "", r, info, d, given)
+}
+
+// A fitter solves a fixed set of rows on trial grids.
+type fitter struct {
+	*setup
+	denoiser diffusion.Denoiser
+	given    []float32 // one row, or none
+	varied   bool      // the job's rows differ in their given cells, so no trial stands for them all
+}
+
+// newFitter returns nil if the grid is not to be fitted.
+func newFitter(s *setup, d diffusion.Denoiser, given []float32) *fitter {
+	info := s.info
+	if d == nil || s.grid.name != auto.name || len(s.Sigmas) > 0 || len(info.Schedule) > 0 || info.Spins {
+		return nil
 	}
-	_, err = NewPlan(s.Request, info)
-	return s.Request, err
+	f := &fitter{setup: s, denoiser: d, given: given}
+	if len(given) != info.GivenDim {
+		f.given, f.varied = nil, len(given) > 0
+	}
+	if f.affordable(pilotBudget, pilotSteps) < minPilotRows {
+		return nil
+	}
+	return f
+}
+
+// affordable returns how many rows can be denoised a number of times for a
+// budget of multiply-adds.
+func (f *fitter) affordable(budget float64, evaluations int) int {
+	const unknownCost, costPerValue = 1e4, 50
+	row := cmp.Or(f.info.Cost, unknownCost) + float64(costPerValue*f.info.Dim)
+	return int(min(budget/(row*float64(evaluations)), 1<<20))
+}
+
+// fit returns the levels, in the model's coordinates.
+func (f *fitter) fit(ctx context.Context) ([]float64, error) {
+	hi, lo := f.span()
+	effort, err := f.pilot(ctx, hi, lo)
+	if err != nil {
+		return nil, fmt.Errorf("fitting the grid: %w", err)
+	}
+	sigmas := f.place(effort, hi, lo)
+	if rows := f.refinementRows(); rows > 0 {
+		if sigmas, err = f.refine(ctx, effort, sigmas, rows); err != nil {
+			return nil, fmt.Errorf("fitting the grid: %w", err)
+		}
+	}
+	return sigmas, nil
+}
+
+// solve returns the first of the trial rows, taken by m over the levels.
+func (f *fitter) solve(ctx context.Context, m method, sigmas []float64, law *Normal, rows int, trace func(Snapshot)) ([]float32, error) {
+	x := diffusion.NewBatch(rows, f.info.Dim)
+	x.Given = slices.Repeat(f.given, rows)
+	law.addTo(x, 0, kernel.Key{Purpose: kernel.Fit}, 0)
+	p := Plan{Sigmas: sigmas, Times: sigmas, Updates: m.updates(f.path(sigmas)), Unit: 1}
+	return x.Data, p.Run(ctx, f.denoiser, x, 0, 0, trace)
 }

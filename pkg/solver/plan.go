@@ -38,6 +38,10 @@ type Plan struct {
 	Times   []float64 // the process's time at each level
 	Updates []Update
 
+	// Equation, if set, takes the place of Law and of the updates' coefficients,
+	// and the levels are its times.
+	Equation *diffusion.Equation
+
 	// Spins and Mirror finish a row as [diffusion.Info] describes.
 	Spins, Mirror bool
 
@@ -56,11 +60,18 @@ func NewPlan(r Request, info diffusion.Info) (*Plan, error) {
 	if err != nil {
 		return nil, err
 	}
+	return s.plan()
+}
+
+func (s *setup) plan() (*Plan, error) {
+	var err error
 	p := &Plan{Task: s.Task, Solver: s.Solver, Grid: s.Grid, Process: s.Process, Unit: s.unit, ShiftGain: 1, ScaleGain: 1}
-	switch s.Task {
-	case Noise:
+	switch {
+	case s.info.Equation != nil:
+		s.planReversal(p)
+	case s.Task == Noise:
 		s.planNoise(p)
-	case Denoise, Score:
+	case s.Task == Denoise || s.Task == Score:
 		err = s.planTweedie(p)
 	default:
 		err = s.planSolve(p)
@@ -68,10 +79,10 @@ func NewPlan(r Request, info diffusion.Info) (*Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	for _, sigma := range p.Sigmas {
-		p.Times = append(p.Times, s.process.Time(sigma*s.unit))
+	if p.Equation == nil {
+		p.Times = s.path(p.Sigmas).times()
 	}
-	if err := p.Validate(info.Dim); err != nil {
+	if err := p.Validate(s.info.Dim); err != nil {
 		return nil, err
 	}
 	return p, nil
@@ -167,6 +178,11 @@ func (p *Plan) Validate(dim int) error {
 	}
 	if p.Law != nil {
 		if err := p.Law.validate(dim); err != nil {
+			return err
+		}
+	}
+	if p.Equation != nil {
+		if err := p.validateEquation(dim); err != nil {
 			return err
 		}
 	}

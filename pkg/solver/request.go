@@ -137,6 +137,10 @@ func newSetup(r Request, info diffusion.Info) (*setup, error) {
 	if err := cmp.Or(r.Validate(), info.Validate()); err != nil {
 		return nil, err
 	}
+	if info.Equation != nil {
+		r, err := forEquation(r, info)
+		return &setup{Request: r, info: info, unit: 1}, cmp.Or(err, r.Validate())
+	}
 	r.Process = cmp.Or(r.Process, info.Prefer.Process, ou.Name)
 	if r.Task.solves() {
 		r = withDefaults(r, info.Prefer)

@@ -15,7 +15,7 @@ type Snapshot struct {
 	Step        int             // from 0
 	Sigma, Time float64         // in the user's units
 	State       diffusion.Batch // x = x₀ + σε; the process's own state is α(Time)·x
-	Barycentre  diffusion.Batch // E[x₀ | x]
+	Barycentre  diffusion.Batch // E[x₀ | x]; the score, for a plan with an Equation
 }
 
 // A NonFiniteError says where a solve left the finite numbers.
@@ -43,6 +43,9 @@ func (p *Plan) Run(ctx context.Context, d diffusion.Denoiser, x diffusion.Batch,
 
 // Drive is Run with the caller's noise in each step, unless that is nil.
 func (p *Plan) Drive(ctx context.Context, d diffusion.Denoiser, x diffusion.Batch, seed, firstRow uint64, noise Increments, trace func(Snapshot)) error {
+	if p.Equation != nil {
+		return p.reverse(ctx, d, x, seed, firstRow, noise, trace)
+	}
 	w := newWorkspace(len(x.Data), 4)
 	defer w.release()
 	estimates := [3][]float32{w.block(0), w.block(1), w.block(2)}

@@ -56,6 +56,14 @@ func (p path) time(process diffusion.Process, i int) float64 {
 	return process.Time(p.sigmas[i] * p.unit)
 }
 
+// times returns the time of each level in the path's own process.
+func (p path) times() (times []float64) {
+	for i := range p.sigmas {
+		times = append(times, p.time(p.process, i))
+	}
+	return times
+}
+
 // updates returns a whole solve. A step to level 0 is the same for every
 // method: it returns the denoiser's estimate.
 func (m method) updates(p path) []Update {

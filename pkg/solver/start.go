@@ -20,7 +20,7 @@ type Normal struct {
 }
 
 // maxMatrixDim is the widest row whose start follows the whole covariance.
-const maxMatrixDim = 128
+const maxMatrixDim = 64
 
 func (n *Normal) validate(dim int) error {
 	if len(n.Mean) != 0 && len(n.Mean) != dim || !slices.Contains([]int{1, dim, dim * dim}, len(n.Root)) {
@@ -55,8 +55,8 @@ func matched(info diffusion.Info, sigma float64) *Normal {
 		n.Root = make([]float64, dim*dim)
 		for k, value := range values {
 			v, d := vectors[k*dim:][:dim], deviation(value)
-			for i := range n.Root {
-				n.Root[i] += mul(d, v[i/dim]*v[i%dim])
+			for i := range dim {
+				portable.AddScaled(n.Root[i*dim:][:dim], d*v[i], v)
 			}
 		}
 	case len(info.Variance)+len(info.Covariance) > 0:
@@ -72,7 +72,10 @@ func matched(info diffusion.Info, sigma float64) *Normal {
 // Start gives the rows numbered from firstRow their starting points. On entry x
 // holds zeros, or the user's rows for a task that has them.
 func (p *Plan) Start(x diffusion.Batch, seed, firstRow uint64) {
-	if p.Law != nil {
+	switch {
+	case p.Equation != nil:
+		p.startReversal(x, seed, firstRow)
+	case p.Law != nil:
 		p.Law.addTo(x, p.Keep, kernel.Key{Seed: seed, Purpose: kernel.Start}, firstRow)
 	}
 }

@@ -1,0 +1,104 @@
+package solver
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"github.com/ebb-sampler/ebb/internal/portable"
+)
+
+const (
+	pilotBudget                = 6e8 // multiply-adds: about 20 ms
+	pilotSteps                 = 40
+	minPilotRows, maxPilotRows = 8, 1024
+
+	// leastDensity, as a share of the greatest, keeps steps at levels where
+	// only rows too rare for the pilot need them.
+	leastDensity = 0.2
+)
+
+// An effort says how hard a model is to follow at each level.
+type effort struct {
+	logSigmas []float64 // rising, equally spaced
+	bend      []float64 // how sharply the denoiser's estimates turn there; at most 1
+}
+
+// pilot follows a few rows down the ODE. Every solver is exact while a row's
+// estimate D stands still, and its error comes from how D bends along log σ.
+// An error matters in proportion to the detail that is left to resolve, which
+// is as wide as the noise until that falls below the model's finest feature.
+func (f *fitter) pilot(ctx context.Context, hi, lo float64) (effort, error) {
+	finest := 30 * lo
+	if f.stop() > 0 {
+		finest = 0
+	}
+	if f.Task != Sample {
+		hi = max(hi, 10*spread(f.info)) // the pilot has no rows to start from
+	}
+	rows := min(f.affordable(pilotBudget, pilotSteps), maxPilotRows)
+	sigmas := logAxis(f.process).space(hi, lo, pilotSteps, 1)
+	n := rows * f.info.Dim
+	last, beforeLast := make([]float32, n), make([]float32, n)
+	bend := make([]float64, pilotSteps)
+	_, err := f.solve(ctx, uniPC, append(sigmas, 0), matched(f.info, hi), rows, func(s Snapshot) {
+		if s.Step >= 2 {
+			sum, sigma := 0.0, sigmas[s.Step-1]
+			for i, d := range s.Barycentre.Data {
+				second := (float64(d) - float64(last[i])) - (float64(last[i]) - float64(beforeLast[i]))
+				sum += mul(second, second)
+			}
+			bend[s.Step-1] = math.Sqrt(sum / (mul(sigma, sigma) + mul(finest, finest)))
+		}
+		last, beforeLast = beforeLast, last
+		copy(last, s.Barycentre.Data)
+	})
+	bend[0], bend[pilotSteps-1] = bend[1], bend[pilotSteps-2]
+
+	var e effort
+	top := max(slices.Max(bend), math.SmallestNonzeroFloat64)
+	for i := pilotSteps - 1; i >= 0; i-- {
+		e.logSigmas, e.bend = append(e.logSigmas, portable.Log(sigmas[i])), append(e.bend, bend[i]/top)
+	}
+	return e, err
+}
+
+// axis returns the axis along which equal steps of a method of some order have
+// equal errors: a step of length h errs by bend·h^(order+1).
+//
+// Beyond the ends the bend falls as σ^±2. The axis is laid so that it would
+// run from 0 at σ = 0 to the returned length at σ = ∞.
+func (e effort) axis(order int) (a axis, length float64) {
+	power, width := float64(order+1), e.logSigmas[1]-e.logSigmas[0]
+	density := func(i int) float64 { return max(portable.Pow(e.bend[i], 1/power), leastDensity) }
+	positions := []float64{density(0) * power / 2}
+	for i := 1; i < len(e.bend); i++ {
+		positions = append(positions, positions[i-1]+mul(width/2, density(i-1)+density(i)))
+	}
+	last := len(positions) - 1
+	return axis{
+		func(sigma float64) float64 { return interpolate(e.logSigmas, positions, portable.Log(sigma)) },
+		func(u float64) float64 { return portable.Exp(interpolate(positions, e.logSigmas, u)) },
+	}, positions[last] + mul(density(last), power/2)
+}
+
+// place returns levels with equal errors. Starting below σ = ∞ and ending above
+// 0 are errors too, so each end that is free is given half a step's share.
+func (f *fitter) place(e effort, hi, lo float64) []float64 {
+	a, length := e.axis(f.method.order)
+	if f.stop() > 0 {
+		return a.space(hi, lo, f.Steps+1, 1)
+	}
+	half := min(length, a.position(hi)+a.position(lo)) / float64(2*f.Steps)
+	top, bottom := hi, lo
+	if f.Task == Sample && f.SigmaMax == 0 && f.Start == nil && len(f.given) == 0 && !f.varied {
+		top = min(hi, a.sigma(length-half))
+	}
+	if f.SigmaMin == 0 {
+		bottom = max(lo, a.sigma(half))
+	}
+	if top <= 1.01*bottom && f.Steps > 1 {
+		top, bottom = hi, lo
+	}
+	return append(a.space(top, bottom, f.Steps, 1), 0)
+}
