@@ -15,10 +15,10 @@ import (
 	"math"
 	"time"
 
-	"github.com/ebb-sampler/ebb/internal/tmpw/transport"
 	"github.com/ebb-sampler/ebb/pkg/diffusion"
 	"github.com/ebb-sampler/ebb/pkg/model"
 	"github.com/ebb-sampler/ebb/pkg/solver"
+	"github.com/ebb-sampler/ebb/pkg/wasserstein"
 )
 
 var (
@@ -86,7 +86,8 @@ func (b *bench) needed(target float64) (steps int) {
 }
 
 func (b *bench) distance(r solver.Request) float64 {
-	return math.Sqrt(must(transport.Cost(context.Background(), b.sample(r), b.converged, b.info.Dim)))
+	dim := b.info.Dim
+	return must(wasserstein.Exact(context.Background(), wasserstein.Points(b.sample(r), dim), wasserstein.Points(b.converged, dim)))
 }
 
 func (b *bench) sample(r solver.Request) []float64 {

@@ -20,8 +20,10 @@ import (
 type grammar struct {
 	Quiet bool `short:"q" help:"Print no progress and no notes."`
 
-	Sample sampleCommand `cmd:"" group:"Making rows" help:"Draw rows from a model, or rows like a table's."`
-	Impute imputeCommand `cmd:"" group:"Making rows" help:"Fill the blanks of a table, and change no other cell."`
+	Sample  sampleCommand  `cmd:"" group:"Making rows" help:"Draw rows from a model, or rows like a table's."`
+	Impute  imputeCommand  `cmd:"" group:"Making rows" help:"Fill the blanks of a table, and change no other cell."`
+	Noise   noiseCommand   `cmd:"" group:"Making rows" help:"Run a forward process on points."`
+	Denoise denoiseCommand `cmd:"" group:"Making rows" help:"Estimate the clean points behind noisy ones."`
 
 	Train   trainCommand   `cmd:"" group:"Models" help:"Train a model on a table or on points."`
 	Inspect inspectCommand `cmd:"" group:"Models" help:"Show the columns inferred from a table, or stored in a model."`

@@ -16,6 +16,7 @@ import (
 	"github.com/ebb-sampler/ebb/pkg/client"
 	"github.com/ebb-sampler/ebb/pkg/local"
 	"github.com/ebb-sampler/ebb/pkg/model"
+	"github.com/ebb-sampler/ebb/pkg/solver"
 )
 
 // answerWithin is how long a cluster may take over a question that has no long work behind it.
@@ -95,7 +96,7 @@ type jobFlags struct {
 // It refuses what is wrong whatever the model.
 func (f *jobFlags) request() (client.Request, error) {
 	r := client.Request{
-		Seed: uint64(rand.Uint32()), Solver: f.solverFlags.request(),
+		Seed: uint64(rand.Uint32()), Solver: f.solverFlags.request(), Grids: solver.UserCache(),
 		Options: model.Options{Precision: f.Precision}, Batch: int(min(f.Batch, 1<<30)),
 	}
 	if f.Seed != nil {

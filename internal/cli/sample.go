@@ -14,6 +14,7 @@ import (
 	"github.com/ebb-sampler/ebb/pkg/client"
 	"github.com/ebb-sampler/ebb/pkg/codec"
 	"github.com/ebb-sampler/ebb/pkg/model"
+	"github.com/ebb-sampler/ebb/pkg/solver"
 )
 
 const defaultRows = 1000
@@ -25,7 +26,9 @@ type sampleCommand struct {
 	Given     []string `sep:"none" placeholder:"COLUMN=VALUE" help:"Fix a cell in every row, or hold it to a range LO..HI. May be repeated."`
 	Guidance  float64  `placeholder:"W" help:"Weight of classifier-free guidance towards --given class=N. 1 is none."`
 	SaveModel string   `placeholder:"FILE" help:"Keep the model in a .safetensors file."`
+	Time      float64  `placeholder:"T" group:"Solver" help:"Stop at this time of the forward process, and give its state."`
 	outputFlags
+	traceFlags
 	jobFlags
 	Detach bool          `group:"Cluster" xor:"reader" help:"Print the job's id and leave it to run. Collect its rows with fetch."`
 	Keep   time.Duration `group:"Cluster" default:"24h" help:"How long the cluster keeps the job after it ends or pauses."`
@@ -53,6 +56,8 @@ func (s *sampleCommand) Validate() error {
 		return errors.New("--guidance must be 1 or more, and needs --given class=N")
 	case (s.Detach || s.Stream != "") && s.outputFlags != outputFlags{}:
 		return errors.New("--detach and --stream write no file, so they take no --output or --format")
+	case (s.Detach || s.Stream != "") && s.Trace != "":
+		return errors.New("--detach and --stream write no file, so they take no --trace")
 	case s.Rate != 0 && s.Stream == "":
 		return errors.New("--rate needs --stream")
 	case !(s.Rate >= 0):
@@ -66,7 +71,7 @@ func (s *sampleCommand) Validate() error {
 }
 
 func (s *sampleCommand) Run(ctx context.Context, c *console) error {
-	request, err := s.request()
+	request, err := s.requestFor(solver.Sample, 0, s.Time)
 	if err != nil {
 		return err
 	}
@@ -84,6 +89,11 @@ func (s *sampleCommand) Run(ctx context.Context, c *console) error {
 		return err
 	}
 	defer out.discard()
+	trace, err := s.create(ctx, c, s.outputFlags, s.Model)
+	if err != nil {
+		return err
+	}
+	defer trace.discard()
 	e, err := startEngineWith(ctx, c, s.NATSFlags, &s.RuntimeFlags)
 	if err != nil {
 		return err
@@ -91,6 +101,9 @@ func (s *sampleCommand) Run(ctx context.Context, c *console) error {
 	defer e.close()
 	request.Model, err = s.model(ctx, c, e, func(fitted *codec.Codec) error {
 		_, err := fitted.Given(s.Given)
+		if s.Time > 0 {
+			err = cmp.Or(err, needPoints(fitted))
+		}
 		return cmp.Or(err, out.accepts(fitted.Schema(), int64(request.Rows)))
 	})
 	if err != nil {
@@ -118,7 +131,10 @@ func (s *sampleCommand) Run(ctx context.Context, c *console) error {
 		if s.Stream != "" {
 			return s.publish(ctx, c, job)
 		}
-		return out.writeJob(ctx, c, "sampling", job)
+		if err := out.writeJob(ctx, c, "sampling", job); err != nil {
+			return err
+		}
+		return trace.record(ctx, job, request)
 	})
 }
 

@@ -1,15 +1,34 @@
 package cli
 
-import "github.com/ebb-sampler/ebb/pkg/solver"
+import (
+	"errors"
+
+	"github.com/ebb-sampler/ebb/pkg/codec"
+	"github.com/ebb-sampler/ebb/pkg/solver"
+)
 
 // solverFlags choose how the diffusion is run backwards.
 type solverFlags struct {
-	Steps   count  `placeholder:"N" group:"Solver" help:"Number of steps. The default suits the model."`
-	Solver  string `placeholder:"S" group:"Solver" help:"One of ${solvers}."`
-	Grid    string `placeholder:"G" group:"Solver" help:"Where the steps fall: ${grids}."`
-	Process string `placeholder:"P" group:"Solver" help:"Forward process: ${processes}."`
+	Steps    count     `placeholder:"N" group:"Solver" help:"Number of steps. The default suits the model."`
+	Solver   string    `placeholder:"S" group:"Solver" help:"One of ${solvers}."`
+	Grid     string    `placeholder:"G" group:"Solver" xor:"grid" help:"Where the steps fall: ${grids}."`
+	Process  string    `placeholder:"P" group:"Solver" help:"Forward process: ${processes}."`
+	SigmaMax float64   `placeholder:"S" group:"Solver" xor:"top" help:"The grid's first noise level. The default suits the model."`
+	SigmaMin float64   `placeholder:"S" group:"Solver" xor:"bottom" help:"The grid's last noise level above 0."`
+	Sigmas   []float64 `placeholder:"S" group:"Solver" xor:"grid,top,bottom" help:"The whole grid: falling noise levels, down to 0."`
 }
 
 func (f solverFlags) request() solver.Request {
-	return solver.Request{Steps: int(min(f.Steps, 1<<30)), Solver: f.Solver, Grid: f.Grid, Process: f.Process}
+	return solver.Request{
+		Steps: int(min(f.Steps, 1<<30)), Solver: f.Solver, Grid: f.Grid, Process: f.Process,
+		SigmaMin: f.SigmaMin, SigmaMax: f.SigmaMax, Sigmas: f.Sigmas,
+	}
+}
+
+// needPoints refuses the model of a table, for work that takes or gives noisy rows.
+func needPoints(fitted *codec.Codec) error {
+	if !fitted.IsPoints() {
+		return errors.New("noisy rows need Euclidean coordinates, which the model of a table lacks: train it with --points")
+	}
+	return nil
 }

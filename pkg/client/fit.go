@@ -2,6 +2,8 @@ package client
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"io"
 
 	"github.com/ebb-sampler/ebb/pkg/diffusion"
@@ -13,6 +15,9 @@ import (
 // states its cost is opened here for that, which also checks its options; any
 // other may be dear or far away, and is fitted from its description.
 func fit(ctx context.Context, r Request, ref messages.Model) (solver.Request, error) {
+	if s := r.Solver; !r.Model.Codec().IsPoints() && (s.Task != solver.Sample || s.Sigma+s.Time > 0) {
+		return s, errors.New("noisy rows need Euclidean coordinates, which the model of a table lacks")
+	}
 	info := r.Model.Info()
 	var denoiser diffusion.Denoiser
 	if ref.Kind != "" && info.Cost > 0 {
@@ -24,9 +29,6 @@ func fit(ctx context.Context, r Request, ref messages.Model) (solver.Request, er
 			defer closer.Close()
 		}
 	}
-	var given []float32
-	if r.Input.Rows == 1 {
-		given = r.Input.Given
-	}
-	return solver.Fit(ctx, r.Solver, info, denoiser, given)
+	key := fmt.Sprintf("%s %+v", ref.File, r.Options)
+	return r.Grids.Fit(ctx, key, r.Solver, info, denoiser, r.Input.Given)
 }

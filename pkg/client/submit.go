@@ -35,6 +35,7 @@ type Request struct {
 	// in the model's coordinates. Row i takes input row i mod Input.Rows.
 	Input diffusion.Batch
 
+	Grids    solver.Cache  // keeps fitted grids; by default none is kept
 	Batch    int           // rows in a batch; the default follows the model's cost
 	Detached bool          // run without a reader, and keep every row
 	Keep     time.Duration // the default is DefaultKeep

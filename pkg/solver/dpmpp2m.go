@@ -3,7 +3,7 @@ package solver
 import "github.com/ebb-sampler/ebb/internal/portable"
 
 // dpmpp2M is the multistep DPM-Solver++ of Lu et al. (2022).
-var dpmpp2M = method{name: "dpmpp-2m", order: 2, steps: 64, step: dpmpp2MStep}
+var dpmpp2M = method{name: "dpmpp-2m", order: 2, steps: 96, step: dpmpp2MStep}
 
 func dpmpp2MStep(p path, i int) []Update { return atMidpoint(ddimStep(p, i), p, i) }
 

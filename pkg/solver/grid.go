@@ -116,6 +116,9 @@ func (s *setup) levels() ([]float64, error) {
 		return s.spelledOut()
 	}
 	hi, lo := s.span()
+	if math.IsInf(lo, 1) {
+		return nil, fmt.Errorf("at time %g the process %s is all noise, so there is nothing to reverse", s.Time, s.Process)
+	}
 	if !(lo < hi) {
 		return nil, fmt.Errorf("there is no noise to remove between σ = %g and σ = %g", hi*s.unit, lo*s.unit)
 	}

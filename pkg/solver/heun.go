@@ -1,7 +1,7 @@
 package solver
 
 // heun is the trapezoidal method of Karras et al. (2022), with two evaluations a step.
-var heun = method{name: "heun", order: 2, steps: 64, step: heunStep}
+var heun = method{name: "heun", order: 2, steps: 96, step: heunStep}
 
 // heunStep takes Euler's step and moves its end by half the change in slope.
 // That step keeps its slope, (x − D)/σ = (x′ − D)/σ′, so x need not be stored.

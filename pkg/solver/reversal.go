@@ -106,7 +106,7 @@ func (p *Plan) reverse(ctx context.Context, d diffusion.Denoiser, x diffusion.Ba
 			return err
 		}
 		if trace != nil {
-			trace(Snapshot{Step: step, Time: t, State: x, Barycentre: score})
+			trace(Snapshot{Step: step, Time: t, Alpha: 1, State: x, Barycentre: score})
 		}
 		increments(z, noise, seed, firstRow, step)
 		for at := 0; at < len(x.Data); at += dim {

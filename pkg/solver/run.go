@@ -14,7 +14,8 @@ import (
 type Snapshot struct {
 	Step        int             // from 0
 	Sigma, Time float64         // in the user's units
-	State       diffusion.Batch // x = x₀ + σε; the process's own state is α(Time)·x
+	Alpha       float64         // the process's own state is this times State
+	State       diffusion.Batch // x = x₀ + σε
 	Barycentre  diffusion.Batch // E[x₀ | x]; the score, for a plan with an Equation
 }
 
@@ -71,7 +72,7 @@ func (p *Plan) Drive(ctx context.Context, d diffusion.Denoiser, x diffusion.Batc
 			return err
 		}
 		if trace != nil && (i == 0 || p.Updates[i-1].Step != u.Step) {
-			trace(Snapshot{Step: u.Step, Sigma: u.Sigma * p.Unit, Time: p.Times[u.Step], State: x, Barycentre: estimate})
+			trace(p.snapshot(u, x, estimate))
 		}
 		if u.Z != 0 {
 			increments(z, noise, seed, firstRow, u.Step)
@@ -83,6 +84,14 @@ func (p *Plan) Drive(ctx context.Context, d diffusion.Denoiser, x diffusion.Batc
 	}
 	p.finish(x, z.Data, seed, firstRow)
 	return nil
+}
+
+func (p *Plan) snapshot(u *Update, x, estimate diffusion.Batch) Snapshot {
+	s := Snapshot{Step: u.Step, Sigma: u.Sigma * p.Unit, Time: p.Times[u.Step], Alpha: 1, State: x, Barycentre: estimate}
+	if process, err := diffusion.NewProcess(p.Process, p.Unit); err == nil {
+		s.Alpha = process.Alpha(s.Time)
+	}
+	return s
 }
 
 func increments(z diffusion.Batch, noise Increments, seed, firstRow uint64, step int) {

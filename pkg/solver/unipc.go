@@ -4,7 +4,7 @@ import "github.com/ebb-sampler/ebb/internal/portable"
 
 // uniPC is UniPC-2 with B(h) = e^h − 1 (Zhao et al. 2023). Its predictor is
 // dpmpp-2m; its corrector gains an order from the next step's evaluation.
-var uniPC = method{name: "unipc", order: 3, steps: 40, step: uniPCStep}
+var uniPC = method{name: "unipc", order: 3, steps: 48, step: uniPCStep}
 
 // uniPCStep corrects the last step and predicts this one, in one update.
 func uniPCStep(p path, i int) []Update {

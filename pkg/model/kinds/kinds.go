@@ -16,6 +16,7 @@ import (
 	"github.com/ebb-sampler/ebb/pkg/model/network"
 	"github.com/ebb-sampler/ebb/pkg/model/onnx"
 	"github.com/ebb-sampler/ebb/pkg/model/spin"
+	"github.com/ebb-sampler/ebb/pkg/model/statedependent"
 )
 
 // All returns every kind.
@@ -27,6 +28,9 @@ func All() []model.Kind {
 		spin.SpikedKind,
 		onnx.Kind,
 		external.Kind,
+		statedependent.GBM,
+		statedependent.CIR,
+		statedependent.Jacobi,
 	}
 }
 
