@@ -20,8 +20,8 @@ type Fused struct {
 }
 
 const (
-	blockRows  = 96  // rows that pass over all of W together
-	blockDepth = 256 // terms of a sum taken in one pass, so that a panel stays in cache
+	blockRows  = 96   // rows that pass over all of W together
+	blockDepth = 1024 // terms of a sum taken in one pass, so that a panel stays in cache
 )
 
 // Product stores x·W in dst, which must not overlap x. Each element is summed

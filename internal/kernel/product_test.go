@@ -23,7 +23,7 @@ func expect(t *rapid.T, name string, got Matrix, want mat.Matrix) {
 // shape draws three sizes, one of which may pass the limits of a block.
 func shape(t *rapid.T) (a *arena, rows, depth, cols int) {
 	sizes := rapid.SliceOfN(rapid.IntRange(1, 20), 3, 3).Draw(t, "sizes")
-	sizes[rapid.IntRange(0, 2).Draw(t, "long side")] += rapid.SampledFrom([]int{0, 50, 90, 250, 510}).Draw(t, "extra")
+	sizes[rapid.IntRange(0, 2).Draw(t, "long side")] += rapid.SampledFrom([]int{0, 50, 90, 250, 1020}).Draw(t, "extra")
 	return newArena(rapid.Uint64().Draw(t, "seed")), sizes[0], sizes[1], sizes[2]
 }
 
