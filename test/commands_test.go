@@ -33,7 +33,7 @@ func TestOneProcessAndFourGiveTheSameBytes(t *testing.T) {
 	jobs := map[string][]byte{"sample ring8": nil, "sample " + orders(t) + " --given=product=mug": nil}
 	for job := range jobs {
 		run := func(prefix []string, more ...string) []byte {
-			return output(t, slices.Concat(prefix, strings.Fields(job), []string{"--seed=9", "--rows=5000"}, more)...)
+			return output(t, slices.Concat(prefix, strings.Fields(job), []string{"--seed=9", "--steps=6", "--rows=5000"}, more)...)
 		}
 		want := run([]string{"ebb"})
 		same := func(what string, got []byte) {
@@ -42,7 +42,7 @@ func TestOneProcessAndFourGiveTheSameBytes(t *testing.T) {
 			}
 		}
 		same("on the Go kernels", run([]string{"EBB_KERNEL=go", "ebb"}))
-		same("in batches of 7", run([]string{"ebb"}, "--batch=7"))
+		same("in batches of 37", run([]string{"ebb"}, "--batch=37"))
 		same("on a cluster", run(c.ebb()))
 		c.add("scorer")
 		start(t, nil, "EBB_KERNEL=go", "EBB_NATS="+c.url, "scorer").await(t, "msg=ready")
@@ -177,10 +177,9 @@ func TestAJavaScriptSubscriberReadsTheSameRows(t *testing.T) {
 
 	id, got := subscribe(orders(t))
 	want := decode(output(t, c.ebb("watch", id, "--format=jsonl")...))
-	for _, row := range want { // the wire has seconds for a date, and a boolean's spelling
+	for _, row := range want { // on the wire a date is seconds
 		cells := row.(map[string]any)
 		cells["ordered"] = float64(must(time.Parse(time.DateOnly, cells["ordered"].(string))).Unix())
-		cells["returned"] = map[any]string{false: "no", true: "yes"}[cells["returned"]]
 	}
 	if len(got) != 1000 || !reflect.DeepEqual(got, want) {
 		t.Errorf("got %d rows from %v, want %d from %v", len(got), got[0], len(want), want[0])
