@@ -84,6 +84,7 @@ func TestEveryKindOfCredential(t *testing.T) {
 			if stranger.wait(t) != 1 || strings.Count(stranger.log.String(), "\n") != 1 {
 				t.Errorf("without credentials: %q", stranger.log.String())
 			}
+			c.launch("scorer").await(t, `(?i)authoriz|certificate|tls`) // a stage waits, and says why
 			c.nodes[0].kill()
 			for _, p := range all[:len(stageNames)] {
 				if p.await(t, "lost the connection"); strings.Contains(p.log.String(), secret) {

@@ -18,6 +18,7 @@ import (
 
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
+	"golang.org/x/time/rate"
 
 	"github.com/ebb-sampler/ebb/pkg/messages"
 )
@@ -33,18 +34,22 @@ type Options struct {
 type Broker struct {
 	Conn *nats.Conn
 
-	js      jetstream.JetStream
-	options Options
-	log     *slog.Logger
-	jobs    jetstream.KeyValue
-	leases  jetstream.KeyValue
-	streams sync.Map // the handles of the shared streams, by name
+	js         jetstream.JetStream
+	options    Options
+	log        *slog.Logger
+	jobs       jetstream.KeyValue
+	leases     jetstream.KeyValue
+	complaints rate.Sometimes
+	streams    sync.Map // the handles of the shared streams, by name
 
 	declared  atomic.Int64  // when the streams were last declared, in Unix nanoseconds
 	roomUntil atomic.Uint64 // below this revision of the job bucket, there is room for a job
 }
 
 const (
+	// complainEvery is how often a lasting fault is logged.
+	complainEvery = 30 * time.Second
+
 	leaseBucket = "EBB_LEASES"
 	jobStream   = "KV_" + messages.JobBucket
 )
@@ -56,6 +61,7 @@ func Open(ctx context.Context, nc *nats.Conn, o Options) (*Broker, error) {
 		return nil, err
 	}
 	b := &Broker{Conn: nc, js: js, options: o, log: cmp.Or(o.Log, slog.New(slog.DiscardHandler))}
+	b.complaints.Interval = complainEvery
 	err = b.retry(ctx, func(ctx context.Context) (err error) {
 		if err = b.declare(ctx); errors.Is(err, nats.ErrNoResponders) && nc.ConnectedClusterName() == "" {
 			return final{errors.New("the NATS server does not have JetStream: start it with -js")}

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/nats-io/nats.go"
+	"golang.org/x/time/rate"
 )
 
 // An Address says how to reach a NATS server.
@@ -57,6 +58,10 @@ func (a Address) Connect(name string, patient bool, log *slog.Logger) (*nats.Con
 	if _, err := a.servers(); err != nil {
 		return nil, err
 	}
+	complaints := rate.Sometimes{Interval: complainEvery}
+	complain := func(_ *nats.Conn, err error) {
+		complaints.Do(func() { log.Warn("cannot use NATS at "+a.String(), "error", err) })
+	}
 	options := []nats.Option{
 		nats.Name(name),
 		nats.RetryOnFailedConnect(patient),
@@ -67,13 +72,14 @@ func (a Address) Connect(name string, patient bool, log *slog.Logger) (*nats.Con
 		nats.PingInterval(2 * time.Second), // a silent link is dropped after 6 s, not minutes
 		nats.MaxPingsOutstanding(2),
 		nats.FlusherTimeout(10 * time.Second),
-		nats.ErrorHandler(func(_ *nats.Conn, _ *nats.Subscription, err error) { log.Warn("NATS error", "error", err) }),
+		nats.ErrorHandler(func(nc *nats.Conn, _ *nats.Subscription, err error) { complain(nc, err) }),
+		nats.ReconnectErrHandler(complain),
 		nats.DisconnectErrHandler(func(_ *nats.Conn, err error) {
 			if err != nil {
 				log.Warn("lost the connection to NATS", "error", err)
 			}
 		}),
-		nats.ReconnectHandler(func(*nats.Conn) { log.Info("connected to NATS again") }),
+		nats.ReconnectHandler(func(*nats.Conn) { log.Info("connected to NATS") }),
 	}
 	if a.Creds != "" {
 		options = append(options, nats.UserCredentials(a.Creds))

@@ -70,7 +70,9 @@ func (b *Broker) retry(ctx context.Context, op func(context.Context) error) erro
 			}
 			return ctx.Err()
 		}
-		b.log.Debug("trying again", "error", err)
+		if time.Since(began) > 5*time.Second {
+			b.complaints.Do(func() { b.log.Warn("still trying to reach JetStream", "error", err) })
+		}
 		pause = min(2*pause, 250*time.Millisecond)
 		b.redeclare(ctx, err)
 	}

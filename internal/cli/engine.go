@@ -65,9 +65,15 @@ func startEngine(ctx context.Context, flags command.NATSFlags, served ...model.S
 	return &engine{Client: e.Client, close: func() { _ = e.Close() }}, nil
 }
 
+// start submits a job, and says so if that takes a while.
+func (e *engine) start(ctx context.Context, c *console, p *client.Prepared) (*client.Job, error) {
+	defer time.AfterFunc(5*time.Second, func() { c.note("waiting: NATS has not stored the job yet") }).Stop()
+	return e.Start(ctx, p)
+}
+
 // attached runs a job for as long as use reads it, and cancels it if use stops early.
 func (e *engine) attached(ctx context.Context, c *console, p *client.Prepared, use func(*client.Job) error) error {
-	job, err := e.Start(ctx, p)
+	job, err := e.start(ctx, c, p)
 	if err != nil {
 		return err
 	}

@@ -118,7 +118,7 @@ func (s *sampleCommand) Run(ctx context.Context, c *console) error {
 	}
 
 	if s.Detach {
-		job, err := e.Start(ctx, prepared)
+		job, err := e.start(ctx, c, prepared)
 		if err == nil {
 			_, err = fmt.Fprintln(c.stdout, job.ID())
 		}

@@ -97,6 +97,9 @@ func Prepare(ctx context.Context, r Request) (*Prepared, error) {
 	if p.record.Input, err = input(r.Input, info, p.blobs); err != nil {
 		return nil, err
 	}
+	if r.Solver.Task != solver.Sample && p.record.Input.Dim == 0 {
+		return nil, errors.New("the task starts from rows, and the request has none in its Input")
+	}
 	if err := p.record.Validate(); err != nil {
 		return nil, err
 	}

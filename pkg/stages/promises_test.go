@@ -8,11 +8,15 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
+	"time"
+
+	"github.com/nats-io/nats.go/jetstream"
 
 	"github.com/ebb-sampler/ebb/pkg/client"
 	"github.com/ebb-sampler/ebb/pkg/diffusion"
 	"github.com/ebb-sampler/ebb/pkg/messages"
 	"github.com/ebb-sampler/ebb/pkg/model"
+	"github.com/ebb-sampler/ebb/pkg/solver"
 	"github.com/ebb-sampler/ebb/pkg/stages"
 )
 
@@ -184,6 +188,34 @@ func TestMalformedMessagesHarmNoOtherJob(t *testing.T) {
 	must(c.read(bystander))
 	if _, err := c.Job(c.ctx, "abcdefgh2345"); !errors.Is(err, client.ErrFailed) {
 		t.Errorf("a record of junk: error %v", err)
+	}
+}
+
+func TestABatchThatKeepsKillingItsWorkerFailsItsJob(t *testing.T) {
+	c := newCluster(t, 1<<30)
+	c.start(stages.NewNoiser(c.connect(), twoSlots), stages.NewScorer(c.connect(), models(), twoSlots))
+	c.start(stages.NewIntegrator(c.connect(), nil, twoSlots))
+	stop := c.start(stages.NewCollector(c.connect(), twoSlots))
+	c.rows(ring(1, 0))
+	stop()
+
+	// The test is a collector that dies each time, without the wait for its silence to be noticed.
+	conn, job := c.connect(), c.submit(ring(1, 0))
+	queue := must(c.js.Consumer(c.ctx, messages.Finished.Stream, strings.ReplaceAll(messages.Finished.Prefix, ".", "-")))
+	failed := make(chan error)
+	go func() {
+		_, err := c.read(job)
+		failed <- err
+	}()
+	for deaths := 0; deaths < 8; {
+		_ = conn.Publish(messages.Workers, messages.Encode(&messages.Worker{ID: "abcdefgh2345", Stage: messages.Collector, Slots: 1, Numerics: solver.Numerics}))
+		if batch, err := queue.Next(jetstream.FetchMaxWait(time.Second)); err == nil && batch.Nak() == nil {
+			deaths++
+		}
+	}
+	c.start(stages.NewCollector(c.connect(), twoSlots))
+	if err := <-failed; !errors.Is(err, client.ErrFailed) || !strings.Contains(err.Error(), "8 workers died") {
+		t.Errorf("error %v", err)
 	}
 }
 

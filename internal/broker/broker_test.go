@@ -1,0 +1,100 @@
+package broker
+
+import (
+	"bytes"
+	"context"
+	"math/rand/v2"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"testing"
+
+	"github.com/ebb-sampler/ebb/pkg/messages"
+)
+
+func open(t *testing.T) *Broker {
+	server, err := StartServer(ServerOptions{StoreDir: t.TempDir()})
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(server.Close)
+	conn, err := server.Connect()
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(conn.Close)
+	b, err := Open(t.Context(), conn, Options{Memory: true})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return b
+}
+
+func TestABlobStoredByManyAtOnceReadsInAnyRange(t *testing.T) {
+	b, random := open(t), rand.NewChaCha8([32]byte{1})
+	data := make([]byte, 3*messages.ChunkSize+17)
+	_, _ = random.Read(data)
+	blob := messages.BlobOf(data)
+	var group sync.WaitGroup
+	for range 4 {
+		group.Go(func() {
+			if err := b.PutBlob(t.Context(), blob, data); err != nil {
+				t.Error(err)
+			}
+		})
+	}
+	group.Wait()
+	edges := []int{0, 1, messages.ChunkSize - 1, messages.ChunkSize, 2*messages.ChunkSize + 1, len(data)}
+	for i, from := range edges {
+		for _, to := range edges[i:] {
+			got := make([]byte, to-from)
+			if err := b.ReadBlob(t.Context(), got, blob, int64(from)); err != nil || !bytes.Equal(got, data[from:to]) {
+				t.Errorf("bytes %d to %d differ, error %v", from, to, err)
+			}
+		}
+	}
+	blob.Size--
+	if _, err := b.Blob(t.Context(), blob); err == nil {
+		t.Error("a blob that does not match its hash was accepted")
+	}
+}
+
+func TestALeaseHasOneHolderAndIsFreeAfterwards(t *testing.T) {
+	b := open(t)
+	var holders atomic.Int64
+	hold := func(context.Context) { holders.Add(1) }
+	b.WithLease(t.Context(), "job", func(ctx context.Context) { b.WithLease(ctx, "job", hold) })
+	if holders.Load() != 0 {
+		t.Error("a lease was taken twice")
+	}
+	if b.WithLease(t.Context(), "job", hold); holders.Load() != 1 {
+		t.Error("a released lease could not be taken")
+	}
+}
+
+func TestOnlyUnfinishedJobsCountTowardsTheLimit(t *testing.T) {
+	b := open(t)
+	var last string
+	create := func() error {
+		id := messages.NewID()
+		err := b.CreateJob(t.Context(), &messages.Job{ID: id, State: messages.Queued})
+		if err == nil {
+			last = id
+		}
+		return err
+	}
+	for range messages.MaxJobs {
+		if err := create(); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if err := create(); err == nil || !strings.Contains(err.Error(), "limit") {
+		t.Fatalf("one job too many: error %v", err)
+	}
+	if _, err := b.EndJob(t.Context(), last, messages.Cancelled, ""); err != nil {
+		t.Fatal(err)
+	}
+	if first, second := create(), create(); first != nil || second == nil {
+		t.Errorf("with room for one job: errors %v and %v", first, second)
+	}
+}
