@@ -12,11 +12,16 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"github.com/ebb-sampler/ebb/internal/cli"
+	"github.com/ebb-sampler/ebb/internal/fakemodel"
 )
 
-func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"ebb": main}) }
+func TestMain(m *testing.M) {
+	fakemodel.Main()
+	testscript.Main(m, map[string]func(){"ebb": main})
+}
 
-// TestScripts runs testdata/script. $ORDERS is the example table.
+// TestScripts runs testdata/script. $ORDERS is the example table, and
+// $MODEL, $CRASHES and $CRASHES_ONCE are commands for --exec.
 func TestScripts(t *testing.T) {
 	orders, err := filepath.Abs("../../examples/orders.csv")
 	if err != nil {
@@ -26,6 +31,9 @@ func TestScripts(t *testing.T) {
 		Dir: "testdata/script", RequireExplicitExec: true,
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("ORDERS", orders)
+			env.Setenv("MODEL", fakemodel.Command("", ""))
+			env.Setenv("CRASHES", fakemodel.Command("crash", ""))
+			env.Setenv("CRASHES_ONCE", fakemodel.Command("crash later", filepath.Join(env.WorkDir, "crashed")))
 			return nil
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
@@ -61,12 +69,12 @@ func capture(ts *testscript.TestScript, _ bool, args []string) {
 	ts.Setenv(args[0], strings.TrimSpace(ts.ReadFile("stdout")))
 }
 
-// serve runs ebb serve on a free port until the script ends, and sets EBB_NATS.
-func serve(ts *testscript.TestScript, _ bool, _ []string) {
+// serve FLAGS... runs ebb serve on a free port until the script ends, and sets EBB_NATS.
+func serve(ts *testscript.TestScript, _ bool, flags []string) {
 	ctx, stop := context.WithCancel(context.Background())
 	urls, status := make(serverLog, 1), make(chan int, 1)
 	go func() {
-		status <- cli.Run(ctx, []string{"serve", "--listen=127.0.0.1:0", "--store", ts.MkAbs(".store")}, urls, urls)
+		status <- cli.Run(ctx, append([]string{"serve", "--listen=127.0.0.1:0", "--store", ts.MkAbs(".store")}, flags...), urls, urls)
 		close(urls)
 	}()
 	ts.Defer(func() {

@@ -104,7 +104,7 @@ func readScheduler(spec model.Spec, node *yaml.Node) (adapter.Scheduler, error) 
 		err := spec.Decode(&inline)
 		return inline.Scheduler, err
 	}
-	if node.Value == "" {
+	if node.ShortTag() != "!!str" {
 		return adapter.Scheduler{}, errors.New(`the spec has no "scheduler": name a scheduler_config.json, or give its keys`)
 	}
 	text, err := os.ReadFile(spec.Path(node.Value))
