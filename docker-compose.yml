@@ -10,7 +10,7 @@ x-stage: &stage
   environment:
     EBB_NATS: nats://nats:4222
     EBB_HTTP: ":8080" # reachable on the project's own network only
-  healthcheck:
+  healthcheck: &health
     # Any stage's program can ask any other's endpoint. Ready means that NATS answers too.
     test: [CMD, noiser, --probe]
     interval: 5s
@@ -38,6 +38,16 @@ services:
   scorer:
     <<: *stage
     command: [scorer]
+
+  # docker compose --profile onnx up --build --scale scorer-onnx=2
+  scorer-onnx:
+    <<: *stage
+    profiles: [onnx]
+    build: {context: ., dockerfile: deploy/onnx.Dockerfile}
+    command: [scorer]
+    healthcheck:
+      <<: *health
+      test: [CMD, scorer, --probe]
 
   collector:
     <<: *stage

@@ -57,7 +57,7 @@ func (s Scheduler) signal() ([]float64, error) {
 		}
 	}
 	if signal[last] == 0 {
-		signal[last] = min(0x1p-24, signal[last-1]/2) // diffusers keeps σ finite with the same number
+		signal[last] = min(0x1p-24, signal[last-1]/2) // diffusers' stand-in for 0, if that keeps σ rising
 	}
 	return signal, nil
 }

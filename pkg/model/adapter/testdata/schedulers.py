@@ -31,7 +31,7 @@ def case(name: str, options: dict[str, Any]) -> dict[str, Any]:
         limited = scheduler._threshold_sample(values[None])[0]
     elif scheduler.config.get("clip_sample"):
         limited = values.clamp(-scheduler.config.clip_sample_range, scheduler.config.clip_sample_range)
-    n = len(sigmas)
+    n = len(sigmas) - bool(options.get("rescale_betas_zero_snr"))  # its last level is a stand-in for infinity
     return {
         "config": " ".join(scheduler.to_json_string().split()),
         "sigmas": {i: sigmas[i].item() for i in (0, 1, n // 3, n * 9 // 10, n - 1)},
