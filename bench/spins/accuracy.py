@@ -12,7 +12,7 @@ from itertools import product
 from pathlib import Path
 
 import numpy as np
-from models import ebb, energy, sample, spiked_matrix, wigner, write_spec
+from harness import ebb, energy, sample, spiked_matrix, wigner, write_spec
 
 Figure = tuple[str, float, float, float]  # name, value, right value, largest difference
 

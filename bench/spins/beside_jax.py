@@ -1,6 +1,6 @@
 """Time `ebb sample` on spin models beside the same algorithm in JAX.
 
-    bench/peers/python bench/spins/speed.py [--size 1000] [--rows 1536] [--repeat 3]
+    bench/peers/python bench/spins/beside_jax.py [--size 1000] [--rows 4608] [--repeat 2]
 
 `ebb` must be on PATH. Its time is that of the whole command, from reading the matrix to closing
 the output. JAX takes the same steps with the same number of products in each, and gets every
@@ -21,7 +21,7 @@ from typing import Any
 import jax
 import jax.numpy as jnp
 import numpy as np
-from models import energy, sample, spiked_matrix, wigner, write_spec
+from harness import energy, sample, spiked_matrix, wigner, write_spec
 
 TAUS = np.linspace(0.01, 5, 100)
 BATCHES = (192, 768)
@@ -98,8 +98,8 @@ def run_batches(sampler: Callable[[Array], Array], batches: int) -> Array:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--size", type=int, default=1000)
-    parser.add_argument("--rows", type=int, default=1536, help=f"a multiple of {max(BATCHES)}")
-    parser.add_argument("--repeat", type=int, default=3)
+    parser.add_argument("--rows", type=int, default=4608, help=f"a multiple of {max(BATCHES)}")
+    parser.add_argument("--repeat", type=int, default=2)
     args = parser.parse_args()
     if args.rows % max(BATCHES):
         parser.error(f"--rows must be a multiple of {max(BATCHES)}")
