@@ -25,11 +25,7 @@ type perceptron struct {
 func (w weights) pack() *perceptron {
 	p := &perceptron{weights: w, level: kernel.Pack(w.levelMatrix())}
 	for l := range w.layers {
-		m := w.matrix(l)
-		if l > 0 {
-			m = withoutBias(w.layers[l])
-		}
-		p.packed = append(p.packed, kernel.Pack(m))
+		p.packed = append(p.packed, kernel.Pack(w.matrix(l)))
 	}
 	return p
 }

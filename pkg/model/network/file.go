@@ -32,7 +32,7 @@ func (m *Model) File() *model.File {
 	f.SetEntry("network", entry{version, m.weights.width, m.weights.depth, m.history})
 	f.SetEntry("codec", m.codec)
 	for _, t := range m.weights.tensors() {
-		model.SetTensor(f, t.name, t.values, t.shape...)
+		model.SetTensor(f, t.name, t.in(m.weights), t.shape...)
 	}
 	if h, ok := m.head.(*pointsHead); ok {
 		dim := len(h.variance)
@@ -44,24 +44,31 @@ func (m *Model) File() *model.File {
 	return f
 }
 
-// A tensor names a part of the weights, whose memory it shares.
+// A tensor names a run of the rows of one layer. Together they hold every weight.
 type tensor struct {
-	name   string
-	values []float32
-	shape  []int
+	name        string
+	layer, from int
+	shape       []int
 }
 
-func (w weights) tensors() []tensor {
-	matrix := func(name string, m kernel.Matrix) tensor {
-		return tensor{name, m.Data[:m.Rows*m.Cols], []int{m.Rows, m.Cols}}
-	}
-	all := []tensor{matrix("level.weight", w.levelMatrix())}
-	for l, layer := range w.layers {
+func (s shape) tensors() []tensor {
+	all := []tensor{{"level.weight", 0, s.inputs, []int{levelFeatures, s.width}}}
+	for l := range s.depth + 1 {
+		rows, cols := s.layerSize(l)
 		all = append(all,
-			matrix(fmt.Sprintf("layers.%d.weight", l), w.matrix(l)),
-			tensor{fmt.Sprintf("layers.%d.bias", l), bias(layer), []int{layer.Cols}})
+			tensor{fmt.Sprintf("layers.%d.weight", l), l, 0, []int{s.fanIn(l), cols}},
+			tensor{fmt.Sprintf("layers.%d.bias", l), l, rows - 1, []int{cols}})
 	}
 	return all
+}
+
+// in returns the tensor's values, sharing the memory of w.
+func (t tensor) in(w weights) []float32 {
+	rows := 1
+	if len(t.shape) == 2 {
+		rows = t.shape[0]
+	}
+	return flat(w.layers[t.layer].Slice(t.from, t.from+rows))
 }
 
 func load(f *model.File) (model.Model, error) {
@@ -84,18 +91,31 @@ func load(f *model.File) (model.Model, error) {
 	if err != nil {
 		return nil, err
 	}
-	w := s.zeroWeights()
-	for _, t := range w.tensors() {
-		values, _, err := model.Tensor[float32](f, t.name, t.shape...)
-		if err != nil {
-			return nil, err
-		}
-		if kernel.FirstNonFinite(values) >= 0 {
-			return nil, fmt.Errorf("tensor %q holds a number that is not finite", t.name)
-		}
-		copy(t.values, values)
+	w, err := loadWeights(f, s)
+	if err != nil {
+		return nil, err
 	}
 	return newModel(c, h, w, e.History), nil
+}
+
+// loadWeights allocates only once the file has shown that it holds every tensor.
+func loadWeights(f *model.File, s shape) (weights, error) {
+	var stored [][]float32
+	for _, t := range s.tensors() {
+		values, _, err := model.Tensor[float32](f, t.name, t.shape...)
+		if err != nil {
+			return weights{}, err
+		}
+		if kernel.FirstNonFinite(values) >= 0 {
+			return weights{}, fmt.Errorf("tensor %q holds a number that is not finite", t.name)
+		}
+		stored = append(stored, values)
+	}
+	w := s.zeroWeights()
+	for i, t := range s.tensors() {
+		copy(t.in(w), stored[i])
+	}
+	return w, nil
 }
 
 func loadHead(f *model.File, c *codec.Codec) (head, error) {

@@ -35,11 +35,12 @@ func denoise(m model.Model, x diffusion.Batch, sigma float64) []float32 {
 
 // exactFrames are made with arithmetic that no processor rounds differently.
 func exactFrames() (points, rows *table.Frame) {
-	const n = 300
+	const n = 3000
 	z := make([]float32, 3*n)
 	kernel.Normal(z, 3, kernel.Key{Seed: 4}, 0)
 	cells := make([][]float64, 4)
 	for row := range slices.Chunk(z, 3) {
+		row[1] += row[0]
 		age := math.Round(float64(10 * row[1]))
 		if row[2] > 1 {
 			age = math.NaN()
@@ -66,13 +67,16 @@ func TestGoldenTraining(t *testing.T) {
 		given   []string
 		want    string
 	}{
-		{"points", points, small, nil, "b6574f143db5ed6e"},
-		{"spectral", points, spectral, nil, "1f6796e7a1f09937"},
-		{"table", rows, small, []string{"age=3..9"}, "22c6b05ecb96b958"},
+		{"points", points, small, nil, "f6a838d58d4fd938"},
+		{"spectral", points, spectral, nil, "243c1b073f4c3f7c"},
+		{"table", rows, small, []string{"age=3..9"}, "708be9d3c4dff2c1"},
 	} {
 		for _, cores := range []int{1, 5} {
 			runtime.GOMAXPROCS(cores)
 			m, hash := train(c.data, c.options), sha256.New()
+			if m.History().Updates != small.Updates {
+				t.Fatalf("%s: the weights kept are not the last: %+v", c.name, m.History())
+			}
 			for _, layer := range m.weights.layers {
 				hash.Write(raw.Bytes(layer.Data))
 			}

@@ -16,10 +16,9 @@ var (
 	tableLevelScale  float64 = 0.7
 	tableSteps       int     = 32
 	givenShare       float64 = 0.25
-	tolerance        float64 = 0.01
-	tableRate        float64 = 0.01
-	tableDecay       float64 = 0
-	tableDropout     float32 = 0
+	tolerance        float64 = 0.02
+	smallRate        float64 = 0.5
+	fewRows          int     = 5000
 	logFloor         float32 = 0.1
 	logGain          float32 = 0.3
 	averaging        float64 = 8
@@ -35,9 +34,9 @@ type recipe struct {
 	shards                int
 	largestFirst          []int // the layers
 
-	rotate      bool
-	rate, decay float64
-	dropout     float32
+	rotate  bool
+	rate    float64
+	dropout float32
 }
 
 func newRecipe(c *course, rows int, o Options) (recipe, error) {
@@ -59,7 +58,13 @@ func newRecipe(c *course, rows int, o Options) (recipe, error) {
 	r.rotate = !c.codec.IsPoints() || r.Minibatch >= 3*r.Width
 	r.rate = 0.005 * min(1, 128/float64(r.Width))
 	if !c.codec.IsPoints() {
-		r.rate, r.decay, r.dropout = tableRate*min(1, 128/float64(r.Width)), tableDecay, tableDropout
+		r.rate *= 2
+	}
+	if rows < fewRows {
+		r.rate, r.dropout = r.rate*smallRate, 0.2
+	}
+	if c.codec.IsPoints() {
+		r.dropout = 0
 	}
 
 	for l := range r.Depth + 1 {
@@ -105,7 +110,7 @@ func (r *recipe) adam(step int) kernel.Adam {
 	left := float64(r.Updates+1-step) / float64(r.Updates)
 	return kernel.Adam{
 		Step: step, Rate: r.rate * warm * left * math.Sqrt(left),
-		Beta1: 0.95, Beta2: 0.99, Epsilon: epsilon, Decay: r.decay,
+		Beta1: 0.95, Beta2: 0.99, Epsilon: epsilon,
 		GradientScale: 1 / float64(r.Minibatch), Averaging: averaging / (float64(step-1) + averaging),
 	}
 }

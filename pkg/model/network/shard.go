@@ -77,7 +77,7 @@ func newStudent(w weights) *student {
 func (s *student) repack(l int) {
 	s.ahead[l].Set(withoutBias(s.layers[l]))
 	if l > 0 {
-		s.back[l].SetTransposed(s.matrix(l))
+		s.back[l].SetTransposed(s.layers[l].Slice(0, s.width))
 	}
 }
 

@@ -14,7 +14,7 @@ type shape struct {
 	direct                        int  // the first so many inputs also reach the last layer
 }
 
-// maxDirect is the most options that reach the last layer directly. Shares of
+// maxDirect is the most inputs that reach the last layer directly. Shares of
 // options that repeat each other come out too low without that exact linear path,
 // but it costs the square of their number.
 const maxDirect = 448
@@ -24,8 +24,8 @@ func newShape(h head, width, depth int) (shape, error) {
 	s.inputs, s.outputs = h.sizes()
 	if t, ok := h.(*tableHead); ok {
 		s.residual = true
-		if len(t.prior) <= maxDirect {
-			s.direct = len(t.prior)
+		if n := len(t.prior) + len(t.numbers); n <= maxDirect { // the options, and the numbers' means
+			s.direct = n
 		}
 	}
 	switch {
@@ -100,8 +100,11 @@ func (s shape) randomWeights(seed uint64, energy, outputGain float64) weights {
 func (w weights) matrix(l int) kernel.Matrix { return w.layers[l].Slice(0, w.fanIn(l)) }
 
 func (s shape) fanIn(l int) int {
-	if l == 0 {
+	switch l {
+	case 0:
 		return s.inputs
+	case s.depth:
+		return s.width + s.direct
 	}
 	return s.width
 }
