@@ -93,6 +93,9 @@ func curves(r *bound.Result) Section {
 	c := r.Curves
 	sigmas := apply(c.Sigma, math.Log10)
 	x := decades(sigmas[0], sigmas[len(sigmas)-1])
+	for i := range x.ticks {
+		x.ticks[i].text = "σ=" + x.ticks[i].text
+	}
 	chart := func(title, note string, values []float64, y axis) Chart {
 		p := newPlot(title, note, x, y)
 		p.draw("line", 0, sigmas, values)
@@ -124,13 +127,14 @@ func curves(r *bound.Result) Section {
 	}
 	return Section{
 		Title: "Over the noise levels",
-		Text: fmt.Sprintf("Each chart runs over σ, from t = %s to t = %s of the %s process. The model needs work where the integrand is largest.",
+		Text: fmt.Sprintf("Each chart runs over σ, from t = %s to t = %s of the %s process. The model needs work where its share of the score error is largest.",
 			number(c.T[0], 2), number(c.T[len(c.T)-1], 3), r.Process),
 		Charts: []Chart{
 			logChart("b(t)", b, apply(c.B, math.Log10)),
 			chart("L_s(t)", string(r.Certainty), lipschitz, signed),
 			logChart("I(t)", "growth of an error", apply(c.LogI, toTen)),
 			logChart("g² I √b", "the integrand", apply(c.LogIntegrand, toTen)),
+			chart("Share", "of the score error, at each level", c.Share, shares(slices.Max(c.Share))),
 		},
 	}
 }

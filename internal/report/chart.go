@@ -7,7 +7,7 @@ import (
 )
 
 // The edges of the plotting area, within a chart of 300 by 200.
-const left, right, top, bottom = 52, 292, 10, 178
+const left, right, top, bottom = 58, 292, 10, 178
 
 var colours = [2]string{"first", "second"}
 
@@ -67,6 +67,11 @@ func linear(low, high, minStep float64, spell func(float64) string) axis {
 }
 
 func plain(v float64) string { return number(v, 6) }
+
+// shares returns an axis in percent that reaches past highest.
+func shares(highest float64) axis {
+	return linear(0, 1.05*max(highest, 0.01), 0, func(v float64) string { return plain(100*v) + "%" })
+}
 
 // decades returns the axis of values that are logarithms to base 10.
 func decades(low, high float64) axis {

@@ -16,6 +16,7 @@ import (
 const (
 	maxColumnCharts = 48
 	maxPairCharts   = 12
+	maxRepeats      = 4 // pairs that one bad column may take up
 	maxLevels       = 8 // in a chart; the last stands for all the rest
 )
 
@@ -26,8 +27,13 @@ func columnSections(r *quality.Report) []Section {
 		columns.Charts = append(columns.Charts, marginal(c))
 	}
 	pairs := Section{Title: "Pairs", Legend: true, Text: "Some random rows of each, the largest trend error first."}
-	for _, p := range worstPairs(r)[:min(len(r.Pairs), maxPairCharts)] {
-		pairs.Charts = append(pairs.Charts, scatter(r.Columns[p.Columns[0]], r.Columns[p.Columns[1]], p.Trend))
+	shown := make([]int, len(r.Columns))
+	for _, p := range worstPairs(r) {
+		if j, k := p.Columns[0], p.Columns[1]; len(pairs.Charts) < maxPairCharts && max(shown[j], shown[k]) < maxRepeats {
+			pairs.Charts = append(pairs.Charts, scatter(r.Columns[j], r.Columns[k], p.Trend))
+			shown[j]++
+			shown[k]++
+		}
 	}
 	for s, all := range map[*Section]int{&columns: len(r.Columns), &pairs: len(r.Pairs)} {
 		if len(s.Charts) < all {
@@ -53,8 +59,8 @@ func marginal(c quality.Column) Chart {
 	if c.Blanks[0]+c.Blanks[1] > 0 {
 		note = fmt.Sprintf("blank %.0f%% | %.0f%% · %s", 100*c.Blanks[0], 100*c.Blanks[1], note)
 	}
-	highest := max(slices.Max(c.Shares[0]), slices.Max(c.Shares[1]), 0.01)
-	p := newPlot(title, note, columnAxis(c), linear(0, 1.05*highest, 0, func(v float64) string { return plain(100*v) + "%" }))
+	highest := max(slices.Max(c.Shares[0]), slices.Max(c.Shares[1]))
+	p := newPlot(title, note, columnAxis(c), shares(highest))
 	for side, shares := range c.Shares {
 		xs, ys := []float64{c.Low}, []float64{0}
 		width := (c.High - c.Low) / float64(len(shares))

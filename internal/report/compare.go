@@ -46,7 +46,7 @@ func method(m wasserstein.Measurement) string {
 }
 
 func floor(m wasserstein.Measurement, of string) Figure {
-	return Figure{"Floor", number(m.Floor, 4), fmt.Sprintf("W₂ between %d and %d other rows of %s", m.FloorRows[0], m.FloorRows[1], of)}
+	return Figure{"Floor", number(m.Floor, 4), fmt.Sprintf("W₂ between two parts of %s, of %d and %d rows", of, m.FloorRows[0], m.FloorRows[1])}
 }
 
 // matched says what to hold against a floor of another size, if it has one.

@@ -138,7 +138,7 @@ func (j *job) topEigenvalues(ctx context.Context, x []float64, sigma float64, ra
 				image := images[k-1][at:][:dim]
 				floats.AddScaled(u, 1e4/cmp.Or(floats.Norm(image, 2), 1), image)
 			}
-			for _, b := range basis {
+			for _, b := range slices.Concat(basis, basis) { // the second pass removes rounding
 				floats.AddScaled(u, -floats.Dot(u, b[at:][:dim]), b[at:][:dim])
 			}
 			floats.Scale(1/floats.Norm(u, 2), u)
