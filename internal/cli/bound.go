@@ -6,6 +6,7 @@ import (
 	"errors"
 
 	"github.com/ebb-sampler/ebb/internal/command"
+	"github.com/ebb-sampler/ebb/internal/daemon"
 	"github.com/ebb-sampler/ebb/internal/report"
 	"github.com/ebb-sampler/ebb/pkg/codec"
 	"github.com/ebb-sampler/ebb/pkg/diffusion"
@@ -25,6 +26,7 @@ type boundCommand struct {
 	reportFlags
 	jobFlags
 	tableFlags
+	daemon.RuntimeFlags
 }
 
 func (*boundCommand) Help() string {
@@ -46,19 +48,17 @@ func (b *boundCommand) Run(ctx context.Context, c *console) error {
 	}
 	defer discardPage(page)
 	o := bound.Options{Solver: request.Solver, Precision: b.Precision, Rows: int(min(b.Rows, 1<<30)), Seed: request.Seed}
-	var cluster *engine
-	if b.URL != "" {
-		if cluster, err = connect(ctx, b.NATSFlags); err != nil {
-			return err
-		}
-		defer cluster.close()
-	}
-	m, err := b.open(ctx, c, &o)
+	e, err := startEngineWith(ctx, c, b.NATSFlags, &b.RuntimeFlags)
 	if err != nil {
 		return err
 	}
-	if cluster != nil {
-		o.Open = func(options model.Options) (diffusion.Denoiser, error) { return cluster.Denoiser(ctx, m, options) }
+	defer e.close()
+	m, err := b.open(ctx, c, e, &o)
+	if err != nil {
+		return err
+	}
+	if b.URL != "" {
+		o.Open = func(options model.Options) (diffusion.Denoiser, error) { return e.Denoiser(ctx, m, options) }
 	}
 	r, err := bound.Compute(ctx, m, o)
 	if errors.Is(err, bound.ErrNoTarget) {
@@ -84,7 +84,7 @@ func (b *boundCommand) noTarget() error {
 
 // open returns the model, and puts the target in o. It finds what is wrong with
 // the target before any training.
-func (b *boundCommand) open(ctx context.Context, c *console, o *bound.Options) (m model.Model, err error) {
+func (b *boundCommand) open(ctx context.Context, c *console, e *engine, o *bound.Options) (m model.Model, err error) {
 	if b.Truth != "" {
 		if o.Truth, err = openTruth(b.Truth); err != nil {
 			return nil, err
@@ -92,7 +92,7 @@ func (b *boundCommand) open(ctx context.Context, c *console, o *bound.Options) (
 	} else if b.Data == "" && !kinds.IsModel(b.Model) {
 		return nil, b.noTarget()
 	}
-	m, _, err = openModel(ctx, c, b.Model, b.tableFlags, func(columns *codec.Codec) (err error) {
+	m, _, err = e.openModel(ctx, c, b.Model, b.tableFlags, func(columns *codec.Codec) (err error) {
 		if b.Truth != "" && !columns.IsPoints() {
 			return command.Usage("--truth needs a model of points, and %s is of a table: train with --points", b.Model)
 		}

@@ -45,7 +45,7 @@ type Options struct {
 	Open func(model.Options) (diffusion.Denoiser, error)
 
 	Rows int     // in each Monte Carlo mean; 0 chooses from the model's cost
-	Stop float64 // the level σ at which the reverse equation stops; 0 is the model's least
+	Stop float64 // the level σ at which the reverse equation stops; 0 chooses a small one
 	Seed uint64
 }
 
@@ -126,8 +126,8 @@ func (j *job) prepare(ctx context.Context, m model.Model) (err error) {
 		return err
 	}
 	least := cmp.Or(j.Stop/j.info.Unit(), j.info.SigmaMin, 0.002)
-	if _, exact := m.(Truth); exact && j.Stop == 0 {
-		least = min(least, 0.001) // its score holds at every level
+	if _, own := j.field.(direct); own && j.Stop == 0 {
+		least = min(least, 0.001) // its score is not lost to rounding there
 	}
 	j.stop = min(least, j.plan.Sigmas[j.plan.Steps()-1])
 	j.Rows = cmp.Or(j.Rows, j.affordableRows())
