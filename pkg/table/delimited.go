@@ -96,7 +96,7 @@ func (f *Frame) appendPoint(b []byte, row int, separator byte) []byte {
 func (f *Frame) appendElement(b []byte, k int) []byte {
 	switch {
 	case f.Float32 != nil:
-		return appendShortest(b, float64(f.Float32[k]), 32)
+		return appendFloat32(b, f.Float32[k])
 	case f.Float64 != nil:
 		return appendShortest(b, f.Float64[k], 64)
 	}

@@ -54,6 +54,13 @@ func (t *textSheet) sniff(o *ReadOptions) error {
 		first.cells = first.cells[:len(first.cells)-1]
 	}
 	verdict := judgeHeader(first.cells, rows[1:])
+	if like := o.Like; like != nil && len(like.Columns) > 0 {
+		if slices.Equal(first.cells, like.Names()) {
+			verdict = isHeader
+		} else if like.Headerless && verdict != isHeader {
+			verdict = isData
+		}
+	}
 	if o.Header == nil && verdict == unclear {
 		return fmt.Errorf("the first row (%s) could be column names or data: say which with --header or --no-header", listSome(first.cells, 4))
 	}

@@ -76,7 +76,7 @@ func TestKindsCanBeAskedFor(t *testing.T) {
 	const text = "a,b,c,d\n1,007,x,5\n2,8,y,6\n"
 	first := mustRead(t, text, ReadOptions{Types: map[string]Kind{"a": Category, "b": Integer, "3": Category, "d": Identifier}})
 	const want = `{"a":1,"b":7,"c":"x","d":-1}`
-	for _, f := range []*Frame{first, mustRead(t, text, ReadOptions{Like: first.Schema})} {
+	for _, f := range []*Frame{first, mustRead(t, "A"+text[1:], ReadOptions{Like: first.Schema})} {
 		if got := string(f.AppendJSON(nil, 0)); got != want || f.Schema.Columns[0].Kind != Category {
 			t.Errorf("got %s from %+v", got, f.Schema)
 		}

@@ -7,6 +7,7 @@ import (
 	"io"
 	"maps"
 	"slices"
+	"strings"
 )
 
 // ReadOptions settle what a file leaves open. With the zero value everything is
@@ -17,7 +18,8 @@ type ReadOptions struct {
 	Types  map[string]Kind // by column name or position
 	Drop   []string        // by column name or position
 	// Like gives a column that Types does not name the kind of its namesake in
-	// another schema, so that two files are read alike.
+	// another schema, so that two files are read alike. A name that differs
+	// only in case becomes that of the other schema.
 	Like *Schema
 
 	Header    *bool    // whether the first row holds names
@@ -42,10 +44,16 @@ func (o *ReadOptions) note(format string, args ...any) {
 // newBuilders returns a builder for each column that the options keep.
 func newBuilders(h heading, o *ReadOptions) ([]*builder, error) {
 	names := columnNames(h, o)
-	like := map[string]*Column{}
+	like, folded := map[string]*Column{}, map[string]string{}
 	if o.Like != nil {
 		for j := range o.Like.Columns {
-			like[o.Like.Columns[j].Name] = &o.Like.Columns[j]
+			c := &o.Like.Columns[j]
+			like[c.Name], folded[strings.ToLower(c.Name)] = c, c.Name
+		}
+		for j, name := range names {
+			if other, ok := folded[strings.ToLower(name)]; ok && like[name] == nil && !slices.Contains(names, other) {
+				names[j] = other
+			}
 		}
 	}
 	builders := make([]*builder, len(names))

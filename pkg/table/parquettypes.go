@@ -64,7 +64,7 @@ func typeOfField(field parquet.Field) parquetType {
 	case parquet.Float:
 		return parquetType{
 			storedFloat,
-			func(b []byte, v parquet.Value) []byte { return appendShortest(b, float64(v.Float()), 32) },
+			func(b []byte, v parquet.Value) []byte { return appendFloat32(b, v.Float()) },
 			func(c *Column, v float64) parquet.Value { return parquet.FloatValue(float32(c.number(v))) },
 		}
 	case parquet.Double:

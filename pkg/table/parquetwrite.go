@@ -25,7 +25,7 @@ func (g orderedGroup) Fields() []parquet.Field { return g.fields }
 // A parquetWriter cuts pages and row groups at fixed row numbers, so that the
 // file does not depend on the sizes of the frames.
 type parquetWriter struct {
-	file    *parquet.Writer
+	file    *parquet.GenericWriter[any]
 	convert []func(float64) parquet.Value
 	cells   [][]float64 // of the rows that wait, for each column
 	values  []parquet.Value
@@ -54,9 +54,9 @@ func newParquetWriter(w io.Writer, s *Schema) (Writer, error) {
 	return p, nil
 }
 
-func newParquetFile(w io.Writer, schema *parquet.Schema, options ...parquet.WriterOption) *parquet.Writer {
+func newParquetFile(w io.Writer, schema *parquet.Schema, options ...parquet.WriterOption) *parquet.GenericWriter[any] {
 	pageBytes := max(1<<10, min(256<<10, (16<<20)/len(schema.Fields())))
-	return parquet.NewWriter(w, append(options, schema, parquet.Compression(&parquet.Snappy), parquet.PageBufferSize(pageBytes),
+	return parquet.NewGenericWriter[any](w, append(options, schema, parquet.Compression(&parquet.Snappy), parquet.PageBufferSize(pageBytes),
 		parquet.CreatedBy("ebb", "1", "1"))...)
 }
 

@@ -41,7 +41,7 @@ type sheet interface {
 	heading() heading
 	// expectRows returns how many rows to make room for, after some were read.
 	expectRows(read int) int
-	// scan calls visit for each row. The cells are valid during the call.
+	// scan calls visit for each row. The slice is valid during the call.
 	scan(visit func(cells []string, line int) error) error
 }
 
@@ -141,40 +141,6 @@ func (f *File) build(o *ReadOptions) error {
 		f.Frame.Rows, f.Frame.columns = b.rows, append(f.Frame.columns, cells)
 	}
 	return schema.Validate()
-}
-
-var errEnough = errors.New("enough rows")
-
-// pass feeds at most a number of rows to builders.
-func (f *File) pass(builders []*builder, most int) error {
-	for _, b := range builders {
-		b.restart()
-	}
-	rows, room := 0, 0
-	err := f.sheet.scan(func(cells []string, line int) error {
-		switch {
-		case rows == most:
-			return errEnough
-		case rows >= MaxCells/len(cells):
-			return errTooMany
-		case rows == room:
-			room = min(most, f.sheet.expectRows(rows))
-			for _, b := range builders {
-				b.cells.reserve(room)
-			}
-		}
-		rows++
-		for _, b := range builders {
-			if err := b.add(cells[b.position], line); err != nil {
-				return err
-			}
-		}
-		return nil
-	})
-	if errors.Is(err, errEnough) {
-		return nil
-	}
-	return err
 }
 
 func (f *File) makePoints() error {

@@ -98,6 +98,16 @@ func TestNumbersAgreeWithStrconv(t *testing.T) {
 	})
 }
 
+func TestFloat32AgreesWithStrconv(t *testing.T) {
+	for bits := math.Float32bits(1e-4); bits < math.Float32bits(1e7); bits += 1024 { // powers of two included
+		for _, v := range []float32{math.Float32frombits(bits), -math.Float32frombits(bits + bits>>10%1024)} {
+			if got, want := appendFloat32(nil, v), appendShortest(nil, float64(v), 32); !bytes.Equal(got, want) {
+				t.Fatalf("got %s, want %s", got, want)
+			}
+		}
+	}
+}
+
 func npyFile(dtype, fortran, shape, data string) string {
 	header := "{'descr': '" + dtype + "', 'fortran_order': " + fortran + ", 'shape': " + shape + ", }\n"
 	return npyMagic + "\x01\x00" + string([]byte{byte(len(header)), 0}) + header + data
