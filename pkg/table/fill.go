@@ -40,14 +40,17 @@ func (f *File) Gaps(model *Schema) (*Gaps, error) {
 	if f.Frame.Schema.IsPoints() || model.IsPoints() {
 		return nil, errors.New("blanks are filled in tables, by the model of a table, and not in points")
 	}
-	rows, names, have := map[int]bool{}, model.Names(), f.Frame.Schema.Names()
-	if k := slices.IndexFunc(names, func(name string) bool { return !slices.Contains(have, name) }); k >= 0 {
-		return nil, fmt.Errorf("the model has a column %q, and %s has only %s", names[k], f.source.name, listSome(have, 10))
+	inFile, inModel := f.Frame.Schema.positions(), model.positions()
+	for _, name := range model.Names() {
+		if _, ok := inFile[name]; !ok {
+			return nil, fmt.Errorf("the model has a column %q, and %s has only %s", name, f.source.name, listSome(f.Frame.Schema.Names(), 10))
+		}
 	}
-	g := &Gaps{file: f}
+	g, rows := &Gaps{file: f}, map[int]bool{}
 	for j, b := range f.builders {
-		own, k := &f.Frame.Schema.Columns[j], slices.Index(names, b.name)
-		fillable := k >= 0 && own.Kind != Identifier && model.Columns[k].Kind != Identifier &&
+		own := &f.Frame.Schema.Columns[j]
+		k, known := inModel[b.name]
+		fillable := known && own.Kind != Identifier && model.Columns[k].Kind != Identifier &&
 			(model.Columns[k].Kind != Category || len(model.Columns[k].Levels) > 0)
 		if p, ok := f.sheet.(*parquetSheet); ok && p.types[b.position].value == nil {
 			fillable = false

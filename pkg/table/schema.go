@@ -100,6 +100,14 @@ func (s *Schema) Names() []string {
 // Index finds a column by its name or, failing that, its position counted from 1.
 func (s *Schema) Index(name string) (int, error) { return findName(s.Names(), name) }
 
+func (s *Schema) positions() map[string]int {
+	positions := make(map[string]int, len(s.Columns))
+	for j, name := range s.Names() {
+		positions[name] = j
+	}
+	return positions
+}
+
 func findName(names []string, name string) (int, error) {
 	if j := slices.Index(names, name); j >= 0 {
 		return j, nil
