@@ -48,7 +48,7 @@ func (t *textSheet) sniff(o *ReadOptions) error {
 	}
 	first := rows[0]
 	if len(first.cells) > MaxColumns {
-		return fmt.Errorf("%d columns are more than the limit of %d", len(first.cells), MaxColumns)
+		return tooWide(len(first.cells))
 	}
 	for len(first.cells) > s.width && first.cells[len(first.cells)-1] == "" {
 		first.cells = first.cells[:len(first.cells)-1]
@@ -92,6 +92,11 @@ func (t *textSheet) top() ([]byte, error) {
 	for lines := 0; err == nil && (lines < leastLines || lines < enoughLines && len(top) < enoughBytes); {
 		var line []byte
 		line, err = text.ReadBytes('\n')
+		for _, delimiter := range []byte(",;|\t") { // before the cost of cutting it
+			if n := 1 + bytes.Count(line, []byte{delimiter}); n > MaxColumns && !bytes.ContainsRune(line, '"') {
+				return nil, tooWide(n)
+			}
+		}
 		if top = append(top, line...); len(bytes.TrimSpace(line)) > 0 {
 			lines, limiter.rowBytes = lines+1, 0
 		}

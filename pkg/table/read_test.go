@@ -158,6 +158,7 @@ func TestRefusals(t *testing.T) {
 		{text: "a,b\n1,\"x\n2,y\n", want: "line 2 has a quote"},
 		{text: "a,b\n1,5\"\n2,\"x\n3,y\n", want: "line 3 has a quote"},
 		{text: long[:len(long)-20], want: "truncated"},
+		{text: strings.Repeat("1,", MaxColumns) + "1", want: "100001 columns"},
 		{text: "PK\x03\x04", want: "workbook"},
 		{text: `{"a": 1}`, want: "JSON"},
 		{text: "PAR1\x15\x00PAR1", want: "Parquet file is truncated"},

@@ -136,7 +136,7 @@ func (s *Schema) Validate() error {
 	case s == nil || len(s.Columns) == 0 && !s.IsPoints():
 		return errors.New("the schema has no columns")
 	case len(s.Columns) > MaxColumns:
-		return fmt.Errorf("%d columns are more than the limit of %d", len(s.Columns), MaxColumns)
+		return tooWide(len(s.Columns))
 	}
 	if s.IsPoints() {
 		if err := s.validatePoints(); err != nil {
@@ -155,6 +155,10 @@ func (s *Schema) Validate() error {
 		}
 	}
 	return nil
+}
+
+func tooWide(columns int) error {
+	return fmt.Errorf("%d columns are more than the limit of %d", columns, MaxColumns)
 }
 
 func (s *Schema) validatePoints() error {
