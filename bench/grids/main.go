@@ -4,7 +4,7 @@
 // Quality is the exact W₂ to the model's converged ODE solution from the same
 // starting normals, which the fit never sees. Models are drawn from -seed.
 //
-//	go run ./bench/grids -seed 2
+//	go run ./bench/grids
 package main
 
 import (
@@ -22,7 +22,7 @@ import (
 )
 
 var (
-	seed     = flag.Uint64("seed", 2, "draws the models and the starting normals")
+	seed     = flag.Uint64("seed", 3, "draws the models and the starting normals")
 	rows     = flag.Int("rows", 2000, "rows in each sample")
 	mixtures = flag.Int("mixtures", 6, "number of mixtures")
 	networks = flag.Int("networks", 3, "number of networks to train")

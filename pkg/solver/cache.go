@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
+	"fmt"
 	"os"
 	"path/filepath"
 
@@ -50,27 +51,24 @@ func (c Cache) Fit(ctx context.Context, model string, r Request, info diffusion.
 	}
 	// A fit that is not refined is too quick to be worth a file.
 	keep := c.Dir != "" && model != "" && f.refinementRows() > 0
-	key := digest(cacheVersion, Numerics, model, r, info, raw.Bytes(f.given))
+	key := digest(cacheVersion, Numerics, model, r, s.lean, info, raw.Bytes(f.given))
 	path := filepath.Join(c.Dir, key+".json")
-	if keep {
-		if r.Sigmas = readEntry(path, key); r.Sigmas != nil {
-			return r, nil
+	var e entry
+	if !keep || !e.read(path, key) {
+		if e.Fit, err = f.fit(ctx); err != nil {
+			return Request{}, fmt.Errorf("fitting the grid: %w", err)
+		}
+		if keep {
+			_ = e.write(path, key)
 		}
 	}
-	sigmas, err := f.fit(ctx)
-	if err != nil {
-		return Request{}, err
-	}
-	r.Sigmas = scaled(sigmas, s.unit)
-	if keep {
-		_ = writeEntry(path, entry{r.Sigmas, digest(key, r.Sigmas)})
-	}
+	r.Sigmas, r.Leans = scaled(e.Fit.Sigmas, s.unit), e.Fit.Leans
 	return r, r.Validate()
 }
 
 type entry struct {
-	Sigmas []float64 `json:"sigmas"`
-	Sum    string    `json:"sum"` // of the key and the levels
+	Fit fit
+	Sum string // of the key and the fit
 }
 
 func digest(values ...any) string {
@@ -79,17 +77,15 @@ func digest(values ...any) string {
 	return hex.EncodeToString(sum[:])
 }
 
-func readEntry(path, key string) []float64 {
-	var e entry
+// read reports whether the file holds a whole entry for the key.
+func (e *entry) read(path, key string) bool {
 	text, err := os.ReadFile(path)
-	if err != nil || json.Unmarshal(text, &e) != nil || e.Sum != digest(key, e.Sigmas) {
-		return nil
-	}
-	return e.Sigmas
+	return err == nil && json.Unmarshal(text, e) == nil && e.Sum == digest(key, e.Fit)
 }
 
-// writeEntry need not be atomic: a torn entry fails its sum.
-func writeEntry(path string, e entry) error {
+// write need not be atomic: a torn entry fails its sum.
+func (e *entry) write(path, key string) error {
+	e.Sum = digest(key, e.Fit)
 	text, err := json.Marshal(e)
 	if err != nil {
 		return err

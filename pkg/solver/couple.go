@@ -37,7 +37,7 @@ func (p *Plan) Refine(parts int) (*Plan, error) {
 		return nil, err
 	}
 	levels := path{fine.Sigmas, process, p.Unit}
-	fine.Times, fine.Updates = levels.times(), m.updates(levels)
+	fine.Times, fine.Updates = levels.times(), m.updates(levels, nil)
 	return &fine, nil
 }
 

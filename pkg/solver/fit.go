@@ -3,7 +3,6 @@ package solver
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"slices"
 
 	"github.com/ebb-sampler/ebb/internal/kernel"
@@ -52,27 +51,29 @@ func (f *fitter) affordable(budget float64, evaluations int) int {
 	return int(min(budget/(row*float64(evaluations)), 1<<20))
 }
 
-// fit returns the levels, in the model's coordinates.
-func (f *fitter) fit(ctx context.Context) ([]float64, error) {
+// A fit is levels in the model's coordinates, and their [Request.Leans].
+type fit struct {
+	Sigmas, Leans []float64
+}
+
+func (f *fitter) fit(ctx context.Context) (fit, error) {
 	hi, lo := f.span()
 	effort, err := f.pilot(ctx, hi, lo)
 	if err != nil {
-		return nil, fmt.Errorf("fitting the grid: %w", err)
+		return fit{}, err
 	}
 	sigmas := f.place(effort, hi, lo)
 	if rows := f.refinementRows(); rows > 0 {
-		if sigmas, err = f.refine(ctx, effort, sigmas, rows); err != nil {
-			return nil, fmt.Errorf("fitting the grid: %w", err)
-		}
+		return f.refine(ctx, effort, sigmas, rows)
 	}
-	return sigmas, nil
+	return fit{Sigmas: sigmas}, nil
 }
 
 // solve returns the first of the trial rows, taken by m over the levels.
-func (f *fitter) solve(ctx context.Context, m method, sigmas []float64, law *Normal, rows int, trace func(Snapshot)) ([]float32, error) {
+func (f *fitter) solve(ctx context.Context, m method, g fit, rows int, trace func(Snapshot)) ([]float32, error) {
 	x := diffusion.NewBatch(rows, f.info.Dim)
 	x.Given = slices.Repeat(f.given, rows)
-	law.addTo(x, 0, kernel.Key{Purpose: kernel.Fit}, 0)
-	p := Plan{Sigmas: sigmas, Times: sigmas, Updates: m.updates(f.path(sigmas)), Unit: 1}
+	matched(f.info, g.Sigmas[0]).addTo(x, 0, kernel.Key{Purpose: kernel.Fit}, 0)
+	p := Plan{Sigmas: g.Sigmas, Times: g.Sigmas, Updates: m.updates(f.path(g.Sigmas), g.Leans), Unit: 1}
 	return x.Data, p.Run(ctx, f.denoiser, x, 0, 0, trace)
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/sha256"
 	"fmt"
+	"math"
 	"os"
 	"path/filepath"
 	"slices"
@@ -30,11 +31,14 @@ func TestFitServesEverySolverAndStepCount(t *testing.T) {
 	for _, l := range []line{twoModes, {[]float64{1}, []float64{3}, []float64{0}}} {
 		info, d := l.fast(t)
 		info.Cost = 1e6 // so that few rows are tried
-		for _, solver := range Names() {
+		for _, solver := range append(Names(), "") {
 			for _, steps := range []int{1, 2, 3, 7, 17, 30, 1000} {
 				p := mustFit(t, Request{Solver: solver, Steps: steps}, info, d)
 				if apply(t, p, d, diffusion.NewBatch(16, 1), 1); p.Steps() != steps || p.Sigmas[steps] != 0 {
 					t.Errorf("%s, %d steps: levels %v", solver, steps, p.Sigmas)
+				}
+				if last := p.Updates[len(p.Updates)-1]; last.X != 0 || last.Z != 0 || math.Abs(last.D[0]+last.D[1]+last.D[2]-1) > 1e-12 {
+					t.Errorf("%s, %d steps: the last update leaves noise: %+v", solver, steps, last)
 				}
 			}
 		}
@@ -71,7 +75,7 @@ func TestCacheNeverChangesTheGrid(t *testing.T) {
 	check("filled", "a", false)
 	paths, _ := filepath.Glob(filepath.Join(cache.Dir, "*"))
 	text, _ := os.ReadFile(paths[0])
-	text[len(`{"sigmas":[`)+3] ^= 1
+	text[len(`{"Fit":{"Sigmas":[`)+3] ^= 1
 	for _, damaged := range [][]byte{text, text[:20], nil} {
 		if err := os.WriteFile(paths[0], damaged, 0o600); err != nil {
 			t.Fatal(err)

@@ -117,7 +117,7 @@ func (s *setup) planSolve(p *Plan) (err error) {
 	if p.Sigmas, err = s.levels(); err != nil {
 		return err
 	}
-	p.Updates = s.method.updates(s.path(p.Sigmas))
+	p.Updates = s.method.updates(s.path(p.Sigmas), s.Leans)
 	p.Spins = s.info.Spins && p.Sigmas[s.Steps] == 0
 	if s.Task != Sample {
 		return nil

@@ -73,6 +73,7 @@ func TestRefusals(t *testing.T) {
 		"no noise to remove": {SigmaMin: 2, SigmaMax: 1},
 		"does not fit":       {Start: &Normal{Root: []float64{1, 2}}},
 		"beyond the range":   {Task: Denoise, Sigma: 1e300},
+		"leans need":         {Solver: "ddim", Sigmas: []float64{2, 1, 0}, Leans: []float64{1}},
 		"all noise":          {Process: "flow", Time: 1},
 	} {
 		if _, err := NewPlan(r, twoModes.info()); err == nil || !strings.Contains(err.Error(), want) {

@@ -29,7 +29,7 @@ func (f *fitter) refinementRows() int {
 		f.Start != nil || f.stop()+f.SigmaMin+f.SigmaMax > 0 {
 		return 0
 	}
-	rows := f.affordable(refineBudget, referenceSteps+iterations*f.Steps*(f.Steps+7))
+	rows := f.affordable(refineBudget, referenceSteps+iterations*f.Steps*(f.variables()+7))
 	rows = min(rows, maxRefinedRows, maxRefinedValues/f.info.Dim)
 	if rows < minRefinedRows/4 {
 		return 0
@@ -37,8 +37,17 @@ func (f *fitter) refinementRows() int {
 	return max(rows, minRefinedRows)
 }
 
+// variables returns the number of levels and leans.
+func (f *fitter) variables() int {
+	if f.lean {
+		return 2*f.Steps - 1
+	}
+	return f.Steps
+}
+
 // A refinement minimises the distance between rows solved in few steps and the
-// same rows solved in many. Its variables are the logarithms of the levels.
+// same rows solved in many. Its variables are the logarithms of the levels,
+// followed by any leans.
 type refinement struct {
 	*fitter
 	rows         int
@@ -48,8 +57,8 @@ type refinement struct {
 
 // A trial is a grid and what it gave.
 type trial struct {
-	logs []float64
-	x    []float32
+	at []float64
+	x  []float32
 	// The sum of distances to the power 3/2. The few rows that land in another
 	// mode would decide a sum of squares alone.
 	loss float64
@@ -57,13 +66,13 @@ type trial struct {
 
 // refine moves every level, by the method of Levenberg and Marquardt. With few
 // steps their errors are large and partly cancel, which only a solve can show.
-func (f *fitter) refine(ctx context.Context, e effort, sigmas []float64, rows int) ([]float64, error) {
+func (f *fitter) refine(ctx context.Context, e effort, sigmas []float64, rows int) (fit, error) {
 	hi, lo := f.span()
 	a, _ := e.axis(uniPC.order)
 	r := &refinement{fitter: f, rows: rows, logHi: portable.Log(hi), logLo: portable.Log(lo)}
 	var err error
-	if r.target, err = f.solve(ctx, uniPC, append(a.space(hi, lo, referenceSteps, 1), 0), matched(f.info, hi), rows, nil); err != nil {
-		return nil, err
+	if r.target, err = f.solve(ctx, uniPC, fit{Sigmas: append(a.space(hi, lo, referenceSteps, 1), 0)}, rows, nil); err != nil {
+		return fit{}, err
 	}
 	best, err := r.searchEnds(ctx, a, sigmas[0], sigmas[f.Steps-1])
 	// Rows that change mode make the loss rough. Wide differences see its
@@ -72,46 +81,46 @@ func (f *fitter) refine(ctx context.Context, e effort, sigmas []float64, rows in
 	for i := 0; i < iterations && err == nil; i++ {
 		best, err = r.improve(ctx, best, deltas[i%len(deltas)])
 	}
-	return levelsOf(best.logs), err
+	return r.fitAt(best.at), err
 }
 
-func levelsOf(logs []float64) []float64 {
-	sigmas := make([]float64, len(logs)+1)
-	for i, l := range logs {
+func (r *refinement) fitAt(at []float64) fit {
+	sigmas := make([]float64, r.Steps+1)
+	for i, l := range at[:r.Steps] {
 		sigmas[i] = portable.Exp(l)
 	}
-	return sigmas
+	return fit{sigmas, at[r.Steps:]}
 }
 
 // searchEnds tries narrower ranges, for a start in the right valley.
 func (r *refinement) searchEnds(ctx context.Context, a axis, hi, lo float64) (trial, error) {
 	var grids [][]float64
 	for _, narrowing := range [][2]float64{{1, 1}, {2, 1}, {4, 1}, {8, 1}, {1, 3}, {2, 3}, {4, 3}, {8, 3}, {4, 9}, {8, 9}} {
-		logs := a.space(hi/narrowing[0], lo*narrowing[1], r.Steps, 1)
-		for i, sigma := range logs {
-			logs[i] = portable.Log(sigma)
+		at := a.space(hi/narrowing[0], lo*narrowing[1], r.Steps, 1)
+		for i, sigma := range at {
+			at[i] = portable.Log(sigma)
 		}
-		grids = append(grids, r.feasible(logs))
+		at = append(at, make([]float64, r.variables()-r.Steps)...)
+		grids = append(grids, r.feasible(at))
 	}
 	trials, err := r.tryAll(ctx, grids)
 	return least(trials), err
 }
 
 // feasible makes the levels fall, within the model's range if that has room.
-func (r *refinement) feasible(logs []float64) []float64 {
+func (r *refinement) feasible(at []float64) []float64 {
 	const gap = 0.05
 	above := r.logHi + gap
-	for i, l := range logs {
-		logs[i] = min(max(l, r.logLo+mul(gap, float64(len(logs)-1-i))), above-gap)
-		above = logs[i]
+	for i, l := range at[:r.Steps] {
+		at[i] = min(max(l, r.logLo+mul(gap, float64(r.Steps-1-i))), above-gap)
+		above = at[i]
 	}
-	return logs
+	return at
 }
 
-func (r *refinement) try(ctx context.Context, logs []float64) (t trial, err error) {
-	sigmas := levelsOf(logs)
-	t.logs = logs
-	if t.x, err = r.solve(ctx, r.method, sigmas, matched(r.info, sigmas[0]), r.rows, nil); err != nil {
+func (r *refinement) try(ctx context.Context, at []float64) (t trial, err error) {
+	t.at = at
+	if t.x, err = r.solve(ctx, r.method, r.fitAt(at), r.rows, nil); err != nil {
 		return t, err
 	}
 	for i := range r.rows {
@@ -144,12 +153,12 @@ func (r *refinement) improve(ctx context.Context, t trial, delta float64) (trial
 	}
 	var grids [][]float64
 	for _, step := range []struct{ damping, length float64 }{{1e-4, 1}, {1e-3, 2}, {1e-2, 1}, {1e-2, 4}, {0.1, 2}, {1, 2}} {
-		logs := slices.Clone(t.logs)
+		at := slices.Clone(t.at)
 		for k, value := range values {
 			v := vectors[k*n:][:n]
-			portable.AddScaled(logs, -step.length*portable.Dot(v, g)/(max(value, 0)+mul(step.damping, values[n-1])), v)
+			portable.AddScaled(at, -step.length*portable.Dot(v, g)/(max(value, 0)+mul(step.damping, values[n-1])), v)
 		}
-		grids = append(grids, r.feasible(logs))
+		grids = append(grids, r.feasible(at))
 	}
 	trials, err := r.tryAll(ctx, grids)
 	return least(append(trials, t)), err
@@ -162,9 +171,9 @@ func least(trials []trial) trial {
 func (r *refinement) tryAll(ctx context.Context, grids [][]float64) ([]trial, error) {
 	trials := make([]trial, len(grids))
 	group, ctx := errgroup.WithContext(ctx)
-	for k, logs := range grids {
+	for k, at := range grids {
 		group.Go(func() (err error) {
-			trials[k], err = r.try(ctx, logs)
+			trials[k], err = r.try(ctx, at)
 			return err
 		})
 	}
@@ -175,13 +184,13 @@ func (r *refinement) tryAll(ctx context.Context, grids [][]float64) ([]trial, er
 // derivatives J by differences of up to delta, and the weights W that make the
 // loss a sum of squares near t.
 func (r *refinement) normalEquations(ctx context.Context, t trial, delta float64) (h, g []float64, err error) {
-	n := len(t.logs)
+	n := len(t.at)
 	grids := make([][]float64, n)
-	for k, l := range t.logs {
-		grids[k] = slices.Clone(t.logs)
+	for k, l := range t.at {
+		grids[k] = slices.Clone(t.at)
 		grids[k][k] = l + delta
-		if next := k - int(math.Copysign(1, delta)); next >= 0 && next < n && math.Abs(t.logs[next]-l) < 2*math.Abs(delta) {
-			grids[k][k] = (l + t.logs[next]) / 2 // stop short of the neighbour
+		if next := k - int(math.Copysign(1, delta)); next >= 0 && max(k, next) < r.Steps && math.Abs(t.at[next]-l) < 2*math.Abs(delta) {
+			grids[k][k] = (l + t.at[next]) / 2 // stop short of the neighbour
 		}
 	}
 	moved, err := r.tryAll(ctx, grids)
@@ -204,7 +213,7 @@ func (r *refinement) normalEquations(ctx context.Context, t trial, delta float64
 	residuals, columns := weighted(t.x, r.target, 1), make([][]float64, n)
 	h, g = make([]float64, n*n), make([]float64, n)
 	for i := range columns {
-		columns[i] = weighted(moved[i].x, t.x, 1/(grids[i][i]-t.logs[i]))
+		columns[i] = weighted(moved[i].x, t.x, 1/(grids[i][i]-t.at[i]))
 		g[i] = portable.Dot(columns[i], residuals)
 		for j := range i + 1 {
 			h[i*n+j] = portable.Dot(columns[i], columns[j])

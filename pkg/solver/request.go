@@ -42,6 +42,11 @@ type Request struct {
 	// The last is 0, unless the solve is to stop early.
 	Sigmas []float64
 
+	// Leans has a number c for each of Sigmas' steps but the first, or none. Where
+	// a step uses the estimate d₀, it then uses d₀ + c·(d₀ − d₁), with d₁ the one
+	// before. Fit sets them for few steps, if the request names no solver.
+	Leans []float64
+
 	// Start replaces the law that Sample starts from, which is otherwise the
 	// normal law with the mean and covariance of the noised data.
 	Start *Normal
@@ -70,6 +75,9 @@ func (r Request) Validate() error {
 		if r.Steps != 0 && r.Steps != len(r.Sigmas)-1 {
 			return fmt.Errorf("%d levels make %d steps, not %d", len(r.Sigmas), len(r.Sigmas)-1, r.Steps)
 		}
+	}
+	if len(r.Leans) > 0 && (len(r.Leans) != len(r.Sigmas)-2 || r.Solver != uniPC.name || !finite(r.Leans...)) {
+		return fmt.Errorf("leans need the solver %s, and a finite number for each given step but the first", uniPC)
 	}
 	return r.validateTask()
 }
@@ -131,6 +139,7 @@ type setup struct {
 	grid    grid
 	process diffusion.Process
 	unit    float64
+	lean    bool // the solver is unipc by default, so that a fit may change its weights
 }
 
 func newSetup(r Request, info diffusion.Info) (*setup, error) {
@@ -141,6 +150,7 @@ func newSetup(r Request, info diffusion.Info) (*setup, error) {
 		r, err := forEquation(r, info)
 		return &setup{Request: r, info: info, unit: 1}, cmp.Or(err, r.Validate())
 	}
+	unnamed := r.Solver == ""
 	r.Process = cmp.Or(r.Process, info.Prefer.Process, ou.Name)
 	if r.Task.solves() {
 		r = withDefaults(r, info.Prefer)
@@ -148,7 +158,7 @@ func newSetup(r Request, info diffusion.Info) (*setup, error) {
 	if err := r.Validate(); err != nil {
 		return nil, err
 	}
-	s := &setup{Request: r, info: info, unit: info.Unit()}
+	s := &setup{Request: r, info: info, unit: info.Unit(), lean: unnamed && r.Solver == uniPC.name}
 	s.process, _ = diffusion.NewProcess(r.Process, s.unit)
 	s.method, _ = find(methods, "solver", r.Solver)
 	s.grid, _ = find(grids, "grid", r.Grid)

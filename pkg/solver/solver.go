@@ -66,12 +66,17 @@ func (p path) times() (times []float64) {
 
 // updates returns a whole solve. A step to level 0 is the same for every
 // method: it returns the denoiser's estimate.
-func (m method) updates(p path) []Update {
+func (m method) updates(p path, leans []float64) []Update {
 	all := make([]Update, 0, len(p.sigmas))
 	for i, next := range p.sigmas[1:] {
 		step := []Update{{Sigma: p.sigmas[i], D: [3]float64{1}}}
 		if next > 0 {
 			step = m.step(p, i)
+		}
+		if i > 0 && len(leans) > 0 {
+			u := &step[0]
+			c := mul(leans[i-1], 1-u.X)
+			u.D[0], u.D[1] = u.D[0]+c, u.D[1]-c
 		}
 		for _, u := range step {
 			u.Step = i
