@@ -70,8 +70,8 @@ func (d *denoiseCommand) Run(ctx context.Context, c *console) error {
 		return d.correct(ctx, c)
 	}
 	job := rowsJob{d.Rows, "denoising", d.outputFlags, &d.jobFlags, d.tableFlags}
-	return job.run(ctx, c, request, []string{d.Model}, &d.traceFlags, func(*table.Frame) (model.Model, error) {
-		m, _, err := openModel(ctx, c, d.Model, d.tableFlags, needPoints)
+	return job.run(ctx, c, request, []string{d.Model}, &d.traceFlags, func(e *engine, _ *table.Frame) (model.Model, error) {
+		m, _, err := e.openModel(ctx, c, d.Model, d.tableFlags, needPoints)
 		return m, err
 	})
 }

@@ -42,7 +42,7 @@ func (n *noiseCommand) Run(ctx context.Context, c *console) error {
 		return command.Usage("--sigma is the same in every process: give --time with --process")
 	}
 	job := rowsJob{n.Rows, "noising", n.outputFlags, &n.jobFlags, n.tableFlags}
-	return job.run(ctx, c, request, nil, nil, func(rows *table.Frame) (model.Model, error) {
+	return job.run(ctx, c, request, nil, nil, func(_ *engine, rows *table.Frame) (model.Model, error) {
 		fitted, err := codec.FitPoints(rows)
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", n.Rows, err)
@@ -88,7 +88,7 @@ type rowsJob struct {
 
 // run reads the points, asks open for their model, and runs the request on them.
 // Inputs are the command's other files, and trace may be nil.
-func (j rowsJob) run(ctx context.Context, c *console, request client.Request, inputs []string, trace *traceFlags, open func(*table.Frame) (model.Model, error)) error {
+func (j rowsJob) run(ctx context.Context, c *console, request client.Request, inputs []string, trace *traceFlags, open func(*engine, *table.Frame) (model.Model, error)) error {
 	inputs = append(inputs, j.path)
 	out, err := j.output.open(ctx, c, inputs...)
 	if err != nil {
@@ -111,7 +111,7 @@ func (j rowsJob) run(ctx context.Context, c *console, request client.Request, in
 	if err != nil {
 		return err
 	}
-	if request.Model, err = open(rows); err != nil {
+	if request.Model, err = open(e, rows); err != nil {
 		return err
 	}
 	if request.Input, err = request.Model.Codec().Encode(rows, 0); err != nil {

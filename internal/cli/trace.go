@@ -43,6 +43,9 @@ func (f *traceFlags) create(ctx context.Context, c *console, rows outputFlags, i
 	case f.Trace == "-" || tracePath == rowsPath:
 		return nil, command.Usage("--trace needs a file of its own")
 	}
+	if _, err := table.FormatOf(f.Trace); err != nil { // a trace is no image
+		return nil, command.Usage("--trace: %w", err)
+	}
 	out, err := outputFlags{Output: f.Trace}.open(ctx, c, inputs...)
 	if err != nil {
 		return nil, err

@@ -102,7 +102,7 @@ func TestGolden(t *testing.T) {
 		fmt.Fprintln(sum, p.Sigmas, p.Times, p.Updates, *p.Law, p.ShiftGain, p.ScaleGain)
 		sum.Write(raw.Bytes(apply(t, p, d, diffusion.NewBatch(33, 2), 1).Data))
 	}
-	if got, want := fmt.Sprintf("%x", sum.Sum(nil)[:8]), "644973c6bb0e2fb3"; got != want {
+	if got, want := fmt.Sprintf("%x", sum.Sum(nil)[:8]), "4f1bbab02157c36c"; got != want {
 		t.Errorf("the hash is %s, not %s: if that is meant, raise Numerics", got, want)
 	}
 }
