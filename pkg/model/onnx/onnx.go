@@ -142,7 +142,7 @@ func (n *network) Open(o model.Options) (diffusion.Denoiser, error) {
 	s := &session{signature: n.signature, shape: n.description.Shape}
 	denoiser, err := n.Denoiser(s.evaluate, o)
 	if err == nil {
-		s.runner, err = newRunner(n.graph, n.signature)
+		err = s.open(n.graph)
 	}
 	if err != nil {
 		return nil, err
@@ -150,5 +150,5 @@ func (n *network) Open(o model.Options) (diffusion.Denoiser, error) {
 	return struct {
 		diffusion.Denoiser
 		io.Closer
-	}{denoiser, s.runner}, nil
+	}{denoiser, s}, nil
 }

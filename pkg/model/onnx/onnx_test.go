@@ -65,6 +65,12 @@ func TestFullEverySignatureIsCalledRightly(t *testing.T) {
 	if err := available(); err != nil {
 		t.Skip(err)
 	}
+	for _, rows := range []int{7, 7007} { // in one piece, and in many
+		callEverySignature(t, rows)
+	}
+}
+
+func callEverySignature(t *testing.T, rows int) {
 	for _, c := range signatures {
 		m := must(fromFile(must(open(c.spec)).(model.Stored).File()))
 		d := must(m.Open(model.Options{}))
@@ -73,12 +79,12 @@ func TestFullEverySignatureIsCalledRightly(t *testing.T) {
 		if c.whole {
 			time = 301
 		}
-		x, dst := diffusion.NewBatch(7, 6), diffusion.NewBatch(7, 6)
+		x, dst := diffusion.NewBatch(rows, 6), diffusion.NewBatch(rows, 6)
 		for i := range x.Data {
-			x.Data[i] = float32(i) / 8
+			x.Data[i] = float32(i%43) / 8
 		}
 		if c.labelled {
-			x.Given = []float32{1, 2, 3, 3, 2, 1, 2}
+			x.Given = slices.Repeat([]float32{1, 2, 3, 3, 2, 1, 2}, rows/7)
 		}
 		if err := d.Denoise(t.Context(), dst, x, sigma); err != nil {
 			t.Fatalf("%s: %v", c.spec, err)

@@ -30,7 +30,7 @@ var available = sync.OnceValue(func() error {
 
 // newOptions returns the options of a session on a CUDA device, or on the
 // processor if that is nil. The caller destroys them.
-func newOptions(device *string) (*ort.SessionOptions, error) {
+func newOptions(device *string, threads int) (*ort.SessionOptions, error) {
 	if err := available(); err != nil {
 		return nil, err
 	}
@@ -43,7 +43,7 @@ func newOptions(device *string) (*ort.SessionOptions, error) {
 		options.AddSessionConfigEntry("session.load_model_format", "ONNX"),
 		// Slots share the pool, and a thread that spins takes a core from another slot.
 		options.AddSessionConfigEntry("session.intra_op.allow_spinning", "0"),
-		options.SetIntraOpNumThreads(runtime.GOMAXPROCS(0)))
+		options.SetIntraOpNumThreads(threads))
 	if err == nil && device != nil {
 		err = addCUDA(options, *device)
 	}
@@ -70,7 +70,7 @@ func addCUDA(options *ort.SessionOptions, device string) error {
 }
 
 func checkCUDA(device string) error {
-	options, err := newOptions(&device)
+	options, err := newOptions(&device, 1)
 	if err != nil {
 		return err
 	}
@@ -79,8 +79,8 @@ func checkCUDA(device string) error {
 
 type ortRunner struct{ session *ort.DynamicAdvancedSession }
 
-func newRunner(graph []byte, s signature) (runner, error) {
-	options, err := newOptions(gpu.Load())
+func newRunner(graph []byte, s signature, device *string, threads int) (runner, error) {
+	options, err := newOptions(device, threads)
 	if err != nil {
 		return nil, err
 	}

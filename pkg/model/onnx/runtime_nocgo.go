@@ -11,4 +11,4 @@ func available() error { return errNoCgo }
 
 func checkCUDA(string) error { return errNoCgo }
 
-func newRunner([]byte, signature) (runner, error) { return nil, errNoCgo }
+func newRunner([]byte, signature, *string, int) (runner, error) { return nil, errNoCgo }

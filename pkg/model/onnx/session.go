@@ -1,9 +1,16 @@
 package onnx
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"io"
+	"runtime"
 	"slices"
+	"sync"
+	"sync/atomic"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/ebb-sampler/ebb/internal/raw"
 	"github.com/ebb-sampler/ebb/pkg/model/adapter"
@@ -23,36 +30,113 @@ type runner interface {
 }
 
 // A session calls a graph in the types and shapes that it asks for.
+//
+// On the processor it cuts a call into pieces, and runs each on one thread: the
+// activations stay in cache, and no thread waits for another between layers. The
+// cuts do not depend on the load, so that a run repeats to the byte.
 type session struct {
 	signature
-	shape  []int // of a row
-	runner runner
+	shape []int // of a row
+	piece int   // rows in a piece; 0 for no cuts
+
+	narrow runner
+	// wide has a thread for each core, for calls with too few pieces to fill
+	// them. It holds the weights again, so it is made on first use. It is nil on a GPU.
+	wide     func() (runner, error)
+	wideMade runner
 }
 
-// evaluate is an [adapter.Network]. A graph with a fixed batch is run once for
-// each such batch, the last of which is filled up.
-func (s *session) evaluate(ctx context.Context, dst []float32, in adapter.Input) error {
-	rows := s.batch()
-	if rows == 0 || rows == in.Rows {
-		return s.call(ctx, dst, in)
+// cores has an element for each thread that is running pieces.
+var cores = make(chan struct{}, runtime.GOMAXPROCS(0))
+
+func (s *session) open(graph []byte) (err error) {
+	device := gpu.Load()
+	if s.piece = s.batch(); device == nil {
+		s.piece = cmp.Or(s.piece, pieceRows(s.shape))
+		s.wide = sync.OnceValues(func() (_ runner, err error) {
+			s.wideMade, err = newRunner(graph, s.signature, nil, cap(cores))
+			return s.wideMade, err
+		})
 	}
-	dim := len(in.X) / in.Rows
-	piece := adapter.Input{Rows: rows, X: make([]float32, rows*dim), Time: in.Time, Labels: make([]int64, rows)}
-	output := make([]float32, rows*dim)
-	for i := 0; i < in.Rows; i += rows {
-		copy(piece.X, in.X[i*dim:])
-		if in.Labels != nil {
-			copy(piece.Labels, in.Labels[i:])
-		}
-		if err := s.call(ctx, output, piece); err != nil {
+	s.narrow, err = newRunner(graph, s.signature, device, 1)
+	return err
+}
+
+func pieceRows(shape []int) int {
+	dim := 1
+	for _, size := range shape {
+		dim *= size
+	}
+	if len(shape) == 1 {
+		return max(64, 512/dim) // a network on vectors reads each weight once for a row
+	}
+	return max(1, 2048/dim)
+}
+
+// Close is called when no call is in flight.
+func (s *session) Close() (err error) {
+	if s.wideMade != nil {
+		err = s.wideMade.Close()
+	}
+	return errors.Join(err, s.narrow.Close())
+}
+
+// evaluate is an [adapter.Network].
+func (s *session) evaluate(ctx context.Context, dst []float32, in adapter.Input) (err error) {
+	r, piece, dim := s.narrow, cmp.Or(s.piece, in.Rows), len(in.X)/in.Rows
+	if s.wide != nil && 2*((in.Rows-1)/piece+1) <= cap(cores) {
+		if r, err = s.wide(); err != nil {
 			return err
 		}
-		copy(dst[i*dim:], output)
+		piece = cmp.Or(s.batch(), in.Rows)
 	}
-	return nil
+	var next atomic.Int64
+	group, ctx := errgroup.WithContext(ctx)
+	work := func() error {
+		defer func() { <-cores }()
+		for {
+			i := int(next.Add(int64(piece))) - piece
+			if i >= in.Rows {
+				return nil
+			}
+			j := min(i+piece, in.Rows)
+			part := adapter.Input{Rows: j - i, X: in.X[i*dim : j*dim], Time: in.Time}
+			if in.Labels != nil {
+				part.Labels = in.Labels[i:j]
+			}
+			if err := s.fill(ctx, r, dst[i*dim:j*dim], part); err != nil {
+				return err
+			}
+		}
+	}
+	// The call takes each core that comes free while it has pieces left.
+	for workers := 0; workers*piece < in.Rows && int(next.Load()) < in.Rows; workers++ {
+		select {
+		case cores <- struct{}{}:
+			group.Go(work)
+		case <-ctx.Done():
+			return cmp.Or(group.Wait(), ctx.Err())
+		}
+	}
+	return group.Wait()
 }
 
-func (s *session) call(ctx context.Context, dst []float32, in adapter.Input) error {
+// fill makes a call, after filling it up if the graph has a fixed batch.
+func (s *session) fill(ctx context.Context, r runner, dst []float32, in adapter.Input) error {
+	rows := s.batch()
+	if rows <= in.Rows {
+		return s.call(ctx, r, dst, in)
+	}
+	size := len(in.X) / in.Rows * rows
+	full, output := adapter.Input{Rows: rows, X: make([]float32, size), Time: in.Time, Labels: make([]int64, rows)}, make([]float32, size)
+	copy(full.X, in.X)
+	copy(full.Labels, in.Labels)
+	err := s.call(ctx, r, output, full)
+	copy(dst, output)
+	return err
+}
+
+func (s *session) call(ctx context.Context, r runner, dst []float32, in adapter.Input) error {
 	shape := []int64{int64(in.Rows)}
 	for _, size := range s.shape {
 		shape = append(shape, int64(size))
@@ -61,7 +145,7 @@ func (s *session) call(ctx context.Context, dst []float32, in adapter.Input) err
 	if s.class.name != "" {
 		inputs = append(inputs, column(s.class, in.Labels))
 	}
-	return s.runner.run(ctx, tensor{float32s, shape, raw.Bytes(dst)}, inputs)
+	return r.run(ctx, tensor{float32s, shape, raw.Bytes(dst)}, inputs)
 }
 
 // column returns a number for each row in a port's type and rank, or just the

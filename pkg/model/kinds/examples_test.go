@@ -1,0 +1,87 @@
+package kinds_test
+
+import (
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/ebb-sampler/ebb/internal/fakemodel"
+	"github.com/ebb-sampler/ebb/pkg/model"
+	"github.com/ebb-sampler/ebb/pkg/model/external"
+	"github.com/ebb-sampler/ebb/pkg/model/kinds"
+	"github.com/ebb-sampler/ebb/pkg/model/network"
+	"github.com/ebb-sampler/ebb/pkg/table"
+)
+
+func TestMain(m *testing.M) {
+	fakemodel.Main()
+	os.Exit(m.Run())
+}
+
+func must[T any](v T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return v
+}
+
+// An example is a small model, and what to give it.
+type example struct {
+	open  func(*testing.T) model.Model
+	given []string
+}
+
+const root = "../../../"
+
+// examples holds the models that the conformance suite runs on. Every kind needs one.
+var examples = map[string][]example{
+	"mixture": {{open: named("ring8")}, {open: named(root + "examples/mixture.yaml")}},
+	"network": {{open: trained(true)}, {open: trained(false), given: []string{"quantity=1"}}},
+	"sk":      {{open: spec("{kind: sk, size: 40, seed: 1, beta: 0.4}")}},
+	"spiked":  {{open: spec("{kind: spiked, size: 200, seed: 1, beta: 2}")}},
+	"gbm":     {{open: named(root + "examples/gbm.yaml")}},
+	"cir":     {{open: named(root + "examples/cir.yaml")}},
+	"jacobi":  {{open: named(root + "examples/jacobi.yaml")}},
+	"onnx": {
+		{open: graph("scalar", "")},
+		{open: graph("fixed", "classes: 3, names: {time: b}"), given: []string{"class=1"}},
+	},
+	"external": {{open: child}, {open: child, given: []string{"class=2"}}},
+}
+
+func named(name string) func(*testing.T) model.Model {
+	return func(*testing.T) model.Model { return must(kinds.Open(name)) }
+}
+
+func spec(text string) func(*testing.T) model.Model {
+	return func(t *testing.T) model.Model {
+		path := filepath.Join(t.TempDir(), "spec.yaml")
+		must(0, os.WriteFile(path, []byte(text), 0o600))
+		return must(kinds.Open(path))
+	}
+}
+
+func graph(name, keys string) func(*testing.T) model.Model {
+	file := must(filepath.Abs("../onnx/testdata/" + name + ".onnx"))
+	return spec("{kind: onnx, file: '" + file + "', scheduler: {}, " + keys + "}")
+}
+
+func trained(points bool) func(*testing.T) model.Model {
+	return func(t *testing.T) model.Model {
+		rows := must(table.Read(root+"examples/orders.csv", table.ReadOptions{})).Slice(0, 400)
+		if points {
+			values := make([]float64, 1200)
+			for i := range values {
+				values[i] = float64(i * i % 97)
+			}
+			rows = table.NewPoints(table.PointSchema(table.Float64, []int{3}, nil), values)
+		}
+		return must(network.Train(t.Context(), rows, network.Options{Width: 16, Depth: 2, Updates: 10}))
+	}
+}
+
+func child(t *testing.T) model.Model {
+	m := must(external.Start(t.Context(), external.Command{Line: fakemodel.Command("", "")}))
+	t.Cleanup(func() { must(0, m.Close()) })
+	return m
+}
