@@ -91,8 +91,11 @@ func (s *session) evaluate(ctx context.Context, dst []float32, in adapter.Input)
 		piece = cmp.Or(s.batch(), in.Rows)
 	}
 	var next atomic.Int64
-	group, ctx := errgroup.WithContext(ctx)
+	group, running := errgroup.WithContext(ctx)
+	hiring, enough := context.WithCancel(running)
+	defer enough()
 	work := func() error {
+		defer enough()
 		defer func() { <-cores }()
 		for {
 			i := int(next.Add(int64(piece))) - piece
@@ -104,21 +107,20 @@ func (s *session) evaluate(ctx context.Context, dst []float32, in adapter.Input)
 			if in.Labels != nil {
 				part.Labels = in.Labels[i:j]
 			}
-			if err := s.fill(ctx, r, dst[i*dim:j*dim], part); err != nil {
+			if err := s.fill(running, r, dst[i*dim:j*dim], part); err != nil {
 				return err
 			}
 		}
 	}
 	// The call takes each core that comes free while it has pieces left.
-	for workers := 0; workers*piece < in.Rows && int(next.Load()) < in.Rows; workers++ {
+	for workers := 0; workers*piece < in.Rows && hiring.Err() == nil; workers++ {
 		select {
 		case cores <- struct{}{}:
 			group.Go(work)
-		case <-ctx.Done():
-			return cmp.Or(group.Wait(), ctx.Err())
+		case <-hiring.Done():
 		}
 	}
-	return group.Wait()
+	return cmp.Or(group.Wait(), ctx.Err())
 }
 
 // fill makes a call, after filling it up if the graph has a fixed batch.
