@@ -90,8 +90,8 @@ def serve(
     calls: queue.SimpleQueue[_Frame | None] = queue.SimpleQueue()
     answers: queue.SimpleQueue[tuple[bytes, _Floats]] = queue.SimpleQueue()
     answers.put((_encode(greeting), _NO_BODY))
-    threading.Thread(target=_read, args=(open(_prepared(_REQUESTS), "rb"), calls), daemon=True).start()
-    threading.Thread(target=_write, args=(open(_prepared(_REPLIES), "wb"), answers), daemon=True).start()
+    threading.Thread(target=_read, args=(os.fdopen(_prepared(_REQUESTS), "rb"), calls), daemon=True).start()
+    threading.Thread(target=_write, args=(os.fdopen(_prepared(_REPLIES), "wb"), answers), daemon=True).start()
     while call := calls.get():
         header, prediction = _answer(predict, *call)
         answers.put((_encode(header), prediction))
@@ -104,7 +104,7 @@ def _answer(predict: Callable[..., ArrayLike], call: dict[str, Any], values: _Fl
         prediction = predict(x, np.full(len(x), call["time"], np.float32), *labels)
         # A copy, since the function may fill its array again while this one is being sent.
         copy = np.asarray(prediction).astype(np.float32, order="C", casting="same_kind")
-    except Exception as error:
+    except Exception as error:  # noqa: BLE001 (whatever it is, the job reports it)
         traceback.print_exc()
         return {"error": f"{type(error).__name__}: {error}"[:1000]}, _NO_BODY
     return {"shape": copy.shape}, copy

@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 
 print("printed before the import")
-from ebb_model import serve  # noqa: E402
+from ebb_model import serve
 
 shape, scheduler, fault = json.loads(sys.argv[1]), Path(sys.argv[2]).read_text(), sys.argv[3]
 calls: list = []
