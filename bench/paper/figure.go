@@ -40,7 +40,7 @@ var (
 
 func panel(r run, title string, lines []series, legend bool) (*plot.Plot, error) {
 	p := plot.New()
-	p.Title.Text, p.Y.Label.Text, p.X.Label.Text = title, "log₁₀", "updates"
+	p.Title.Text, p.X.Label.Text = title, "updates"
 	var ticks plot.ConstantTicks
 	for _, update := range checkpoints {
 		ticks = append(ticks, plot.Tick{Value: float64(update), Label: strconv.Itoa(update)})
@@ -62,8 +62,20 @@ func panel(r run, title string, lines []series, legend bool) (*plot.Plot, error)
 			p.Legend.Add(s.name, line)
 		}
 	}
-	p.X.Max = float64(slices.Max(checkpoints))
+	p.X.Max, p.Y.Min, p.Y.Max = float64(slices.Max(checkpoints)), math.Floor(p.Y.Min), math.Ceil(p.Y.Max)
+	if legend {
+		p.Y.Min-- // room for it
+	}
+	p.Y.Tick.Marker = plot.TickerFunc(decades)
 	return p, nil
+}
+
+// decades labels an axis of logarithms with the values themselves.
+func decades(low, high float64) (ticks []plot.Tick) {
+	for power := low; power <= high; power += math.Ceil((high - low + 1) / 7) {
+		ticks = append(ticks, plot.Tick{Value: power, Label: strconv.FormatFloat(math.Pow(10, power), 'g', 5, 64)})
+	}
+	return ticks
 }
 
 // save draws a column for each data set, and two rows for each way of training.
@@ -76,7 +88,7 @@ func save(path string, runs [2][]run) error {
 			if err != nil {
 				return err
 			}
-			rest, err := panel(r, r.title, distances, way+column == 0)
+			rest, err := panel(r, r.title, distances, way == 0 && column == 1)
 			if err != nil {
 				return err
 			}

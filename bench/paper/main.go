@@ -99,7 +99,7 @@ func train(ctx context.Context, d dataSet, spectral bool) (r run, err error) {
 			return r, err
 		}
 		r.results = append(r.results, b)
-		fmt.Printf("%-29s %5d  loss %-8.3g theorem %-9.3g %s  coupled %-7.3g (paired %-7.3g) same-noise W2 %-7.3g (%.2fx)  measured %-7.3g floor %.3g\n",
+		fmt.Printf("%-29s %5d  loss %-8.3g theorem %-9.3g %s  coupled %-7.3g paired %-7.3g their W2 %-7.3g (%.2fx)  measured %-7.3g floor %.3g\n",
 			r.title, checkpoints[k], *b.ScoreLoss, b.Theorem, b.Certainty, *b.Coupled, b.Coupling.Paired, b.Coupling.W2, *b.Coupled/b.Coupling.W2, b.Measured, b.Floor)
 	}
 	return r, nil

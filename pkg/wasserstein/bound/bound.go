@@ -105,6 +105,8 @@ func (j *job) prepare(ctx context.Context, m model.Model) (err error) {
 		return errors.New("a model of a table has no Euclidean coordinates to compare with a truth's")
 	case j.Truth != nil && j.Truth.Info().Dim != j.info.Dim:
 		return fmt.Errorf("the model has %d dimensions and the truth has %d", j.info.Dim, j.Truth.Info().Dim)
+	case j.info.Equation != nil:
+		return errors.New("the model's diffusion depends on its state, so the bound does not apply")
 	case j.info.Mirror:
 		return errors.New("the model's denoiser describes only one half of its law, so the bound does not apply")
 	case j.Solver.Task != solver.Sample || j.Solver.Sigma != 0 || j.Solver.Time != 0:
@@ -181,7 +183,7 @@ func (j *job) affordableRows() int {
 	const budget, unknownCost = 1e11, 1e6 // multiply-adds
 	cost := cmp.Or(j.info.Cost, unknownCost) + 200*float64(j.info.Dim)
 	if j.Truth != nil {
-		cost += 4 * j.Truth.Info().Cost
+		cost += float64(4*j.refinement()) * j.Truth.Info().Cost
 	}
 	calls := float64(3*j.plan.Evaluations() + 600)
 	return int(min(max(budget/(cost*calls), 64), 4096, float64(max(maxValues/j.info.Dim, MinRows))))

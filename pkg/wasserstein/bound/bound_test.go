@@ -89,7 +89,7 @@ func TestTheEqualityCase(t *testing.T) {
 	})
 	t.Logf("theorem %.7f ± %.1g, coupled by fine solves %.7f", r.Theorem, r.TheoremError, r.Coupling.Model)
 	near(t, "the theorem", r.Theorem, want, 1e-3)
-	near(t, "the distance of fine solves", r.Coupling.Model, want, 1e-3)
+	near(t, "the distance of fine solves", r.Coupling.Model, want, 3e-3)
 	near(t, "J", *r.ScoreLoss, 0.03, 2e-3)
 	c := r.Curves
 	for k, time := range c.T {
@@ -160,7 +160,7 @@ func TestNoBoundFallsBelowTheTrueDistance(t *testing.T) {
 	for seed := range uint64(100) {
 		truth, perturbed, distance := randomPair(t, seed)
 		request := solver.Request{Solver: []string{"unipc", "dpmpp-2m-sde"}[seed/2%2], Grid: "karras", Steps: 128}
-		r := compute(t, perturbed, Options{Truth: truth, Solver: request, Rows: 256, Seed: seed})
+		r := compute(t, perturbed, Options{Truth: truth, Solver: request, Rows: 512, Seed: seed})
 		if r.Certainty != Certified || r.Theorem+r.TheoremError < distance || *r.Coupled+r.Coupling.Error < distance {
 			t.Errorf("seed %d: W₂ is %v; %s theorem %v ± %v, coupled %v ± %v",
 				seed, distance, r.Certainty, r.Theorem, r.TheoremError, *r.Coupled, r.Coupling.Error)

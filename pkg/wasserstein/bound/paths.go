@@ -25,21 +25,31 @@ type paths struct {
 	start, exactStart []float64 // the sampler's law at its first level, and the target's
 	sample            []float64 // the chosen sampler
 	fine              []float64 // the model's reverse equation, solved finely
-	exact, rougher    []float64 // the truth's, and the same in half the steps
+	exact, rougher    []float64 // the truth's, at least as finely, and the same in half the steps
 }
 
 func (j *job) stochastic() bool {
 	return slices.ContainsFunc(j.plan.Updates, func(u solver.Update) bool { return u.Z != 0 })
 }
 
-// fineLevels cuts each of the plan's steps into an even number, and ends at the
-// stopping level. Step i of the plan starts at levels[marks[i]].
+// refinement is the number of the truth's steps in one of a fine solve. With
+// noise, a step's error sends a few rows to another mode, and that fades slowly.
+func (j *job) refinement() int {
+	if j.truth != nil && j.stochastic() {
+		return 4
+	}
+	return 1
+}
+
+// fineLevels cuts each of the plan's steps into an even number of fine steps
+// and those by the refinement, and ends at the stopping level.
+// Step i of the plan starts at levels[marks[i]].
 func (j *job) fineLevels() (levels []float64, marks []int) {
 	ends := append(slices.Clone(j.plan.Sigmas[:j.plan.Steps()]), j.stop)
 	for i, from := range ends[:len(ends)-1] {
 		marks = append(marks, len(levels))
 		length := math.Log(from / ends[i+1])
-		parts := 2 * math.Ceil(length/(2*fineStep)-1e-6)
+		parts := 2 * float64(j.refinement()) * math.Ceil(length/(2*fineStep)-1e-6)
 		for k := range int(parts) {
 			levels = append(levels, from*math.Exp(-length*float64(k)/parts))
 		}
@@ -115,9 +125,10 @@ func (j *job) solve(ctx context.Context) (p paths, err error) {
 	p.start = started(j.plan)
 	epsilon := started(&solver.Plan{Law: &solver.Normal{Root: []float64{1}}})
 	levels, marks := j.fineLevels()
-	fine, errFine := j.fineLegs(levels, 1)
+	fine, errFine := j.fineLegs(levels, j.refinement())
+	finest, errFinest := j.fineLegs(levels, 1)
 	rough, errRough := j.fineLegs(levels, 2)
-	if err := errors.Join(errFine, errRough); err != nil {
+	if err := errors.Join(errFine, errFinest, errRough); err != nil {
 		return p, err
 	}
 	if p.sample, err = j.drive(ctx, j.sampled, p.start, levels, []leg{{j.plan, marks}}); err != nil {
@@ -131,7 +142,7 @@ func (j *job) solve(ctx context.Context) (p paths, err error) {
 		return p, nil
 	}
 	p.exactStart = j.truth.noised(epsilon, levels[0])
-	if p.exact, err = j.drive(ctx, j.truth, p.exactStart, levels, fine); err != nil {
+	if p.exact, err = j.drive(ctx, j.truth, p.exactStart, levels, finest); err != nil {
 		return p, err
 	}
 	p.rougher, err = j.drive(ctx, j.truth, p.exactStart, levels, rough)
