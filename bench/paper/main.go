@@ -27,7 +27,7 @@ const (
 	boundRows    = 2000
 )
 
-var checkpoints = []int{25, 75, 250, 750, 2000, 5000}
+var checkpoints = []int{10, 30, 90, 250, 750, 2000, 5000}
 
 // A dataSet is a mixture, so that its score is known exactly.
 type dataSet struct {

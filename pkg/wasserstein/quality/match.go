@@ -4,6 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
+	"strings"
 
 	"github.com/ebb-sampler/ebb/pkg/table"
 )
@@ -97,22 +99,22 @@ func namesakes(a, b *table.Schema) ([]int, error) {
 		}
 		return places, nil
 	}
-	unused := map[string]int{}
+	exact, folded, used := map[string]int{}, map[string]int{}, make([]bool, b.Width())
 	for k, name := range b.Names() {
-		unused[name] = k
+		exact[name], folded[strings.ToLower(name)] = k, k
 	}
 	for j, name := range a.Names() {
-		k, ok := unused[name]
+		k, ok := exact[name]
 		if !ok {
+			k, ok = folded[strings.ToLower(name)]
+		}
+		if !ok || used[k] {
 			return nil, fmt.Errorf("column %q of the first file is not in the second", name)
 		}
-		places[j] = k
-		delete(unused, name)
+		places[j], used[k] = k, true
 	}
-	for _, name := range b.Names() {
-		if _, ok := unused[name]; ok {
-			return nil, fmt.Errorf("column %q of the second file is not in the first", name)
-		}
+	if k := slices.Index(used, false); k >= 0 {
+		return nil, fmt.Errorf("column %q of the second file is not in the first", b.Name(k))
 	}
 	return places, nil
 }

@@ -86,11 +86,10 @@ func Compare(ctx context.Context, a, b *table.Frame, o wasserstein.Options) (*Re
 
 	var pairs []Pair
 	pairs, r.SomePairs = choosePairs(len(columns), a.Rows+b.Rows, random)
-	parallel.Each(len(pairs), func(k int) {
-		if p := &pairs[k]; ctx.Err() == nil {
-			p.Trend = 100 * trend(columns[p.Columns[0]], columns[p.Columns[1]])
-		}
-	})
+	fillTrends(ctx, columns, pairs)
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
 	r.Pairs = append(r.Pairs, slices.DeleteFunc(pairs, func(p Pair) bool { return math.IsNaN(p.Trend) })...)
 	for _, p := range r.Pairs {
 		r.Trend += p.Trend / float64(len(r.Pairs))

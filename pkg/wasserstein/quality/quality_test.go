@@ -5,10 +5,12 @@ import (
 	"encoding/json"
 	"fmt"
 	"math"
+	"math/rand/v2"
 	"slices"
 	"strings"
 	"testing"
 
+	"gonum.org/v1/gonum/stat"
 	"pgregory.net/rapid"
 
 	"github.com/ebb-sampler/ebb/pkg/table"
@@ -45,7 +47,7 @@ func TestFiguresOfASmallTable(t *testing.T) {
 	id := table.Column{Name: "id", Kind: table.Identifier}
 	a := frame([]table.Column{id, numbers("x"), category("c", "a", "b")}, []float64{0, 1, 2, 3}, []float64{-1, -1, 1, 1}, []float64{0, 0, 1, 1})
 	// Other places for the columns and the levels. Its rows are (−1, a), (1, b), (1, b) and (3, z).
-	b := frame([]table.Column{category("c", "A", "a", "b", "z"), numbers("x"), id}, []float64{1, 2, 2, 3}, []float64{-1, 1, 1, 3}, []float64{4, 5, 6, 7})
+	b := frame([]table.Column{category("C", "A", "a", "b", "z"), numbers("x"), id}, []float64{1, 2, 2, 3}, []float64{-1, 1, 1, 3}, []float64{4, 5, 6, 7})
 	r := compare(t, a, b)
 	// The best plan moves (−1, a) to (1, b), and (1, b) to (3, z): 4 + 1 each.
 	// In its own range, A has (1, b) in the last bin and B has it in the middle.
@@ -109,6 +111,27 @@ func TestWideTablesAndManyLevelsAreCapped(t *testing.T) {
 	wide := table.NewPoints(table.PointSchema(table.Float64, []int{300}, nil), slices.Concat(cells, shifted))
 	if r := compare(t, wide, wide); !r.SomePairs || len(r.Pairs) != maxPairs {
 		t.Errorf("%d pairs", len(r.Pairs))
+	}
+}
+
+func TestLongColumnsAgreeWithGonum(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	var x, y [2][]float64
+	for side, rows := range []int{3000, 2500} {
+		for range rows {
+			v := random.NormFloat64()
+			x[side], y[side] = append(x[side], v), append(y[side], math.Round(float64(side)*v+random.NormFloat64()))
+		}
+	}
+	columns := []table.Column{numbers("x"), numbers("y")}
+	r := compare(t, frame(columns, x[0], y[0]), frame(columns, x[1], y[1]))
+	trend := 50 * math.Abs(stat.Correlation(x[0], y[0], nil)-stat.Correlation(x[1], y[1], nil))
+	shape := 0.0
+	for _, c := range [][2][]float64{x, y} {
+		shape += 50 * stat.KolmogorovSmirnov(slices.Sorted(slices.Values(c[0])), nil, slices.Sorted(slices.Values(c[1])), nil)
+	}
+	if math.Abs(r.Trend-trend) > 1e-9 || math.Abs(r.Shape-shape) > 1e-9 {
+		t.Errorf("trend %v and shape %v, want %v and %v", r.Trend, r.Shape, trend, shape)
 	}
 }
 

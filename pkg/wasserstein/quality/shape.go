@@ -64,7 +64,7 @@ func (c *column) describeNumbers() {
 	var sorted [2][]float64
 	for side, f := range c.frames {
 		x := slices.DeleteFunc(f.AppendColumn(make([]float64, 0, f.Rows), c.index[side]), math.IsNaN)
-		slices.Sort(x)
+		sortNumbers(x)
 		sorted[side], c.Blanks[side] = x, 1-float64(len(x))/float64(f.Rows)
 		if len(x) > 0 {
 			c.low[side], c.high[side] = x[0], x[len(x)-1]
