@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/ebb-sampler/ebb/internal/daemon"
 	"github.com/ebb-sampler/ebb/internal/portable"
 	"github.com/ebb-sampler/ebb/pkg/efron"
 	"github.com/ebb-sampler/ebb/pkg/model"
@@ -23,6 +24,7 @@ type denoiseCommand struct {
 	outputFlags
 	traceFlags
 	jobFlags
+	daemon.RuntimeFlags
 	tableFlags
 }
 
@@ -40,11 +42,13 @@ Examples:
 
 // Validate is called by the parser.
 func (d *denoiseCommand) Validate() error {
-	if d.Model == "" && (d.task() != solver.Denoise || d.Trace != "") {
+	if d.modelless() && (d.task() != solver.Denoise || d.Trace != "") {
 		return errors.New("--draw, --score, --reverse and --trace need --model")
 	}
 	return nil
 }
+
+func (d *denoiseCommand) modelless() bool { return d.Model == "" && len(d.Exec) == 0 }
 
 func (d *denoiseCommand) task() solver.Task {
 	switch {
@@ -66,10 +70,10 @@ func (d *denoiseCommand) Run(ctx context.Context, c *console) error {
 	if err != nil {
 		return err
 	}
-	if d.Model == "" {
+	if d.modelless() {
 		return d.correct(ctx, c)
 	}
-	job := rowsJob{d.Rows, "denoising", d.outputFlags, &d.jobFlags, d.tableFlags}
+	job := rowsJob{d.Rows, "denoising", d.outputFlags, &d.jobFlags, d.tableFlags, &d.RuntimeFlags}
 	return job.run(ctx, c, request, []string{d.Model}, &d.traceFlags, func(e *engine, _ *table.Frame) (model.Model, error) {
 		m, _, err := e.openModel(ctx, c, d.Model, d.tableFlags, needPoints)
 		return m, err

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 
 	"github.com/ebb-sampler/ebb/internal/command"
+	"github.com/ebb-sampler/ebb/internal/daemon"
 	"github.com/ebb-sampler/ebb/pkg/client"
 	"github.com/ebb-sampler/ebb/pkg/codec"
 	"github.com/ebb-sampler/ebb/pkg/diffusion"
@@ -41,7 +42,7 @@ func (n *noiseCommand) Run(ctx context.Context, c *console) error {
 	if n.Sigma > 0 && n.Process != "" {
 		return command.Usage("--sigma is the same in every process: give --time with --process")
 	}
-	job := rowsJob{n.Rows, "noising", n.outputFlags, &n.jobFlags, n.tableFlags}
+	job := rowsJob{n.Rows, "noising", n.outputFlags, &n.jobFlags, n.tableFlags, &daemon.RuntimeFlags{}}
 	return job.run(ctx, c, request, nil, nil, func(_ *engine, rows *table.Frame) (model.Model, error) {
 		fitted, err := codec.FitPoints(rows)
 		if err != nil {
@@ -84,6 +85,7 @@ type rowsJob struct {
 	output         outputFlags
 	job            *jobFlags
 	table          tableFlags
+	runtime        *daemon.RuntimeFlags
 }
 
 // run reads the points, asks open for their model, and runs the request on them.
@@ -100,7 +102,7 @@ func (j rowsJob) run(ctx context.Context, c *console, request client.Request, in
 		return err
 	}
 	defer traceOut.discard()
-	e, err := startEngine(ctx, j.job.NATSFlags)
+	e, err := startEngineWith(ctx, c, j.job.NATSFlags, j.runtime)
 	if err != nil {
 		return err
 	}

@@ -50,7 +50,7 @@ func (*sampleCommand) Help() string {
 // Validate is called by the parser.
 func (s *sampleCommand) Validate() error {
 	switch {
-	case s.Model == "" && len(s.Exec) != 1:
+	case s.Model == "" && len(s.Exec) == 0:
 		return errors.New(`expected "<model>"`)
 	case s.Guidance != 0 && !(s.Guidance >= 1 && len(s.Given) > 0):
 		return errors.New("--guidance must be 1 or more, and needs --given class=N")

@@ -43,6 +43,9 @@ func startEngineWith(ctx context.Context, c *console, flags command.NATSFlags, r
 // openModel is the function of that name, which also finds the models that the
 // engine's scorers serve. No name stands for the model of the only --exec.
 func (e *engine) openModel(ctx context.Context, c *console, name string, flags tableFlags, check func(*codec.Codec) error) (m model.Model, trained bool, err error) {
+	if name == "" && len(e.served) > 1 {
+		return nil, false, command.Usage("there is more than one --exec: name a model in a spec of kind external")
+	}
 	if name == "" && len(e.served) == 1 {
 		m = e.served[0]
 	} else {

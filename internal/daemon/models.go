@@ -1,6 +1,7 @@
 package daemon
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -39,10 +40,10 @@ type RuntimeFlags struct {
 // Start chooses the device and runs the commands, which print to output. The
 // caller calls Close, even after an error.
 func (f *RuntimeFlags) Start(ctx context.Context, output io.Writer) (served []model.Served, err error) {
-	if f.ExecTimeout <= 0 {
+	if f.ExecTimeout <= 0 && len(f.Exec) > 0 {
 		return nil, command.Usage("--exec-timeout must be above 0")
 	}
-	if err := onnx.UseDevice(f.Device); err != nil {
+	if err := onnx.UseDevice(cmp.Or(f.Device, "cpu")); err != nil {
 		return nil, err
 	}
 	for _, line := range f.Exec {

@@ -18,7 +18,7 @@ type Reference struct {
 }
 
 func (r *Reference) Error() string {
-	return fmt.Sprintf("model %s is served by a program: give its command with --exec, or its cluster with --nats", r.Name)
+	return fmt.Sprintf("model %s is served by a program: sample it with --exec, or on a cluster that has it with --nats", r.Name)
 }
 
 func fromSpec(spec model.Spec) (model.Model, error) {
