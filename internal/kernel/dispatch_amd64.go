@@ -90,6 +90,40 @@ func exp(dst []float32, x []float32) {
 }
 
 //go:noescape
+func logAVX512(dst []float32, x []float32)
+
+//go:noescape
+func logAVX2(dst []float32, x []float32)
+
+func log(dst []float32, x []float32) {
+	switch active {
+	case avx512:
+		logAVX512(dst, x)
+	case avx2:
+		logAVX2(dst, x)
+	default:
+		logGo(dst, x)
+	}
+}
+
+//go:noescape
+func inverseRootAVX512(dst []float32, x []float32)
+
+//go:noescape
+func inverseRootAVX2(dst []float32, x []float32)
+
+func inverseRoot(dst []float32, x []float32) {
+	switch active {
+	case avx512:
+		inverseRootAVX512(dst, x)
+	case avx2:
+		inverseRootAVX2(dst, x)
+	default:
+		inverseRootGo(dst, x)
+	}
+}
+
+//go:noescape
 func siluAVX512(dst []float32, x []float32)
 
 //go:noescape

@@ -24,6 +24,14 @@ func exp(dst []float32, x []float32) {
 	expGo(dst, x)
 }
 
+func log(dst []float32, x []float32) {
+	logGo(dst, x)
+}
+
+func inverseRoot(dst []float32, x []float32) {
+	inverseRootGo(dst, x)
+}
+
 func silu(dst []float32, x []float32) {
 	siluGo(dst, x)
 }

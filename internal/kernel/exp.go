@@ -31,6 +31,38 @@ func expGo(dst, x []float32) {
 	}
 }
 
+// minusTwoLog splits x into 2ᵉ(1 + f), and returns −2·log x.
+func minusTwoLog(x float32) float32 {
+	u := math.Float32bits(x) - sqrtHalfBits
+	e, f := float32(int32(u)>>23), math.Float32frombits(u&(1<<23-1)+sqrtHalfBits)-1
+	return fma(e, -2*ln2, f*horner(f, logSeries[:]))
+}
+
+// Log stores log x in dst, which may be x, with a relative error under 5e-7. The
+// result means nothing where x is not positive or is denormal, and is NaN at +Inf.
+func Log(dst, x []float32) {
+	require(len(dst) == len(x))
+	log(dst, x)
+}
+
+func logGo(dst, x []float32) {
+	for i, v := range x {
+		dst[i] = fma(minusTwoLog(v), -0.5, v-v) //nolint:staticcheck // carries a NaN through
+	}
+}
+
+// InverseRoot stores 1/√x in dst, which may be x.
+func InverseRoot(dst, x []float32) {
+	require(len(dst) == len(x))
+	inverseRoot(dst, x)
+}
+
+func inverseRootGo(dst, x []float32) {
+	for i, v := range x {
+		dst[i] = 1 / sqrt(v)
+	}
+}
+
 // SiLU stores x/(1 + e⁻ˣ) in dst, which may be x. Below −30 it stays at its
 // value there, −3e-12.
 func SiLU(dst, x []float32) {

@@ -41,6 +41,23 @@ func TestFunctionsAreAccurate(t *testing.T) {
 	})
 }
 
+func TestLogAndInverseRoot(t *testing.T) {
+	onEveryPath(t, func(t *testing.T) {
+		x, logs, roots := make([]float32, 5001), make([]float32, 5001), make([]float32, 5001)
+		for i := range x {
+			x[i] = float32(math.Exp(80 * math.Pow(float64(i)/2500-1, 3)))
+		}
+		Log(logs, x)
+		InverseRoot(roots, x)
+		for i, v := range x {
+			want := math.Log(float64(v))
+			if !(math.Abs(float64(logs[i])-want) <= 5e-7*math.Abs(want) && math.Abs(float64(roots[i])*math.Sqrt(float64(v))-1) < 2e-7) {
+				t.Fatalf("at %v: Log is %v and InverseRoot %v", v, logs[i], roots[i])
+			}
+		}
+	})
+}
+
 func TestSoftmax(t *testing.T) {
 	onEveryPath(t, func(t *testing.T) {
 		m := newArena(1).matrix(70, 37)

@@ -34,6 +34,8 @@ var goldens = []struct {
 	{"AddRows", "cb8f8436cee9be12", func(a *arena, n int) { AddRows(a.slice(n), a.matrix(n%7, n)) }},
 	{"Transpose", "6f21bd6e0d9fe2d0", func(a *arena, n int) { Transpose(a.matrix(n, n%27), a.matrix(n%27, n)) }},
 	{"Exp", "30e0f2dd67cb31f9", func(a *arena, n int) { Exp(a.slice(n), a.slice(n)) }},
+	{"Log", "d80a9413a36274f9", func(a *arena, n int) { Log(a.slice(n), a.slice(n)) }},
+	{"InverseRoot", "8ade476471b1cb2d", func(a *arena, n int) { InverseRoot(a.slice(n), a.slice(n)) }},
 	{"SiLU", "8da912a92779f2c0", func(a *arena, n int) { SiLU(a.slice(n), a.slice(n)) }},
 	{"Tanh", "e075759e307d3709", func(a *arena, n int) { Tanh(a.slice(n), a.slice(n)) }},
 	{"Softmax", "b2770cb7d9b8b18b", func(a *arena, n int) { Softmax(a.matrix(n, n%11)) }},

@@ -138,10 +138,8 @@ func boxMullerGo(dst []float32, words []uint32) {
 		i := n/half*groupSize + n%half
 		first, second := words[i], words[i+half]
 
-		// u = 2ᵉ(1 + f) is uniform in (0, 1], and the radius is √(−2 log u).
-		u := math.Float32bits(fma(float32(int32(first>>1)), 0x1p-31, 0x1p-32)) - sqrtHalfBits
-		e, f := float32(int32(u)>>23), math.Float32frombits(u&(1<<23-1)+sqrtHalfBits)-1
-		radius := sqrt(fma(e, -2*ln2, f*horner(f, logSeries[:])))
+		// The radius is √(−2 log u), for u uniform in (0, 1].
+		radius := sqrt(minusTwoLog(fma(float32(int32(first>>1)), 0x1p-31, 0x1p-32)))
 
 		// The angle covers half the circle, and the radius's spare bit picks the half.
 		t := float32(int32(second)) * 0x1p-31

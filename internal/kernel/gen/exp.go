@@ -29,6 +29,25 @@ func (g *generator) exp() {
 	})
 }
 
+func (g *generator) minusTwoLog(x vector) vector {
+	u := g.binary(g.VPSUBD, x, g.word("sqrtHalfBits"))
+	f := g.sub(g.binary(g.VPADDD, g.and(u, g.word("1<<23 - 1")), g.word("sqrtHalfBits")), g.number("1"))
+	sum := g.mul(f, g.horner(f, "logSeries"))
+	return g.addMul(sum, g.unary(g.VCVTDQ2PS, g.shift(g.VPSRAD, u, 23)), g.number("-2 * ln2"))
+}
+
+// log adds x − x, which carries a NaN through.
+func (g *generator) log() {
+	g.elementwise("x", 6, func(x vector) vector {
+		return g.mulAdd(g.minusTwoLog(x), g.number("-0.5"), g.sub(x, x))
+	})
+}
+
+func (g *generator) inverseRoot() {
+	g.hold("1")
+	g.elementwise("x", 2, func(x vector) vector { return g.div(g.number("1"), g.unary(g.VSQRTPS, x)) })
+}
+
 var siluNumbers = []string{"-siluLimit", "siluLimit", "rounder", "-log2E", "-ln2", "1"}
 
 func (g *generator) siluParts(v vector) (x, d vector) {

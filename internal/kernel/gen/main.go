@@ -32,6 +32,8 @@ var kernels = []kernel{
 	{"transpose", (*generator).transpose},
 	{"copyStrided", (*generator).copyStrided},
 	{"exp", (*generator).exp},
+	{"log", (*generator).log},
+	{"inverseRoot", (*generator).inverseRoot},
 	{"silu", (*generator).silu},
 	{"siluSlope", (*generator).siluSlope},
 	{"tanh", (*generator).tanh},

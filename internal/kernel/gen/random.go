@@ -61,11 +61,7 @@ func (g *generator) boxMuller() {
 		first, second := span{generator: g}.part(0, half), span{generator: g}.part(half, half)
 
 		u := g.unary(g.VCVTDQ2PS, g.shift(g.VPSRLD, first.load(words), 1))
-		u = g.binary(g.VPSUBD, g.mulAdd(u, g.number("0x1p-31"), g.number("0x1p-32")), g.word("sqrtHalfBits"))
-		f := g.sub(g.binary(g.VPADDD, g.and(u, g.word("1<<23 - 1")), g.word("sqrtHalfBits")), g.number("1"))
-		square := g.mul(f, g.horner(f, "logSeries"))
-		g.addMul(square, g.unary(g.VCVTDQ2PS, g.shift(g.VPSRAD, u, 23)), g.number("-2 * ln2"))
-		radius := g.unary(g.VSQRTPS, square)
+		radius := g.unary(g.VSQRTPS, g.minusTwoLog(g.mulAdd(u, g.number("0x1p-31"), g.number("0x1p-32"))))
 
 		// The angle is worked out twice, for want of registers.
 		angle := func() vector { return g.mul(g.unary(g.VCVTDQ2PS, second.peek(words)), g.number("0x1p-31")) }
