@@ -42,3 +42,5 @@ func TestFullPublicTables(t *testing.T) {
 		})
 	}
 }
+
+func TestFullConditionalsWithTheDefaults(t *testing.T) { checkConditionals(t, Options{}, 6000, 0.06) }

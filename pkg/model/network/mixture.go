@@ -73,7 +73,7 @@ func (m *mixture) features(dst kernel.Matrix) {
 	copy(dst.Row(1), m.spread)
 	const width = 0.6 * bumpGap
 	addScaled(m.a, m.spread, width*width, m.ones)
-	inverseRoot(m.a, m.a)
+	kernel.InverseRoot(m.a, m.a)
 	kernel.Combine(m.b, term(width, m.a))
 	for k := range bumps {
 		bump := dst.Row(2 + k)
@@ -118,7 +118,7 @@ func (m *mixture) explain(f *fit, y, noise []float32) {
 		if copy(root, m.squared.Row(k)); noise != nil {
 			kernel.Add(root, root, noise)
 		}
-		inverseRoot(root, root)
+		kernel.InverseRoot(root, root)
 		addScaled(slope, y, -1, m.centre.Row(k))
 		kernel.Mul(slope, slope, root)
 		kernel.Mul(curve, slope, slope)
@@ -131,9 +131,8 @@ func (m *mixture) explain(f *fit, y, noise []float32) {
 	kernel.SoftmaxColumns(f.share)
 	kernel.Mul(flat(f.share), flat(f.share), flat(m.root))
 	total := m.sum(f.share)
-	for i, v := range total {
-		total[i] = 1 / v
-	}
+	kernel.Mul(total, total, total)
+	kernel.InverseRoot(total, total)
 	for k := range components {
 		kernel.Mul(f.share.Row(k), f.share.Row(k), total)
 	}

@@ -67,9 +67,9 @@ func TestGoldenTraining(t *testing.T) {
 		given   []string
 		want    string
 	}{
-		{"points", points, small, nil, "f6a838d58d4fd938"},
-		{"spectral", points, spectral, nil, "243c1b073f4c3f7c"},
-		{"table", rows, small, []string{"age=3..9"}, "708be9d3c4dff2c1"},
+		{"points", points, small, nil, "9efd042a824499f8"},
+		{"spectral", points, spectral, nil, "c97e0385988ab061"},
+		{"table", rows, small, []string{"age=3..9"}, "c558b808a1453a93"},
 	} {
 		for _, cores := range []int{1, 5} {
 			runtime.GOMAXPROCS(cores)

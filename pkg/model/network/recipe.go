@@ -8,23 +8,6 @@ import (
 	"github.com/ebb-sampler/ebb/internal/kernel"
 )
 
-var (
-	tableSigmaMin    float64 = 0.01
-	tableSigmaMax    float64 = 40
-	tableLevelCentre float64 = 0.3
-	numberCentre     float64 = -0.3
-	tableLevelScale  float64 = 0.7
-	tableSteps       int     = 32
-	givenShare       float64 = 0.25
-	tolerance        float64 = 0.02
-	smallRate        float64 = 0.5
-	fewRows          int     = 5000
-	logFloor         float32 = 0.1
-	logGain          float32 = 0.3
-	averaging        float64 = 8
-	epsilon          float64 = 1e-8
-)
-
 // A recipe is the options with every default chosen. Each follows from the data's
 // size and columns, and none from the clock or the number of cores.
 type recipe struct {
@@ -58,13 +41,12 @@ func newRecipe(c *course, rows int, o Options) (recipe, error) {
 	r.rotate = !c.codec.IsPoints() || r.Minibatch >= 3*r.Width
 	r.rate = 0.005 * min(1, 128/float64(r.Width))
 	if !c.codec.IsPoints() {
-		r.rate *= 2
-	}
-	if rows < fewRows {
-		r.rate, r.dropout = r.rate*smallRate, 0.2
-	}
-	if c.codec.IsPoints() {
-		r.dropout = 0
+		// There is no weight decay: it, and dropout less so, makes rare values rarer.
+		if rows < 5000 {
+			r.dropout = 0.2
+		} else {
+			r.rate *= 2
+		}
 	}
 
 	for l := range r.Depth + 1 {
@@ -92,13 +74,13 @@ func defaultSize(c *course, rows int) (width, depth int) {
 }
 
 // defaultUpdates makes a number of passes over the rows, fewer where they are
-// wide and so sooner memorised, within a budget of work.
+// few for their width and so sooner memorised, within a budget of work.
 func defaultUpdates(s shape, dim, rows, minibatch int) int {
-	passes := min(max(12000/float64(dim), 80), 400)
+	passes := min(max(float64(rows)/float64(dim)/1.5, 50), 220)
 	// A row costs its weights, and about 150 of them for each input and output.
 	// The budget is then half a minute of two cores, and thrice that for large tables.
 	cost := float64(s.count() + 150*(s.inputs+s.outputs))
-	budget := 1e12 * min(max(math.Sqrt(float64(rows)/50000), 1), 3)
+	budget := 7.5e11 * min(max(math.Sqrt(float64(rows)/50000), 1), 3)
 	wanted := max(passes*float64(rows)/float64(minibatch), 1500)
 	return int(max(min(wanted, budget/cost/float64(minibatch)), 100))
 }
@@ -110,7 +92,7 @@ func (r *recipe) adam(step int) kernel.Adam {
 	left := float64(r.Updates+1-step) / float64(r.Updates)
 	return kernel.Adam{
 		Step: step, Rate: r.rate * warm * left * math.Sqrt(left),
-		Beta1: 0.95, Beta2: 0.99, Epsilon: epsilon,
-		GradientScale: 1 / float64(r.Minibatch), Averaging: averaging / (float64(step-1) + averaging),
+		Beta1: 0.95, Beta2: 0.99, Epsilon: 1e-8,
+		GradientScale: 1 / float64(r.Minibatch), Averaging: 8 / float64(step+7),
 	}
 }

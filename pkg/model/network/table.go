@@ -24,7 +24,9 @@ type tableHead struct {
 	choices []choice
 	numbers []number
 
-	prior, logPrior []float32 // of all the choices' options
+	// For each option of each choice: the logarithm of its prior, what is added to
+	// its posterior before the logarithm, and that logarithm at the prior.
+	logPrior, floor, logCentre []float32
 }
 
 // A choice is a one-hot part.
@@ -41,8 +43,10 @@ type number struct {
 	gate  int // the option on which it counts, or −1 if it always does
 }
 
-// never is a logit that no evidence outweighs.
-const never = -1e30
+const (
+	never   = -1e30 // a logit that no evidence outweighs
+	logGain = 0.3   // brings the logarithm of a posterior near unit scale
+)
 
 func newTableHead(c *codec.Codec) *tableHead {
 	h := &tableHead{codec: c}
@@ -53,7 +57,8 @@ func newTableHead(c *codec.Codec) *tableHead {
 			h.choices = append(h.choices, choice{part, index, from, from + len(part.Prior)})
 			for _, p := range part.Prior {
 				h.logPrior = append(h.logPrior, float32(portable.Log(max(float64(p), 1e-12))))
-				h.prior = append(h.prior, p)
+				floor := float32(p/10) + 1e-4
+				h.floor, h.logCentre = append(h.floor, floor), append(h.logCentre, float32(portable.Log(float64(p+floor))))
 			}
 		case part.Gated:
 			h.numbers = append(h.numbers, number{part, index, from - 1})
@@ -68,7 +73,7 @@ func (h *tableHead) sizes() (inputs, outputs int) {
 	return len(h.logPrior) + numberFeatures*len(h.numbers), len(h.logPrior) + 3*components*len(h.numbers)
 }
 
-func (h *tableHead) levels() levels { return newLevels(tableSigmaMin, tableSigmaMax) }
+func (h *tableHead) levels() levels { return newLevels(0.01, 40) }
 
 func (h *tableHead) describe(info *diffusion.Info) {
 	info.Mean, info.Variance = make([]float64, info.Dim), slices.Repeat([]float64{1}, info.Dim)
@@ -78,7 +83,8 @@ func (h *tableHead) describe(info *diffusion.Info) {
 			info.Mean[c.Offset+k], info.Variance[c.Offset+k] = mean, mean*(codec.Height-mean)
 		}
 	}
-	info.Prefer = diffusion.Preference{Solver: "unipc", Grid: "karras", Steps: tableSteps}
+	// Stochastic solvers need four times the steps to keep the shares of rare options.
+	info.Prefer = diffusion.Preference{Solver: "unipc", Grid: "karras", Steps: 32}
 }
 
 func (h *tableHead) newPass() pass { return &tablePass{tableHead: h} }
@@ -135,12 +141,11 @@ func (p *tablePass) observe(inputs kernel.Matrix, x diffusion.Batch) {
 	}
 	// An option that is a copy of another takes the other's log odds as its logit.
 	// So the network is given logarithms, floored where they no longer matter.
-	for k, prior := range p.prior {
-		row, floor := p.features.Row(k), float32(logFloor*prior)+1e-4
-		for i, v := range row {
-			row[i] = roughLog(v + floor)
-		}
-		kernel.Combine(row, term(logGain, row), term(-logGain*roughLog(prior+floor), p.ones))
+	for k, floor := range p.floor {
+		row := p.features.Row(k)
+		addScaled(row, row, floor, p.ones)
+		kernel.Log(row, row)
+		kernel.Combine(row, term(logGain, row), term(-logGain*p.logCentre[k], p.ones))
 	}
 	kernel.Transpose(inputs, p.features)
 }

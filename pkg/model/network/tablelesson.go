@@ -9,6 +9,9 @@ import (
 	"github.com/ebb-sampler/ebb/pkg/diffusion"
 )
 
+// givenShare is the share of training rows of which something is given.
+const givenShare = 0.25
+
 // A tableLesson maximises the likelihood of each clean part under its posterior.
 // At the optimum the posterior's mean is the true one, as with least squares.
 type tableLesson struct {
@@ -23,14 +26,14 @@ type tableLesson struct {
 }
 
 func (t *tableLesson) drawLevel(u float64, _ *rand.Rand) float64 {
-	return t.span.clamp(logistic(u, t.levelCentre(), tableLevelScale))
+	return t.span.clamp(logistic(u, t.levelCentre(), 0.7))
 }
 
 // levelCentre is the median log σ of training. Choices are settled at higher levels
 // than the fine structure of numbers is, and their shares go wrong if those are neglected.
 func (t *tableLesson) levelCentre() float64 {
 	choices := float64(len(t.choices)) / float64(len(t.choices)+len(t.numbers))
-	return numberCentre + float64(min(1.5*choices, 1)*(tableLevelCentre-numberCentre))
+	return float64(0.6*min(1.5*choices, 1)) - 0.3
 }
 
 func (t *tableLesson) pose(inputs kernel.Matrix, q *questions) {

@@ -24,13 +24,6 @@ func fill(x []float32, v float32) {
 	}
 }
 
-// inverseRoot stores 1/√x in dst.
-func inverseRoot(dst, x []float32) {
-	for i, v := range x[:len(dst)] {
-		dst[i] = 1 / float32(math.Sqrt(float64(v)))
-	}
-}
-
 // dot sums in float64, in an order that depends on the length alone.
 func dot(x, y []float32) float64 {
 	var a, b, c, d float64
@@ -89,11 +82,4 @@ func join(dst *kernel.Matrix, a, b kernel.Matrix) kernel.Matrix {
 		copy(row[copy(row, a.Row(i)):], b.Row(i))
 	}
 	return *dst
-}
-
-// roughLog is within 0.01 of the logarithm of a positive v, and smooth.
-func roughLog(v float32) float32 {
-	bits := math.Float32bits(v)
-	f := math.Float32frombits(bits&(1<<23-1)|127<<23) - 1
-	return (float32(int32(bits>>23)-127) + f + float32(0.3466*f*(1-f))) * math.Ln2
 }

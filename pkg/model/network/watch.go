@@ -9,6 +9,8 @@ import (
 const (
 	firstLook = 10 // and the least number of updates between looks
 	patience  = 3  // looks in a row that must be worse, for training to stop
+	// tolerance is the share of its gain that the loss may give back and not be worse.
+	tolerance = 0.02
 )
 
 // A watch measures the loss of the held-out rows as training goes on. Once that

@@ -24,7 +24,7 @@ func newShape(h head, width, depth int) (shape, error) {
 	s.inputs, s.outputs = h.sizes()
 	if t, ok := h.(*tableHead); ok {
 		s.residual = true
-		if n := len(t.prior) + len(t.numbers); n <= maxDirect { // the options, and the numbers' means
+		if n := len(t.logPrior) + len(t.numbers); n <= maxDirect { // the options, and the numbers' means
 			s.direct = n
 		}
 	}
