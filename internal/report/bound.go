@@ -25,6 +25,9 @@ func Bound(r *bound.Result, rows *quality.Report, model, target string) *Page {
 		Remarks:  matched(r.Measurement),
 		Sections: []Section{curves(r)},
 	}
+	if r.Estimate != nil {
+		p.Figures = append(p.Figures, Figure{"Estimate", distance(r.Estimate.Theorem), "Theorem 1 with L_s from a search: no guarantee"})
+	}
 	if r.Coupled != nil {
 		p.Figures = append(p.Figures, Figure{"Coupled", within(*r.Coupled, r.Coupling.Error), "a bound from solves with the same noise; it needs no L_s"})
 	}
@@ -60,7 +63,7 @@ func boundDetails(r *bound.Result) []Figure {
 	if r.Corollary == nil {
 		score += ", with the denoising loss for b"
 	}
-	if r.Terms.Score > 0 {
+	if r.Terms.Score > 0 && r.Estimate == nil {
 		score += "; most of it near σ = " + number(r.Curves.Sigma[slices.Index(r.Curves.Share, slices.Max(r.Curves.Share))], 2)
 	}
 	details := []Figure{
@@ -90,7 +93,10 @@ func apply(values []float64, f func(float64) float64) []float64 {
 }
 
 func curves(r *bound.Result) Section {
-	c := r.Curves
+	c, certainty := r.Curves, r.Certainty
+	if r.Estimate != nil { // a loose proof would hide where the model needs work
+		c, certainty = r.Estimate.Curves, bound.Estimated
+	}
 	sigmas := apply(c.Sigma, math.Log10)
 	x := decades(sigmas[0], sigmas[len(sigmas)-1])
 	for i := range x.ticks {
@@ -131,7 +137,7 @@ func curves(r *bound.Result) Section {
 			number(c.T[0], 2), number(c.T[len(c.T)-1], 3), r.Process),
 		Charts: []Chart{
 			logChart("b(t)", b, apply(c.B, math.Log10)),
-			chart("L_s(t)", string(r.Certainty), lipschitz, signed),
+			chart("L_s(t)", string(certainty), lipschitz, signed),
 			logChart("I(t)", "growth of an error", apply(c.LogI, toTen)),
 			logChart("g² I √b", "the integrand", apply(c.LogIntegrand, toTen)),
 			chart("Share", "of the score error, at each level", c.Share, shares(slices.Max(c.Share))),

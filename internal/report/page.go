@@ -34,6 +34,12 @@ type Page struct {
 // A Figure is a number and what it means.
 type Figure struct{ Label, Value, Note string }
 
+// Parts returns the value, and its margin of error if it has one.
+func (f Figure) Parts() [2]string {
+	value, _, _ := strings.Cut(f.Value, " ±")
+	return [2]string{value, f.Value[len(value):]}
+}
+
 // A Section is a group of charts.
 type Section struct {
 	Title, Text string

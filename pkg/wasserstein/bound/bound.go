@@ -89,7 +89,15 @@ func Compute(ctx context.Context, m model.Model, o Options) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	return j.result(ctx, levels, paths)
+	r, err := j.result(ctx, levels, paths)
+	if err != nil || r.Certainty != Certified || r.Vacuous == "" {
+		return r, err
+	}
+	j.lipschitz = nil
+	if levels, err = j.survey(ctx); err != nil {
+		return nil, err
+	}
+	return r, j.addEstimate(r, levels, paths)
 }
 
 func (j *job) prepare(ctx context.Context, m model.Model) (err error) {

@@ -192,6 +192,19 @@ func TestASearchFindsWhatIsProvedAndSaysEstimated(t *testing.T) {
 	}
 }
 
+// loose proves far too large an L_s, as a product of spectral norms does.
+type loose struct{ *mixture.Model }
+
+func (loose) ScoreLipschitz(sigma float64) float64 { return 5 / (1 + sigma*sigma) }
+
+func TestALooseProofGetsAnEstimateBesideIt(t *testing.T) {
+	r := compute(t, loose{normal(t, 1, 0.5)}, Options{Truth: normal(t, 1, 0), Rows: 32, Solver: solver.Request{Grid: "karras"}})
+	if r.Certainty != Certified || r.Vacuous == "" || r.Estimate == nil {
+		t.Fatalf("%s, vacuous %q, estimate %v", r.Certainty, r.Vacuous, r.Estimate)
+	}
+	near(t, "the estimate", r.Estimate.Theorem, 0.5, 0.01)
+}
+
 func TestTheProcessOnlyNamesTheTimes(t *testing.T) {
 	for _, process := range diffusion.Processes() {
 		r := compute(t, normal(t, 4, 1), Options{Truth: normal(t, 4, 0), Rows: 32, Solver: solver.Request{Process: process, Grid: "karras"}})
