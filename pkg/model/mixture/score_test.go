@@ -20,7 +20,7 @@ func TestScoreIsTheGradientOfGonumsDensity(t *testing.T) {
 	const sigma = 0.4
 	info := m.Info()
 	logDensity := func(x []float64) float64 {
-		sum, noise := 0.0, math.Pow(sigma*info.Scale, 2)
+		sum, noise := 0.0, sigma*sigma*info.Scale*info.Scale
 		for k, c := range p.Covariances {
 			normal, _ := distmv.NewNormal(p.Means[k], mat.NewSymDense(2, []float64{c[0] + noise, c[1], c[2], c[3] + noise}), nil)
 			sum += p.Weights[k] * normal.Prob(floats.AddScaledTo(make([]float64, 2), info.Shift, info.Scale, x))
