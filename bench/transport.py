@@ -16,11 +16,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
+import ot
 from numpy.typing import NDArray
-
-os.environ.update({f"POT_BACKEND_DISABLE_{name}": "1" for name in ("PYTORCH", "JAX")})
-
-import ot  # noqa: E402  (it reads those variables)
 
 Points = NDArray[np.float64]
 random = np.random.default_rng(0)

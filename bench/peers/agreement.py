@@ -1,6 +1,6 @@
-"""Check `ebb compare` against the outside judge, on each table of bench/peers/table_quality.py.
+"""Check `ebb compare` against the outside judge, on each table of table_quality.py.
 
-    bench/peers/python bench/agreement.py
+    bench/peers/python bench/peers/agreement.py
 
 The rows to judge are the held-out ones with a column shuffled, and some copies
 of training rows. `ebb` must be on the path, and EBB_SHARED set.
@@ -14,7 +14,7 @@ import warnings
 from pathlib import Path
 
 import pandas as pd
-from peers import table_quality as judge
+import table_quality as judge
 
 
 def check(name: str, folder: Path) -> bool:
@@ -38,7 +38,7 @@ def check(name: str, folder: Path) -> bool:
 def main() -> None:
     warnings.simplefilter("ignore")
     with tempfile.TemporaryDirectory() as folder:
-        if not all([check(name, Path(folder)) for name in ("magic", "adult", "shoppers")]):
+        if not all(check(name, Path(folder)) for name in ("magic", "adult", "shoppers")):
             sys.exit("the figures differ")
 
 
