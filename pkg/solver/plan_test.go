@@ -6,6 +6,7 @@ import (
 	"errors"
 	"math"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -155,6 +156,17 @@ func FuzzPlan(f *testing.F) {
 			_ = p.Run(t.Context(), bell, x, 1, 0, func(Snapshot) {})
 		}
 	})
+}
+
+func BenchmarkFit(b *testing.B) {
+	info, d := open(b, mixture.Ring8())
+	for _, steps := range []int{48, 6, 16} {
+		b.Run(strconv.Itoa(steps), func(b *testing.B) {
+			for b.Loop() {
+				mustFit(b, Request{Steps: steps}, info, d)
+			}
+		})
+	}
 }
 
 func BenchmarkRing8(b *testing.B) {

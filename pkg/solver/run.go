@@ -32,7 +32,8 @@ func (e *NonFiniteError) Error() string {
 	return fmt.Sprintf("row %d is not finite after step %d of %d", e.Row, e.Step, e.Steps)
 }
 
-// Increments fills z with the standard normal values that drive a step.
+// Increments fills z with the standard normal values that drive a step. Grids
+// share a Brownian path if theirs are its scaled increments in τ = 1/σ².
 type Increments func(z diffusion.Batch, step int)
 
 // Run takes the started rows of x, numbered from firstRow, through every step,

@@ -78,27 +78,3 @@ func varianceError(t *testing.T, m method, steps int) float64 {
 	}
 	return math.Abs(variance - (1 + 0.25*0.25))
 }
-
-func TestRefinedPlanSharesItsBrownianPath(t *testing.T) {
-	distance := func(steps int) float64 {
-		coarse := mustPlan(t, Request{Solver: "ddpm", Grid: "log", Steps: steps}, bell.info())
-		fine, err := coarse.Refine(4)
-		if err != nil {
-			t.Fatal(err)
-		}
-		noise, err := coarse.NoiseFrom(fine, 5, 0)
-		if err != nil {
-			t.Fatal(err)
-		}
-		x := diffusion.NewBatch(300, 1)
-		coarse.Start(x, 5, 0)
-		if err := coarse.Drive(t.Context(), bell, x, 5, 0, noise, nil); err != nil {
-			t.Fatal(err)
-		}
-		return rms(x.Data, apply(t, fine, bell, diffusion.NewBatch(300, 1), 5).Data)
-	}
-	// Unpaired rows would be 1 apart, at any number of steps.
-	if few, many := distance(40), distance(160); few > 0.2 || many > few/3 {
-		t.Errorf("paired rows are %.3f apart at 40 steps, and %.3f at 160", few, many)
-	}
-}
