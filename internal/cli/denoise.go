@@ -82,7 +82,7 @@ func (d *denoiseCommand) Run(ctx context.Context, c *console) error {
 
 // correct writes the posterior means and deviations of a column, from the column alone.
 func (d *denoiseCommand) correct(ctx context.Context, c *console) error {
-	out, err := d.outputFlags.open(ctx, c, d.Rows)
+	out, err := d.open(ctx, c, d.Rows)
 	if err != nil {
 		return err
 	}

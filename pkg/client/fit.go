@@ -29,6 +29,6 @@ func fit(ctx context.Context, r Request, ref messages.Model) (solver.Request, er
 			defer closer.Close()
 		}
 	}
-	key := fmt.Sprintf("%s %+v", ref.File, r.Options)
+	key := fmt.Sprintf("%s %+v", ref.File.Hash, r.Options)
 	return r.Grids.Fit(ctx, key, r.Solver, info, denoiser, r.Input.Given)
 }

@@ -12,7 +12,7 @@ import (
 )
 
 const (
-	// maxRefinedSteps is where placing steps by their error has caught up.
+	// maxRefinedSteps limits the work, which grows as the square of the steps.
 	maxRefinedSteps = 16
 
 	refineBudget                   = 6e10 // multiply-adds: about a second
