@@ -84,7 +84,7 @@ func (o *optimiser) follow(g kernel.Matrix, step int) {
 	if step%watchEvery == 0 || step < improveEvery {
 		o.basis.watch(transposed(&o.a, g))
 	}
-	if powerOfTwo := step&(step-1) == 0; step%improveEvery != 0 && !(powerOfTwo && step < 4*improveEvery) {
+	if early := step < 4*improveEvery && step&(step-1) == 0; !early && step%improveEvery != 0 {
 		return
 	}
 	change := o.basis.improve()

@@ -39,7 +39,7 @@ func newRecipe(c *course, rows int, o Options) (recipe, error) {
 	// Rotating costs as much as 2·width/3 more rows in each update. Tables, whose
 	// inputs differ widely in scale, are always worth it.
 	r.rotate = !c.codec.IsPoints() || r.Minibatch >= 3*r.Width
-	r.rate = 0.005 * min(1, 128/float64(r.Width))
+	r.rate = float64(0.005 * min(1, 128/float64(r.Width)))
 	if !c.codec.IsPoints() {
 		// There is no weight decay: it, and dropout less so, makes rare values rarer.
 		if rows < 5000 {

@@ -54,7 +54,8 @@ func (w *watch) look(step int) bool {
 	} else {
 		w.late++
 	}
-	w.enough = w.late >= patience && step >= 100
+	// At first the loss has gained too little for a wobble to mean anything.
+	w.enough = w.late >= patience && step >= min(w.Updates/5, 1000)
 	return !math.IsNaN(w.latest) && !math.IsInf(w.latest, 0)
 }
 
