@@ -12,10 +12,10 @@ FLOAT, DOUBLE, INT32, INT64 = TensorProto.FLOAT, TensorProto.DOUBLE, TensorProto
 
 def write(name: str, sample: Port, time: Port, label: Port | None = None, *, apart: bool = False) -> None:
     weights = {
-        "gain": np.float32([1, 2, 3]),
+        "gain": np.array([1, 2, 3], np.float32),
         "per_time": np.float32(0.001),
         "per_class": np.float32(10),
-        "column": np.int64([-1, 1, 1]),
+        "column": np.array([-1, 1, 1], np.int64),
     }
     nodes, terms = [helper.make_node("Mul", [sample[0], "gain"], ["scaled"])], ["scaled"]
     for port, gain in ((time, "per_time"), (label, "per_class")):
