@@ -5,12 +5,8 @@ import (
 	"context"
 	"errors"
 	"io"
-	"runtime"
 	"slices"
 	"sync"
-	"sync/atomic"
-
-	"golang.org/x/sync/errgroup"
 
 	"github.com/ebb-sampler/ebb/internal/raw"
 	"github.com/ebb-sampler/ebb/pkg/model/adapter"
@@ -46,15 +42,12 @@ type session struct {
 	wideMade runner
 }
 
-// cores has an element for each thread that is running pieces.
-var cores = make(chan struct{}, runtime.GOMAXPROCS(0))
-
 func (s *session) open(graph []byte) (err error) {
 	device := gpu.Load()
 	if s.piece = s.batch(); device == nil {
 		s.piece = cmp.Or(s.piece, pieceRows(s.shape))
 		s.wide = sync.OnceValues(func() (_ runner, err error) {
-			s.wideMade, err = newRunner(graph, s.signature, nil, cap(cores))
+			s.wideMade, err = newRunner(graph, s.signature, nil, cores)
 			return s.wideMade, err
 		})
 	}
@@ -84,44 +77,23 @@ func (s *session) Close() (err error) {
 // evaluate is an [adapter.Network].
 func (s *session) evaluate(ctx context.Context, dst []float32, in adapter.Input) (err error) {
 	r, piece, dim := s.narrow, cmp.Or(s.piece, in.Rows), len(in.X)/in.Rows
-	if s.wide != nil && 2*((in.Rows-1)/piece+1) <= cap(cores) {
+	if s.wide != nil && 2*pieces(in.Rows, piece) <= cores {
 		if r, err = s.wide(); err != nil {
 			return err
 		}
 		piece = cmp.Or(s.batch(), in.Rows)
 	}
-	var next atomic.Int64
-	group, running := errgroup.WithContext(ctx)
-	hiring, enough := context.WithCancel(running)
-	defer enough()
-	work := func() error {
-		defer enough()
-		defer func() { <-cores }()
-		for {
-			i := int(next.Add(int64(piece))) - piece
-			if i >= in.Rows {
-				return nil
-			}
-			j := min(i+piece, in.Rows)
-			part := adapter.Input{Rows: j - i, X: in.X[i*dim : j*dim], Time: in.Time}
-			if in.Labels != nil {
-				part.Labels = in.Labels[i:j]
-			}
-			if err := s.fill(running, r, dst[i*dim:j*dim], part); err != nil {
-				return err
-			}
+	return share(ctx, pieces(in.Rows, piece), func(ctx context.Context, k int) error {
+		i, j := k*piece, min((k+1)*piece, in.Rows)
+		part := adapter.Input{Rows: j - i, X: in.X[i*dim : j*dim], Time: in.Time}
+		if in.Labels != nil {
+			part.Labels = in.Labels[i:j]
 		}
-	}
-	// The call takes each core that comes free while it has pieces left.
-	for workers := 0; workers*piece < in.Rows && hiring.Err() == nil; workers++ {
-		select {
-		case cores <- struct{}{}:
-			group.Go(work)
-		case <-hiring.Done():
-		}
-	}
-	return cmp.Or(group.Wait(), ctx.Err())
+		return s.fill(ctx, r, dst[i*dim:j*dim], part)
+	})
 }
+
+func pieces(rows, piece int) int { return (rows-1)/piece + 1 }
 
 // fill makes a call, after filling it up if the graph has a fixed batch.
 func (s *session) fill(ctx context.Context, r runner, dst []float32, in adapter.Input) error {
