@@ -1,5 +1,6 @@
 # docker compose up --build --scale scorer=8
 # ebb sample ring8 --nats nats://127.0.0.1:4222
+# The dashboard is at http://127.0.0.1:4280/
 
 x-stage: &stage
   build: .
@@ -52,6 +53,12 @@ services:
   collector:
     <<: *stage
     command: [collector]
+
+  dashboard:
+    <<: *stage
+    # No key: it is published where NATS is, and NATS has no credentials either.
+    command: [ebb, dashboard, --listen, ":8080", --public]
+    ports: ["127.0.0.1:4280:8080"]
 
 volumes:
   store:

@@ -31,13 +31,14 @@ type grammar struct {
 	Compare compareCommand `cmd:"" group:"Quality" help:"Measure how far rows are from a reference."`
 	Bound   boundCommand   `cmd:"" group:"Quality" help:"Bound the distance from a model to its target."`
 
-	Serve  serveCommand  `cmd:"" group:"Clusters" help:"Run a whole cluster in one process, which more workers can join."`
-	Jobs   jobsCommand   `cmd:"" group:"Clusters" help:"List a cluster's jobs and workers."`
-	Watch  watchCommand  `cmd:"" group:"Clusters" help:"Print a job's rows as they finish."`
-	Fetch  fetchCommand  `cmd:"" group:"Clusters" help:"Collect all of a job's rows."`
-	Cancel cancelCommand `cmd:"" group:"Clusters" help:"Stop jobs."`
-	Rm     rmCommand     `cmd:"" group:"Clusters" help:"Stop jobs, and delete them with their rows."`
-	Load   loadCommand   `cmd:"" group:"Clusters" help:"Put a cluster under load, and report how it copes."`
+	Serve     serveCommand     `cmd:"" group:"Clusters" help:"Run a whole cluster in one process, which more workers can join."`
+	Dashboard dashboardCommand `cmd:"" group:"Clusters" help:"Show a cluster's workers, jobs and samples on a live web page."`
+	Jobs      jobsCommand      `cmd:"" group:"Clusters" help:"List a cluster's jobs and workers."`
+	Watch     watchCommand     `cmd:"" group:"Clusters" help:"Print a job's rows as they finish."`
+	Fetch     fetchCommand     `cmd:"" group:"Clusters" help:"Collect all of a job's rows."`
+	Cancel    cancelCommand    `cmd:"" group:"Clusters" help:"Stop jobs."`
+	Rm        rmCommand        `cmd:"" group:"Clusters" help:"Stop jobs, and delete them with their rows."`
+	Load      loadCommand      `cmd:"" group:"Clusters" help:"Put a cluster under load, and report how it copes."`
 
 	Version versionCommand `cmd:"" help:"Print the version and the kernel in use."`
 }

@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"strconv"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/ebb-sampler/ebb/internal/broker"
 	"github.com/ebb-sampler/ebb/internal/command"
 	"github.com/ebb-sampler/ebb/internal/daemon"
@@ -15,12 +17,14 @@ import (
 )
 
 type serveCommand struct {
-	Listen   string `env:"EBB_LISTEN" default:"127.0.0.1:4222" placeholder:"HOST:PORT" help:"Address of the NATS server (default ${default}). Beyond loopback it needs a token."`
-	Token    string `name:"nats-token" env:"EBB_NATS_TOKEN" placeholder:"TOKEN" help:"Token that clients and workers must give. The variable keeps it out of process lists."`
-	TLSCert  string `name:"tls-cert" env:"EBB_TLS_CERT" and:"tls" placeholder:"FILE" help:"Certificate for TLS, in PEM."`
-	TLSKey   string `name:"tls-key" env:"EBB_TLS_KEY" and:"tls" placeholder:"FILE" help:"Key of that certificate."`
-	Store    string `env:"EBB_STORE" placeholder:"DIR" help:"Folder for jobs, models and rows. The default is ebb/store-PORT in the user's cache folder."`
-	MaxStore count  `env:"EBB_MAX_STORE" placeholder:"MB" help:"Megabytes that the store may take. The default is three quarters of the free disk."`
+	Listen      string         `env:"EBB_LISTEN" default:"127.0.0.1:4222" placeholder:"HOST:PORT" help:"Address of the NATS server (default ${default}). Beyond loopback it needs a token."`
+	Token       string         `name:"nats-token" env:"EBB_NATS_TOKEN" placeholder:"TOKEN" help:"Token that clients and workers must give. The variable keeps it out of process lists."`
+	TLSCert     string         `name:"tls-cert" env:"EBB_TLS_CERT" and:"tls" placeholder:"FILE" help:"Certificate for TLS, in PEM."`
+	TLSKey      string         `name:"tls-key" env:"EBB_TLS_KEY" and:"tls" placeholder:"FILE" help:"Key of that certificate."`
+	Store       string         `env:"EBB_STORE" placeholder:"DIR" help:"Folder for jobs, models and rows. The default is ebb/store-PORT in the user's cache folder."`
+	MaxStore    count          `env:"EBB_MAX_STORE" placeholder:"MB" help:"Megabytes that the store may take. The default is three quarters of the free disk."`
+	NoDashboard bool           `group:"Dashboard" help:"Serve no dashboard."`
+	Dashboard   dashboardFlags `embed:"" prefix:"dashboard-" group:"Dashboard"`
 	daemon.Flags
 	daemon.ModelFlags
 }
@@ -54,8 +58,18 @@ func (s *serveCommand) Run(ctx context.Context, c *console) error {
 		return err
 	}
 	defer conn.Close()
+
+	group, ctx := errgroup.WithContext(ctx)
+	if !s.NoDashboard {
+		serve, err := s.Dashboard.open(conn, s.Token != "", options.Log)
+		if err != nil {
+			return err
+		}
+		group.Go(func() error { return serve(ctx) })
+	}
 	options.Log.Info("serving", "nats", server.URL(), "store", settings.StoreDir)
-	return s.Flags.Run(ctx, conn, options.Log, stages.All(conn, models, options)...)
+	group.Go(func() error { return s.Flags.Run(ctx, conn, options.Log, stages.All(conn, models, options)...) })
+	return group.Wait()
 }
 
 func (s *serveCommand) server() (broker.ServerOptions, error) {

@@ -76,7 +76,7 @@ func (t *traceOutput) record(ctx context.Context, job *client.Job, request clien
 	}
 	ctx, fail := context.WithCancelCause(ctx)
 	defer fail(nil)
-	err = job.Trace(ctx, rows, func(s solver.Snapshot) {
+	_, err = job.Trace(ctx, rows, func(s solver.Snapshot) {
 		var block []float64
 		for i := range rows {
 			block = append(block, float64(request.FirstRow+uint64(i)), float64(s.Step), s.Sigma, s.Time)

@@ -105,7 +105,7 @@ func (t Test) Run(ctx context.Context, p Pattern) (Result, error) {
 		Pattern: p, Seconds: seconds, Jobs: len(sum.completion), Errors: sum.errors, Causes: sum.causes,
 		SamplesPerSecond: float64(sum.rows.Load()) / seconds,
 		FirstRow:         latency(sum.firstRow), Completion: latency(sum.completion),
-		Usage: usage(before, after, seconds),
+		Usage: UsageOf(before, after, seconds),
 	}, err
 }
 

@@ -18,8 +18,8 @@ type Usage struct {
 	Bottleneck string `json:"bottleneck"`
 }
 
-// usage compares the workers' counters at the two ends of a period.
-func usage(before, after []messages.Worker, seconds float64) Usage {
+// UsageOf compares the workers' counters at the two ends of a period.
+func UsageOf(before, after []messages.Worker, seconds float64) Usage {
 	busy, slots := map[messages.Stage]float64{}, map[messages.Stage]float64{}
 	for _, w := range after {
 		busy[w.Stage] += w.Load.BusySeconds

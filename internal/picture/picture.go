@@ -36,6 +36,12 @@ func layoutOf(s *table.Schema) (layout, error) {
 	return layout{}, fmt.Errorf("PNG needs images of height × width, with 1 or 3 channels first or last, and these rows %s", rows)
 }
 
+// CanDraw reports whether rows of a schema are images.
+func CanDraw(s *table.Schema) bool {
+	_, err := layoutOf(s)
+	return err == nil
+}
+
 // A canvas is an image of 8-bit grey or opaque colour.
 type canvas struct {
 	image.Image

@@ -35,26 +35,27 @@ func (c *Client) Denoiser(ctx context.Context, m model.Model, o model.Options) (
 // Trace calls visit at every step of the job's first rows. Rows do not depend
 // on their batch, so it takes them along the job's plan again, against the
 // cluster's scorers, and sees exactly the states that the job's rows went through.
-func (j *Job) Trace(ctx context.Context, rows int, visit func(solver.Snapshot)) error {
+// It returns the finished rows, in the model's coordinates.
+func (j *Job) Trace(ctx context.Context, rows int, visit func(solver.Snapshot)) (x diffusion.Batch, err error) {
 	b := j.client.broker
 	record, err := b.Job(ctx, j.ID())
 	if err != nil {
-		return named(j.ID(), err)
+		return x, named(j.ID(), err)
 	}
 	if !record.Planned() {
-		return errors.New("the job has no plan yet")
+		return x, errors.New("the job has no plan yet")
 	}
 	var plan messages.Plan
 	if err := b.DecodeBlob(ctx, record.Plan, &plan); err != nil {
-		return fmt.Errorf("the job's plan: %w", err)
+		return x, fmt.Errorf("the job's plan: %w", err)
 	}
-	x, err := b.StartingRows(ctx, record, &plan, record.FirstRow, int(min(uint64(rows), record.Length())))
+	x, err = b.StartingRows(ctx, record, &plan, record.FirstRow, int(min(uint64(rows), record.Length())))
 	if err != nil {
-		return err
+		return x, err
 	}
 	_, pool, err := j.client.scorers()
 	if err != nil {
-		return err
+		return x, err
 	}
-	return plan.Steps.Run(ctx, pool.Denoiser(record.Model, nil), x, record.Seed, record.FirstRow, visit)
+	return x, plan.Steps.Run(ctx, pool.Denoiser(record.Model, nil), x, record.Seed, record.FirstRow, visit)
 }

@@ -1,0 +1,72 @@
+// The diagram of the four stages, and the headline above it.
+
+import { drawLines } from "./charts.js";
+import { bar, counted, find, make, part, short } from "./dom.js";
+
+/** @import {Cluster, Stage} from "./api.js" */
+
+const maxSquares = 120;
+
+/** @type {number[]} Rows a second, over the last minute. */
+let rates = [];
+
+/** @param {Cluster} cluster */
+export function showPipeline(cluster) {
+  const [noiser, integrator, scorer, collector] = cluster.stages;
+  /** @type {(stage: Stage, unit: string) => HTMLElement} */
+  const box = (stage, unit) => stageBox(stage, unit, stage.name === cluster.bottleneck);
+  part("pipeline").replaceChildren(
+    box(noiser, "rows/s"),
+    link("→", "noise", noiser),
+    make("div", "loop", box(integrator, "rows/s"), link("⇄", "steps", scorer), box(scorer, "scores/s")),
+    link("→", "data", integrator),
+    box(collector, "rows/s"),
+  );
+
+  rates = [...rates.slice(-59), collector.rate];
+  drawLines(find("history", HTMLCanvasElement), { first: rates });
+  part("rate").textContent = short(Math.round(collector.rate));
+}
+
+/**
+ * Says in a sentence how the cluster is doing.
+ * @param {Cluster} cluster
+ */
+export function verdict({ stages, bottleneck, jobs }) {
+  const absent = stages.filter((stage) => stage.workers.length === 0).map((stage) => stage.name);
+  if (absent.length > 0) return `No ${absent.join(" or ")} is running`;
+  if (!jobs.some((job) => job.state === "running")) return "Ready for work";
+  return bottleneck === "none" ? "Every stage has time to spare" : `The ${bottleneck}s set the pace: add more to go faster`;
+}
+
+/**
+ * @param {Stage} stage
+ * @param {string} unit
+ * @param {boolean} limiting
+ */
+function stageBox({ name, workers, busy, rate, backlog }, unit, limiting) {
+  const squares = workers.slice(0, maxSquares).map((worker) => {
+    const square = make("i", "");
+    square.style.setProperty("--busy", String(worker.busy));
+    square.title = `${worker.host}: ${counted(worker.slots, "slot")}, ${Math.round(100 * worker.busy)}% busy`;
+    return square;
+  });
+  const slots = workers.reduce((sum, worker) => sum + worker.slots, 0);
+  const mark = workers.length === 0 ? "absent" : limiting ? "bottleneck" : "";
+  return make("div", `card stage ${mark}`,
+    make("div", "spread", make("h3", "", name), make("span", "note tag", mark)),
+    make("div", "spread", make("p", "", make("b", "", short(Math.round(rate))), make("span", "note", ` ${unit}`)), make("div", "workers", ...squares)),
+    bar(busy),
+    make("div", "spread note",
+      make("span", "", `${Math.round(100 * busy)}% busy · backlog ${short(backlog)}`),
+      make("span", "", `${counted(workers.length, "worker")}, ${counted(slots, "slot")}`)));
+}
+
+/**
+ * @param {string} arrow
+ * @param {string} cargo
+ * @param {Stage} source
+ */
+function link(arrow, cargo, source) {
+  return make("div", source.rate > 0 ? "link flowing" : "link", arrow, make("small", "", cargo));
+}
