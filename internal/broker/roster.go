@@ -15,6 +15,8 @@ import (
 const (
 	// AnnounceEvery is how often a worker announces itself.
 	AnnounceEvery = time.Second
+	// RollCallTime is how long workers get to answer a roll call.
+	RollCallTime = 250 * time.Millisecond
 	// presumedDead is how long a worker may be silent and still be listed.
 	presumedDead = 3 * AnnounceEvery
 )

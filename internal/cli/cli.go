@@ -40,7 +40,8 @@ type grammar struct {
 	Rm        rmCommand        `cmd:"" group:"Clusters" help:"Stop jobs, and delete them with their rows."`
 	Load      loadCommand      `cmd:"" group:"Clusters" help:"Put a cluster under load, and report how it copes."`
 
-	Version versionCommand `cmd:"" help:"Print the version and the kernel in use."`
+	Completion completionCommand `cmd:"" help:"Print the line that makes a shell complete commands and flags."`
+	Version    versionCommand    `cmd:"" help:"Print the version and the kernel in use."`
 }
 
 // Run runs the ebb command and returns its exit status.

@@ -7,10 +7,11 @@ import (
 	"strings"
 
 	"github.com/ebb-sampler/ebb/internal/picture"
+	"github.com/ebb-sampler/ebb/internal/plot"
 	"github.com/ebb-sampler/ebb/pkg/table"
 )
 
-// png is the format of images: a contact sheet, or a folder of them.
+// png is the format of images: a contact sheet, or a folder of them. Other rows are plotted.
 const png table.Format = "png"
 
 // wantsFolder reports whether the output's name ends in a slash.
@@ -31,6 +32,8 @@ func (o *output) newWriter(w io.Writer, schema *table.Schema, rows int64) (table
 	switch {
 	case o.folder != nil:
 		return picture.NewFolder(o.folder.WriteFile, schema, o.pixels)
+	case o.format == png && !picture.CanDraw(schema) && o.pixels == (picture.Range{}):
+		return plot.NewWriter(w, schema)
 	case o.format == png:
 		return picture.NewSheet(w, schema, rows, o.pixels)
 	}

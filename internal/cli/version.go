@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"fmt"
 	"runtime"
 	"runtime/debug"
@@ -8,6 +9,9 @@ import (
 	"github.com/ebb-sampler/ebb/internal/kernel"
 	"github.com/ebb-sampler/ebb/pkg/solver"
 )
+
+// release is set by the linker in an archive. Otherwise Go knows the version.
+var release string
 
 type versionCommand struct{}
 
@@ -19,6 +23,6 @@ func (versionCommand) Run(c *console) error {
 		version = build.Main.Version
 	}
 	_, err := fmt.Fprintf(c.stdout, "ebb %s, numerics %d, kernel %s, %s/%s\n",
-		version, solver.Numerics, kernel.Path(), runtime.GOOS, runtime.GOARCH)
+		cmp.Or(release, version), solver.Numerics, kernel.Path(), runtime.GOOS, runtime.GOARCH)
 	return err
 }

@@ -13,6 +13,7 @@ import (
 	"syscall"
 
 	"github.com/alecthomas/kong"
+	"github.com/willabides/kongplete"
 
 	"github.com/ebb-sampler/ebb/internal/kernel"
 )
@@ -55,6 +56,9 @@ func (p Program) Run(ctx context.Context, args []string) int {
 		kong.Name(p.Name), kong.Description(p.Description), kong.Writers(p.Stdout, p.Stderr),
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true, WrapUpperBound: 110}),
 		kong.Exit(func(int) { helped = true }), kong.BindTo(ctx, (*context.Context)(nil)))...)
+	if kongplete.Complete(parser); helped { // a shell asked for completions
+		return OK
+	}
 	parsed, err := parser.Parse(args)
 	switch {
 	case helped:

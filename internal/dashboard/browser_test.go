@@ -133,7 +133,7 @@ func TestFullBrowser(t *testing.T) {
 	b.await(`says("#level", "step 0/")`)
 	b.do(chromedp.Click(chromedp.CSS("#play")))
 	b.await(`says("#level", "step 48/48 · σ 0") && says("#play", "Play")`)
-	b.run(`set("#step", 26, "input")`)
+	b.run(`set("#step", 24, "input")`)
 	b.look("points")
 
 	if got := b.text(`[document.title, document.querySelectorAll("img[src=x]").length, ...faults]`); got != "Ebb,0" {

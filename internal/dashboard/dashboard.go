@@ -63,7 +63,12 @@ func Serve(ctx context.Context, listener net.Listener, conn *nats.Conn, access A
 	if err != nil {
 		return err
 	}
-	d := &dashboard{client: c, broker: b}
+	roster, err := b.Roster()
+	if err != nil {
+		return err
+	}
+	defer roster.Close()
+	d := &dashboard{client: c, broker: b, monitor: monitor{broker: b, roster: roster}}
 	server := &http.Server{
 		Handler: d.routes(access), BaseContext: func(net.Listener) context.Context { return ctx },
 		ReadHeaderTimeout: 5 * time.Second, IdleTimeout: time.Minute,
@@ -80,7 +85,7 @@ func (d *dashboard) routes(access Access) http.Handler {
 	private := http.NewServeMux()
 	private.Handle("GET /", http.FileServerFS(page))
 	private.Handle("GET /api/cluster", d.api(answerWithin, func(r *http.Request) (any, error) {
-		return d.monitor.look(r.Context(), d.client)
+		return d.monitor.look(r.Context())
 	}))
 	private.Handle("GET /api/jobs/{id}", d.api(answerWithin, d.ofJob((*view).describe)))
 	private.Handle("GET /api/jobs/{id}/samples", d.api(answerWithin, d.ofJob((*view).samples)))

@@ -7,8 +7,8 @@ import (
 	"sync"
 	"time"
 
+	"github.com/ebb-sampler/ebb/internal/broker"
 	"github.com/ebb-sampler/ebb/internal/load"
-	"github.com/ebb-sampler/ebb/pkg/client"
 	"github.com/ebb-sampler/ebb/pkg/messages"
 )
 
@@ -31,7 +31,7 @@ type stage struct {
 	Name    messages.Stage `json:"name"`
 	Workers []worker       `json:"workers"`
 	Busy    float64        `json:"busy"`
-	Rate    float64        `json:"rate"` // rows a second; a scorer counts a row at every step
+	Rate    float64        `json:"rate"` // rows a second
 	Backlog int64          `json:"backlog"`
 }
 
@@ -63,13 +63,16 @@ type reading struct {
 
 // A monitor turns readings into rates.
 type monitor struct {
+	broker *broker.Broker
+	roster *broker.Roster // which keeps a worker that is too busy to answer in time
+
 	mu       sync.Mutex
 	pace     pace
 	readings []reading // of the last period
 	latest   *cluster
 }
 
-func (m *monitor) look(ctx context.Context, c *client.Client) (*cluster, error) {
+func (m *monitor) look(ctx context.Context) (*cluster, error) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	if !m.pace.due() {
@@ -79,12 +82,14 @@ func (m *monitor) look(ctx context.Context, c *client.Client) (*cluster, error) 
 	var listed time.Time
 	for range max(1, 2-len(m.readings)) { // a rate needs two
 		r := reading{at: time.Now()}
-		var err error
-		if r.workers, err = c.Workers(ctx); err != nil {
+		// After a roll call the counters are all of one moment.
+		err := cmp.Or(m.broker.Conn.Publish(messages.RollCall, nil), broker.Sleep(ctx, broker.RollCallTime))
+		if err != nil {
 			return nil, err
 		}
+		r.workers, _ = m.roster.Workers()
 		listed = time.Now()
-		if r.jobs, err = c.Jobs(ctx); err != nil {
+		if r.jobs, err = m.broker.Jobs(ctx); err != nil {
 			return nil, err
 		}
 		m.readings = append(m.readings, r)
@@ -98,7 +103,7 @@ func (m *monitor) look(ctx context.Context, c *client.Client) (*cluster, error) 
 func compare(readings []reading) *cluster {
 	before, now := readings[0], readings[len(readings)-1]
 	seconds := now.at.Sub(before.at).Seconds()
-	// A worker that missed the first roll call has no rate yet, whatever its counters say.
+	// A worker that was not in the first reading has no rate yet, whatever its counters say.
 	earlier := map[string]messages.Worker{}
 	for _, w := range slices.Concat(now.workers, before.workers) {
 		earlier[w.ID] = w

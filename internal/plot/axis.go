@@ -75,12 +75,12 @@ func NewAxis(c *table.Column, cells []float64, bins int) *Axis {
 	}
 	low, high := usualRange(cells)
 	margin := float64((high - low) * 0.04)
-	if high-low < 1e-290 || high-margin == high {
+	if margin < 1e-290 || margin < math.Abs(high)*1e-15 {
 		margin = max(1, c.Step(), math.Abs(low)/10)
 	}
 	low, high = low-margin, high+margin
 	a := &Axis{Name: Clip(c.Name), Bins: bins, low: low, width: (high - low) / float64(bins)}
-	if step := c.Step(); step > a.width/50 {
+	if step := c.Step(); step > a.width/50 && max(-low, high) < step*1e15 {
 		first := math.Ceil(low / step)
 		values := max(1, math.Floor(high/step)-first+1)
 		each := math.Ceil(values / float64(bins))
@@ -129,7 +129,7 @@ func (a *Axis) ticks(c *table.Column) []Tick {
 	step := unit * RoundStep(max(length/most, c.Step())/unit)
 	ticks := []Tick{}
 	for i := 0.0; i <= most; i++ {
-		v := (math.Ceil(a.low/step) + i) * step
+		v := float64((math.Ceil(a.low/step) + i) * step)
 		if at := a.Place(v); at >= 0 && at <= 1 {
 			text := strconv.FormatFloat(v+0, 'g', 10, 64)
 			if c.Kind == table.Date {

@@ -103,7 +103,7 @@ func curves(r *bound.Result) Section {
 		x.ticks[i].text = "σ=" + x.ticks[i].text
 	}
 	chart := func(title, note string, values []float64, y axis) Chart {
-		p := newPlot(title, note, x, y)
+		p := newDrawing(title, note, x, y)
 		p.draw("line", 0, sigmas, values)
 		return p.Chart
 	}

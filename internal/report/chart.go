@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"math"
 	"strings"
+
+	"github.com/ebb-sampler/ebb/internal/plot"
 )
 
 // The edges of the plotting area, within a chart of 300 by 200.
@@ -51,13 +53,7 @@ func linear(low, high, minStep float64, spell func(float64) string) axis {
 		low, high = low-margin, low+margin
 	}
 	a := axis{low: low, high: high}
-	rough := max((high-low)/5, minStep)
-	step := math.Pow(10, math.Floor(math.Log10(rough)))
-	for _, factor := range []float64{2, 2.5, 2} {
-		if step < rough {
-			step *= factor
-		}
-	}
+	step := plot.RoundStep(max((high-low)/5, minStep))
 	for k := range 6 {
 		if at := (math.Ceil(low/step)+float64(k))*step + 0; at <= high {
 			a.ticks = append(a.ticks, tick{at, spell(at)})
@@ -86,14 +82,14 @@ func decades(low, high float64) axis {
 	})
 }
 
-// A plot draws on a chart in the units of two axes.
-type plot struct {
+// A drawing draws on a chart in the units of two axes.
+type drawing struct {
 	Chart
 	x, y axis
 }
 
-func newPlot(title, note string, x, y axis) *plot {
-	p := &plot{Chart: Chart{Title: title, Note: note}, x: x, y: y}
+func newDrawing(title, note string, x, y axis) *drawing {
+	p := &drawing{Chart: Chart{Title: title, Note: note}, x: x, y: y}
 	for _, t := range x.ticks {
 		at := int(x.place(t.at, left, right) + 0.5)
 		p.rule(at, top, at, bottom)
@@ -120,7 +116,7 @@ func (c *Chart) label(x, y int, anchor, text string, room int) {
 }
 
 // draw adds a line through the points, the "area" under it, or "dots". It skips NaN.
-func (p *plot) draw(kind string, colour int, xs, ys []float64) {
+func (p *drawing) draw(kind string, colour int, xs, ys []float64) {
 	var path strings.Builder
 	for i, x := range xs {
 		format := "L%.1f %.1f"

@@ -60,7 +60,7 @@ func marginal(c quality.Column) Chart {
 		note = fmt.Sprintf("blank %.0f%% | %.0f%% · %s", 100*c.Blanks[0], 100*c.Blanks[1], note)
 	}
 	highest := max(slices.Max(c.Shares[0]), slices.Max(c.Shares[1]))
-	p := newPlot(title, note, columnAxis(c), shares(highest))
+	p := newDrawing(title, note, columnAxis(c), shares(highest))
 	for side, shares := range c.Shares {
 		xs, ys := []float64{c.Low}, []float64{0}
 		width := (c.High - c.Low) / float64(len(shares))
@@ -135,7 +135,7 @@ func scatter(x, y quality.Column, trend float64) Chart {
 	if len(x.Levels) > len(y.Levels) { // the names of levels have more room at the side
 		x, y = y, x
 	}
-	p := newPlot(clip(y.Name, 40)+" by "+clip(x.Name, 40), percent(trend), columnAxis(x), columnAxis(y))
+	p := newDrawing(clip(y.Name, 40)+" by "+clip(x.Name, 40), percent(trend), columnAxis(x), columnAxis(y))
 	n := min(len(x.Sample[0]), len(x.Sample[1]))
 	for side := range 2 {
 		// Levels of the two sides lie next to each other, where they can be told apart.

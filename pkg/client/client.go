@@ -14,7 +14,6 @@ import (
 	"fmt"
 	"sync"
 	"sync/atomic"
-	"time"
 
 	"github.com/nats-io/nats.go"
 
@@ -77,9 +76,6 @@ func (c *Client) scorers() (*broker.Roster, *scoring.Pool, error) {
 	return c.roster, c.pool, nil
 }
 
-// rollCallTime is how long workers get to answer a roll call.
-const rollCallTime = 250 * time.Millisecond
-
 // Workers calls the roll, and returns the workers that are alive.
 func (c *Client) Workers(ctx context.Context) ([]messages.Worker, error) {
 	roster, err := c.broker.Roster()
@@ -87,7 +83,7 @@ func (c *Client) Workers(ctx context.Context) ([]messages.Worker, error) {
 		return nil, err
 	}
 	defer roster.Close()
-	err = broker.Sleep(ctx, rollCallTime)
+	err = broker.Sleep(ctx, broker.RollCallTime)
 	workers, _ := roster.Workers()
 	return workers, err
 }

@@ -26,7 +26,7 @@ func (c *Client) Served(ctx context.Context, name, fingerprint string, onWait fu
 		return nil, err
 	}
 	for told := ""; ; {
-		if err := broker.Sleep(ctx, rollCallTime); err != nil {
+		if err := broker.Sleep(ctx, broker.RollCallTime); err != nil {
 			return nil, err
 		}
 		workers, _ := roster.Workers()

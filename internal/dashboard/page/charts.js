@@ -142,7 +142,7 @@ export function drawLines(canvas, series) {
   pen.lineWidth = 1.6;
   pen.lineJoin = "round";
   for (const [name, values] of Object.entries(series)) {
-    const points = values.map((value, i) => [width - 4 - ((width - 8) * (values.length - 1 - i)) / Math.max(9, values.length - 1), height - 3 - ((height - 7) * value) / most]);
+    const points = values.map((value, i) => [width - 4 - ((width - 8) * (values.length - 1 - i)) / Math.max(1, values.length - 1), height - 3 - ((height - 7) * value) / most]);
     const [x, y] = points[points.length - 1];
     pen.strokeStyle = pen.fillStyle = colour(name);
     pen.beginPath();

@@ -13,14 +13,14 @@ let rates = [];
 /** @param {Cluster} cluster */
 export function showPipeline(cluster) {
   const [noiser, integrator, scorer, collector] = cluster.stages;
-  /** @type {(stage: Stage, unit: string) => HTMLElement} */
-  const box = (stage, unit) => stageBox(stage, unit, stage.name === cluster.bottleneck);
+  /** @type {(stage: Stage) => HTMLElement} */
+  const box = (stage) => stageBox(stage, stage.name === cluster.bottleneck);
   part("pipeline").replaceChildren(
-    box(noiser, "rows/s"),
+    box(noiser),
     link("→", "noise", noiser),
-    make("div", "loop", box(integrator, "rows/s"), link("⇄", "steps", scorer), box(scorer, "scores/s")),
+    make("div", "loop", box(integrator), link("⇄", "steps", scorer), box(scorer)),
     link("→", "data", integrator),
-    box(collector, "rows/s"),
+    box(collector),
   );
 
   rates = [...rates.slice(-59), collector.rate];
@@ -41,10 +41,9 @@ export function verdict({ stages, bottleneck, jobs }) {
 
 /**
  * @param {Stage} stage
- * @param {string} unit
  * @param {boolean} limiting
  */
-function stageBox({ name, workers, busy, rate, backlog }, unit, limiting) {
+function stageBox({ name, workers, busy, rate, backlog }, limiting) {
   const squares = workers.slice(0, maxSquares).map((worker) => {
     const square = make("i", "");
     square.style.setProperty("--busy", String(worker.busy));
@@ -55,11 +54,10 @@ function stageBox({ name, workers, busy, rate, backlog }, unit, limiting) {
   const mark = workers.length === 0 ? "absent" : limiting ? "bottleneck" : "";
   return make("div", `card stage ${mark}`,
     make("div", "spread", make("h3", "", name), make("span", "note tag", mark)),
-    make("div", "spread", make("p", "", make("b", "", short(Math.round(rate))), make("span", "note", ` ${unit}`)), make("div", "workers", ...squares)),
+    make("div", "spread", make("p", "", make("b", "", short(Math.round(rate))), make("span", "note", " rows/s")), make("div", "workers", ...squares)),
     bar(busy),
-    make("div", "spread note",
-      make("span", "", `${Math.round(100 * busy)}% busy · backlog ${short(backlog)}`),
-      make("span", "", `${counted(workers.length, "worker")}, ${counted(slots, "slot")}`)));
+    make("p", "note", `${Math.round(100 * busy)}% busy · backlog ${short(backlog)}`),
+    make("p", "note", `${counted(workers.length, "worker")} · ${counted(slots, "slot")}`));
 }
 
 /**
