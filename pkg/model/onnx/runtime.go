@@ -121,7 +121,7 @@ func (r ortRunner) run(ctx context.Context, output tensor, inputs []tensor) erro
 	stop := context.AfterFunc(ctx, func() { terminated <- options.Terminate() })
 	err = r.session.RunWithOptions(values[:len(inputs)], values[len(inputs):], options)
 	if !stop() {
-		<-terminated
+		err = <-terminated // the options must outlive that call
 	}
 	return cmp.Or(ctx.Err(), err, options.Destroy())
 }

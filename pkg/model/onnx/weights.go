@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 
 	"google.golang.org/protobuf/encoding/protowire"
@@ -75,13 +76,18 @@ func selfContained(message []byte, kind string, depth int, values fetch) (rewrit
 	return rewritten, nil
 }
 
-func selfContainedTensor(tensor []byte, values fetch) (rewritten []byte, err error) {
+func selfContainedTensor(tensor []byte, values fetch) ([]byte, error) {
 	external := false
+	var others [][]byte
 	for f, err := range fields(tensor) {
-		if err != nil {
+		switch {
+		case err != nil:
 			return nil, err
+		case f.number == tensorExternal || f.number == tensorLocation:
+			external = external || f.value != 0 || f.content != nil
+		default:
+			others = append(others, f.whole)
 		}
-		external = external || f.number == tensorExternal || f.number == tensorLocation && (f.value != 0 || f.content != nil)
 	}
 	if !external {
 		return nil, nil
@@ -90,12 +96,7 @@ func selfContainedTensor(tensor []byte, values fetch) (rewritten []byte, err err
 	if err != nil {
 		return nil, fmt.Errorf("tensor %.80q: %w", one(tensor, tensorName).content, err)
 	}
-	for f := range fields(tensor) {
-		if f.number != tensorExternal && f.number != tensorLocation {
-			rewritten = append(rewritten, f.whole...)
-		}
-	}
-	return appendField(rewritten, tensorValues, content), nil
+	return appendField(slices.Concat(others...), tensorValues, content), nil
 }
 
 // checkSelfContained reports whether a graph is well formed and names no file.
