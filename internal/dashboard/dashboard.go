@@ -180,5 +180,5 @@ func (p *pace) due() bool { return !time.Now().Before(p.next) }
 // rest puts the next turn off by a multiple of the time since this one began,
 // but by no less than pages wait between requests and no more than they can bear.
 func (p *pace) rest(began time.Time, times time.Duration) {
-	p.next = began.Add(min(max(times*time.Since(began), 800*time.Millisecond), times*100*time.Millisecond))
+	p.next = began.Add(min(max(times*time.Since(began), 800*time.Millisecond), times*300*time.Millisecond))
 }

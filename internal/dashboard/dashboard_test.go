@@ -13,6 +13,7 @@ import (
 
 	"github.com/ebb-sampler/ebb/pkg/client"
 	"github.com/ebb-sampler/ebb/pkg/messages"
+	"github.com/ebb-sampler/ebb/pkg/model/kinds"
 	"github.com/ebb-sampler/ebb/pkg/model/mixture"
 	"github.com/ebb-sampler/ebb/pkg/model/network"
 	"github.com/ebb-sampler/ebb/pkg/solver"
@@ -71,12 +72,12 @@ func TestPoints(t *testing.T) {
 	// Barycentres start at the mean, and end on the particles.
 	scenes := get[[]scene](r, job+"/trace?x=0&y=1")
 	first, last := scenes[0], scenes[len(scenes)-1]
-	if len(scenes) > maxMoments+1 || last.Step != 100 || last.Sigma != 0 || len(last.Particles) != traceRows || !slices.Equal(last.Particles, last.Barycentres) {
-		t.Errorf("%d scenes end at step %d and σ %g, with %d particles", len(scenes), last.Step, last.Sigma, len(last.Particles))
+	if len(scenes) > maxMoments+1 || last.Step != 100 || last.Level != 0 || len(last.Particles) != traceRows || !slices.Equal(last.Particles, last.Barycentres) {
+		t.Errorf("%d scenes end at step %d and σ %g, with %d particles", len(scenes), last.Step, last.Level, len(last.Particles))
 	}
 	for _, p := range first.Barycentres {
 		if q := first.Barycentres[0]; math.Hypot(float64(p[0]-q[0]), float64(p[1]-q[1])) > 20 {
-			t.Fatalf("at σ = %g there are barycentres at %v and %v", first.Sigma, p, q)
+			t.Fatalf("at σ = %g there are barycentres at %v and %v", first.Level, p, q)
 		}
 	}
 
@@ -94,6 +95,19 @@ func TestPoints(t *testing.T) {
 	}
 	if response, _ := r.ask("api/jobs/"+poor+firstColumns, nil); response.StatusCode != 404 {
 		t.Errorf("a removed job: %s", response.Status)
+	}
+}
+
+func TestSpinsAndStateDependentNoise(t *testing.T) {
+	r := newRig(t, Access{})
+	for level, spec := range map[string]string{"t": "cir.yaml", "σ": "sk.yaml"} {
+		m := must(kinds.Open("../../examples/" + spec))
+		job := "jobs/" + r.finish(client.Request{Model: m, Rows: 4, Solver: solver.Request{Steps: 10}})
+		d, s := get[description](r, job), get[samples](r, job+"/samples?x=0&y=0&first=0")
+		scenes := get[[]scene](r, job+"/trace?x=0&y=0")
+		if first := scenes[0]; d.Level != level || s.Rows != 4 || s.Density.Missed != 0 || first.Level <= scenes[10].Level || (first.Barycentres == nil) != (level == "t") {
+			t.Errorf("%s: %+v, %+v, first %+v", spec, d, s.Density, first)
+		}
 	}
 }
 

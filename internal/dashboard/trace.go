@@ -32,7 +32,7 @@ const (
 // A moment is the traced rows at one step, in the user's columns.
 type moment struct {
 	step       int
-	sigma      float64
+	level      float64 // σ, or the time where the noise depends on the state
 	state      *table.Frame
 	barycentre *table.Frame // nil if the model has none
 }
@@ -84,17 +84,17 @@ func (v *view) replayRows(ctx context.Context, rows int) ([]moment, error) {
 		if v.images || !v.schema.IsPoints() { // pixels and cells have a range that the noise would burst
 			shrink = 1 / math.Hypot(1, s.Sigma/info.Unit())
 		}
-		m := moment{step: s.Step, sigma: s.Sigma, state: decode(s.State, s.State.Given, shrink)}
+		m := moment{step: s.Step, level: s.Time, state: decode(s.State, s.State.Given, shrink)}
 		if v.plan.Equation == nil {
-			m.barycentre = decode(s.Barycentre, s.State.Given, 1)
+			m.level, m.barycentre = s.Sigma, decode(s.Barycentre, s.State.Given, 1)
 		}
 		moments = append(moments, m)
 	})
 	if err != nil {
 		return nil, err
 	}
-	end := moment{step: steps, sigma: v.plan.Sigmas[steps] * v.plan.Unit, state: decode(last, last.Given, 1)}
-	if v.plan.Equation == nil && end.sigma == 0 {
+	end := moment{step: steps, level: v.plan.Sigmas[steps] * v.plan.Unit, state: decode(last, last.Given, 1)}
+	if v.plan.Equation == nil && end.level == 0 {
 		end.barycentre = end.state
 	}
 	return append(moments, end), nil
@@ -103,7 +103,7 @@ func (v *view) replayRows(ctx context.Context, rows int) ([]moment, error) {
 // A scene is a moment, ready to draw: as points on two axes, or as images.
 type scene struct {
 	Step  int     `json:"step"`
-	Sigma float64 `json:"sigma"`
+	Level float64 `json:"level"`
 
 	X *plot.Axis `json:"x"`
 	Y *plot.Axis `json:"y"` // nil for one column
@@ -133,7 +133,7 @@ func (v *view) trace(r *http.Request) (any, error) {
 	var pixels picture.Range // which the finished images decide
 	for i, m := range slices.Backward(v.replay) {
 		s := &scenes[i]
-		s.Step, s.Sigma = m.step, m.sigma
+		s.Step, s.Level = m.step, m.level
 		if !v.images {
 			v.place(s, m, v.columns[at[0]], v.columns[at[1]])
 			continue

@@ -72,6 +72,7 @@ type description struct {
 	Seed    uint64   `json:"seed,string"`
 	Solver  string   `json:"solver"`
 	Steps   int      `json:"steps"`
+	Level   string   `json:"level"` // the symbol of a scene's level
 	Images  bool     `json:"images"`
 	Columns []string `json:"columns"`
 	Pair    [2]int   `json:"pair"` // indices into Columns
@@ -82,7 +83,10 @@ type description struct {
 }
 
 func (v *view) describe(*http.Request) (any, error) {
-	d := description{Seed: v.job.Record().Seed, Solver: v.plan.Solver, Steps: v.plan.Steps(), Images: v.images}
+	d := description{Seed: v.job.Record().Seed, Solver: v.plan.Solver, Steps: v.plan.Steps(), Level: "σ", Images: v.images}
+	if v.plan.Equation != nil {
+		d.Level = "t"
+	}
 	d.TraceRows, d.TraceCheap = v.traceSize()
 	for _, j := range v.columns {
 		d.Columns = append(d.Columns, plot.Clip(v.schema.Name(j)))

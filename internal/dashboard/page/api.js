@@ -6,14 +6,14 @@
  * @typedef {{id: string, model: string, state: string, planned: boolean, rows: number, done: number,
  *   rate: number, left: number, waiting: string, cause: string}} Job
  * @typedef {{stages: Stage[], bottleneck: string, jobs: Job[], unlisted: number}} Cluster
- * @typedef {{seed: string, solver: string, steps: number, images: boolean, columns: string[],
+ * @typedef {{seed: string, solver: string, steps: number, level: string, images: boolean, columns: string[],
  *   pair: [number, number], traceRows: number, traceCheap: boolean}} Description
  * @typedef {{name: string, bins: number, ticks: {at: number, text: string}[], levels: boolean}} Axis
  * @typedef {{x: Axis, y: Axis | null, counts: number[], missed: number}} Grid
  * @typedef {{w2: number, floor: number, rows: number}} Measurement
  * @typedef {{version: string, rows: number, density: Grid | null, histograms: Grid[] | null,
  *   sheet: string | null, distances: Measurement[] | null}} Samples
- * @typedef {{step: number, sigma: number, x: Axis, y: Axis | null, particles: [number, number][],
+ * @typedef {{step: number, level: number, x: Axis, y: Axis | null, particles: [number, number][],
  *   barycentres: [number, number][] | null, sheets: string[] | null}} Scene
  */
 

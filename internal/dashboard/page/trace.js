@@ -97,7 +97,7 @@ export class Trace {
   #draw() {
     const scene = this.#scenes[slider.valueAsNumber];
     if (!scene) return;
-    slider.ariaValueText = part("level").textContent = `step ${scene.step}/${this.job.steps} · σ ${rounded(scene.sigma)}`;
+    slider.ariaValueText = part("level").textContent = `step ${scene.step}/${this.job.steps} · ${this.job.level} ${rounded(scene.level)}`;
     if (scene.sheets) {
       showImage(find("noisy", HTMLImageElement), scene.sheets[0]);
       showImage(find("clean", HTMLImageElement), scene.sheets[1]);
