@@ -15,6 +15,7 @@ loop1:
 	MOVQ 24(AX), BX
 	MOVQ 48(AX), SI
 	MOVQ 72(AX), DI
+	MOVQ 152(AX), R8
 	MOVQ (AX), R8
 	CMPQ R8, $+6
 	JLT  done4
@@ -40,18 +41,18 @@ loop3:
 	VMOVUPS (SI)(DX*4), Y10
 	VMOVUPS 32(SI)(DX*4), Y11
 	ADDQ    R9, SI
-	MOVQ    136(AX), R9
-	SHLQ    $0x02, R9
-	MOVQ    16(AX), R10
-	TESTQ   R10, R10
-	JLE     done5
+	MOVQ    16(AX), R9
+	MOVQ    136(AX), R10
+	SHLQ    $0x02, R10
 	MOVQ    DI, R11
 	MOVQ    DI, R12
-	LEAQ    (R12)(R9*2), R12
-	ADDQ    R9, R12
+	LEAQ    (R12)(R10*2), R12
+	ADDQ    R10, R12
 	MOVQ    96(AX), R13
 	MOVQ    144(AX), R14
 	SHLQ    $0x02, R14
+	TESTQ   R9, R9
+	JLE     done5
 
 loop6:
 	VMOVUPS      (R13)(DX*4), Y12
@@ -59,54 +60,56 @@ loop6:
 	VBROADCASTSS (R11), Y14
 	VFMADD231PS  Y12, Y14, Y0
 	VFMADD231PS  Y13, Y14, Y1
-	VBROADCASTSS (R11)(R9*1), Y14
+	VBROADCASTSS (R11)(R10*1), Y14
 	VFMADD231PS  Y12, Y14, Y2
 	VFMADD231PS  Y13, Y14, Y3
-	VBROADCASTSS (R11)(R9*2), Y14
+	VBROADCASTSS (R11)(R10*2), Y14
 	VFMADD231PS  Y12, Y14, Y4
 	VFMADD231PS  Y13, Y14, Y5
 	VBROADCASTSS (R12), Y14
 	VFMADD231PS  Y12, Y14, Y6
 	VFMADD231PS  Y13, Y14, Y7
-	VBROADCASTSS (R12)(R9*1), Y14
+	VBROADCASTSS (R12)(R10*1), Y14
 	VFMADD231PS  Y12, Y14, Y8
 	VFMADD231PS  Y13, Y14, Y9
-	VBROADCASTSS (R12)(R9*2), Y14
+	VBROADCASTSS (R12)(R10*2), Y14
 	VFMADD231PS  Y12, Y14, Y10
 	VFMADD231PS  Y13, Y14, Y11
+	ADDQ         R14, R13
 	ADDQ         $+4, R11
 	ADDQ         $+4, R12
-	ADDQ         R14, R13
-	DECQ         R10
+	DECQ         R9
 	JNZ          loop6
 
 done5:
-	MOVQ    120(AX), R10
+	MOVQ    120(AX), R9
+	SHLQ    $0x02, R9
+	MOVQ    136(AX), R10
 	SHLQ    $0x02, R10
 	VMOVUPS Y0, (BX)(DX*4)
 	VMOVUPS Y1, 32(BX)(DX*4)
-	ADDQ    R10, BX
-	ADDQ    R9, DI
+	ADDQ    R9, BX
+	ADDQ    R10, DI
 	VMOVUPS Y2, (BX)(DX*4)
 	VMOVUPS Y3, 32(BX)(DX*4)
-	ADDQ    R10, BX
-	ADDQ    R9, DI
+	ADDQ    R9, BX
+	ADDQ    R10, DI
 	VMOVUPS Y4, (BX)(DX*4)
 	VMOVUPS Y5, 32(BX)(DX*4)
-	ADDQ    R10, BX
-	ADDQ    R9, DI
+	ADDQ    R9, BX
+	ADDQ    R10, DI
 	VMOVUPS Y6, (BX)(DX*4)
 	VMOVUPS Y7, 32(BX)(DX*4)
-	ADDQ    R10, BX
-	ADDQ    R9, DI
+	ADDQ    R9, BX
+	ADDQ    R10, DI
 	VMOVUPS Y8, (BX)(DX*4)
 	VMOVUPS Y9, 32(BX)(DX*4)
-	ADDQ    R10, BX
-	ADDQ    R9, DI
+	ADDQ    R9, BX
+	ADDQ    R10, DI
 	VMOVUPS Y10, (BX)(DX*4)
 	VMOVUPS Y11, 32(BX)(DX*4)
-	ADDQ    R10, BX
-	ADDQ    R9, DI
+	ADDQ    R9, BX
+	ADDQ    R10, DI
 	SUBQ    $+6, R8
 	CMPQ    R8, $+6
 	JGE     loop3
@@ -133,18 +136,18 @@ loop7:
 	VMOVUPS (SI)(DX*4), Y8
 	VMOVUPS 32(SI)(DX*4), Y9
 	ADDQ    R9, SI
-	MOVQ    136(AX), R9
-	SHLQ    $0x02, R9
-	MOVQ    16(AX), R10
-	TESTQ   R10, R10
-	JLE     done9
+	MOVQ    16(AX), R9
+	MOVQ    136(AX), R10
+	SHLQ    $0x02, R10
 	MOVQ    DI, R11
 	MOVQ    DI, R12
-	LEAQ    (R12)(R9*2), R12
-	ADDQ    R9, R12
+	LEAQ    (R12)(R10*2), R12
+	ADDQ    R10, R12
 	MOVQ    96(AX), R13
 	MOVQ    144(AX), R14
 	SHLQ    $0x02, R14
+	TESTQ   R9, R9
+	JLE     done9
 
 loop10:
 	VMOVUPS      (R13)(DX*4), Y10
@@ -152,47 +155,49 @@ loop10:
 	VBROADCASTSS (R11), Y12
 	VFMADD231PS  Y10, Y12, Y0
 	VFMADD231PS  Y11, Y12, Y1
-	VBROADCASTSS (R11)(R9*1), Y12
+	VBROADCASTSS (R11)(R10*1), Y12
 	VFMADD231PS  Y10, Y12, Y2
 	VFMADD231PS  Y11, Y12, Y3
-	VBROADCASTSS (R11)(R9*2), Y12
+	VBROADCASTSS (R11)(R10*2), Y12
 	VFMADD231PS  Y10, Y12, Y4
 	VFMADD231PS  Y11, Y12, Y5
 	VBROADCASTSS (R12), Y12
 	VFMADD231PS  Y10, Y12, Y6
 	VFMADD231PS  Y11, Y12, Y7
-	VBROADCASTSS (R12)(R9*1), Y12
+	VBROADCASTSS (R12)(R10*1), Y12
 	VFMADD231PS  Y10, Y12, Y8
 	VFMADD231PS  Y11, Y12, Y9
+	ADDQ         R14, R13
 	ADDQ         $+4, R11
 	ADDQ         $+4, R12
-	ADDQ         R14, R13
-	DECQ         R10
+	DECQ         R9
 	JNZ          loop10
 
 done9:
-	MOVQ    120(AX), R10
+	MOVQ    120(AX), R9
+	SHLQ    $0x02, R9
+	MOVQ    136(AX), R10
 	SHLQ    $0x02, R10
 	VMOVUPS Y0, (BX)(DX*4)
 	VMOVUPS Y1, 32(BX)(DX*4)
-	ADDQ    R10, BX
-	ADDQ    R9, DI
+	ADDQ    R9, BX
+	ADDQ    R10, DI
 	VMOVUPS Y2, (BX)(DX*4)
 	VMOVUPS Y3, 32(BX)(DX*4)
-	ADDQ    R10, BX
-	ADDQ    R9, DI
+	ADDQ    R9, BX
+	ADDQ    R10, DI
 	VMOVUPS Y4, (BX)(DX*4)
 	VMOVUPS Y5, 32(BX)(DX*4)
-	ADDQ    R10, BX
-	ADDQ    R9, DI
+	ADDQ    R9, BX
+	ADDQ    R10, DI
 	VMOVUPS Y6, (BX)(DX*4)
 	VMOVUPS Y7, 32(BX)(DX*4)
-	ADDQ    R10, BX
-	ADDQ    R9, DI
+	ADDQ    R9, BX
+	ADDQ    R10, DI
 	VMOVUPS Y8, (BX)(DX*4)
 	VMOVUPS Y9, 32(BX)(DX*4)
-	ADDQ    R10, BX
-	ADDQ    R9, DI
+	ADDQ    R9, BX
+	ADDQ    R10, DI
 	SUBQ    $+5, R8
 	CMPQ    R8, $+5
 	JGE     loop7
@@ -216,18 +221,18 @@ loop11:
 	VMOVUPS (SI)(DX*4), Y6
 	VMOVUPS 32(SI)(DX*4), Y7
 	ADDQ    R9, SI
-	MOVQ    136(AX), R9
-	SHLQ    $0x02, R9
-	MOVQ    16(AX), R10
-	TESTQ   R10, R10
-	JLE     done13
+	MOVQ    16(AX), R9
+	MOVQ    136(AX), R10
+	SHLQ    $0x02, R10
 	MOVQ    DI, R11
 	MOVQ    DI, R12
-	LEAQ    (R12)(R9*2), R12
-	ADDQ    R9, R12
+	LEAQ    (R12)(R10*2), R12
+	ADDQ    R10, R12
 	MOVQ    96(AX), R13
 	MOVQ    144(AX), R14
 	SHLQ    $0x02, R14
+	TESTQ   R9, R9
+	JLE     done13
 
 loop14:
 	VMOVUPS      (R13)(DX*4), Y8
@@ -235,40 +240,42 @@ loop14:
 	VBROADCASTSS (R11), Y10
 	VFMADD231PS  Y8, Y10, Y0
 	VFMADD231PS  Y9, Y10, Y1
-	VBROADCASTSS (R11)(R9*1), Y10
+	VBROADCASTSS (R11)(R10*1), Y10
 	VFMADD231PS  Y8, Y10, Y2
 	VFMADD231PS  Y9, Y10, Y3
-	VBROADCASTSS (R11)(R9*2), Y10
+	VBROADCASTSS (R11)(R10*2), Y10
 	VFMADD231PS  Y8, Y10, Y4
 	VFMADD231PS  Y9, Y10, Y5
 	VBROADCASTSS (R12), Y10
 	VFMADD231PS  Y8, Y10, Y6
 	VFMADD231PS  Y9, Y10, Y7
+	ADDQ         R14, R13
 	ADDQ         $+4, R11
 	ADDQ         $+4, R12
-	ADDQ         R14, R13
-	DECQ         R10
+	DECQ         R9
 	JNZ          loop14
 
 done13:
-	MOVQ    120(AX), R10
+	MOVQ    120(AX), R9
+	SHLQ    $0x02, R9
+	MOVQ    136(AX), R10
 	SHLQ    $0x02, R10
 	VMOVUPS Y0, (BX)(DX*4)
 	VMOVUPS Y1, 32(BX)(DX*4)
-	ADDQ    R10, BX
-	ADDQ    R9, DI
+	ADDQ    R9, BX
+	ADDQ    R10, DI
 	VMOVUPS Y2, (BX)(DX*4)
 	VMOVUPS Y3, 32(BX)(DX*4)
-	ADDQ    R10, BX
-	ADDQ    R9, DI
+	ADDQ    R9, BX
+	ADDQ    R10, DI
 	VMOVUPS Y4, (BX)(DX*4)
 	VMOVUPS Y5, 32(BX)(DX*4)
-	ADDQ    R10, BX
-	ADDQ    R9, DI
+	ADDQ    R9, BX
+	ADDQ    R10, DI
 	VMOVUPS Y6, (BX)(DX*4)
 	VMOVUPS Y7, 32(BX)(DX*4)
-	ADDQ    R10, BX
-	ADDQ    R9, DI
+	ADDQ    R9, BX
+	ADDQ    R10, DI
 	SUBQ    $+4, R8
 	CMPQ    R8, $+4
 	JGE     loop11
@@ -289,18 +296,18 @@ loop15:
 	VMOVUPS (SI)(DX*4), Y4
 	VMOVUPS 32(SI)(DX*4), Y5
 	ADDQ    R9, SI
-	MOVQ    136(AX), R9
-	SHLQ    $0x02, R9
-	MOVQ    16(AX), R10
-	TESTQ   R10, R10
-	JLE     done17
+	MOVQ    16(AX), R9
+	MOVQ    136(AX), R10
+	SHLQ    $0x02, R10
 	MOVQ    DI, R11
 	MOVQ    DI, R12
-	LEAQ    (R12)(R9*2), R12
-	ADDQ    R9, R12
+	LEAQ    (R12)(R10*2), R12
+	ADDQ    R10, R12
 	MOVQ    96(AX), R13
 	MOVQ    144(AX), R14
 	SHLQ    $0x02, R14
+	TESTQ   R9, R9
+	JLE     done17
 
 loop18:
 	VMOVUPS      (R13)(DX*4), Y6
@@ -308,33 +315,35 @@ loop18:
 	VBROADCASTSS (R11), Y8
 	VFMADD231PS  Y6, Y8, Y0
 	VFMADD231PS  Y7, Y8, Y1
-	VBROADCASTSS (R11)(R9*1), Y8
+	VBROADCASTSS (R11)(R10*1), Y8
 	VFMADD231PS  Y6, Y8, Y2
 	VFMADD231PS  Y7, Y8, Y3
-	VBROADCASTSS (R11)(R9*2), Y8
+	VBROADCASTSS (R11)(R10*2), Y8
 	VFMADD231PS  Y6, Y8, Y4
 	VFMADD231PS  Y7, Y8, Y5
+	ADDQ         R14, R13
 	ADDQ         $+4, R11
 	ADDQ         $+4, R12
-	ADDQ         R14, R13
-	DECQ         R10
+	DECQ         R9
 	JNZ          loop18
 
 done17:
-	MOVQ    120(AX), R10
+	MOVQ    120(AX), R9
+	SHLQ    $0x02, R9
+	MOVQ    136(AX), R10
 	SHLQ    $0x02, R10
 	VMOVUPS Y0, (BX)(DX*4)
 	VMOVUPS Y1, 32(BX)(DX*4)
-	ADDQ    R10, BX
-	ADDQ    R9, DI
+	ADDQ    R9, BX
+	ADDQ    R10, DI
 	VMOVUPS Y2, (BX)(DX*4)
 	VMOVUPS Y3, 32(BX)(DX*4)
-	ADDQ    R10, BX
-	ADDQ    R9, DI
+	ADDQ    R9, BX
+	ADDQ    R10, DI
 	VMOVUPS Y4, (BX)(DX*4)
 	VMOVUPS Y5, 32(BX)(DX*4)
-	ADDQ    R10, BX
-	ADDQ    R9, DI
+	ADDQ    R9, BX
+	ADDQ    R10, DI
 	SUBQ    $+3, R8
 	CMPQ    R8, $+3
 	JGE     loop15
@@ -352,18 +361,18 @@ loop19:
 	VMOVUPS (SI)(DX*4), Y2
 	VMOVUPS 32(SI)(DX*4), Y3
 	ADDQ    R9, SI
-	MOVQ    136(AX), R9
-	SHLQ    $0x02, R9
-	MOVQ    16(AX), R10
-	TESTQ   R10, R10
-	JLE     done21
+	MOVQ    16(AX), R9
+	MOVQ    136(AX), R10
+	SHLQ    $0x02, R10
 	MOVQ    DI, R11
 	MOVQ    DI, R12
-	LEAQ    (R12)(R9*2), R12
-	ADDQ    R9, R12
+	LEAQ    (R12)(R10*2), R12
+	ADDQ    R10, R12
 	MOVQ    96(AX), R13
 	MOVQ    144(AX), R14
 	SHLQ    $0x02, R14
+	TESTQ   R9, R9
+	JLE     done21
 
 loop22:
 	VMOVUPS      (R13)(DX*4), Y4
@@ -371,77 +380,80 @@ loop22:
 	VBROADCASTSS (R11), Y6
 	VFMADD231PS  Y4, Y6, Y0
 	VFMADD231PS  Y5, Y6, Y1
-	VBROADCASTSS (R11)(R9*1), Y6
+	VBROADCASTSS (R11)(R10*1), Y6
 	VFMADD231PS  Y4, Y6, Y2
 	VFMADD231PS  Y5, Y6, Y3
+	ADDQ         R14, R13
 	ADDQ         $+4, R11
 	ADDQ         $+4, R12
-	ADDQ         R14, R13
-	DECQ         R10
+	DECQ         R9
 	JNZ          loop22
 
 done21:
-	MOVQ    120(AX), R10
+	MOVQ    120(AX), R9
+	SHLQ    $0x02, R9
+	MOVQ    136(AX), R10
 	SHLQ    $0x02, R10
 	VMOVUPS Y0, (BX)(DX*4)
 	VMOVUPS Y1, 32(BX)(DX*4)
-	ADDQ    R10, BX
-	ADDQ    R9, DI
+	ADDQ    R9, BX
+	ADDQ    R10, DI
 	VMOVUPS Y2, (BX)(DX*4)
 	VMOVUPS Y3, 32(BX)(DX*4)
-	ADDQ    R10, BX
-	ADDQ    R9, DI
+	ADDQ    R9, BX
+	ADDQ    R10, DI
 	SUBQ    $+2, R8
 	CMPQ    R8, $+2
 	JGE     loop19
 
 done20:
-	CMPQ R8, $+1
-	JLT  done24
+	TESTQ R8, R8
+	JLE   done23
 
-loop23:
+loop24:
 	MOVQ    128(AX), R9
 	SHLQ    $0x02, R9
 	VMOVUPS (SI)(DX*4), Y0
 	VMOVUPS 32(SI)(DX*4), Y1
 	ADDQ    R9, SI
-	MOVQ    136(AX), R9
-	SHLQ    $0x02, R9
-	MOVQ    16(AX), R10
-	TESTQ   R10, R10
-	JLE     done25
+	MOVQ    16(AX), R9
+	MOVQ    136(AX), R10
+	SHLQ    $0x02, R10
 	MOVQ    DI, R11
 	MOVQ    DI, R12
-	LEAQ    (R12)(R9*2), R12
-	ADDQ    R9, R12
-	MOVQ    96(AX), R13
-	MOVQ    144(AX), R14
-	SHLQ    $0x02, R14
+	LEAQ    (R12)(R10*2), R12
+	ADDQ    R10, R12
+	MOVQ    96(AX), R10
+	MOVQ    144(AX), R13
+	SHLQ    $0x02, R13
+	TESTQ   R9, R9
+	JLE     done25
 
 loop26:
-	VMOVUPS      (R13)(DX*4), Y2
-	VMOVUPS      32(R13)(DX*4), Y3
+	VMOVUPS      (R10)(DX*4), Y2
+	VMOVUPS      32(R10)(DX*4), Y3
 	VBROADCASTSS (R11), Y4
 	VFMADD231PS  Y2, Y4, Y0
 	VFMADD231PS  Y3, Y4, Y1
+	ADDQ         R13, R10
 	ADDQ         $+4, R11
 	ADDQ         $+4, R12
-	ADDQ         R14, R13
-	DECQ         R10
+	DECQ         R9
 	JNZ          loop26
 
 done25:
-	MOVQ    120(AX), R10
+	MOVQ    120(AX), R9
+	SHLQ    $0x02, R9
+	MOVQ    136(AX), R10
 	SHLQ    $0x02, R10
 	VMOVUPS Y0, (BX)(DX*4)
 	VMOVUPS Y1, 32(BX)(DX*4)
-	ADDQ    R10, BX
-	ADDQ    R9, DI
-	SUBQ    $+1, R8
-	CMPQ    R8, $+1
-	JGE     loop23
+	ADDQ    R9, BX
+	ADDQ    R10, DI
+	DECQ    R8
+	JNZ     loop24
 
-done24:
+done23:
 	ADDQ $+16, DX
 	SUBQ $+16, CX
 	CMPQ CX, $+16
@@ -455,6 +467,7 @@ loop27:
 	MOVQ 24(AX), BX
 	MOVQ 48(AX), SI
 	MOVQ 72(AX), DI
+	MOVQ 152(AX), R8
 	MOVQ (AX), R8
 	CMPQ R8, $+6
 	JLT  done30
@@ -474,60 +487,62 @@ loop29:
 	ADDQ    R9, SI
 	VMOVUPS (SI)(DX*4), Y5
 	ADDQ    R9, SI
-	MOVQ    136(AX), R9
-	SHLQ    $0x02, R9
-	MOVQ    16(AX), R10
-	TESTQ   R10, R10
-	JLE     done31
+	MOVQ    16(AX), R9
+	MOVQ    136(AX), R10
+	SHLQ    $0x02, R10
 	MOVQ    DI, R11
 	MOVQ    DI, R12
-	LEAQ    (R12)(R9*2), R12
-	ADDQ    R9, R12
+	LEAQ    (R12)(R10*2), R12
+	ADDQ    R10, R12
 	MOVQ    96(AX), R13
 	MOVQ    144(AX), R14
 	SHLQ    $0x02, R14
+	TESTQ   R9, R9
+	JLE     done31
 
 loop32:
 	VMOVUPS      (R13)(DX*4), Y6
 	VBROADCASTSS (R11), Y7
 	VFMADD231PS  Y6, Y7, Y0
-	VBROADCASTSS (R11)(R9*1), Y7
+	VBROADCASTSS (R11)(R10*1), Y7
 	VFMADD231PS  Y6, Y7, Y1
-	VBROADCASTSS (R11)(R9*2), Y7
+	VBROADCASTSS (R11)(R10*2), Y7
 	VFMADD231PS  Y6, Y7, Y2
 	VBROADCASTSS (R12), Y7
 	VFMADD231PS  Y6, Y7, Y3
-	VBROADCASTSS (R12)(R9*1), Y7
+	VBROADCASTSS (R12)(R10*1), Y7
 	VFMADD231PS  Y6, Y7, Y4
-	VBROADCASTSS (R12)(R9*2), Y7
+	VBROADCASTSS (R12)(R10*2), Y7
 	VFMADD231PS  Y6, Y7, Y5
+	ADDQ         R14, R13
 	ADDQ         $+4, R11
 	ADDQ         $+4, R12
-	ADDQ         R14, R13
-	DECQ         R10
+	DECQ         R9
 	JNZ          loop32
 
 done31:
-	MOVQ    120(AX), R10
+	MOVQ    120(AX), R9
+	SHLQ    $0x02, R9
+	MOVQ    136(AX), R10
 	SHLQ    $0x02, R10
 	VMOVUPS Y0, (BX)(DX*4)
-	ADDQ    R10, BX
-	ADDQ    R9, DI
+	ADDQ    R9, BX
+	ADDQ    R10, DI
 	VMOVUPS Y1, (BX)(DX*4)
-	ADDQ    R10, BX
-	ADDQ    R9, DI
+	ADDQ    R9, BX
+	ADDQ    R10, DI
 	VMOVUPS Y2, (BX)(DX*4)
-	ADDQ    R10, BX
-	ADDQ    R9, DI
+	ADDQ    R9, BX
+	ADDQ    R10, DI
 	VMOVUPS Y3, (BX)(DX*4)
-	ADDQ    R10, BX
-	ADDQ    R9, DI
+	ADDQ    R9, BX
+	ADDQ    R10, DI
 	VMOVUPS Y4, (BX)(DX*4)
-	ADDQ    R10, BX
-	ADDQ    R9, DI
+	ADDQ    R9, BX
+	ADDQ    R10, DI
 	VMOVUPS Y5, (BX)(DX*4)
-	ADDQ    R10, BX
-	ADDQ    R9, DI
+	ADDQ    R9, BX
+	ADDQ    R10, DI
 	SUBQ    $+6, R8
 	CMPQ    R8, $+6
 	JGE     loop29
@@ -549,55 +564,57 @@ loop33:
 	ADDQ    R9, SI
 	VMOVUPS (SI)(DX*4), Y4
 	ADDQ    R9, SI
-	MOVQ    136(AX), R9
-	SHLQ    $0x02, R9
-	MOVQ    16(AX), R10
-	TESTQ   R10, R10
-	JLE     done35
+	MOVQ    16(AX), R9
+	MOVQ    136(AX), R10
+	SHLQ    $0x02, R10
 	MOVQ    DI, R11
 	MOVQ    DI, R12
-	LEAQ    (R12)(R9*2), R12
-	ADDQ    R9, R12
+	LEAQ    (R12)(R10*2), R12
+	ADDQ    R10, R12
 	MOVQ    96(AX), R13
 	MOVQ    144(AX), R14
 	SHLQ    $0x02, R14
+	TESTQ   R9, R9
+	JLE     done35
 
 loop36:
 	VMOVUPS      (R13)(DX*4), Y5
 	VBROADCASTSS (R11), Y6
 	VFMADD231PS  Y5, Y6, Y0
-	VBROADCASTSS (R11)(R9*1), Y6
+	VBROADCASTSS (R11)(R10*1), Y6
 	VFMADD231PS  Y5, Y6, Y1
-	VBROADCASTSS (R11)(R9*2), Y6
+	VBROADCASTSS (R11)(R10*2), Y6
 	VFMADD231PS  Y5, Y6, Y2
 	VBROADCASTSS (R12), Y6
 	VFMADD231PS  Y5, Y6, Y3
-	VBROADCASTSS (R12)(R9*1), Y6
+	VBROADCASTSS (R12)(R10*1), Y6
 	VFMADD231PS  Y5, Y6, Y4
+	ADDQ         R14, R13
 	ADDQ         $+4, R11
 	ADDQ         $+4, R12
-	ADDQ         R14, R13
-	DECQ         R10
+	DECQ         R9
 	JNZ          loop36
 
 done35:
-	MOVQ    120(AX), R10
+	MOVQ    120(AX), R9
+	SHLQ    $0x02, R9
+	MOVQ    136(AX), R10
 	SHLQ    $0x02, R10
 	VMOVUPS Y0, (BX)(DX*4)
-	ADDQ    R10, BX
-	ADDQ    R9, DI
+	ADDQ    R9, BX
+	ADDQ    R10, DI
 	VMOVUPS Y1, (BX)(DX*4)
-	ADDQ    R10, BX
-	ADDQ    R9, DI
+	ADDQ    R9, BX
+	ADDQ    R10, DI
 	VMOVUPS Y2, (BX)(DX*4)
-	ADDQ    R10, BX
-	ADDQ    R9, DI
+	ADDQ    R9, BX
+	ADDQ    R10, DI
 	VMOVUPS Y3, (BX)(DX*4)
-	ADDQ    R10, BX
-	ADDQ    R9, DI
+	ADDQ    R9, BX
+	ADDQ    R10, DI
 	VMOVUPS Y4, (BX)(DX*4)
-	ADDQ    R10, BX
-	ADDQ    R9, DI
+	ADDQ    R9, BX
+	ADDQ    R10, DI
 	SUBQ    $+5, R8
 	CMPQ    R8, $+5
 	JGE     loop33
@@ -617,50 +634,52 @@ loop37:
 	ADDQ    R9, SI
 	VMOVUPS (SI)(DX*4), Y3
 	ADDQ    R9, SI
-	MOVQ    136(AX), R9
-	SHLQ    $0x02, R9
-	MOVQ    16(AX), R10
-	TESTQ   R10, R10
-	JLE     done39
+	MOVQ    16(AX), R9
+	MOVQ    136(AX), R10
+	SHLQ    $0x02, R10
 	MOVQ    DI, R11
 	MOVQ    DI, R12
-	LEAQ    (R12)(R9*2), R12
-	ADDQ    R9, R12
+	LEAQ    (R12)(R10*2), R12
+	ADDQ    R10, R12
 	MOVQ    96(AX), R13
 	MOVQ    144(AX), R14
 	SHLQ    $0x02, R14
+	TESTQ   R9, R9
+	JLE     done39
 
 loop40:
 	VMOVUPS      (R13)(DX*4), Y4
 	VBROADCASTSS (R11), Y5
 	VFMADD231PS  Y4, Y5, Y0
-	VBROADCASTSS (R11)(R9*1), Y5
+	VBROADCASTSS (R11)(R10*1), Y5
 	VFMADD231PS  Y4, Y5, Y1
-	VBROADCASTSS (R11)(R9*2), Y5
+	VBROADCASTSS (R11)(R10*2), Y5
 	VFMADD231PS  Y4, Y5, Y2
 	VBROADCASTSS (R12), Y5
 	VFMADD231PS  Y4, Y5, Y3
+	ADDQ         R14, R13
 	ADDQ         $+4, R11
 	ADDQ         $+4, R12
-	ADDQ         R14, R13
-	DECQ         R10
+	DECQ         R9
 	JNZ          loop40
 
 done39:
-	MOVQ    120(AX), R10
+	MOVQ    120(AX), R9
+	SHLQ    $0x02, R9
+	MOVQ    136(AX), R10
 	SHLQ    $0x02, R10
 	VMOVUPS Y0, (BX)(DX*4)
-	ADDQ    R10, BX
-	ADDQ    R9, DI
+	ADDQ    R9, BX
+	ADDQ    R10, DI
 	VMOVUPS Y1, (BX)(DX*4)
-	ADDQ    R10, BX
-	ADDQ    R9, DI
+	ADDQ    R9, BX
+	ADDQ    R10, DI
 	VMOVUPS Y2, (BX)(DX*4)
-	ADDQ    R10, BX
-	ADDQ    R9, DI
+	ADDQ    R9, BX
+	ADDQ    R10, DI
 	VMOVUPS Y3, (BX)(DX*4)
-	ADDQ    R10, BX
-	ADDQ    R9, DI
+	ADDQ    R9, BX
+	ADDQ    R10, DI
 	SUBQ    $+4, R8
 	CMPQ    R8, $+4
 	JGE     loop37
@@ -678,45 +697,47 @@ loop41:
 	ADDQ    R9, SI
 	VMOVUPS (SI)(DX*4), Y2
 	ADDQ    R9, SI
-	MOVQ    136(AX), R9
-	SHLQ    $0x02, R9
-	MOVQ    16(AX), R10
-	TESTQ   R10, R10
-	JLE     done43
+	MOVQ    16(AX), R9
+	MOVQ    136(AX), R10
+	SHLQ    $0x02, R10
 	MOVQ    DI, R11
 	MOVQ    DI, R12
-	LEAQ    (R12)(R9*2), R12
-	ADDQ    R9, R12
+	LEAQ    (R12)(R10*2), R12
+	ADDQ    R10, R12
 	MOVQ    96(AX), R13
 	MOVQ    144(AX), R14
 	SHLQ    $0x02, R14
+	TESTQ   R9, R9
+	JLE     done43
 
 loop44:
 	VMOVUPS      (R13)(DX*4), Y3
 	VBROADCASTSS (R11), Y4
 	VFMADD231PS  Y3, Y4, Y0
-	VBROADCASTSS (R11)(R9*1), Y4
+	VBROADCASTSS (R11)(R10*1), Y4
 	VFMADD231PS  Y3, Y4, Y1
-	VBROADCASTSS (R11)(R9*2), Y4
+	VBROADCASTSS (R11)(R10*2), Y4
 	VFMADD231PS  Y3, Y4, Y2
+	ADDQ         R14, R13
 	ADDQ         $+4, R11
 	ADDQ         $+4, R12
-	ADDQ         R14, R13
-	DECQ         R10
+	DECQ         R9
 	JNZ          loop44
 
 done43:
-	MOVQ    120(AX), R10
+	MOVQ    120(AX), R9
+	SHLQ    $0x02, R9
+	MOVQ    136(AX), R10
 	SHLQ    $0x02, R10
 	VMOVUPS Y0, (BX)(DX*4)
-	ADDQ    R10, BX
-	ADDQ    R9, DI
+	ADDQ    R9, BX
+	ADDQ    R10, DI
 	VMOVUPS Y1, (BX)(DX*4)
-	ADDQ    R10, BX
-	ADDQ    R9, DI
+	ADDQ    R9, BX
+	ADDQ    R10, DI
 	VMOVUPS Y2, (BX)(DX*4)
-	ADDQ    R10, BX
-	ADDQ    R9, DI
+	ADDQ    R9, BX
+	ADDQ    R10, DI
 	SUBQ    $+3, R8
 	CMPQ    R8, $+3
 	JGE     loop41
@@ -732,87 +753,90 @@ loop45:
 	ADDQ    R9, SI
 	VMOVUPS (SI)(DX*4), Y1
 	ADDQ    R9, SI
-	MOVQ    136(AX), R9
-	SHLQ    $0x02, R9
-	MOVQ    16(AX), R10
-	TESTQ   R10, R10
-	JLE     done47
+	MOVQ    16(AX), R9
+	MOVQ    136(AX), R10
+	SHLQ    $0x02, R10
 	MOVQ    DI, R11
 	MOVQ    DI, R12
-	LEAQ    (R12)(R9*2), R12
-	ADDQ    R9, R12
+	LEAQ    (R12)(R10*2), R12
+	ADDQ    R10, R12
 	MOVQ    96(AX), R13
 	MOVQ    144(AX), R14
 	SHLQ    $0x02, R14
+	TESTQ   R9, R9
+	JLE     done47
 
 loop48:
 	VMOVUPS      (R13)(DX*4), Y2
 	VBROADCASTSS (R11), Y3
 	VFMADD231PS  Y2, Y3, Y0
-	VBROADCASTSS (R11)(R9*1), Y3
+	VBROADCASTSS (R11)(R10*1), Y3
 	VFMADD231PS  Y2, Y3, Y1
+	ADDQ         R14, R13
 	ADDQ         $+4, R11
 	ADDQ         $+4, R12
-	ADDQ         R14, R13
-	DECQ         R10
+	DECQ         R9
 	JNZ          loop48
 
 done47:
-	MOVQ    120(AX), R10
+	MOVQ    120(AX), R9
+	SHLQ    $0x02, R9
+	MOVQ    136(AX), R10
 	SHLQ    $0x02, R10
 	VMOVUPS Y0, (BX)(DX*4)
-	ADDQ    R10, BX
-	ADDQ    R9, DI
+	ADDQ    R9, BX
+	ADDQ    R10, DI
 	VMOVUPS Y1, (BX)(DX*4)
-	ADDQ    R10, BX
-	ADDQ    R9, DI
+	ADDQ    R9, BX
+	ADDQ    R10, DI
 	SUBQ    $+2, R8
 	CMPQ    R8, $+2
 	JGE     loop45
 
 done46:
-	CMPQ R8, $+1
-	JLT  done50
+	TESTQ R8, R8
+	JLE   done49
 
-loop49:
+loop50:
 	MOVQ    128(AX), R9
 	SHLQ    $0x02, R9
 	VMOVUPS (SI)(DX*4), Y0
 	ADDQ    R9, SI
-	MOVQ    136(AX), R9
-	SHLQ    $0x02, R9
-	MOVQ    16(AX), R10
-	TESTQ   R10, R10
-	JLE     done51
+	MOVQ    16(AX), R9
+	MOVQ    136(AX), R10
+	SHLQ    $0x02, R10
 	MOVQ    DI, R11
 	MOVQ    DI, R12
-	LEAQ    (R12)(R9*2), R12
-	ADDQ    R9, R12
-	MOVQ    96(AX), R13
-	MOVQ    144(AX), R14
-	SHLQ    $0x02, R14
+	LEAQ    (R12)(R10*2), R12
+	ADDQ    R10, R12
+	MOVQ    96(AX), R10
+	MOVQ    144(AX), R13
+	SHLQ    $0x02, R13
+	TESTQ   R9, R9
+	JLE     done51
 
 loop52:
-	VMOVUPS      (R13)(DX*4), Y1
+	VMOVUPS      (R10)(DX*4), Y1
 	VBROADCASTSS (R11), Y2
 	VFMADD231PS  Y1, Y2, Y0
+	ADDQ         R13, R10
 	ADDQ         $+4, R11
 	ADDQ         $+4, R12
-	ADDQ         R14, R13
-	DECQ         R10
+	DECQ         R9
 	JNZ          loop52
 
 done51:
-	MOVQ    120(AX), R10
+	MOVQ    120(AX), R9
+	SHLQ    $0x02, R9
+	MOVQ    136(AX), R10
 	SHLQ    $0x02, R10
 	VMOVUPS Y0, (BX)(DX*4)
-	ADDQ    R10, BX
-	ADDQ    R9, DI
-	SUBQ    $+1, R8
-	CMPQ    R8, $+1
-	JGE     loop49
+	ADDQ    R9, BX
+	ADDQ    R10, DI
+	DECQ    R8
+	JNZ     loop50
 
-done50:
+done49:
 	ADDQ $+8, DX
 	SUBQ $+8, CX
 	CMPQ CX, $+8
@@ -827,6 +851,7 @@ done28:
 	MOVQ         24(AX), CX
 	MOVQ         48(AX), BX
 	MOVQ         72(AX), SI
+	MOVQ         152(AX), DI
 	MOVQ         (AX), DI
 	CMPQ         DI, $+6
 	JLT          done55
@@ -846,60 +871,62 @@ loop54:
 	ADDQ       R8, BX
 	VMASKMOVPS (BX)(DX*4), Y0, Y6
 	ADDQ       R8, BX
-	MOVQ       136(AX), R8
-	SHLQ       $0x02, R8
-	MOVQ       16(AX), R9
-	TESTQ      R9, R9
-	JLE        done56
+	MOVQ       16(AX), R8
+	MOVQ       136(AX), R9
+	SHLQ       $0x02, R9
 	MOVQ       SI, R10
 	MOVQ       SI, R11
-	LEAQ       (R11)(R8*2), R11
-	ADDQ       R8, R11
+	LEAQ       (R11)(R9*2), R11
+	ADDQ       R9, R11
 	MOVQ       96(AX), R12
 	MOVQ       144(AX), R13
 	SHLQ       $0x02, R13
+	TESTQ      R8, R8
+	JLE        done56
 
 loop57:
 	VMASKMOVPS   (R12)(DX*4), Y0, Y7
 	VBROADCASTSS (R10), Y8
 	VFMADD231PS  Y7, Y8, Y1
-	VBROADCASTSS (R10)(R8*1), Y8
+	VBROADCASTSS (R10)(R9*1), Y8
 	VFMADD231PS  Y7, Y8, Y2
-	VBROADCASTSS (R10)(R8*2), Y8
+	VBROADCASTSS (R10)(R9*2), Y8
 	VFMADD231PS  Y7, Y8, Y3
 	VBROADCASTSS (R11), Y8
 	VFMADD231PS  Y7, Y8, Y4
-	VBROADCASTSS (R11)(R8*1), Y8
+	VBROADCASTSS (R11)(R9*1), Y8
 	VFMADD231PS  Y7, Y8, Y5
-	VBROADCASTSS (R11)(R8*2), Y8
+	VBROADCASTSS (R11)(R9*2), Y8
 	VFMADD231PS  Y7, Y8, Y6
+	ADDQ         R13, R12
 	ADDQ         $+4, R10
 	ADDQ         $+4, R11
-	ADDQ         R13, R12
-	DECQ         R9
+	DECQ         R8
 	JNZ          loop57
 
 done56:
-	MOVQ       120(AX), R9
+	MOVQ       120(AX), R8
+	SHLQ       $0x02, R8
+	MOVQ       136(AX), R9
 	SHLQ       $0x02, R9
 	VMASKMOVPS Y1, Y0, (CX)(DX*4)
-	ADDQ       R9, CX
-	ADDQ       R8, SI
+	ADDQ       R8, CX
+	ADDQ       R9, SI
 	VMASKMOVPS Y2, Y0, (CX)(DX*4)
-	ADDQ       R9, CX
-	ADDQ       R8, SI
+	ADDQ       R8, CX
+	ADDQ       R9, SI
 	VMASKMOVPS Y3, Y0, (CX)(DX*4)
-	ADDQ       R9, CX
-	ADDQ       R8, SI
+	ADDQ       R8, CX
+	ADDQ       R9, SI
 	VMASKMOVPS Y4, Y0, (CX)(DX*4)
-	ADDQ       R9, CX
-	ADDQ       R8, SI
+	ADDQ       R8, CX
+	ADDQ       R9, SI
 	VMASKMOVPS Y5, Y0, (CX)(DX*4)
-	ADDQ       R9, CX
-	ADDQ       R8, SI
+	ADDQ       R8, CX
+	ADDQ       R9, SI
 	VMASKMOVPS Y6, Y0, (CX)(DX*4)
-	ADDQ       R9, CX
-	ADDQ       R8, SI
+	ADDQ       R8, CX
+	ADDQ       R9, SI
 	SUBQ       $+6, DI
 	CMPQ       DI, $+6
 	JGE        loop54
@@ -921,55 +948,57 @@ loop58:
 	ADDQ       R8, BX
 	VMASKMOVPS (BX)(DX*4), Y0, Y5
 	ADDQ       R8, BX
-	MOVQ       136(AX), R8
-	SHLQ       $0x02, R8
-	MOVQ       16(AX), R9
-	TESTQ      R9, R9
-	JLE        done60
+	MOVQ       16(AX), R8
+	MOVQ       136(AX), R9
+	SHLQ       $0x02, R9
 	MOVQ       SI, R10
 	MOVQ       SI, R11
-	LEAQ       (R11)(R8*2), R11
-	ADDQ       R8, R11
+	LEAQ       (R11)(R9*2), R11
+	ADDQ       R9, R11
 	MOVQ       96(AX), R12
 	MOVQ       144(AX), R13
 	SHLQ       $0x02, R13
+	TESTQ      R8, R8
+	JLE        done60
 
 loop61:
 	VMASKMOVPS   (R12)(DX*4), Y0, Y6
 	VBROADCASTSS (R10), Y7
 	VFMADD231PS  Y6, Y7, Y1
-	VBROADCASTSS (R10)(R8*1), Y7
+	VBROADCASTSS (R10)(R9*1), Y7
 	VFMADD231PS  Y6, Y7, Y2
-	VBROADCASTSS (R10)(R8*2), Y7
+	VBROADCASTSS (R10)(R9*2), Y7
 	VFMADD231PS  Y6, Y7, Y3
 	VBROADCASTSS (R11), Y7
 	VFMADD231PS  Y6, Y7, Y4
-	VBROADCASTSS (R11)(R8*1), Y7
+	VBROADCASTSS (R11)(R9*1), Y7
 	VFMADD231PS  Y6, Y7, Y5
+	ADDQ         R13, R12
 	ADDQ         $+4, R10
 	ADDQ         $+4, R11
-	ADDQ         R13, R12
-	DECQ         R9
+	DECQ         R8
 	JNZ          loop61
 
 done60:
-	MOVQ       120(AX), R9
+	MOVQ       120(AX), R8
+	SHLQ       $0x02, R8
+	MOVQ       136(AX), R9
 	SHLQ       $0x02, R9
 	VMASKMOVPS Y1, Y0, (CX)(DX*4)
-	ADDQ       R9, CX
-	ADDQ       R8, SI
+	ADDQ       R8, CX
+	ADDQ       R9, SI
 	VMASKMOVPS Y2, Y0, (CX)(DX*4)
-	ADDQ       R9, CX
-	ADDQ       R8, SI
+	ADDQ       R8, CX
+	ADDQ       R9, SI
 	VMASKMOVPS Y3, Y0, (CX)(DX*4)
-	ADDQ       R9, CX
-	ADDQ       R8, SI
+	ADDQ       R8, CX
+	ADDQ       R9, SI
 	VMASKMOVPS Y4, Y0, (CX)(DX*4)
-	ADDQ       R9, CX
-	ADDQ       R8, SI
+	ADDQ       R8, CX
+	ADDQ       R9, SI
 	VMASKMOVPS Y5, Y0, (CX)(DX*4)
-	ADDQ       R9, CX
-	ADDQ       R8, SI
+	ADDQ       R8, CX
+	ADDQ       R9, SI
 	SUBQ       $+5, DI
 	CMPQ       DI, $+5
 	JGE        loop58
@@ -989,50 +1018,52 @@ loop62:
 	ADDQ       R8, BX
 	VMASKMOVPS (BX)(DX*4), Y0, Y4
 	ADDQ       R8, BX
-	MOVQ       136(AX), R8
-	SHLQ       $0x02, R8
-	MOVQ       16(AX), R9
-	TESTQ      R9, R9
-	JLE        done64
+	MOVQ       16(AX), R8
+	MOVQ       136(AX), R9
+	SHLQ       $0x02, R9
 	MOVQ       SI, R10
 	MOVQ       SI, R11
-	LEAQ       (R11)(R8*2), R11
-	ADDQ       R8, R11
+	LEAQ       (R11)(R9*2), R11
+	ADDQ       R9, R11
 	MOVQ       96(AX), R12
 	MOVQ       144(AX), R13
 	SHLQ       $0x02, R13
+	TESTQ      R8, R8
+	JLE        done64
 
 loop65:
 	VMASKMOVPS   (R12)(DX*4), Y0, Y5
 	VBROADCASTSS (R10), Y6
 	VFMADD231PS  Y5, Y6, Y1
-	VBROADCASTSS (R10)(R8*1), Y6
+	VBROADCASTSS (R10)(R9*1), Y6
 	VFMADD231PS  Y5, Y6, Y2
-	VBROADCASTSS (R10)(R8*2), Y6
+	VBROADCASTSS (R10)(R9*2), Y6
 	VFMADD231PS  Y5, Y6, Y3
 	VBROADCASTSS (R11), Y6
 	VFMADD231PS  Y5, Y6, Y4
+	ADDQ         R13, R12
 	ADDQ         $+4, R10
 	ADDQ         $+4, R11
-	ADDQ         R13, R12
-	DECQ         R9
+	DECQ         R8
 	JNZ          loop65
 
 done64:
-	MOVQ       120(AX), R9
+	MOVQ       120(AX), R8
+	SHLQ       $0x02, R8
+	MOVQ       136(AX), R9
 	SHLQ       $0x02, R9
 	VMASKMOVPS Y1, Y0, (CX)(DX*4)
-	ADDQ       R9, CX
-	ADDQ       R8, SI
+	ADDQ       R8, CX
+	ADDQ       R9, SI
 	VMASKMOVPS Y2, Y0, (CX)(DX*4)
-	ADDQ       R9, CX
-	ADDQ       R8, SI
+	ADDQ       R8, CX
+	ADDQ       R9, SI
 	VMASKMOVPS Y3, Y0, (CX)(DX*4)
-	ADDQ       R9, CX
-	ADDQ       R8, SI
+	ADDQ       R8, CX
+	ADDQ       R9, SI
 	VMASKMOVPS Y4, Y0, (CX)(DX*4)
-	ADDQ       R9, CX
-	ADDQ       R8, SI
+	ADDQ       R8, CX
+	ADDQ       R9, SI
 	SUBQ       $+4, DI
 	CMPQ       DI, $+4
 	JGE        loop62
@@ -1050,45 +1081,47 @@ loop66:
 	ADDQ       R8, BX
 	VMASKMOVPS (BX)(DX*4), Y0, Y3
 	ADDQ       R8, BX
-	MOVQ       136(AX), R8
-	SHLQ       $0x02, R8
-	MOVQ       16(AX), R9
-	TESTQ      R9, R9
-	JLE        done68
+	MOVQ       16(AX), R8
+	MOVQ       136(AX), R9
+	SHLQ       $0x02, R9
 	MOVQ       SI, R10
 	MOVQ       SI, R11
-	LEAQ       (R11)(R8*2), R11
-	ADDQ       R8, R11
+	LEAQ       (R11)(R9*2), R11
+	ADDQ       R9, R11
 	MOVQ       96(AX), R12
 	MOVQ       144(AX), R13
 	SHLQ       $0x02, R13
+	TESTQ      R8, R8
+	JLE        done68
 
 loop69:
 	VMASKMOVPS   (R12)(DX*4), Y0, Y4
 	VBROADCASTSS (R10), Y5
 	VFMADD231PS  Y4, Y5, Y1
-	VBROADCASTSS (R10)(R8*1), Y5
+	VBROADCASTSS (R10)(R9*1), Y5
 	VFMADD231PS  Y4, Y5, Y2
-	VBROADCASTSS (R10)(R8*2), Y5
+	VBROADCASTSS (R10)(R9*2), Y5
 	VFMADD231PS  Y4, Y5, Y3
+	ADDQ         R13, R12
 	ADDQ         $+4, R10
 	ADDQ         $+4, R11
-	ADDQ         R13, R12
-	DECQ         R9
+	DECQ         R8
 	JNZ          loop69
 
 done68:
-	MOVQ       120(AX), R9
+	MOVQ       120(AX), R8
+	SHLQ       $0x02, R8
+	MOVQ       136(AX), R9
 	SHLQ       $0x02, R9
 	VMASKMOVPS Y1, Y0, (CX)(DX*4)
-	ADDQ       R9, CX
-	ADDQ       R8, SI
+	ADDQ       R8, CX
+	ADDQ       R9, SI
 	VMASKMOVPS Y2, Y0, (CX)(DX*4)
-	ADDQ       R9, CX
-	ADDQ       R8, SI
+	ADDQ       R8, CX
+	ADDQ       R9, SI
 	VMASKMOVPS Y3, Y0, (CX)(DX*4)
-	ADDQ       R9, CX
-	ADDQ       R8, SI
+	ADDQ       R8, CX
+	ADDQ       R9, SI
 	SUBQ       $+3, DI
 	CMPQ       DI, $+3
 	JGE        loop66
@@ -1104,88 +1137,2358 @@ loop70:
 	ADDQ       R8, BX
 	VMASKMOVPS (BX)(DX*4), Y0, Y2
 	ADDQ       R8, BX
-	MOVQ       136(AX), R8
-	SHLQ       $0x02, R8
-	MOVQ       16(AX), R9
-	TESTQ      R9, R9
-	JLE        done72
+	MOVQ       16(AX), R8
+	MOVQ       136(AX), R9
+	SHLQ       $0x02, R9
 	MOVQ       SI, R10
 	MOVQ       SI, R11
-	LEAQ       (R11)(R8*2), R11
-	ADDQ       R8, R11
+	LEAQ       (R11)(R9*2), R11
+	ADDQ       R9, R11
 	MOVQ       96(AX), R12
 	MOVQ       144(AX), R13
 	SHLQ       $0x02, R13
+	TESTQ      R8, R8
+	JLE        done72
 
 loop73:
 	VMASKMOVPS   (R12)(DX*4), Y0, Y3
 	VBROADCASTSS (R10), Y4
 	VFMADD231PS  Y3, Y4, Y1
-	VBROADCASTSS (R10)(R8*1), Y4
+	VBROADCASTSS (R10)(R9*1), Y4
 	VFMADD231PS  Y3, Y4, Y2
+	ADDQ         R13, R12
 	ADDQ         $+4, R10
 	ADDQ         $+4, R11
-	ADDQ         R13, R12
-	DECQ         R9
+	DECQ         R8
 	JNZ          loop73
 
 done72:
-	MOVQ       120(AX), R9
+	MOVQ       120(AX), R8
+	SHLQ       $0x02, R8
+	MOVQ       136(AX), R9
 	SHLQ       $0x02, R9
 	VMASKMOVPS Y1, Y0, (CX)(DX*4)
-	ADDQ       R9, CX
-	ADDQ       R8, SI
+	ADDQ       R8, CX
+	ADDQ       R9, SI
 	VMASKMOVPS Y2, Y0, (CX)(DX*4)
-	ADDQ       R9, CX
-	ADDQ       R8, SI
+	ADDQ       R8, CX
+	ADDQ       R9, SI
 	SUBQ       $+2, DI
 	CMPQ       DI, $+2
 	JGE        loop70
 
 done71:
-	CMPQ DI, $+1
-	JLT  done75
+	TESTQ DI, DI
+	JLE   done74
 
-loop74:
+loop75:
 	MOVQ       128(AX), R8
 	SHLQ       $0x02, R8
 	VMASKMOVPS (BX)(DX*4), Y0, Y1
 	ADDQ       R8, BX
-	MOVQ       136(AX), R8
-	SHLQ       $0x02, R8
-	MOVQ       16(AX), R9
-	TESTQ      R9, R9
-	JLE        done76
+	MOVQ       16(AX), R8
+	MOVQ       136(AX), R9
+	SHLQ       $0x02, R9
 	MOVQ       SI, R10
 	MOVQ       SI, R11
-	LEAQ       (R11)(R8*2), R11
-	ADDQ       R8, R11
-	MOVQ       96(AX), R12
-	MOVQ       144(AX), R13
-	SHLQ       $0x02, R13
+	LEAQ       (R11)(R9*2), R11
+	ADDQ       R9, R11
+	MOVQ       96(AX), R9
+	MOVQ       144(AX), R12
+	SHLQ       $0x02, R12
+	TESTQ      R8, R8
+	JLE        done76
 
 loop77:
-	VMASKMOVPS   (R12)(DX*4), Y0, Y2
+	VMASKMOVPS   (R9)(DX*4), Y0, Y2
 	VBROADCASTSS (R10), Y3
 	VFMADD231PS  Y2, Y3, Y1
+	ADDQ         R12, R9
 	ADDQ         $+4, R10
 	ADDQ         $+4, R11
-	ADDQ         R13, R12
+	DECQ         R8
+	JNZ          loop77
+
+done76:
+	MOVQ       120(AX), R8
+	SHLQ       $0x02, R8
+	MOVQ       136(AX), R9
+	SHLQ       $0x02, R9
+	VMASKMOVPS Y1, Y0, (CX)(DX*4)
+	ADDQ       R8, CX
+	ADDQ       R9, SI
+	DECQ       DI
+	JNZ        loop75
+
+done74:
+done53:
+	VZEROUPPER
+	RET
+
+// func multiplyInt16AVX2(b *block)
+// Requires: AVX, AVX2, FMA3
+TEXT ·multiplyInt16AVX2(SB), NOSPLIT, $0-8
+	MOVQ b+0(FP), AX
+	MOVQ 8(AX), CX
+	MOVQ $+0, DX
+	CMPQ CX, $+16
+	JLT  done2
+
+loop1:
+	MOVQ 24(AX), BX
+	MOVQ 48(AX), SI
+	MOVQ 72(AX), DI
+	MOVQ 152(AX), R8
+	MOVQ (AX), R9
+	CMPQ R9, $+6
+	JLT  done4
+
+loop3:
+	VMOVUPS constants<>+0(SB), Y0
+	VMOVUPS constants<>+0(SB), Y1
+	VMOVUPS constants<>+0(SB), Y2
+	VMOVUPS constants<>+0(SB), Y3
+	VMOVUPS constants<>+0(SB), Y4
+	VMOVUPS constants<>+0(SB), Y5
+	VMOVUPS constants<>+0(SB), Y6
+	VMOVUPS constants<>+0(SB), Y7
+	VMOVUPS constants<>+0(SB), Y8
+	VMOVUPS constants<>+0(SB), Y9
+	VMOVUPS constants<>+0(SB), Y10
+	VMOVUPS constants<>+0(SB), Y11
+	MOVQ    16(AX), R10
+	MOVQ    136(AX), R11
+	SHLQ    $0x02, R11
+	MOVQ    DI, R12
+	MOVQ    DI, R13
+	LEAQ    (R13)(R11*2), R13
+	ADDQ    R11, R13
+	MOVQ    96(AX), R14
+	MOVQ    144(AX), R15
+	SHLQ    $0x02, R15
+	CMPQ    R10, $+4
+	JLT     done6
+
+loop5:
+	VMOVUPS      (R14)(DX*4), Y12
+	VMOVUPS      32(R14)(DX*4), Y13
+	VBROADCASTSS (R12), Y14
+	VPMADDWD     Y12, Y14, Y15
+	VPADDD       Y15, Y0, Y0
+	VPMADDWD     Y13, Y14, Y14
+	VPADDD       Y14, Y1, Y1
+	VBROADCASTSS (R12)(R11*1), Y14
+	VPMADDWD     Y12, Y14, Y15
+	VPADDD       Y15, Y2, Y2
+	VPMADDWD     Y13, Y14, Y14
+	VPADDD       Y14, Y3, Y3
+	VBROADCASTSS (R12)(R11*2), Y14
+	VPMADDWD     Y12, Y14, Y15
+	VPADDD       Y15, Y4, Y4
+	VPMADDWD     Y13, Y14, Y14
+	VPADDD       Y14, Y5, Y5
+	VBROADCASTSS (R13), Y14
+	VPMADDWD     Y12, Y14, Y15
+	VPADDD       Y15, Y6, Y6
+	VPMADDWD     Y13, Y14, Y14
+	VPADDD       Y14, Y7, Y7
+	VBROADCASTSS (R13)(R11*1), Y14
+	VPMADDWD     Y12, Y14, Y15
+	VPADDD       Y15, Y8, Y8
+	VPMADDWD     Y13, Y14, Y14
+	VPADDD       Y14, Y9, Y9
+	VBROADCASTSS (R13)(R11*2), Y14
+	VPMADDWD     Y12, Y14, Y12
+	VPADDD       Y12, Y10, Y10
+	VPMADDWD     Y13, Y14, Y12
+	VPADDD       Y12, Y11, Y11
+	ADDQ         R15, R14
+	VMOVUPS      (R14)(DX*4), Y12
+	VMOVUPS      32(R14)(DX*4), Y13
+	VBROADCASTSS 4(R12), Y14
+	VPMADDWD     Y12, Y14, Y15
+	VPADDD       Y15, Y0, Y0
+	VPMADDWD     Y13, Y14, Y14
+	VPADDD       Y14, Y1, Y1
+	VBROADCASTSS 4(R12)(R11*1), Y14
+	VPMADDWD     Y12, Y14, Y15
+	VPADDD       Y15, Y2, Y2
+	VPMADDWD     Y13, Y14, Y14
+	VPADDD       Y14, Y3, Y3
+	VBROADCASTSS 4(R12)(R11*2), Y14
+	VPMADDWD     Y12, Y14, Y15
+	VPADDD       Y15, Y4, Y4
+	VPMADDWD     Y13, Y14, Y14
+	VPADDD       Y14, Y5, Y5
+	VBROADCASTSS 4(R13), Y14
+	VPMADDWD     Y12, Y14, Y15
+	VPADDD       Y15, Y6, Y6
+	VPMADDWD     Y13, Y14, Y14
+	VPADDD       Y14, Y7, Y7
+	VBROADCASTSS 4(R13)(R11*1), Y14
+	VPMADDWD     Y12, Y14, Y15
+	VPADDD       Y15, Y8, Y8
+	VPMADDWD     Y13, Y14, Y14
+	VPADDD       Y14, Y9, Y9
+	VBROADCASTSS 4(R13)(R11*2), Y14
+	VPMADDWD     Y12, Y14, Y12
+	VPADDD       Y12, Y10, Y10
+	VPMADDWD     Y13, Y14, Y12
+	VPADDD       Y12, Y11, Y11
+	ADDQ         R15, R14
+	VMOVUPS      (R14)(DX*4), Y12
+	VMOVUPS      32(R14)(DX*4), Y13
+	VBROADCASTSS 8(R12), Y14
+	VPMADDWD     Y12, Y14, Y15
+	VPADDD       Y15, Y0, Y0
+	VPMADDWD     Y13, Y14, Y14
+	VPADDD       Y14, Y1, Y1
+	VBROADCASTSS 8(R12)(R11*1), Y14
+	VPMADDWD     Y12, Y14, Y15
+	VPADDD       Y15, Y2, Y2
+	VPMADDWD     Y13, Y14, Y14
+	VPADDD       Y14, Y3, Y3
+	VBROADCASTSS 8(R12)(R11*2), Y14
+	VPMADDWD     Y12, Y14, Y15
+	VPADDD       Y15, Y4, Y4
+	VPMADDWD     Y13, Y14, Y14
+	VPADDD       Y14, Y5, Y5
+	VBROADCASTSS 8(R13), Y14
+	VPMADDWD     Y12, Y14, Y15
+	VPADDD       Y15, Y6, Y6
+	VPMADDWD     Y13, Y14, Y14
+	VPADDD       Y14, Y7, Y7
+	VBROADCASTSS 8(R13)(R11*1), Y14
+	VPMADDWD     Y12, Y14, Y15
+	VPADDD       Y15, Y8, Y8
+	VPMADDWD     Y13, Y14, Y14
+	VPADDD       Y14, Y9, Y9
+	VBROADCASTSS 8(R13)(R11*2), Y14
+	VPMADDWD     Y12, Y14, Y12
+	VPADDD       Y12, Y10, Y10
+	VPMADDWD     Y13, Y14, Y12
+	VPADDD       Y12, Y11, Y11
+	ADDQ         R15, R14
+	VMOVUPS      (R14)(DX*4), Y12
+	VMOVUPS      32(R14)(DX*4), Y13
+	VBROADCASTSS 12(R12), Y14
+	VPMADDWD     Y12, Y14, Y15
+	VPADDD       Y15, Y0, Y0
+	VPMADDWD     Y13, Y14, Y14
+	VPADDD       Y14, Y1, Y1
+	VBROADCASTSS 12(R12)(R11*1), Y14
+	VPMADDWD     Y12, Y14, Y15
+	VPADDD       Y15, Y2, Y2
+	VPMADDWD     Y13, Y14, Y14
+	VPADDD       Y14, Y3, Y3
+	VBROADCASTSS 12(R12)(R11*2), Y14
+	VPMADDWD     Y12, Y14, Y15
+	VPADDD       Y15, Y4, Y4
+	VPMADDWD     Y13, Y14, Y14
+	VPADDD       Y14, Y5, Y5
+	VBROADCASTSS 12(R13), Y14
+	VPMADDWD     Y12, Y14, Y15
+	VPADDD       Y15, Y6, Y6
+	VPMADDWD     Y13, Y14, Y14
+	VPADDD       Y14, Y7, Y7
+	VBROADCASTSS 12(R13)(R11*1), Y14
+	VPMADDWD     Y12, Y14, Y15
+	VPADDD       Y15, Y8, Y8
+	VPMADDWD     Y13, Y14, Y14
+	VPADDD       Y14, Y9, Y9
+	VBROADCASTSS 12(R13)(R11*2), Y14
+	VPMADDWD     Y12, Y14, Y12
+	VPADDD       Y12, Y10, Y10
+	VPMADDWD     Y13, Y14, Y12
+	VPADDD       Y12, Y11, Y11
+	ADDQ         R15, R14
+	ADDQ         $+16, R12
+	ADDQ         $+16, R13
+	SUBQ         $+4, R10
+	CMPQ         R10, $+4
+	JGE          loop5
+
+done6:
+	TESTQ R10, R10
+	JLE   done7
+
+loop8:
+	VMOVUPS      (R14)(DX*4), Y12
+	VMOVUPS      32(R14)(DX*4), Y13
+	VBROADCASTSS (R12), Y14
+	VPMADDWD     Y12, Y14, Y15
+	VPADDD       Y15, Y0, Y0
+	VPMADDWD     Y13, Y14, Y14
+	VPADDD       Y14, Y1, Y1
+	VBROADCASTSS (R12)(R11*1), Y14
+	VPMADDWD     Y12, Y14, Y15
+	VPADDD       Y15, Y2, Y2
+	VPMADDWD     Y13, Y14, Y14
+	VPADDD       Y14, Y3, Y3
+	VBROADCASTSS (R12)(R11*2), Y14
+	VPMADDWD     Y12, Y14, Y15
+	VPADDD       Y15, Y4, Y4
+	VPMADDWD     Y13, Y14, Y14
+	VPADDD       Y14, Y5, Y5
+	VBROADCASTSS (R13), Y14
+	VPMADDWD     Y12, Y14, Y15
+	VPADDD       Y15, Y6, Y6
+	VPMADDWD     Y13, Y14, Y14
+	VPADDD       Y14, Y7, Y7
+	VBROADCASTSS (R13)(R11*1), Y14
+	VPMADDWD     Y12, Y14, Y15
+	VPADDD       Y15, Y8, Y8
+	VPMADDWD     Y13, Y14, Y14
+	VPADDD       Y14, Y9, Y9
+	VBROADCASTSS (R13)(R11*2), Y14
+	VPMADDWD     Y12, Y14, Y12
+	VPADDD       Y12, Y10, Y10
+	VPMADDWD     Y13, Y14, Y12
+	VPADDD       Y12, Y11, Y11
+	ADDQ         R15, R14
+	ADDQ         $+4, R12
+	ADDQ         $+4, R13
+	DECQ         R10
+	JNZ          loop8
+
+done7:
+	MOVQ         176(AX), R10
+	MOVQ         128(AX), R11
+	SHLQ         $0x02, R11
+	MOVQ         120(AX), R12
+	SHLQ         $0x02, R12
+	MOVQ         136(AX), R13
+	SHLQ         $0x02, R13
+	VCVTDQ2PS    Y0, Y0
+	VCVTDQ2PS    Y1, Y1
+	VBROADCASTSS (R8), Y12
+	VMULPS       Y12, Y0, Y0
+	VMULPS       Y12, Y1, Y1
+	VMOVUPS      (R10)(DX*4), Y12
+	VFMADD213PS  (SI)(DX*4), Y12, Y0
+	VMOVUPS      32(R10)(DX*4), Y12
+	VFMADD213PS  32(SI)(DX*4), Y12, Y1
+	ADDQ         $+4, R8
+	ADDQ         R11, SI
+	VMOVUPS      Y0, (BX)(DX*4)
+	VMOVUPS      Y1, 32(BX)(DX*4)
+	ADDQ         R12, BX
+	ADDQ         R13, DI
+	VCVTDQ2PS    Y2, Y0
+	VCVTDQ2PS    Y3, Y1
+	VBROADCASTSS (R8), Y2
+	VMULPS       Y2, Y0, Y0
+	VMULPS       Y2, Y1, Y1
+	VMOVUPS      (R10)(DX*4), Y2
+	VFMADD213PS  (SI)(DX*4), Y2, Y0
+	VMOVUPS      32(R10)(DX*4), Y2
+	VFMADD213PS  32(SI)(DX*4), Y2, Y1
+	ADDQ         $+4, R8
+	ADDQ         R11, SI
+	VMOVUPS      Y0, (BX)(DX*4)
+	VMOVUPS      Y1, 32(BX)(DX*4)
+	ADDQ         R12, BX
+	ADDQ         R13, DI
+	VCVTDQ2PS    Y4, Y0
+	VCVTDQ2PS    Y5, Y1
+	VBROADCASTSS (R8), Y2
+	VMULPS       Y2, Y0, Y0
+	VMULPS       Y2, Y1, Y1
+	VMOVUPS      (R10)(DX*4), Y2
+	VFMADD213PS  (SI)(DX*4), Y2, Y0
+	VMOVUPS      32(R10)(DX*4), Y2
+	VFMADD213PS  32(SI)(DX*4), Y2, Y1
+	ADDQ         $+4, R8
+	ADDQ         R11, SI
+	VMOVUPS      Y0, (BX)(DX*4)
+	VMOVUPS      Y1, 32(BX)(DX*4)
+	ADDQ         R12, BX
+	ADDQ         R13, DI
+	VCVTDQ2PS    Y6, Y0
+	VCVTDQ2PS    Y7, Y1
+	VBROADCASTSS (R8), Y2
+	VMULPS       Y2, Y0, Y0
+	VMULPS       Y2, Y1, Y1
+	VMOVUPS      (R10)(DX*4), Y2
+	VFMADD213PS  (SI)(DX*4), Y2, Y0
+	VMOVUPS      32(R10)(DX*4), Y2
+	VFMADD213PS  32(SI)(DX*4), Y2, Y1
+	ADDQ         $+4, R8
+	ADDQ         R11, SI
+	VMOVUPS      Y0, (BX)(DX*4)
+	VMOVUPS      Y1, 32(BX)(DX*4)
+	ADDQ         R12, BX
+	ADDQ         R13, DI
+	VCVTDQ2PS    Y8, Y0
+	VCVTDQ2PS    Y9, Y1
+	VBROADCASTSS (R8), Y2
+	VMULPS       Y2, Y0, Y0
+	VMULPS       Y2, Y1, Y1
+	VMOVUPS      (R10)(DX*4), Y2
+	VFMADD213PS  (SI)(DX*4), Y2, Y0
+	VMOVUPS      32(R10)(DX*4), Y2
+	VFMADD213PS  32(SI)(DX*4), Y2, Y1
+	ADDQ         $+4, R8
+	ADDQ         R11, SI
+	VMOVUPS      Y0, (BX)(DX*4)
+	VMOVUPS      Y1, 32(BX)(DX*4)
+	ADDQ         R12, BX
+	ADDQ         R13, DI
+	VCVTDQ2PS    Y10, Y0
+	VCVTDQ2PS    Y11, Y1
+	VBROADCASTSS (R8), Y2
+	VMULPS       Y2, Y0, Y0
+	VMULPS       Y2, Y1, Y1
+	VMOVUPS      (R10)(DX*4), Y2
+	VFMADD213PS  (SI)(DX*4), Y2, Y0
+	VMOVUPS      32(R10)(DX*4), Y2
+	VFMADD213PS  32(SI)(DX*4), Y2, Y1
+	ADDQ         $+4, R8
+	ADDQ         R11, SI
+	VMOVUPS      Y0, (BX)(DX*4)
+	VMOVUPS      Y1, 32(BX)(DX*4)
+	ADDQ         R12, BX
+	ADDQ         R13, DI
+	SUBQ         $+6, R9
+	CMPQ         R9, $+6
+	JGE          loop3
+
+done4:
+	CMPQ R9, $+5
+	JLT  done10
+
+loop9:
+	VMOVUPS constants<>+0(SB), Y0
+	VMOVUPS constants<>+0(SB), Y1
+	VMOVUPS constants<>+0(SB), Y2
+	VMOVUPS constants<>+0(SB), Y3
+	VMOVUPS constants<>+0(SB), Y4
+	VMOVUPS constants<>+0(SB), Y5
+	VMOVUPS constants<>+0(SB), Y6
+	VMOVUPS constants<>+0(SB), Y7
+	VMOVUPS constants<>+0(SB), Y8
+	VMOVUPS constants<>+0(SB), Y9
+	MOVQ    16(AX), R10
+	MOVQ    136(AX), R11
+	SHLQ    $0x02, R11
+	MOVQ    DI, R12
+	MOVQ    DI, R13
+	LEAQ    (R13)(R11*2), R13
+	ADDQ    R11, R13
+	MOVQ    96(AX), R14
+	MOVQ    144(AX), R15
+	SHLQ    $0x02, R15
+	TESTQ   R10, R10
+	JLE     done11
+
+loop12:
+	VMOVUPS      (R14)(DX*4), Y10
+	VMOVUPS      32(R14)(DX*4), Y11
+	VBROADCASTSS (R12), Y12
+	VPMADDWD     Y10, Y12, Y13
+	VPADDD       Y13, Y0, Y0
+	VPMADDWD     Y11, Y12, Y12
+	VPADDD       Y12, Y1, Y1
+	VBROADCASTSS (R12)(R11*1), Y12
+	VPMADDWD     Y10, Y12, Y13
+	VPADDD       Y13, Y2, Y2
+	VPMADDWD     Y11, Y12, Y12
+	VPADDD       Y12, Y3, Y3
+	VBROADCASTSS (R12)(R11*2), Y12
+	VPMADDWD     Y10, Y12, Y13
+	VPADDD       Y13, Y4, Y4
+	VPMADDWD     Y11, Y12, Y12
+	VPADDD       Y12, Y5, Y5
+	VBROADCASTSS (R13), Y12
+	VPMADDWD     Y10, Y12, Y13
+	VPADDD       Y13, Y6, Y6
+	VPMADDWD     Y11, Y12, Y12
+	VPADDD       Y12, Y7, Y7
+	VBROADCASTSS (R13)(R11*1), Y12
+	VPMADDWD     Y10, Y12, Y10
+	VPADDD       Y10, Y8, Y8
+	VPMADDWD     Y11, Y12, Y10
+	VPADDD       Y10, Y9, Y9
+	ADDQ         R15, R14
+	ADDQ         $+4, R12
+	ADDQ         $+4, R13
+	DECQ         R10
+	JNZ          loop12
+
+done11:
+	MOVQ         176(AX), R10
+	MOVQ         128(AX), R11
+	SHLQ         $0x02, R11
+	MOVQ         120(AX), R12
+	SHLQ         $0x02, R12
+	MOVQ         136(AX), R13
+	SHLQ         $0x02, R13
+	VCVTDQ2PS    Y0, Y0
+	VCVTDQ2PS    Y1, Y1
+	VBROADCASTSS (R8), Y10
+	VMULPS       Y10, Y0, Y0
+	VMULPS       Y10, Y1, Y1
+	VMOVUPS      (R10)(DX*4), Y10
+	VFMADD213PS  (SI)(DX*4), Y10, Y0
+	VMOVUPS      32(R10)(DX*4), Y10
+	VFMADD213PS  32(SI)(DX*4), Y10, Y1
+	ADDQ         $+4, R8
+	ADDQ         R11, SI
+	VMOVUPS      Y0, (BX)(DX*4)
+	VMOVUPS      Y1, 32(BX)(DX*4)
+	ADDQ         R12, BX
+	ADDQ         R13, DI
+	VCVTDQ2PS    Y2, Y0
+	VCVTDQ2PS    Y3, Y1
+	VBROADCASTSS (R8), Y2
+	VMULPS       Y2, Y0, Y0
+	VMULPS       Y2, Y1, Y1
+	VMOVUPS      (R10)(DX*4), Y2
+	VFMADD213PS  (SI)(DX*4), Y2, Y0
+	VMOVUPS      32(R10)(DX*4), Y2
+	VFMADD213PS  32(SI)(DX*4), Y2, Y1
+	ADDQ         $+4, R8
+	ADDQ         R11, SI
+	VMOVUPS      Y0, (BX)(DX*4)
+	VMOVUPS      Y1, 32(BX)(DX*4)
+	ADDQ         R12, BX
+	ADDQ         R13, DI
+	VCVTDQ2PS    Y4, Y0
+	VCVTDQ2PS    Y5, Y1
+	VBROADCASTSS (R8), Y2
+	VMULPS       Y2, Y0, Y0
+	VMULPS       Y2, Y1, Y1
+	VMOVUPS      (R10)(DX*4), Y2
+	VFMADD213PS  (SI)(DX*4), Y2, Y0
+	VMOVUPS      32(R10)(DX*4), Y2
+	VFMADD213PS  32(SI)(DX*4), Y2, Y1
+	ADDQ         $+4, R8
+	ADDQ         R11, SI
+	VMOVUPS      Y0, (BX)(DX*4)
+	VMOVUPS      Y1, 32(BX)(DX*4)
+	ADDQ         R12, BX
+	ADDQ         R13, DI
+	VCVTDQ2PS    Y6, Y0
+	VCVTDQ2PS    Y7, Y1
+	VBROADCASTSS (R8), Y2
+	VMULPS       Y2, Y0, Y0
+	VMULPS       Y2, Y1, Y1
+	VMOVUPS      (R10)(DX*4), Y2
+	VFMADD213PS  (SI)(DX*4), Y2, Y0
+	VMOVUPS      32(R10)(DX*4), Y2
+	VFMADD213PS  32(SI)(DX*4), Y2, Y1
+	ADDQ         $+4, R8
+	ADDQ         R11, SI
+	VMOVUPS      Y0, (BX)(DX*4)
+	VMOVUPS      Y1, 32(BX)(DX*4)
+	ADDQ         R12, BX
+	ADDQ         R13, DI
+	VCVTDQ2PS    Y8, Y0
+	VCVTDQ2PS    Y9, Y1
+	VBROADCASTSS (R8), Y2
+	VMULPS       Y2, Y0, Y0
+	VMULPS       Y2, Y1, Y1
+	VMOVUPS      (R10)(DX*4), Y2
+	VFMADD213PS  (SI)(DX*4), Y2, Y0
+	VMOVUPS      32(R10)(DX*4), Y2
+	VFMADD213PS  32(SI)(DX*4), Y2, Y1
+	ADDQ         $+4, R8
+	ADDQ         R11, SI
+	VMOVUPS      Y0, (BX)(DX*4)
+	VMOVUPS      Y1, 32(BX)(DX*4)
+	ADDQ         R12, BX
+	ADDQ         R13, DI
+	SUBQ         $+5, R9
+	CMPQ         R9, $+5
+	JGE          loop9
+
+done10:
+	CMPQ R9, $+4
+	JLT  done14
+
+loop13:
+	VMOVUPS constants<>+0(SB), Y0
+	VMOVUPS constants<>+0(SB), Y1
+	VMOVUPS constants<>+0(SB), Y2
+	VMOVUPS constants<>+0(SB), Y3
+	VMOVUPS constants<>+0(SB), Y4
+	VMOVUPS constants<>+0(SB), Y5
+	VMOVUPS constants<>+0(SB), Y6
+	VMOVUPS constants<>+0(SB), Y7
+	MOVQ    16(AX), R10
+	MOVQ    136(AX), R11
+	SHLQ    $0x02, R11
+	MOVQ    DI, R12
+	MOVQ    DI, R13
+	LEAQ    (R13)(R11*2), R13
+	ADDQ    R11, R13
+	MOVQ    96(AX), R14
+	MOVQ    144(AX), R15
+	SHLQ    $0x02, R15
+	TESTQ   R10, R10
+	JLE     done15
+
+loop16:
+	VMOVUPS      (R14)(DX*4), Y8
+	VMOVUPS      32(R14)(DX*4), Y9
+	VBROADCASTSS (R12), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y0, Y0
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y1, Y1
+	VBROADCASTSS (R12)(R11*1), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y2, Y2
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y3, Y3
+	VBROADCASTSS (R12)(R11*2), Y10
+	VPMADDWD     Y8, Y10, Y11
+	VPADDD       Y11, Y4, Y4
+	VPMADDWD     Y9, Y10, Y10
+	VPADDD       Y10, Y5, Y5
+	VBROADCASTSS (R13), Y10
+	VPMADDWD     Y8, Y10, Y8
+	VPADDD       Y8, Y6, Y6
+	VPMADDWD     Y9, Y10, Y8
+	VPADDD       Y8, Y7, Y7
+	ADDQ         R15, R14
+	ADDQ         $+4, R12
+	ADDQ         $+4, R13
+	DECQ         R10
+	JNZ          loop16
+
+done15:
+	MOVQ         176(AX), R10
+	MOVQ         128(AX), R11
+	SHLQ         $0x02, R11
+	MOVQ         120(AX), R12
+	SHLQ         $0x02, R12
+	MOVQ         136(AX), R13
+	SHLQ         $0x02, R13
+	VCVTDQ2PS    Y0, Y0
+	VCVTDQ2PS    Y1, Y1
+	VBROADCASTSS (R8), Y8
+	VMULPS       Y8, Y0, Y0
+	VMULPS       Y8, Y1, Y1
+	VMOVUPS      (R10)(DX*4), Y8
+	VFMADD213PS  (SI)(DX*4), Y8, Y0
+	VMOVUPS      32(R10)(DX*4), Y8
+	VFMADD213PS  32(SI)(DX*4), Y8, Y1
+	ADDQ         $+4, R8
+	ADDQ         R11, SI
+	VMOVUPS      Y0, (BX)(DX*4)
+	VMOVUPS      Y1, 32(BX)(DX*4)
+	ADDQ         R12, BX
+	ADDQ         R13, DI
+	VCVTDQ2PS    Y2, Y0
+	VCVTDQ2PS    Y3, Y1
+	VBROADCASTSS (R8), Y2
+	VMULPS       Y2, Y0, Y0
+	VMULPS       Y2, Y1, Y1
+	VMOVUPS      (R10)(DX*4), Y2
+	VFMADD213PS  (SI)(DX*4), Y2, Y0
+	VMOVUPS      32(R10)(DX*4), Y2
+	VFMADD213PS  32(SI)(DX*4), Y2, Y1
+	ADDQ         $+4, R8
+	ADDQ         R11, SI
+	VMOVUPS      Y0, (BX)(DX*4)
+	VMOVUPS      Y1, 32(BX)(DX*4)
+	ADDQ         R12, BX
+	ADDQ         R13, DI
+	VCVTDQ2PS    Y4, Y0
+	VCVTDQ2PS    Y5, Y1
+	VBROADCASTSS (R8), Y2
+	VMULPS       Y2, Y0, Y0
+	VMULPS       Y2, Y1, Y1
+	VMOVUPS      (R10)(DX*4), Y2
+	VFMADD213PS  (SI)(DX*4), Y2, Y0
+	VMOVUPS      32(R10)(DX*4), Y2
+	VFMADD213PS  32(SI)(DX*4), Y2, Y1
+	ADDQ         $+4, R8
+	ADDQ         R11, SI
+	VMOVUPS      Y0, (BX)(DX*4)
+	VMOVUPS      Y1, 32(BX)(DX*4)
+	ADDQ         R12, BX
+	ADDQ         R13, DI
+	VCVTDQ2PS    Y6, Y0
+	VCVTDQ2PS    Y7, Y1
+	VBROADCASTSS (R8), Y2
+	VMULPS       Y2, Y0, Y0
+	VMULPS       Y2, Y1, Y1
+	VMOVUPS      (R10)(DX*4), Y2
+	VFMADD213PS  (SI)(DX*4), Y2, Y0
+	VMOVUPS      32(R10)(DX*4), Y2
+	VFMADD213PS  32(SI)(DX*4), Y2, Y1
+	ADDQ         $+4, R8
+	ADDQ         R11, SI
+	VMOVUPS      Y0, (BX)(DX*4)
+	VMOVUPS      Y1, 32(BX)(DX*4)
+	ADDQ         R12, BX
+	ADDQ         R13, DI
+	SUBQ         $+4, R9
+	CMPQ         R9, $+4
+	JGE          loop13
+
+done14:
+	CMPQ R9, $+3
+	JLT  done18
+
+loop17:
+	VMOVUPS constants<>+0(SB), Y0
+	VMOVUPS constants<>+0(SB), Y1
+	VMOVUPS constants<>+0(SB), Y2
+	VMOVUPS constants<>+0(SB), Y3
+	VMOVUPS constants<>+0(SB), Y4
+	VMOVUPS constants<>+0(SB), Y5
+	MOVQ    16(AX), R10
+	MOVQ    136(AX), R11
+	SHLQ    $0x02, R11
+	MOVQ    DI, R12
+	MOVQ    DI, R13
+	LEAQ    (R13)(R11*2), R13
+	ADDQ    R11, R13
+	MOVQ    96(AX), R14
+	MOVQ    144(AX), R15
+	SHLQ    $0x02, R15
+	TESTQ   R10, R10
+	JLE     done19
+
+loop20:
+	VMOVUPS      (R14)(DX*4), Y6
+	VMOVUPS      32(R14)(DX*4), Y7
+	VBROADCASTSS (R12), Y8
+	VPMADDWD     Y6, Y8, Y9
+	VPADDD       Y9, Y0, Y0
+	VPMADDWD     Y7, Y8, Y8
+	VPADDD       Y8, Y1, Y1
+	VBROADCASTSS (R12)(R11*1), Y8
+	VPMADDWD     Y6, Y8, Y9
+	VPADDD       Y9, Y2, Y2
+	VPMADDWD     Y7, Y8, Y8
+	VPADDD       Y8, Y3, Y3
+	VBROADCASTSS (R12)(R11*2), Y8
+	VPMADDWD     Y6, Y8, Y6
+	VPADDD       Y6, Y4, Y4
+	VPMADDWD     Y7, Y8, Y6
+	VPADDD       Y6, Y5, Y5
+	ADDQ         R15, R14
+	ADDQ         $+4, R12
+	ADDQ         $+4, R13
+	DECQ         R10
+	JNZ          loop20
+
+done19:
+	MOVQ         176(AX), R10
+	MOVQ         128(AX), R11
+	SHLQ         $0x02, R11
+	MOVQ         120(AX), R12
+	SHLQ         $0x02, R12
+	MOVQ         136(AX), R13
+	SHLQ         $0x02, R13
+	VCVTDQ2PS    Y0, Y0
+	VCVTDQ2PS    Y1, Y1
+	VBROADCASTSS (R8), Y6
+	VMULPS       Y6, Y0, Y0
+	VMULPS       Y6, Y1, Y1
+	VMOVUPS      (R10)(DX*4), Y6
+	VFMADD213PS  (SI)(DX*4), Y6, Y0
+	VMOVUPS      32(R10)(DX*4), Y6
+	VFMADD213PS  32(SI)(DX*4), Y6, Y1
+	ADDQ         $+4, R8
+	ADDQ         R11, SI
+	VMOVUPS      Y0, (BX)(DX*4)
+	VMOVUPS      Y1, 32(BX)(DX*4)
+	ADDQ         R12, BX
+	ADDQ         R13, DI
+	VCVTDQ2PS    Y2, Y0
+	VCVTDQ2PS    Y3, Y1
+	VBROADCASTSS (R8), Y2
+	VMULPS       Y2, Y0, Y0
+	VMULPS       Y2, Y1, Y1
+	VMOVUPS      (R10)(DX*4), Y2
+	VFMADD213PS  (SI)(DX*4), Y2, Y0
+	VMOVUPS      32(R10)(DX*4), Y2
+	VFMADD213PS  32(SI)(DX*4), Y2, Y1
+	ADDQ         $+4, R8
+	ADDQ         R11, SI
+	VMOVUPS      Y0, (BX)(DX*4)
+	VMOVUPS      Y1, 32(BX)(DX*4)
+	ADDQ         R12, BX
+	ADDQ         R13, DI
+	VCVTDQ2PS    Y4, Y0
+	VCVTDQ2PS    Y5, Y1
+	VBROADCASTSS (R8), Y2
+	VMULPS       Y2, Y0, Y0
+	VMULPS       Y2, Y1, Y1
+	VMOVUPS      (R10)(DX*4), Y2
+	VFMADD213PS  (SI)(DX*4), Y2, Y0
+	VMOVUPS      32(R10)(DX*4), Y2
+	VFMADD213PS  32(SI)(DX*4), Y2, Y1
+	ADDQ         $+4, R8
+	ADDQ         R11, SI
+	VMOVUPS      Y0, (BX)(DX*4)
+	VMOVUPS      Y1, 32(BX)(DX*4)
+	ADDQ         R12, BX
+	ADDQ         R13, DI
+	SUBQ         $+3, R9
+	CMPQ         R9, $+3
+	JGE          loop17
+
+done18:
+	CMPQ R9, $+2
+	JLT  done22
+
+loop21:
+	VMOVUPS constants<>+0(SB), Y0
+	VMOVUPS constants<>+0(SB), Y1
+	VMOVUPS constants<>+0(SB), Y2
+	VMOVUPS constants<>+0(SB), Y3
+	MOVQ    16(AX), R10
+	MOVQ    136(AX), R11
+	SHLQ    $0x02, R11
+	MOVQ    DI, R12
+	MOVQ    DI, R13
+	LEAQ    (R13)(R11*2), R13
+	ADDQ    R11, R13
+	MOVQ    96(AX), R14
+	MOVQ    144(AX), R15
+	SHLQ    $0x02, R15
+	TESTQ   R10, R10
+	JLE     done23
+
+loop24:
+	VMOVUPS      (R14)(DX*4), Y4
+	VMOVUPS      32(R14)(DX*4), Y5
+	VBROADCASTSS (R12), Y6
+	VPMADDWD     Y4, Y6, Y7
+	VPADDD       Y7, Y0, Y0
+	VPMADDWD     Y5, Y6, Y6
+	VPADDD       Y6, Y1, Y1
+	VBROADCASTSS (R12)(R11*1), Y6
+	VPMADDWD     Y4, Y6, Y4
+	VPADDD       Y4, Y2, Y2
+	VPMADDWD     Y5, Y6, Y4
+	VPADDD       Y4, Y3, Y3
+	ADDQ         R15, R14
+	ADDQ         $+4, R12
+	ADDQ         $+4, R13
+	DECQ         R10
+	JNZ          loop24
+
+done23:
+	MOVQ         176(AX), R10
+	MOVQ         128(AX), R11
+	SHLQ         $0x02, R11
+	MOVQ         120(AX), R12
+	SHLQ         $0x02, R12
+	MOVQ         136(AX), R13
+	SHLQ         $0x02, R13
+	VCVTDQ2PS    Y0, Y0
+	VCVTDQ2PS    Y1, Y1
+	VBROADCASTSS (R8), Y4
+	VMULPS       Y4, Y0, Y0
+	VMULPS       Y4, Y1, Y1
+	VMOVUPS      (R10)(DX*4), Y4
+	VFMADD213PS  (SI)(DX*4), Y4, Y0
+	VMOVUPS      32(R10)(DX*4), Y4
+	VFMADD213PS  32(SI)(DX*4), Y4, Y1
+	ADDQ         $+4, R8
+	ADDQ         R11, SI
+	VMOVUPS      Y0, (BX)(DX*4)
+	VMOVUPS      Y1, 32(BX)(DX*4)
+	ADDQ         R12, BX
+	ADDQ         R13, DI
+	VCVTDQ2PS    Y2, Y0
+	VCVTDQ2PS    Y3, Y1
+	VBROADCASTSS (R8), Y2
+	VMULPS       Y2, Y0, Y0
+	VMULPS       Y2, Y1, Y1
+	VMOVUPS      (R10)(DX*4), Y2
+	VFMADD213PS  (SI)(DX*4), Y2, Y0
+	VMOVUPS      32(R10)(DX*4), Y2
+	VFMADD213PS  32(SI)(DX*4), Y2, Y1
+	ADDQ         $+4, R8
+	ADDQ         R11, SI
+	VMOVUPS      Y0, (BX)(DX*4)
+	VMOVUPS      Y1, 32(BX)(DX*4)
+	ADDQ         R12, BX
+	ADDQ         R13, DI
+	SUBQ         $+2, R9
+	CMPQ         R9, $+2
+	JGE          loop21
+
+done22:
+	TESTQ R9, R9
+	JLE   done25
+
+loop26:
+	VMOVUPS constants<>+0(SB), Y0
+	VMOVUPS constants<>+0(SB), Y1
+	MOVQ    16(AX), R10
+	MOVQ    136(AX), R11
+	SHLQ    $0x02, R11
+	MOVQ    DI, R12
+	MOVQ    DI, R13
+	LEAQ    (R13)(R11*2), R13
+	ADDQ    R11, R13
+	MOVQ    96(AX), R11
+	MOVQ    144(AX), R14
+	SHLQ    $0x02, R14
+	TESTQ   R10, R10
+	JLE     done27
+
+loop28:
+	VMOVUPS      (R11)(DX*4), Y2
+	VMOVUPS      32(R11)(DX*4), Y3
+	VBROADCASTSS (R12), Y4
+	VPMADDWD     Y2, Y4, Y2
+	VPADDD       Y2, Y0, Y0
+	VPMADDWD     Y3, Y4, Y2
+	VPADDD       Y2, Y1, Y1
+	ADDQ         R14, R11
+	ADDQ         $+4, R12
+	ADDQ         $+4, R13
+	DECQ         R10
+	JNZ          loop28
+
+done27:
+	MOVQ         176(AX), R10
+	MOVQ         128(AX), R11
+	SHLQ         $0x02, R11
+	MOVQ         120(AX), R12
+	SHLQ         $0x02, R12
+	MOVQ         136(AX), R13
+	SHLQ         $0x02, R13
+	VCVTDQ2PS    Y0, Y0
+	VCVTDQ2PS    Y1, Y1
+	VBROADCASTSS (R8), Y2
+	VMULPS       Y2, Y0, Y0
+	VMULPS       Y2, Y1, Y1
+	VMOVUPS      (R10)(DX*4), Y2
+	VFMADD213PS  (SI)(DX*4), Y2, Y0
+	VMOVUPS      32(R10)(DX*4), Y2
+	VFMADD213PS  32(SI)(DX*4), Y2, Y1
+	ADDQ         $+4, R8
+	ADDQ         R11, SI
+	VMOVUPS      Y0, (BX)(DX*4)
+	VMOVUPS      Y1, 32(BX)(DX*4)
+	ADDQ         R12, BX
+	ADDQ         R13, DI
+	DECQ         R9
+	JNZ          loop26
+
+done25:
+	ADDQ $+16, DX
+	SUBQ $+16, CX
+	CMPQ CX, $+16
+	JGE  loop1
+
+done2:
+	CMPQ CX, $+8
+	JLT  done30
+
+loop29:
+	MOVQ 24(AX), BX
+	MOVQ 48(AX), SI
+	MOVQ 72(AX), DI
+	MOVQ 152(AX), R8
+	MOVQ (AX), R9
+	CMPQ R9, $+6
+	JLT  done32
+
+loop31:
+	VMOVUPS constants<>+0(SB), Y0
+	VMOVUPS constants<>+0(SB), Y1
+	VMOVUPS constants<>+0(SB), Y2
+	VMOVUPS constants<>+0(SB), Y3
+	VMOVUPS constants<>+0(SB), Y4
+	VMOVUPS constants<>+0(SB), Y5
+	MOVQ    16(AX), R10
+	MOVQ    136(AX), R11
+	SHLQ    $0x02, R11
+	MOVQ    DI, R12
+	MOVQ    DI, R13
+	LEAQ    (R13)(R11*2), R13
+	ADDQ    R11, R13
+	MOVQ    96(AX), R14
+	MOVQ    144(AX), R15
+	SHLQ    $0x02, R15
+	CMPQ    R10, $+4
+	JLT     done34
+
+loop33:
+	VMOVUPS      (R14)(DX*4), Y6
+	VBROADCASTSS (R12), Y7
+	VPMADDWD     Y6, Y7, Y7
+	VPADDD       Y7, Y0, Y0
+	VBROADCASTSS (R12)(R11*1), Y7
+	VPMADDWD     Y6, Y7, Y7
+	VPADDD       Y7, Y1, Y1
+	VBROADCASTSS (R12)(R11*2), Y7
+	VPMADDWD     Y6, Y7, Y7
+	VPADDD       Y7, Y2, Y2
+	VBROADCASTSS (R13), Y7
+	VPMADDWD     Y6, Y7, Y7
+	VPADDD       Y7, Y3, Y3
+	VBROADCASTSS (R13)(R11*1), Y7
+	VPMADDWD     Y6, Y7, Y7
+	VPADDD       Y7, Y4, Y4
+	VBROADCASTSS (R13)(R11*2), Y7
+	VPMADDWD     Y6, Y7, Y6
+	VPADDD       Y6, Y5, Y5
+	ADDQ         R15, R14
+	VMOVUPS      (R14)(DX*4), Y6
+	VBROADCASTSS 4(R12), Y7
+	VPMADDWD     Y6, Y7, Y7
+	VPADDD       Y7, Y0, Y0
+	VBROADCASTSS 4(R12)(R11*1), Y7
+	VPMADDWD     Y6, Y7, Y7
+	VPADDD       Y7, Y1, Y1
+	VBROADCASTSS 4(R12)(R11*2), Y7
+	VPMADDWD     Y6, Y7, Y7
+	VPADDD       Y7, Y2, Y2
+	VBROADCASTSS 4(R13), Y7
+	VPMADDWD     Y6, Y7, Y7
+	VPADDD       Y7, Y3, Y3
+	VBROADCASTSS 4(R13)(R11*1), Y7
+	VPMADDWD     Y6, Y7, Y7
+	VPADDD       Y7, Y4, Y4
+	VBROADCASTSS 4(R13)(R11*2), Y7
+	VPMADDWD     Y6, Y7, Y6
+	VPADDD       Y6, Y5, Y5
+	ADDQ         R15, R14
+	VMOVUPS      (R14)(DX*4), Y6
+	VBROADCASTSS 8(R12), Y7
+	VPMADDWD     Y6, Y7, Y7
+	VPADDD       Y7, Y0, Y0
+	VBROADCASTSS 8(R12)(R11*1), Y7
+	VPMADDWD     Y6, Y7, Y7
+	VPADDD       Y7, Y1, Y1
+	VBROADCASTSS 8(R12)(R11*2), Y7
+	VPMADDWD     Y6, Y7, Y7
+	VPADDD       Y7, Y2, Y2
+	VBROADCASTSS 8(R13), Y7
+	VPMADDWD     Y6, Y7, Y7
+	VPADDD       Y7, Y3, Y3
+	VBROADCASTSS 8(R13)(R11*1), Y7
+	VPMADDWD     Y6, Y7, Y7
+	VPADDD       Y7, Y4, Y4
+	VBROADCASTSS 8(R13)(R11*2), Y7
+	VPMADDWD     Y6, Y7, Y6
+	VPADDD       Y6, Y5, Y5
+	ADDQ         R15, R14
+	VMOVUPS      (R14)(DX*4), Y6
+	VBROADCASTSS 12(R12), Y7
+	VPMADDWD     Y6, Y7, Y7
+	VPADDD       Y7, Y0, Y0
+	VBROADCASTSS 12(R12)(R11*1), Y7
+	VPMADDWD     Y6, Y7, Y7
+	VPADDD       Y7, Y1, Y1
+	VBROADCASTSS 12(R12)(R11*2), Y7
+	VPMADDWD     Y6, Y7, Y7
+	VPADDD       Y7, Y2, Y2
+	VBROADCASTSS 12(R13), Y7
+	VPMADDWD     Y6, Y7, Y7
+	VPADDD       Y7, Y3, Y3
+	VBROADCASTSS 12(R13)(R11*1), Y7
+	VPMADDWD     Y6, Y7, Y7
+	VPADDD       Y7, Y4, Y4
+	VBROADCASTSS 12(R13)(R11*2), Y7
+	VPMADDWD     Y6, Y7, Y6
+	VPADDD       Y6, Y5, Y5
+	ADDQ         R15, R14
+	ADDQ         $+16, R12
+	ADDQ         $+16, R13
+	SUBQ         $+4, R10
+	CMPQ         R10, $+4
+	JGE          loop33
+
+done34:
+	TESTQ R10, R10
+	JLE   done35
+
+loop36:
+	VMOVUPS      (R14)(DX*4), Y6
+	VBROADCASTSS (R12), Y7
+	VPMADDWD     Y6, Y7, Y7
+	VPADDD       Y7, Y0, Y0
+	VBROADCASTSS (R12)(R11*1), Y7
+	VPMADDWD     Y6, Y7, Y7
+	VPADDD       Y7, Y1, Y1
+	VBROADCASTSS (R12)(R11*2), Y7
+	VPMADDWD     Y6, Y7, Y7
+	VPADDD       Y7, Y2, Y2
+	VBROADCASTSS (R13), Y7
+	VPMADDWD     Y6, Y7, Y7
+	VPADDD       Y7, Y3, Y3
+	VBROADCASTSS (R13)(R11*1), Y7
+	VPMADDWD     Y6, Y7, Y7
+	VPADDD       Y7, Y4, Y4
+	VBROADCASTSS (R13)(R11*2), Y7
+	VPMADDWD     Y6, Y7, Y6
+	VPADDD       Y6, Y5, Y5
+	ADDQ         R15, R14
+	ADDQ         $+4, R12
+	ADDQ         $+4, R13
+	DECQ         R10
+	JNZ          loop36
+
+done35:
+	MOVQ         176(AX), R10
+	MOVQ         128(AX), R11
+	SHLQ         $0x02, R11
+	MOVQ         120(AX), R12
+	SHLQ         $0x02, R12
+	MOVQ         136(AX), R13
+	SHLQ         $0x02, R13
+	VCVTDQ2PS    Y0, Y0
+	VBROADCASTSS (R8), Y6
+	VMULPS       Y6, Y0, Y0
+	VMOVUPS      (R10)(DX*4), Y6
+	VFMADD213PS  (SI)(DX*4), Y6, Y0
+	ADDQ         $+4, R8
+	ADDQ         R11, SI
+	VMOVUPS      Y0, (BX)(DX*4)
+	ADDQ         R12, BX
+	ADDQ         R13, DI
+	VCVTDQ2PS    Y1, Y0
+	VBROADCASTSS (R8), Y1
+	VMULPS       Y1, Y0, Y0
+	VMOVUPS      (R10)(DX*4), Y1
+	VFMADD213PS  (SI)(DX*4), Y1, Y0
+	ADDQ         $+4, R8
+	ADDQ         R11, SI
+	VMOVUPS      Y0, (BX)(DX*4)
+	ADDQ         R12, BX
+	ADDQ         R13, DI
+	VCVTDQ2PS    Y2, Y0
+	VBROADCASTSS (R8), Y1
+	VMULPS       Y1, Y0, Y0
+	VMOVUPS      (R10)(DX*4), Y1
+	VFMADD213PS  (SI)(DX*4), Y1, Y0
+	ADDQ         $+4, R8
+	ADDQ         R11, SI
+	VMOVUPS      Y0, (BX)(DX*4)
+	ADDQ         R12, BX
+	ADDQ         R13, DI
+	VCVTDQ2PS    Y3, Y0
+	VBROADCASTSS (R8), Y1
+	VMULPS       Y1, Y0, Y0
+	VMOVUPS      (R10)(DX*4), Y1
+	VFMADD213PS  (SI)(DX*4), Y1, Y0
+	ADDQ         $+4, R8
+	ADDQ         R11, SI
+	VMOVUPS      Y0, (BX)(DX*4)
+	ADDQ         R12, BX
+	ADDQ         R13, DI
+	VCVTDQ2PS    Y4, Y0
+	VBROADCASTSS (R8), Y1
+	VMULPS       Y1, Y0, Y0
+	VMOVUPS      (R10)(DX*4), Y1
+	VFMADD213PS  (SI)(DX*4), Y1, Y0
+	ADDQ         $+4, R8
+	ADDQ         R11, SI
+	VMOVUPS      Y0, (BX)(DX*4)
+	ADDQ         R12, BX
+	ADDQ         R13, DI
+	VCVTDQ2PS    Y5, Y0
+	VBROADCASTSS (R8), Y1
+	VMULPS       Y1, Y0, Y0
+	VMOVUPS      (R10)(DX*4), Y1
+	VFMADD213PS  (SI)(DX*4), Y1, Y0
+	ADDQ         $+4, R8
+	ADDQ         R11, SI
+	VMOVUPS      Y0, (BX)(DX*4)
+	ADDQ         R12, BX
+	ADDQ         R13, DI
+	SUBQ         $+6, R9
+	CMPQ         R9, $+6
+	JGE          loop31
+
+done32:
+	CMPQ R9, $+5
+	JLT  done38
+
+loop37:
+	VMOVUPS constants<>+0(SB), Y0
+	VMOVUPS constants<>+0(SB), Y1
+	VMOVUPS constants<>+0(SB), Y2
+	VMOVUPS constants<>+0(SB), Y3
+	VMOVUPS constants<>+0(SB), Y4
+	MOVQ    16(AX), R10
+	MOVQ    136(AX), R11
+	SHLQ    $0x02, R11
+	MOVQ    DI, R12
+	MOVQ    DI, R13
+	LEAQ    (R13)(R11*2), R13
+	ADDQ    R11, R13
+	MOVQ    96(AX), R14
+	MOVQ    144(AX), R15
+	SHLQ    $0x02, R15
+	TESTQ   R10, R10
+	JLE     done39
+
+loop40:
+	VMOVUPS      (R14)(DX*4), Y5
+	VBROADCASTSS (R12), Y6
+	VPMADDWD     Y5, Y6, Y6
+	VPADDD       Y6, Y0, Y0
+	VBROADCASTSS (R12)(R11*1), Y6
+	VPMADDWD     Y5, Y6, Y6
+	VPADDD       Y6, Y1, Y1
+	VBROADCASTSS (R12)(R11*2), Y6
+	VPMADDWD     Y5, Y6, Y6
+	VPADDD       Y6, Y2, Y2
+	VBROADCASTSS (R13), Y6
+	VPMADDWD     Y5, Y6, Y6
+	VPADDD       Y6, Y3, Y3
+	VBROADCASTSS (R13)(R11*1), Y6
+	VPMADDWD     Y5, Y6, Y5
+	VPADDD       Y5, Y4, Y4
+	ADDQ         R15, R14
+	ADDQ         $+4, R12
+	ADDQ         $+4, R13
+	DECQ         R10
+	JNZ          loop40
+
+done39:
+	MOVQ         176(AX), R10
+	MOVQ         128(AX), R11
+	SHLQ         $0x02, R11
+	MOVQ         120(AX), R12
+	SHLQ         $0x02, R12
+	MOVQ         136(AX), R13
+	SHLQ         $0x02, R13
+	VCVTDQ2PS    Y0, Y0
+	VBROADCASTSS (R8), Y5
+	VMULPS       Y5, Y0, Y0
+	VMOVUPS      (R10)(DX*4), Y5
+	VFMADD213PS  (SI)(DX*4), Y5, Y0
+	ADDQ         $+4, R8
+	ADDQ         R11, SI
+	VMOVUPS      Y0, (BX)(DX*4)
+	ADDQ         R12, BX
+	ADDQ         R13, DI
+	VCVTDQ2PS    Y1, Y0
+	VBROADCASTSS (R8), Y1
+	VMULPS       Y1, Y0, Y0
+	VMOVUPS      (R10)(DX*4), Y1
+	VFMADD213PS  (SI)(DX*4), Y1, Y0
+	ADDQ         $+4, R8
+	ADDQ         R11, SI
+	VMOVUPS      Y0, (BX)(DX*4)
+	ADDQ         R12, BX
+	ADDQ         R13, DI
+	VCVTDQ2PS    Y2, Y0
+	VBROADCASTSS (R8), Y1
+	VMULPS       Y1, Y0, Y0
+	VMOVUPS      (R10)(DX*4), Y1
+	VFMADD213PS  (SI)(DX*4), Y1, Y0
+	ADDQ         $+4, R8
+	ADDQ         R11, SI
+	VMOVUPS      Y0, (BX)(DX*4)
+	ADDQ         R12, BX
+	ADDQ         R13, DI
+	VCVTDQ2PS    Y3, Y0
+	VBROADCASTSS (R8), Y1
+	VMULPS       Y1, Y0, Y0
+	VMOVUPS      (R10)(DX*4), Y1
+	VFMADD213PS  (SI)(DX*4), Y1, Y0
+	ADDQ         $+4, R8
+	ADDQ         R11, SI
+	VMOVUPS      Y0, (BX)(DX*4)
+	ADDQ         R12, BX
+	ADDQ         R13, DI
+	VCVTDQ2PS    Y4, Y0
+	VBROADCASTSS (R8), Y1
+	VMULPS       Y1, Y0, Y0
+	VMOVUPS      (R10)(DX*4), Y1
+	VFMADD213PS  (SI)(DX*4), Y1, Y0
+	ADDQ         $+4, R8
+	ADDQ         R11, SI
+	VMOVUPS      Y0, (BX)(DX*4)
+	ADDQ         R12, BX
+	ADDQ         R13, DI
+	SUBQ         $+5, R9
+	CMPQ         R9, $+5
+	JGE          loop37
+
+done38:
+	CMPQ R9, $+4
+	JLT  done42
+
+loop41:
+	VMOVUPS constants<>+0(SB), Y0
+	VMOVUPS constants<>+0(SB), Y1
+	VMOVUPS constants<>+0(SB), Y2
+	VMOVUPS constants<>+0(SB), Y3
+	MOVQ    16(AX), R10
+	MOVQ    136(AX), R11
+	SHLQ    $0x02, R11
+	MOVQ    DI, R12
+	MOVQ    DI, R13
+	LEAQ    (R13)(R11*2), R13
+	ADDQ    R11, R13
+	MOVQ    96(AX), R14
+	MOVQ    144(AX), R15
+	SHLQ    $0x02, R15
+	TESTQ   R10, R10
+	JLE     done43
+
+loop44:
+	VMOVUPS      (R14)(DX*4), Y4
+	VBROADCASTSS (R12), Y5
+	VPMADDWD     Y4, Y5, Y5
+	VPADDD       Y5, Y0, Y0
+	VBROADCASTSS (R12)(R11*1), Y5
+	VPMADDWD     Y4, Y5, Y5
+	VPADDD       Y5, Y1, Y1
+	VBROADCASTSS (R12)(R11*2), Y5
+	VPMADDWD     Y4, Y5, Y5
+	VPADDD       Y5, Y2, Y2
+	VBROADCASTSS (R13), Y5
+	VPMADDWD     Y4, Y5, Y4
+	VPADDD       Y4, Y3, Y3
+	ADDQ         R15, R14
+	ADDQ         $+4, R12
+	ADDQ         $+4, R13
+	DECQ         R10
+	JNZ          loop44
+
+done43:
+	MOVQ         176(AX), R10
+	MOVQ         128(AX), R11
+	SHLQ         $0x02, R11
+	MOVQ         120(AX), R12
+	SHLQ         $0x02, R12
+	MOVQ         136(AX), R13
+	SHLQ         $0x02, R13
+	VCVTDQ2PS    Y0, Y0
+	VBROADCASTSS (R8), Y4
+	VMULPS       Y4, Y0, Y0
+	VMOVUPS      (R10)(DX*4), Y4
+	VFMADD213PS  (SI)(DX*4), Y4, Y0
+	ADDQ         $+4, R8
+	ADDQ         R11, SI
+	VMOVUPS      Y0, (BX)(DX*4)
+	ADDQ         R12, BX
+	ADDQ         R13, DI
+	VCVTDQ2PS    Y1, Y0
+	VBROADCASTSS (R8), Y1
+	VMULPS       Y1, Y0, Y0
+	VMOVUPS      (R10)(DX*4), Y1
+	VFMADD213PS  (SI)(DX*4), Y1, Y0
+	ADDQ         $+4, R8
+	ADDQ         R11, SI
+	VMOVUPS      Y0, (BX)(DX*4)
+	ADDQ         R12, BX
+	ADDQ         R13, DI
+	VCVTDQ2PS    Y2, Y0
+	VBROADCASTSS (R8), Y1
+	VMULPS       Y1, Y0, Y0
+	VMOVUPS      (R10)(DX*4), Y1
+	VFMADD213PS  (SI)(DX*4), Y1, Y0
+	ADDQ         $+4, R8
+	ADDQ         R11, SI
+	VMOVUPS      Y0, (BX)(DX*4)
+	ADDQ         R12, BX
+	ADDQ         R13, DI
+	VCVTDQ2PS    Y3, Y0
+	VBROADCASTSS (R8), Y1
+	VMULPS       Y1, Y0, Y0
+	VMOVUPS      (R10)(DX*4), Y1
+	VFMADD213PS  (SI)(DX*4), Y1, Y0
+	ADDQ         $+4, R8
+	ADDQ         R11, SI
+	VMOVUPS      Y0, (BX)(DX*4)
+	ADDQ         R12, BX
+	ADDQ         R13, DI
+	SUBQ         $+4, R9
+	CMPQ         R9, $+4
+	JGE          loop41
+
+done42:
+	CMPQ R9, $+3
+	JLT  done46
+
+loop45:
+	VMOVUPS constants<>+0(SB), Y0
+	VMOVUPS constants<>+0(SB), Y1
+	VMOVUPS constants<>+0(SB), Y2
+	MOVQ    16(AX), R10
+	MOVQ    136(AX), R11
+	SHLQ    $0x02, R11
+	MOVQ    DI, R12
+	MOVQ    DI, R13
+	LEAQ    (R13)(R11*2), R13
+	ADDQ    R11, R13
+	MOVQ    96(AX), R14
+	MOVQ    144(AX), R15
+	SHLQ    $0x02, R15
+	TESTQ   R10, R10
+	JLE     done47
+
+loop48:
+	VMOVUPS      (R14)(DX*4), Y3
+	VBROADCASTSS (R12), Y4
+	VPMADDWD     Y3, Y4, Y4
+	VPADDD       Y4, Y0, Y0
+	VBROADCASTSS (R12)(R11*1), Y4
+	VPMADDWD     Y3, Y4, Y4
+	VPADDD       Y4, Y1, Y1
+	VBROADCASTSS (R12)(R11*2), Y4
+	VPMADDWD     Y3, Y4, Y3
+	VPADDD       Y3, Y2, Y2
+	ADDQ         R15, R14
+	ADDQ         $+4, R12
+	ADDQ         $+4, R13
+	DECQ         R10
+	JNZ          loop48
+
+done47:
+	MOVQ         176(AX), R10
+	MOVQ         128(AX), R11
+	SHLQ         $0x02, R11
+	MOVQ         120(AX), R12
+	SHLQ         $0x02, R12
+	MOVQ         136(AX), R13
+	SHLQ         $0x02, R13
+	VCVTDQ2PS    Y0, Y0
+	VBROADCASTSS (R8), Y3
+	VMULPS       Y3, Y0, Y0
+	VMOVUPS      (R10)(DX*4), Y3
+	VFMADD213PS  (SI)(DX*4), Y3, Y0
+	ADDQ         $+4, R8
+	ADDQ         R11, SI
+	VMOVUPS      Y0, (BX)(DX*4)
+	ADDQ         R12, BX
+	ADDQ         R13, DI
+	VCVTDQ2PS    Y1, Y0
+	VBROADCASTSS (R8), Y1
+	VMULPS       Y1, Y0, Y0
+	VMOVUPS      (R10)(DX*4), Y1
+	VFMADD213PS  (SI)(DX*4), Y1, Y0
+	ADDQ         $+4, R8
+	ADDQ         R11, SI
+	VMOVUPS      Y0, (BX)(DX*4)
+	ADDQ         R12, BX
+	ADDQ         R13, DI
+	VCVTDQ2PS    Y2, Y0
+	VBROADCASTSS (R8), Y1
+	VMULPS       Y1, Y0, Y0
+	VMOVUPS      (R10)(DX*4), Y1
+	VFMADD213PS  (SI)(DX*4), Y1, Y0
+	ADDQ         $+4, R8
+	ADDQ         R11, SI
+	VMOVUPS      Y0, (BX)(DX*4)
+	ADDQ         R12, BX
+	ADDQ         R13, DI
+	SUBQ         $+3, R9
+	CMPQ         R9, $+3
+	JGE          loop45
+
+done46:
+	CMPQ R9, $+2
+	JLT  done50
+
+loop49:
+	VMOVUPS constants<>+0(SB), Y0
+	VMOVUPS constants<>+0(SB), Y1
+	MOVQ    16(AX), R10
+	MOVQ    136(AX), R11
+	SHLQ    $0x02, R11
+	MOVQ    DI, R12
+	MOVQ    DI, R13
+	LEAQ    (R13)(R11*2), R13
+	ADDQ    R11, R13
+	MOVQ    96(AX), R14
+	MOVQ    144(AX), R15
+	SHLQ    $0x02, R15
+	TESTQ   R10, R10
+	JLE     done51
+
+loop52:
+	VMOVUPS      (R14)(DX*4), Y2
+	VBROADCASTSS (R12), Y3
+	VPMADDWD     Y2, Y3, Y3
+	VPADDD       Y3, Y0, Y0
+	VBROADCASTSS (R12)(R11*1), Y3
+	VPMADDWD     Y2, Y3, Y2
+	VPADDD       Y2, Y1, Y1
+	ADDQ         R15, R14
+	ADDQ         $+4, R12
+	ADDQ         $+4, R13
+	DECQ         R10
+	JNZ          loop52
+
+done51:
+	MOVQ         176(AX), R10
+	MOVQ         128(AX), R11
+	SHLQ         $0x02, R11
+	MOVQ         120(AX), R12
+	SHLQ         $0x02, R12
+	MOVQ         136(AX), R13
+	SHLQ         $0x02, R13
+	VCVTDQ2PS    Y0, Y0
+	VBROADCASTSS (R8), Y2
+	VMULPS       Y2, Y0, Y0
+	VMOVUPS      (R10)(DX*4), Y2
+	VFMADD213PS  (SI)(DX*4), Y2, Y0
+	ADDQ         $+4, R8
+	ADDQ         R11, SI
+	VMOVUPS      Y0, (BX)(DX*4)
+	ADDQ         R12, BX
+	ADDQ         R13, DI
+	VCVTDQ2PS    Y1, Y0
+	VBROADCASTSS (R8), Y1
+	VMULPS       Y1, Y0, Y0
+	VMOVUPS      (R10)(DX*4), Y1
+	VFMADD213PS  (SI)(DX*4), Y1, Y0
+	ADDQ         $+4, R8
+	ADDQ         R11, SI
+	VMOVUPS      Y0, (BX)(DX*4)
+	ADDQ         R12, BX
+	ADDQ         R13, DI
+	SUBQ         $+2, R9
+	CMPQ         R9, $+2
+	JGE          loop49
+
+done50:
+	TESTQ R9, R9
+	JLE   done53
+
+loop54:
+	VMOVUPS constants<>+0(SB), Y0
+	MOVQ    16(AX), R10
+	MOVQ    136(AX), R11
+	SHLQ    $0x02, R11
+	MOVQ    DI, R12
+	MOVQ    DI, R13
+	LEAQ    (R13)(R11*2), R13
+	ADDQ    R11, R13
+	MOVQ    96(AX), R11
+	MOVQ    144(AX), R14
+	SHLQ    $0x02, R14
+	TESTQ   R10, R10
+	JLE     done55
+
+loop56:
+	VMOVUPS      (R11)(DX*4), Y1
+	VBROADCASTSS (R12), Y2
+	VPMADDWD     Y1, Y2, Y1
+	VPADDD       Y1, Y0, Y0
+	ADDQ         R14, R11
+	ADDQ         $+4, R12
+	ADDQ         $+4, R13
+	DECQ         R10
+	JNZ          loop56
+
+done55:
+	MOVQ         176(AX), R10
+	MOVQ         128(AX), R11
+	SHLQ         $0x02, R11
+	MOVQ         120(AX), R12
+	SHLQ         $0x02, R12
+	MOVQ         136(AX), R13
+	SHLQ         $0x02, R13
+	VCVTDQ2PS    Y0, Y0
+	VBROADCASTSS (R8), Y1
+	VMULPS       Y1, Y0, Y0
+	VMOVUPS      (R10)(DX*4), Y1
+	VFMADD213PS  (SI)(DX*4), Y1, Y0
+	ADDQ         $+4, R8
+	ADDQ         R11, SI
+	VMOVUPS      Y0, (BX)(DX*4)
+	ADDQ         R12, BX
+	ADDQ         R13, DI
+	DECQ         R9
+	JNZ          loop54
+
+done53:
+	ADDQ $+8, DX
+	SUBQ $+8, CX
+	CMPQ CX, $+8
+	JGE  loop29
+
+done30:
+	TESTQ        CX, CX
+	JLE          done57
+	VMOVQ        CX, X0
+	VPBROADCASTD X0, Y0
+	VPCMPGTD     lanes<>+0(SB), Y0, Y0
+	MOVQ         24(AX), CX
+	MOVQ         48(AX), BX
+	MOVQ         72(AX), SI
+	MOVQ         152(AX), DI
+	MOVQ         (AX), R8
+	CMPQ         R8, $+6
+	JLT          done59
+
+loop58:
+	VMOVUPS constants<>+0(SB), Y1
+	VMOVUPS constants<>+0(SB), Y2
+	VMOVUPS constants<>+0(SB), Y3
+	VMOVUPS constants<>+0(SB), Y4
+	VMOVUPS constants<>+0(SB), Y5
+	VMOVUPS constants<>+0(SB), Y6
+	MOVQ    16(AX), R9
+	MOVQ    136(AX), R10
+	SHLQ    $0x02, R10
+	MOVQ    SI, R11
+	MOVQ    SI, R12
+	LEAQ    (R12)(R10*2), R12
+	ADDQ    R10, R12
+	MOVQ    96(AX), R13
+	MOVQ    144(AX), R14
+	SHLQ    $0x02, R14
+	TESTQ   R9, R9
+	JLE     done60
+
+loop61:
+	VMASKMOVPS   (R13)(DX*4), Y0, Y7
+	VBROADCASTSS (R11), Y8
+	VPMADDWD     Y7, Y8, Y8
+	VPADDD       Y8, Y1, Y1
+	VBROADCASTSS (R11)(R10*1), Y8
+	VPMADDWD     Y7, Y8, Y8
+	VPADDD       Y8, Y2, Y2
+	VBROADCASTSS (R11)(R10*2), Y8
+	VPMADDWD     Y7, Y8, Y8
+	VPADDD       Y8, Y3, Y3
+	VBROADCASTSS (R12), Y8
+	VPMADDWD     Y7, Y8, Y8
+	VPADDD       Y8, Y4, Y4
+	VBROADCASTSS (R12)(R10*1), Y8
+	VPMADDWD     Y7, Y8, Y8
+	VPADDD       Y8, Y5, Y5
+	VBROADCASTSS (R12)(R10*2), Y8
+	VPMADDWD     Y7, Y8, Y7
+	VPADDD       Y7, Y6, Y6
+	ADDQ         R14, R13
+	ADDQ         $+4, R11
+	ADDQ         $+4, R12
+	DECQ         R9
+	JNZ          loop61
+
+done60:
+	MOVQ         176(AX), R9
+	MOVQ         128(AX), R10
+	SHLQ         $0x02, R10
+	MOVQ         120(AX), R11
+	SHLQ         $0x02, R11
+	MOVQ         136(AX), R12
+	SHLQ         $0x02, R12
+	VCVTDQ2PS    Y1, Y1
+	VBROADCASTSS (DI), Y7
+	VMULPS       Y7, Y1, Y1
+	VMASKMOVPS   (R9)(DX*4), Y0, Y7
+	VMASKMOVPS   (BX)(DX*4), Y0, Y8
+	VFMADD213PS  Y8, Y7, Y1
+	ADDQ         $+4, DI
+	ADDQ         R10, BX
+	VMASKMOVPS   Y1, Y0, (CX)(DX*4)
+	ADDQ         R11, CX
+	ADDQ         R12, SI
+	VCVTDQ2PS    Y2, Y1
+	VBROADCASTSS (DI), Y2
+	VMULPS       Y2, Y1, Y1
+	VMASKMOVPS   (R9)(DX*4), Y0, Y2
+	VMASKMOVPS   (BX)(DX*4), Y0, Y7
+	VFMADD213PS  Y7, Y2, Y1
+	ADDQ         $+4, DI
+	ADDQ         R10, BX
+	VMASKMOVPS   Y1, Y0, (CX)(DX*4)
+	ADDQ         R11, CX
+	ADDQ         R12, SI
+	VCVTDQ2PS    Y3, Y1
+	VBROADCASTSS (DI), Y2
+	VMULPS       Y2, Y1, Y1
+	VMASKMOVPS   (R9)(DX*4), Y0, Y2
+	VMASKMOVPS   (BX)(DX*4), Y0, Y3
+	VFMADD213PS  Y3, Y2, Y1
+	ADDQ         $+4, DI
+	ADDQ         R10, BX
+	VMASKMOVPS   Y1, Y0, (CX)(DX*4)
+	ADDQ         R11, CX
+	ADDQ         R12, SI
+	VCVTDQ2PS    Y4, Y1
+	VBROADCASTSS (DI), Y2
+	VMULPS       Y2, Y1, Y1
+	VMASKMOVPS   (R9)(DX*4), Y0, Y2
+	VMASKMOVPS   (BX)(DX*4), Y0, Y3
+	VFMADD213PS  Y3, Y2, Y1
+	ADDQ         $+4, DI
+	ADDQ         R10, BX
+	VMASKMOVPS   Y1, Y0, (CX)(DX*4)
+	ADDQ         R11, CX
+	ADDQ         R12, SI
+	VCVTDQ2PS    Y5, Y1
+	VBROADCASTSS (DI), Y2
+	VMULPS       Y2, Y1, Y1
+	VMASKMOVPS   (R9)(DX*4), Y0, Y2
+	VMASKMOVPS   (BX)(DX*4), Y0, Y3
+	VFMADD213PS  Y3, Y2, Y1
+	ADDQ         $+4, DI
+	ADDQ         R10, BX
+	VMASKMOVPS   Y1, Y0, (CX)(DX*4)
+	ADDQ         R11, CX
+	ADDQ         R12, SI
+	VCVTDQ2PS    Y6, Y1
+	VBROADCASTSS (DI), Y2
+	VMULPS       Y2, Y1, Y1
+	VMASKMOVPS   (R9)(DX*4), Y0, Y2
+	VMASKMOVPS   (BX)(DX*4), Y0, Y3
+	VFMADD213PS  Y3, Y2, Y1
+	ADDQ         $+4, DI
+	ADDQ         R10, BX
+	VMASKMOVPS   Y1, Y0, (CX)(DX*4)
+	ADDQ         R11, CX
+	ADDQ         R12, SI
+	SUBQ         $+6, R8
+	CMPQ         R8, $+6
+	JGE          loop58
+
+done59:
+	CMPQ R8, $+5
+	JLT  done63
+
+loop62:
+	VMOVUPS constants<>+0(SB), Y1
+	VMOVUPS constants<>+0(SB), Y2
+	VMOVUPS constants<>+0(SB), Y3
+	VMOVUPS constants<>+0(SB), Y4
+	VMOVUPS constants<>+0(SB), Y5
+	MOVQ    16(AX), R9
+	MOVQ    136(AX), R10
+	SHLQ    $0x02, R10
+	MOVQ    SI, R11
+	MOVQ    SI, R12
+	LEAQ    (R12)(R10*2), R12
+	ADDQ    R10, R12
+	MOVQ    96(AX), R13
+	MOVQ    144(AX), R14
+	SHLQ    $0x02, R14
+	TESTQ   R9, R9
+	JLE     done64
+
+loop65:
+	VMASKMOVPS   (R13)(DX*4), Y0, Y6
+	VBROADCASTSS (R11), Y7
+	VPMADDWD     Y6, Y7, Y7
+	VPADDD       Y7, Y1, Y1
+	VBROADCASTSS (R11)(R10*1), Y7
+	VPMADDWD     Y6, Y7, Y7
+	VPADDD       Y7, Y2, Y2
+	VBROADCASTSS (R11)(R10*2), Y7
+	VPMADDWD     Y6, Y7, Y7
+	VPADDD       Y7, Y3, Y3
+	VBROADCASTSS (R12), Y7
+	VPMADDWD     Y6, Y7, Y7
+	VPADDD       Y7, Y4, Y4
+	VBROADCASTSS (R12)(R10*1), Y7
+	VPMADDWD     Y6, Y7, Y6
+	VPADDD       Y6, Y5, Y5
+	ADDQ         R14, R13
+	ADDQ         $+4, R11
+	ADDQ         $+4, R12
+	DECQ         R9
+	JNZ          loop65
+
+done64:
+	MOVQ         176(AX), R9
+	MOVQ         128(AX), R10
+	SHLQ         $0x02, R10
+	MOVQ         120(AX), R11
+	SHLQ         $0x02, R11
+	MOVQ         136(AX), R12
+	SHLQ         $0x02, R12
+	VCVTDQ2PS    Y1, Y1
+	VBROADCASTSS (DI), Y6
+	VMULPS       Y6, Y1, Y1
+	VMASKMOVPS   (R9)(DX*4), Y0, Y6
+	VMASKMOVPS   (BX)(DX*4), Y0, Y7
+	VFMADD213PS  Y7, Y6, Y1
+	ADDQ         $+4, DI
+	ADDQ         R10, BX
+	VMASKMOVPS   Y1, Y0, (CX)(DX*4)
+	ADDQ         R11, CX
+	ADDQ         R12, SI
+	VCVTDQ2PS    Y2, Y1
+	VBROADCASTSS (DI), Y2
+	VMULPS       Y2, Y1, Y1
+	VMASKMOVPS   (R9)(DX*4), Y0, Y2
+	VMASKMOVPS   (BX)(DX*4), Y0, Y6
+	VFMADD213PS  Y6, Y2, Y1
+	ADDQ         $+4, DI
+	ADDQ         R10, BX
+	VMASKMOVPS   Y1, Y0, (CX)(DX*4)
+	ADDQ         R11, CX
+	ADDQ         R12, SI
+	VCVTDQ2PS    Y3, Y1
+	VBROADCASTSS (DI), Y2
+	VMULPS       Y2, Y1, Y1
+	VMASKMOVPS   (R9)(DX*4), Y0, Y2
+	VMASKMOVPS   (BX)(DX*4), Y0, Y3
+	VFMADD213PS  Y3, Y2, Y1
+	ADDQ         $+4, DI
+	ADDQ         R10, BX
+	VMASKMOVPS   Y1, Y0, (CX)(DX*4)
+	ADDQ         R11, CX
+	ADDQ         R12, SI
+	VCVTDQ2PS    Y4, Y1
+	VBROADCASTSS (DI), Y2
+	VMULPS       Y2, Y1, Y1
+	VMASKMOVPS   (R9)(DX*4), Y0, Y2
+	VMASKMOVPS   (BX)(DX*4), Y0, Y3
+	VFMADD213PS  Y3, Y2, Y1
+	ADDQ         $+4, DI
+	ADDQ         R10, BX
+	VMASKMOVPS   Y1, Y0, (CX)(DX*4)
+	ADDQ         R11, CX
+	ADDQ         R12, SI
+	VCVTDQ2PS    Y5, Y1
+	VBROADCASTSS (DI), Y2
+	VMULPS       Y2, Y1, Y1
+	VMASKMOVPS   (R9)(DX*4), Y0, Y2
+	VMASKMOVPS   (BX)(DX*4), Y0, Y3
+	VFMADD213PS  Y3, Y2, Y1
+	ADDQ         $+4, DI
+	ADDQ         R10, BX
+	VMASKMOVPS   Y1, Y0, (CX)(DX*4)
+	ADDQ         R11, CX
+	ADDQ         R12, SI
+	SUBQ         $+5, R8
+	CMPQ         R8, $+5
+	JGE          loop62
+
+done63:
+	CMPQ R8, $+4
+	JLT  done67
+
+loop66:
+	VMOVUPS constants<>+0(SB), Y1
+	VMOVUPS constants<>+0(SB), Y2
+	VMOVUPS constants<>+0(SB), Y3
+	VMOVUPS constants<>+0(SB), Y4
+	MOVQ    16(AX), R9
+	MOVQ    136(AX), R10
+	SHLQ    $0x02, R10
+	MOVQ    SI, R11
+	MOVQ    SI, R12
+	LEAQ    (R12)(R10*2), R12
+	ADDQ    R10, R12
+	MOVQ    96(AX), R13
+	MOVQ    144(AX), R14
+	SHLQ    $0x02, R14
+	TESTQ   R9, R9
+	JLE     done68
+
+loop69:
+	VMASKMOVPS   (R13)(DX*4), Y0, Y5
+	VBROADCASTSS (R11), Y6
+	VPMADDWD     Y5, Y6, Y6
+	VPADDD       Y6, Y1, Y1
+	VBROADCASTSS (R11)(R10*1), Y6
+	VPMADDWD     Y5, Y6, Y6
+	VPADDD       Y6, Y2, Y2
+	VBROADCASTSS (R11)(R10*2), Y6
+	VPMADDWD     Y5, Y6, Y6
+	VPADDD       Y6, Y3, Y3
+	VBROADCASTSS (R12), Y6
+	VPMADDWD     Y5, Y6, Y5
+	VPADDD       Y5, Y4, Y4
+	ADDQ         R14, R13
+	ADDQ         $+4, R11
+	ADDQ         $+4, R12
+	DECQ         R9
+	JNZ          loop69
+
+done68:
+	MOVQ         176(AX), R9
+	MOVQ         128(AX), R10
+	SHLQ         $0x02, R10
+	MOVQ         120(AX), R11
+	SHLQ         $0x02, R11
+	MOVQ         136(AX), R12
+	SHLQ         $0x02, R12
+	VCVTDQ2PS    Y1, Y1
+	VBROADCASTSS (DI), Y5
+	VMULPS       Y5, Y1, Y1
+	VMASKMOVPS   (R9)(DX*4), Y0, Y5
+	VMASKMOVPS   (BX)(DX*4), Y0, Y6
+	VFMADD213PS  Y6, Y5, Y1
+	ADDQ         $+4, DI
+	ADDQ         R10, BX
+	VMASKMOVPS   Y1, Y0, (CX)(DX*4)
+	ADDQ         R11, CX
+	ADDQ         R12, SI
+	VCVTDQ2PS    Y2, Y1
+	VBROADCASTSS (DI), Y2
+	VMULPS       Y2, Y1, Y1
+	VMASKMOVPS   (R9)(DX*4), Y0, Y2
+	VMASKMOVPS   (BX)(DX*4), Y0, Y5
+	VFMADD213PS  Y5, Y2, Y1
+	ADDQ         $+4, DI
+	ADDQ         R10, BX
+	VMASKMOVPS   Y1, Y0, (CX)(DX*4)
+	ADDQ         R11, CX
+	ADDQ         R12, SI
+	VCVTDQ2PS    Y3, Y1
+	VBROADCASTSS (DI), Y2
+	VMULPS       Y2, Y1, Y1
+	VMASKMOVPS   (R9)(DX*4), Y0, Y2
+	VMASKMOVPS   (BX)(DX*4), Y0, Y3
+	VFMADD213PS  Y3, Y2, Y1
+	ADDQ         $+4, DI
+	ADDQ         R10, BX
+	VMASKMOVPS   Y1, Y0, (CX)(DX*4)
+	ADDQ         R11, CX
+	ADDQ         R12, SI
+	VCVTDQ2PS    Y4, Y1
+	VBROADCASTSS (DI), Y2
+	VMULPS       Y2, Y1, Y1
+	VMASKMOVPS   (R9)(DX*4), Y0, Y2
+	VMASKMOVPS   (BX)(DX*4), Y0, Y3
+	VFMADD213PS  Y3, Y2, Y1
+	ADDQ         $+4, DI
+	ADDQ         R10, BX
+	VMASKMOVPS   Y1, Y0, (CX)(DX*4)
+	ADDQ         R11, CX
+	ADDQ         R12, SI
+	SUBQ         $+4, R8
+	CMPQ         R8, $+4
+	JGE          loop66
+
+done67:
+	CMPQ R8, $+3
+	JLT  done71
+
+loop70:
+	VMOVUPS constants<>+0(SB), Y1
+	VMOVUPS constants<>+0(SB), Y2
+	VMOVUPS constants<>+0(SB), Y3
+	MOVQ    16(AX), R9
+	MOVQ    136(AX), R10
+	SHLQ    $0x02, R10
+	MOVQ    SI, R11
+	MOVQ    SI, R12
+	LEAQ    (R12)(R10*2), R12
+	ADDQ    R10, R12
+	MOVQ    96(AX), R13
+	MOVQ    144(AX), R14
+	SHLQ    $0x02, R14
+	TESTQ   R9, R9
+	JLE     done72
+
+loop73:
+	VMASKMOVPS   (R13)(DX*4), Y0, Y4
+	VBROADCASTSS (R11), Y5
+	VPMADDWD     Y4, Y5, Y5
+	VPADDD       Y5, Y1, Y1
+	VBROADCASTSS (R11)(R10*1), Y5
+	VPMADDWD     Y4, Y5, Y5
+	VPADDD       Y5, Y2, Y2
+	VBROADCASTSS (R11)(R10*2), Y5
+	VPMADDWD     Y4, Y5, Y4
+	VPADDD       Y4, Y3, Y3
+	ADDQ         R14, R13
+	ADDQ         $+4, R11
+	ADDQ         $+4, R12
+	DECQ         R9
+	JNZ          loop73
+
+done72:
+	MOVQ         176(AX), R9
+	MOVQ         128(AX), R10
+	SHLQ         $0x02, R10
+	MOVQ         120(AX), R11
+	SHLQ         $0x02, R11
+	MOVQ         136(AX), R12
+	SHLQ         $0x02, R12
+	VCVTDQ2PS    Y1, Y1
+	VBROADCASTSS (DI), Y4
+	VMULPS       Y4, Y1, Y1
+	VMASKMOVPS   (R9)(DX*4), Y0, Y4
+	VMASKMOVPS   (BX)(DX*4), Y0, Y5
+	VFMADD213PS  Y5, Y4, Y1
+	ADDQ         $+4, DI
+	ADDQ         R10, BX
+	VMASKMOVPS   Y1, Y0, (CX)(DX*4)
+	ADDQ         R11, CX
+	ADDQ         R12, SI
+	VCVTDQ2PS    Y2, Y1
+	VBROADCASTSS (DI), Y2
+	VMULPS       Y2, Y1, Y1
+	VMASKMOVPS   (R9)(DX*4), Y0, Y2
+	VMASKMOVPS   (BX)(DX*4), Y0, Y4
+	VFMADD213PS  Y4, Y2, Y1
+	ADDQ         $+4, DI
+	ADDQ         R10, BX
+	VMASKMOVPS   Y1, Y0, (CX)(DX*4)
+	ADDQ         R11, CX
+	ADDQ         R12, SI
+	VCVTDQ2PS    Y3, Y1
+	VBROADCASTSS (DI), Y2
+	VMULPS       Y2, Y1, Y1
+	VMASKMOVPS   (R9)(DX*4), Y0, Y2
+	VMASKMOVPS   (BX)(DX*4), Y0, Y3
+	VFMADD213PS  Y3, Y2, Y1
+	ADDQ         $+4, DI
+	ADDQ         R10, BX
+	VMASKMOVPS   Y1, Y0, (CX)(DX*4)
+	ADDQ         R11, CX
+	ADDQ         R12, SI
+	SUBQ         $+3, R8
+	CMPQ         R8, $+3
+	JGE          loop70
+
+done71:
+	CMPQ R8, $+2
+	JLT  done75
+
+loop74:
+	VMOVUPS constants<>+0(SB), Y1
+	VMOVUPS constants<>+0(SB), Y2
+	MOVQ    16(AX), R9
+	MOVQ    136(AX), R10
+	SHLQ    $0x02, R10
+	MOVQ    SI, R11
+	MOVQ    SI, R12
+	LEAQ    (R12)(R10*2), R12
+	ADDQ    R10, R12
+	MOVQ    96(AX), R13
+	MOVQ    144(AX), R14
+	SHLQ    $0x02, R14
+	TESTQ   R9, R9
+	JLE     done76
+
+loop77:
+	VMASKMOVPS   (R13)(DX*4), Y0, Y3
+	VBROADCASTSS (R11), Y4
+	VPMADDWD     Y3, Y4, Y4
+	VPADDD       Y4, Y1, Y1
+	VBROADCASTSS (R11)(R10*1), Y4
+	VPMADDWD     Y3, Y4, Y3
+	VPADDD       Y3, Y2, Y2
+	ADDQ         R14, R13
+	ADDQ         $+4, R11
+	ADDQ         $+4, R12
 	DECQ         R9
 	JNZ          loop77
 
 done76:
-	MOVQ       120(AX), R9
-	SHLQ       $0x02, R9
-	VMASKMOVPS Y1, Y0, (CX)(DX*4)
-	ADDQ       R9, CX
-	ADDQ       R8, SI
-	SUBQ       $+1, DI
-	CMPQ       DI, $+1
-	JGE        loop74
+	MOVQ         176(AX), R9
+	MOVQ         128(AX), R10
+	SHLQ         $0x02, R10
+	MOVQ         120(AX), R11
+	SHLQ         $0x02, R11
+	MOVQ         136(AX), R12
+	SHLQ         $0x02, R12
+	VCVTDQ2PS    Y1, Y1
+	VBROADCASTSS (DI), Y3
+	VMULPS       Y3, Y1, Y1
+	VMASKMOVPS   (R9)(DX*4), Y0, Y3
+	VMASKMOVPS   (BX)(DX*4), Y0, Y4
+	VFMADD213PS  Y4, Y3, Y1
+	ADDQ         $+4, DI
+	ADDQ         R10, BX
+	VMASKMOVPS   Y1, Y0, (CX)(DX*4)
+	ADDQ         R11, CX
+	ADDQ         R12, SI
+	VCVTDQ2PS    Y2, Y1
+	VBROADCASTSS (DI), Y2
+	VMULPS       Y2, Y1, Y1
+	VMASKMOVPS   (R9)(DX*4), Y0, Y2
+	VMASKMOVPS   (BX)(DX*4), Y0, Y3
+	VFMADD213PS  Y3, Y2, Y1
+	ADDQ         $+4, DI
+	ADDQ         R10, BX
+	VMASKMOVPS   Y1, Y0, (CX)(DX*4)
+	ADDQ         R11, CX
+	ADDQ         R12, SI
+	SUBQ         $+2, R8
+	CMPQ         R8, $+2
+	JGE          loop74
 
 done75:
-done53:
+	TESTQ R8, R8
+	JLE   done78
+
+loop79:
+	VMOVUPS constants<>+0(SB), Y1
+	MOVQ    16(AX), R9
+	MOVQ    136(AX), R10
+	SHLQ    $0x02, R10
+	MOVQ    SI, R11
+	MOVQ    SI, R12
+	LEAQ    (R12)(R10*2), R12
+	ADDQ    R10, R12
+	MOVQ    96(AX), R10
+	MOVQ    144(AX), R13
+	SHLQ    $0x02, R13
+	TESTQ   R9, R9
+	JLE     done80
+
+loop81:
+	VMASKMOVPS   (R10)(DX*4), Y0, Y2
+	VBROADCASTSS (R11), Y3
+	VPMADDWD     Y2, Y3, Y2
+	VPADDD       Y2, Y1, Y1
+	ADDQ         R13, R10
+	ADDQ         $+4, R11
+	ADDQ         $+4, R12
+	DECQ         R9
+	JNZ          loop81
+
+done80:
+	MOVQ         176(AX), R9
+	MOVQ         128(AX), R10
+	SHLQ         $0x02, R10
+	MOVQ         120(AX), R11
+	SHLQ         $0x02, R11
+	MOVQ         136(AX), R12
+	SHLQ         $0x02, R12
+	VCVTDQ2PS    Y1, Y1
+	VBROADCASTSS (DI), Y2
+	VMULPS       Y2, Y1, Y1
+	VMASKMOVPS   (R9)(DX*4), Y0, Y2
+	VMASKMOVPS   (BX)(DX*4), Y0, Y3
+	VFMADD213PS  Y3, Y2, Y1
+	ADDQ         $+4, DI
+	ADDQ         R10, BX
+	VMASKMOVPS   Y1, Y0, (CX)(DX*4)
+	ADDQ         R11, CX
+	ADDQ         R12, SI
+	DECQ         R8
+	JNZ          loop79
+
+done78:
+done57:
+	VZEROUPPER
+	RET
+
+// func sumSquaresAVX2(dst []float32, x []float32, cols int, stride int)
+// Requires: AVX, AVX2, FMA3
+TEXT ·sumSquaresAVX2(SB), NOSPLIT, $0-64
+	MOVQ dst_base+0(FP), AX
+	MOVQ x_base+24(FP), CX
+	MOVQ stride+56(FP), DX
+	SHLQ $0x02, DX
+	MOVQ dst_len+8(FP), BX
+
+loop1:
+	VMOVUPS constants<>+0(SB), Y0
+	VMOVUPS constants<>+0(SB), Y1
+	MOVQ    cols+48(FP), SI
+	MOVQ    $+0, DI
+	CMPQ    SI, $+16
+	JLT     done3
+
+loop2:
+	VMOVUPS     (CX)(DI*4), Y2
+	VMOVUPS     32(CX)(DI*4), Y3
+	VFMADD231PS Y2, Y2, Y0
+	VFMADD231PS Y3, Y3, Y1
+	ADDQ        $+16, DI
+	SUBQ        $+16, SI
+	CMPQ        SI, $+16
+	JGE         loop2
+
+done3:
+	CMPQ SI, $+8
+	JLT  done5
+
+loop4:
+	VMOVUPS     (CX)(DI*4), Y2
+	VFMADD231PS Y2, Y2, Y0
+	VMOVUPS     Y0, Y2
+	VMOVUPS     Y1, Y0
+	VMOVUPS     Y2, Y1
+	ADDQ        $+8, DI
+	SUBQ        $+8, SI
+	CMPQ        SI, $+8
+	JGE         loop4
+
+done5:
+	TESTQ        SI, SI
+	JLE          done6
+	VMOVQ        SI, X2
+	VPBROADCASTD X2, Y2
+	VPCMPGTD     lanes<>+0(SB), Y2, Y2
+	VMASKMOVPS   (CX)(DI*4), Y2, Y2
+	VFMADD231PS  Y2, Y2, Y0
+	VMOVUPS      Y0, Y2
+	VMOVUPS      Y1, Y0
+	VMOVUPS      Y2, Y1
+
+done6:
+	VADDPS       Y1, Y0, Y0
+	VEXTRACTF128 $0x01, Y0, X1
+	VADDPS       X1, X0, X0
+	VPALIGNR     $0x08, X0, X0, X1
+	VADDPS       X1, X0, X0
+	VPALIGNR     $0x04, X0, X0, X1
+	VADDPS       X1, X0, X0
+	VMOVSS       X0, (AX)
+	ADDQ         $+4, AX
+	ADDQ         DX, CX
+	DECQ         BX
+	JNZ          loop1
+	VZEROUPPER
+	RET
+
+// func rowScalesAVX2(steps []float32, scales []float32)
+// Requires: AVX, AVX2
+TEXT ·rowScalesAVX2(SB), NOSPLIT, $0-48
+	MOVQ steps_base+0(FP), AX
+	MOVQ scales_base+24(FP), CX
+	MOVQ steps_len+8(FP), DX
+	MOVQ $+0, BX
+	CMPQ DX, $+8
+	JLT  done2
+
+loop1:
+	VMOVUPS      (AX)(BX*4), Y0
+	VBROADCASTSS constants<>+32(SB), Y1
+	VADDPS       Y1, Y0, Y0
+	VSQRTPS      Y0, Y0
+	VBROADCASTSS constants<>+64(SB), Y1
+	VDIVPS       Y1, Y0, Y0
+	VSUBPS       Y0, Y0, Y1
+	VADDPS       Y1, Y0, Y1
+	VMOVUPS      Y1, (AX)(BX*4)
+	VBROADCASTSS constants<>+96(SB), Y1
+	VDIVPS       Y0, Y1, Y0
+	VMOVUPS      Y0, (CX)(BX*4)
+	ADDQ         $+8, BX
+	SUBQ         $+8, DX
+	CMPQ         DX, $+8
+	JGE          loop1
+
+done2:
+	TESTQ        DX, DX
+	JLE          done3
+	VMOVQ        DX, X0
+	VPBROADCASTD X0, Y0
+	VPCMPGTD     lanes<>+0(SB), Y0, Y0
+	VMASKMOVPS   (AX)(BX*4), Y0, Y1
+	VBROADCASTSS constants<>+32(SB), Y2
+	VADDPS       Y2, Y1, Y1
+	VSQRTPS      Y1, Y1
+	VBROADCASTSS constants<>+64(SB), Y2
+	VDIVPS       Y2, Y1, Y1
+	VSUBPS       Y1, Y1, Y2
+	VADDPS       Y2, Y1, Y2
+	VMASKMOVPS   Y2, Y0, (AX)(BX*4)
+	VBROADCASTSS constants<>+96(SB), Y2
+	VDIVPS       Y1, Y2, Y1
+	VMASKMOVPS   Y1, Y0, (CX)(BX*4)
+
+done3:
+	VZEROUPPER
+	RET
+
+// func roundPairsAVX2(dst []float32, low []float32, high []float32, scales []float32, cols int, dstStride int, stride int)
+// Requires: AVX, AVX2
+TEXT ·roundPairsAVX2(SB), NOSPLIT, $0-120
+	MOVQ    dst_base+0(FP), AX
+	MOVQ    low_base+24(FP), CX
+	MOVQ    high_base+48(FP), DX
+	MOVQ    scales_base+72(FP), BX
+	MOVQ    dstStride+104(FP), SI
+	SHLQ    $0x02, SI
+	MOVQ    stride+112(FP), DI
+	SHLQ    $0x02, DI
+	VMOVUPS constants<>+128(SB), Y0
+	MOVQ    scales_len+80(FP), R8
+
+loop1:
+	VBROADCASTSS (BX), Y1
+	MOVQ         cols+96(FP), R9
+	MOVQ         $+0, R10
+	CMPQ         R9, $+32
+	JLT          done3
+
+loop2:
+	VMULPS    (CX)(R10*4), Y1, Y2
+	VMULPS    32(CX)(R10*4), Y1, Y3
+	VMULPS    64(CX)(R10*4), Y1, Y4
+	VMULPS    96(CX)(R10*4), Y1, Y5
+	VCVTPS2DQ Y2, Y2
+	VCVTPS2DQ Y3, Y3
+	VCVTPS2DQ Y4, Y4
+	VCVTPS2DQ Y5, Y5
+	VPAND     Y0, Y2, Y2
+	VPAND     Y0, Y3, Y3
+	VPAND     Y0, Y4, Y4
+	VPAND     Y0, Y5, Y5
+	VMULPS    (DX)(R10*4), Y1, Y6
+	VMULPS    32(DX)(R10*4), Y1, Y7
+	VMULPS    64(DX)(R10*4), Y1, Y8
+	VMULPS    96(DX)(R10*4), Y1, Y9
+	VCVTPS2DQ Y6, Y6
+	VCVTPS2DQ Y7, Y7
+	VCVTPS2DQ Y8, Y8
+	VCVTPS2DQ Y9, Y9
+	VPSLLD    $0x10, Y6, Y6
+	VPSLLD    $0x10, Y7, Y7
+	VPSLLD    $0x10, Y8, Y8
+	VPSLLD    $0x10, Y9, Y9
+	VPOR      Y6, Y2, Y2
+	VPOR      Y7, Y3, Y3
+	VPOR      Y8, Y4, Y4
+	VPOR      Y9, Y5, Y5
+	VMOVUPS   Y2, (AX)(R10*4)
+	VMOVUPS   Y3, 32(AX)(R10*4)
+	VMOVUPS   Y4, 64(AX)(R10*4)
+	VMOVUPS   Y5, 96(AX)(R10*4)
+	ADDQ      $+32, R10
+	SUBQ      $+32, R9
+	CMPQ      R9, $+32
+	JGE       loop2
+
+done3:
+	CMPQ R9, $+8
+	JLT  done5
+
+loop4:
+	VMULPS    (CX)(R10*4), Y1, Y2
+	VCVTPS2DQ Y2, Y2
+	VPAND     Y0, Y2, Y2
+	VMULPS    (DX)(R10*4), Y1, Y3
+	VCVTPS2DQ Y3, Y3
+	VPSLLD    $0x10, Y3, Y3
+	VPOR      Y3, Y2, Y2
+	VMOVUPS   Y2, (AX)(R10*4)
+	ADDQ      $+8, R10
+	SUBQ      $+8, R9
+	CMPQ      R9, $+8
+	JGE       loop4
+
+done5:
+	TESTQ        R9, R9
+	JLE          done6
+	VMOVQ        R9, X2
+	VPBROADCASTD X2, Y2
+	VPCMPGTD     lanes<>+0(SB), Y2, Y2
+	VMASKMOVPS   (CX)(R10*4), Y2, Y3
+	VMULPS       Y3, Y1, Y3
+	VCVTPS2DQ    Y3, Y3
+	VPAND        Y0, Y3, Y3
+	VMASKMOVPS   (DX)(R10*4), Y2, Y4
+	VMULPS       Y4, Y1, Y1
+	VCVTPS2DQ    Y1, Y1
+	VPSLLD       $0x10, Y1, Y1
+	VPOR         Y1, Y3, Y1
+	VMASKMOVPS   Y1, Y2, (AX)(R10*4)
+
+done6:
+	ADDQ $+4, BX
+	ADDQ SI, AX
+	ADDQ DI, CX
+	ADDQ DI, DX
+	DECQ R8
+	JNZ  loop1
 	VZEROUPPER
 	RET
 
@@ -1335,31 +3638,30 @@ loop1:
 	JGE  loop1
 
 done2:
-	CMPQ DX, $+1
-	JLT  done4
+	TESTQ DX, DX
+	JLE   done3
 
-loop3:
+loop4:
 	MOVL (CX), DI
 	MOVL DI, (AX)
 	ADDQ SI, CX
 	ADDQ BX, AX
-	SUBQ $+1, DX
-	CMPQ DX, $+1
-	JGE  loop3
+	DECQ DX
+	JNZ  loop4
 
-done4:
+done3:
 	VZEROUPPER
 	RET
 
 // func expAVX2(dst []float32, x []float32)
 // Requires: AVX, AVX2, FMA3
 TEXT ·expAVX2(SB), NOSPLIT, $0-48
-	VBROADCASTSS constants<>+32(SB), Y0
-	VBROADCASTSS constants<>+64(SB), Y1
-	VBROADCASTSS constants<>+96(SB), Y2
-	VBROADCASTSS constants<>+128(SB), Y3
-	VBROADCASTSS constants<>+160(SB), Y4
-	VBROADCASTSS constants<>+192(SB), Y5
+	VBROADCASTSS constants<>+160(SB), Y0
+	VBROADCASTSS constants<>+192(SB), Y1
+	VBROADCASTSS constants<>+224(SB), Y2
+	VBROADCASTSS constants<>+256(SB), Y3
+	VBROADCASTSS constants<>+288(SB), Y4
+	VBROADCASTSS constants<>+96(SB), Y5
 	MOVQ         dst_base+0(FP), AX
 	MOVQ         x_base+24(FP), CX
 	MOVQ         dst_len+8(FP), DX
@@ -1382,16 +3684,16 @@ loop1:
 	VSUBPS      Y2, Y11, Y13
 	VFMADD231PS Y4, Y12, Y6
 	VFMADD231PS Y4, Y13, Y7
-	VMOVUPS     constants<>+224(SB), Y12
-	VMOVUPS     constants<>+224(SB), Y13
-	VFMADD213PS constants<>+256(SB), Y6, Y12
-	VFMADD213PS constants<>+256(SB), Y7, Y13
-	VFMADD213PS constants<>+288(SB), Y6, Y12
-	VFMADD213PS constants<>+288(SB), Y7, Y13
-	VFMADD213PS constants<>+320(SB), Y6, Y12
-	VFMADD213PS constants<>+320(SB), Y7, Y13
+	VMOVUPS     constants<>+320(SB), Y12
+	VMOVUPS     constants<>+320(SB), Y13
 	VFMADD213PS constants<>+352(SB), Y6, Y12
 	VFMADD213PS constants<>+352(SB), Y7, Y13
+	VFMADD213PS constants<>+384(SB), Y6, Y12
+	VFMADD213PS constants<>+384(SB), Y7, Y13
+	VFMADD213PS constants<>+416(SB), Y6, Y12
+	VFMADD213PS constants<>+416(SB), Y7, Y13
+	VFMADD213PS constants<>+448(SB), Y6, Y12
+	VFMADD213PS constants<>+448(SB), Y7, Y13
 	VPSLLD      $0x17, Y10, Y10
 	VPSLLD      $0x17, Y11, Y11
 	VFMADD213PS Y5, Y6, Y12
@@ -1419,11 +3721,11 @@ loop3:
 	VFMADD231PS Y3, Y6, Y8
 	VSUBPS      Y2, Y8, Y9
 	VFMADD231PS Y4, Y9, Y6
-	VMOVUPS     constants<>+224(SB), Y9
-	VFMADD213PS constants<>+256(SB), Y6, Y9
-	VFMADD213PS constants<>+288(SB), Y6, Y9
-	VFMADD213PS constants<>+320(SB), Y6, Y9
+	VMOVUPS     constants<>+320(SB), Y9
 	VFMADD213PS constants<>+352(SB), Y6, Y9
+	VFMADD213PS constants<>+384(SB), Y6, Y9
+	VFMADD213PS constants<>+416(SB), Y6, Y9
+	VFMADD213PS constants<>+448(SB), Y6, Y9
 	VPSLLD      $0x17, Y8, Y8
 	VFMADD213PS Y5, Y6, Y9
 	VMULPS      Y8, Y9, Y6
@@ -1447,11 +3749,11 @@ done4:
 	VFMADD231PS  Y3, Y0, Y7
 	VSUBPS       Y2, Y7, Y2
 	VFMADD231PS  Y4, Y2, Y0
-	VMOVUPS      constants<>+224(SB), Y2
-	VFMADD213PS  constants<>+256(SB), Y0, Y2
-	VFMADD213PS  constants<>+288(SB), Y0, Y2
-	VFMADD213PS  constants<>+320(SB), Y0, Y2
+	VMOVUPS      constants<>+320(SB), Y2
 	VFMADD213PS  constants<>+352(SB), Y0, Y2
+	VFMADD213PS  constants<>+384(SB), Y0, Y2
+	VFMADD213PS  constants<>+416(SB), Y0, Y2
+	VFMADD213PS  constants<>+448(SB), Y0, Y2
 	VPSLLD       $0x17, Y7, Y3
 	VFMADD213PS  Y5, Y0, Y2
 	VMULPS       Y3, Y2, Y0
@@ -1662,12 +3964,12 @@ done5:
 // func siluAVX2(dst []float32, x []float32)
 // Requires: AVX, AVX2, FMA3
 TEXT ·siluAVX2(SB), NOSPLIT, $0-48
-	VBROADCASTSS constants<>+768(SB), Y0
-	VBROADCASTSS constants<>+800(SB), Y1
-	VBROADCASTSS constants<>+96(SB), Y2
-	VBROADCASTSS constants<>+832(SB), Y3
-	VBROADCASTSS constants<>+160(SB), Y4
-	VBROADCASTSS constants<>+192(SB), Y5
+	VBROADCASTSS constants<>+480(SB), Y0
+	VBROADCASTSS constants<>+512(SB), Y1
+	VBROADCASTSS constants<>+224(SB), Y2
+	VBROADCASTSS constants<>+544(SB), Y3
+	VBROADCASTSS constants<>+288(SB), Y4
+	VBROADCASTSS constants<>+96(SB), Y5
 	MOVQ         dst_base+0(FP), AX
 	MOVQ         x_base+24(FP), CX
 	MOVQ         dst_len+8(FP), DX
@@ -1690,16 +3992,16 @@ loop1:
 	VSUBPS      Y2, Y11, Y13
 	VFMSUB231PS Y4, Y12, Y8
 	VFMSUB231PS Y4, Y13, Y9
-	VMOVUPS     constants<>+224(SB), Y12
-	VMOVUPS     constants<>+224(SB), Y13
-	VFMADD213PS constants<>+256(SB), Y8, Y12
-	VFMADD213PS constants<>+256(SB), Y9, Y13
-	VFMADD213PS constants<>+288(SB), Y8, Y12
-	VFMADD213PS constants<>+288(SB), Y9, Y13
-	VFMADD213PS constants<>+320(SB), Y8, Y12
-	VFMADD213PS constants<>+320(SB), Y9, Y13
+	VMOVUPS     constants<>+320(SB), Y12
+	VMOVUPS     constants<>+320(SB), Y13
 	VFMADD213PS constants<>+352(SB), Y8, Y12
 	VFMADD213PS constants<>+352(SB), Y9, Y13
+	VFMADD213PS constants<>+384(SB), Y8, Y12
+	VFMADD213PS constants<>+384(SB), Y9, Y13
+	VFMADD213PS constants<>+416(SB), Y8, Y12
+	VFMADD213PS constants<>+416(SB), Y9, Y13
+	VFMADD213PS constants<>+448(SB), Y8, Y12
+	VFMADD213PS constants<>+448(SB), Y9, Y13
 	VPSLLD      $0x17, Y10, Y10
 	VPSLLD      $0x17, Y11, Y11
 	VFMADD213PS Y5, Y8, Y12
@@ -1727,11 +4029,11 @@ loop3:
 	VFMADD231PS Y3, Y7, Y8
 	VSUBPS      Y2, Y8, Y9
 	VFMSUB231PS Y4, Y9, Y7
-	VMOVUPS     constants<>+224(SB), Y9
-	VFMADD213PS constants<>+256(SB), Y7, Y9
-	VFMADD213PS constants<>+288(SB), Y7, Y9
-	VFMADD213PS constants<>+320(SB), Y7, Y9
+	VMOVUPS     constants<>+320(SB), Y9
 	VFMADD213PS constants<>+352(SB), Y7, Y9
+	VFMADD213PS constants<>+384(SB), Y7, Y9
+	VFMADD213PS constants<>+416(SB), Y7, Y9
+	VFMADD213PS constants<>+448(SB), Y7, Y9
 	VPSLLD      $0x17, Y8, Y8
 	VFMADD213PS Y5, Y7, Y9
 	VFMADD213PS Y5, Y8, Y9
@@ -1755,11 +4057,11 @@ done4:
 	VFMADD231PS  Y3, Y1, Y7
 	VSUBPS       Y2, Y7, Y2
 	VFMSUB231PS  Y4, Y2, Y1
-	VMOVUPS      constants<>+224(SB), Y2
-	VFMADD213PS  constants<>+256(SB), Y1, Y2
-	VFMADD213PS  constants<>+288(SB), Y1, Y2
-	VFMADD213PS  constants<>+320(SB), Y1, Y2
+	VMOVUPS      constants<>+320(SB), Y2
 	VFMADD213PS  constants<>+352(SB), Y1, Y2
+	VFMADD213PS  constants<>+384(SB), Y1, Y2
+	VFMADD213PS  constants<>+416(SB), Y1, Y2
+	VFMADD213PS  constants<>+448(SB), Y1, Y2
 	VPSLLD       $0x17, Y7, Y3
 	VFMADD213PS  Y5, Y1, Y2
 	VFMADD213PS  Y5, Y3, Y2
@@ -1773,12 +4075,12 @@ done5:
 // func siluSlopeAVX2(dst []float32, slope []float32, x []float32)
 // Requires: AVX, AVX2, FMA3
 TEXT ·siluSlopeAVX2(SB), NOSPLIT, $0-72
-	VBROADCASTSS constants<>+768(SB), Y0
-	VBROADCASTSS constants<>+800(SB), Y1
-	VBROADCASTSS constants<>+96(SB), Y2
-	VBROADCASTSS constants<>+832(SB), Y3
-	VBROADCASTSS constants<>+160(SB), Y4
-	VBROADCASTSS constants<>+192(SB), Y5
+	VBROADCASTSS constants<>+480(SB), Y0
+	VBROADCASTSS constants<>+512(SB), Y1
+	VBROADCASTSS constants<>+224(SB), Y2
+	VBROADCASTSS constants<>+544(SB), Y3
+	VBROADCASTSS constants<>+288(SB), Y4
+	VBROADCASTSS constants<>+96(SB), Y5
 	MOVQ         dst_base+0(FP), AX
 	MOVQ         slope_base+24(FP), CX
 	MOVQ         x_base+48(FP), DX
@@ -1802,16 +4104,16 @@ loop1:
 	VSUBPS      Y2, Y11, Y13
 	VFMSUB231PS Y4, Y12, Y8
 	VFMSUB231PS Y4, Y13, Y9
-	VMOVUPS     constants<>+224(SB), Y12
-	VMOVUPS     constants<>+224(SB), Y13
-	VFMADD213PS constants<>+256(SB), Y8, Y12
-	VFMADD213PS constants<>+256(SB), Y9, Y13
-	VFMADD213PS constants<>+288(SB), Y8, Y12
-	VFMADD213PS constants<>+288(SB), Y9, Y13
-	VFMADD213PS constants<>+320(SB), Y8, Y12
-	VFMADD213PS constants<>+320(SB), Y9, Y13
+	VMOVUPS     constants<>+320(SB), Y12
+	VMOVUPS     constants<>+320(SB), Y13
 	VFMADD213PS constants<>+352(SB), Y8, Y12
 	VFMADD213PS constants<>+352(SB), Y9, Y13
+	VFMADD213PS constants<>+384(SB), Y8, Y12
+	VFMADD213PS constants<>+384(SB), Y9, Y13
+	VFMADD213PS constants<>+416(SB), Y8, Y12
+	VFMADD213PS constants<>+416(SB), Y9, Y13
+	VFMADD213PS constants<>+448(SB), Y8, Y12
+	VFMADD213PS constants<>+448(SB), Y9, Y13
 	VPSLLD      $0x17, Y10, Y10
 	VPSLLD      $0x17, Y11, Y11
 	VFMADD213PS Y5, Y8, Y12
@@ -1847,11 +4149,11 @@ loop3:
 	VFMADD231PS Y3, Y7, Y8
 	VSUBPS      Y2, Y8, Y9
 	VFMSUB231PS Y4, Y9, Y7
-	VMOVUPS     constants<>+224(SB), Y9
-	VFMADD213PS constants<>+256(SB), Y7, Y9
-	VFMADD213PS constants<>+288(SB), Y7, Y9
-	VFMADD213PS constants<>+320(SB), Y7, Y9
+	VMOVUPS     constants<>+320(SB), Y9
 	VFMADD213PS constants<>+352(SB), Y7, Y9
+	VFMADD213PS constants<>+384(SB), Y7, Y9
+	VFMADD213PS constants<>+416(SB), Y7, Y9
+	VFMADD213PS constants<>+448(SB), Y7, Y9
 	VPSLLD      $0x17, Y8, Y8
 	VFMADD213PS Y5, Y7, Y9
 	VFMADD213PS Y5, Y8, Y9
@@ -1879,11 +4181,11 @@ done4:
 	VFMADD231PS  Y3, Y1, Y7
 	VSUBPS       Y2, Y7, Y2
 	VFMSUB231PS  Y4, Y2, Y1
-	VMOVUPS      constants<>+224(SB), Y2
-	VFMADD213PS  constants<>+256(SB), Y1, Y2
-	VFMADD213PS  constants<>+288(SB), Y1, Y2
-	VFMADD213PS  constants<>+320(SB), Y1, Y2
+	VMOVUPS      constants<>+320(SB), Y2
 	VFMADD213PS  constants<>+352(SB), Y1, Y2
+	VFMADD213PS  constants<>+384(SB), Y1, Y2
+	VFMADD213PS  constants<>+416(SB), Y1, Y2
+	VFMADD213PS  constants<>+448(SB), Y1, Y2
 	VPSLLD       $0x17, Y7, Y3
 	VFMADD213PS  Y5, Y1, Y2
 	VFMADD213PS  Y5, Y3, Y2
@@ -1901,13 +4203,13 @@ done5:
 // func tanhAVX2(dst []float32, x []float32)
 // Requires: AVX, AVX2, FMA3
 TEXT ·tanhAVX2(SB), NOSPLIT, $0-48
-	VBROADCASTSS constants<>+864(SB), Y0
-	VBROADCASTSS constants<>+896(SB), Y1
-	VBROADCASTSS constants<>+96(SB), Y2
-	VBROADCASTSS constants<>+128(SB), Y3
-	VBROADCASTSS constants<>+160(SB), Y4
-	VBROADCASTSS constants<>+192(SB), Y5
-	VBROADCASTSS constants<>+928(SB), Y6
+	VBROADCASTSS constants<>+576(SB), Y0
+	VBROADCASTSS constants<>+608(SB), Y1
+	VBROADCASTSS constants<>+224(SB), Y2
+	VBROADCASTSS constants<>+256(SB), Y3
+	VBROADCASTSS constants<>+288(SB), Y4
+	VBROADCASTSS constants<>+96(SB), Y5
+	VBROADCASTSS constants<>+640(SB), Y6
 	MOVQ         dst_base+0(FP), AX
 	MOVQ         x_base+24(FP), CX
 	MOVQ         dst_len+8(FP), DX
@@ -1932,16 +4234,16 @@ loop1:
 	VSUBPS      Y2, Y10, Y12
 	VFMADD231PS Y4, Y11, Y7
 	VFMADD231PS Y4, Y12, Y8
-	VMOVUPS     constants<>+224(SB), Y11
-	VMOVUPS     constants<>+224(SB), Y12
-	VFMADD213PS constants<>+256(SB), Y7, Y11
-	VFMADD213PS constants<>+256(SB), Y8, Y12
-	VFMADD213PS constants<>+288(SB), Y7, Y11
-	VFMADD213PS constants<>+288(SB), Y8, Y12
-	VFMADD213PS constants<>+320(SB), Y7, Y11
-	VFMADD213PS constants<>+320(SB), Y8, Y12
+	VMOVUPS     constants<>+320(SB), Y11
+	VMOVUPS     constants<>+320(SB), Y12
 	VFMADD213PS constants<>+352(SB), Y7, Y11
 	VFMADD213PS constants<>+352(SB), Y8, Y12
+	VFMADD213PS constants<>+384(SB), Y7, Y11
+	VFMADD213PS constants<>+384(SB), Y8, Y12
+	VFMADD213PS constants<>+416(SB), Y7, Y11
+	VFMADD213PS constants<>+416(SB), Y8, Y12
+	VFMADD213PS constants<>+448(SB), Y7, Y11
+	VFMADD213PS constants<>+448(SB), Y8, Y12
 	VPSLLD      $0x17, Y9, Y9
 	VPSLLD      $0x17, Y10, Y10
 	VMULPS      Y11, Y7, Y7
@@ -1974,11 +4276,11 @@ loop3:
 	VFMADD231PS Y3, Y7, Y8
 	VSUBPS      Y2, Y8, Y9
 	VFMADD231PS Y4, Y9, Y7
-	VMOVUPS     constants<>+224(SB), Y9
-	VFMADD213PS constants<>+256(SB), Y7, Y9
-	VFMADD213PS constants<>+288(SB), Y7, Y9
-	VFMADD213PS constants<>+320(SB), Y7, Y9
+	VMOVUPS     constants<>+320(SB), Y9
 	VFMADD213PS constants<>+352(SB), Y7, Y9
+	VFMADD213PS constants<>+384(SB), Y7, Y9
+	VFMADD213PS constants<>+416(SB), Y7, Y9
+	VFMADD213PS constants<>+448(SB), Y7, Y9
 	VPSLLD      $0x17, Y8, Y8
 	VMULPS      Y9, Y7, Y7
 	VSUBPS      Y5, Y8, Y9
@@ -2005,11 +4307,11 @@ done4:
 	VFMADD231PS  Y3, Y0, Y1
 	VSUBPS       Y2, Y1, Y2
 	VFMADD231PS  Y4, Y2, Y0
-	VMOVUPS      constants<>+224(SB), Y2
-	VFMADD213PS  constants<>+256(SB), Y0, Y2
-	VFMADD213PS  constants<>+288(SB), Y0, Y2
-	VFMADD213PS  constants<>+320(SB), Y0, Y2
+	VMOVUPS      constants<>+320(SB), Y2
 	VFMADD213PS  constants<>+352(SB), Y0, Y2
+	VFMADD213PS  constants<>+384(SB), Y0, Y2
+	VFMADD213PS  constants<>+416(SB), Y0, Y2
+	VFMADD213PS  constants<>+448(SB), Y0, Y2
 	VPSLLD       $0x17, Y1, Y1
 	VMULPS       Y2, Y0, Y0
 	VSUBPS       Y5, Y1, Y2
@@ -2025,9 +4327,9 @@ done5:
 // func softmaxColumnsAVX2(first []float32, data []float32, rows int, stride int)
 // Requires: AVX, AVX2, FMA3
 TEXT ·softmaxColumnsAVX2(SB), NOSPLIT, $0-64
-	VBROADCASTSS constants<>+96(SB), Y0
-	VBROADCASTSS constants<>+128(SB), Y1
-	VBROADCASTSS constants<>+160(SB), Y2
+	VBROADCASTSS constants<>+224(SB), Y0
+	VBROADCASTSS constants<>+256(SB), Y1
+	VBROADCASTSS constants<>+288(SB), Y2
 	MOVQ         data_base+24(FP), AX
 	MOVQ         stride+56(FP), CX
 	SHLQ         $0x02, CX
@@ -2059,7 +4361,7 @@ loop4:
 	VMOVUPS      32(SI)(BX*4), Y8
 	VSUBPS       Y3, Y7, Y7
 	VSUBPS       Y4, Y8, Y8
-	VBROADCASTSS constants<>+960(SB), Y9
+	VBROADCASTSS constants<>+672(SB), Y9
 	VCMPPS       $0x05, Y9, Y7, Y10
 	VCMPPS       $0x05, Y9, Y8, Y9
 	VMOVUPS      Y0, Y11
@@ -2070,19 +4372,19 @@ loop4:
 	VSUBPS       Y0, Y12, Y14
 	VFMADD231PS  Y2, Y13, Y7
 	VFMADD231PS  Y2, Y14, Y8
-	VMOVUPS      constants<>+224(SB), Y13
-	VMOVUPS      constants<>+224(SB), Y14
-	VFMADD213PS  constants<>+256(SB), Y7, Y13
-	VFMADD213PS  constants<>+256(SB), Y8, Y14
-	VFMADD213PS  constants<>+288(SB), Y7, Y13
-	VFMADD213PS  constants<>+288(SB), Y8, Y14
-	VFMADD213PS  constants<>+320(SB), Y7, Y13
-	VFMADD213PS  constants<>+320(SB), Y8, Y14
+	VMOVUPS      constants<>+320(SB), Y13
+	VMOVUPS      constants<>+320(SB), Y14
 	VFMADD213PS  constants<>+352(SB), Y7, Y13
 	VFMADD213PS  constants<>+352(SB), Y8, Y14
+	VFMADD213PS  constants<>+384(SB), Y7, Y13
+	VFMADD213PS  constants<>+384(SB), Y8, Y14
+	VFMADD213PS  constants<>+416(SB), Y7, Y13
+	VFMADD213PS  constants<>+416(SB), Y8, Y14
+	VFMADD213PS  constants<>+448(SB), Y7, Y13
+	VFMADD213PS  constants<>+448(SB), Y8, Y14
 	VPSLLD       $0x17, Y11, Y11
 	VPSLLD       $0x17, Y12, Y12
-	VBROADCASTSS constants<>+192(SB), Y15
+	VBROADCASTSS constants<>+96(SB), Y15
 	VFMADD213PS  Y15, Y7, Y13
 	VFMADD213PS  Y15, Y8, Y14
 	VMULPS       Y11, Y13, Y7
@@ -2096,7 +4398,7 @@ loop4:
 	ADDQ         CX, SI
 	DECQ         DI
 	JNZ          loop4
-	VBROADCASTSS constants<>+192(SB), Y3
+	VBROADCASTSS constants<>+96(SB), Y3
 	VDIVPS       Y6, Y3, Y4
 	VDIVPS       Y5, Y3, Y3
 	MOVQ         AX, SI
@@ -2137,19 +4439,19 @@ loop8:
 loop9:
 	VMOVUPS      (SI)(BX*4), Y5
 	VSUBPS       Y3, Y5, Y5
-	VBROADCASTSS constants<>+960(SB), Y6
+	VBROADCASTSS constants<>+672(SB), Y6
 	VCMPPS       $0x05, Y6, Y5, Y6
 	VMOVUPS      Y0, Y7
 	VFMADD231PS  Y1, Y5, Y7
 	VSUBPS       Y0, Y7, Y8
 	VFMADD231PS  Y2, Y8, Y5
-	VMOVUPS      constants<>+224(SB), Y8
-	VFMADD213PS  constants<>+256(SB), Y5, Y8
-	VFMADD213PS  constants<>+288(SB), Y5, Y8
-	VFMADD213PS  constants<>+320(SB), Y5, Y8
+	VMOVUPS      constants<>+320(SB), Y8
 	VFMADD213PS  constants<>+352(SB), Y5, Y8
+	VFMADD213PS  constants<>+384(SB), Y5, Y8
+	VFMADD213PS  constants<>+416(SB), Y5, Y8
+	VFMADD213PS  constants<>+448(SB), Y5, Y8
 	VPSLLD       $0x17, Y7, Y7
-	VBROADCASTSS constants<>+192(SB), Y9
+	VBROADCASTSS constants<>+96(SB), Y9
 	VFMADD213PS  Y9, Y5, Y8
 	VMULPS       Y7, Y8, Y5
 	VANDPS       Y6, Y5, Y5
@@ -2158,7 +4460,7 @@ loop9:
 	ADDQ         CX, SI
 	DECQ         DI
 	JNZ          loop9
-	VBROADCASTSS constants<>+192(SB), Y3
+	VBROADCASTSS constants<>+96(SB), Y3
 	VDIVPS       Y4, Y3, Y3
 	MOVQ         AX, SI
 	MOVQ         rows+48(FP), DI
@@ -2198,19 +4500,19 @@ loop12:
 loop13:
 	VMASKMOVPS   (DX)(BX*4), Y3, Y6
 	VSUBPS       Y4, Y6, Y6
-	VBROADCASTSS constants<>+960(SB), Y7
+	VBROADCASTSS constants<>+672(SB), Y7
 	VCMPPS       $0x05, Y7, Y6, Y7
 	VMOVUPS      Y0, Y8
 	VFMADD231PS  Y1, Y6, Y8
 	VSUBPS       Y0, Y8, Y9
 	VFMADD231PS  Y2, Y9, Y6
-	VMOVUPS      constants<>+224(SB), Y9
-	VFMADD213PS  constants<>+256(SB), Y6, Y9
-	VFMADD213PS  constants<>+288(SB), Y6, Y9
-	VFMADD213PS  constants<>+320(SB), Y6, Y9
+	VMOVUPS      constants<>+320(SB), Y9
 	VFMADD213PS  constants<>+352(SB), Y6, Y9
+	VFMADD213PS  constants<>+384(SB), Y6, Y9
+	VFMADD213PS  constants<>+416(SB), Y6, Y9
+	VFMADD213PS  constants<>+448(SB), Y6, Y9
 	VPSLLD       $0x17, Y8, Y8
-	VBROADCASTSS constants<>+192(SB), Y10
+	VBROADCASTSS constants<>+96(SB), Y10
 	VFMADD213PS  Y10, Y6, Y9
 	VMULPS       Y8, Y9, Y6
 	VANDPS       Y7, Y6, Y6
@@ -2219,7 +4521,7 @@ loop13:
 	ADDQ         CX, DX
 	DECQ         SI
 	JNZ          loop13
-	VBROADCASTSS constants<>+192(SB), Y0
+	VBROADCASTSS constants<>+96(SB), Y0
 	VDIVPS       Y5, Y0, Y0
 	MOVQ         rows+48(FP), DX
 
@@ -2654,10 +4956,10 @@ done28:
 	JGE  loop22
 
 done23:
-	CMPQ BX, $+1
-	JLT  done30
+	TESTQ BX, BX
+	JLE   done29
 
-loop29:
+loop30:
 	VBROADCASTSS (DX), Y0
 	MOVQ         8(DX), SI
 	MOVQ         $+0, DI
@@ -2701,11 +5003,10 @@ done34:
 	VMASKMOVPS   Y0, Y1, (AX)(DI*4)
 
 done35:
-	SUBQ $+1, BX
-	CMPQ BX, $+1
-	JGE  loop29
+	DECQ BX
+	JNZ  loop30
 
-done30:
+done29:
 	VZEROUPPER
 	RET
 
@@ -2713,7 +5014,7 @@ done30:
 // Requires: AVX, AVX2
 TEXT ·allFiniteAVX2(SB), NOSPLIT, $0-25
 	MOVQ    x_base+0(FP), AX
-	VMOVUPS constants<>+992(SB), Y0
+	VMOVUPS constants<>+704(SB), Y0
 	VMOVUPS constants<>+0(SB), Y1
 	MOVQ    x_len+8(FP), CX
 	MOVQ    $+0, DX
@@ -2757,7 +5058,7 @@ done4:
 	VPMAXSD      Y0, Y1, Y1
 
 done5:
-	VMOVUPS   constants<>+1024(SB), Y0
+	VMOVUPS   constants<>+736(SB), Y0
 	VPADDD    Y0, Y1, Y0
 	VMOVMSKPS Y0, AX
 	TESTL     AX, AX
@@ -2789,10 +5090,10 @@ loop1:
 	VBROADCASTSS 4(AX), Y4
 	VFMADD231PS  Y0, Y4, Y3
 	VFMADD231PS  Y1, Y4, Y2
-	VMOVUPS      constants<>+992(SB), Y4
+	VMOVUPS      constants<>+704(SB), Y4
 	VPAND        Y4, Y3, Y5
 	VPAND        Y4, Y2, Y4
-	VBROADCASTSS constants<>+1056(SB), Y6
+	VBROADCASTSS constants<>+32(SB), Y6
 	VCMPPS       $0x05, Y6, Y5, Y5
 	VCMPPS       $0x05, Y6, Y4, Y4
 	VANDPS       Y5, Y3, Y3
@@ -2807,7 +5108,7 @@ loop1:
 	VMULPS       Y1, Y6, Y6
 	VFMADD231PS  Y0, Y7, Y5
 	VFMADD231PS  Y1, Y6, Y4
-	VBROADCASTSS constants<>+1056(SB), Y0
+	VBROADCASTSS constants<>+32(SB), Y0
 	VMAXPS       Y5, Y0, Y1
 	VMAXPS       Y4, Y0, Y0
 	VMOVUPS      Y1, (SI)(R9*4)
@@ -2851,9 +5152,9 @@ loop3:
 	VMULPS       (BX)(R9*4), Y1, Y1
 	VBROADCASTSS 4(AX), Y2
 	VFMADD231PS  Y0, Y2, Y1
-	VMOVUPS      constants<>+992(SB), Y2
+	VMOVUPS      constants<>+704(SB), Y2
 	VPAND        Y2, Y1, Y2
-	VBROADCASTSS constants<>+1056(SB), Y3
+	VBROADCASTSS constants<>+32(SB), Y3
 	VCMPPS       $0x05, Y3, Y2, Y2
 	VANDPS       Y2, Y1, Y1
 	VMOVUPS      Y1, (BX)(R9*4)
@@ -2862,7 +5163,7 @@ loop3:
 	VBROADCASTSS 12(AX), Y3
 	VMULPS       Y0, Y3, Y3
 	VFMADD231PS  Y0, Y3, Y2
-	VBROADCASTSS constants<>+1056(SB), Y0
+	VBROADCASTSS constants<>+32(SB), Y0
 	VMAXPS       Y2, Y0, Y0
 	VMOVUPS      Y0, (SI)(R9*4)
 	VSQRTPS      Y0, Y0
@@ -2896,9 +5197,9 @@ done4:
 	VMULPS       Y3, Y2, Y2
 	VBROADCASTSS 4(AX), Y3
 	VFMADD231PS  Y1, Y3, Y2
-	VMOVUPS      constants<>+992(SB), Y3
+	VMOVUPS      constants<>+704(SB), Y3
 	VPAND        Y3, Y2, Y3
-	VBROADCASTSS constants<>+1056(SB), Y4
+	VBROADCASTSS constants<>+32(SB), Y4
 	VCMPPS       $0x05, Y4, Y3, Y3
 	VANDPS       Y3, Y2, Y2
 	VMASKMOVPS   Y2, Y0, (BX)(R9*4)
@@ -2908,7 +5209,7 @@ done4:
 	VBROADCASTSS 12(AX), Y4
 	VMULPS       Y1, Y4, Y4
 	VFMADD231PS  Y1, Y4, Y3
-	VBROADCASTSS constants<>+1056(SB), Y1
+	VBROADCASTSS constants<>+32(SB), Y1
 	VMAXPS       Y3, Y1, Y1
 	VMASKMOVPS   Y1, Y0, (SI)(R9*4)
 	VSQRTPS      Y1, Y1
@@ -2947,10 +5248,10 @@ loop1:
 	VBROADCASTSS 8(AX), Y2
 	VBROADCASTSS 12(AX), Y3
 	VMOVUPS      Y0, Y4
-	VMOVUPS      constants<>+1088(SB), Y5
+	VMOVUPS      constants<>+768(SB), Y5
 	VPADDD       Y5, Y0, Y0
 	VMOVUPS      Y0, Y5
-	VMOVUPS      constants<>+1088(SB), Y6
+	VMOVUPS      constants<>+768(SB), Y6
 	VPADDD       Y6, Y0, Y0
 	VBROADCASTSS 16(AX), Y6
 	VBROADCASTSS 20(AX), Y7
@@ -2958,12 +5259,12 @@ loop1:
 	VPXOR        Y7, Y3, Y3
 	VPUNPCKLDQ   Y4, Y4, Y8
 	VPUNPCKLDQ   Y5, Y5, Y9
-	VPMULUDQ     constants<>+1120(SB), Y8, Y8
-	VPMULUDQ     constants<>+1120(SB), Y9, Y9
+	VPMULUDQ     constants<>+800(SB), Y8, Y8
+	VPMULUDQ     constants<>+800(SB), Y9, Y9
 	VPUNPCKHDQ   Y4, Y4, Y4
 	VPUNPCKHDQ   Y5, Y5, Y5
-	VPMULUDQ     constants<>+1120(SB), Y4, Y4
-	VPMULUDQ     constants<>+1120(SB), Y5, Y5
+	VPMULUDQ     constants<>+800(SB), Y4, Y4
+	VPMULUDQ     constants<>+800(SB), Y5, Y5
 	VSHUFPS      $0xdd, Y4, Y8, Y10
 	VSHUFPS      $0xdd, Y5, Y9, Y11
 	VSHUFPS      $0x88, Y4, Y8, Y4
@@ -2971,52 +5272,52 @@ loop1:
 	VPXOR        Y10, Y3, Y8
 	VPXOR        Y11, Y3, Y3
 	VPUNPCKLDQ   Y2, Y2, Y9
-	VPMULUDQ     constants<>+1152(SB), Y9, Y9
+	VPMULUDQ     constants<>+832(SB), Y9, Y9
 	VPUNPCKHDQ   Y2, Y2, Y2
-	VPMULUDQ     constants<>+1152(SB), Y2, Y2
+	VPMULUDQ     constants<>+832(SB), Y2, Y2
 	VSHUFPS      $0xdd, Y2, Y9, Y10
 	VSHUFPS      $0x88, Y2, Y9, Y2
 	VPXOR        Y10, Y1, Y1
-	VPADDD       constants<>+1184(SB), Y6, Y6
-	VPADDD       constants<>+1216(SB), Y7, Y7
+	VPADDD       constants<>+864(SB), Y6, Y6
+	VPADDD       constants<>+896(SB), Y7, Y7
 	VPXOR        Y6, Y2, Y2
 	VPXOR        Y7, Y4, Y4
 	VPXOR        Y7, Y5, Y5
 	VPUNPCKLDQ   Y1, Y1, Y9
-	VPMULUDQ     constants<>+1120(SB), Y9, Y9
+	VPMULUDQ     constants<>+800(SB), Y9, Y9
 	VPUNPCKHDQ   Y1, Y1, Y1
-	VPMULUDQ     constants<>+1120(SB), Y1, Y1
+	VPMULUDQ     constants<>+800(SB), Y1, Y1
 	VSHUFPS      $0xdd, Y1, Y9, Y10
 	VSHUFPS      $0x88, Y1, Y9, Y1
 	VPXOR        Y10, Y4, Y4
 	VPXOR        Y10, Y5, Y5
 	VPUNPCKLDQ   Y8, Y8, Y9
 	VPUNPCKLDQ   Y3, Y3, Y10
-	VPMULUDQ     constants<>+1152(SB), Y9, Y9
-	VPMULUDQ     constants<>+1152(SB), Y10, Y10
+	VPMULUDQ     constants<>+832(SB), Y9, Y9
+	VPMULUDQ     constants<>+832(SB), Y10, Y10
 	VPUNPCKHDQ   Y8, Y8, Y8
 	VPUNPCKHDQ   Y3, Y3, Y3
-	VPMULUDQ     constants<>+1152(SB), Y8, Y8
-	VPMULUDQ     constants<>+1152(SB), Y3, Y3
+	VPMULUDQ     constants<>+832(SB), Y8, Y8
+	VPMULUDQ     constants<>+832(SB), Y3, Y3
 	VSHUFPS      $0xdd, Y8, Y9, Y11
 	VSHUFPS      $0xdd, Y3, Y10, Y12
 	VSHUFPS      $0x88, Y8, Y9, Y8
 	VSHUFPS      $0x88, Y3, Y10, Y3
 	VPXOR        Y11, Y2, Y9
 	VPXOR        Y12, Y2, Y2
-	VPADDD       constants<>+1184(SB), Y6, Y6
-	VPADDD       constants<>+1216(SB), Y7, Y7
+	VPADDD       constants<>+864(SB), Y6, Y6
+	VPADDD       constants<>+896(SB), Y7, Y7
 	VPXOR        Y6, Y8, Y8
 	VPXOR        Y6, Y3, Y3
 	VPXOR        Y7, Y1, Y1
 	VPUNPCKLDQ   Y9, Y9, Y10
 	VPUNPCKLDQ   Y2, Y2, Y11
-	VPMULUDQ     constants<>+1120(SB), Y10, Y10
-	VPMULUDQ     constants<>+1120(SB), Y11, Y11
+	VPMULUDQ     constants<>+800(SB), Y10, Y10
+	VPMULUDQ     constants<>+800(SB), Y11, Y11
 	VPUNPCKHDQ   Y9, Y9, Y9
 	VPUNPCKHDQ   Y2, Y2, Y2
-	VPMULUDQ     constants<>+1120(SB), Y9, Y9
-	VPMULUDQ     constants<>+1120(SB), Y2, Y2
+	VPMULUDQ     constants<>+800(SB), Y9, Y9
+	VPMULUDQ     constants<>+800(SB), Y2, Y2
 	VSHUFPS      $0xdd, Y9, Y10, Y12
 	VSHUFPS      $0xdd, Y2, Y11, Y13
 	VSHUFPS      $0x88, Y9, Y10, Y9
@@ -3025,32 +5326,32 @@ loop1:
 	VPXOR        Y13, Y1, Y1
 	VPUNPCKLDQ   Y4, Y4, Y11
 	VPUNPCKLDQ   Y5, Y5, Y12
-	VPMULUDQ     constants<>+1152(SB), Y11, Y11
-	VPMULUDQ     constants<>+1152(SB), Y12, Y12
+	VPMULUDQ     constants<>+832(SB), Y11, Y11
+	VPMULUDQ     constants<>+832(SB), Y12, Y12
 	VPUNPCKHDQ   Y4, Y4, Y4
 	VPUNPCKHDQ   Y5, Y5, Y5
-	VPMULUDQ     constants<>+1152(SB), Y4, Y4
-	VPMULUDQ     constants<>+1152(SB), Y5, Y5
+	VPMULUDQ     constants<>+832(SB), Y4, Y4
+	VPMULUDQ     constants<>+832(SB), Y5, Y5
 	VSHUFPS      $0xdd, Y4, Y11, Y13
 	VSHUFPS      $0xdd, Y5, Y12, Y14
 	VSHUFPS      $0x88, Y4, Y11, Y4
 	VSHUFPS      $0x88, Y5, Y12, Y5
 	VPXOR        Y13, Y8, Y8
 	VPXOR        Y14, Y3, Y3
-	VPADDD       constants<>+1184(SB), Y6, Y6
-	VPADDD       constants<>+1216(SB), Y7, Y7
+	VPADDD       constants<>+864(SB), Y6, Y6
+	VPADDD       constants<>+896(SB), Y7, Y7
 	VPXOR        Y6, Y4, Y4
 	VPXOR        Y6, Y5, Y5
 	VPXOR        Y7, Y9, Y9
 	VPXOR        Y7, Y2, Y2
 	VPUNPCKLDQ   Y8, Y8, Y11
 	VPUNPCKLDQ   Y3, Y3, Y12
-	VPMULUDQ     constants<>+1120(SB), Y11, Y11
-	VPMULUDQ     constants<>+1120(SB), Y12, Y12
+	VPMULUDQ     constants<>+800(SB), Y11, Y11
+	VPMULUDQ     constants<>+800(SB), Y12, Y12
 	VPUNPCKHDQ   Y8, Y8, Y8
 	VPUNPCKHDQ   Y3, Y3, Y3
-	VPMULUDQ     constants<>+1120(SB), Y8, Y8
-	VPMULUDQ     constants<>+1120(SB), Y3, Y3
+	VPMULUDQ     constants<>+800(SB), Y8, Y8
+	VPMULUDQ     constants<>+800(SB), Y3, Y3
 	VSHUFPS      $0xdd, Y8, Y11, Y13
 	VSHUFPS      $0xdd, Y3, Y12, Y14
 	VSHUFPS      $0x88, Y8, Y11, Y8
@@ -3059,32 +5360,32 @@ loop1:
 	VPXOR        Y14, Y2, Y2
 	VPUNPCKLDQ   Y10, Y10, Y11
 	VPUNPCKLDQ   Y1, Y1, Y12
-	VPMULUDQ     constants<>+1152(SB), Y11, Y11
-	VPMULUDQ     constants<>+1152(SB), Y12, Y12
+	VPMULUDQ     constants<>+832(SB), Y11, Y11
+	VPMULUDQ     constants<>+832(SB), Y12, Y12
 	VPUNPCKHDQ   Y10, Y10, Y10
 	VPUNPCKHDQ   Y1, Y1, Y1
-	VPMULUDQ     constants<>+1152(SB), Y10, Y10
-	VPMULUDQ     constants<>+1152(SB), Y1, Y1
+	VPMULUDQ     constants<>+832(SB), Y10, Y10
+	VPMULUDQ     constants<>+832(SB), Y1, Y1
 	VSHUFPS      $0xdd, Y10, Y11, Y13
 	VSHUFPS      $0xdd, Y1, Y12, Y14
 	VSHUFPS      $0x88, Y10, Y11, Y10
 	VSHUFPS      $0x88, Y1, Y12, Y1
 	VPXOR        Y13, Y4, Y4
 	VPXOR        Y14, Y5, Y5
-	VPADDD       constants<>+1184(SB), Y6, Y6
-	VPADDD       constants<>+1216(SB), Y7, Y7
+	VPADDD       constants<>+864(SB), Y6, Y6
+	VPADDD       constants<>+896(SB), Y7, Y7
 	VPXOR        Y6, Y10, Y10
 	VPXOR        Y6, Y1, Y1
 	VPXOR        Y7, Y8, Y8
 	VPXOR        Y7, Y3, Y3
 	VPUNPCKLDQ   Y4, Y4, Y11
 	VPUNPCKLDQ   Y5, Y5, Y12
-	VPMULUDQ     constants<>+1120(SB), Y11, Y11
-	VPMULUDQ     constants<>+1120(SB), Y12, Y12
+	VPMULUDQ     constants<>+800(SB), Y11, Y11
+	VPMULUDQ     constants<>+800(SB), Y12, Y12
 	VPUNPCKHDQ   Y4, Y4, Y4
 	VPUNPCKHDQ   Y5, Y5, Y5
-	VPMULUDQ     constants<>+1120(SB), Y4, Y4
-	VPMULUDQ     constants<>+1120(SB), Y5, Y5
+	VPMULUDQ     constants<>+800(SB), Y4, Y4
+	VPMULUDQ     constants<>+800(SB), Y5, Y5
 	VSHUFPS      $0xdd, Y4, Y11, Y13
 	VSHUFPS      $0xdd, Y5, Y12, Y14
 	VSHUFPS      $0x88, Y4, Y11, Y4
@@ -3093,32 +5394,32 @@ loop1:
 	VPXOR        Y14, Y3, Y3
 	VPUNPCKLDQ   Y9, Y9, Y11
 	VPUNPCKLDQ   Y2, Y2, Y12
-	VPMULUDQ     constants<>+1152(SB), Y11, Y11
-	VPMULUDQ     constants<>+1152(SB), Y12, Y12
+	VPMULUDQ     constants<>+832(SB), Y11, Y11
+	VPMULUDQ     constants<>+832(SB), Y12, Y12
 	VPUNPCKHDQ   Y9, Y9, Y9
 	VPUNPCKHDQ   Y2, Y2, Y2
-	VPMULUDQ     constants<>+1152(SB), Y9, Y9
-	VPMULUDQ     constants<>+1152(SB), Y2, Y2
+	VPMULUDQ     constants<>+832(SB), Y9, Y9
+	VPMULUDQ     constants<>+832(SB), Y2, Y2
 	VSHUFPS      $0xdd, Y9, Y11, Y13
 	VSHUFPS      $0xdd, Y2, Y12, Y14
 	VSHUFPS      $0x88, Y9, Y11, Y9
 	VSHUFPS      $0x88, Y2, Y12, Y2
 	VPXOR        Y13, Y10, Y10
 	VPXOR        Y14, Y1, Y1
-	VPADDD       constants<>+1184(SB), Y6, Y6
-	VPADDD       constants<>+1216(SB), Y7, Y7
+	VPADDD       constants<>+864(SB), Y6, Y6
+	VPADDD       constants<>+896(SB), Y7, Y7
 	VPXOR        Y6, Y9, Y9
 	VPXOR        Y6, Y2, Y2
 	VPXOR        Y7, Y4, Y4
 	VPXOR        Y7, Y5, Y5
 	VPUNPCKLDQ   Y10, Y10, Y11
 	VPUNPCKLDQ   Y1, Y1, Y12
-	VPMULUDQ     constants<>+1120(SB), Y11, Y11
-	VPMULUDQ     constants<>+1120(SB), Y12, Y12
+	VPMULUDQ     constants<>+800(SB), Y11, Y11
+	VPMULUDQ     constants<>+800(SB), Y12, Y12
 	VPUNPCKHDQ   Y10, Y10, Y10
 	VPUNPCKHDQ   Y1, Y1, Y1
-	VPMULUDQ     constants<>+1120(SB), Y10, Y10
-	VPMULUDQ     constants<>+1120(SB), Y1, Y1
+	VPMULUDQ     constants<>+800(SB), Y10, Y10
+	VPMULUDQ     constants<>+800(SB), Y1, Y1
 	VSHUFPS      $0xdd, Y10, Y11, Y13
 	VSHUFPS      $0xdd, Y1, Y12, Y14
 	VSHUFPS      $0x88, Y10, Y11, Y10
@@ -3127,32 +5428,32 @@ loop1:
 	VPXOR        Y14, Y5, Y5
 	VPUNPCKLDQ   Y8, Y8, Y11
 	VPUNPCKLDQ   Y3, Y3, Y12
-	VPMULUDQ     constants<>+1152(SB), Y11, Y11
-	VPMULUDQ     constants<>+1152(SB), Y12, Y12
+	VPMULUDQ     constants<>+832(SB), Y11, Y11
+	VPMULUDQ     constants<>+832(SB), Y12, Y12
 	VPUNPCKHDQ   Y8, Y8, Y8
 	VPUNPCKHDQ   Y3, Y3, Y3
-	VPMULUDQ     constants<>+1152(SB), Y8, Y8
-	VPMULUDQ     constants<>+1152(SB), Y3, Y3
+	VPMULUDQ     constants<>+832(SB), Y8, Y8
+	VPMULUDQ     constants<>+832(SB), Y3, Y3
 	VSHUFPS      $0xdd, Y8, Y11, Y13
 	VSHUFPS      $0xdd, Y3, Y12, Y14
 	VSHUFPS      $0x88, Y8, Y11, Y8
 	VSHUFPS      $0x88, Y3, Y12, Y3
 	VPXOR        Y13, Y9, Y9
 	VPXOR        Y14, Y2, Y2
-	VPADDD       constants<>+1184(SB), Y6, Y6
-	VPADDD       constants<>+1216(SB), Y7, Y7
+	VPADDD       constants<>+864(SB), Y6, Y6
+	VPADDD       constants<>+896(SB), Y7, Y7
 	VPXOR        Y6, Y8, Y8
 	VPXOR        Y6, Y3, Y3
 	VPXOR        Y7, Y10, Y10
 	VPXOR        Y7, Y1, Y1
 	VPUNPCKLDQ   Y9, Y9, Y11
 	VPUNPCKLDQ   Y2, Y2, Y12
-	VPMULUDQ     constants<>+1120(SB), Y11, Y11
-	VPMULUDQ     constants<>+1120(SB), Y12, Y12
+	VPMULUDQ     constants<>+800(SB), Y11, Y11
+	VPMULUDQ     constants<>+800(SB), Y12, Y12
 	VPUNPCKHDQ   Y9, Y9, Y9
 	VPUNPCKHDQ   Y2, Y2, Y2
-	VPMULUDQ     constants<>+1120(SB), Y9, Y9
-	VPMULUDQ     constants<>+1120(SB), Y2, Y2
+	VPMULUDQ     constants<>+800(SB), Y9, Y9
+	VPMULUDQ     constants<>+800(SB), Y2, Y2
 	VSHUFPS      $0xdd, Y9, Y11, Y13
 	VSHUFPS      $0xdd, Y2, Y12, Y14
 	VSHUFPS      $0x88, Y9, Y11, Y9
@@ -3161,32 +5462,32 @@ loop1:
 	VPXOR        Y14, Y1, Y1
 	VPUNPCKLDQ   Y4, Y4, Y11
 	VPUNPCKLDQ   Y5, Y5, Y12
-	VPMULUDQ     constants<>+1152(SB), Y11, Y11
-	VPMULUDQ     constants<>+1152(SB), Y12, Y12
+	VPMULUDQ     constants<>+832(SB), Y11, Y11
+	VPMULUDQ     constants<>+832(SB), Y12, Y12
 	VPUNPCKHDQ   Y4, Y4, Y4
 	VPUNPCKHDQ   Y5, Y5, Y5
-	VPMULUDQ     constants<>+1152(SB), Y4, Y4
-	VPMULUDQ     constants<>+1152(SB), Y5, Y5
+	VPMULUDQ     constants<>+832(SB), Y4, Y4
+	VPMULUDQ     constants<>+832(SB), Y5, Y5
 	VSHUFPS      $0xdd, Y4, Y11, Y13
 	VSHUFPS      $0xdd, Y5, Y12, Y14
 	VSHUFPS      $0x88, Y4, Y11, Y4
 	VSHUFPS      $0x88, Y5, Y12, Y5
 	VPXOR        Y13, Y8, Y8
 	VPXOR        Y14, Y3, Y3
-	VPADDD       constants<>+1184(SB), Y6, Y6
-	VPADDD       constants<>+1216(SB), Y7, Y7
+	VPADDD       constants<>+864(SB), Y6, Y6
+	VPADDD       constants<>+896(SB), Y7, Y7
 	VPXOR        Y6, Y4, Y4
 	VPXOR        Y6, Y5, Y5
 	VPXOR        Y7, Y9, Y9
 	VPXOR        Y7, Y2, Y2
 	VPUNPCKLDQ   Y8, Y8, Y11
 	VPUNPCKLDQ   Y3, Y3, Y12
-	VPMULUDQ     constants<>+1120(SB), Y11, Y11
-	VPMULUDQ     constants<>+1120(SB), Y12, Y12
+	VPMULUDQ     constants<>+800(SB), Y11, Y11
+	VPMULUDQ     constants<>+800(SB), Y12, Y12
 	VPUNPCKHDQ   Y8, Y8, Y8
 	VPUNPCKHDQ   Y3, Y3, Y3
-	VPMULUDQ     constants<>+1120(SB), Y8, Y8
-	VPMULUDQ     constants<>+1120(SB), Y3, Y3
+	VPMULUDQ     constants<>+800(SB), Y8, Y8
+	VPMULUDQ     constants<>+800(SB), Y3, Y3
 	VSHUFPS      $0xdd, Y8, Y11, Y13
 	VSHUFPS      $0xdd, Y3, Y12, Y14
 	VSHUFPS      $0x88, Y8, Y11, Y8
@@ -3195,32 +5496,32 @@ loop1:
 	VPXOR        Y14, Y2, Y2
 	VPUNPCKLDQ   Y10, Y10, Y11
 	VPUNPCKLDQ   Y1, Y1, Y12
-	VPMULUDQ     constants<>+1152(SB), Y11, Y11
-	VPMULUDQ     constants<>+1152(SB), Y12, Y12
+	VPMULUDQ     constants<>+832(SB), Y11, Y11
+	VPMULUDQ     constants<>+832(SB), Y12, Y12
 	VPUNPCKHDQ   Y10, Y10, Y10
 	VPUNPCKHDQ   Y1, Y1, Y1
-	VPMULUDQ     constants<>+1152(SB), Y10, Y10
-	VPMULUDQ     constants<>+1152(SB), Y1, Y1
+	VPMULUDQ     constants<>+832(SB), Y10, Y10
+	VPMULUDQ     constants<>+832(SB), Y1, Y1
 	VSHUFPS      $0xdd, Y10, Y11, Y13
 	VSHUFPS      $0xdd, Y1, Y12, Y14
 	VSHUFPS      $0x88, Y10, Y11, Y10
 	VSHUFPS      $0x88, Y1, Y12, Y1
 	VPXOR        Y13, Y4, Y4
 	VPXOR        Y14, Y5, Y5
-	VPADDD       constants<>+1184(SB), Y6, Y6
-	VPADDD       constants<>+1216(SB), Y7, Y7
+	VPADDD       constants<>+864(SB), Y6, Y6
+	VPADDD       constants<>+896(SB), Y7, Y7
 	VPXOR        Y6, Y10, Y10
 	VPXOR        Y6, Y1, Y1
 	VPXOR        Y7, Y8, Y8
 	VPXOR        Y7, Y3, Y3
 	VPUNPCKLDQ   Y4, Y4, Y11
 	VPUNPCKLDQ   Y5, Y5, Y12
-	VPMULUDQ     constants<>+1120(SB), Y11, Y11
-	VPMULUDQ     constants<>+1120(SB), Y12, Y12
+	VPMULUDQ     constants<>+800(SB), Y11, Y11
+	VPMULUDQ     constants<>+800(SB), Y12, Y12
 	VPUNPCKHDQ   Y4, Y4, Y4
 	VPUNPCKHDQ   Y5, Y5, Y5
-	VPMULUDQ     constants<>+1120(SB), Y4, Y4
-	VPMULUDQ     constants<>+1120(SB), Y5, Y5
+	VPMULUDQ     constants<>+800(SB), Y4, Y4
+	VPMULUDQ     constants<>+800(SB), Y5, Y5
 	VSHUFPS      $0xdd, Y4, Y11, Y13
 	VSHUFPS      $0xdd, Y5, Y12, Y14
 	VSHUFPS      $0x88, Y4, Y11, Y4
@@ -3229,32 +5530,32 @@ loop1:
 	VPXOR        Y14, Y3, Y3
 	VPUNPCKLDQ   Y9, Y9, Y11
 	VPUNPCKLDQ   Y2, Y2, Y12
-	VPMULUDQ     constants<>+1152(SB), Y11, Y11
-	VPMULUDQ     constants<>+1152(SB), Y12, Y12
+	VPMULUDQ     constants<>+832(SB), Y11, Y11
+	VPMULUDQ     constants<>+832(SB), Y12, Y12
 	VPUNPCKHDQ   Y9, Y9, Y9
 	VPUNPCKHDQ   Y2, Y2, Y2
-	VPMULUDQ     constants<>+1152(SB), Y9, Y9
-	VPMULUDQ     constants<>+1152(SB), Y2, Y2
+	VPMULUDQ     constants<>+832(SB), Y9, Y9
+	VPMULUDQ     constants<>+832(SB), Y2, Y2
 	VSHUFPS      $0xdd, Y9, Y11, Y13
 	VSHUFPS      $0xdd, Y2, Y12, Y14
 	VSHUFPS      $0x88, Y9, Y11, Y9
 	VSHUFPS      $0x88, Y2, Y12, Y2
 	VPXOR        Y13, Y10, Y10
 	VPXOR        Y14, Y1, Y1
-	VPADDD       constants<>+1184(SB), Y6, Y6
-	VPADDD       constants<>+1216(SB), Y7, Y7
+	VPADDD       constants<>+864(SB), Y6, Y6
+	VPADDD       constants<>+896(SB), Y7, Y7
 	VPXOR        Y6, Y9, Y9
 	VPXOR        Y6, Y2, Y2
 	VPXOR        Y7, Y4, Y4
 	VPXOR        Y7, Y5, Y5
 	VPUNPCKLDQ   Y10, Y10, Y11
 	VPUNPCKLDQ   Y1, Y1, Y12
-	VPMULUDQ     constants<>+1120(SB), Y11, Y11
-	VPMULUDQ     constants<>+1120(SB), Y12, Y12
+	VPMULUDQ     constants<>+800(SB), Y11, Y11
+	VPMULUDQ     constants<>+800(SB), Y12, Y12
 	VPUNPCKHDQ   Y10, Y10, Y10
 	VPUNPCKHDQ   Y1, Y1, Y1
-	VPMULUDQ     constants<>+1120(SB), Y10, Y10
-	VPMULUDQ     constants<>+1120(SB), Y1, Y1
+	VPMULUDQ     constants<>+800(SB), Y10, Y10
+	VPMULUDQ     constants<>+800(SB), Y1, Y1
 	VSHUFPS      $0xdd, Y10, Y11, Y13
 	VSHUFPS      $0xdd, Y1, Y12, Y14
 	VSHUFPS      $0x88, Y10, Y11, Y10
@@ -3263,20 +5564,20 @@ loop1:
 	VPXOR        Y14, Y5, Y5
 	VPUNPCKLDQ   Y8, Y8, Y11
 	VPUNPCKLDQ   Y3, Y3, Y12
-	VPMULUDQ     constants<>+1152(SB), Y11, Y11
-	VPMULUDQ     constants<>+1152(SB), Y12, Y12
+	VPMULUDQ     constants<>+832(SB), Y11, Y11
+	VPMULUDQ     constants<>+832(SB), Y12, Y12
 	VPUNPCKHDQ   Y8, Y8, Y8
 	VPUNPCKHDQ   Y3, Y3, Y3
-	VPMULUDQ     constants<>+1152(SB), Y8, Y8
-	VPMULUDQ     constants<>+1152(SB), Y3, Y3
+	VPMULUDQ     constants<>+832(SB), Y8, Y8
+	VPMULUDQ     constants<>+832(SB), Y3, Y3
 	VSHUFPS      $0xdd, Y8, Y11, Y13
 	VSHUFPS      $0xdd, Y3, Y12, Y14
 	VSHUFPS      $0x88, Y8, Y11, Y8
 	VSHUFPS      $0x88, Y3, Y12, Y3
 	VPXOR        Y13, Y9, Y9
 	VPXOR        Y14, Y2, Y2
-	VPADDD       constants<>+1184(SB), Y6, Y6
-	VPADDD       constants<>+1216(SB), Y7, Y7
+	VPADDD       constants<>+864(SB), Y6, Y6
+	VPADDD       constants<>+896(SB), Y7, Y7
 	VMOVUPS      Y9, (CX)
 	VMOVUPS      Y2, 32(CX)
 	VMOVUPS      Y8, 64(CX)
@@ -3313,7 +5614,7 @@ loop1:
 	VPSRLD       $0x08, Y1, Y1
 	VPSRLD       $0x08, Y2, Y2
 	VPSRLD       $0x08, Y3, Y3
-	VMOVUPS      constants<>+1248(SB), Y4
+	VMOVUPS      constants<>+928(SB), Y4
 	VPOR         Y4, Y0, Y0
 	VPOR         Y4, Y1, Y1
 	VPOR         Y4, Y2, Y2
@@ -3322,7 +5623,7 @@ loop1:
 	VCVTDQ2PS    Y1, Y1
 	VCVTDQ2PS    Y2, Y2
 	VCVTDQ2PS    Y3, Y3
-	VBROADCASTSS constants<>+1280(SB), Y4
+	VBROADCASTSS constants<>+960(SB), Y4
 	VMULPS       Y4, Y0, Y0
 	VMULPS       Y4, Y1, Y1
 	VMULPS       Y4, Y2, Y2
@@ -3343,10 +5644,10 @@ done2:
 loop3:
 	VMOVUPS      (CX)(BX*4), Y0
 	VPSRLD       $0x08, Y0, Y0
-	VMOVUPS      constants<>+1248(SB), Y1
+	VMOVUPS      constants<>+928(SB), Y1
 	VPOR         Y1, Y0, Y0
 	VCVTDQ2PS    Y0, Y0
-	VBROADCASTSS constants<>+1280(SB), Y1
+	VBROADCASTSS constants<>+960(SB), Y1
 	VMULPS       Y1, Y0, Y0
 	VMOVUPS      Y0, (AX)(BX*4)
 	ADDQ         $+8, BX
@@ -3362,10 +5663,10 @@ done4:
 	VPCMPGTD     lanes<>+0(SB), Y0, Y0
 	VMASKMOVPS   (CX)(BX*4), Y0, Y1
 	VPSRLD       $0x08, Y1, Y1
-	VMOVUPS      constants<>+1248(SB), Y2
+	VMOVUPS      constants<>+928(SB), Y2
 	VPOR         Y2, Y1, Y1
 	VCVTDQ2PS    Y1, Y1
-	VBROADCASTSS constants<>+1280(SB), Y2
+	VBROADCASTSS constants<>+960(SB), Y2
 	VMULPS       Y2, Y1, Y1
 	VMASKMOVPS   Y1, Y0, (AX)(BX*4)
 
@@ -3395,48 +5696,38 @@ loop1:
 	VCVTDQ2PS    Y1, Y1
 	VCVTDQ2PS    Y2, Y2
 	VCVTDQ2PS    Y3, Y3
-	VBROADCASTSS constants<>+1312(SB), Y4
-	VBROADCASTSS constants<>+1344(SB), Y5
+	VBROADCASTSS constants<>+992(SB), Y4
+	VBROADCASTSS constants<>+1024(SB), Y5
 	VFMADD213PS  Y5, Y4, Y0
 	VFMADD213PS  Y5, Y4, Y1
 	VFMADD213PS  Y5, Y4, Y2
 	VFMADD213PS  Y5, Y4, Y3
-	VMOVUPS      constants<>+384(SB), Y4
+	VMOVUPS      constants<>+1056(SB), Y4
 	VPSUBD       Y4, Y0, Y0
 	VPSUBD       Y4, Y1, Y1
 	VPSUBD       Y4, Y2, Y2
 	VPSUBD       Y4, Y3, Y3
-	VMOVUPS      constants<>+416(SB), Y4
+	VMOVUPS      constants<>+1088(SB), Y4
 	VPAND        Y4, Y0, Y5
 	VPAND        Y4, Y1, Y6
 	VPAND        Y4, Y2, Y7
 	VPAND        Y4, Y3, Y4
-	VMOVUPS      constants<>+384(SB), Y8
+	VMOVUPS      constants<>+1056(SB), Y8
 	VPADDD       Y8, Y5, Y5
 	VPADDD       Y8, Y6, Y6
 	VPADDD       Y8, Y7, Y7
 	VPADDD       Y8, Y4, Y4
-	VBROADCASTSS constants<>+192(SB), Y8
+	VBROADCASTSS constants<>+96(SB), Y8
 	VSUBPS       Y8, Y5, Y5
 	VSUBPS       Y8, Y6, Y6
 	VSUBPS       Y8, Y7, Y7
 	VSUBPS       Y8, Y4, Y4
-	VBROADCASTSS constants<>+448(SB), Y8
+	VBROADCASTSS constants<>+1120(SB), Y8
 	VMOVUPS      Y8, Y9
 	VMOVUPS      Y8, Y10
 	VMOVUPS      Y8, Y11
 	VMOVUPS      Y8, Y8
-	VBROADCASTSS constants<>+480(SB), Y12
-	VFMADD213PS  Y12, Y5, Y9
-	VFMADD213PS  Y12, Y6, Y10
-	VFMADD213PS  Y12, Y7, Y11
-	VFMADD213PS  Y12, Y4, Y8
-	VBROADCASTSS constants<>+512(SB), Y12
-	VFMADD213PS  Y12, Y5, Y9
-	VFMADD213PS  Y12, Y6, Y10
-	VFMADD213PS  Y12, Y7, Y11
-	VFMADD213PS  Y12, Y4, Y8
-	VBROADCASTSS constants<>+544(SB), Y12
+	VBROADCASTSS constants<>+1152(SB), Y12
 	VFMADD213PS  Y12, Y5, Y9
 	VFMADD213PS  Y12, Y6, Y10
 	VFMADD213PS  Y12, Y7, Y11
@@ -3461,6 +5752,16 @@ loop1:
 	VFMADD213PS  Y12, Y6, Y10
 	VFMADD213PS  Y12, Y7, Y11
 	VFMADD213PS  Y12, Y4, Y8
+	VBROADCASTSS constants<>+1312(SB), Y12
+	VFMADD213PS  Y12, Y5, Y9
+	VFMADD213PS  Y12, Y6, Y10
+	VFMADD213PS  Y12, Y7, Y11
+	VFMADD213PS  Y12, Y4, Y8
+	VBROADCASTSS constants<>+1344(SB), Y12
+	VFMADD213PS  Y12, Y5, Y9
+	VFMADD213PS  Y12, Y6, Y10
+	VFMADD213PS  Y12, Y7, Y11
+	VFMADD213PS  Y12, Y4, Y8
 	VMULPS       Y9, Y5, Y5
 	VMULPS       Y10, Y6, Y6
 	VMULPS       Y11, Y7, Y7
@@ -3473,7 +5774,7 @@ loop1:
 	VCVTDQ2PS    Y1, Y1
 	VCVTDQ2PS    Y2, Y2
 	VCVTDQ2PS    Y3, Y3
-	VBROADCASTSS constants<>+704(SB), Y8
+	VBROADCASTSS constants<>+1376(SB), Y8
 	VFMADD231PS  Y8, Y0, Y5
 	VFMADD231PS  Y8, Y1, Y6
 	VFMADD231PS  Y8, Y2, Y7
@@ -3486,7 +5787,7 @@ loop1:
 	VCVTDQ2PS    160(CX), Y5
 	VCVTDQ2PS    192(CX), Y6
 	VCVTDQ2PS    224(CX), Y7
-	VBROADCASTSS constants<>+1312(SB), Y8
+	VBROADCASTSS constants<>+992(SB), Y8
 	VMULPS       Y8, Y4, Y4
 	VMULPS       Y8, Y5, Y5
 	VMULPS       Y8, Y6, Y6
@@ -3495,16 +5796,11 @@ loop1:
 	VMULPS       Y5, Y5, Y5
 	VMULPS       Y6, Y6, Y6
 	VMULPS       Y7, Y7, Y7
-	VBROADCASTSS constants<>+1376(SB), Y8
+	VBROADCASTSS constants<>+1408(SB), Y8
 	VMOVUPS      Y8, Y9
 	VMOVUPS      Y8, Y10
 	VMOVUPS      Y8, Y11
 	VMOVUPS      Y8, Y8
-	VBROADCASTSS constants<>+1408(SB), Y12
-	VFMADD213PS  Y12, Y4, Y9
-	VFMADD213PS  Y12, Y5, Y10
-	VFMADD213PS  Y12, Y6, Y11
-	VFMADD213PS  Y12, Y7, Y8
 	VBROADCASTSS constants<>+1440(SB), Y12
 	VFMADD213PS  Y12, Y4, Y9
 	VFMADD213PS  Y12, Y5, Y10
@@ -3516,6 +5812,11 @@ loop1:
 	VFMADD213PS  Y12, Y6, Y11
 	VFMADD213PS  Y12, Y7, Y8
 	VBROADCASTSS constants<>+1504(SB), Y12
+	VFMADD213PS  Y12, Y4, Y9
+	VFMADD213PS  Y12, Y5, Y10
+	VFMADD213PS  Y12, Y6, Y11
+	VFMADD213PS  Y12, Y7, Y8
+	VBROADCASTSS constants<>+1536(SB), Y12
 	VFMADD213PS  Y12, Y4, Y9
 	VFMADD213PS  Y12, Y5, Y10
 	VFMADD213PS  Y12, Y6, Y11
@@ -3540,16 +5841,11 @@ loop1:
 	VPXOR        Y9, Y8, Y8
 	VMULPS       Y8, Y3, Y8
 	VMOVUPS      Y8, 96(AX)
-	VBROADCASTSS constants<>+1536(SB), Y8
+	VBROADCASTSS constants<>+1568(SB), Y8
 	VMOVUPS      Y8, Y9
 	VMOVUPS      Y8, Y10
 	VMOVUPS      Y8, Y11
 	VMOVUPS      Y8, Y8
-	VBROADCASTSS constants<>+1568(SB), Y12
-	VFMADD213PS  Y12, Y4, Y9
-	VFMADD213PS  Y12, Y5, Y10
-	VFMADD213PS  Y12, Y6, Y11
-	VFMADD213PS  Y12, Y7, Y8
 	VBROADCASTSS constants<>+1600(SB), Y12
 	VFMADD213PS  Y12, Y4, Y9
 	VFMADD213PS  Y12, Y5, Y10
@@ -3565,11 +5861,16 @@ loop1:
 	VFMADD213PS  Y12, Y5, Y10
 	VFMADD213PS  Y12, Y6, Y11
 	VFMADD213PS  Y12, Y7, Y8
+	VBROADCASTSS constants<>+1696(SB), Y12
+	VFMADD213PS  Y12, Y4, Y9
+	VFMADD213PS  Y12, Y5, Y10
+	VFMADD213PS  Y12, Y6, Y11
+	VFMADD213PS  Y12, Y7, Y8
 	VCVTDQ2PS    128(CX), Y4
 	VCVTDQ2PS    160(CX), Y5
 	VCVTDQ2PS    192(CX), Y6
 	VCVTDQ2PS    224(CX), Y7
-	VBROADCASTSS constants<>+1312(SB), Y12
+	VBROADCASTSS constants<>+992(SB), Y12
 	VMULPS       Y12, Y4, Y4
 	VMULPS       Y12, Y5, Y5
 	VMULPS       Y12, Y6, Y6
@@ -4073,215 +6374,219 @@ DATA constants<>+0(SB)/8, $0x0000000000000000
 DATA constants<>+8(SB)/8, $0x0000000000000000
 DATA constants<>+16(SB)/8, $0x0000000000000000
 DATA constants<>+24(SB)/8, $0x0000000000000000
-DATA constants<>+32(SB)/8, $0x42b2000042b20000
-DATA constants<>+40(SB)/8, $0x42b2000042b20000
-DATA constants<>+48(SB)/8, $0x42b2000042b20000
-DATA constants<>+56(SB)/8, $0x42b2000042b20000
-DATA constants<>+64(SB)/8, $0xc2ae0000c2ae0000
-DATA constants<>+72(SB)/8, $0xc2ae0000c2ae0000
-DATA constants<>+80(SB)/8, $0xc2ae0000c2ae0000
-DATA constants<>+88(SB)/8, $0xc2ae0000c2ae0000
-DATA constants<>+96(SB)/8, $0x4b40007f4b40007f
-DATA constants<>+104(SB)/8, $0x4b40007f4b40007f
-DATA constants<>+112(SB)/8, $0x4b40007f4b40007f
-DATA constants<>+120(SB)/8, $0x4b40007f4b40007f
-DATA constants<>+128(SB)/8, $0x3fb8aa3b3fb8aa3b
-DATA constants<>+136(SB)/8, $0x3fb8aa3b3fb8aa3b
-DATA constants<>+144(SB)/8, $0x3fb8aa3b3fb8aa3b
-DATA constants<>+152(SB)/8, $0x3fb8aa3b3fb8aa3b
-DATA constants<>+160(SB)/8, $0xbf317218bf317218
-DATA constants<>+168(SB)/8, $0xbf317218bf317218
-DATA constants<>+176(SB)/8, $0xbf317218bf317218
-DATA constants<>+184(SB)/8, $0xbf317218bf317218
-DATA constants<>+192(SB)/8, $0x3f8000003f800000
-DATA constants<>+200(SB)/8, $0x3f8000003f800000
-DATA constants<>+208(SB)/8, $0x3f8000003f800000
-DATA constants<>+216(SB)/8, $0x3f8000003f800000
-DATA constants<>+224(SB)/8, $0x3c07d3be3c07d3be
-DATA constants<>+232(SB)/8, $0x3c07d3be3c07d3be
-DATA constants<>+240(SB)/8, $0x3c07d3be3c07d3be
-DATA constants<>+248(SB)/8, $0x3c07d3be3c07d3be
-DATA constants<>+256(SB)/8, $0x3d2b9da53d2b9da5
-DATA constants<>+264(SB)/8, $0x3d2b9da53d2b9da5
-DATA constants<>+272(SB)/8, $0x3d2b9da53d2b9da5
-DATA constants<>+280(SB)/8, $0x3d2b9da53d2b9da5
-DATA constants<>+288(SB)/8, $0x3e2aad383e2aad38
-DATA constants<>+296(SB)/8, $0x3e2aad383e2aad38
-DATA constants<>+304(SB)/8, $0x3e2aad383e2aad38
-DATA constants<>+312(SB)/8, $0x3e2aad383e2aad38
-DATA constants<>+320(SB)/8, $0x3efffee13efffee1
-DATA constants<>+328(SB)/8, $0x3efffee13efffee1
-DATA constants<>+336(SB)/8, $0x3efffee13efffee1
-DATA constants<>+344(SB)/8, $0x3efffee13efffee1
-DATA constants<>+352(SB)/8, $0x3f7ffffb3f7ffffb
-DATA constants<>+360(SB)/8, $0x3f7ffffb3f7ffffb
-DATA constants<>+368(SB)/8, $0x3f7ffffb3f7ffffb
-DATA constants<>+376(SB)/8, $0x3f7ffffb3f7ffffb
-DATA constants<>+384(SB)/8, $0x3f3504f33f3504f3
-DATA constants<>+392(SB)/8, $0x3f3504f33f3504f3
-DATA constants<>+400(SB)/8, $0x3f3504f33f3504f3
-DATA constants<>+408(SB)/8, $0x3f3504f33f3504f3
-DATA constants<>+416(SB)/8, $0x007fffff007fffff
-DATA constants<>+424(SB)/8, $0x007fffff007fffff
-DATA constants<>+432(SB)/8, $0x007fffff007fffff
-DATA constants<>+440(SB)/8, $0x007fffff007fffff
-DATA constants<>+448(SB)/8, $0x3e548e503e548e50
-DATA constants<>+456(SB)/8, $0x3e548e503e548e50
-DATA constants<>+464(SB)/8, $0x3e548e503e548e50
-DATA constants<>+472(SB)/8, $0x3e548e503e548e50
-DATA constants<>+480(SB)/8, $0xbea74d76bea74d76
-DATA constants<>+488(SB)/8, $0xbea74d76bea74d76
-DATA constants<>+496(SB)/8, $0xbea74d76bea74d76
-DATA constants<>+504(SB)/8, $0xbea74d76bea74d76
-DATA constants<>+512(SB)/8, $0x3eb041593eb04159
-DATA constants<>+520(SB)/8, $0x3eb041593eb04159
-DATA constants<>+528(SB)/8, $0x3eb041593eb04159
-DATA constants<>+536(SB)/8, $0x3eb041593eb04159
-DATA constants<>+544(SB)/8, $0xbecb9d55becb9d55
-DATA constants<>+552(SB)/8, $0xbecb9d55becb9d55
-DATA constants<>+560(SB)/8, $0xbecb9d55becb9d55
-DATA constants<>+568(SB)/8, $0xbecb9d55becb9d55
-DATA constants<>+576(SB)/8, $0x3effb5723effb572
-DATA constants<>+584(SB)/8, $0x3effb5723effb572
-DATA constants<>+592(SB)/8, $0x3effb5723effb572
-DATA constants<>+600(SB)/8, $0x3effb5723effb572
-DATA constants<>+608(SB)/8, $0xbf2aada6bf2aada6
-DATA constants<>+616(SB)/8, $0xbf2aada6bf2aada6
-DATA constants<>+624(SB)/8, $0xbf2aada6bf2aada6
-DATA constants<>+632(SB)/8, $0xbf2aada6bf2aada6
-DATA constants<>+640(SB)/8, $0x3f80003a3f80003a
-DATA constants<>+648(SB)/8, $0x3f80003a3f80003a
-DATA constants<>+656(SB)/8, $0x3f80003a3f80003a
-DATA constants<>+664(SB)/8, $0x3f80003a3f80003a
-DATA constants<>+672(SB)/8, $0xbfffffffbfffffff
-DATA constants<>+680(SB)/8, $0xbfffffffbfffffff
-DATA constants<>+688(SB)/8, $0xbfffffffbfffffff
-DATA constants<>+696(SB)/8, $0xbfffffffbfffffff
-DATA constants<>+704(SB)/8, $0xbfb17218bfb17218
-DATA constants<>+712(SB)/8, $0xbfb17218bfb17218
-DATA constants<>+720(SB)/8, $0xbfb17218bfb17218
-DATA constants<>+728(SB)/8, $0xbfb17218bfb17218
-DATA constants<>+736(SB)/8, $0xbf000000bf000000
-DATA constants<>+744(SB)/8, $0xbf000000bf000000
-DATA constants<>+752(SB)/8, $0xbf000000bf000000
-DATA constants<>+760(SB)/8, $0xbf000000bf000000
-DATA constants<>+768(SB)/8, $0xc1f00000c1f00000
-DATA constants<>+776(SB)/8, $0xc1f00000c1f00000
-DATA constants<>+784(SB)/8, $0xc1f00000c1f00000
-DATA constants<>+792(SB)/8, $0xc1f00000c1f00000
-DATA constants<>+800(SB)/8, $0x41f0000041f00000
-DATA constants<>+808(SB)/8, $0x41f0000041f00000
-DATA constants<>+816(SB)/8, $0x41f0000041f00000
-DATA constants<>+824(SB)/8, $0x41f0000041f00000
-DATA constants<>+832(SB)/8, $0xbfb8aa3bbfb8aa3b
-DATA constants<>+840(SB)/8, $0xbfb8aa3bbfb8aa3b
-DATA constants<>+848(SB)/8, $0xbfb8aa3bbfb8aa3b
-DATA constants<>+856(SB)/8, $0xbfb8aa3bbfb8aa3b
-DATA constants<>+864(SB)/8, $0xc1a00000c1a00000
-DATA constants<>+872(SB)/8, $0xc1a00000c1a00000
-DATA constants<>+880(SB)/8, $0xc1a00000c1a00000
-DATA constants<>+888(SB)/8, $0xc1a00000c1a00000
-DATA constants<>+896(SB)/8, $0x41a0000041a00000
-DATA constants<>+904(SB)/8, $0x41a0000041a00000
-DATA constants<>+912(SB)/8, $0x41a0000041a00000
-DATA constants<>+920(SB)/8, $0x41a0000041a00000
-DATA constants<>+928(SB)/8, $0x4000000040000000
-DATA constants<>+936(SB)/8, $0x4000000040000000
-DATA constants<>+944(SB)/8, $0x4000000040000000
-DATA constants<>+952(SB)/8, $0x4000000040000000
-DATA constants<>+960(SB)/8, $0xc2200000c2200000
-DATA constants<>+968(SB)/8, $0xc2200000c2200000
-DATA constants<>+976(SB)/8, $0xc2200000c2200000
-DATA constants<>+984(SB)/8, $0xc2200000c2200000
-DATA constants<>+992(SB)/8, $0x7fffffff7fffffff
-DATA constants<>+1000(SB)/8, $0x7fffffff7fffffff
-DATA constants<>+1008(SB)/8, $0x7fffffff7fffffff
-DATA constants<>+1016(SB)/8, $0x7fffffff7fffffff
-DATA constants<>+1024(SB)/8, $0x0080000000800000
-DATA constants<>+1032(SB)/8, $0x0080000000800000
-DATA constants<>+1040(SB)/8, $0x0080000000800000
-DATA constants<>+1048(SB)/8, $0x0080000000800000
-DATA constants<>+1056(SB)/8, $0x0da242600da24260
-DATA constants<>+1064(SB)/8, $0x0da242600da24260
-DATA constants<>+1072(SB)/8, $0x0da242600da24260
-DATA constants<>+1080(SB)/8, $0x0da242600da24260
-DATA constants<>+1088(SB)/8, $0x0000000800000008
-DATA constants<>+1096(SB)/8, $0x0000000800000008
-DATA constants<>+1104(SB)/8, $0x0000000800000008
-DATA constants<>+1112(SB)/8, $0x0000000800000008
-DATA constants<>+1120(SB)/8, $0xd2511f53d2511f53
-DATA constants<>+1128(SB)/8, $0xd2511f53d2511f53
-DATA constants<>+1136(SB)/8, $0xd2511f53d2511f53
-DATA constants<>+1144(SB)/8, $0xd2511f53d2511f53
-DATA constants<>+1152(SB)/8, $0xcd9e8d57cd9e8d57
-DATA constants<>+1160(SB)/8, $0xcd9e8d57cd9e8d57
-DATA constants<>+1168(SB)/8, $0xcd9e8d57cd9e8d57
-DATA constants<>+1176(SB)/8, $0xcd9e8d57cd9e8d57
-DATA constants<>+1184(SB)/8, $0x9e3779b99e3779b9
-DATA constants<>+1192(SB)/8, $0x9e3779b99e3779b9
-DATA constants<>+1200(SB)/8, $0x9e3779b99e3779b9
-DATA constants<>+1208(SB)/8, $0x9e3779b99e3779b9
-DATA constants<>+1216(SB)/8, $0xbb67ae85bb67ae85
-DATA constants<>+1224(SB)/8, $0xbb67ae85bb67ae85
-DATA constants<>+1232(SB)/8, $0xbb67ae85bb67ae85
-DATA constants<>+1240(SB)/8, $0xbb67ae85bb67ae85
-DATA constants<>+1248(SB)/8, $0x0000000100000001
-DATA constants<>+1256(SB)/8, $0x0000000100000001
-DATA constants<>+1264(SB)/8, $0x0000000100000001
-DATA constants<>+1272(SB)/8, $0x0000000100000001
-DATA constants<>+1280(SB)/8, $0x3380000033800000
-DATA constants<>+1288(SB)/8, $0x3380000033800000
-DATA constants<>+1296(SB)/8, $0x3380000033800000
-DATA constants<>+1304(SB)/8, $0x3380000033800000
-DATA constants<>+1312(SB)/8, $0x3000000030000000
-DATA constants<>+1320(SB)/8, $0x3000000030000000
-DATA constants<>+1328(SB)/8, $0x3000000030000000
-DATA constants<>+1336(SB)/8, $0x3000000030000000
-DATA constants<>+1344(SB)/8, $0x2f8000002f800000
-DATA constants<>+1352(SB)/8, $0x2f8000002f800000
-DATA constants<>+1360(SB)/8, $0x2f8000002f800000
-DATA constants<>+1368(SB)/8, $0x2f8000002f800000
-DATA constants<>+1376(SB)/8, $0x3a60f8333a60f833
-DATA constants<>+1384(SB)/8, $0x3a60f8333a60f833
-DATA constants<>+1392(SB)/8, $0x3a60f8333a60f833
-DATA constants<>+1400(SB)/8, $0x3a60f8333a60f833
-DATA constants<>+1408(SB)/8, $0xbcaa7b0dbcaa7b0d
-DATA constants<>+1416(SB)/8, $0xbcaa7b0dbcaa7b0d
-DATA constants<>+1424(SB)/8, $0xbcaa7b0dbcaa7b0d
-DATA constants<>+1432(SB)/8, $0xbcaa7b0dbcaa7b0d
-DATA constants<>+1440(SB)/8, $0x3e81de833e81de83
-DATA constants<>+1448(SB)/8, $0x3e81de833e81de83
-DATA constants<>+1456(SB)/8, $0x3e81de833e81de83
-DATA constants<>+1464(SB)/8, $0x3e81de833e81de83
-DATA constants<>+1472(SB)/8, $0xbf9de9d3bf9de9d3
-DATA constants<>+1480(SB)/8, $0xbf9de9d3bf9de9d3
-DATA constants<>+1488(SB)/8, $0xbf9de9d3bf9de9d3
-DATA constants<>+1496(SB)/8, $0xbf9de9d3bf9de9d3
-DATA constants<>+1504(SB)/8, $0x3f7fffff3f7fffff
-DATA constants<>+1512(SB)/8, $0x3f7fffff3f7fffff
-DATA constants<>+1520(SB)/8, $0x3f7fffff3f7fffff
-DATA constants<>+1528(SB)/8, $0x3f7fffff3f7fffff
-DATA constants<>+1536(SB)/8, $0x391f0be5391f0be5
-DATA constants<>+1544(SB)/8, $0x391f0be5391f0be5
-DATA constants<>+1552(SB)/8, $0x391f0be5391f0be5
-DATA constants<>+1560(SB)/8, $0x391f0be5391f0be5
-DATA constants<>+1568(SB)/8, $0xbb9929adbb9929ad
-DATA constants<>+1576(SB)/8, $0xbb9929adbb9929ad
-DATA constants<>+1584(SB)/8, $0xbb9929adbb9929ad
-DATA constants<>+1592(SB)/8, $0xbb9929adbb9929ad
-DATA constants<>+1600(SB)/8, $0x3da334793da33479
-DATA constants<>+1608(SB)/8, $0x3da334793da33479
-DATA constants<>+1616(SB)/8, $0x3da334793da33479
-DATA constants<>+1624(SB)/8, $0x3da334793da33479
-DATA constants<>+1632(SB)/8, $0xbf255de2bf255de2
-DATA constants<>+1640(SB)/8, $0xbf255de2bf255de2
-DATA constants<>+1648(SB)/8, $0xbf255de2bf255de2
-DATA constants<>+1656(SB)/8, $0xbf255de2bf255de2
-DATA constants<>+1664(SB)/8, $0x3fc90fdb3fc90fdb
-DATA constants<>+1672(SB)/8, $0x3fc90fdb3fc90fdb
-DATA constants<>+1680(SB)/8, $0x3fc90fdb3fc90fdb
-DATA constants<>+1688(SB)/8, $0x3fc90fdb3fc90fdb
-GLOBL constants<>(SB), RODATA|NOPTR, $1696
+DATA constants<>+32(SB)/8, $0x0da242600da24260
+DATA constants<>+40(SB)/8, $0x0da242600da24260
+DATA constants<>+48(SB)/8, $0x0da242600da24260
+DATA constants<>+56(SB)/8, $0x0da242600da24260
+DATA constants<>+64(SB)/8, $0x46ff640046ff6400
+DATA constants<>+72(SB)/8, $0x46ff640046ff6400
+DATA constants<>+80(SB)/8, $0x46ff640046ff6400
+DATA constants<>+88(SB)/8, $0x46ff640046ff6400
+DATA constants<>+96(SB)/8, $0x3f8000003f800000
+DATA constants<>+104(SB)/8, $0x3f8000003f800000
+DATA constants<>+112(SB)/8, $0x3f8000003f800000
+DATA constants<>+120(SB)/8, $0x3f8000003f800000
+DATA constants<>+128(SB)/8, $0x0000ffff0000ffff
+DATA constants<>+136(SB)/8, $0x0000ffff0000ffff
+DATA constants<>+144(SB)/8, $0x0000ffff0000ffff
+DATA constants<>+152(SB)/8, $0x0000ffff0000ffff
+DATA constants<>+160(SB)/8, $0x42b2000042b20000
+DATA constants<>+168(SB)/8, $0x42b2000042b20000
+DATA constants<>+176(SB)/8, $0x42b2000042b20000
+DATA constants<>+184(SB)/8, $0x42b2000042b20000
+DATA constants<>+192(SB)/8, $0xc2ae0000c2ae0000
+DATA constants<>+200(SB)/8, $0xc2ae0000c2ae0000
+DATA constants<>+208(SB)/8, $0xc2ae0000c2ae0000
+DATA constants<>+216(SB)/8, $0xc2ae0000c2ae0000
+DATA constants<>+224(SB)/8, $0x4b40007f4b40007f
+DATA constants<>+232(SB)/8, $0x4b40007f4b40007f
+DATA constants<>+240(SB)/8, $0x4b40007f4b40007f
+DATA constants<>+248(SB)/8, $0x4b40007f4b40007f
+DATA constants<>+256(SB)/8, $0x3fb8aa3b3fb8aa3b
+DATA constants<>+264(SB)/8, $0x3fb8aa3b3fb8aa3b
+DATA constants<>+272(SB)/8, $0x3fb8aa3b3fb8aa3b
+DATA constants<>+280(SB)/8, $0x3fb8aa3b3fb8aa3b
+DATA constants<>+288(SB)/8, $0xbf317218bf317218
+DATA constants<>+296(SB)/8, $0xbf317218bf317218
+DATA constants<>+304(SB)/8, $0xbf317218bf317218
+DATA constants<>+312(SB)/8, $0xbf317218bf317218
+DATA constants<>+320(SB)/8, $0x3c07d3be3c07d3be
+DATA constants<>+328(SB)/8, $0x3c07d3be3c07d3be
+DATA constants<>+336(SB)/8, $0x3c07d3be3c07d3be
+DATA constants<>+344(SB)/8, $0x3c07d3be3c07d3be
+DATA constants<>+352(SB)/8, $0x3d2b9da53d2b9da5
+DATA constants<>+360(SB)/8, $0x3d2b9da53d2b9da5
+DATA constants<>+368(SB)/8, $0x3d2b9da53d2b9da5
+DATA constants<>+376(SB)/8, $0x3d2b9da53d2b9da5
+DATA constants<>+384(SB)/8, $0x3e2aad383e2aad38
+DATA constants<>+392(SB)/8, $0x3e2aad383e2aad38
+DATA constants<>+400(SB)/8, $0x3e2aad383e2aad38
+DATA constants<>+408(SB)/8, $0x3e2aad383e2aad38
+DATA constants<>+416(SB)/8, $0x3efffee13efffee1
+DATA constants<>+424(SB)/8, $0x3efffee13efffee1
+DATA constants<>+432(SB)/8, $0x3efffee13efffee1
+DATA constants<>+440(SB)/8, $0x3efffee13efffee1
+DATA constants<>+448(SB)/8, $0x3f7ffffb3f7ffffb
+DATA constants<>+456(SB)/8, $0x3f7ffffb3f7ffffb
+DATA constants<>+464(SB)/8, $0x3f7ffffb3f7ffffb
+DATA constants<>+472(SB)/8, $0x3f7ffffb3f7ffffb
+DATA constants<>+480(SB)/8, $0xc1f00000c1f00000
+DATA constants<>+488(SB)/8, $0xc1f00000c1f00000
+DATA constants<>+496(SB)/8, $0xc1f00000c1f00000
+DATA constants<>+504(SB)/8, $0xc1f00000c1f00000
+DATA constants<>+512(SB)/8, $0x41f0000041f00000
+DATA constants<>+520(SB)/8, $0x41f0000041f00000
+DATA constants<>+528(SB)/8, $0x41f0000041f00000
+DATA constants<>+536(SB)/8, $0x41f0000041f00000
+DATA constants<>+544(SB)/8, $0xbfb8aa3bbfb8aa3b
+DATA constants<>+552(SB)/8, $0xbfb8aa3bbfb8aa3b
+DATA constants<>+560(SB)/8, $0xbfb8aa3bbfb8aa3b
+DATA constants<>+568(SB)/8, $0xbfb8aa3bbfb8aa3b
+DATA constants<>+576(SB)/8, $0xc1a00000c1a00000
+DATA constants<>+584(SB)/8, $0xc1a00000c1a00000
+DATA constants<>+592(SB)/8, $0xc1a00000c1a00000
+DATA constants<>+600(SB)/8, $0xc1a00000c1a00000
+DATA constants<>+608(SB)/8, $0x41a0000041a00000
+DATA constants<>+616(SB)/8, $0x41a0000041a00000
+DATA constants<>+624(SB)/8, $0x41a0000041a00000
+DATA constants<>+632(SB)/8, $0x41a0000041a00000
+DATA constants<>+640(SB)/8, $0x4000000040000000
+DATA constants<>+648(SB)/8, $0x4000000040000000
+DATA constants<>+656(SB)/8, $0x4000000040000000
+DATA constants<>+664(SB)/8, $0x4000000040000000
+DATA constants<>+672(SB)/8, $0xc2200000c2200000
+DATA constants<>+680(SB)/8, $0xc2200000c2200000
+DATA constants<>+688(SB)/8, $0xc2200000c2200000
+DATA constants<>+696(SB)/8, $0xc2200000c2200000
+DATA constants<>+704(SB)/8, $0x7fffffff7fffffff
+DATA constants<>+712(SB)/8, $0x7fffffff7fffffff
+DATA constants<>+720(SB)/8, $0x7fffffff7fffffff
+DATA constants<>+728(SB)/8, $0x7fffffff7fffffff
+DATA constants<>+736(SB)/8, $0x0080000000800000
+DATA constants<>+744(SB)/8, $0x0080000000800000
+DATA constants<>+752(SB)/8, $0x0080000000800000
+DATA constants<>+760(SB)/8, $0x0080000000800000
+DATA constants<>+768(SB)/8, $0x0000000800000008
+DATA constants<>+776(SB)/8, $0x0000000800000008
+DATA constants<>+784(SB)/8, $0x0000000800000008
+DATA constants<>+792(SB)/8, $0x0000000800000008
+DATA constants<>+800(SB)/8, $0xd2511f53d2511f53
+DATA constants<>+808(SB)/8, $0xd2511f53d2511f53
+DATA constants<>+816(SB)/8, $0xd2511f53d2511f53
+DATA constants<>+824(SB)/8, $0xd2511f53d2511f53
+DATA constants<>+832(SB)/8, $0xcd9e8d57cd9e8d57
+DATA constants<>+840(SB)/8, $0xcd9e8d57cd9e8d57
+DATA constants<>+848(SB)/8, $0xcd9e8d57cd9e8d57
+DATA constants<>+856(SB)/8, $0xcd9e8d57cd9e8d57
+DATA constants<>+864(SB)/8, $0x9e3779b99e3779b9
+DATA constants<>+872(SB)/8, $0x9e3779b99e3779b9
+DATA constants<>+880(SB)/8, $0x9e3779b99e3779b9
+DATA constants<>+888(SB)/8, $0x9e3779b99e3779b9
+DATA constants<>+896(SB)/8, $0xbb67ae85bb67ae85
+DATA constants<>+904(SB)/8, $0xbb67ae85bb67ae85
+DATA constants<>+912(SB)/8, $0xbb67ae85bb67ae85
+DATA constants<>+920(SB)/8, $0xbb67ae85bb67ae85
+DATA constants<>+928(SB)/8, $0x0000000100000001
+DATA constants<>+936(SB)/8, $0x0000000100000001
+DATA constants<>+944(SB)/8, $0x0000000100000001
+DATA constants<>+952(SB)/8, $0x0000000100000001
+DATA constants<>+960(SB)/8, $0x3380000033800000
+DATA constants<>+968(SB)/8, $0x3380000033800000
+DATA constants<>+976(SB)/8, $0x3380000033800000
+DATA constants<>+984(SB)/8, $0x3380000033800000
+DATA constants<>+992(SB)/8, $0x3000000030000000
+DATA constants<>+1000(SB)/8, $0x3000000030000000
+DATA constants<>+1008(SB)/8, $0x3000000030000000
+DATA constants<>+1016(SB)/8, $0x3000000030000000
+DATA constants<>+1024(SB)/8, $0x2f8000002f800000
+DATA constants<>+1032(SB)/8, $0x2f8000002f800000
+DATA constants<>+1040(SB)/8, $0x2f8000002f800000
+DATA constants<>+1048(SB)/8, $0x2f8000002f800000
+DATA constants<>+1056(SB)/8, $0x3f3504f33f3504f3
+DATA constants<>+1064(SB)/8, $0x3f3504f33f3504f3
+DATA constants<>+1072(SB)/8, $0x3f3504f33f3504f3
+DATA constants<>+1080(SB)/8, $0x3f3504f33f3504f3
+DATA constants<>+1088(SB)/8, $0x007fffff007fffff
+DATA constants<>+1096(SB)/8, $0x007fffff007fffff
+DATA constants<>+1104(SB)/8, $0x007fffff007fffff
+DATA constants<>+1112(SB)/8, $0x007fffff007fffff
+DATA constants<>+1120(SB)/8, $0x3e548e503e548e50
+DATA constants<>+1128(SB)/8, $0x3e548e503e548e50
+DATA constants<>+1136(SB)/8, $0x3e548e503e548e50
+DATA constants<>+1144(SB)/8, $0x3e548e503e548e50
+DATA constants<>+1152(SB)/8, $0xbea74d76bea74d76
+DATA constants<>+1160(SB)/8, $0xbea74d76bea74d76
+DATA constants<>+1168(SB)/8, $0xbea74d76bea74d76
+DATA constants<>+1176(SB)/8, $0xbea74d76bea74d76
+DATA constants<>+1184(SB)/8, $0x3eb041593eb04159
+DATA constants<>+1192(SB)/8, $0x3eb041593eb04159
+DATA constants<>+1200(SB)/8, $0x3eb041593eb04159
+DATA constants<>+1208(SB)/8, $0x3eb041593eb04159
+DATA constants<>+1216(SB)/8, $0xbecb9d55becb9d55
+DATA constants<>+1224(SB)/8, $0xbecb9d55becb9d55
+DATA constants<>+1232(SB)/8, $0xbecb9d55becb9d55
+DATA constants<>+1240(SB)/8, $0xbecb9d55becb9d55
+DATA constants<>+1248(SB)/8, $0x3effb5723effb572
+DATA constants<>+1256(SB)/8, $0x3effb5723effb572
+DATA constants<>+1264(SB)/8, $0x3effb5723effb572
+DATA constants<>+1272(SB)/8, $0x3effb5723effb572
+DATA constants<>+1280(SB)/8, $0xbf2aada6bf2aada6
+DATA constants<>+1288(SB)/8, $0xbf2aada6bf2aada6
+DATA constants<>+1296(SB)/8, $0xbf2aada6bf2aada6
+DATA constants<>+1304(SB)/8, $0xbf2aada6bf2aada6
+DATA constants<>+1312(SB)/8, $0x3f80003a3f80003a
+DATA constants<>+1320(SB)/8, $0x3f80003a3f80003a
+DATA constants<>+1328(SB)/8, $0x3f80003a3f80003a
+DATA constants<>+1336(SB)/8, $0x3f80003a3f80003a
+DATA constants<>+1344(SB)/8, $0xbfffffffbfffffff
+DATA constants<>+1352(SB)/8, $0xbfffffffbfffffff
+DATA constants<>+1360(SB)/8, $0xbfffffffbfffffff
+DATA constants<>+1368(SB)/8, $0xbfffffffbfffffff
+DATA constants<>+1376(SB)/8, $0xbfb17218bfb17218
+DATA constants<>+1384(SB)/8, $0xbfb17218bfb17218
+DATA constants<>+1392(SB)/8, $0xbfb17218bfb17218
+DATA constants<>+1400(SB)/8, $0xbfb17218bfb17218
+DATA constants<>+1408(SB)/8, $0x3a60f8333a60f833
+DATA constants<>+1416(SB)/8, $0x3a60f8333a60f833
+DATA constants<>+1424(SB)/8, $0x3a60f8333a60f833
+DATA constants<>+1432(SB)/8, $0x3a60f8333a60f833
+DATA constants<>+1440(SB)/8, $0xbcaa7b0dbcaa7b0d
+DATA constants<>+1448(SB)/8, $0xbcaa7b0dbcaa7b0d
+DATA constants<>+1456(SB)/8, $0xbcaa7b0dbcaa7b0d
+DATA constants<>+1464(SB)/8, $0xbcaa7b0dbcaa7b0d
+DATA constants<>+1472(SB)/8, $0x3e81de833e81de83
+DATA constants<>+1480(SB)/8, $0x3e81de833e81de83
+DATA constants<>+1488(SB)/8, $0x3e81de833e81de83
+DATA constants<>+1496(SB)/8, $0x3e81de833e81de83
+DATA constants<>+1504(SB)/8, $0xbf9de9d3bf9de9d3
+DATA constants<>+1512(SB)/8, $0xbf9de9d3bf9de9d3
+DATA constants<>+1520(SB)/8, $0xbf9de9d3bf9de9d3
+DATA constants<>+1528(SB)/8, $0xbf9de9d3bf9de9d3
+DATA constants<>+1536(SB)/8, $0x3f7fffff3f7fffff
+DATA constants<>+1544(SB)/8, $0x3f7fffff3f7fffff
+DATA constants<>+1552(SB)/8, $0x3f7fffff3f7fffff
+DATA constants<>+1560(SB)/8, $0x3f7fffff3f7fffff
+DATA constants<>+1568(SB)/8, $0x391f0be5391f0be5
+DATA constants<>+1576(SB)/8, $0x391f0be5391f0be5
+DATA constants<>+1584(SB)/8, $0x391f0be5391f0be5
+DATA constants<>+1592(SB)/8, $0x391f0be5391f0be5
+DATA constants<>+1600(SB)/8, $0xbb9929adbb9929ad
+DATA constants<>+1608(SB)/8, $0xbb9929adbb9929ad
+DATA constants<>+1616(SB)/8, $0xbb9929adbb9929ad
+DATA constants<>+1624(SB)/8, $0xbb9929adbb9929ad
+DATA constants<>+1632(SB)/8, $0x3da334793da33479
+DATA constants<>+1640(SB)/8, $0x3da334793da33479
+DATA constants<>+1648(SB)/8, $0x3da334793da33479
+DATA constants<>+1656(SB)/8, $0x3da334793da33479
+DATA constants<>+1664(SB)/8, $0xbf255de2bf255de2
+DATA constants<>+1672(SB)/8, $0xbf255de2bf255de2
+DATA constants<>+1680(SB)/8, $0xbf255de2bf255de2
+DATA constants<>+1688(SB)/8, $0xbf255de2bf255de2
+DATA constants<>+1696(SB)/8, $0x3fc90fdb3fc90fdb
+DATA constants<>+1704(SB)/8, $0x3fc90fdb3fc90fdb
+DATA constants<>+1712(SB)/8, $0x3fc90fdb3fc90fdb
+DATA constants<>+1720(SB)/8, $0x3fc90fdb3fc90fdb
+GLOBL constants<>(SB), RODATA|NOPTR, $1728
 
 DATA lanes<>+0(SB)/4, $0x00000000
 DATA lanes<>+4(SB)/4, $0x00000001

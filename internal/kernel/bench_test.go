@@ -29,6 +29,9 @@ func BenchmarkProduct(b *testing.B) {
 		packed, work := Pack(w), 2*rows*width*width
 		rate(b, fmt.Sprint("plain/", width), "FLOP", work, func() { Product(y, x, packed, Fused{}) })
 		rate(b, fmt.Sprint("layer/", width), "FLOP", work, func() { Product(y, x, packed, Fused{Bias: w.Row(0), SiLU: true}) })
+		integers := PackInt16(w)
+		rate(b, fmt.Sprint("int16/", width), "FLOP", work, func() { Product(y, x, integers, Fused{}) })
+		rate(b, fmt.Sprint("int16-layer/", width), "FLOP", work, func() { Product(y, x, integers, Fused{Bias: w.Row(0), SiLU: true}) })
 		rate(b, fmt.Sprint("gradient/", width), "FLOP", work, func() { AddGradient(w, x, x) })
 	}
 }

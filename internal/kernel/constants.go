@@ -23,6 +23,19 @@ const (
 	momentFloor = 1e-30
 )
 
+// The int16 product. Rounding adds at most ½√maxInt16Depth = 64 to a 2-norm, which
+// leaves a row's under 2¹⁵ and a column's under 2¹⁶.
+const (
+	maxInt16Depth = 1 << 14
+	rowNorm       = 32690.0
+	columnNorm    = 65460.0
+
+	squareLanes = 16
+	squareFloor = 1e-30 // gives a row of zeros a scale
+
+	wholeRounder = 3 << 22 // like rounder, with no bias
+)
+
 // Philox4x32-10, of Salmon, Moraes, Dror and Shaw (2011).
 const (
 	philoxRounds      = 10

@@ -12,12 +12,93 @@ func multiplyAVX2(b *block)
 
 func multiply(b *block) {
 	switch active {
+	case avx512vnni:
+		multiplyAVX512(b)
 	case avx512:
 		multiplyAVX512(b)
 	case avx2:
 		multiplyAVX2(b)
 	default:
 		multiplyGo(b)
+	}
+}
+
+//go:noescape
+func multiplyInt16AVX512VNNI(b *block)
+
+//go:noescape
+func multiplyInt16AVX512(b *block)
+
+//go:noescape
+func multiplyInt16AVX2(b *block)
+
+func multiplyInt16(b *block) {
+	switch active {
+	case avx512vnni:
+		multiplyInt16AVX512VNNI(b)
+	case avx512:
+		multiplyInt16AVX512(b)
+	case avx2:
+		multiplyInt16AVX2(b)
+	default:
+		multiplyInt16Go(b)
+	}
+}
+
+//go:noescape
+func sumSquaresAVX512(dst []float32, x []float32, cols int, stride int)
+
+//go:noescape
+func sumSquaresAVX2(dst []float32, x []float32, cols int, stride int)
+
+func sumSquares(dst []float32, x []float32, cols int, stride int) {
+	switch active {
+	case avx512vnni:
+		sumSquaresAVX512(dst, x, cols, stride)
+	case avx512:
+		sumSquaresAVX512(dst, x, cols, stride)
+	case avx2:
+		sumSquaresAVX2(dst, x, cols, stride)
+	default:
+		sumSquaresGo(dst, x, cols, stride)
+	}
+}
+
+//go:noescape
+func rowScalesAVX512(steps []float32, scales []float32)
+
+//go:noescape
+func rowScalesAVX2(steps []float32, scales []float32)
+
+func rowScales(steps []float32, scales []float32) {
+	switch active {
+	case avx512vnni:
+		rowScalesAVX512(steps, scales)
+	case avx512:
+		rowScalesAVX512(steps, scales)
+	case avx2:
+		rowScalesAVX2(steps, scales)
+	default:
+		rowScalesGo(steps, scales)
+	}
+}
+
+//go:noescape
+func roundPairsAVX512(dst []float32, low []float32, high []float32, scales []float32, cols int, dstStride int, stride int)
+
+//go:noescape
+func roundPairsAVX2(dst []float32, low []float32, high []float32, scales []float32, cols int, dstStride int, stride int)
+
+func roundPairs(dst []float32, low []float32, high []float32, scales []float32, cols int, dstStride int, stride int) {
+	switch active {
+	case avx512vnni:
+		roundPairsAVX512(dst, low, high, scales, cols, dstStride, stride)
+	case avx512:
+		roundPairsAVX512(dst, low, high, scales, cols, dstStride, stride)
+	case avx2:
+		roundPairsAVX2(dst, low, high, scales, cols, dstStride, stride)
+	default:
+		roundPairsGo(dst, low, high, scales, cols, dstStride, stride)
 	}
 }
 
@@ -29,6 +110,8 @@ func spinAVX2(n int) (done int)
 
 func spin(n int) (done int) {
 	switch active {
+	case avx512vnni:
+		return spinAVX512(n)
 	case avx512:
 		return spinAVX512(n)
 	case avx2:
@@ -46,6 +129,8 @@ func transposeAVX2(dst []float32, src []float32, rows int, cols int, dstStride i
 
 func transpose(dst []float32, src []float32, rows int, cols int, dstStride int, srcStride int) {
 	switch active {
+	case avx512vnni:
+		transposeAVX512(dst, src, rows, cols, dstStride, srcStride)
 	case avx512:
 		transposeAVX512(dst, src, rows, cols, dstStride, srcStride)
 	case avx2:
@@ -63,6 +148,8 @@ func copyStridedAVX2(dst []float32, src []float32, n int, dstStep int, srcStep i
 
 func copyStrided(dst []float32, src []float32, n int, dstStep int, srcStep int) {
 	switch active {
+	case avx512vnni:
+		copyStridedAVX512(dst, src, n, dstStep, srcStep)
 	case avx512:
 		copyStridedAVX512(dst, src, n, dstStep, srcStep)
 	case avx2:
@@ -80,6 +167,8 @@ func expAVX2(dst []float32, x []float32)
 
 func exp(dst []float32, x []float32) {
 	switch active {
+	case avx512vnni:
+		expAVX512(dst, x)
 	case avx512:
 		expAVX512(dst, x)
 	case avx2:
@@ -131,6 +220,8 @@ func siluAVX2(dst []float32, x []float32)
 
 func silu(dst []float32, x []float32) {
 	switch active {
+	case avx512vnni:
+		siluAVX512(dst, x)
 	case avx512:
 		siluAVX512(dst, x)
 	case avx2:
@@ -148,6 +239,8 @@ func siluSlopeAVX2(dst []float32, slope []float32, x []float32)
 
 func siluSlope(dst []float32, slope []float32, x []float32) {
 	switch active {
+	case avx512vnni:
+		siluSlopeAVX512(dst, slope, x)
 	case avx512:
 		siluSlopeAVX512(dst, slope, x)
 	case avx2:
@@ -165,6 +258,8 @@ func tanhAVX2(dst []float32, x []float32)
 
 func tanh(dst []float32, x []float32) {
 	switch active {
+	case avx512vnni:
+		tanhAVX512(dst, x)
 	case avx512:
 		tanhAVX512(dst, x)
 	case avx2:
@@ -182,6 +277,8 @@ func softmaxColumnsAVX2(first []float32, data []float32, rows int, stride int)
 
 func softmaxColumns(first []float32, data []float32, rows int, stride int) {
 	switch active {
+	case avx512vnni:
+		softmaxColumnsAVX512(first, data, rows, stride)
 	case avx512:
 		softmaxColumnsAVX512(first, data, rows, stride)
 	case avx2:
@@ -199,6 +296,8 @@ func addAVX2(dst []float32, x []float32, y []float32)
 
 func add(dst []float32, x []float32, y []float32) {
 	switch active {
+	case avx512vnni:
+		addAVX512(dst, x, y)
 	case avx512:
 		addAVX512(dst, x, y)
 	case avx2:
@@ -216,6 +315,8 @@ func mulAVX2(dst []float32, x []float32, y []float32)
 
 func mul(dst []float32, x []float32, y []float32) {
 	switch active {
+	case avx512vnni:
+		mulAVX512(dst, x, y)
 	case avx512:
 		mulAVX512(dst, x, y)
 	case avx2:
@@ -233,6 +334,8 @@ func combineAVX2(dst []float32, terms []Term)
 
 func combine(dst []float32, terms []Term) {
 	switch active {
+	case avx512vnni:
+		combineAVX512(dst, terms)
 	case avx512:
 		combineAVX512(dst, terms)
 	case avx2:
@@ -250,6 +353,8 @@ func allFiniteAVX2(x []float32) (finite bool)
 
 func allFinite(x []float32) (finite bool) {
 	switch active {
+	case avx512vnni:
+		return allFiniteAVX512(x)
 	case avx512:
 		return allFiniteAVX512(x)
 	case avx2:
@@ -267,6 +372,8 @@ func adamAVX2(w []float32, average []float32, m []float32, v []float32, g []floa
 
 func adam(w []float32, average []float32, m []float32, v []float32, g []float32, f *adamFactors) {
 	switch active {
+	case avx512vnni:
+		adamAVX512(w, average, m, v, g, f)
 	case avx512:
 		adamAVX512(w, average, m, v, g, f)
 	case avx2:
@@ -284,6 +391,8 @@ func philoxAVX2(dst []uint32, s *philoxState)
 
 func philox(dst []uint32, s *philoxState) {
 	switch active {
+	case avx512vnni:
+		philoxAVX512(dst, s)
 	case avx512:
 		philoxAVX512(dst, s)
 	case avx2:
@@ -301,6 +410,8 @@ func uniformAVX2(dst []float32, words []uint32)
 
 func uniform(dst []float32, words []uint32) {
 	switch active {
+	case avx512vnni:
+		uniformAVX512(dst, words)
 	case avx512:
 		uniformAVX512(dst, words)
 	case avx2:
@@ -318,6 +429,8 @@ func boxMullerAVX2(dst []float32, words []uint32)
 
 func boxMuller(dst []float32, words []uint32) {
 	switch active {
+	case avx512vnni:
+		boxMullerAVX512(dst, words)
 	case avx512:
 		boxMullerAVX512(dst, words)
 	case avx2:
@@ -335,6 +448,8 @@ func sphericalAVX2(w *columnWork)
 
 func spherical(w *columnWork) {
 	switch active {
+	case avx512vnni:
+		sphericalAVX512(w)
 	case avx512:
 		sphericalAVX512(w)
 	case avx2:
@@ -352,6 +467,8 @@ func onAxesAVX2(w *columnWork)
 
 func onAxes(w *columnWork) {
 	switch active {
+	case avx512vnni:
+		onAxesAVX512(w)
 	case avx512:
 		onAxesAVX512(w)
 	case avx2:
@@ -369,6 +486,8 @@ func shrinkAVX2(w *columnWork)
 
 func shrink(w *columnWork) {
 	switch active {
+	case avx512vnni:
+		shrinkAVX512(w)
 	case avx512:
 		shrinkAVX512(w)
 	case avx2:

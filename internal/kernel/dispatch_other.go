@@ -8,6 +8,22 @@ func multiply(b *block) {
 	multiplyGo(b)
 }
 
+func multiplyInt16(b *block) {
+	multiplyInt16Go(b)
+}
+
+func sumSquares(dst []float32, x []float32, cols int, stride int) {
+	sumSquaresGo(dst, x, cols, stride)
+}
+
+func rowScales(steps []float32, scales []float32) {
+	rowScalesGo(steps, scales)
+}
+
+func roundPairs(dst []float32, low []float32, high []float32, scales []float32, cols int, dstStride int, stride int) {
+	roundPairsGo(dst, low, high, scales, cols, dstStride, stride)
+}
+
 func spin(n int) (done int) {
 	return spinGo(n)
 }

@@ -29,6 +29,13 @@ var goldens = []struct {
 	{"deep Product", "8a916955d099c142", func(a *arena, n int) {
 		Product(a.matrix(2, n%19), a.matrix(2, 2*n), Pack(a.matrix(2*n, n%19)), Fused{})
 	}},
+	{"int16 Product", "209871abf22867ae", func(a *arena, n int) {
+		rows, depth := n%14, a.IntN(12)
+		Product(a.matrix(rows, n), a.matrix(rows, depth), PackInt16(a.matrix(depth, n)), Fused{Bias: a.slice(n), SiLU: true})
+	}},
+	{"deep int16 Product", "7061a8edf6ad4367", func(a *arena, n int) {
+		Product(a.matrix(7, 5+n%19), a.matrix(7, n), PackInt16(a.matrix(n, 5+n%19)), Fused{})
+	}},
 	{"Multiply", "8755eab6f838241c", func(a *arena, n int) { Multiply(a.matrix(n%9, n), a.matrix(n%9, 3), a.matrix(3, n)) }},
 	{"AddGradient", "8a205e7750f415c7", func(a *arena, n int) { AddGradient(a.matrix(n%13, n), a.matrix(5, n%13), a.matrix(5, n)) }},
 	{"AddRows", "cb8f8436cee9be12", func(a *arena, n int) { AddRows(a.slice(n), a.matrix(n%7, n)) }},

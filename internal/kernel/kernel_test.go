@@ -133,7 +133,7 @@ func TestShortSlicesPanic(t *testing.T) {
 
 func TestNothingAllocates(t *testing.T) {
 	x, y := NewMatrix(20, 20), NewMatrix(20, 20)
-	w := Pack(x)
+	w, integers := Pack(x), PackInt16(x)
 	// The count is rounded down, which forgives a pool that the race detector empties now and then.
 	for i, call := range []func(){
 		func() {
@@ -146,6 +146,7 @@ func TestNothingAllocates(t *testing.T) {
 		},
 		func() { AddGradient(y, x, x) },
 		func() { Softmax(y) },
+		func() { Product(y, x, integers, Fused{}) },
 	} {
 		if n := testing.AllocsPerRun(100, call); n > 0 {
 			t.Errorf("call %d allocates %v times", i, n)

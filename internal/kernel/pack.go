@@ -5,6 +5,8 @@ package kernel
 type Packed struct {
 	rows, cols int
 	panels     Matrix // one under the other; or the transpose, if the matrix is narrow
+
+	int16 *quantized // in place of the panels, after [PackInt16]
 }
 
 // narrow reports whether the columns are too few to be worth a vector.
@@ -58,7 +60,7 @@ func tileWidth() int {
 
 func (p *Packed) resize(rows, cols int) {
 	width := tileWidth()
-	p.rows, p.cols = rows, cols
+	p.rows, p.cols, p.int16 = rows, cols, nil
 	if p.narrow() {
 		p.panels.Resize(cols, rows)
 		return

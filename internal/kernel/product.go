@@ -45,9 +45,12 @@ func Product(dst, x Matrix, w *Packed, f Fused) {
 		if f.Start.Data != nil {
 			start = f.Start.Slice(i, end)
 		}
-		if w.narrow() {
+		switch {
+		case w.int16 != nil:
+			w.int16.times(dst.Slice(i, end), start, x.Slice(i, end))
+		case w.narrow():
 			w.timesNarrow(dst.Slice(i, end), start, x.Slice(i, end))
-		} else {
+		default:
 			w.times(dst.Slice(i, end), start, x.Slice(i, end))
 		}
 		f.finish(&dst, i, end)
@@ -183,6 +186,8 @@ type block struct {
 
 	dst, start, a, b                         []float32
 	dstStride, startStride, aStride, bStride int
+
+	aSteps, bSteps []float32 // for multiplyInt16: of a's rows and b's columns
 }
 
 // multiplyGo stores start + a·b in dst.

@@ -49,6 +49,10 @@ func (g *generator) label(name string) operand.LabelRef {
 
 // consume runs body, and then takes step from left, while left is at least step.
 func (g *generator) consume(left reg.Register, step int, body func()) {
+	if step == 1 {
+		g.ifPositive(left, func() { g.repeat(left, body) })
+		return
+	}
 	again, done := g.label("loop"), g.label("done")
 	g.CMPQ(left, immediate(step))
 	g.JLT(done)

@@ -28,6 +28,10 @@ type kernel struct {
 
 var kernels = []kernel{
 	{"multiply", (*generator).multiply},
+	{"multiplyInt16", (*generator).multiplyInt16},
+	{"sumSquares", (*generator).sumSquares},
+	{"rowScales", (*generator).rowScales},
+	{"roundPairs", (*generator).roundPairs},
 	{"spin", (*generator).spin},
 	{"transpose", (*generator).transpose},
 	{"copyStrided", (*generator).copyStrided},
@@ -58,14 +62,26 @@ type instructionSet struct {
 	registers   int
 	tileVectors int // registers across a tile of the matrix product
 	hasMasks    bool
+	hasDot      bool   // multiplies pairs of int16 and adds them to a sum, in one step
+	extends     string // the set whose kernels it shares, all but multiplyInt16
 }
 
 var instructionSets = []instructionSet{
+	{name: "avx512vnni", lanes: 16, registers: 32, tileVectors: 4, hasMasks: true, hasDot: true, extends: "avx512"},
 	{name: "avx512", lanes: 16, registers: 32, tileVectors: 4, hasMasks: true},
 	{name: "avx2", lanes: 8, registers: 16, tileVectors: 2},
 }
 
-func (s instructionSet) symbol(k kernel) string { return k.name + strings.ToUpper(s.name) }
+// emits reports whether s has its own version of k.
+func (s instructionSet) emits(k kernel) bool { return s.extends == "" || k.name == "multiplyInt16" }
+
+// symbol names the function that s runs for k.
+func (s instructionSet) symbol(k kernel) string {
+	if !s.emits(k) {
+		return k.name + strings.ToUpper(s.extends)
+	}
+	return k.name + strings.ToUpper(s.name)
+}
 
 // A generator emits the kernels of one instruction set.
 type generator struct {
@@ -108,6 +124,9 @@ func run() error {
 func assemble(src *source, set instructionSet) ([]byte, error) {
 	g := &generator{Context: build.NewContext(), source: src, instructionSet: set}
 	for _, k := range kernels {
+		if !set.emits(k) {
+			continue
+		}
 		g.Function(set.symbol(k))
 		g.Attributes(attr.NOSPLIT)
 		g.Signature(gotypes.NewSignature(src.pkg, src.twin(k)))

@@ -90,7 +90,9 @@ func writeDispatch(path, constraint string, s *source, sets []instructionSet) er
 		}
 		var cases string
 		for _, set := range sets {
-			text += "\n//go:noescape\nfunc " + set.symbol(k) + signature + "\n"
+			if set.emits(k) {
+				text += "\n//go:noescape\nfunc " + set.symbol(k) + signature + "\n"
+			}
 			cases += "case " + set.name + ":\n" + fmt.Sprintf(call, set.symbol(k))
 		}
 		body := fmt.Sprintf(call, k.name+"Go")

@@ -1,0 +1,111 @@
+package main
+
+import (
+	"github.com/mmcloughlin/avo/operand"
+	"github.com/mmcloughlin/avo/reg"
+)
+
+func (g *generator) multiplyInt16() { g.tiles(tile.sumIntegers) }
+
+// sumIntegers returns each row's sums when it is asked for them, since the tile
+// leaves no registers to convert them all at once.
+func (t tile) sumIntegers(rows int) func(i int) vector {
+	sums := make([]vector, rows)
+	for i := range sums {
+		sums[i] = t.copies(t.vectors, t.storedWord("0"))
+	}
+	t.accumulate(sums, t.scalar(t.block.Field("depth")), t.addPairs, 4, 1)
+	bSteps, startStride := t.scalar(t.block.Field("bSteps").Base()), t.bytes(t.block.Field("startStride"))
+	return func(i int) vector {
+		sum := t.mul(t.unary(t.VCVTDQ2PS, sums[i]), t.broadcast(operand.Mem{Base: t.aSteps}))
+		for j := range sum {
+			part := t.part(j, 1)
+			t.mulAdd(sum[j:j+1], part.load(bSteps), part.peek(t.start))
+		}
+		t.ADDQ(immediate(4), t.aSteps)
+		t.ADDQ(startStride, t.start)
+		return sum
+	}
+}
+
+// addPairs adds to each lane of sum the products of a's and b's two int16.
+func (g *generator) addPairs(sum, a, b vector) vector {
+	for i := range sum {
+		if g.hasDot {
+			g.VPDPWSSD(b[i], a[0], sum[i])
+		} else {
+			g.update(g.VPADDD, sum[i:i+1], g.binary(g.VPMADDWD, a, b[i:i+1]))
+		}
+	}
+	return sum
+}
+
+func (g *generator) sumSquares() {
+	dst, x, stride := g.slice("dst"), g.slice("x"), g.bytes(g.Param("stride"))
+	vectors := g.integer("squareLanes") / g.lanes
+	g.repeat(g.length("dst"), func() {
+		sums := g.copies(vectors, g.storedWord("0"))
+		g.cover(g.scalar(g.Param("cols")), func(s span) {
+			v := s.load(x)
+			g.addMul(sums[:len(v)], v, v)
+			if len(v) < vectors { // the next sum's turn; a rotation does not change the folds
+				first := g.copies(1, sums)
+				for i, next := range append(sums[1:vectors:vectors], first...) {
+					g.VMOVUPS(next, sums[i])
+				}
+			}
+		}, halvings(vectors)[:min(1, vectors-1)]...)
+		g.VMOVSS(g.fold(sums), operand.Mem{Base: dst})
+		g.ADDQ(immediate(4), dst)
+		g.ADDQ(stride, x)
+	})
+}
+
+// fold adds the upper half of v to the lower until one lane is left.
+func (g *generator) fold(v vector) operand.Op {
+	for len(v) > 1 {
+		v = g.add(v[:len(v)/2], v[len(v)/2:])
+	}
+	sum := v[0].(reg.VecVirtual)
+	if g.lanes > 8 {
+		upper := g.YMM()
+		g.VEXTRACTF32X8(operand.U8(1), sum, upper)
+		g.VADDPS(upper, sum.AsY(), sum.AsY())
+	}
+	upper := g.XMM()
+	if g.lanes > 4 {
+		g.VEXTRACTF128(operand.U8(1), sum.AsY(), upper)
+		g.VADDPS(upper, sum.AsX(), sum.AsX())
+	}
+	for _, bytes := range []operand.U8{8, 4} {
+		g.VPALIGNR(bytes, sum.AsX(), sum.AsX(), upper)
+		g.VADDPS(upper, sum.AsX(), sum.AsX())
+	}
+	return sum.AsX()
+}
+
+func (g *generator) rowScales() {
+	steps, scales := g.slice("steps"), g.slice("scales")
+	g.cover(g.length("steps"), func(s span) {
+		step := g.div(g.unary(g.VSQRTPS, g.add(s.load(steps), g.number("squareFloor"))), g.number("rowNorm"))
+		s.store(steps, g.add(step, g.sub(step, step)))
+		s.store(scales, g.div(g.number("1"), step))
+	})
+}
+
+func (g *generator) roundPairs() {
+	dst, low, high, scales := g.slice("dst"), g.slice("low"), g.slice("high"), g.slice("scales")
+	dstStride, stride := g.bytes(g.Param("dstStride")), g.bytes(g.Param("stride"))
+	lowHalf := g.word("0xFFFF")
+	g.repeat(g.length("scales"), func() {
+		scale := g.broadcast(operand.Mem{Base: scales})
+		g.cover(g.scalar(g.Param("cols")), func(s span) {
+			round := func(x reg.Register) vector { return g.unary(g.VCVTPS2DQ, g.mul(scale, s.peek(x))) }
+			s.store(dst, g.or(g.and(round(low), lowHalf), g.shift(g.VPSLLD, round(high), 16)))
+		}, 32/g.lanes)
+		g.ADDQ(immediate(4), scales)
+		g.ADDQ(dstStride, dst)
+		g.ADDQ(stride, low)
+		g.ADDQ(stride, high)
+	})
+}

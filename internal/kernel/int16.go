@@ -1,0 +1,133 @@
+package kernel
+
+import "math"
+
+// quantized is a matrix in 16-bit integers. A word holds two rows' entries: row
+// k in its low half, and row k + ⌊rows/2⌋ in its high half. Of an odd number of
+// rows the middle one would be there twice, so its second copy is zero.
+type quantized struct {
+	words Packed    // their bits, as float32
+	steps []float32 // what 1 stands for, in each column
+}
+
+// PackInt16 is [Pack] for products of 16-bit integers, which x86 does at up to
+// twice the rate. Each column of w, and each row of x in [Product], is scaled to
+// a fixed 2-norm and rounded. By Cauchy–Schwarz no sum can leave 32 bits, so sums
+// are exact in any order. An element's typical error is 1e-5 of the product of
+// the two norms. A row of x that is not finite, or whose norm is over 1e19, gives NaN.
+//
+// A matrix that is very narrow, or too deep for the bound, stays in float32.
+func PackInt16(w Matrix) *Packed {
+	require(w.is(w.Rows, w.Cols))
+	p := &Packed{rows: w.Rows, cols: w.Cols}
+	if p.narrow() || w.Rows == 0 || w.Rows > maxInt16Depth {
+		return Pack(w)
+	}
+	squares, largest := make([]float64, w.Cols), make([]float64, w.Cols)
+	for k := range w.Rows {
+		for j, v := range w.Row(k) {
+			squares[j] += float64(v) * float64(v) // an exact product, fused or not
+			largest[j] = max(largest[j], math.Abs(float64(v)))
+		}
+	}
+	q, scales := &quantized{steps: make([]float32, w.Cols)}, make([]float32, w.Cols)
+	for j := range scales {
+		step := max(math.Sqrt(squares[j])/columnNorm, largest[j]/rowNorm, 1e-30)
+		q.steps[j], scales[j] = float32(step+(step-step)), float32(1/step)
+	}
+	words := NewMatrix((w.Rows+1)/2, w.Cols)
+	for k := range words.Rows {
+		low, high, row := w.Row(k), w.Row(k+w.Rows/2), words.Row(k)
+		highScales := scales
+		if k == 0 && w.Rows%2 == 1 {
+			highScales = make([]float32, w.Cols)
+		}
+		for j := range row {
+			row[j] = pair(low[j]*scales[j], high[j]*highScales[j])
+		}
+	}
+	q.words.Set(words)
+	p.int16 = q
+	return p
+}
+
+// pair rounds two numbers to the nearest int16, and returns them as one word.
+func pair(low, high float32) float32 {
+	return math.Float32frombits(math.Float32bits(float32(low)+wholeRounder)&0xFFFF | math.Float32bits(float32(high)+wholeRounder)<<16)
+}
+
+// times stores start + x·q in dst. An empty start stands for zero.
+func (q *quantized) times(dst, start, x Matrix) {
+	t := transposes.Get().(*Matrix)
+	defer transposes.Put(t)
+	depth := q.words.rows
+	stride := depth | 16 // rows a power of two apart would evict each other
+	t.Resize(1, x.Rows*(stride+2))
+	words, steps, scales := t.Data[:x.Rows*stride], t.Data[x.Rows*stride:][:x.Rows], t.Data[x.Rows*(stride+1):]
+	sumSquares(steps, x.Data, x.Cols, x.Stride)
+	rowScales(steps, scales)
+	roundPairs(words, x.Data, x.Data[x.Cols/2:], scales, depth, stride, x.Stride)
+
+	b := block{
+		rows: dst.Rows, depth: depth, dstStride: dst.Stride, start: zeros[:],
+		a: words, aStride: stride, aSteps: steps, bStride: q.words.panels.Stride,
+	}
+	for j := 0; j < dst.Cols; j += q.words.panels.Cols {
+		panel := q.words.panel(j)
+		b.dst, b.cols, b.b, b.bSteps = dst.Data[j:], panel.Cols, panel.Data, q.steps[j:]
+		if start.Data != nil {
+			b.start, b.startStride = start.Data[j:], start.Stride
+		}
+		multiplyInt16(&b)
+	}
+}
+
+// sumSquaresGo stores the sum of squares of each row of x, which has at least
+// one. It keeps squareLanes sums, and folds them in halves.
+func sumSquaresGo(dst, x []float32, cols, stride int) {
+	for i := range dst {
+		var sums [squareLanes]float32
+		for k, v := range x[i*stride:][:cols] {
+			sums[k%squareLanes] = fma(v, v, sums[k%squareLanes])
+		}
+		for half := squareLanes / 2; half > 0; half /= 2 {
+			addGo(sums[:half], sums[:], sums[half:])
+		}
+		dst[i] = sums[0]
+	}
+}
+
+// rowScalesGo replaces sums of squares by steps, and stores their inverses.
+func rowScalesGo(steps, scales []float32) {
+	for i, sum := range steps {
+		step := sqrt(sum+squareFloor) / rowNorm
+		steps[i], scales[i] = step+(step-step), 1/step // an infinite step becomes NaN
+	}
+}
+
+// roundPairsGo stores cols words for each of the scales, of which there is at least one.
+func roundPairsGo(dst, low, high, scales []float32, cols, dstStride, stride int) {
+	for i, scale := range scales {
+		for k := range cols {
+			dst[i*dstStride+k] = pair(low[i*stride+k]*scale, high[i*stride+k]*scale)
+		}
+	}
+}
+
+// multiplyInt16Go stores start + a·b in dst, where a and b hold words, and the
+// depth is at least 1.
+func multiplyInt16Go(b *block) {
+	for i := range b.rows {
+		var sums [len(zeros)]int32
+		for k, word := range b.a[i*b.aStride:][:b.depth] {
+			a := int32(math.Float32bits(word))
+			for j, word := range b.b[k*b.bStride:][:b.cols] {
+				w := int32(math.Float32bits(word))
+				sums[j] += int32(int16(a))*int32(int16(w)) + (a>>16)*(w>>16)
+			}
+		}
+		for j, sum := range sums[:b.cols] {
+			b.dst[i*b.dstStride+j] = fma(float32(sum)*b.aSteps[i], b.bSteps[j], b.start[i*b.startStride+j])
+		}
+	}
+}
