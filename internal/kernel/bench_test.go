@@ -23,6 +23,7 @@ func normalMatrix(rows, cols int) Matrix {
 
 func BenchmarkProduct(b *testing.B) {
 	rate(b, "peak", "FLOP", 2*Spin(1e6), func() { Spin(1e6) })
+	rate(b, "int16-peak", "FLOP", 2*SpinInt16(1e6), func() { SpinInt16(1e6) })
 	for _, width := range []int{64, 100, 256, 1024} {
 		const rows = 96
 		x, y, w := normalMatrix(rows, width), normalMatrix(rows, width), normalMatrix(width, width)

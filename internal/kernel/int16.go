@@ -1,6 +1,9 @@
 package kernel
 
-import "math"
+import (
+	"math"
+	"runtime"
+)
 
 // quantized is a matrix in 16-bit integers. A word holds two rows' entries: row
 // k in its low half, and row k + ⌊rows/2⌋ in its high half. Of an odd number of
@@ -130,4 +133,16 @@ func multiplyInt16Go(b *block) {
 			b.dst[i*b.dstStride+j] = fma(float32(sum)*b.aSteps[i], b.bSteps[j], b.start[i*b.startStride+j])
 		}
 	}
+}
+
+// SpinInt16 is [Spin] for 16-bit integers.
+func SpinInt16(n int) int { return spinInt16(n) }
+
+func spinInt16Go(n int) (done int) {
+	var a, b int32
+	for ; done < n; done += 2 {
+		a, b = a+int32(done)*int32(n), b+int32(done)*int32(done)
+	}
+	runtime.KeepAlive(a + b)
+	return done
 }

@@ -29,6 +29,7 @@ const (
 	avx512vnni path = "avx512vnni"
 	avx512     path = "avx512"
 	avx2       path = "avx2"
+	neon       path = "neon"
 	plain      path = "go"
 )
 
@@ -49,8 +50,8 @@ func choose(name string, paths []path) (path, error) {
 	return paths[0], fmt.Errorf("EBB_KERNEL is %q, but this processor runs only: %s", name, strings.Join(names, ", "))
 }
 
-// Path names the kernels in use: "avx512vnni", "avx512", "avx2" or "go". It is the
-// fastest that the processor has, unless the variable EBB_KERNEL names another.
+// Path names the kernels in use: "avx512vnni", "avx512", "avx2", "neon" or "go". It
+// is the fastest that the processor has, unless the variable EBB_KERNEL names another.
 func Path() string { return string(active) }
 
 // Check reports an EBB_KERNEL that is unknown or that this processor lacks.

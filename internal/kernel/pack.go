@@ -52,7 +52,7 @@ func (p *Packed) SetTransposed(w Matrix) {
 
 // tileWidth returns the number of columns that multiply works on at once.
 func tileWidth() int {
-	if active == avx2 {
+	if active == avx2 || active == neon {
 		return 16
 	}
 	return len(zeros)

@@ -64,7 +64,16 @@ func (g *generator) pooled(bits uint32) operand.Mem {
 // laneNumbers is the address of the integers 0, 1, 2, ...
 var laneNumbers = operand.NewDataAddr(operand.NewStaticSymbol("lanes"), 0)
 
+// unzipOrder is the address of the bytes' numbers in four words' low halves, then in their high halves.
+var unzipOrder = operand.NewDataAddr(operand.NewStaticSymbol("unzip"), 0)
+
 func (g *generator) emitConstants() {
+	if g.isArm() {
+		g.StaticGlobal(unzipOrder.Symbol.Name)
+		g.DataAttributes(attr.RODATA | attr.NOPTR)
+		g.AppendDatum(operand.U64(0x0D0C090805040100))
+		g.AppendDatum(operand.U64(0x0F0E0B0A07060302))
+	}
 	g.StaticGlobal("constants")
 	g.DataAttributes(attr.RODATA | attr.NOPTR)
 	for _, bits := range g.pool {

@@ -7,6 +7,8 @@ import (
 
 func (g *generator) multiplyInt16() { g.tiles(tile.sumIntegers) }
 
+func (g *generator) spinInt16() { g.spinWith(g.addPairs, 2) }
+
 // sumIntegers returns each row's sums when it is asked for them, since the tile
 // leaves no registers to convert them all at once.
 func (t tile) sumIntegers(rows int) func(i int) vector {
@@ -14,7 +16,7 @@ func (t tile) sumIntegers(rows int) func(i int) vector {
 	for i := range sums {
 		sums[i] = t.copies(t.vectors, t.storedWord("0"))
 	}
-	t.accumulate(sums, t.scalar(t.block.Field("depth")), t.addPairs, 4, 1)
+	t.accumulate(sums, t.scalar(t.block.Field("depth")), t.addPairs, t.arrangePairs(), 4, 1)
 	bSteps, startStride := t.scalar(t.block.Field("bSteps").Base()), t.bytes(t.block.Field("startStride"))
 	return func(i int) vector {
 		sum := t.mul(t.unary(t.VCVTDQ2PS, sums[i]), t.broadcast(operand.Mem{Base: t.aSteps}))
@@ -28,14 +30,27 @@ func (t tile) sumIntegers(rows int) func(i int) vector {
 	}
 }
 
+// arrangePairs returns what readies words for addPairs. Arm multiplies half a
+// register at a time, so there the pairs' first numbers go in its lower half.
+func (g *generator) arrangePairs() func(vector) vector {
+	if !g.isArm() {
+		return func(v vector) vector { return v }
+	}
+	order := g.copies(1, vector{unzipOrder})
+	return func(v vector) vector {
+		g.update(g.VPSHUFB, v, order)
+		return v
+	}
+}
+
 // addPairs adds to each lane of sum the products of a's and b's two int16.
 func (g *generator) addPairs(sum, a, b vector) vector {
+	if !g.hasDot {
+		g.update(g.VPADDD, sum, g.binary(g.VPMADDWD, a, b))
+		return sum
+	}
 	for i := range sum {
-		if g.hasDot {
-			g.VPDPWSSD(b[i], a[0], sum[i])
-		} else {
-			g.update(g.VPADDD, sum[i:i+1], g.binary(g.VPMADDWD, a, b[i:i+1]))
-		}
+		g.VPDPWSSD(b[i], a[0], sum[i])
 	}
 	return sum
 }

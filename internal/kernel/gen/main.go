@@ -33,6 +33,7 @@ var kernels = []kernel{
 	{"rowScales", (*generator).rowScales},
 	{"roundPairs", (*generator).roundPairs},
 	{"spin", (*generator).spin},
+	{"spinInt16", (*generator).spinInt16},
 	{"transpose", (*generator).transpose},
 	{"copyStrided", (*generator).copyStrided},
 	{"exp", (*generator).exp},
@@ -58,22 +59,28 @@ var kernels = []kernel{
 // An instructionSet is what the kernels need to know of a path.
 type instructionSet struct {
 	name        string // of the path's constant in package kernel
-	lanes       int    // float32 values in a register
+	arch        string
+	lanes       int // float32 values in a register
 	registers   int
 	tileVectors int // registers across a tile of the matrix product
 	hasMasks    bool
 	hasDot      bool   // multiplies pairs of int16 and adds them to a sum, in one step
-	extends     string // the set whose kernels it shares, all but multiplyInt16
+	extends     string // the set whose kernels it shares, but for those that multiply int16
 }
 
 var instructionSets = []instructionSet{
-	{name: "avx512vnni", lanes: 16, registers: 32, tileVectors: 4, hasMasks: true, hasDot: true, extends: "avx512"},
-	{name: "avx512", lanes: 16, registers: 32, tileVectors: 4, hasMasks: true},
-	{name: "avx2", lanes: 8, registers: 16, tileVectors: 2},
+	{name: "avx512vnni", arch: "amd64", lanes: 16, registers: 32, tileVectors: 4, hasMasks: true, hasDot: true, extends: "avx512"},
+	{name: "avx512", arch: "amd64", lanes: 16, registers: 32, tileVectors: 4, hasMasks: true},
+	{name: "avx2", arch: "amd64", lanes: 8, registers: 16, tileVectors: 2},
+	{name: "neon", arch: "arm64", lanes: 4, registers: spare, tileVectors: 4, hasDot: true},
 }
 
+func (s instructionSet) isArm() bool { return s.arch == "arm64" }
+
 // emits reports whether s has its own version of k.
-func (s instructionSet) emits(k kernel) bool { return s.extends == "" || k.name == "multiplyInt16" }
+func (s instructionSet) emits(k kernel) bool {
+	return s.extends == "" || strings.HasSuffix(k.name, "Int16")
+}
 
 // symbol names the function that s runs for k.
 func (s instructionSet) symbol(k kernel) string {
@@ -106,19 +113,23 @@ func run() error {
 	if err != nil {
 		return err
 	}
+	byArch := map[string][]instructionSet{}
 	for _, set := range instructionSets {
+		byArch[set.arch] = append(byArch[set.arch], set)
 		text, err := assemble(src, set)
 		if err != nil {
 			return fmt.Errorf("%s: %w", set.name, err)
 		}
-		if err := os.WriteFile("../"+set.name+"_amd64.s", text, 0o644); err != nil {
+		if err := os.WriteFile("../"+set.name+"_"+set.arch+".s", text, 0o644); err != nil {
 			return err
 		}
 	}
-	if err := writeDispatch("../dispatch_amd64.go", "amd64", src, instructionSets); err != nil {
-		return err
+	for arch, sets := range byArch {
+		if err := writeDispatch("../dispatch_"+arch+".go", arch, src, sets); err != nil {
+			return err
+		}
 	}
-	return writeDispatch("../dispatch_other.go", "!amd64", src, nil)
+	return writeDispatch("../dispatch_other.go", "!amd64 && !arm64", src, nil)
 }
 
 func assemble(src *source, set instructionSet) ([]byte, error) {
@@ -140,13 +151,17 @@ func assemble(src *source, set instructionSet) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := pass.Concat(pass.Compile, pass.FunctionPass(set.checkRegisters)).Execute(file); err != nil {
+	passes := pass.Concat(pass.Compile, pass.FunctionPass(set.checkRegisters))
+	if set.isArm() {
+		passes = pass.Concat(passes, pass.FunctionPass(translateToArm))
+	}
+	if err := passes.Execute(file); err != nil {
 		return nil, err
 	}
 	return printer.NewGoAsm(printer.Config{Name: "gen"}).Print(file)
 }
 
-// checkRegisters catches avo handing out registers that only AVX-512 has.
+// checkRegisters catches avo handing out registers that the set lacks.
 func (s instructionSet) checkRegisters(f *ir.Function) error {
 	for _, instruction := range f.Instructions() {
 		for _, r := range instruction.Registers() {

@@ -1,6 +1,8 @@
 package main
 
 import (
+	"slices"
+
 	"github.com/mmcloughlin/avo/gotypes"
 	"github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
@@ -54,12 +56,13 @@ func (t tile) sumFloats(rows int) func(i int) vector {
 		sums[i] = t.load(t.start)
 		t.ADDQ(stride, t.start)
 	}
-	t.accumulate(sums, t.scalar(t.block.Field("depth")), t.addMul, 1)
+	t.accumulate(sums, t.scalar(t.block.Field("depth")), t.addMul, func(v vector) vector { return v }, 1)
 	return func(i int) vector { return sums[i] }
 }
 
 // accumulate adds depth terms to the sums, in loops of each of the given lengths.
-func (t tile) accumulate(sums []vector, depth reg.Register, add func(sum, a, b vector) vector, lengths ...int) {
+// Each factor goes through arrange once.
+func (t tile) accumulate(sums []vector, depth reg.Register, add func(sum, a, b vector) vector, arrange func(vector) vector, lengths ...int) {
 	aStride := t.bytes(t.block.Field("aStride"))
 	upper, lower := t.variable(t.a), t.variable(t.a) // rows 0 to 2 of a, and 3 to 5
 	t.LEAQ(operand.Mem{Base: lower, Index: aStride, Scale: 2}, lower)
@@ -72,13 +75,13 @@ func (t tile) accumulate(sums []vector, depth reg.Register, add func(sum, a, b v
 		}
 		t.consume(depth, length, func() {
 			for k := range length {
-				row := t.load(b)
+				row := arrange(t.load(b))
 				for i, sum := range sums {
 					address := operand.Mem{Base: []reg.Register{upper, lower}[i/3], Disp: 4 * k}
 					if i%3 > 0 {
 						address.Index, address.Scale = aStride, uint8(i%3)
 					}
-					add(sum, t.broadcast(address), row)
+					add(sum, arrange(t.broadcast(address)), row)
 				}
 				t.ADDQ(bStride, b)
 			}
@@ -88,14 +91,19 @@ func (t tile) accumulate(sums []vector, depth reg.Register, add func(sum, a, b v
 	}
 }
 
-func (g *generator) spin() {
+func (g *generator) spin() { g.spinWith(g.addMul, 1) }
+
+// spinWith repeats add, which does so many multiply-adds in each lane.
+func (g *generator) spinWith(add func(sum, a, b vector) vector, perLane int) {
 	left, done := g.scalar(g.Param("n")), g.variable(immediate(0))
 	zero := g.number("0")
 	sums := g.copies(tileRows*g.tileVectors, zero)
-	step := len(sums) * g.lanes
+	step := len(sums) * g.lanes * perLane
 	g.ADDQ(immediate(step-1), left)
 	g.consume(left, step, func() {
-		g.addMul(sums, zero, zero)
+		for i := 0; i < len(sums); i += g.tileVectors {
+			add(sums[i:i+g.tileVectors], zero, slices.Repeat(zero, g.tileVectors))
+		}
 		g.ADDQ(immediate(step), done)
 	})
 	g.Store(done, g.Return("done"))

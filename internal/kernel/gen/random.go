@@ -35,10 +35,12 @@ func (g *generator) philox() {
 	})
 }
 
+// What VSHUFPS picks from two vectors.
+const evenLanes, oddLanes operand.U8 = 0b10_00_10_00, 0b11_01_11_01
+
 // wideProduct returns the halves of each word's 64-bit product with a constant.
 // The processor multiplies only the even lanes, so each word first moves to one.
 func (g *generator) wideProduct(words vector, factor string) (high, low vector) {
-	const evenLanes, oddLanes = 0b10_00_10_00, 0b11_01_11_01
 	first := g.binary(g.VPMULUDQ, g.binary(g.VPUNPCKLDQ, words, words), g.storedWord(factor))
 	second := g.binary(g.VPMULUDQ, g.binary(g.VPUNPCKHDQ, words, words), g.storedWord(factor))
 	pick := func(lanes operand.U8) vector {

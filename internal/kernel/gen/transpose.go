@@ -5,36 +5,39 @@ import (
 	"github.com/mmcloughlin/avo/reg"
 )
 
-// transpose turns blocks of 8 × 4, in 256-bit registers on every instruction set.
+// transpose turns blocks of four columns, in registers of at most 256 bits.
 func (g *generator) transpose() {
 	dst, src := g.slice("dst"), g.slice("src")
 	dstStride, srcStride := g.bytes(g.Param("dstStride")), g.bytes(g.Param("srcStride"))
-	g.consume(g.scalar(g.Param("rows")), 8, func() {
+	rows := min(g.lanes, 8)
+	g.consume(g.scalar(g.Param("rows")), rows, func() {
 		to, from := g.variable(dst), g.variable(src)
 		g.consume(g.scalar(g.Param("cols")), 4, func() {
-			for _, column := range g.turn(g.variable(from), srcStride) {
+			for _, column := range g.turn(g.variable(from), srcStride, rows) {
 				g.VMOVUPS(column, operand.Mem{Base: to})
 				g.ADDQ(dstStride, to)
 			}
 			g.ADDQ(immediate(4*4), from)
 		})
-		g.ADDQ(immediate(8*4), dst)
-		g.LEAQ(operand.Mem{Base: src, Index: srcStride, Scale: 8}, src)
+		g.ADDQ(immediate(rows*4), dst)
+		g.LEAQ(operand.Mem{Base: src, Index: srcStride, Scale: uint8(rows)}, src)
 	})
 }
 
-// turn returns the four columns of the eight rows that start at from.
-func (g *generator) turn(from, stride reg.Register) vector {
+// turn returns the four columns of the four or eight rows that start at from.
+func (g *generator) turn(from, stride reg.Register, rows int) vector {
 	var v vector // of rows i and i+4 side by side
 	for range 4 {
-		r := g.YMM()
+		r := g.register(rows)
 		g.VMOVUPS(operand.Mem{Base: from}, r.AsX())
-		g.VINSERTF128(operand.U8(1), operand.Mem{Base: from, Index: stride, Scale: 4}, r, r)
+		if rows > 4 {
+			g.VINSERTF128(operand.U8(1), operand.Mem{Base: from, Index: stride, Scale: 4}, r, r)
+		}
 		g.ADDQ(stride, from)
 		v = append(v, r)
 	}
 	for range 2 { // two perfect shuffles transpose 4 × 4
-		next := vector{g.YMM(), g.YMM(), g.YMM(), g.YMM()}
+		next := vector{g.register(rows), g.register(rows), g.register(rows), g.register(rows)}
 		for i := range 2 {
 			g.VUNPCKLPS(v[i+2], v[i], next[2*i])
 			g.VUNPCKHPS(v[i+2], v[i], next[2*i+1])

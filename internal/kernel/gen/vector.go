@@ -15,13 +15,15 @@ func (v vector) at(i int) operand.Op { return v[i%len(v)] }
 // An instruction takes its operands in the assembler's order, the result last.
 type instruction func(...operand.Op)
 
+func (g *generator) register(lanes int) reg.VecVirtual {
+	return g.Vec(map[int]reg.Spec{4: reg.S128, 8: reg.S256, 16: reg.S512}[lanes])
+}
+
 // fresh returns n new registers, each set by a call of set.
 func (g *generator) fresh(n int, set func(i int, r operand.Op)) vector {
 	v := make(vector, n)
 	for i := range v {
-		if v[i] = g.YMM(); g.lanes == 16 {
-			v[i] = g.ZMM()
-		}
+		v[i] = g.register(g.lanes)
 		set(i, v[i])
 	}
 	return v
@@ -111,8 +113,11 @@ func (g *generator) broadcast(address operand.Mem) vector {
 	return g.fresh(1, func(_ int, r operand.Op) { g.VBROADCASTSS(address, r) })
 }
 
-// firstLanes returns a mask of the first n lanes.
+// firstLanes returns a mask of the first n lanes. Arm has none, and counts them.
 func (g *generator) firstLanes(n reg.Register) operand.Op {
+	if g.isArm() {
+		return n
+	}
 	low := g.XMM()
 	g.VMOVQ(n, low)
 	count := g.unary(g.VPBROADCASTD, vector{low})
@@ -151,6 +156,8 @@ func (s span) load(base reg.Register) vector {
 			s.VMOVUPS(s.address(base, i), r)
 		case s.hasMasks:
 			s.VMOVUPS_Z(s.address(base, i), s.mask, r)
+		case s.isArm():
+			s.native("LOADFIRST", r, s.address(base, i), s.mask)
 		default:
 			s.VMASKMOVPS(s.address(base, i), s.mask, r)
 		}
@@ -175,6 +182,8 @@ func (s span) store(base reg.Register, v vector) {
 			s.VMOVUPS(v.at(i), s.address(base, i))
 		case s.hasMasks:
 			s.VMOVUPS(v.at(i), s.mask, s.address(base, i))
+		case s.isArm():
+			s.native("STOREFIRST", s.address(base, i), v.at(i), s.mask)
 		default:
 			s.VMASKMOVPS(v.at(i), s.mask, s.address(base, i))
 		}
