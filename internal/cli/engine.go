@@ -93,7 +93,7 @@ func (e *engine) attached(ctx context.Context, c *console, p *client.Prepared, u
 type jobFlags struct {
 	Seed *uint64 `placeholder:"N" help:"The same seed gives the same bytes. By default one is drawn and printed."`
 	solverFlags
-	Precision string `placeholder:"P" group:"Solver" help:"Arithmetic of the model: float32."`
+	Precision string `placeholder:"P" group:"Solver" help:"Arithmetic of a network: int16 or float32. By default int16, where a trial finds it as good."`
 	Batch     count  `placeholder:"N" group:"Cluster" help:"Rows in a batch. It never changes the result."`
 	command.NATSFlags
 }

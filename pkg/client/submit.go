@@ -85,6 +85,7 @@ func Prepare(ctx context.Context, r Request) (*Prepared, error) {
 	if err := order.Validate(); err != nil {
 		return nil, err
 	}
+	r.Options = r.Options.ForSampling(r.Model)
 	p := &Prepared{dim: info.Dim, blobs: blobs{}, record: messages.Job{
 		ID: messages.NewID(), Numerics: solver.Numerics, State: messages.Uploading,
 		Seed: r.Seed, FirstRow: r.FirstRow, Rows: r.Rows,

@@ -36,6 +36,14 @@ type Served interface {
 	Fingerprint() string
 }
 
+// An Approximable model has a faster arithmetic than float32.
+type Approximable interface {
+	Model
+	// DefaultPrecision is the one to sample with when the user names none. It
+	// must not depend on the machine.
+	DefaultPrecision() string
+}
+
 // A Summarizer is a model that has something to say about its samples, such as a
 // statistic whose true value it knows.
 type Summarizer interface {
@@ -54,8 +62,17 @@ type Summary interface {
 // Options are the parts of a plan that change what a denoiser returns. The zero
 // value is valid for every model; a model refuses an option that it lacks.
 type Options struct {
-	Precision string  // arithmetic of the denoiser; "" is float32
+	Precision string  // "float32" or "int16"; Open takes "" as float32, and a job as the model's default
 	Guidance  float64 // weight of classifier-free guidance; 0 is none
+}
+
+// ForSampling returns o with m's default precision, if o names none. A job records
+// the result, so its workers choose nothing.
+func (o Options) ForSampling(m Model) Options {
+	if a, ok := m.(Approximable); ok && o.Precision == "" {
+		o.Precision = a.DefaultPrecision()
+	}
+	return o
 }
 
 // A Kind makes the models of one family.

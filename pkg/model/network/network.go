@@ -33,8 +33,9 @@ type Model struct {
 	weights weights
 	history History
 
-	packed    func() *perceptron
-	lipschitz func() float64
+	packed      func() *perceptron
+	packedInt16 func() *perceptron
+	lipschitz   func() float64
 }
 
 // History says how a model was trained.
@@ -59,6 +60,7 @@ type head interface {
 func newModel(c *codec.Codec, h head, w weights, history History) *Model {
 	m := &Model{codec: c, head: h, weights: w, history: history}
 	m.packed = sync.OnceValue(w.pack)
+	m.packedInt16 = sync.OnceValue(func() *perceptron { return m.packed().inInt16() })
 	m.lipschitz = sync.OnceValue(w.lipschitz)
 	return m
 }
@@ -106,10 +108,12 @@ func (m *Model) Info() diffusion.Info {
 // Open returns the model's denoiser.
 func (m *Model) Open(o model.Options) (diffusion.Denoiser, error) {
 	switch {
-	case o.Precision != "" && o.Precision != "float32":
-		return nil, fmt.Errorf("a network has no precision %q: use float32", o.Precision)
+	case o.Precision != "" && o.Precision != "float32" && o.Precision != "int16":
+		return nil, fmt.Errorf("a network has no precision %q: use int16 or float32", o.Precision)
 	case o.Guidance != 0:
 		return nil, fmt.Errorf("a network takes no guidance: its conditionals are learnt")
+	case o.Precision == "int16":
+		return newInt16Denoiser(m), nil
 	}
 	return newDenoiser(m), nil
 }

@@ -40,7 +40,7 @@ type Options struct {
 	Data  *table.Frame
 
 	Solver    solver.Request // the sampler whose error is measured
-	Precision string         // and its arithmetic
+	Precision string         // and its arithmetic; "" is the one that a job would take
 	// Open, if not nil, replaces the model's Open: with a cluster's scorers, say.
 	Open func(model.Options) (diffusion.Denoiser, error)
 
@@ -151,8 +151,9 @@ func (j *job) open(m model.Model) (err error) {
 	if j.denoiser, err = j.own(j.Open(model.Options{})); err != nil {
 		return err
 	}
-	if j.sampled = j.denoiser; j.Precision != "" {
-		if j.sampled, err = j.own(j.Open(model.Options{Precision: j.Precision})); err != nil {
+	j.sampled = j.denoiser
+	if o := (model.Options{Precision: j.Precision}).ForSampling(m); o.Precision != "" {
+		if j.sampled, err = j.own(j.Open(o)); err != nil {
 			return err
 		}
 	}

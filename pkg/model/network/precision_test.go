@@ -1,0 +1,54 @@
+package network
+
+import (
+	"context"
+	"crypto/sha256"
+	"fmt"
+	"slices"
+	"testing"
+
+	"github.com/ebb-sampler/ebb/internal/raw"
+	"github.com/ebb-sampler/ebb/pkg/diffusion"
+	"github.com/ebb-sampler/ebb/pkg/model"
+)
+
+func denoiseInt16(m *Model, x diffusion.Batch, sigma float64) []float32 {
+	dst := diffusion.NewBatch(x.Rows, x.Dim)
+	must(0, must(m.Open(model.Options{Precision: "int16"})).Denoise(context.Background(), dst, x, sigma))
+	return dst.Data
+}
+
+func TestGoldenInt16(t *testing.T) {
+	m := must(Untrained(3, 71, 3, 1))
+	x := noisyRows(m, 110)
+	all := denoiseInt16(m, x, 0.7)
+	if got, want := fmt.Sprintf("%.8x", sha256.Sum256(raw.Bytes(all))), "HASH"; got != want {
+		t.Errorf("hash %s, want %s", got, want)
+	}
+	if !slices.Equal(denoiseInt16(m, x.Slice(93, 100), 0.7), all[93*x.Dim:100*x.Dim]) {
+		t.Error("rows differ in another batch")
+	}
+	if e := noiseError(slices.Clone(x.Data), all, denoise(m, x, 0.7)); !(e > 0 && e < 1e-3) {
+		t.Errorf("the relative error of the noise is %g", e)
+	}
+}
+
+func TestDefaultPrecision(t *testing.T) {
+	// One unit that is huge and that nothing reads leaves few bits for the others.
+	lopsided := must(Untrained(3, 128, 2, 1))
+	bias(lopsided.weights.layers[0])[0] = 1e4
+	clear(lopsided.weights.layers[1].Row(0))
+	for name, c := range map[string]struct {
+		m    *Model
+		want string
+	}{
+		"wide":      {must(Untrained(3, 128, 2, 1)), "int16"},
+		"narrow":    {must(Untrained(3, 16, 2, 1)), "float32"},
+		"one layer": {must(Untrained(3, 128, 1, 1)), "float32"},
+		"lopsided":  {lopsided, "float32"},
+	} {
+		if got := (model.Options{}).ForSampling(c.m).Precision; got != c.want {
+			t.Errorf("%s: the default is %s, want %s", name, got, c.want)
+		}
+	}
+}
