@@ -3,7 +3,7 @@
     speed.py [--peers jax,torch-compile] [--repeat 3] [WORKLOAD ...]
 
 A workload is a name from WORKLOADS, or `mlp:DIM:WIDTH:DEPTH:SAMPLES:STEPS`, or
-`mixture:DIM:COMPONENTS:SAMPLES:STEPS`. Each draws SAMPLES rows in float32 with STEPS ancestral
+`mixture:DIM:COMPONENTS:SAMPLES:STEPS`. Each draws up to SAMPLES rows in float32 with STEPS ancestral
 steps: one denoiser call and one fresh Gaussian draw for each row and step. The network has DEPTH
 hidden SiLU layers. Peers get every advantage: compilation is not timed, the time embedding is
 folded into a bias, and the best of several batch sizes counts. `torch-bfloat16` alone runs the
@@ -27,6 +27,7 @@ WORKLOADS = {
     "mlp-large": "mlp:64:1024:3:4096:16",
 }
 BATCHES = (512, 2048, 8192, 32768)
+LONG_ENOUGH = 0.75  # seconds, after which a timed run starts no other batch
 COMPONENT_VARIANCE = 0.01
 
 Array = Any  # of whichever library is being timed
@@ -176,12 +177,14 @@ def best_rate(work: Work, sample: Sampler, repeat: int) -> tuple[float, int]:
     rates = []
     for batch in sorted({min(b, work.samples) for b in BATCHES}):
         sample(batch)
-        count = -(-work.samples // batch)
         for _ in range(repeat):
-            start = time.perf_counter()
-            for _ in range(count):
+            start, rows = time.perf_counter(), 0
+            while rows < work.samples and time.perf_counter() - start < LONG_ENOUGH:
                 sample(batch)
-            rates.append((count * batch / (time.perf_counter() - start), batch))
+                rows += batch
+            rates.append((rows / (time.perf_counter() - start), batch))
+        if batch / max(rates)[0] > 2 * LONG_ENOUGH:
+            break  # a call this long has no overhead left for a larger batch to spread
     return max(rates)
 
 

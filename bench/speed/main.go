@@ -1,6 +1,7 @@
 // Speed times the whole command `ebb sample` beside its peers, and prints a table.
 //
 //	go run ./bench/speed [-peers jax,torch] [-seconds 3] [WORKLOAD ...]
+//	go run ./bench/speed -cliffs
 //
 // Run it from the repository root on an idle machine. The workloads and the peers
 // are those of bench/peers/speed.py.
@@ -22,10 +23,12 @@ import (
 	"time"
 
 	"github.com/ebb-sampler/ebb/internal/kernel"
+	"github.com/ebb-sampler/ebb/pkg/model"
 )
 
 var (
-	peers   = flag.String("peers", "jax,torch,torch-compile,onnxruntime", "the peers to run")
+	peers   = flag.String("peers", "jax,torch-bfloat16", "the peers to run; there are also torch, torch-compile and onnxruntime")
+	awkward = flag.Bool("cliffs", false, "time awkward shapes and values beside ordinary ones instead")
 	seconds = flag.Float64("seconds", 3, "the least length of a timed run of Ebb")
 	repeat  = flag.Int("repeat", 2, "timed runs of each program, of which the best counts")
 	ebb     = flag.String("ebb", "", "the program to time; built from ./cmd/ebb if empty")
@@ -46,6 +49,9 @@ func run(ctx context.Context) error {
 	if err := kernel.Check(); err != nil {
 		return err
 	}
+	if *awkward {
+		return printCliffs(ctx)
+	}
 	dir, err := os.MkdirTemp("", "ebb-speed")
 	if err != nil {
 		return err
@@ -57,20 +63,35 @@ func run(ctx context.Context) error {
 			return err
 		}
 	}
-	peak := measurePeak()
+	peaks := map[string]float64{"float32": measurePeak(kernel.Spin), "int16": measurePeak(kernel.SpinInt16)}
 	workloads, err := runPeers(ctx, flag.Args())
 	if err != nil {
 		return err
 	}
-	fmt.Printf("Samples a second on %d cores, with %s kernels and a peak of %.0f GFLOP/s.\n\n", runtime.GOMAXPROCS(0), kernel.Path(), 2*peak/1e9)
-	fmt.Printf("| workload | Ebb | share of peak | %s |\n", strings.ReplaceAll(*peers, ",", " | "))
-	fmt.Printf("| --- |%s\n", strings.Repeat(" ---: |", 3+strings.Count(*peers, ",")))
+	fmt.Printf("Samples a second on %d cores, with %s kernels. The peaks are %.0f GFLOP/s in float32 and %.0f GOP/s in int16.\n\n",
+		runtime.GOMAXPROCS(0), kernel.Path(), 2*peaks["float32"]/1e9, 2*peaks["int16"]/1e9)
+	fmt.Printf("| workload | precision | Ebb | share of peak | %s |\n", strings.ReplaceAll(*peers, ",", " | "))
+	fmt.Printf("| --- | --- |%s\n", strings.Repeat(" ---: |", 3+strings.Count(*peers, ",")))
 	for _, w := range workloads {
-		rate, err := w.timeEbb(ctx, dir)
-		if err != nil {
+		if err := w.printRows(ctx, dir, peaks); err != nil {
 			return fmt.Errorf("%s: %w", w.name, err)
 		}
-		fmt.Printf("| %s | %.0f | %.0f%% |", w.name, rate, 100*rate*w.multiplyAdds()/peak)
+	}
+	return nil
+}
+
+// printRows times float32 if that is not the default, and then the default.
+func (w workload) printRows(ctx context.Context, dir string, peaks map[string]float64) error {
+	m, err := w.model()
+	if err != nil {
+		return err
+	}
+	row := func(precision, remark string, flags ...string) error {
+		rate, err := w.timeEbb(ctx, m, dir, flags...)
+		if err != nil {
+			return err
+		}
+		fmt.Printf("| %s | %s%s | %.0f | %.0f%% |", w.name, precision, remark, rate, 100*rate*float64(w.steps)*w.multiplyAdds()/peaks[precision])
 		for peer := range strings.SplitSeq(*peers, ",") {
 			if theirs, ok := w.peerRates[peer]; ok {
 				fmt.Printf(" %.0f (%.2f×)", theirs, rate/theirs)
@@ -78,8 +99,15 @@ func run(ctx context.Context) error {
 			fmt.Print(" |")
 		}
 		fmt.Println()
+		return nil
 	}
-	return nil
+	precision := cmp.Or(model.Options{}.ForSampling(m).Precision, "float32")
+	if precision != "float32" {
+		if err := row("float32", "", "--precision", "float32"); err != nil {
+			return err
+		}
+	}
+	return row(precision, ", the default")
 }
 
 // output runs a program to its end, and returns what it printed.
@@ -96,13 +124,13 @@ func output(ctx context.Context, program string, arguments ...string) ([]byte, e
 }
 
 // measurePeak returns the most multiply-adds a second that all the cores do together.
-func measurePeak() (peak float64) {
+func measurePeak(spin func(n int) int) (peak float64) {
 	const each = 1 << 30
 	for range 20 {
 		var group sync.WaitGroup
 		start, cores := time.Now(), runtime.GOMAXPROCS(0)
 		for range cores {
-			group.Go(func() { kernel.Spin(each) })
+			group.Go(func() { spin(each) })
 		}
 		group.Wait()
 		peak = max(peak, each*float64(cores)/time.Since(start).Seconds())

@@ -21,7 +21,8 @@ import (
 // A workload is a model's shape and a number of steps.
 type workload struct {
 	name                          string
-	dim, components, width, depth int // a mixture has no width or depth
+	dim, components, width, depth int  // a mixture has no width or depth
+	full                          bool // a mixture has covariances
 	samples, steps                int
 	peerRates                     map[string]float64
 }
@@ -58,9 +59,12 @@ func runPeers(ctx context.Context, names []string) (workloads []workload, err er
 	return workloads, nil
 }
 
-// multiplyAdds counts those of a sample's matrix products, and nothing else.
+// multiplyAdds counts those of the matrix products that denoise a row, and nothing else.
 func (w workload) multiplyAdds() float64 {
-	return float64(w.steps * (2*w.dim*(w.components+w.width) + (w.depth-1)*w.width*w.width))
+	if w.full {
+		return float64(2 * w.components * w.dim * w.dim)
+	}
+	return float64(2*w.dim*(w.components+w.width) + (w.depth-1)*w.width*w.width)
 }
 
 // model has random parameters, drawn as the peers' are.
@@ -72,19 +76,27 @@ func (w workload) model() (model.Stored, error) {
 	for i := range means {
 		means[i] = r.NormFloat64()
 	}
-	return mixture.New(mixture.Parameters{
-		Means:     slices.Collect(slices.Chunk(means, w.dim)),
-		Variances: slices.Repeat([]float64{0.01}, w.components),
-	})
+	p := mixture.Parameters{Means: slices.Collect(slices.Chunk(means, w.dim))}
+	if !w.full {
+		p.Variances = slices.Repeat([]float64{0.01}, w.components)
+		return mixture.New(p)
+	}
+	for _, mean := range p.Means { // each is stretched along its mean
+		var covariance []float64
+		for i, a := range mean {
+			for _, b := range mean {
+				covariance = append(covariance, 0.01*(a*b))
+			}
+			covariance[i*w.dim+i] += 0.01
+		}
+		p.Covariances = append(p.Covariances, covariance)
+	}
+	return mixture.New(p)
 }
 
 // timeEbb returns the best rate of the runs that last long enough, from the
 // start of the process to its end.
-func (w workload) timeEbb(ctx context.Context, dir string) (best float64, err error) {
-	m, err := w.model()
-	if err != nil {
-		return 0, err
-	}
+func (w workload) timeEbb(ctx context.Context, m model.Stored, dir string, flags ...string) (best float64, err error) {
 	data, err := m.File().MarshalBinary()
 	if err != nil {
 		return 0, err
@@ -95,8 +107,8 @@ func (w workload) timeEbb(ctx context.Context, dir string) (best float64, err er
 	}
 	for n, runs := w.samples, 0; runs < *repeat; {
 		start := time.Now()
-		_, err := output(ctx, *ebb, "sample", path, "-n", strconv.Itoa(n), "--seed", "1",
-			"--solver", "ddpm", "--steps", strconv.Itoa(w.steps), "-o", rows)
+		_, err := output(ctx, *ebb, append([]string{"sample", path, "-n", strconv.Itoa(n), "--seed", "1",
+			"--solver", "ddpm", "--steps", strconv.Itoa(w.steps), "-o", rows}, flags...)...)
 		if err != nil {
 			return 0, err
 		}
