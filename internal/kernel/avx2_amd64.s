@@ -3537,6 +3537,63 @@ done2:
 	VZEROUPPER
 	RET
 
+// func spinInt16AVX2(n int) (done int)
+// Requires: AVX, AVX2
+TEXT ·spinInt16AVX2(SB), NOSPLIT, $0-16
+	MOVQ         n+0(FP), AX
+	MOVQ         $+0, CX
+	VBROADCASTSS constants<>+0(SB), Y0
+	VMOVUPS      Y0, Y1
+	VMOVUPS      Y0, Y2
+	VMOVUPS      Y0, Y3
+	VMOVUPS      Y0, Y4
+	VMOVUPS      Y0, Y5
+	VMOVUPS      Y0, Y6
+	VMOVUPS      Y0, Y7
+	VMOVUPS      Y0, Y8
+	VMOVUPS      Y0, Y9
+	VMOVUPS      Y0, Y10
+	VMOVUPS      Y0, Y11
+	VMOVUPS      Y0, Y12
+	ADDQ         $+191, AX
+	CMPQ         AX, $+192
+	JLT          done2
+
+loop1:
+	VPMADDWD Y0, Y0, Y13
+	VPMADDWD Y0, Y0, Y14
+	VPADDD   Y13, Y1, Y1
+	VPADDD   Y14, Y2, Y2
+	VPMADDWD Y0, Y0, Y13
+	VPMADDWD Y0, Y0, Y14
+	VPADDD   Y13, Y3, Y3
+	VPADDD   Y14, Y4, Y4
+	VPMADDWD Y0, Y0, Y13
+	VPMADDWD Y0, Y0, Y14
+	VPADDD   Y13, Y5, Y5
+	VPADDD   Y14, Y6, Y6
+	VPMADDWD Y0, Y0, Y13
+	VPMADDWD Y0, Y0, Y14
+	VPADDD   Y13, Y7, Y7
+	VPADDD   Y14, Y8, Y8
+	VPMADDWD Y0, Y0, Y13
+	VPMADDWD Y0, Y0, Y14
+	VPADDD   Y13, Y9, Y9
+	VPADDD   Y14, Y10, Y10
+	VPMADDWD Y0, Y0, Y13
+	VPMADDWD Y0, Y0, Y14
+	VPADDD   Y13, Y11, Y11
+	VPADDD   Y14, Y12, Y12
+	ADDQ     $+192, CX
+	SUBQ     $+192, AX
+	CMPQ     AX, $+192
+	JGE      loop1
+
+done2:
+	MOVQ CX, done+8(FP)
+	VZEROUPPER
+	RET
+
 // func transposeAVX2(dst []float32, src []float32, rows int, cols int, dstStride int, srcStride int)
 // Requires: AVX
 TEXT ·transposeAVX2(SB), NOSPLIT, $0-80
@@ -3777,26 +3834,20 @@ TEXT ·logAVX2(SB), NOSPLIT, $0-48
 loop1:
 	VMOVUPS      (CX)(BX*4), Y0
 	VMOVUPS      32(CX)(BX*4), Y1
-	VMOVUPS      constants<>+384(SB), Y2
+	VMOVUPS      constants<>+480(SB), Y2
 	VPSUBD       Y2, Y0, Y3
 	VPSUBD       Y2, Y1, Y2
-	VMOVUPS      constants<>+416(SB), Y4
+	VMOVUPS      constants<>+512(SB), Y4
 	VPAND        Y4, Y3, Y5
 	VPAND        Y4, Y2, Y4
-	VMOVUPS      constants<>+384(SB), Y6
+	VMOVUPS      constants<>+480(SB), Y6
 	VPADDD       Y6, Y5, Y5
 	VPADDD       Y6, Y4, Y4
-	VBROADCASTSS constants<>+192(SB), Y6
+	VBROADCASTSS constants<>+96(SB), Y6
 	VSUBPS       Y6, Y5, Y5
 	VSUBPS       Y6, Y4, Y4
-	VMOVUPS      constants<>+448(SB), Y6
-	VMOVUPS      constants<>+448(SB), Y7
-	VFMADD213PS  constants<>+480(SB), Y5, Y6
-	VFMADD213PS  constants<>+480(SB), Y4, Y7
-	VFMADD213PS  constants<>+512(SB), Y5, Y6
-	VFMADD213PS  constants<>+512(SB), Y4, Y7
-	VFMADD213PS  constants<>+544(SB), Y5, Y6
-	VFMADD213PS  constants<>+544(SB), Y4, Y7
+	VMOVUPS      constants<>+544(SB), Y6
+	VMOVUPS      constants<>+544(SB), Y7
 	VFMADD213PS  constants<>+576(SB), Y5, Y6
 	VFMADD213PS  constants<>+576(SB), Y4, Y7
 	VFMADD213PS  constants<>+608(SB), Y5, Y6
@@ -3805,16 +3856,22 @@ loop1:
 	VFMADD213PS  constants<>+640(SB), Y4, Y7
 	VFMADD213PS  constants<>+672(SB), Y5, Y6
 	VFMADD213PS  constants<>+672(SB), Y4, Y7
+	VFMADD213PS  constants<>+704(SB), Y5, Y6
+	VFMADD213PS  constants<>+704(SB), Y4, Y7
+	VFMADD213PS  constants<>+736(SB), Y5, Y6
+	VFMADD213PS  constants<>+736(SB), Y4, Y7
+	VFMADD213PS  constants<>+768(SB), Y5, Y6
+	VFMADD213PS  constants<>+768(SB), Y4, Y7
 	VMULPS       Y6, Y5, Y5
 	VMULPS       Y7, Y4, Y4
 	VPSRAD       $0x17, Y3, Y3
 	VPSRAD       $0x17, Y2, Y2
 	VCVTDQ2PS    Y3, Y3
 	VCVTDQ2PS    Y2, Y2
-	VBROADCASTSS constants<>+704(SB), Y6
+	VBROADCASTSS constants<>+800(SB), Y6
 	VFMADD231PS  Y6, Y3, Y5
 	VFMADD231PS  Y6, Y2, Y4
-	VBROADCASTSS constants<>+736(SB), Y2
+	VBROADCASTSS constants<>+832(SB), Y2
 	VSUBPS       Y0, Y0, Y0
 	VSUBPS       Y1, Y1, Y1
 	VFMADD213PS  Y0, Y2, Y5
@@ -3832,28 +3889,28 @@ done2:
 
 loop3:
 	VMOVUPS      (CX)(BX*4), Y0
-	VMOVUPS      constants<>+384(SB), Y1
+	VMOVUPS      constants<>+480(SB), Y1
 	VPSUBD       Y1, Y0, Y1
-	VMOVUPS      constants<>+416(SB), Y2
+	VMOVUPS      constants<>+512(SB), Y2
 	VPAND        Y2, Y1, Y2
-	VMOVUPS      constants<>+384(SB), Y3
+	VMOVUPS      constants<>+480(SB), Y3
 	VPADDD       Y3, Y2, Y2
-	VBROADCASTSS constants<>+192(SB), Y3
+	VBROADCASTSS constants<>+96(SB), Y3
 	VSUBPS       Y3, Y2, Y2
-	VMOVUPS      constants<>+448(SB), Y3
-	VFMADD213PS  constants<>+480(SB), Y2, Y3
-	VFMADD213PS  constants<>+512(SB), Y2, Y3
-	VFMADD213PS  constants<>+544(SB), Y2, Y3
+	VMOVUPS      constants<>+544(SB), Y3
 	VFMADD213PS  constants<>+576(SB), Y2, Y3
 	VFMADD213PS  constants<>+608(SB), Y2, Y3
 	VFMADD213PS  constants<>+640(SB), Y2, Y3
 	VFMADD213PS  constants<>+672(SB), Y2, Y3
+	VFMADD213PS  constants<>+704(SB), Y2, Y3
+	VFMADD213PS  constants<>+736(SB), Y2, Y3
+	VFMADD213PS  constants<>+768(SB), Y2, Y3
 	VMULPS       Y3, Y2, Y2
 	VPSRAD       $0x17, Y1, Y1
 	VCVTDQ2PS    Y1, Y1
-	VBROADCASTSS constants<>+704(SB), Y3
+	VBROADCASTSS constants<>+800(SB), Y3
 	VFMADD231PS  Y3, Y1, Y2
-	VBROADCASTSS constants<>+736(SB), Y1
+	VBROADCASTSS constants<>+832(SB), Y1
 	VSUBPS       Y0, Y0, Y0
 	VFMADD213PS  Y0, Y1, Y2
 	VMOVUPS      Y2, (AX)(BX*4)
@@ -3869,28 +3926,28 @@ done4:
 	VPBROADCASTD X0, Y0
 	VPCMPGTD     lanes<>+0(SB), Y0, Y0
 	VMASKMOVPS   (CX)(BX*4), Y0, Y1
-	VMOVUPS      constants<>+384(SB), Y2
+	VMOVUPS      constants<>+480(SB), Y2
 	VPSUBD       Y2, Y1, Y2
-	VMOVUPS      constants<>+416(SB), Y3
+	VMOVUPS      constants<>+512(SB), Y3
 	VPAND        Y3, Y2, Y3
-	VMOVUPS      constants<>+384(SB), Y4
+	VMOVUPS      constants<>+480(SB), Y4
 	VPADDD       Y4, Y3, Y3
-	VBROADCASTSS constants<>+192(SB), Y4
+	VBROADCASTSS constants<>+96(SB), Y4
 	VSUBPS       Y4, Y3, Y3
-	VMOVUPS      constants<>+448(SB), Y4
-	VFMADD213PS  constants<>+480(SB), Y3, Y4
-	VFMADD213PS  constants<>+512(SB), Y3, Y4
-	VFMADD213PS  constants<>+544(SB), Y3, Y4
+	VMOVUPS      constants<>+544(SB), Y4
 	VFMADD213PS  constants<>+576(SB), Y3, Y4
 	VFMADD213PS  constants<>+608(SB), Y3, Y4
 	VFMADD213PS  constants<>+640(SB), Y3, Y4
 	VFMADD213PS  constants<>+672(SB), Y3, Y4
+	VFMADD213PS  constants<>+704(SB), Y3, Y4
+	VFMADD213PS  constants<>+736(SB), Y3, Y4
+	VFMADD213PS  constants<>+768(SB), Y3, Y4
 	VMULPS       Y4, Y3, Y3
 	VPSRAD       $0x17, Y2, Y2
 	VCVTDQ2PS    Y2, Y2
-	VBROADCASTSS constants<>+704(SB), Y4
+	VBROADCASTSS constants<>+800(SB), Y4
 	VFMADD231PS  Y4, Y2, Y3
-	VBROADCASTSS constants<>+736(SB), Y2
+	VBROADCASTSS constants<>+832(SB), Y2
 	VSUBPS       Y1, Y1, Y1
 	VFMADD213PS  Y1, Y2, Y3
 	VMASKMOVPS   Y3, Y0, (AX)(BX*4)
@@ -3902,7 +3959,7 @@ done5:
 // func inverseRootAVX2(dst []float32, x []float32)
 // Requires: AVX, AVX2
 TEXT ·inverseRootAVX2(SB), NOSPLIT, $0-48
-	VBROADCASTSS constants<>+192(SB), Y0
+	VBROADCASTSS constants<>+96(SB), Y0
 	MOVQ         dst_base+0(FP), AX
 	MOVQ         x_base+24(FP), CX
 	MOVQ         dst_len+8(FP), DX
@@ -3964,10 +4021,10 @@ done5:
 // func siluAVX2(dst []float32, x []float32)
 // Requires: AVX, AVX2, FMA3
 TEXT ·siluAVX2(SB), NOSPLIT, $0-48
-	VBROADCASTSS constants<>+480(SB), Y0
-	VBROADCASTSS constants<>+512(SB), Y1
+	VBROADCASTSS constants<>+864(SB), Y0
+	VBROADCASTSS constants<>+896(SB), Y1
 	VBROADCASTSS constants<>+224(SB), Y2
-	VBROADCASTSS constants<>+544(SB), Y3
+	VBROADCASTSS constants<>+928(SB), Y3
 	VBROADCASTSS constants<>+288(SB), Y4
 	VBROADCASTSS constants<>+96(SB), Y5
 	MOVQ         dst_base+0(FP), AX
@@ -4075,10 +4132,10 @@ done5:
 // func siluSlopeAVX2(dst []float32, slope []float32, x []float32)
 // Requires: AVX, AVX2, FMA3
 TEXT ·siluSlopeAVX2(SB), NOSPLIT, $0-72
-	VBROADCASTSS constants<>+480(SB), Y0
-	VBROADCASTSS constants<>+512(SB), Y1
+	VBROADCASTSS constants<>+864(SB), Y0
+	VBROADCASTSS constants<>+896(SB), Y1
 	VBROADCASTSS constants<>+224(SB), Y2
-	VBROADCASTSS constants<>+544(SB), Y3
+	VBROADCASTSS constants<>+928(SB), Y3
 	VBROADCASTSS constants<>+288(SB), Y4
 	VBROADCASTSS constants<>+96(SB), Y5
 	MOVQ         dst_base+0(FP), AX
@@ -4203,13 +4260,13 @@ done5:
 // func tanhAVX2(dst []float32, x []float32)
 // Requires: AVX, AVX2, FMA3
 TEXT ·tanhAVX2(SB), NOSPLIT, $0-48
-	VBROADCASTSS constants<>+576(SB), Y0
-	VBROADCASTSS constants<>+608(SB), Y1
+	VBROADCASTSS constants<>+960(SB), Y0
+	VBROADCASTSS constants<>+992(SB), Y1
 	VBROADCASTSS constants<>+224(SB), Y2
 	VBROADCASTSS constants<>+256(SB), Y3
 	VBROADCASTSS constants<>+288(SB), Y4
 	VBROADCASTSS constants<>+96(SB), Y5
-	VBROADCASTSS constants<>+640(SB), Y6
+	VBROADCASTSS constants<>+1024(SB), Y6
 	MOVQ         dst_base+0(FP), AX
 	MOVQ         x_base+24(FP), CX
 	MOVQ         dst_len+8(FP), DX
@@ -4361,7 +4418,7 @@ loop4:
 	VMOVUPS      32(SI)(BX*4), Y8
 	VSUBPS       Y3, Y7, Y7
 	VSUBPS       Y4, Y8, Y8
-	VBROADCASTSS constants<>+672(SB), Y9
+	VBROADCASTSS constants<>+1056(SB), Y9
 	VCMPPS       $0x05, Y9, Y7, Y10
 	VCMPPS       $0x05, Y9, Y8, Y9
 	VMOVUPS      Y0, Y11
@@ -4439,7 +4496,7 @@ loop8:
 loop9:
 	VMOVUPS      (SI)(BX*4), Y5
 	VSUBPS       Y3, Y5, Y5
-	VBROADCASTSS constants<>+672(SB), Y6
+	VBROADCASTSS constants<>+1056(SB), Y6
 	VCMPPS       $0x05, Y6, Y5, Y6
 	VMOVUPS      Y0, Y7
 	VFMADD231PS  Y1, Y5, Y7
@@ -4500,7 +4557,7 @@ loop12:
 loop13:
 	VMASKMOVPS   (DX)(BX*4), Y3, Y6
 	VSUBPS       Y4, Y6, Y6
-	VBROADCASTSS constants<>+672(SB), Y7
+	VBROADCASTSS constants<>+1056(SB), Y7
 	VCMPPS       $0x05, Y7, Y6, Y7
 	VMOVUPS      Y0, Y8
 	VFMADD231PS  Y1, Y6, Y8
@@ -5014,7 +5071,7 @@ done29:
 // Requires: AVX, AVX2
 TEXT ·allFiniteAVX2(SB), NOSPLIT, $0-25
 	MOVQ    x_base+0(FP), AX
-	VMOVUPS constants<>+704(SB), Y0
+	VMOVUPS constants<>+1088(SB), Y0
 	VMOVUPS constants<>+0(SB), Y1
 	MOVQ    x_len+8(FP), CX
 	MOVQ    $+0, DX
@@ -5058,7 +5115,7 @@ done4:
 	VPMAXSD      Y0, Y1, Y1
 
 done5:
-	VMOVUPS   constants<>+736(SB), Y0
+	VMOVUPS   constants<>+1120(SB), Y0
 	VPADDD    Y0, Y1, Y0
 	VMOVMSKPS Y0, AX
 	TESTL     AX, AX
@@ -5090,7 +5147,7 @@ loop1:
 	VBROADCASTSS 4(AX), Y4
 	VFMADD231PS  Y0, Y4, Y3
 	VFMADD231PS  Y1, Y4, Y2
-	VMOVUPS      constants<>+704(SB), Y4
+	VMOVUPS      constants<>+1088(SB), Y4
 	VPAND        Y4, Y3, Y5
 	VPAND        Y4, Y2, Y4
 	VBROADCASTSS constants<>+32(SB), Y6
@@ -5152,7 +5209,7 @@ loop3:
 	VMULPS       (BX)(R9*4), Y1, Y1
 	VBROADCASTSS 4(AX), Y2
 	VFMADD231PS  Y0, Y2, Y1
-	VMOVUPS      constants<>+704(SB), Y2
+	VMOVUPS      constants<>+1088(SB), Y2
 	VPAND        Y2, Y1, Y2
 	VBROADCASTSS constants<>+32(SB), Y3
 	VCMPPS       $0x05, Y3, Y2, Y2
@@ -5197,7 +5254,7 @@ done4:
 	VMULPS       Y3, Y2, Y2
 	VBROADCASTSS 4(AX), Y3
 	VFMADD231PS  Y1, Y3, Y2
-	VMOVUPS      constants<>+704(SB), Y3
+	VMOVUPS      constants<>+1088(SB), Y3
 	VPAND        Y3, Y2, Y3
 	VBROADCASTSS constants<>+32(SB), Y4
 	VCMPPS       $0x05, Y4, Y3, Y3
@@ -5248,10 +5305,10 @@ loop1:
 	VBROADCASTSS 8(AX), Y2
 	VBROADCASTSS 12(AX), Y3
 	VMOVUPS      Y0, Y4
-	VMOVUPS      constants<>+768(SB), Y5
+	VMOVUPS      constants<>+1152(SB), Y5
 	VPADDD       Y5, Y0, Y0
 	VMOVUPS      Y0, Y5
-	VMOVUPS      constants<>+768(SB), Y6
+	VMOVUPS      constants<>+1152(SB), Y6
 	VPADDD       Y6, Y0, Y0
 	VBROADCASTSS 16(AX), Y6
 	VBROADCASTSS 20(AX), Y7
@@ -5259,12 +5316,12 @@ loop1:
 	VPXOR        Y7, Y3, Y3
 	VPUNPCKLDQ   Y4, Y4, Y8
 	VPUNPCKLDQ   Y5, Y5, Y9
-	VPMULUDQ     constants<>+800(SB), Y8, Y8
-	VPMULUDQ     constants<>+800(SB), Y9, Y9
+	VPMULUDQ     constants<>+1184(SB), Y8, Y8
+	VPMULUDQ     constants<>+1184(SB), Y9, Y9
 	VPUNPCKHDQ   Y4, Y4, Y4
 	VPUNPCKHDQ   Y5, Y5, Y5
-	VPMULUDQ     constants<>+800(SB), Y4, Y4
-	VPMULUDQ     constants<>+800(SB), Y5, Y5
+	VPMULUDQ     constants<>+1184(SB), Y4, Y4
+	VPMULUDQ     constants<>+1184(SB), Y5, Y5
 	VSHUFPS      $0xdd, Y4, Y8, Y10
 	VSHUFPS      $0xdd, Y5, Y9, Y11
 	VSHUFPS      $0x88, Y4, Y8, Y4
@@ -5272,52 +5329,52 @@ loop1:
 	VPXOR        Y10, Y3, Y8
 	VPXOR        Y11, Y3, Y3
 	VPUNPCKLDQ   Y2, Y2, Y9
-	VPMULUDQ     constants<>+832(SB), Y9, Y9
+	VPMULUDQ     constants<>+1216(SB), Y9, Y9
 	VPUNPCKHDQ   Y2, Y2, Y2
-	VPMULUDQ     constants<>+832(SB), Y2, Y2
+	VPMULUDQ     constants<>+1216(SB), Y2, Y2
 	VSHUFPS      $0xdd, Y2, Y9, Y10
 	VSHUFPS      $0x88, Y2, Y9, Y2
 	VPXOR        Y10, Y1, Y1
-	VPADDD       constants<>+864(SB), Y6, Y6
-	VPADDD       constants<>+896(SB), Y7, Y7
+	VPADDD       constants<>+1248(SB), Y6, Y6
+	VPADDD       constants<>+1280(SB), Y7, Y7
 	VPXOR        Y6, Y2, Y2
 	VPXOR        Y7, Y4, Y4
 	VPXOR        Y7, Y5, Y5
 	VPUNPCKLDQ   Y1, Y1, Y9
-	VPMULUDQ     constants<>+800(SB), Y9, Y9
+	VPMULUDQ     constants<>+1184(SB), Y9, Y9
 	VPUNPCKHDQ   Y1, Y1, Y1
-	VPMULUDQ     constants<>+800(SB), Y1, Y1
+	VPMULUDQ     constants<>+1184(SB), Y1, Y1
 	VSHUFPS      $0xdd, Y1, Y9, Y10
 	VSHUFPS      $0x88, Y1, Y9, Y1
 	VPXOR        Y10, Y4, Y4
 	VPXOR        Y10, Y5, Y5
 	VPUNPCKLDQ   Y8, Y8, Y9
 	VPUNPCKLDQ   Y3, Y3, Y10
-	VPMULUDQ     constants<>+832(SB), Y9, Y9
-	VPMULUDQ     constants<>+832(SB), Y10, Y10
+	VPMULUDQ     constants<>+1216(SB), Y9, Y9
+	VPMULUDQ     constants<>+1216(SB), Y10, Y10
 	VPUNPCKHDQ   Y8, Y8, Y8
 	VPUNPCKHDQ   Y3, Y3, Y3
-	VPMULUDQ     constants<>+832(SB), Y8, Y8
-	VPMULUDQ     constants<>+832(SB), Y3, Y3
+	VPMULUDQ     constants<>+1216(SB), Y8, Y8
+	VPMULUDQ     constants<>+1216(SB), Y3, Y3
 	VSHUFPS      $0xdd, Y8, Y9, Y11
 	VSHUFPS      $0xdd, Y3, Y10, Y12
 	VSHUFPS      $0x88, Y8, Y9, Y8
 	VSHUFPS      $0x88, Y3, Y10, Y3
 	VPXOR        Y11, Y2, Y9
 	VPXOR        Y12, Y2, Y2
-	VPADDD       constants<>+864(SB), Y6, Y6
-	VPADDD       constants<>+896(SB), Y7, Y7
+	VPADDD       constants<>+1248(SB), Y6, Y6
+	VPADDD       constants<>+1280(SB), Y7, Y7
 	VPXOR        Y6, Y8, Y8
 	VPXOR        Y6, Y3, Y3
 	VPXOR        Y7, Y1, Y1
 	VPUNPCKLDQ   Y9, Y9, Y10
 	VPUNPCKLDQ   Y2, Y2, Y11
-	VPMULUDQ     constants<>+800(SB), Y10, Y10
-	VPMULUDQ     constants<>+800(SB), Y11, Y11
+	VPMULUDQ     constants<>+1184(SB), Y10, Y10
+	VPMULUDQ     constants<>+1184(SB), Y11, Y11
 	VPUNPCKHDQ   Y9, Y9, Y9
 	VPUNPCKHDQ   Y2, Y2, Y2
-	VPMULUDQ     constants<>+800(SB), Y9, Y9
-	VPMULUDQ     constants<>+800(SB), Y2, Y2
+	VPMULUDQ     constants<>+1184(SB), Y9, Y9
+	VPMULUDQ     constants<>+1184(SB), Y2, Y2
 	VSHUFPS      $0xdd, Y9, Y10, Y12
 	VSHUFPS      $0xdd, Y2, Y11, Y13
 	VSHUFPS      $0x88, Y9, Y10, Y9
@@ -5326,32 +5383,32 @@ loop1:
 	VPXOR        Y13, Y1, Y1
 	VPUNPCKLDQ   Y4, Y4, Y11
 	VPUNPCKLDQ   Y5, Y5, Y12
-	VPMULUDQ     constants<>+832(SB), Y11, Y11
-	VPMULUDQ     constants<>+832(SB), Y12, Y12
+	VPMULUDQ     constants<>+1216(SB), Y11, Y11
+	VPMULUDQ     constants<>+1216(SB), Y12, Y12
 	VPUNPCKHDQ   Y4, Y4, Y4
 	VPUNPCKHDQ   Y5, Y5, Y5
-	VPMULUDQ     constants<>+832(SB), Y4, Y4
-	VPMULUDQ     constants<>+832(SB), Y5, Y5
+	VPMULUDQ     constants<>+1216(SB), Y4, Y4
+	VPMULUDQ     constants<>+1216(SB), Y5, Y5
 	VSHUFPS      $0xdd, Y4, Y11, Y13
 	VSHUFPS      $0xdd, Y5, Y12, Y14
 	VSHUFPS      $0x88, Y4, Y11, Y4
 	VSHUFPS      $0x88, Y5, Y12, Y5
 	VPXOR        Y13, Y8, Y8
 	VPXOR        Y14, Y3, Y3
-	VPADDD       constants<>+864(SB), Y6, Y6
-	VPADDD       constants<>+896(SB), Y7, Y7
+	VPADDD       constants<>+1248(SB), Y6, Y6
+	VPADDD       constants<>+1280(SB), Y7, Y7
 	VPXOR        Y6, Y4, Y4
 	VPXOR        Y6, Y5, Y5
 	VPXOR        Y7, Y9, Y9
 	VPXOR        Y7, Y2, Y2
 	VPUNPCKLDQ   Y8, Y8, Y11
 	VPUNPCKLDQ   Y3, Y3, Y12
-	VPMULUDQ     constants<>+800(SB), Y11, Y11
-	VPMULUDQ     constants<>+800(SB), Y12, Y12
+	VPMULUDQ     constants<>+1184(SB), Y11, Y11
+	VPMULUDQ     constants<>+1184(SB), Y12, Y12
 	VPUNPCKHDQ   Y8, Y8, Y8
 	VPUNPCKHDQ   Y3, Y3, Y3
-	VPMULUDQ     constants<>+800(SB), Y8, Y8
-	VPMULUDQ     constants<>+800(SB), Y3, Y3
+	VPMULUDQ     constants<>+1184(SB), Y8, Y8
+	VPMULUDQ     constants<>+1184(SB), Y3, Y3
 	VSHUFPS      $0xdd, Y8, Y11, Y13
 	VSHUFPS      $0xdd, Y3, Y12, Y14
 	VSHUFPS      $0x88, Y8, Y11, Y8
@@ -5360,32 +5417,32 @@ loop1:
 	VPXOR        Y14, Y2, Y2
 	VPUNPCKLDQ   Y10, Y10, Y11
 	VPUNPCKLDQ   Y1, Y1, Y12
-	VPMULUDQ     constants<>+832(SB), Y11, Y11
-	VPMULUDQ     constants<>+832(SB), Y12, Y12
+	VPMULUDQ     constants<>+1216(SB), Y11, Y11
+	VPMULUDQ     constants<>+1216(SB), Y12, Y12
 	VPUNPCKHDQ   Y10, Y10, Y10
 	VPUNPCKHDQ   Y1, Y1, Y1
-	VPMULUDQ     constants<>+832(SB), Y10, Y10
-	VPMULUDQ     constants<>+832(SB), Y1, Y1
+	VPMULUDQ     constants<>+1216(SB), Y10, Y10
+	VPMULUDQ     constants<>+1216(SB), Y1, Y1
 	VSHUFPS      $0xdd, Y10, Y11, Y13
 	VSHUFPS      $0xdd, Y1, Y12, Y14
 	VSHUFPS      $0x88, Y10, Y11, Y10
 	VSHUFPS      $0x88, Y1, Y12, Y1
 	VPXOR        Y13, Y4, Y4
 	VPXOR        Y14, Y5, Y5
-	VPADDD       constants<>+864(SB), Y6, Y6
-	VPADDD       constants<>+896(SB), Y7, Y7
+	VPADDD       constants<>+1248(SB), Y6, Y6
+	VPADDD       constants<>+1280(SB), Y7, Y7
 	VPXOR        Y6, Y10, Y10
 	VPXOR        Y6, Y1, Y1
 	VPXOR        Y7, Y8, Y8
 	VPXOR        Y7, Y3, Y3
 	VPUNPCKLDQ   Y4, Y4, Y11
 	VPUNPCKLDQ   Y5, Y5, Y12
-	VPMULUDQ     constants<>+800(SB), Y11, Y11
-	VPMULUDQ     constants<>+800(SB), Y12, Y12
+	VPMULUDQ     constants<>+1184(SB), Y11, Y11
+	VPMULUDQ     constants<>+1184(SB), Y12, Y12
 	VPUNPCKHDQ   Y4, Y4, Y4
 	VPUNPCKHDQ   Y5, Y5, Y5
-	VPMULUDQ     constants<>+800(SB), Y4, Y4
-	VPMULUDQ     constants<>+800(SB), Y5, Y5
+	VPMULUDQ     constants<>+1184(SB), Y4, Y4
+	VPMULUDQ     constants<>+1184(SB), Y5, Y5
 	VSHUFPS      $0xdd, Y4, Y11, Y13
 	VSHUFPS      $0xdd, Y5, Y12, Y14
 	VSHUFPS      $0x88, Y4, Y11, Y4
@@ -5394,32 +5451,32 @@ loop1:
 	VPXOR        Y14, Y3, Y3
 	VPUNPCKLDQ   Y9, Y9, Y11
 	VPUNPCKLDQ   Y2, Y2, Y12
-	VPMULUDQ     constants<>+832(SB), Y11, Y11
-	VPMULUDQ     constants<>+832(SB), Y12, Y12
+	VPMULUDQ     constants<>+1216(SB), Y11, Y11
+	VPMULUDQ     constants<>+1216(SB), Y12, Y12
 	VPUNPCKHDQ   Y9, Y9, Y9
 	VPUNPCKHDQ   Y2, Y2, Y2
-	VPMULUDQ     constants<>+832(SB), Y9, Y9
-	VPMULUDQ     constants<>+832(SB), Y2, Y2
+	VPMULUDQ     constants<>+1216(SB), Y9, Y9
+	VPMULUDQ     constants<>+1216(SB), Y2, Y2
 	VSHUFPS      $0xdd, Y9, Y11, Y13
 	VSHUFPS      $0xdd, Y2, Y12, Y14
 	VSHUFPS      $0x88, Y9, Y11, Y9
 	VSHUFPS      $0x88, Y2, Y12, Y2
 	VPXOR        Y13, Y10, Y10
 	VPXOR        Y14, Y1, Y1
-	VPADDD       constants<>+864(SB), Y6, Y6
-	VPADDD       constants<>+896(SB), Y7, Y7
+	VPADDD       constants<>+1248(SB), Y6, Y6
+	VPADDD       constants<>+1280(SB), Y7, Y7
 	VPXOR        Y6, Y9, Y9
 	VPXOR        Y6, Y2, Y2
 	VPXOR        Y7, Y4, Y4
 	VPXOR        Y7, Y5, Y5
 	VPUNPCKLDQ   Y10, Y10, Y11
 	VPUNPCKLDQ   Y1, Y1, Y12
-	VPMULUDQ     constants<>+800(SB), Y11, Y11
-	VPMULUDQ     constants<>+800(SB), Y12, Y12
+	VPMULUDQ     constants<>+1184(SB), Y11, Y11
+	VPMULUDQ     constants<>+1184(SB), Y12, Y12
 	VPUNPCKHDQ   Y10, Y10, Y10
 	VPUNPCKHDQ   Y1, Y1, Y1
-	VPMULUDQ     constants<>+800(SB), Y10, Y10
-	VPMULUDQ     constants<>+800(SB), Y1, Y1
+	VPMULUDQ     constants<>+1184(SB), Y10, Y10
+	VPMULUDQ     constants<>+1184(SB), Y1, Y1
 	VSHUFPS      $0xdd, Y10, Y11, Y13
 	VSHUFPS      $0xdd, Y1, Y12, Y14
 	VSHUFPS      $0x88, Y10, Y11, Y10
@@ -5428,32 +5485,32 @@ loop1:
 	VPXOR        Y14, Y5, Y5
 	VPUNPCKLDQ   Y8, Y8, Y11
 	VPUNPCKLDQ   Y3, Y3, Y12
-	VPMULUDQ     constants<>+832(SB), Y11, Y11
-	VPMULUDQ     constants<>+832(SB), Y12, Y12
+	VPMULUDQ     constants<>+1216(SB), Y11, Y11
+	VPMULUDQ     constants<>+1216(SB), Y12, Y12
 	VPUNPCKHDQ   Y8, Y8, Y8
 	VPUNPCKHDQ   Y3, Y3, Y3
-	VPMULUDQ     constants<>+832(SB), Y8, Y8
-	VPMULUDQ     constants<>+832(SB), Y3, Y3
+	VPMULUDQ     constants<>+1216(SB), Y8, Y8
+	VPMULUDQ     constants<>+1216(SB), Y3, Y3
 	VSHUFPS      $0xdd, Y8, Y11, Y13
 	VSHUFPS      $0xdd, Y3, Y12, Y14
 	VSHUFPS      $0x88, Y8, Y11, Y8
 	VSHUFPS      $0x88, Y3, Y12, Y3
 	VPXOR        Y13, Y9, Y9
 	VPXOR        Y14, Y2, Y2
-	VPADDD       constants<>+864(SB), Y6, Y6
-	VPADDD       constants<>+896(SB), Y7, Y7
+	VPADDD       constants<>+1248(SB), Y6, Y6
+	VPADDD       constants<>+1280(SB), Y7, Y7
 	VPXOR        Y6, Y8, Y8
 	VPXOR        Y6, Y3, Y3
 	VPXOR        Y7, Y10, Y10
 	VPXOR        Y7, Y1, Y1
 	VPUNPCKLDQ   Y9, Y9, Y11
 	VPUNPCKLDQ   Y2, Y2, Y12
-	VPMULUDQ     constants<>+800(SB), Y11, Y11
-	VPMULUDQ     constants<>+800(SB), Y12, Y12
+	VPMULUDQ     constants<>+1184(SB), Y11, Y11
+	VPMULUDQ     constants<>+1184(SB), Y12, Y12
 	VPUNPCKHDQ   Y9, Y9, Y9
 	VPUNPCKHDQ   Y2, Y2, Y2
-	VPMULUDQ     constants<>+800(SB), Y9, Y9
-	VPMULUDQ     constants<>+800(SB), Y2, Y2
+	VPMULUDQ     constants<>+1184(SB), Y9, Y9
+	VPMULUDQ     constants<>+1184(SB), Y2, Y2
 	VSHUFPS      $0xdd, Y9, Y11, Y13
 	VSHUFPS      $0xdd, Y2, Y12, Y14
 	VSHUFPS      $0x88, Y9, Y11, Y9
@@ -5462,32 +5519,32 @@ loop1:
 	VPXOR        Y14, Y1, Y1
 	VPUNPCKLDQ   Y4, Y4, Y11
 	VPUNPCKLDQ   Y5, Y5, Y12
-	VPMULUDQ     constants<>+832(SB), Y11, Y11
-	VPMULUDQ     constants<>+832(SB), Y12, Y12
+	VPMULUDQ     constants<>+1216(SB), Y11, Y11
+	VPMULUDQ     constants<>+1216(SB), Y12, Y12
 	VPUNPCKHDQ   Y4, Y4, Y4
 	VPUNPCKHDQ   Y5, Y5, Y5
-	VPMULUDQ     constants<>+832(SB), Y4, Y4
-	VPMULUDQ     constants<>+832(SB), Y5, Y5
+	VPMULUDQ     constants<>+1216(SB), Y4, Y4
+	VPMULUDQ     constants<>+1216(SB), Y5, Y5
 	VSHUFPS      $0xdd, Y4, Y11, Y13
 	VSHUFPS      $0xdd, Y5, Y12, Y14
 	VSHUFPS      $0x88, Y4, Y11, Y4
 	VSHUFPS      $0x88, Y5, Y12, Y5
 	VPXOR        Y13, Y8, Y8
 	VPXOR        Y14, Y3, Y3
-	VPADDD       constants<>+864(SB), Y6, Y6
-	VPADDD       constants<>+896(SB), Y7, Y7
+	VPADDD       constants<>+1248(SB), Y6, Y6
+	VPADDD       constants<>+1280(SB), Y7, Y7
 	VPXOR        Y6, Y4, Y4
 	VPXOR        Y6, Y5, Y5
 	VPXOR        Y7, Y9, Y9
 	VPXOR        Y7, Y2, Y2
 	VPUNPCKLDQ   Y8, Y8, Y11
 	VPUNPCKLDQ   Y3, Y3, Y12
-	VPMULUDQ     constants<>+800(SB), Y11, Y11
-	VPMULUDQ     constants<>+800(SB), Y12, Y12
+	VPMULUDQ     constants<>+1184(SB), Y11, Y11
+	VPMULUDQ     constants<>+1184(SB), Y12, Y12
 	VPUNPCKHDQ   Y8, Y8, Y8
 	VPUNPCKHDQ   Y3, Y3, Y3
-	VPMULUDQ     constants<>+800(SB), Y8, Y8
-	VPMULUDQ     constants<>+800(SB), Y3, Y3
+	VPMULUDQ     constants<>+1184(SB), Y8, Y8
+	VPMULUDQ     constants<>+1184(SB), Y3, Y3
 	VSHUFPS      $0xdd, Y8, Y11, Y13
 	VSHUFPS      $0xdd, Y3, Y12, Y14
 	VSHUFPS      $0x88, Y8, Y11, Y8
@@ -5496,32 +5553,32 @@ loop1:
 	VPXOR        Y14, Y2, Y2
 	VPUNPCKLDQ   Y10, Y10, Y11
 	VPUNPCKLDQ   Y1, Y1, Y12
-	VPMULUDQ     constants<>+832(SB), Y11, Y11
-	VPMULUDQ     constants<>+832(SB), Y12, Y12
+	VPMULUDQ     constants<>+1216(SB), Y11, Y11
+	VPMULUDQ     constants<>+1216(SB), Y12, Y12
 	VPUNPCKHDQ   Y10, Y10, Y10
 	VPUNPCKHDQ   Y1, Y1, Y1
-	VPMULUDQ     constants<>+832(SB), Y10, Y10
-	VPMULUDQ     constants<>+832(SB), Y1, Y1
+	VPMULUDQ     constants<>+1216(SB), Y10, Y10
+	VPMULUDQ     constants<>+1216(SB), Y1, Y1
 	VSHUFPS      $0xdd, Y10, Y11, Y13
 	VSHUFPS      $0xdd, Y1, Y12, Y14
 	VSHUFPS      $0x88, Y10, Y11, Y10
 	VSHUFPS      $0x88, Y1, Y12, Y1
 	VPXOR        Y13, Y4, Y4
 	VPXOR        Y14, Y5, Y5
-	VPADDD       constants<>+864(SB), Y6, Y6
-	VPADDD       constants<>+896(SB), Y7, Y7
+	VPADDD       constants<>+1248(SB), Y6, Y6
+	VPADDD       constants<>+1280(SB), Y7, Y7
 	VPXOR        Y6, Y10, Y10
 	VPXOR        Y6, Y1, Y1
 	VPXOR        Y7, Y8, Y8
 	VPXOR        Y7, Y3, Y3
 	VPUNPCKLDQ   Y4, Y4, Y11
 	VPUNPCKLDQ   Y5, Y5, Y12
-	VPMULUDQ     constants<>+800(SB), Y11, Y11
-	VPMULUDQ     constants<>+800(SB), Y12, Y12
+	VPMULUDQ     constants<>+1184(SB), Y11, Y11
+	VPMULUDQ     constants<>+1184(SB), Y12, Y12
 	VPUNPCKHDQ   Y4, Y4, Y4
 	VPUNPCKHDQ   Y5, Y5, Y5
-	VPMULUDQ     constants<>+800(SB), Y4, Y4
-	VPMULUDQ     constants<>+800(SB), Y5, Y5
+	VPMULUDQ     constants<>+1184(SB), Y4, Y4
+	VPMULUDQ     constants<>+1184(SB), Y5, Y5
 	VSHUFPS      $0xdd, Y4, Y11, Y13
 	VSHUFPS      $0xdd, Y5, Y12, Y14
 	VSHUFPS      $0x88, Y4, Y11, Y4
@@ -5530,32 +5587,32 @@ loop1:
 	VPXOR        Y14, Y3, Y3
 	VPUNPCKLDQ   Y9, Y9, Y11
 	VPUNPCKLDQ   Y2, Y2, Y12
-	VPMULUDQ     constants<>+832(SB), Y11, Y11
-	VPMULUDQ     constants<>+832(SB), Y12, Y12
+	VPMULUDQ     constants<>+1216(SB), Y11, Y11
+	VPMULUDQ     constants<>+1216(SB), Y12, Y12
 	VPUNPCKHDQ   Y9, Y9, Y9
 	VPUNPCKHDQ   Y2, Y2, Y2
-	VPMULUDQ     constants<>+832(SB), Y9, Y9
-	VPMULUDQ     constants<>+832(SB), Y2, Y2
+	VPMULUDQ     constants<>+1216(SB), Y9, Y9
+	VPMULUDQ     constants<>+1216(SB), Y2, Y2
 	VSHUFPS      $0xdd, Y9, Y11, Y13
 	VSHUFPS      $0xdd, Y2, Y12, Y14
 	VSHUFPS      $0x88, Y9, Y11, Y9
 	VSHUFPS      $0x88, Y2, Y12, Y2
 	VPXOR        Y13, Y10, Y10
 	VPXOR        Y14, Y1, Y1
-	VPADDD       constants<>+864(SB), Y6, Y6
-	VPADDD       constants<>+896(SB), Y7, Y7
+	VPADDD       constants<>+1248(SB), Y6, Y6
+	VPADDD       constants<>+1280(SB), Y7, Y7
 	VPXOR        Y6, Y9, Y9
 	VPXOR        Y6, Y2, Y2
 	VPXOR        Y7, Y4, Y4
 	VPXOR        Y7, Y5, Y5
 	VPUNPCKLDQ   Y10, Y10, Y11
 	VPUNPCKLDQ   Y1, Y1, Y12
-	VPMULUDQ     constants<>+800(SB), Y11, Y11
-	VPMULUDQ     constants<>+800(SB), Y12, Y12
+	VPMULUDQ     constants<>+1184(SB), Y11, Y11
+	VPMULUDQ     constants<>+1184(SB), Y12, Y12
 	VPUNPCKHDQ   Y10, Y10, Y10
 	VPUNPCKHDQ   Y1, Y1, Y1
-	VPMULUDQ     constants<>+800(SB), Y10, Y10
-	VPMULUDQ     constants<>+800(SB), Y1, Y1
+	VPMULUDQ     constants<>+1184(SB), Y10, Y10
+	VPMULUDQ     constants<>+1184(SB), Y1, Y1
 	VSHUFPS      $0xdd, Y10, Y11, Y13
 	VSHUFPS      $0xdd, Y1, Y12, Y14
 	VSHUFPS      $0x88, Y10, Y11, Y10
@@ -5564,20 +5621,20 @@ loop1:
 	VPXOR        Y14, Y5, Y5
 	VPUNPCKLDQ   Y8, Y8, Y11
 	VPUNPCKLDQ   Y3, Y3, Y12
-	VPMULUDQ     constants<>+832(SB), Y11, Y11
-	VPMULUDQ     constants<>+832(SB), Y12, Y12
+	VPMULUDQ     constants<>+1216(SB), Y11, Y11
+	VPMULUDQ     constants<>+1216(SB), Y12, Y12
 	VPUNPCKHDQ   Y8, Y8, Y8
 	VPUNPCKHDQ   Y3, Y3, Y3
-	VPMULUDQ     constants<>+832(SB), Y8, Y8
-	VPMULUDQ     constants<>+832(SB), Y3, Y3
+	VPMULUDQ     constants<>+1216(SB), Y8, Y8
+	VPMULUDQ     constants<>+1216(SB), Y3, Y3
 	VSHUFPS      $0xdd, Y8, Y11, Y13
 	VSHUFPS      $0xdd, Y3, Y12, Y14
 	VSHUFPS      $0x88, Y8, Y11, Y8
 	VSHUFPS      $0x88, Y3, Y12, Y3
 	VPXOR        Y13, Y9, Y9
 	VPXOR        Y14, Y2, Y2
-	VPADDD       constants<>+864(SB), Y6, Y6
-	VPADDD       constants<>+896(SB), Y7, Y7
+	VPADDD       constants<>+1248(SB), Y6, Y6
+	VPADDD       constants<>+1280(SB), Y7, Y7
 	VMOVUPS      Y9, (CX)
 	VMOVUPS      Y2, 32(CX)
 	VMOVUPS      Y8, 64(CX)
@@ -5614,7 +5671,7 @@ loop1:
 	VPSRLD       $0x08, Y1, Y1
 	VPSRLD       $0x08, Y2, Y2
 	VPSRLD       $0x08, Y3, Y3
-	VMOVUPS      constants<>+928(SB), Y4
+	VMOVUPS      constants<>+1312(SB), Y4
 	VPOR         Y4, Y0, Y0
 	VPOR         Y4, Y1, Y1
 	VPOR         Y4, Y2, Y2
@@ -5623,7 +5680,7 @@ loop1:
 	VCVTDQ2PS    Y1, Y1
 	VCVTDQ2PS    Y2, Y2
 	VCVTDQ2PS    Y3, Y3
-	VBROADCASTSS constants<>+960(SB), Y4
+	VBROADCASTSS constants<>+1344(SB), Y4
 	VMULPS       Y4, Y0, Y0
 	VMULPS       Y4, Y1, Y1
 	VMULPS       Y4, Y2, Y2
@@ -5644,10 +5701,10 @@ done2:
 loop3:
 	VMOVUPS      (CX)(BX*4), Y0
 	VPSRLD       $0x08, Y0, Y0
-	VMOVUPS      constants<>+928(SB), Y1
+	VMOVUPS      constants<>+1312(SB), Y1
 	VPOR         Y1, Y0, Y0
 	VCVTDQ2PS    Y0, Y0
-	VBROADCASTSS constants<>+960(SB), Y1
+	VBROADCASTSS constants<>+1344(SB), Y1
 	VMULPS       Y1, Y0, Y0
 	VMOVUPS      Y0, (AX)(BX*4)
 	ADDQ         $+8, BX
@@ -5663,10 +5720,10 @@ done4:
 	VPCMPGTD     lanes<>+0(SB), Y0, Y0
 	VMASKMOVPS   (CX)(BX*4), Y0, Y1
 	VPSRLD       $0x08, Y1, Y1
-	VMOVUPS      constants<>+928(SB), Y2
+	VMOVUPS      constants<>+1312(SB), Y2
 	VPOR         Y2, Y1, Y1
 	VCVTDQ2PS    Y1, Y1
-	VBROADCASTSS constants<>+960(SB), Y2
+	VBROADCASTSS constants<>+1344(SB), Y2
 	VMULPS       Y2, Y1, Y1
 	VMASKMOVPS   Y1, Y0, (AX)(BX*4)
 
@@ -5696,23 +5753,23 @@ loop1:
 	VCVTDQ2PS    Y1, Y1
 	VCVTDQ2PS    Y2, Y2
 	VCVTDQ2PS    Y3, Y3
-	VBROADCASTSS constants<>+992(SB), Y4
-	VBROADCASTSS constants<>+1024(SB), Y5
+	VBROADCASTSS constants<>+1376(SB), Y4
+	VBROADCASTSS constants<>+1408(SB), Y5
 	VFMADD213PS  Y5, Y4, Y0
 	VFMADD213PS  Y5, Y4, Y1
 	VFMADD213PS  Y5, Y4, Y2
 	VFMADD213PS  Y5, Y4, Y3
-	VMOVUPS      constants<>+1056(SB), Y4
+	VMOVUPS      constants<>+480(SB), Y4
 	VPSUBD       Y4, Y0, Y0
 	VPSUBD       Y4, Y1, Y1
 	VPSUBD       Y4, Y2, Y2
 	VPSUBD       Y4, Y3, Y3
-	VMOVUPS      constants<>+1088(SB), Y4
+	VMOVUPS      constants<>+512(SB), Y4
 	VPAND        Y4, Y0, Y5
 	VPAND        Y4, Y1, Y6
 	VPAND        Y4, Y2, Y7
 	VPAND        Y4, Y3, Y4
-	VMOVUPS      constants<>+1056(SB), Y8
+	VMOVUPS      constants<>+480(SB), Y8
 	VPADDD       Y8, Y5, Y5
 	VPADDD       Y8, Y6, Y6
 	VPADDD       Y8, Y7, Y7
@@ -5722,16 +5779,11 @@ loop1:
 	VSUBPS       Y8, Y6, Y6
 	VSUBPS       Y8, Y7, Y7
 	VSUBPS       Y8, Y4, Y4
-	VBROADCASTSS constants<>+1120(SB), Y8
+	VBROADCASTSS constants<>+544(SB), Y8
 	VMOVUPS      Y8, Y9
 	VMOVUPS      Y8, Y10
 	VMOVUPS      Y8, Y11
 	VMOVUPS      Y8, Y8
-	VBROADCASTSS constants<>+1152(SB), Y12
-	VFMADD213PS  Y12, Y5, Y9
-	VFMADD213PS  Y12, Y6, Y10
-	VFMADD213PS  Y12, Y7, Y11
-	VFMADD213PS  Y12, Y4, Y8
 	VBROADCASTSS constants<>+576(SB), Y12
 	VFMADD213PS  Y12, Y5, Y9
 	VFMADD213PS  Y12, Y6, Y10
@@ -5752,12 +5804,17 @@ loop1:
 	VFMADD213PS  Y12, Y6, Y10
 	VFMADD213PS  Y12, Y7, Y11
 	VFMADD213PS  Y12, Y4, Y8
-	VBROADCASTSS constants<>+1312(SB), Y12
+	VBROADCASTSS constants<>+704(SB), Y12
 	VFMADD213PS  Y12, Y5, Y9
 	VFMADD213PS  Y12, Y6, Y10
 	VFMADD213PS  Y12, Y7, Y11
 	VFMADD213PS  Y12, Y4, Y8
-	VBROADCASTSS constants<>+1344(SB), Y12
+	VBROADCASTSS constants<>+736(SB), Y12
+	VFMADD213PS  Y12, Y5, Y9
+	VFMADD213PS  Y12, Y6, Y10
+	VFMADD213PS  Y12, Y7, Y11
+	VFMADD213PS  Y12, Y4, Y8
+	VBROADCASTSS constants<>+768(SB), Y12
 	VFMADD213PS  Y12, Y5, Y9
 	VFMADD213PS  Y12, Y6, Y10
 	VFMADD213PS  Y12, Y7, Y11
@@ -5774,7 +5831,7 @@ loop1:
 	VCVTDQ2PS    Y1, Y1
 	VCVTDQ2PS    Y2, Y2
 	VCVTDQ2PS    Y3, Y3
-	VBROADCASTSS constants<>+1376(SB), Y8
+	VBROADCASTSS constants<>+800(SB), Y8
 	VFMADD231PS  Y8, Y0, Y5
 	VFMADD231PS  Y8, Y1, Y6
 	VFMADD231PS  Y8, Y2, Y7
@@ -5787,7 +5844,7 @@ loop1:
 	VCVTDQ2PS    160(CX), Y5
 	VCVTDQ2PS    192(CX), Y6
 	VCVTDQ2PS    224(CX), Y7
-	VBROADCASTSS constants<>+992(SB), Y8
+	VBROADCASTSS constants<>+1376(SB), Y8
 	VMULPS       Y8, Y4, Y4
 	VMULPS       Y8, Y5, Y5
 	VMULPS       Y8, Y6, Y6
@@ -5796,16 +5853,11 @@ loop1:
 	VMULPS       Y5, Y5, Y5
 	VMULPS       Y6, Y6, Y6
 	VMULPS       Y7, Y7, Y7
-	VBROADCASTSS constants<>+1408(SB), Y8
+	VBROADCASTSS constants<>+1440(SB), Y8
 	VMOVUPS      Y8, Y9
 	VMOVUPS      Y8, Y10
 	VMOVUPS      Y8, Y11
 	VMOVUPS      Y8, Y8
-	VBROADCASTSS constants<>+1440(SB), Y12
-	VFMADD213PS  Y12, Y4, Y9
-	VFMADD213PS  Y12, Y5, Y10
-	VFMADD213PS  Y12, Y6, Y11
-	VFMADD213PS  Y12, Y7, Y8
 	VBROADCASTSS constants<>+1472(SB), Y12
 	VFMADD213PS  Y12, Y4, Y9
 	VFMADD213PS  Y12, Y5, Y10
@@ -5817,6 +5869,11 @@ loop1:
 	VFMADD213PS  Y12, Y6, Y11
 	VFMADD213PS  Y12, Y7, Y8
 	VBROADCASTSS constants<>+1536(SB), Y12
+	VFMADD213PS  Y12, Y4, Y9
+	VFMADD213PS  Y12, Y5, Y10
+	VFMADD213PS  Y12, Y6, Y11
+	VFMADD213PS  Y12, Y7, Y8
+	VBROADCASTSS constants<>+1568(SB), Y12
 	VFMADD213PS  Y12, Y4, Y9
 	VFMADD213PS  Y12, Y5, Y10
 	VFMADD213PS  Y12, Y6, Y11
@@ -5841,16 +5898,11 @@ loop1:
 	VPXOR        Y9, Y8, Y8
 	VMULPS       Y8, Y3, Y8
 	VMOVUPS      Y8, 96(AX)
-	VBROADCASTSS constants<>+1568(SB), Y8
+	VBROADCASTSS constants<>+1600(SB), Y8
 	VMOVUPS      Y8, Y9
 	VMOVUPS      Y8, Y10
 	VMOVUPS      Y8, Y11
 	VMOVUPS      Y8, Y8
-	VBROADCASTSS constants<>+1600(SB), Y12
-	VFMADD213PS  Y12, Y4, Y9
-	VFMADD213PS  Y12, Y5, Y10
-	VFMADD213PS  Y12, Y6, Y11
-	VFMADD213PS  Y12, Y7, Y8
 	VBROADCASTSS constants<>+1632(SB), Y12
 	VFMADD213PS  Y12, Y4, Y9
 	VFMADD213PS  Y12, Y5, Y10
@@ -5866,11 +5918,16 @@ loop1:
 	VFMADD213PS  Y12, Y5, Y10
 	VFMADD213PS  Y12, Y6, Y11
 	VFMADD213PS  Y12, Y7, Y8
+	VBROADCASTSS constants<>+1728(SB), Y12
+	VFMADD213PS  Y12, Y4, Y9
+	VFMADD213PS  Y12, Y5, Y10
+	VFMADD213PS  Y12, Y6, Y11
+	VFMADD213PS  Y12, Y7, Y8
 	VCVTDQ2PS    128(CX), Y4
 	VCVTDQ2PS    160(CX), Y5
 	VCVTDQ2PS    192(CX), Y6
 	VCVTDQ2PS    224(CX), Y7
-	VBROADCASTSS constants<>+992(SB), Y12
+	VBROADCASTSS constants<>+1376(SB), Y12
 	VMULPS       Y12, Y4, Y4
 	VMULPS       Y12, Y5, Y5
 	VMULPS       Y12, Y6, Y6
@@ -6430,163 +6487,167 @@ DATA constants<>+448(SB)/8, $0x3f7ffffb3f7ffffb
 DATA constants<>+456(SB)/8, $0x3f7ffffb3f7ffffb
 DATA constants<>+464(SB)/8, $0x3f7ffffb3f7ffffb
 DATA constants<>+472(SB)/8, $0x3f7ffffb3f7ffffb
-DATA constants<>+480(SB)/8, $0xc1f00000c1f00000
-DATA constants<>+488(SB)/8, $0xc1f00000c1f00000
-DATA constants<>+496(SB)/8, $0xc1f00000c1f00000
-DATA constants<>+504(SB)/8, $0xc1f00000c1f00000
-DATA constants<>+512(SB)/8, $0x41f0000041f00000
-DATA constants<>+520(SB)/8, $0x41f0000041f00000
-DATA constants<>+528(SB)/8, $0x41f0000041f00000
-DATA constants<>+536(SB)/8, $0x41f0000041f00000
-DATA constants<>+544(SB)/8, $0xbfb8aa3bbfb8aa3b
-DATA constants<>+552(SB)/8, $0xbfb8aa3bbfb8aa3b
-DATA constants<>+560(SB)/8, $0xbfb8aa3bbfb8aa3b
-DATA constants<>+568(SB)/8, $0xbfb8aa3bbfb8aa3b
-DATA constants<>+576(SB)/8, $0xc1a00000c1a00000
-DATA constants<>+584(SB)/8, $0xc1a00000c1a00000
-DATA constants<>+592(SB)/8, $0xc1a00000c1a00000
-DATA constants<>+600(SB)/8, $0xc1a00000c1a00000
-DATA constants<>+608(SB)/8, $0x41a0000041a00000
-DATA constants<>+616(SB)/8, $0x41a0000041a00000
-DATA constants<>+624(SB)/8, $0x41a0000041a00000
-DATA constants<>+632(SB)/8, $0x41a0000041a00000
-DATA constants<>+640(SB)/8, $0x4000000040000000
-DATA constants<>+648(SB)/8, $0x4000000040000000
-DATA constants<>+656(SB)/8, $0x4000000040000000
-DATA constants<>+664(SB)/8, $0x4000000040000000
-DATA constants<>+672(SB)/8, $0xc2200000c2200000
-DATA constants<>+680(SB)/8, $0xc2200000c2200000
-DATA constants<>+688(SB)/8, $0xc2200000c2200000
-DATA constants<>+696(SB)/8, $0xc2200000c2200000
-DATA constants<>+704(SB)/8, $0x7fffffff7fffffff
-DATA constants<>+712(SB)/8, $0x7fffffff7fffffff
-DATA constants<>+720(SB)/8, $0x7fffffff7fffffff
-DATA constants<>+728(SB)/8, $0x7fffffff7fffffff
-DATA constants<>+736(SB)/8, $0x0080000000800000
-DATA constants<>+744(SB)/8, $0x0080000000800000
-DATA constants<>+752(SB)/8, $0x0080000000800000
-DATA constants<>+760(SB)/8, $0x0080000000800000
-DATA constants<>+768(SB)/8, $0x0000000800000008
-DATA constants<>+776(SB)/8, $0x0000000800000008
-DATA constants<>+784(SB)/8, $0x0000000800000008
-DATA constants<>+792(SB)/8, $0x0000000800000008
-DATA constants<>+800(SB)/8, $0xd2511f53d2511f53
-DATA constants<>+808(SB)/8, $0xd2511f53d2511f53
-DATA constants<>+816(SB)/8, $0xd2511f53d2511f53
-DATA constants<>+824(SB)/8, $0xd2511f53d2511f53
-DATA constants<>+832(SB)/8, $0xcd9e8d57cd9e8d57
-DATA constants<>+840(SB)/8, $0xcd9e8d57cd9e8d57
-DATA constants<>+848(SB)/8, $0xcd9e8d57cd9e8d57
-DATA constants<>+856(SB)/8, $0xcd9e8d57cd9e8d57
-DATA constants<>+864(SB)/8, $0x9e3779b99e3779b9
-DATA constants<>+872(SB)/8, $0x9e3779b99e3779b9
-DATA constants<>+880(SB)/8, $0x9e3779b99e3779b9
-DATA constants<>+888(SB)/8, $0x9e3779b99e3779b9
-DATA constants<>+896(SB)/8, $0xbb67ae85bb67ae85
-DATA constants<>+904(SB)/8, $0xbb67ae85bb67ae85
-DATA constants<>+912(SB)/8, $0xbb67ae85bb67ae85
-DATA constants<>+920(SB)/8, $0xbb67ae85bb67ae85
-DATA constants<>+928(SB)/8, $0x0000000100000001
-DATA constants<>+936(SB)/8, $0x0000000100000001
-DATA constants<>+944(SB)/8, $0x0000000100000001
-DATA constants<>+952(SB)/8, $0x0000000100000001
-DATA constants<>+960(SB)/8, $0x3380000033800000
-DATA constants<>+968(SB)/8, $0x3380000033800000
-DATA constants<>+976(SB)/8, $0x3380000033800000
-DATA constants<>+984(SB)/8, $0x3380000033800000
-DATA constants<>+992(SB)/8, $0x3000000030000000
-DATA constants<>+1000(SB)/8, $0x3000000030000000
-DATA constants<>+1008(SB)/8, $0x3000000030000000
-DATA constants<>+1016(SB)/8, $0x3000000030000000
-DATA constants<>+1024(SB)/8, $0x2f8000002f800000
-DATA constants<>+1032(SB)/8, $0x2f8000002f800000
-DATA constants<>+1040(SB)/8, $0x2f8000002f800000
-DATA constants<>+1048(SB)/8, $0x2f8000002f800000
-DATA constants<>+1056(SB)/8, $0x3f3504f33f3504f3
-DATA constants<>+1064(SB)/8, $0x3f3504f33f3504f3
-DATA constants<>+1072(SB)/8, $0x3f3504f33f3504f3
-DATA constants<>+1080(SB)/8, $0x3f3504f33f3504f3
-DATA constants<>+1088(SB)/8, $0x007fffff007fffff
-DATA constants<>+1096(SB)/8, $0x007fffff007fffff
-DATA constants<>+1104(SB)/8, $0x007fffff007fffff
-DATA constants<>+1112(SB)/8, $0x007fffff007fffff
-DATA constants<>+1120(SB)/8, $0x3e548e503e548e50
-DATA constants<>+1128(SB)/8, $0x3e548e503e548e50
-DATA constants<>+1136(SB)/8, $0x3e548e503e548e50
-DATA constants<>+1144(SB)/8, $0x3e548e503e548e50
-DATA constants<>+1152(SB)/8, $0xbea74d76bea74d76
-DATA constants<>+1160(SB)/8, $0xbea74d76bea74d76
-DATA constants<>+1168(SB)/8, $0xbea74d76bea74d76
-DATA constants<>+1176(SB)/8, $0xbea74d76bea74d76
-DATA constants<>+1184(SB)/8, $0x3eb041593eb04159
-DATA constants<>+1192(SB)/8, $0x3eb041593eb04159
-DATA constants<>+1200(SB)/8, $0x3eb041593eb04159
-DATA constants<>+1208(SB)/8, $0x3eb041593eb04159
-DATA constants<>+1216(SB)/8, $0xbecb9d55becb9d55
-DATA constants<>+1224(SB)/8, $0xbecb9d55becb9d55
-DATA constants<>+1232(SB)/8, $0xbecb9d55becb9d55
-DATA constants<>+1240(SB)/8, $0xbecb9d55becb9d55
-DATA constants<>+1248(SB)/8, $0x3effb5723effb572
-DATA constants<>+1256(SB)/8, $0x3effb5723effb572
-DATA constants<>+1264(SB)/8, $0x3effb5723effb572
-DATA constants<>+1272(SB)/8, $0x3effb5723effb572
-DATA constants<>+1280(SB)/8, $0xbf2aada6bf2aada6
-DATA constants<>+1288(SB)/8, $0xbf2aada6bf2aada6
-DATA constants<>+1296(SB)/8, $0xbf2aada6bf2aada6
-DATA constants<>+1304(SB)/8, $0xbf2aada6bf2aada6
-DATA constants<>+1312(SB)/8, $0x3f80003a3f80003a
-DATA constants<>+1320(SB)/8, $0x3f80003a3f80003a
-DATA constants<>+1328(SB)/8, $0x3f80003a3f80003a
-DATA constants<>+1336(SB)/8, $0x3f80003a3f80003a
-DATA constants<>+1344(SB)/8, $0xbfffffffbfffffff
-DATA constants<>+1352(SB)/8, $0xbfffffffbfffffff
-DATA constants<>+1360(SB)/8, $0xbfffffffbfffffff
-DATA constants<>+1368(SB)/8, $0xbfffffffbfffffff
-DATA constants<>+1376(SB)/8, $0xbfb17218bfb17218
-DATA constants<>+1384(SB)/8, $0xbfb17218bfb17218
-DATA constants<>+1392(SB)/8, $0xbfb17218bfb17218
-DATA constants<>+1400(SB)/8, $0xbfb17218bfb17218
-DATA constants<>+1408(SB)/8, $0x3a60f8333a60f833
-DATA constants<>+1416(SB)/8, $0x3a60f8333a60f833
-DATA constants<>+1424(SB)/8, $0x3a60f8333a60f833
-DATA constants<>+1432(SB)/8, $0x3a60f8333a60f833
-DATA constants<>+1440(SB)/8, $0xbcaa7b0dbcaa7b0d
-DATA constants<>+1448(SB)/8, $0xbcaa7b0dbcaa7b0d
-DATA constants<>+1456(SB)/8, $0xbcaa7b0dbcaa7b0d
-DATA constants<>+1464(SB)/8, $0xbcaa7b0dbcaa7b0d
-DATA constants<>+1472(SB)/8, $0x3e81de833e81de83
-DATA constants<>+1480(SB)/8, $0x3e81de833e81de83
-DATA constants<>+1488(SB)/8, $0x3e81de833e81de83
-DATA constants<>+1496(SB)/8, $0x3e81de833e81de83
-DATA constants<>+1504(SB)/8, $0xbf9de9d3bf9de9d3
-DATA constants<>+1512(SB)/8, $0xbf9de9d3bf9de9d3
-DATA constants<>+1520(SB)/8, $0xbf9de9d3bf9de9d3
-DATA constants<>+1528(SB)/8, $0xbf9de9d3bf9de9d3
-DATA constants<>+1536(SB)/8, $0x3f7fffff3f7fffff
-DATA constants<>+1544(SB)/8, $0x3f7fffff3f7fffff
-DATA constants<>+1552(SB)/8, $0x3f7fffff3f7fffff
-DATA constants<>+1560(SB)/8, $0x3f7fffff3f7fffff
-DATA constants<>+1568(SB)/8, $0x391f0be5391f0be5
-DATA constants<>+1576(SB)/8, $0x391f0be5391f0be5
-DATA constants<>+1584(SB)/8, $0x391f0be5391f0be5
-DATA constants<>+1592(SB)/8, $0x391f0be5391f0be5
-DATA constants<>+1600(SB)/8, $0xbb9929adbb9929ad
-DATA constants<>+1608(SB)/8, $0xbb9929adbb9929ad
-DATA constants<>+1616(SB)/8, $0xbb9929adbb9929ad
-DATA constants<>+1624(SB)/8, $0xbb9929adbb9929ad
-DATA constants<>+1632(SB)/8, $0x3da334793da33479
-DATA constants<>+1640(SB)/8, $0x3da334793da33479
-DATA constants<>+1648(SB)/8, $0x3da334793da33479
-DATA constants<>+1656(SB)/8, $0x3da334793da33479
-DATA constants<>+1664(SB)/8, $0xbf255de2bf255de2
-DATA constants<>+1672(SB)/8, $0xbf255de2bf255de2
-DATA constants<>+1680(SB)/8, $0xbf255de2bf255de2
-DATA constants<>+1688(SB)/8, $0xbf255de2bf255de2
-DATA constants<>+1696(SB)/8, $0x3fc90fdb3fc90fdb
-DATA constants<>+1704(SB)/8, $0x3fc90fdb3fc90fdb
-DATA constants<>+1712(SB)/8, $0x3fc90fdb3fc90fdb
-DATA constants<>+1720(SB)/8, $0x3fc90fdb3fc90fdb
-GLOBL constants<>(SB), RODATA|NOPTR, $1728
+DATA constants<>+480(SB)/8, $0x3f3504f33f3504f3
+DATA constants<>+488(SB)/8, $0x3f3504f33f3504f3
+DATA constants<>+496(SB)/8, $0x3f3504f33f3504f3
+DATA constants<>+504(SB)/8, $0x3f3504f33f3504f3
+DATA constants<>+512(SB)/8, $0x007fffff007fffff
+DATA constants<>+520(SB)/8, $0x007fffff007fffff
+DATA constants<>+528(SB)/8, $0x007fffff007fffff
+DATA constants<>+536(SB)/8, $0x007fffff007fffff
+DATA constants<>+544(SB)/8, $0x3e548e503e548e50
+DATA constants<>+552(SB)/8, $0x3e548e503e548e50
+DATA constants<>+560(SB)/8, $0x3e548e503e548e50
+DATA constants<>+568(SB)/8, $0x3e548e503e548e50
+DATA constants<>+576(SB)/8, $0xbea74d76bea74d76
+DATA constants<>+584(SB)/8, $0xbea74d76bea74d76
+DATA constants<>+592(SB)/8, $0xbea74d76bea74d76
+DATA constants<>+600(SB)/8, $0xbea74d76bea74d76
+DATA constants<>+608(SB)/8, $0x3eb041593eb04159
+DATA constants<>+616(SB)/8, $0x3eb041593eb04159
+DATA constants<>+624(SB)/8, $0x3eb041593eb04159
+DATA constants<>+632(SB)/8, $0x3eb041593eb04159
+DATA constants<>+640(SB)/8, $0xbecb9d55becb9d55
+DATA constants<>+648(SB)/8, $0xbecb9d55becb9d55
+DATA constants<>+656(SB)/8, $0xbecb9d55becb9d55
+DATA constants<>+664(SB)/8, $0xbecb9d55becb9d55
+DATA constants<>+672(SB)/8, $0x3effb5723effb572
+DATA constants<>+680(SB)/8, $0x3effb5723effb572
+DATA constants<>+688(SB)/8, $0x3effb5723effb572
+DATA constants<>+696(SB)/8, $0x3effb5723effb572
+DATA constants<>+704(SB)/8, $0xbf2aada6bf2aada6
+DATA constants<>+712(SB)/8, $0xbf2aada6bf2aada6
+DATA constants<>+720(SB)/8, $0xbf2aada6bf2aada6
+DATA constants<>+728(SB)/8, $0xbf2aada6bf2aada6
+DATA constants<>+736(SB)/8, $0x3f80003a3f80003a
+DATA constants<>+744(SB)/8, $0x3f80003a3f80003a
+DATA constants<>+752(SB)/8, $0x3f80003a3f80003a
+DATA constants<>+760(SB)/8, $0x3f80003a3f80003a
+DATA constants<>+768(SB)/8, $0xbfffffffbfffffff
+DATA constants<>+776(SB)/8, $0xbfffffffbfffffff
+DATA constants<>+784(SB)/8, $0xbfffffffbfffffff
+DATA constants<>+792(SB)/8, $0xbfffffffbfffffff
+DATA constants<>+800(SB)/8, $0xbfb17218bfb17218
+DATA constants<>+808(SB)/8, $0xbfb17218bfb17218
+DATA constants<>+816(SB)/8, $0xbfb17218bfb17218
+DATA constants<>+824(SB)/8, $0xbfb17218bfb17218
+DATA constants<>+832(SB)/8, $0xbf000000bf000000
+DATA constants<>+840(SB)/8, $0xbf000000bf000000
+DATA constants<>+848(SB)/8, $0xbf000000bf000000
+DATA constants<>+856(SB)/8, $0xbf000000bf000000
+DATA constants<>+864(SB)/8, $0xc1f00000c1f00000
+DATA constants<>+872(SB)/8, $0xc1f00000c1f00000
+DATA constants<>+880(SB)/8, $0xc1f00000c1f00000
+DATA constants<>+888(SB)/8, $0xc1f00000c1f00000
+DATA constants<>+896(SB)/8, $0x41f0000041f00000
+DATA constants<>+904(SB)/8, $0x41f0000041f00000
+DATA constants<>+912(SB)/8, $0x41f0000041f00000
+DATA constants<>+920(SB)/8, $0x41f0000041f00000
+DATA constants<>+928(SB)/8, $0xbfb8aa3bbfb8aa3b
+DATA constants<>+936(SB)/8, $0xbfb8aa3bbfb8aa3b
+DATA constants<>+944(SB)/8, $0xbfb8aa3bbfb8aa3b
+DATA constants<>+952(SB)/8, $0xbfb8aa3bbfb8aa3b
+DATA constants<>+960(SB)/8, $0xc1a00000c1a00000
+DATA constants<>+968(SB)/8, $0xc1a00000c1a00000
+DATA constants<>+976(SB)/8, $0xc1a00000c1a00000
+DATA constants<>+984(SB)/8, $0xc1a00000c1a00000
+DATA constants<>+992(SB)/8, $0x41a0000041a00000
+DATA constants<>+1000(SB)/8, $0x41a0000041a00000
+DATA constants<>+1008(SB)/8, $0x41a0000041a00000
+DATA constants<>+1016(SB)/8, $0x41a0000041a00000
+DATA constants<>+1024(SB)/8, $0x4000000040000000
+DATA constants<>+1032(SB)/8, $0x4000000040000000
+DATA constants<>+1040(SB)/8, $0x4000000040000000
+DATA constants<>+1048(SB)/8, $0x4000000040000000
+DATA constants<>+1056(SB)/8, $0xc2200000c2200000
+DATA constants<>+1064(SB)/8, $0xc2200000c2200000
+DATA constants<>+1072(SB)/8, $0xc2200000c2200000
+DATA constants<>+1080(SB)/8, $0xc2200000c2200000
+DATA constants<>+1088(SB)/8, $0x7fffffff7fffffff
+DATA constants<>+1096(SB)/8, $0x7fffffff7fffffff
+DATA constants<>+1104(SB)/8, $0x7fffffff7fffffff
+DATA constants<>+1112(SB)/8, $0x7fffffff7fffffff
+DATA constants<>+1120(SB)/8, $0x0080000000800000
+DATA constants<>+1128(SB)/8, $0x0080000000800000
+DATA constants<>+1136(SB)/8, $0x0080000000800000
+DATA constants<>+1144(SB)/8, $0x0080000000800000
+DATA constants<>+1152(SB)/8, $0x0000000800000008
+DATA constants<>+1160(SB)/8, $0x0000000800000008
+DATA constants<>+1168(SB)/8, $0x0000000800000008
+DATA constants<>+1176(SB)/8, $0x0000000800000008
+DATA constants<>+1184(SB)/8, $0xd2511f53d2511f53
+DATA constants<>+1192(SB)/8, $0xd2511f53d2511f53
+DATA constants<>+1200(SB)/8, $0xd2511f53d2511f53
+DATA constants<>+1208(SB)/8, $0xd2511f53d2511f53
+DATA constants<>+1216(SB)/8, $0xcd9e8d57cd9e8d57
+DATA constants<>+1224(SB)/8, $0xcd9e8d57cd9e8d57
+DATA constants<>+1232(SB)/8, $0xcd9e8d57cd9e8d57
+DATA constants<>+1240(SB)/8, $0xcd9e8d57cd9e8d57
+DATA constants<>+1248(SB)/8, $0x9e3779b99e3779b9
+DATA constants<>+1256(SB)/8, $0x9e3779b99e3779b9
+DATA constants<>+1264(SB)/8, $0x9e3779b99e3779b9
+DATA constants<>+1272(SB)/8, $0x9e3779b99e3779b9
+DATA constants<>+1280(SB)/8, $0xbb67ae85bb67ae85
+DATA constants<>+1288(SB)/8, $0xbb67ae85bb67ae85
+DATA constants<>+1296(SB)/8, $0xbb67ae85bb67ae85
+DATA constants<>+1304(SB)/8, $0xbb67ae85bb67ae85
+DATA constants<>+1312(SB)/8, $0x0000000100000001
+DATA constants<>+1320(SB)/8, $0x0000000100000001
+DATA constants<>+1328(SB)/8, $0x0000000100000001
+DATA constants<>+1336(SB)/8, $0x0000000100000001
+DATA constants<>+1344(SB)/8, $0x3380000033800000
+DATA constants<>+1352(SB)/8, $0x3380000033800000
+DATA constants<>+1360(SB)/8, $0x3380000033800000
+DATA constants<>+1368(SB)/8, $0x3380000033800000
+DATA constants<>+1376(SB)/8, $0x3000000030000000
+DATA constants<>+1384(SB)/8, $0x3000000030000000
+DATA constants<>+1392(SB)/8, $0x3000000030000000
+DATA constants<>+1400(SB)/8, $0x3000000030000000
+DATA constants<>+1408(SB)/8, $0x2f8000002f800000
+DATA constants<>+1416(SB)/8, $0x2f8000002f800000
+DATA constants<>+1424(SB)/8, $0x2f8000002f800000
+DATA constants<>+1432(SB)/8, $0x2f8000002f800000
+DATA constants<>+1440(SB)/8, $0x3a60f8333a60f833
+DATA constants<>+1448(SB)/8, $0x3a60f8333a60f833
+DATA constants<>+1456(SB)/8, $0x3a60f8333a60f833
+DATA constants<>+1464(SB)/8, $0x3a60f8333a60f833
+DATA constants<>+1472(SB)/8, $0xbcaa7b0dbcaa7b0d
+DATA constants<>+1480(SB)/8, $0xbcaa7b0dbcaa7b0d
+DATA constants<>+1488(SB)/8, $0xbcaa7b0dbcaa7b0d
+DATA constants<>+1496(SB)/8, $0xbcaa7b0dbcaa7b0d
+DATA constants<>+1504(SB)/8, $0x3e81de833e81de83
+DATA constants<>+1512(SB)/8, $0x3e81de833e81de83
+DATA constants<>+1520(SB)/8, $0x3e81de833e81de83
+DATA constants<>+1528(SB)/8, $0x3e81de833e81de83
+DATA constants<>+1536(SB)/8, $0xbf9de9d3bf9de9d3
+DATA constants<>+1544(SB)/8, $0xbf9de9d3bf9de9d3
+DATA constants<>+1552(SB)/8, $0xbf9de9d3bf9de9d3
+DATA constants<>+1560(SB)/8, $0xbf9de9d3bf9de9d3
+DATA constants<>+1568(SB)/8, $0x3f7fffff3f7fffff
+DATA constants<>+1576(SB)/8, $0x3f7fffff3f7fffff
+DATA constants<>+1584(SB)/8, $0x3f7fffff3f7fffff
+DATA constants<>+1592(SB)/8, $0x3f7fffff3f7fffff
+DATA constants<>+1600(SB)/8, $0x391f0be5391f0be5
+DATA constants<>+1608(SB)/8, $0x391f0be5391f0be5
+DATA constants<>+1616(SB)/8, $0x391f0be5391f0be5
+DATA constants<>+1624(SB)/8, $0x391f0be5391f0be5
+DATA constants<>+1632(SB)/8, $0xbb9929adbb9929ad
+DATA constants<>+1640(SB)/8, $0xbb9929adbb9929ad
+DATA constants<>+1648(SB)/8, $0xbb9929adbb9929ad
+DATA constants<>+1656(SB)/8, $0xbb9929adbb9929ad
+DATA constants<>+1664(SB)/8, $0x3da334793da33479
+DATA constants<>+1672(SB)/8, $0x3da334793da33479
+DATA constants<>+1680(SB)/8, $0x3da334793da33479
+DATA constants<>+1688(SB)/8, $0x3da334793da33479
+DATA constants<>+1696(SB)/8, $0xbf255de2bf255de2
+DATA constants<>+1704(SB)/8, $0xbf255de2bf255de2
+DATA constants<>+1712(SB)/8, $0xbf255de2bf255de2
+DATA constants<>+1720(SB)/8, $0xbf255de2bf255de2
+DATA constants<>+1728(SB)/8, $0x3fc90fdb3fc90fdb
+DATA constants<>+1736(SB)/8, $0x3fc90fdb3fc90fdb
+DATA constants<>+1744(SB)/8, $0x3fc90fdb3fc90fdb
+DATA constants<>+1752(SB)/8, $0x3fc90fdb3fc90fdb
+GLOBL constants<>(SB), RODATA|NOPTR, $1760
 
 DATA lanes<>+0(SB)/4, $0x00000000
 DATA lanes<>+4(SB)/4, $0x00000001

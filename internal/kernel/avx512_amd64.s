@@ -5420,6 +5420,99 @@ done2:
 	VZEROUPPER
 	RET
 
+// func spinInt16AVX512(n int) (done int)
+// Requires: AVX, AVX512BW, AVX512F
+TEXT ·spinInt16AVX512(SB), NOSPLIT, $0-16
+	MOVQ         n+0(FP), AX
+	MOVQ         $+0, CX
+	VBROADCASTSS constants<>+0(SB), Z0
+	VMOVUPS      Z0, Z1
+	VMOVUPS      Z0, Z2
+	VMOVUPS      Z0, Z3
+	VMOVUPS      Z0, Z4
+	VMOVUPS      Z0, Z5
+	VMOVUPS      Z0, Z6
+	VMOVUPS      Z0, Z7
+	VMOVUPS      Z0, Z8
+	VMOVUPS      Z0, Z9
+	VMOVUPS      Z0, Z10
+	VMOVUPS      Z0, Z11
+	VMOVUPS      Z0, Z12
+	VMOVUPS      Z0, Z13
+	VMOVUPS      Z0, Z14
+	VMOVUPS      Z0, Z15
+	VMOVUPS      Z0, Z16
+	VMOVUPS      Z0, Z17
+	VMOVUPS      Z0, Z18
+	VMOVUPS      Z0, Z19
+	VMOVUPS      Z0, Z20
+	VMOVUPS      Z0, Z21
+	VMOVUPS      Z0, Z22
+	VMOVUPS      Z0, Z23
+	VMOVUPS      Z0, Z24
+	ADDQ         $+767, AX
+	CMPQ         AX, $+768
+	JLT          done2
+
+loop1:
+	VPMADDWD Z0, Z0, Z25
+	VPMADDWD Z0, Z0, Z26
+	VPMADDWD Z0, Z0, Z27
+	VPMADDWD Z0, Z0, Z28
+	VPADDD   Z25, Z1, Z1
+	VPADDD   Z26, Z2, Z2
+	VPADDD   Z27, Z3, Z3
+	VPADDD   Z28, Z4, Z4
+	VPMADDWD Z0, Z0, Z25
+	VPMADDWD Z0, Z0, Z26
+	VPMADDWD Z0, Z0, Z27
+	VPMADDWD Z0, Z0, Z28
+	VPADDD   Z25, Z5, Z5
+	VPADDD   Z26, Z6, Z6
+	VPADDD   Z27, Z7, Z7
+	VPADDD   Z28, Z8, Z8
+	VPMADDWD Z0, Z0, Z25
+	VPMADDWD Z0, Z0, Z26
+	VPMADDWD Z0, Z0, Z27
+	VPMADDWD Z0, Z0, Z28
+	VPADDD   Z25, Z9, Z9
+	VPADDD   Z26, Z10, Z10
+	VPADDD   Z27, Z11, Z11
+	VPADDD   Z28, Z12, Z12
+	VPMADDWD Z0, Z0, Z25
+	VPMADDWD Z0, Z0, Z26
+	VPMADDWD Z0, Z0, Z27
+	VPMADDWD Z0, Z0, Z28
+	VPADDD   Z25, Z13, Z13
+	VPADDD   Z26, Z14, Z14
+	VPADDD   Z27, Z15, Z15
+	VPADDD   Z28, Z16, Z16
+	VPMADDWD Z0, Z0, Z25
+	VPMADDWD Z0, Z0, Z26
+	VPMADDWD Z0, Z0, Z27
+	VPMADDWD Z0, Z0, Z28
+	VPADDD   Z25, Z17, Z17
+	VPADDD   Z26, Z18, Z18
+	VPADDD   Z27, Z19, Z19
+	VPADDD   Z28, Z20, Z20
+	VPMADDWD Z0, Z0, Z25
+	VPMADDWD Z0, Z0, Z26
+	VPMADDWD Z0, Z0, Z27
+	VPMADDWD Z0, Z0, Z28
+	VPADDD   Z25, Z21, Z21
+	VPADDD   Z26, Z22, Z22
+	VPADDD   Z27, Z23, Z23
+	VPADDD   Z28, Z24, Z24
+	ADDQ     $+768, CX
+	SUBQ     $+768, AX
+	CMPQ     AX, $+768
+	JGE      loop1
+
+done2:
+	MOVQ CX, done+8(FP)
+	VZEROUPPER
+	RET
+
 // func transposeAVX512(dst []float32, src []float32, rows int, cols int, dstStride int, srcStride int)
 // Requires: AVX
 TEXT ·transposeAVX512(SB), NOSPLIT, $0-80
@@ -5701,46 +5794,31 @@ loop1:
 	VMOVUPS      64(CX)(BX*4), Z1
 	VMOVUPS      128(CX)(BX*4), Z2
 	VMOVUPS      192(CX)(BX*4), Z3
-	VMOVUPS      constants<>+768(SB), Z4
+	VMOVUPS      constants<>+960(SB), Z4
 	VPSUBD       Z4, Z0, Z5
 	VPSUBD       Z4, Z1, Z6
 	VPSUBD       Z4, Z2, Z7
 	VPSUBD       Z4, Z3, Z4
-	VMOVUPS      constants<>+832(SB), Z8
+	VMOVUPS      constants<>+1024(SB), Z8
 	VPANDD       Z8, Z5, Z9
 	VPANDD       Z8, Z6, Z10
 	VPANDD       Z8, Z7, Z11
 	VPANDD       Z8, Z4, Z8
-	VMOVUPS      constants<>+768(SB), Z12
+	VMOVUPS      constants<>+960(SB), Z12
 	VPADDD       Z12, Z9, Z9
 	VPADDD       Z12, Z10, Z10
 	VPADDD       Z12, Z11, Z11
 	VPADDD       Z12, Z8, Z8
-	VBROADCASTSS constants<>+384(SB), Z12
+	VBROADCASTSS constants<>+192(SB), Z12
 	VSUBPS       Z12, Z9, Z9
 	VSUBPS       Z12, Z10, Z10
 	VSUBPS       Z12, Z11, Z11
 	VSUBPS       Z12, Z8, Z8
-	VBROADCASTSS constants<>+896(SB), Z12
+	VBROADCASTSS constants<>+1088(SB), Z12
 	VMOVUPS      Z12, Z13
 	VMOVUPS      Z12, Z14
 	VMOVUPS      Z12, Z15
 	VMOVUPS      Z12, Z12
-	VBROADCASTSS constants<>+960(SB), Z16
-	VFMADD213PS  Z16, Z9, Z13
-	VFMADD213PS  Z16, Z10, Z14
-	VFMADD213PS  Z16, Z11, Z15
-	VFMADD213PS  Z16, Z8, Z12
-	VBROADCASTSS constants<>+1024(SB), Z16
-	VFMADD213PS  Z16, Z9, Z13
-	VFMADD213PS  Z16, Z10, Z14
-	VFMADD213PS  Z16, Z11, Z15
-	VFMADD213PS  Z16, Z8, Z12
-	VBROADCASTSS constants<>+1088(SB), Z16
-	VFMADD213PS  Z16, Z9, Z13
-	VFMADD213PS  Z16, Z10, Z14
-	VFMADD213PS  Z16, Z11, Z15
-	VFMADD213PS  Z16, Z8, Z12
 	VBROADCASTSS constants<>+1152(SB), Z16
 	VFMADD213PS  Z16, Z9, Z13
 	VFMADD213PS  Z16, Z10, Z14
@@ -5761,6 +5839,21 @@ loop1:
 	VFMADD213PS  Z16, Z10, Z14
 	VFMADD213PS  Z16, Z11, Z15
 	VFMADD213PS  Z16, Z8, Z12
+	VBROADCASTSS constants<>+1408(SB), Z16
+	VFMADD213PS  Z16, Z9, Z13
+	VFMADD213PS  Z16, Z10, Z14
+	VFMADD213PS  Z16, Z11, Z15
+	VFMADD213PS  Z16, Z8, Z12
+	VBROADCASTSS constants<>+1472(SB), Z16
+	VFMADD213PS  Z16, Z9, Z13
+	VFMADD213PS  Z16, Z10, Z14
+	VFMADD213PS  Z16, Z11, Z15
+	VFMADD213PS  Z16, Z8, Z12
+	VBROADCASTSS constants<>+1536(SB), Z16
+	VFMADD213PS  Z16, Z9, Z13
+	VFMADD213PS  Z16, Z10, Z14
+	VFMADD213PS  Z16, Z11, Z15
+	VFMADD213PS  Z16, Z8, Z12
 	VMULPS       Z13, Z9, Z9
 	VMULPS       Z14, Z10, Z10
 	VMULPS       Z15, Z11, Z11
@@ -5773,12 +5866,12 @@ loop1:
 	VCVTDQ2PS    Z6, Z6
 	VCVTDQ2PS    Z7, Z7
 	VCVTDQ2PS    Z4, Z4
-	VBROADCASTSS constants<>+1408(SB), Z12
+	VBROADCASTSS constants<>+1600(SB), Z12
 	VFMADD231PS  Z12, Z5, Z9
 	VFMADD231PS  Z12, Z6, Z10
 	VFMADD231PS  Z12, Z7, Z11
 	VFMADD231PS  Z12, Z4, Z8
-	VBROADCASTSS constants<>+1472(SB), Z4
+	VBROADCASTSS constants<>+1664(SB), Z4
 	VSUBPS       Z0, Z0, Z0
 	VSUBPS       Z1, Z1, Z1
 	VSUBPS       Z2, Z2, Z2
@@ -5802,28 +5895,28 @@ done2:
 
 loop3:
 	VMOVUPS      (CX)(BX*4), Z0
-	VMOVUPS      constants<>+768(SB), Z1
+	VMOVUPS      constants<>+960(SB), Z1
 	VPSUBD       Z1, Z0, Z1
-	VMOVUPS      constants<>+832(SB), Z2
+	VMOVUPS      constants<>+1024(SB), Z2
 	VPANDD       Z2, Z1, Z2
-	VMOVUPS      constants<>+768(SB), Z3
+	VMOVUPS      constants<>+960(SB), Z3
 	VPADDD       Z3, Z2, Z2
-	VBROADCASTSS constants<>+384(SB), Z3
+	VBROADCASTSS constants<>+192(SB), Z3
 	VSUBPS       Z3, Z2, Z2
-	VMOVUPS      constants<>+896(SB), Z3
-	VFMADD213PS  constants<>+960(SB), Z2, Z3
-	VFMADD213PS  constants<>+1024(SB), Z2, Z3
-	VFMADD213PS  constants<>+1088(SB), Z2, Z3
+	VMOVUPS      constants<>+1088(SB), Z3
 	VFMADD213PS  constants<>+1152(SB), Z2, Z3
 	VFMADD213PS  constants<>+1216(SB), Z2, Z3
 	VFMADD213PS  constants<>+1280(SB), Z2, Z3
 	VFMADD213PS  constants<>+1344(SB), Z2, Z3
+	VFMADD213PS  constants<>+1408(SB), Z2, Z3
+	VFMADD213PS  constants<>+1472(SB), Z2, Z3
+	VFMADD213PS  constants<>+1536(SB), Z2, Z3
 	VMULPS       Z3, Z2, Z2
 	VPSRAD       $0x17, Z1, Z1
 	VCVTDQ2PS    Z1, Z1
-	VBROADCASTSS constants<>+1408(SB), Z3
+	VBROADCASTSS constants<>+1600(SB), Z3
 	VFMADD231PS  Z3, Z1, Z2
-	VBROADCASTSS constants<>+1472(SB), Z1
+	VBROADCASTSS constants<>+1664(SB), Z1
 	VSUBPS       Z0, Z0, Z0
 	VFMADD213PS  Z0, Z1, Z2
 	VMOVUPS      Z2, (AX)(BX*4)
@@ -5839,28 +5932,28 @@ done4:
 	VPBROADCASTD X0, Z0
 	VPCMPGTD     lanes<>+0(SB), Z0, K1
 	VMOVUPS.Z    (CX)(BX*4), K1, Z0
-	VMOVUPS      constants<>+768(SB), Z1
+	VMOVUPS      constants<>+960(SB), Z1
 	VPSUBD       Z1, Z0, Z1
-	VMOVUPS      constants<>+832(SB), Z2
+	VMOVUPS      constants<>+1024(SB), Z2
 	VPANDD       Z2, Z1, Z2
-	VMOVUPS      constants<>+768(SB), Z3
+	VMOVUPS      constants<>+960(SB), Z3
 	VPADDD       Z3, Z2, Z2
-	VBROADCASTSS constants<>+384(SB), Z3
+	VBROADCASTSS constants<>+192(SB), Z3
 	VSUBPS       Z3, Z2, Z2
-	VMOVUPS      constants<>+896(SB), Z3
-	VFMADD213PS  constants<>+960(SB), Z2, Z3
-	VFMADD213PS  constants<>+1024(SB), Z2, Z3
-	VFMADD213PS  constants<>+1088(SB), Z2, Z3
+	VMOVUPS      constants<>+1088(SB), Z3
 	VFMADD213PS  constants<>+1152(SB), Z2, Z3
 	VFMADD213PS  constants<>+1216(SB), Z2, Z3
 	VFMADD213PS  constants<>+1280(SB), Z2, Z3
 	VFMADD213PS  constants<>+1344(SB), Z2, Z3
+	VFMADD213PS  constants<>+1408(SB), Z2, Z3
+	VFMADD213PS  constants<>+1472(SB), Z2, Z3
+	VFMADD213PS  constants<>+1536(SB), Z2, Z3
 	VMULPS       Z3, Z2, Z2
 	VPSRAD       $0x17, Z1, Z1
 	VCVTDQ2PS    Z1, Z1
-	VBROADCASTSS constants<>+1408(SB), Z3
+	VBROADCASTSS constants<>+1600(SB), Z3
 	VFMADD231PS  Z3, Z1, Z2
-	VBROADCASTSS constants<>+1472(SB), Z1
+	VBROADCASTSS constants<>+1664(SB), Z1
 	VSUBPS       Z0, Z0, Z0
 	VFMADD213PS  Z0, Z1, Z2
 	VMOVUPS      Z2, K1, (AX)(BX*4)
@@ -5872,7 +5965,7 @@ done5:
 // func inverseRootAVX512(dst []float32, x []float32)
 // Requires: AVX, AVX512F
 TEXT ·inverseRootAVX512(SB), NOSPLIT, $0-48
-	VBROADCASTSS constants<>+384(SB), Z0
+	VBROADCASTSS constants<>+192(SB), Z0
 	MOVQ         dst_base+0(FP), AX
 	MOVQ         x_base+24(FP), CX
 	MOVQ         dst_len+8(FP), DX
@@ -5934,10 +6027,10 @@ done5:
 // func siluAVX512(dst []float32, x []float32)
 // Requires: AVX, AVX512F
 TEXT ·siluAVX512(SB), NOSPLIT, $0-48
-	VBROADCASTSS constants<>+960(SB), Z0
-	VBROADCASTSS constants<>+1024(SB), Z1
+	VBROADCASTSS constants<>+1728(SB), Z0
+	VBROADCASTSS constants<>+1792(SB), Z1
 	VBROADCASTSS constants<>+448(SB), Z2
-	VBROADCASTSS constants<>+1088(SB), Z3
+	VBROADCASTSS constants<>+1856(SB), Z3
 	VBROADCASTSS constants<>+576(SB), Z4
 	VBROADCASTSS constants<>+192(SB), Z5
 	MOVQ         dst_base+0(FP), AX
@@ -6084,10 +6177,10 @@ done5:
 // func siluSlopeAVX512(dst []float32, slope []float32, x []float32)
 // Requires: AVX, AVX512F
 TEXT ·siluSlopeAVX512(SB), NOSPLIT, $0-72
-	VBROADCASTSS constants<>+960(SB), Z0
-	VBROADCASTSS constants<>+1024(SB), Z1
+	VBROADCASTSS constants<>+1728(SB), Z0
+	VBROADCASTSS constants<>+1792(SB), Z1
 	VBROADCASTSS constants<>+448(SB), Z2
-	VBROADCASTSS constants<>+1088(SB), Z3
+	VBROADCASTSS constants<>+1856(SB), Z3
 	VBROADCASTSS constants<>+576(SB), Z4
 	VBROADCASTSS constants<>+192(SB), Z5
 	MOVQ         dst_base+0(FP), AX
@@ -6259,13 +6352,13 @@ done5:
 // func tanhAVX512(dst []float32, x []float32)
 // Requires: AVX, AVX512F
 TEXT ·tanhAVX512(SB), NOSPLIT, $0-48
-	VBROADCASTSS constants<>+1152(SB), Z0
-	VBROADCASTSS constants<>+1216(SB), Z1
+	VBROADCASTSS constants<>+1920(SB), Z0
+	VBROADCASTSS constants<>+1984(SB), Z1
 	VBROADCASTSS constants<>+448(SB), Z2
 	VBROADCASTSS constants<>+512(SB), Z3
 	VBROADCASTSS constants<>+576(SB), Z4
 	VBROADCASTSS constants<>+192(SB), Z5
-	VBROADCASTSS constants<>+1280(SB), Z6
+	VBROADCASTSS constants<>+2048(SB), Z6
 	MOVQ         dst_base+0(FP), AX
 	MOVQ         x_base+24(FP), CX
 	MOVQ         dst_len+8(FP), DX
@@ -6472,7 +6565,7 @@ loop4:
 	VSUBPS       Z4, Z12, Z12
 	VSUBPS       Z5, Z13, Z13
 	VSUBPS       Z6, Z14, Z14
-	VBROADCASTSS constants<>+1344(SB), Z15
+	VBROADCASTSS constants<>+2112(SB), Z15
 	VCMPPS       $0x05, Z15, Z11, K1
 	VCMPPS       $0x05, Z15, Z12, K2
 	VCMPPS       $0x05, Z15, Z13, K3
@@ -6593,7 +6686,7 @@ loop8:
 loop9:
 	VMOVUPS      (SI)(BX*4), Z5
 	VSUBPS       Z3, Z5, Z5
-	VBROADCASTSS constants<>+1344(SB), Z6
+	VBROADCASTSS constants<>+2112(SB), Z6
 	VCMPPS       $0x05, Z6, Z5, K1
 	VMOVUPS      Z0, Z6
 	VFMADD231PS  Z1, Z5, Z6
@@ -6654,7 +6747,7 @@ loop12:
 loop13:
 	VMOVUPS.Z    (DX)(BX*4), K1, Z5
 	VSUBPS       Z3, Z5, Z5
-	VBROADCASTSS constants<>+1344(SB), Z6
+	VBROADCASTSS constants<>+2112(SB), Z6
 	VCMPPS       $0x05, Z6, Z5, K2
 	VMOVUPS      Z0, Z6
 	VFMADD231PS  Z1, Z5, Z6
@@ -7168,7 +7261,7 @@ done29:
 // Requires: AVX, AVX512DQ, AVX512F
 TEXT ·allFiniteAVX512(SB), NOSPLIT, $0-25
 	MOVQ    x_base+0(FP), AX
-	VMOVUPS constants<>+1408(SB), Z0
+	VMOVUPS constants<>+2176(SB), Z0
 	VMOVUPS constants<>+0(SB), Z1
 	MOVQ    x_len+8(FP), CX
 	MOVQ    $+0, DX
@@ -7212,7 +7305,7 @@ done4:
 	VPMAXSD      Z0, Z1, Z1
 
 done5:
-	VMOVUPS  constants<>+1472(SB), Z0
+	VMOVUPS  constants<>+2240(SB), Z0
 	VPADDD   Z0, Z1, Z0
 	VPMOVD2M Z0, K1
 	KMOVW    K1, AX
@@ -7245,7 +7338,7 @@ loop1:
 	VBROADCASTSS 4(AX), Z4
 	VFMADD231PS  Z0, Z4, Z3
 	VFMADD231PS  Z1, Z4, Z2
-	VMOVUPS      constants<>+1408(SB), Z4
+	VMOVUPS      constants<>+2176(SB), Z4
 	VPANDD       Z4, Z3, Z5
 	VPANDD       Z4, Z2, Z4
 	VBROADCASTSS constants<>+64(SB), Z6
@@ -7307,7 +7400,7 @@ loop3:
 	VMULPS       (BX)(R9*4), Z1, Z1
 	VBROADCASTSS 4(AX), Z2
 	VFMADD231PS  Z0, Z2, Z1
-	VMOVUPS      constants<>+1408(SB), Z2
+	VMOVUPS      constants<>+2176(SB), Z2
 	VPANDD       Z2, Z1, Z2
 	VBROADCASTSS constants<>+64(SB), Z3
 	VCMPPS       $0x05, Z3, Z2, K1
@@ -7352,7 +7445,7 @@ done4:
 	VMULPS       Z2, Z1, Z1
 	VBROADCASTSS 4(AX), Z2
 	VFMADD231PS  Z0, Z2, Z1
-	VMOVUPS      constants<>+1408(SB), Z2
+	VMOVUPS      constants<>+2176(SB), Z2
 	VPANDD       Z2, Z1, Z2
 	VBROADCASTSS constants<>+64(SB), Z3
 	VCMPPS       $0x05, Z3, Z2, K2
@@ -7403,190 +7496,190 @@ loop1:
 	VBROADCASTSS 8(AX), Z2
 	VBROADCASTSS 12(AX), Z3
 	VMOVUPS      Z0, Z4
-	VMOVUPS      constants<>+1536(SB), Z5
+	VMOVUPS      constants<>+2304(SB), Z5
 	VPADDD       Z5, Z0, Z0
 	VBROADCASTSS 16(AX), Z5
 	VBROADCASTSS 20(AX), Z6
 	VPXORD       Z5, Z1, Z1
 	VPXORD       Z6, Z3, Z3
 	VPUNPCKLDQ   Z4, Z4, Z7
-	VPMULUDQ     constants<>+1600(SB), Z7, Z7
+	VPMULUDQ     constants<>+2368(SB), Z7, Z7
 	VPUNPCKHDQ   Z4, Z4, Z4
-	VPMULUDQ     constants<>+1600(SB), Z4, Z4
+	VPMULUDQ     constants<>+2368(SB), Z4, Z4
 	VSHUFPS      $0xdd, Z4, Z7, Z8
 	VSHUFPS      $0x88, Z4, Z7, Z4
 	VPXORD       Z8, Z3, Z3
 	VPUNPCKLDQ   Z2, Z2, Z7
-	VPMULUDQ     constants<>+1664(SB), Z7, Z7
+	VPMULUDQ     constants<>+2432(SB), Z7, Z7
 	VPUNPCKHDQ   Z2, Z2, Z2
-	VPMULUDQ     constants<>+1664(SB), Z2, Z2
+	VPMULUDQ     constants<>+2432(SB), Z2, Z2
 	VSHUFPS      $0xdd, Z2, Z7, Z8
 	VSHUFPS      $0x88, Z2, Z7, Z2
 	VPXORD       Z8, Z1, Z1
-	VPADDD       constants<>+1728(SB), Z5, Z5
-	VPADDD       constants<>+1792(SB), Z6, Z6
+	VPADDD       constants<>+2496(SB), Z5, Z5
+	VPADDD       constants<>+2560(SB), Z6, Z6
 	VPXORD       Z5, Z2, Z2
 	VPXORD       Z6, Z4, Z4
 	VPUNPCKLDQ   Z1, Z1, Z7
-	VPMULUDQ     constants<>+1600(SB), Z7, Z7
+	VPMULUDQ     constants<>+2368(SB), Z7, Z7
 	VPUNPCKHDQ   Z1, Z1, Z1
-	VPMULUDQ     constants<>+1600(SB), Z1, Z1
+	VPMULUDQ     constants<>+2368(SB), Z1, Z1
 	VSHUFPS      $0xdd, Z1, Z7, Z8
 	VSHUFPS      $0x88, Z1, Z7, Z1
 	VPXORD       Z8, Z4, Z4
 	VPUNPCKLDQ   Z3, Z3, Z7
-	VPMULUDQ     constants<>+1664(SB), Z7, Z7
+	VPMULUDQ     constants<>+2432(SB), Z7, Z7
 	VPUNPCKHDQ   Z3, Z3, Z3
-	VPMULUDQ     constants<>+1664(SB), Z3, Z3
+	VPMULUDQ     constants<>+2432(SB), Z3, Z3
 	VSHUFPS      $0xdd, Z3, Z7, Z8
 	VSHUFPS      $0x88, Z3, Z7, Z3
 	VPXORD       Z8, Z2, Z2
-	VPADDD       constants<>+1728(SB), Z5, Z5
-	VPADDD       constants<>+1792(SB), Z6, Z6
+	VPADDD       constants<>+2496(SB), Z5, Z5
+	VPADDD       constants<>+2560(SB), Z6, Z6
 	VPXORD       Z5, Z3, Z3
 	VPXORD       Z6, Z1, Z1
 	VPUNPCKLDQ   Z2, Z2, Z7
-	VPMULUDQ     constants<>+1600(SB), Z7, Z7
+	VPMULUDQ     constants<>+2368(SB), Z7, Z7
 	VPUNPCKHDQ   Z2, Z2, Z2
-	VPMULUDQ     constants<>+1600(SB), Z2, Z2
+	VPMULUDQ     constants<>+2368(SB), Z2, Z2
 	VSHUFPS      $0xdd, Z2, Z7, Z8
 	VSHUFPS      $0x88, Z2, Z7, Z2
 	VPXORD       Z8, Z1, Z1
 	VPUNPCKLDQ   Z4, Z4, Z7
-	VPMULUDQ     constants<>+1664(SB), Z7, Z7
+	VPMULUDQ     constants<>+2432(SB), Z7, Z7
 	VPUNPCKHDQ   Z4, Z4, Z4
-	VPMULUDQ     constants<>+1664(SB), Z4, Z4
+	VPMULUDQ     constants<>+2432(SB), Z4, Z4
 	VSHUFPS      $0xdd, Z4, Z7, Z8
 	VSHUFPS      $0x88, Z4, Z7, Z4
 	VPXORD       Z8, Z3, Z3
-	VPADDD       constants<>+1728(SB), Z5, Z5
-	VPADDD       constants<>+1792(SB), Z6, Z6
+	VPADDD       constants<>+2496(SB), Z5, Z5
+	VPADDD       constants<>+2560(SB), Z6, Z6
 	VPXORD       Z5, Z4, Z4
 	VPXORD       Z6, Z2, Z2
 	VPUNPCKLDQ   Z3, Z3, Z7
-	VPMULUDQ     constants<>+1600(SB), Z7, Z7
+	VPMULUDQ     constants<>+2368(SB), Z7, Z7
 	VPUNPCKHDQ   Z3, Z3, Z3
-	VPMULUDQ     constants<>+1600(SB), Z3, Z3
+	VPMULUDQ     constants<>+2368(SB), Z3, Z3
 	VSHUFPS      $0xdd, Z3, Z7, Z8
 	VSHUFPS      $0x88, Z3, Z7, Z3
 	VPXORD       Z8, Z2, Z2
 	VPUNPCKLDQ   Z1, Z1, Z7
-	VPMULUDQ     constants<>+1664(SB), Z7, Z7
+	VPMULUDQ     constants<>+2432(SB), Z7, Z7
 	VPUNPCKHDQ   Z1, Z1, Z1
-	VPMULUDQ     constants<>+1664(SB), Z1, Z1
+	VPMULUDQ     constants<>+2432(SB), Z1, Z1
 	VSHUFPS      $0xdd, Z1, Z7, Z8
 	VSHUFPS      $0x88, Z1, Z7, Z1
 	VPXORD       Z8, Z4, Z4
-	VPADDD       constants<>+1728(SB), Z5, Z5
-	VPADDD       constants<>+1792(SB), Z6, Z6
+	VPADDD       constants<>+2496(SB), Z5, Z5
+	VPADDD       constants<>+2560(SB), Z6, Z6
 	VPXORD       Z5, Z1, Z1
 	VPXORD       Z6, Z3, Z3
 	VPUNPCKLDQ   Z4, Z4, Z7
-	VPMULUDQ     constants<>+1600(SB), Z7, Z7
+	VPMULUDQ     constants<>+2368(SB), Z7, Z7
 	VPUNPCKHDQ   Z4, Z4, Z4
-	VPMULUDQ     constants<>+1600(SB), Z4, Z4
+	VPMULUDQ     constants<>+2368(SB), Z4, Z4
 	VSHUFPS      $0xdd, Z4, Z7, Z8
 	VSHUFPS      $0x88, Z4, Z7, Z4
 	VPXORD       Z8, Z3, Z3
 	VPUNPCKLDQ   Z2, Z2, Z7
-	VPMULUDQ     constants<>+1664(SB), Z7, Z7
+	VPMULUDQ     constants<>+2432(SB), Z7, Z7
 	VPUNPCKHDQ   Z2, Z2, Z2
-	VPMULUDQ     constants<>+1664(SB), Z2, Z2
+	VPMULUDQ     constants<>+2432(SB), Z2, Z2
 	VSHUFPS      $0xdd, Z2, Z7, Z8
 	VSHUFPS      $0x88, Z2, Z7, Z2
 	VPXORD       Z8, Z1, Z1
-	VPADDD       constants<>+1728(SB), Z5, Z5
-	VPADDD       constants<>+1792(SB), Z6, Z6
+	VPADDD       constants<>+2496(SB), Z5, Z5
+	VPADDD       constants<>+2560(SB), Z6, Z6
 	VPXORD       Z5, Z2, Z2
 	VPXORD       Z6, Z4, Z4
 	VPUNPCKLDQ   Z1, Z1, Z7
-	VPMULUDQ     constants<>+1600(SB), Z7, Z7
+	VPMULUDQ     constants<>+2368(SB), Z7, Z7
 	VPUNPCKHDQ   Z1, Z1, Z1
-	VPMULUDQ     constants<>+1600(SB), Z1, Z1
+	VPMULUDQ     constants<>+2368(SB), Z1, Z1
 	VSHUFPS      $0xdd, Z1, Z7, Z8
 	VSHUFPS      $0x88, Z1, Z7, Z1
 	VPXORD       Z8, Z4, Z4
 	VPUNPCKLDQ   Z3, Z3, Z7
-	VPMULUDQ     constants<>+1664(SB), Z7, Z7
+	VPMULUDQ     constants<>+2432(SB), Z7, Z7
 	VPUNPCKHDQ   Z3, Z3, Z3
-	VPMULUDQ     constants<>+1664(SB), Z3, Z3
+	VPMULUDQ     constants<>+2432(SB), Z3, Z3
 	VSHUFPS      $0xdd, Z3, Z7, Z8
 	VSHUFPS      $0x88, Z3, Z7, Z3
 	VPXORD       Z8, Z2, Z2
-	VPADDD       constants<>+1728(SB), Z5, Z5
-	VPADDD       constants<>+1792(SB), Z6, Z6
+	VPADDD       constants<>+2496(SB), Z5, Z5
+	VPADDD       constants<>+2560(SB), Z6, Z6
 	VPXORD       Z5, Z3, Z3
 	VPXORD       Z6, Z1, Z1
 	VPUNPCKLDQ   Z2, Z2, Z7
-	VPMULUDQ     constants<>+1600(SB), Z7, Z7
+	VPMULUDQ     constants<>+2368(SB), Z7, Z7
 	VPUNPCKHDQ   Z2, Z2, Z2
-	VPMULUDQ     constants<>+1600(SB), Z2, Z2
+	VPMULUDQ     constants<>+2368(SB), Z2, Z2
 	VSHUFPS      $0xdd, Z2, Z7, Z8
 	VSHUFPS      $0x88, Z2, Z7, Z2
 	VPXORD       Z8, Z1, Z1
 	VPUNPCKLDQ   Z4, Z4, Z7
-	VPMULUDQ     constants<>+1664(SB), Z7, Z7
+	VPMULUDQ     constants<>+2432(SB), Z7, Z7
 	VPUNPCKHDQ   Z4, Z4, Z4
-	VPMULUDQ     constants<>+1664(SB), Z4, Z4
+	VPMULUDQ     constants<>+2432(SB), Z4, Z4
 	VSHUFPS      $0xdd, Z4, Z7, Z8
 	VSHUFPS      $0x88, Z4, Z7, Z4
 	VPXORD       Z8, Z3, Z3
-	VPADDD       constants<>+1728(SB), Z5, Z5
-	VPADDD       constants<>+1792(SB), Z6, Z6
+	VPADDD       constants<>+2496(SB), Z5, Z5
+	VPADDD       constants<>+2560(SB), Z6, Z6
 	VPXORD       Z5, Z4, Z4
 	VPXORD       Z6, Z2, Z2
 	VPUNPCKLDQ   Z3, Z3, Z7
-	VPMULUDQ     constants<>+1600(SB), Z7, Z7
+	VPMULUDQ     constants<>+2368(SB), Z7, Z7
 	VPUNPCKHDQ   Z3, Z3, Z3
-	VPMULUDQ     constants<>+1600(SB), Z3, Z3
+	VPMULUDQ     constants<>+2368(SB), Z3, Z3
 	VSHUFPS      $0xdd, Z3, Z7, Z8
 	VSHUFPS      $0x88, Z3, Z7, Z3
 	VPXORD       Z8, Z2, Z2
 	VPUNPCKLDQ   Z1, Z1, Z7
-	VPMULUDQ     constants<>+1664(SB), Z7, Z7
+	VPMULUDQ     constants<>+2432(SB), Z7, Z7
 	VPUNPCKHDQ   Z1, Z1, Z1
-	VPMULUDQ     constants<>+1664(SB), Z1, Z1
+	VPMULUDQ     constants<>+2432(SB), Z1, Z1
 	VSHUFPS      $0xdd, Z1, Z7, Z8
 	VSHUFPS      $0x88, Z1, Z7, Z1
 	VPXORD       Z8, Z4, Z4
-	VPADDD       constants<>+1728(SB), Z5, Z5
-	VPADDD       constants<>+1792(SB), Z6, Z6
+	VPADDD       constants<>+2496(SB), Z5, Z5
+	VPADDD       constants<>+2560(SB), Z6, Z6
 	VPXORD       Z5, Z1, Z1
 	VPXORD       Z6, Z3, Z3
 	VPUNPCKLDQ   Z4, Z4, Z7
-	VPMULUDQ     constants<>+1600(SB), Z7, Z7
+	VPMULUDQ     constants<>+2368(SB), Z7, Z7
 	VPUNPCKHDQ   Z4, Z4, Z4
-	VPMULUDQ     constants<>+1600(SB), Z4, Z4
+	VPMULUDQ     constants<>+2368(SB), Z4, Z4
 	VSHUFPS      $0xdd, Z4, Z7, Z8
 	VSHUFPS      $0x88, Z4, Z7, Z4
 	VPXORD       Z8, Z3, Z3
 	VPUNPCKLDQ   Z2, Z2, Z7
-	VPMULUDQ     constants<>+1664(SB), Z7, Z7
+	VPMULUDQ     constants<>+2432(SB), Z7, Z7
 	VPUNPCKHDQ   Z2, Z2, Z2
-	VPMULUDQ     constants<>+1664(SB), Z2, Z2
+	VPMULUDQ     constants<>+2432(SB), Z2, Z2
 	VSHUFPS      $0xdd, Z2, Z7, Z8
 	VSHUFPS      $0x88, Z2, Z7, Z2
 	VPXORD       Z8, Z1, Z1
-	VPADDD       constants<>+1728(SB), Z5, Z5
-	VPADDD       constants<>+1792(SB), Z6, Z6
+	VPADDD       constants<>+2496(SB), Z5, Z5
+	VPADDD       constants<>+2560(SB), Z6, Z6
 	VPXORD       Z5, Z2, Z2
 	VPXORD       Z6, Z4, Z4
 	VPUNPCKLDQ   Z1, Z1, Z7
-	VPMULUDQ     constants<>+1600(SB), Z7, Z7
+	VPMULUDQ     constants<>+2368(SB), Z7, Z7
 	VPUNPCKHDQ   Z1, Z1, Z1
-	VPMULUDQ     constants<>+1600(SB), Z1, Z1
+	VPMULUDQ     constants<>+2368(SB), Z1, Z1
 	VSHUFPS      $0xdd, Z1, Z7, Z8
 	VSHUFPS      $0x88, Z1, Z7, Z1
 	VPXORD       Z8, Z4, Z4
 	VPUNPCKLDQ   Z3, Z3, Z7
-	VPMULUDQ     constants<>+1664(SB), Z7, Z7
+	VPMULUDQ     constants<>+2432(SB), Z7, Z7
 	VPUNPCKHDQ   Z3, Z3, Z3
-	VPMULUDQ     constants<>+1664(SB), Z3, Z3
+	VPMULUDQ     constants<>+2432(SB), Z3, Z3
 	VSHUFPS      $0xdd, Z3, Z7, Z8
 	VSHUFPS      $0x88, Z3, Z7, Z3
 	VPXORD       Z8, Z2, Z2
-	VPADDD       constants<>+1728(SB), Z5, Z5
-	VPADDD       constants<>+1792(SB), Z6, Z6
+	VPADDD       constants<>+2496(SB), Z5, Z5
+	VPADDD       constants<>+2560(SB), Z6, Z6
 	VMOVUPS      Z2, (CX)
 	VMOVUPS      Z3, 64(CX)
 	VMOVUPS      Z4, 128(CX)
@@ -7619,7 +7712,7 @@ loop1:
 	VPSRLD       $0x08, Z1, Z1
 	VPSRLD       $0x08, Z2, Z2
 	VPSRLD       $0x08, Z3, Z3
-	VMOVUPS      constants<>+1856(SB), Z4
+	VMOVUPS      constants<>+2624(SB), Z4
 	VPORD        Z4, Z0, Z0
 	VPORD        Z4, Z1, Z1
 	VPORD        Z4, Z2, Z2
@@ -7628,7 +7721,7 @@ loop1:
 	VCVTDQ2PS    Z1, Z1
 	VCVTDQ2PS    Z2, Z2
 	VCVTDQ2PS    Z3, Z3
-	VBROADCASTSS constants<>+1920(SB), Z4
+	VBROADCASTSS constants<>+2688(SB), Z4
 	VMULPS       Z4, Z0, Z0
 	VMULPS       Z4, Z1, Z1
 	VMULPS       Z4, Z2, Z2
@@ -7649,10 +7742,10 @@ done2:
 loop3:
 	VMOVUPS      (CX)(BX*4), Z0
 	VPSRLD       $0x08, Z0, Z0
-	VMOVUPS      constants<>+1856(SB), Z1
+	VMOVUPS      constants<>+2624(SB), Z1
 	VPORD        Z1, Z0, Z0
 	VCVTDQ2PS    Z0, Z0
-	VBROADCASTSS constants<>+1920(SB), Z1
+	VBROADCASTSS constants<>+2688(SB), Z1
 	VMULPS       Z1, Z0, Z0
 	VMOVUPS      Z0, (AX)(BX*4)
 	ADDQ         $+16, BX
@@ -7668,10 +7761,10 @@ done4:
 	VPCMPGTD     lanes<>+0(SB), Z0, K1
 	VMOVUPS.Z    (CX)(BX*4), K1, Z0
 	VPSRLD       $0x08, Z0, Z0
-	VMOVUPS      constants<>+1856(SB), Z1
+	VMOVUPS      constants<>+2624(SB), Z1
 	VPORD        Z1, Z0, Z0
 	VCVTDQ2PS    Z0, Z0
-	VBROADCASTSS constants<>+1920(SB), Z1
+	VBROADCASTSS constants<>+2688(SB), Z1
 	VMULPS       Z1, Z0, Z0
 	VMOVUPS      Z0, K1, (AX)(BX*4)
 
@@ -7695,66 +7788,66 @@ loop1:
 	VPSRLD       $0x01, Z1, Z1
 	VCVTDQ2PS    Z0, Z0
 	VCVTDQ2PS    Z1, Z1
-	VBROADCASTSS constants<>+1984(SB), Z2
-	VBROADCASTSS constants<>+2048(SB), Z3
+	VBROADCASTSS constants<>+2752(SB), Z2
+	VBROADCASTSS constants<>+2816(SB), Z3
 	VFMADD213PS  Z3, Z2, Z0
 	VFMADD213PS  Z3, Z2, Z1
-	VMOVUPS      constants<>+2112(SB), Z2
+	VMOVUPS      constants<>+960(SB), Z2
 	VPSUBD       Z2, Z0, Z0
 	VPSUBD       Z2, Z1, Z1
-	VMOVUPS      constants<>+2176(SB), Z2
+	VMOVUPS      constants<>+1024(SB), Z2
 	VPANDD       Z2, Z0, Z3
 	VPANDD       Z2, Z1, Z2
-	VMOVUPS      constants<>+2112(SB), Z4
+	VMOVUPS      constants<>+960(SB), Z4
 	VPADDD       Z4, Z3, Z3
 	VPADDD       Z4, Z2, Z2
 	VBROADCASTSS constants<>+192(SB), Z4
 	VSUBPS       Z4, Z3, Z3
 	VSUBPS       Z4, Z2, Z2
-	VMOVUPS      constants<>+2240(SB), Z4
-	VMOVUPS      constants<>+2240(SB), Z5
-	VFMADD213PS  constants<>+2304(SB), Z3, Z4
-	VFMADD213PS  constants<>+2304(SB), Z2, Z5
-	VFMADD213PS  constants<>+2368(SB), Z3, Z4
-	VFMADD213PS  constants<>+2368(SB), Z2, Z5
-	VFMADD213PS  constants<>+2432(SB), Z3, Z4
-	VFMADD213PS  constants<>+2432(SB), Z2, Z5
-	VFMADD213PS  constants<>+2496(SB), Z3, Z4
-	VFMADD213PS  constants<>+2496(SB), Z2, Z5
-	VFMADD213PS  constants<>+2560(SB), Z3, Z4
-	VFMADD213PS  constants<>+2560(SB), Z2, Z5
-	VFMADD213PS  constants<>+2624(SB), Z3, Z4
-	VFMADD213PS  constants<>+2624(SB), Z2, Z5
-	VFMADD213PS  constants<>+2688(SB), Z3, Z4
-	VFMADD213PS  constants<>+2688(SB), Z2, Z5
+	VMOVUPS      constants<>+1088(SB), Z4
+	VMOVUPS      constants<>+1088(SB), Z5
+	VFMADD213PS  constants<>+1152(SB), Z3, Z4
+	VFMADD213PS  constants<>+1152(SB), Z2, Z5
+	VFMADD213PS  constants<>+1216(SB), Z3, Z4
+	VFMADD213PS  constants<>+1216(SB), Z2, Z5
+	VFMADD213PS  constants<>+1280(SB), Z3, Z4
+	VFMADD213PS  constants<>+1280(SB), Z2, Z5
+	VFMADD213PS  constants<>+1344(SB), Z3, Z4
+	VFMADD213PS  constants<>+1344(SB), Z2, Z5
+	VFMADD213PS  constants<>+1408(SB), Z3, Z4
+	VFMADD213PS  constants<>+1408(SB), Z2, Z5
+	VFMADD213PS  constants<>+1472(SB), Z3, Z4
+	VFMADD213PS  constants<>+1472(SB), Z2, Z5
+	VFMADD213PS  constants<>+1536(SB), Z3, Z4
+	VFMADD213PS  constants<>+1536(SB), Z2, Z5
 	VMULPS       Z4, Z3, Z3
 	VMULPS       Z5, Z2, Z2
 	VPSRAD       $0x17, Z0, Z0
 	VPSRAD       $0x17, Z1, Z1
 	VCVTDQ2PS    Z0, Z0
 	VCVTDQ2PS    Z1, Z1
-	VBROADCASTSS constants<>+2752(SB), Z4
+	VBROADCASTSS constants<>+1600(SB), Z4
 	VFMADD231PS  Z4, Z0, Z3
 	VFMADD231PS  Z4, Z1, Z2
 	VSQRTPS      Z3, Z0
 	VSQRTPS      Z2, Z1
 	VCVTDQ2PS    128(CX), Z2
 	VCVTDQ2PS    192(CX), Z3
-	VBROADCASTSS constants<>+1984(SB), Z4
+	VBROADCASTSS constants<>+2752(SB), Z4
 	VMULPS       Z4, Z2, Z2
 	VMULPS       Z4, Z3, Z3
 	VMULPS       Z2, Z2, Z2
 	VMULPS       Z3, Z3, Z3
-	VMOVUPS      constants<>+2816(SB), Z4
-	VMOVUPS      constants<>+2816(SB), Z5
-	VFMADD213PS  constants<>+2880(SB), Z2, Z4
-	VFMADD213PS  constants<>+2880(SB), Z3, Z5
+	VMOVUPS      constants<>+2880(SB), Z4
+	VMOVUPS      constants<>+2880(SB), Z5
 	VFMADD213PS  constants<>+2944(SB), Z2, Z4
 	VFMADD213PS  constants<>+2944(SB), Z3, Z5
 	VFMADD213PS  constants<>+3008(SB), Z2, Z4
 	VFMADD213PS  constants<>+3008(SB), Z3, Z5
 	VFMADD213PS  constants<>+3072(SB), Z2, Z4
 	VFMADD213PS  constants<>+3072(SB), Z3, Z5
+	VFMADD213PS  constants<>+3136(SB), Z2, Z4
+	VFMADD213PS  constants<>+3136(SB), Z3, Z5
 	VMOVUPS      (CX), Z6
 	VPSLLD       $0x1f, Z6, Z6
 	VPXORD       Z6, Z4, Z4
@@ -7765,19 +7858,19 @@ loop1:
 	VPXORD       Z4, Z5, Z4
 	VMULPS       Z4, Z1, Z4
 	VMOVUPS      Z4, 64(AX)
-	VMOVUPS      constants<>+3136(SB), Z4
-	VMOVUPS      constants<>+3136(SB), Z5
-	VFMADD213PS  constants<>+3200(SB), Z2, Z4
-	VFMADD213PS  constants<>+3200(SB), Z3, Z5
+	VMOVUPS      constants<>+3200(SB), Z4
+	VMOVUPS      constants<>+3200(SB), Z5
 	VFMADD213PS  constants<>+3264(SB), Z2, Z4
 	VFMADD213PS  constants<>+3264(SB), Z3, Z5
 	VFMADD213PS  constants<>+3328(SB), Z2, Z4
 	VFMADD213PS  constants<>+3328(SB), Z3, Z5
 	VFMADD213PS  constants<>+3392(SB), Z2, Z4
 	VFMADD213PS  constants<>+3392(SB), Z3, Z5
+	VFMADD213PS  constants<>+3456(SB), Z2, Z4
+	VFMADD213PS  constants<>+3456(SB), Z3, Z5
 	VCVTDQ2PS    128(CX), Z2
 	VCVTDQ2PS    192(CX), Z3
-	VBROADCASTSS constants<>+1984(SB), Z6
+	VBROADCASTSS constants<>+2752(SB), Z6
 	VMULPS       Z6, Z2, Z2
 	VMULPS       Z6, Z3, Z3
 	VMULPS       Z2, Z4, Z2
@@ -8329,319 +8422,327 @@ DATA constants<>+928(SB)/8, $0x3f7ffffb3f7ffffb
 DATA constants<>+936(SB)/8, $0x3f7ffffb3f7ffffb
 DATA constants<>+944(SB)/8, $0x3f7ffffb3f7ffffb
 DATA constants<>+952(SB)/8, $0x3f7ffffb3f7ffffb
-DATA constants<>+960(SB)/8, $0xc1f00000c1f00000
-DATA constants<>+968(SB)/8, $0xc1f00000c1f00000
-DATA constants<>+976(SB)/8, $0xc1f00000c1f00000
-DATA constants<>+984(SB)/8, $0xc1f00000c1f00000
-DATA constants<>+992(SB)/8, $0xc1f00000c1f00000
-DATA constants<>+1000(SB)/8, $0xc1f00000c1f00000
-DATA constants<>+1008(SB)/8, $0xc1f00000c1f00000
-DATA constants<>+1016(SB)/8, $0xc1f00000c1f00000
-DATA constants<>+1024(SB)/8, $0x41f0000041f00000
-DATA constants<>+1032(SB)/8, $0x41f0000041f00000
-DATA constants<>+1040(SB)/8, $0x41f0000041f00000
-DATA constants<>+1048(SB)/8, $0x41f0000041f00000
-DATA constants<>+1056(SB)/8, $0x41f0000041f00000
-DATA constants<>+1064(SB)/8, $0x41f0000041f00000
-DATA constants<>+1072(SB)/8, $0x41f0000041f00000
-DATA constants<>+1080(SB)/8, $0x41f0000041f00000
-DATA constants<>+1088(SB)/8, $0xbfb8aa3bbfb8aa3b
-DATA constants<>+1096(SB)/8, $0xbfb8aa3bbfb8aa3b
-DATA constants<>+1104(SB)/8, $0xbfb8aa3bbfb8aa3b
-DATA constants<>+1112(SB)/8, $0xbfb8aa3bbfb8aa3b
-DATA constants<>+1120(SB)/8, $0xbfb8aa3bbfb8aa3b
-DATA constants<>+1128(SB)/8, $0xbfb8aa3bbfb8aa3b
-DATA constants<>+1136(SB)/8, $0xbfb8aa3bbfb8aa3b
-DATA constants<>+1144(SB)/8, $0xbfb8aa3bbfb8aa3b
-DATA constants<>+1152(SB)/8, $0xc1a00000c1a00000
-DATA constants<>+1160(SB)/8, $0xc1a00000c1a00000
-DATA constants<>+1168(SB)/8, $0xc1a00000c1a00000
-DATA constants<>+1176(SB)/8, $0xc1a00000c1a00000
-DATA constants<>+1184(SB)/8, $0xc1a00000c1a00000
-DATA constants<>+1192(SB)/8, $0xc1a00000c1a00000
-DATA constants<>+1200(SB)/8, $0xc1a00000c1a00000
-DATA constants<>+1208(SB)/8, $0xc1a00000c1a00000
-DATA constants<>+1216(SB)/8, $0x41a0000041a00000
-DATA constants<>+1224(SB)/8, $0x41a0000041a00000
-DATA constants<>+1232(SB)/8, $0x41a0000041a00000
-DATA constants<>+1240(SB)/8, $0x41a0000041a00000
-DATA constants<>+1248(SB)/8, $0x41a0000041a00000
-DATA constants<>+1256(SB)/8, $0x41a0000041a00000
-DATA constants<>+1264(SB)/8, $0x41a0000041a00000
-DATA constants<>+1272(SB)/8, $0x41a0000041a00000
-DATA constants<>+1280(SB)/8, $0x4000000040000000
-DATA constants<>+1288(SB)/8, $0x4000000040000000
-DATA constants<>+1296(SB)/8, $0x4000000040000000
-DATA constants<>+1304(SB)/8, $0x4000000040000000
-DATA constants<>+1312(SB)/8, $0x4000000040000000
-DATA constants<>+1320(SB)/8, $0x4000000040000000
-DATA constants<>+1328(SB)/8, $0x4000000040000000
-DATA constants<>+1336(SB)/8, $0x4000000040000000
-DATA constants<>+1344(SB)/8, $0xc2200000c2200000
-DATA constants<>+1352(SB)/8, $0xc2200000c2200000
-DATA constants<>+1360(SB)/8, $0xc2200000c2200000
-DATA constants<>+1368(SB)/8, $0xc2200000c2200000
-DATA constants<>+1376(SB)/8, $0xc2200000c2200000
-DATA constants<>+1384(SB)/8, $0xc2200000c2200000
-DATA constants<>+1392(SB)/8, $0xc2200000c2200000
-DATA constants<>+1400(SB)/8, $0xc2200000c2200000
-DATA constants<>+1408(SB)/8, $0x7fffffff7fffffff
-DATA constants<>+1416(SB)/8, $0x7fffffff7fffffff
-DATA constants<>+1424(SB)/8, $0x7fffffff7fffffff
-DATA constants<>+1432(SB)/8, $0x7fffffff7fffffff
-DATA constants<>+1440(SB)/8, $0x7fffffff7fffffff
-DATA constants<>+1448(SB)/8, $0x7fffffff7fffffff
-DATA constants<>+1456(SB)/8, $0x7fffffff7fffffff
-DATA constants<>+1464(SB)/8, $0x7fffffff7fffffff
-DATA constants<>+1472(SB)/8, $0x0080000000800000
-DATA constants<>+1480(SB)/8, $0x0080000000800000
-DATA constants<>+1488(SB)/8, $0x0080000000800000
-DATA constants<>+1496(SB)/8, $0x0080000000800000
-DATA constants<>+1504(SB)/8, $0x0080000000800000
-DATA constants<>+1512(SB)/8, $0x0080000000800000
-DATA constants<>+1520(SB)/8, $0x0080000000800000
-DATA constants<>+1528(SB)/8, $0x0080000000800000
-DATA constants<>+1536(SB)/8, $0x0000001000000010
-DATA constants<>+1544(SB)/8, $0x0000001000000010
-DATA constants<>+1552(SB)/8, $0x0000001000000010
-DATA constants<>+1560(SB)/8, $0x0000001000000010
-DATA constants<>+1568(SB)/8, $0x0000001000000010
-DATA constants<>+1576(SB)/8, $0x0000001000000010
-DATA constants<>+1584(SB)/8, $0x0000001000000010
-DATA constants<>+1592(SB)/8, $0x0000001000000010
-DATA constants<>+1600(SB)/8, $0xd2511f53d2511f53
-DATA constants<>+1608(SB)/8, $0xd2511f53d2511f53
-DATA constants<>+1616(SB)/8, $0xd2511f53d2511f53
-DATA constants<>+1624(SB)/8, $0xd2511f53d2511f53
-DATA constants<>+1632(SB)/8, $0xd2511f53d2511f53
-DATA constants<>+1640(SB)/8, $0xd2511f53d2511f53
-DATA constants<>+1648(SB)/8, $0xd2511f53d2511f53
-DATA constants<>+1656(SB)/8, $0xd2511f53d2511f53
-DATA constants<>+1664(SB)/8, $0xcd9e8d57cd9e8d57
-DATA constants<>+1672(SB)/8, $0xcd9e8d57cd9e8d57
-DATA constants<>+1680(SB)/8, $0xcd9e8d57cd9e8d57
-DATA constants<>+1688(SB)/8, $0xcd9e8d57cd9e8d57
-DATA constants<>+1696(SB)/8, $0xcd9e8d57cd9e8d57
-DATA constants<>+1704(SB)/8, $0xcd9e8d57cd9e8d57
-DATA constants<>+1712(SB)/8, $0xcd9e8d57cd9e8d57
-DATA constants<>+1720(SB)/8, $0xcd9e8d57cd9e8d57
-DATA constants<>+1728(SB)/8, $0x9e3779b99e3779b9
-DATA constants<>+1736(SB)/8, $0x9e3779b99e3779b9
-DATA constants<>+1744(SB)/8, $0x9e3779b99e3779b9
-DATA constants<>+1752(SB)/8, $0x9e3779b99e3779b9
-DATA constants<>+1760(SB)/8, $0x9e3779b99e3779b9
-DATA constants<>+1768(SB)/8, $0x9e3779b99e3779b9
-DATA constants<>+1776(SB)/8, $0x9e3779b99e3779b9
-DATA constants<>+1784(SB)/8, $0x9e3779b99e3779b9
-DATA constants<>+1792(SB)/8, $0xbb67ae85bb67ae85
-DATA constants<>+1800(SB)/8, $0xbb67ae85bb67ae85
-DATA constants<>+1808(SB)/8, $0xbb67ae85bb67ae85
-DATA constants<>+1816(SB)/8, $0xbb67ae85bb67ae85
-DATA constants<>+1824(SB)/8, $0xbb67ae85bb67ae85
-DATA constants<>+1832(SB)/8, $0xbb67ae85bb67ae85
-DATA constants<>+1840(SB)/8, $0xbb67ae85bb67ae85
-DATA constants<>+1848(SB)/8, $0xbb67ae85bb67ae85
-DATA constants<>+1856(SB)/8, $0x0000000100000001
-DATA constants<>+1864(SB)/8, $0x0000000100000001
-DATA constants<>+1872(SB)/8, $0x0000000100000001
-DATA constants<>+1880(SB)/8, $0x0000000100000001
-DATA constants<>+1888(SB)/8, $0x0000000100000001
-DATA constants<>+1896(SB)/8, $0x0000000100000001
-DATA constants<>+1904(SB)/8, $0x0000000100000001
-DATA constants<>+1912(SB)/8, $0x0000000100000001
-DATA constants<>+1920(SB)/8, $0x3380000033800000
-DATA constants<>+1928(SB)/8, $0x3380000033800000
-DATA constants<>+1936(SB)/8, $0x3380000033800000
-DATA constants<>+1944(SB)/8, $0x3380000033800000
-DATA constants<>+1952(SB)/8, $0x3380000033800000
-DATA constants<>+1960(SB)/8, $0x3380000033800000
-DATA constants<>+1968(SB)/8, $0x3380000033800000
-DATA constants<>+1976(SB)/8, $0x3380000033800000
-DATA constants<>+1984(SB)/8, $0x3000000030000000
-DATA constants<>+1992(SB)/8, $0x3000000030000000
-DATA constants<>+2000(SB)/8, $0x3000000030000000
-DATA constants<>+2008(SB)/8, $0x3000000030000000
-DATA constants<>+2016(SB)/8, $0x3000000030000000
-DATA constants<>+2024(SB)/8, $0x3000000030000000
-DATA constants<>+2032(SB)/8, $0x3000000030000000
-DATA constants<>+2040(SB)/8, $0x3000000030000000
-DATA constants<>+2048(SB)/8, $0x2f8000002f800000
-DATA constants<>+2056(SB)/8, $0x2f8000002f800000
-DATA constants<>+2064(SB)/8, $0x2f8000002f800000
-DATA constants<>+2072(SB)/8, $0x2f8000002f800000
-DATA constants<>+2080(SB)/8, $0x2f8000002f800000
-DATA constants<>+2088(SB)/8, $0x2f8000002f800000
-DATA constants<>+2096(SB)/8, $0x2f8000002f800000
-DATA constants<>+2104(SB)/8, $0x2f8000002f800000
-DATA constants<>+2112(SB)/8, $0x3f3504f33f3504f3
-DATA constants<>+2120(SB)/8, $0x3f3504f33f3504f3
-DATA constants<>+2128(SB)/8, $0x3f3504f33f3504f3
-DATA constants<>+2136(SB)/8, $0x3f3504f33f3504f3
-DATA constants<>+2144(SB)/8, $0x3f3504f33f3504f3
-DATA constants<>+2152(SB)/8, $0x3f3504f33f3504f3
-DATA constants<>+2160(SB)/8, $0x3f3504f33f3504f3
-DATA constants<>+2168(SB)/8, $0x3f3504f33f3504f3
-DATA constants<>+2176(SB)/8, $0x007fffff007fffff
-DATA constants<>+2184(SB)/8, $0x007fffff007fffff
-DATA constants<>+2192(SB)/8, $0x007fffff007fffff
-DATA constants<>+2200(SB)/8, $0x007fffff007fffff
-DATA constants<>+2208(SB)/8, $0x007fffff007fffff
-DATA constants<>+2216(SB)/8, $0x007fffff007fffff
-DATA constants<>+2224(SB)/8, $0x007fffff007fffff
-DATA constants<>+2232(SB)/8, $0x007fffff007fffff
-DATA constants<>+2240(SB)/8, $0x3e548e503e548e50
-DATA constants<>+2248(SB)/8, $0x3e548e503e548e50
-DATA constants<>+2256(SB)/8, $0x3e548e503e548e50
-DATA constants<>+2264(SB)/8, $0x3e548e503e548e50
-DATA constants<>+2272(SB)/8, $0x3e548e503e548e50
-DATA constants<>+2280(SB)/8, $0x3e548e503e548e50
-DATA constants<>+2288(SB)/8, $0x3e548e503e548e50
-DATA constants<>+2296(SB)/8, $0x3e548e503e548e50
-DATA constants<>+2304(SB)/8, $0xbea74d76bea74d76
-DATA constants<>+2312(SB)/8, $0xbea74d76bea74d76
-DATA constants<>+2320(SB)/8, $0xbea74d76bea74d76
-DATA constants<>+2328(SB)/8, $0xbea74d76bea74d76
-DATA constants<>+2336(SB)/8, $0xbea74d76bea74d76
-DATA constants<>+2344(SB)/8, $0xbea74d76bea74d76
-DATA constants<>+2352(SB)/8, $0xbea74d76bea74d76
-DATA constants<>+2360(SB)/8, $0xbea74d76bea74d76
-DATA constants<>+2368(SB)/8, $0x3eb041593eb04159
-DATA constants<>+2376(SB)/8, $0x3eb041593eb04159
-DATA constants<>+2384(SB)/8, $0x3eb041593eb04159
-DATA constants<>+2392(SB)/8, $0x3eb041593eb04159
-DATA constants<>+2400(SB)/8, $0x3eb041593eb04159
-DATA constants<>+2408(SB)/8, $0x3eb041593eb04159
-DATA constants<>+2416(SB)/8, $0x3eb041593eb04159
-DATA constants<>+2424(SB)/8, $0x3eb041593eb04159
-DATA constants<>+2432(SB)/8, $0xbecb9d55becb9d55
-DATA constants<>+2440(SB)/8, $0xbecb9d55becb9d55
-DATA constants<>+2448(SB)/8, $0xbecb9d55becb9d55
-DATA constants<>+2456(SB)/8, $0xbecb9d55becb9d55
-DATA constants<>+2464(SB)/8, $0xbecb9d55becb9d55
-DATA constants<>+2472(SB)/8, $0xbecb9d55becb9d55
-DATA constants<>+2480(SB)/8, $0xbecb9d55becb9d55
-DATA constants<>+2488(SB)/8, $0xbecb9d55becb9d55
-DATA constants<>+2496(SB)/8, $0x3effb5723effb572
-DATA constants<>+2504(SB)/8, $0x3effb5723effb572
-DATA constants<>+2512(SB)/8, $0x3effb5723effb572
-DATA constants<>+2520(SB)/8, $0x3effb5723effb572
-DATA constants<>+2528(SB)/8, $0x3effb5723effb572
-DATA constants<>+2536(SB)/8, $0x3effb5723effb572
-DATA constants<>+2544(SB)/8, $0x3effb5723effb572
-DATA constants<>+2552(SB)/8, $0x3effb5723effb572
-DATA constants<>+2560(SB)/8, $0xbf2aada6bf2aada6
-DATA constants<>+2568(SB)/8, $0xbf2aada6bf2aada6
-DATA constants<>+2576(SB)/8, $0xbf2aada6bf2aada6
-DATA constants<>+2584(SB)/8, $0xbf2aada6bf2aada6
-DATA constants<>+2592(SB)/8, $0xbf2aada6bf2aada6
-DATA constants<>+2600(SB)/8, $0xbf2aada6bf2aada6
-DATA constants<>+2608(SB)/8, $0xbf2aada6bf2aada6
-DATA constants<>+2616(SB)/8, $0xbf2aada6bf2aada6
-DATA constants<>+2624(SB)/8, $0x3f80003a3f80003a
-DATA constants<>+2632(SB)/8, $0x3f80003a3f80003a
-DATA constants<>+2640(SB)/8, $0x3f80003a3f80003a
-DATA constants<>+2648(SB)/8, $0x3f80003a3f80003a
-DATA constants<>+2656(SB)/8, $0x3f80003a3f80003a
-DATA constants<>+2664(SB)/8, $0x3f80003a3f80003a
-DATA constants<>+2672(SB)/8, $0x3f80003a3f80003a
-DATA constants<>+2680(SB)/8, $0x3f80003a3f80003a
-DATA constants<>+2688(SB)/8, $0xbfffffffbfffffff
-DATA constants<>+2696(SB)/8, $0xbfffffffbfffffff
-DATA constants<>+2704(SB)/8, $0xbfffffffbfffffff
-DATA constants<>+2712(SB)/8, $0xbfffffffbfffffff
-DATA constants<>+2720(SB)/8, $0xbfffffffbfffffff
-DATA constants<>+2728(SB)/8, $0xbfffffffbfffffff
-DATA constants<>+2736(SB)/8, $0xbfffffffbfffffff
-DATA constants<>+2744(SB)/8, $0xbfffffffbfffffff
-DATA constants<>+2752(SB)/8, $0xbfb17218bfb17218
-DATA constants<>+2760(SB)/8, $0xbfb17218bfb17218
-DATA constants<>+2768(SB)/8, $0xbfb17218bfb17218
-DATA constants<>+2776(SB)/8, $0xbfb17218bfb17218
-DATA constants<>+2784(SB)/8, $0xbfb17218bfb17218
-DATA constants<>+2792(SB)/8, $0xbfb17218bfb17218
-DATA constants<>+2800(SB)/8, $0xbfb17218bfb17218
-DATA constants<>+2808(SB)/8, $0xbfb17218bfb17218
-DATA constants<>+2816(SB)/8, $0x3a60f8333a60f833
-DATA constants<>+2824(SB)/8, $0x3a60f8333a60f833
-DATA constants<>+2832(SB)/8, $0x3a60f8333a60f833
-DATA constants<>+2840(SB)/8, $0x3a60f8333a60f833
-DATA constants<>+2848(SB)/8, $0x3a60f8333a60f833
-DATA constants<>+2856(SB)/8, $0x3a60f8333a60f833
-DATA constants<>+2864(SB)/8, $0x3a60f8333a60f833
-DATA constants<>+2872(SB)/8, $0x3a60f8333a60f833
-DATA constants<>+2880(SB)/8, $0xbcaa7b0dbcaa7b0d
-DATA constants<>+2888(SB)/8, $0xbcaa7b0dbcaa7b0d
-DATA constants<>+2896(SB)/8, $0xbcaa7b0dbcaa7b0d
-DATA constants<>+2904(SB)/8, $0xbcaa7b0dbcaa7b0d
-DATA constants<>+2912(SB)/8, $0xbcaa7b0dbcaa7b0d
-DATA constants<>+2920(SB)/8, $0xbcaa7b0dbcaa7b0d
-DATA constants<>+2928(SB)/8, $0xbcaa7b0dbcaa7b0d
-DATA constants<>+2936(SB)/8, $0xbcaa7b0dbcaa7b0d
-DATA constants<>+2944(SB)/8, $0x3e81de833e81de83
-DATA constants<>+2952(SB)/8, $0x3e81de833e81de83
-DATA constants<>+2960(SB)/8, $0x3e81de833e81de83
-DATA constants<>+2968(SB)/8, $0x3e81de833e81de83
-DATA constants<>+2976(SB)/8, $0x3e81de833e81de83
-DATA constants<>+2984(SB)/8, $0x3e81de833e81de83
-DATA constants<>+2992(SB)/8, $0x3e81de833e81de83
-DATA constants<>+3000(SB)/8, $0x3e81de833e81de83
-DATA constants<>+3008(SB)/8, $0xbf9de9d3bf9de9d3
-DATA constants<>+3016(SB)/8, $0xbf9de9d3bf9de9d3
-DATA constants<>+3024(SB)/8, $0xbf9de9d3bf9de9d3
-DATA constants<>+3032(SB)/8, $0xbf9de9d3bf9de9d3
-DATA constants<>+3040(SB)/8, $0xbf9de9d3bf9de9d3
-DATA constants<>+3048(SB)/8, $0xbf9de9d3bf9de9d3
-DATA constants<>+3056(SB)/8, $0xbf9de9d3bf9de9d3
-DATA constants<>+3064(SB)/8, $0xbf9de9d3bf9de9d3
-DATA constants<>+3072(SB)/8, $0x3f7fffff3f7fffff
-DATA constants<>+3080(SB)/8, $0x3f7fffff3f7fffff
-DATA constants<>+3088(SB)/8, $0x3f7fffff3f7fffff
-DATA constants<>+3096(SB)/8, $0x3f7fffff3f7fffff
-DATA constants<>+3104(SB)/8, $0x3f7fffff3f7fffff
-DATA constants<>+3112(SB)/8, $0x3f7fffff3f7fffff
-DATA constants<>+3120(SB)/8, $0x3f7fffff3f7fffff
-DATA constants<>+3128(SB)/8, $0x3f7fffff3f7fffff
-DATA constants<>+3136(SB)/8, $0x391f0be5391f0be5
-DATA constants<>+3144(SB)/8, $0x391f0be5391f0be5
-DATA constants<>+3152(SB)/8, $0x391f0be5391f0be5
-DATA constants<>+3160(SB)/8, $0x391f0be5391f0be5
-DATA constants<>+3168(SB)/8, $0x391f0be5391f0be5
-DATA constants<>+3176(SB)/8, $0x391f0be5391f0be5
-DATA constants<>+3184(SB)/8, $0x391f0be5391f0be5
-DATA constants<>+3192(SB)/8, $0x391f0be5391f0be5
-DATA constants<>+3200(SB)/8, $0xbb9929adbb9929ad
-DATA constants<>+3208(SB)/8, $0xbb9929adbb9929ad
-DATA constants<>+3216(SB)/8, $0xbb9929adbb9929ad
-DATA constants<>+3224(SB)/8, $0xbb9929adbb9929ad
-DATA constants<>+3232(SB)/8, $0xbb9929adbb9929ad
-DATA constants<>+3240(SB)/8, $0xbb9929adbb9929ad
-DATA constants<>+3248(SB)/8, $0xbb9929adbb9929ad
-DATA constants<>+3256(SB)/8, $0xbb9929adbb9929ad
-DATA constants<>+3264(SB)/8, $0x3da334793da33479
-DATA constants<>+3272(SB)/8, $0x3da334793da33479
-DATA constants<>+3280(SB)/8, $0x3da334793da33479
-DATA constants<>+3288(SB)/8, $0x3da334793da33479
-DATA constants<>+3296(SB)/8, $0x3da334793da33479
-DATA constants<>+3304(SB)/8, $0x3da334793da33479
-DATA constants<>+3312(SB)/8, $0x3da334793da33479
-DATA constants<>+3320(SB)/8, $0x3da334793da33479
-DATA constants<>+3328(SB)/8, $0xbf255de2bf255de2
-DATA constants<>+3336(SB)/8, $0xbf255de2bf255de2
-DATA constants<>+3344(SB)/8, $0xbf255de2bf255de2
-DATA constants<>+3352(SB)/8, $0xbf255de2bf255de2
-DATA constants<>+3360(SB)/8, $0xbf255de2bf255de2
-DATA constants<>+3368(SB)/8, $0xbf255de2bf255de2
-DATA constants<>+3376(SB)/8, $0xbf255de2bf255de2
-DATA constants<>+3384(SB)/8, $0xbf255de2bf255de2
-DATA constants<>+3392(SB)/8, $0x3fc90fdb3fc90fdb
-DATA constants<>+3400(SB)/8, $0x3fc90fdb3fc90fdb
-DATA constants<>+3408(SB)/8, $0x3fc90fdb3fc90fdb
-DATA constants<>+3416(SB)/8, $0x3fc90fdb3fc90fdb
-DATA constants<>+3424(SB)/8, $0x3fc90fdb3fc90fdb
-DATA constants<>+3432(SB)/8, $0x3fc90fdb3fc90fdb
-DATA constants<>+3440(SB)/8, $0x3fc90fdb3fc90fdb
-DATA constants<>+3448(SB)/8, $0x3fc90fdb3fc90fdb
-GLOBL constants<>(SB), RODATA|NOPTR, $3456
+DATA constants<>+960(SB)/8, $0x3f3504f33f3504f3
+DATA constants<>+968(SB)/8, $0x3f3504f33f3504f3
+DATA constants<>+976(SB)/8, $0x3f3504f33f3504f3
+DATA constants<>+984(SB)/8, $0x3f3504f33f3504f3
+DATA constants<>+992(SB)/8, $0x3f3504f33f3504f3
+DATA constants<>+1000(SB)/8, $0x3f3504f33f3504f3
+DATA constants<>+1008(SB)/8, $0x3f3504f33f3504f3
+DATA constants<>+1016(SB)/8, $0x3f3504f33f3504f3
+DATA constants<>+1024(SB)/8, $0x007fffff007fffff
+DATA constants<>+1032(SB)/8, $0x007fffff007fffff
+DATA constants<>+1040(SB)/8, $0x007fffff007fffff
+DATA constants<>+1048(SB)/8, $0x007fffff007fffff
+DATA constants<>+1056(SB)/8, $0x007fffff007fffff
+DATA constants<>+1064(SB)/8, $0x007fffff007fffff
+DATA constants<>+1072(SB)/8, $0x007fffff007fffff
+DATA constants<>+1080(SB)/8, $0x007fffff007fffff
+DATA constants<>+1088(SB)/8, $0x3e548e503e548e50
+DATA constants<>+1096(SB)/8, $0x3e548e503e548e50
+DATA constants<>+1104(SB)/8, $0x3e548e503e548e50
+DATA constants<>+1112(SB)/8, $0x3e548e503e548e50
+DATA constants<>+1120(SB)/8, $0x3e548e503e548e50
+DATA constants<>+1128(SB)/8, $0x3e548e503e548e50
+DATA constants<>+1136(SB)/8, $0x3e548e503e548e50
+DATA constants<>+1144(SB)/8, $0x3e548e503e548e50
+DATA constants<>+1152(SB)/8, $0xbea74d76bea74d76
+DATA constants<>+1160(SB)/8, $0xbea74d76bea74d76
+DATA constants<>+1168(SB)/8, $0xbea74d76bea74d76
+DATA constants<>+1176(SB)/8, $0xbea74d76bea74d76
+DATA constants<>+1184(SB)/8, $0xbea74d76bea74d76
+DATA constants<>+1192(SB)/8, $0xbea74d76bea74d76
+DATA constants<>+1200(SB)/8, $0xbea74d76bea74d76
+DATA constants<>+1208(SB)/8, $0xbea74d76bea74d76
+DATA constants<>+1216(SB)/8, $0x3eb041593eb04159
+DATA constants<>+1224(SB)/8, $0x3eb041593eb04159
+DATA constants<>+1232(SB)/8, $0x3eb041593eb04159
+DATA constants<>+1240(SB)/8, $0x3eb041593eb04159
+DATA constants<>+1248(SB)/8, $0x3eb041593eb04159
+DATA constants<>+1256(SB)/8, $0x3eb041593eb04159
+DATA constants<>+1264(SB)/8, $0x3eb041593eb04159
+DATA constants<>+1272(SB)/8, $0x3eb041593eb04159
+DATA constants<>+1280(SB)/8, $0xbecb9d55becb9d55
+DATA constants<>+1288(SB)/8, $0xbecb9d55becb9d55
+DATA constants<>+1296(SB)/8, $0xbecb9d55becb9d55
+DATA constants<>+1304(SB)/8, $0xbecb9d55becb9d55
+DATA constants<>+1312(SB)/8, $0xbecb9d55becb9d55
+DATA constants<>+1320(SB)/8, $0xbecb9d55becb9d55
+DATA constants<>+1328(SB)/8, $0xbecb9d55becb9d55
+DATA constants<>+1336(SB)/8, $0xbecb9d55becb9d55
+DATA constants<>+1344(SB)/8, $0x3effb5723effb572
+DATA constants<>+1352(SB)/8, $0x3effb5723effb572
+DATA constants<>+1360(SB)/8, $0x3effb5723effb572
+DATA constants<>+1368(SB)/8, $0x3effb5723effb572
+DATA constants<>+1376(SB)/8, $0x3effb5723effb572
+DATA constants<>+1384(SB)/8, $0x3effb5723effb572
+DATA constants<>+1392(SB)/8, $0x3effb5723effb572
+DATA constants<>+1400(SB)/8, $0x3effb5723effb572
+DATA constants<>+1408(SB)/8, $0xbf2aada6bf2aada6
+DATA constants<>+1416(SB)/8, $0xbf2aada6bf2aada6
+DATA constants<>+1424(SB)/8, $0xbf2aada6bf2aada6
+DATA constants<>+1432(SB)/8, $0xbf2aada6bf2aada6
+DATA constants<>+1440(SB)/8, $0xbf2aada6bf2aada6
+DATA constants<>+1448(SB)/8, $0xbf2aada6bf2aada6
+DATA constants<>+1456(SB)/8, $0xbf2aada6bf2aada6
+DATA constants<>+1464(SB)/8, $0xbf2aada6bf2aada6
+DATA constants<>+1472(SB)/8, $0x3f80003a3f80003a
+DATA constants<>+1480(SB)/8, $0x3f80003a3f80003a
+DATA constants<>+1488(SB)/8, $0x3f80003a3f80003a
+DATA constants<>+1496(SB)/8, $0x3f80003a3f80003a
+DATA constants<>+1504(SB)/8, $0x3f80003a3f80003a
+DATA constants<>+1512(SB)/8, $0x3f80003a3f80003a
+DATA constants<>+1520(SB)/8, $0x3f80003a3f80003a
+DATA constants<>+1528(SB)/8, $0x3f80003a3f80003a
+DATA constants<>+1536(SB)/8, $0xbfffffffbfffffff
+DATA constants<>+1544(SB)/8, $0xbfffffffbfffffff
+DATA constants<>+1552(SB)/8, $0xbfffffffbfffffff
+DATA constants<>+1560(SB)/8, $0xbfffffffbfffffff
+DATA constants<>+1568(SB)/8, $0xbfffffffbfffffff
+DATA constants<>+1576(SB)/8, $0xbfffffffbfffffff
+DATA constants<>+1584(SB)/8, $0xbfffffffbfffffff
+DATA constants<>+1592(SB)/8, $0xbfffffffbfffffff
+DATA constants<>+1600(SB)/8, $0xbfb17218bfb17218
+DATA constants<>+1608(SB)/8, $0xbfb17218bfb17218
+DATA constants<>+1616(SB)/8, $0xbfb17218bfb17218
+DATA constants<>+1624(SB)/8, $0xbfb17218bfb17218
+DATA constants<>+1632(SB)/8, $0xbfb17218bfb17218
+DATA constants<>+1640(SB)/8, $0xbfb17218bfb17218
+DATA constants<>+1648(SB)/8, $0xbfb17218bfb17218
+DATA constants<>+1656(SB)/8, $0xbfb17218bfb17218
+DATA constants<>+1664(SB)/8, $0xbf000000bf000000
+DATA constants<>+1672(SB)/8, $0xbf000000bf000000
+DATA constants<>+1680(SB)/8, $0xbf000000bf000000
+DATA constants<>+1688(SB)/8, $0xbf000000bf000000
+DATA constants<>+1696(SB)/8, $0xbf000000bf000000
+DATA constants<>+1704(SB)/8, $0xbf000000bf000000
+DATA constants<>+1712(SB)/8, $0xbf000000bf000000
+DATA constants<>+1720(SB)/8, $0xbf000000bf000000
+DATA constants<>+1728(SB)/8, $0xc1f00000c1f00000
+DATA constants<>+1736(SB)/8, $0xc1f00000c1f00000
+DATA constants<>+1744(SB)/8, $0xc1f00000c1f00000
+DATA constants<>+1752(SB)/8, $0xc1f00000c1f00000
+DATA constants<>+1760(SB)/8, $0xc1f00000c1f00000
+DATA constants<>+1768(SB)/8, $0xc1f00000c1f00000
+DATA constants<>+1776(SB)/8, $0xc1f00000c1f00000
+DATA constants<>+1784(SB)/8, $0xc1f00000c1f00000
+DATA constants<>+1792(SB)/8, $0x41f0000041f00000
+DATA constants<>+1800(SB)/8, $0x41f0000041f00000
+DATA constants<>+1808(SB)/8, $0x41f0000041f00000
+DATA constants<>+1816(SB)/8, $0x41f0000041f00000
+DATA constants<>+1824(SB)/8, $0x41f0000041f00000
+DATA constants<>+1832(SB)/8, $0x41f0000041f00000
+DATA constants<>+1840(SB)/8, $0x41f0000041f00000
+DATA constants<>+1848(SB)/8, $0x41f0000041f00000
+DATA constants<>+1856(SB)/8, $0xbfb8aa3bbfb8aa3b
+DATA constants<>+1864(SB)/8, $0xbfb8aa3bbfb8aa3b
+DATA constants<>+1872(SB)/8, $0xbfb8aa3bbfb8aa3b
+DATA constants<>+1880(SB)/8, $0xbfb8aa3bbfb8aa3b
+DATA constants<>+1888(SB)/8, $0xbfb8aa3bbfb8aa3b
+DATA constants<>+1896(SB)/8, $0xbfb8aa3bbfb8aa3b
+DATA constants<>+1904(SB)/8, $0xbfb8aa3bbfb8aa3b
+DATA constants<>+1912(SB)/8, $0xbfb8aa3bbfb8aa3b
+DATA constants<>+1920(SB)/8, $0xc1a00000c1a00000
+DATA constants<>+1928(SB)/8, $0xc1a00000c1a00000
+DATA constants<>+1936(SB)/8, $0xc1a00000c1a00000
+DATA constants<>+1944(SB)/8, $0xc1a00000c1a00000
+DATA constants<>+1952(SB)/8, $0xc1a00000c1a00000
+DATA constants<>+1960(SB)/8, $0xc1a00000c1a00000
+DATA constants<>+1968(SB)/8, $0xc1a00000c1a00000
+DATA constants<>+1976(SB)/8, $0xc1a00000c1a00000
+DATA constants<>+1984(SB)/8, $0x41a0000041a00000
+DATA constants<>+1992(SB)/8, $0x41a0000041a00000
+DATA constants<>+2000(SB)/8, $0x41a0000041a00000
+DATA constants<>+2008(SB)/8, $0x41a0000041a00000
+DATA constants<>+2016(SB)/8, $0x41a0000041a00000
+DATA constants<>+2024(SB)/8, $0x41a0000041a00000
+DATA constants<>+2032(SB)/8, $0x41a0000041a00000
+DATA constants<>+2040(SB)/8, $0x41a0000041a00000
+DATA constants<>+2048(SB)/8, $0x4000000040000000
+DATA constants<>+2056(SB)/8, $0x4000000040000000
+DATA constants<>+2064(SB)/8, $0x4000000040000000
+DATA constants<>+2072(SB)/8, $0x4000000040000000
+DATA constants<>+2080(SB)/8, $0x4000000040000000
+DATA constants<>+2088(SB)/8, $0x4000000040000000
+DATA constants<>+2096(SB)/8, $0x4000000040000000
+DATA constants<>+2104(SB)/8, $0x4000000040000000
+DATA constants<>+2112(SB)/8, $0xc2200000c2200000
+DATA constants<>+2120(SB)/8, $0xc2200000c2200000
+DATA constants<>+2128(SB)/8, $0xc2200000c2200000
+DATA constants<>+2136(SB)/8, $0xc2200000c2200000
+DATA constants<>+2144(SB)/8, $0xc2200000c2200000
+DATA constants<>+2152(SB)/8, $0xc2200000c2200000
+DATA constants<>+2160(SB)/8, $0xc2200000c2200000
+DATA constants<>+2168(SB)/8, $0xc2200000c2200000
+DATA constants<>+2176(SB)/8, $0x7fffffff7fffffff
+DATA constants<>+2184(SB)/8, $0x7fffffff7fffffff
+DATA constants<>+2192(SB)/8, $0x7fffffff7fffffff
+DATA constants<>+2200(SB)/8, $0x7fffffff7fffffff
+DATA constants<>+2208(SB)/8, $0x7fffffff7fffffff
+DATA constants<>+2216(SB)/8, $0x7fffffff7fffffff
+DATA constants<>+2224(SB)/8, $0x7fffffff7fffffff
+DATA constants<>+2232(SB)/8, $0x7fffffff7fffffff
+DATA constants<>+2240(SB)/8, $0x0080000000800000
+DATA constants<>+2248(SB)/8, $0x0080000000800000
+DATA constants<>+2256(SB)/8, $0x0080000000800000
+DATA constants<>+2264(SB)/8, $0x0080000000800000
+DATA constants<>+2272(SB)/8, $0x0080000000800000
+DATA constants<>+2280(SB)/8, $0x0080000000800000
+DATA constants<>+2288(SB)/8, $0x0080000000800000
+DATA constants<>+2296(SB)/8, $0x0080000000800000
+DATA constants<>+2304(SB)/8, $0x0000001000000010
+DATA constants<>+2312(SB)/8, $0x0000001000000010
+DATA constants<>+2320(SB)/8, $0x0000001000000010
+DATA constants<>+2328(SB)/8, $0x0000001000000010
+DATA constants<>+2336(SB)/8, $0x0000001000000010
+DATA constants<>+2344(SB)/8, $0x0000001000000010
+DATA constants<>+2352(SB)/8, $0x0000001000000010
+DATA constants<>+2360(SB)/8, $0x0000001000000010
+DATA constants<>+2368(SB)/8, $0xd2511f53d2511f53
+DATA constants<>+2376(SB)/8, $0xd2511f53d2511f53
+DATA constants<>+2384(SB)/8, $0xd2511f53d2511f53
+DATA constants<>+2392(SB)/8, $0xd2511f53d2511f53
+DATA constants<>+2400(SB)/8, $0xd2511f53d2511f53
+DATA constants<>+2408(SB)/8, $0xd2511f53d2511f53
+DATA constants<>+2416(SB)/8, $0xd2511f53d2511f53
+DATA constants<>+2424(SB)/8, $0xd2511f53d2511f53
+DATA constants<>+2432(SB)/8, $0xcd9e8d57cd9e8d57
+DATA constants<>+2440(SB)/8, $0xcd9e8d57cd9e8d57
+DATA constants<>+2448(SB)/8, $0xcd9e8d57cd9e8d57
+DATA constants<>+2456(SB)/8, $0xcd9e8d57cd9e8d57
+DATA constants<>+2464(SB)/8, $0xcd9e8d57cd9e8d57
+DATA constants<>+2472(SB)/8, $0xcd9e8d57cd9e8d57
+DATA constants<>+2480(SB)/8, $0xcd9e8d57cd9e8d57
+DATA constants<>+2488(SB)/8, $0xcd9e8d57cd9e8d57
+DATA constants<>+2496(SB)/8, $0x9e3779b99e3779b9
+DATA constants<>+2504(SB)/8, $0x9e3779b99e3779b9
+DATA constants<>+2512(SB)/8, $0x9e3779b99e3779b9
+DATA constants<>+2520(SB)/8, $0x9e3779b99e3779b9
+DATA constants<>+2528(SB)/8, $0x9e3779b99e3779b9
+DATA constants<>+2536(SB)/8, $0x9e3779b99e3779b9
+DATA constants<>+2544(SB)/8, $0x9e3779b99e3779b9
+DATA constants<>+2552(SB)/8, $0x9e3779b99e3779b9
+DATA constants<>+2560(SB)/8, $0xbb67ae85bb67ae85
+DATA constants<>+2568(SB)/8, $0xbb67ae85bb67ae85
+DATA constants<>+2576(SB)/8, $0xbb67ae85bb67ae85
+DATA constants<>+2584(SB)/8, $0xbb67ae85bb67ae85
+DATA constants<>+2592(SB)/8, $0xbb67ae85bb67ae85
+DATA constants<>+2600(SB)/8, $0xbb67ae85bb67ae85
+DATA constants<>+2608(SB)/8, $0xbb67ae85bb67ae85
+DATA constants<>+2616(SB)/8, $0xbb67ae85bb67ae85
+DATA constants<>+2624(SB)/8, $0x0000000100000001
+DATA constants<>+2632(SB)/8, $0x0000000100000001
+DATA constants<>+2640(SB)/8, $0x0000000100000001
+DATA constants<>+2648(SB)/8, $0x0000000100000001
+DATA constants<>+2656(SB)/8, $0x0000000100000001
+DATA constants<>+2664(SB)/8, $0x0000000100000001
+DATA constants<>+2672(SB)/8, $0x0000000100000001
+DATA constants<>+2680(SB)/8, $0x0000000100000001
+DATA constants<>+2688(SB)/8, $0x3380000033800000
+DATA constants<>+2696(SB)/8, $0x3380000033800000
+DATA constants<>+2704(SB)/8, $0x3380000033800000
+DATA constants<>+2712(SB)/8, $0x3380000033800000
+DATA constants<>+2720(SB)/8, $0x3380000033800000
+DATA constants<>+2728(SB)/8, $0x3380000033800000
+DATA constants<>+2736(SB)/8, $0x3380000033800000
+DATA constants<>+2744(SB)/8, $0x3380000033800000
+DATA constants<>+2752(SB)/8, $0x3000000030000000
+DATA constants<>+2760(SB)/8, $0x3000000030000000
+DATA constants<>+2768(SB)/8, $0x3000000030000000
+DATA constants<>+2776(SB)/8, $0x3000000030000000
+DATA constants<>+2784(SB)/8, $0x3000000030000000
+DATA constants<>+2792(SB)/8, $0x3000000030000000
+DATA constants<>+2800(SB)/8, $0x3000000030000000
+DATA constants<>+2808(SB)/8, $0x3000000030000000
+DATA constants<>+2816(SB)/8, $0x2f8000002f800000
+DATA constants<>+2824(SB)/8, $0x2f8000002f800000
+DATA constants<>+2832(SB)/8, $0x2f8000002f800000
+DATA constants<>+2840(SB)/8, $0x2f8000002f800000
+DATA constants<>+2848(SB)/8, $0x2f8000002f800000
+DATA constants<>+2856(SB)/8, $0x2f8000002f800000
+DATA constants<>+2864(SB)/8, $0x2f8000002f800000
+DATA constants<>+2872(SB)/8, $0x2f8000002f800000
+DATA constants<>+2880(SB)/8, $0x3a60f8333a60f833
+DATA constants<>+2888(SB)/8, $0x3a60f8333a60f833
+DATA constants<>+2896(SB)/8, $0x3a60f8333a60f833
+DATA constants<>+2904(SB)/8, $0x3a60f8333a60f833
+DATA constants<>+2912(SB)/8, $0x3a60f8333a60f833
+DATA constants<>+2920(SB)/8, $0x3a60f8333a60f833
+DATA constants<>+2928(SB)/8, $0x3a60f8333a60f833
+DATA constants<>+2936(SB)/8, $0x3a60f8333a60f833
+DATA constants<>+2944(SB)/8, $0xbcaa7b0dbcaa7b0d
+DATA constants<>+2952(SB)/8, $0xbcaa7b0dbcaa7b0d
+DATA constants<>+2960(SB)/8, $0xbcaa7b0dbcaa7b0d
+DATA constants<>+2968(SB)/8, $0xbcaa7b0dbcaa7b0d
+DATA constants<>+2976(SB)/8, $0xbcaa7b0dbcaa7b0d
+DATA constants<>+2984(SB)/8, $0xbcaa7b0dbcaa7b0d
+DATA constants<>+2992(SB)/8, $0xbcaa7b0dbcaa7b0d
+DATA constants<>+3000(SB)/8, $0xbcaa7b0dbcaa7b0d
+DATA constants<>+3008(SB)/8, $0x3e81de833e81de83
+DATA constants<>+3016(SB)/8, $0x3e81de833e81de83
+DATA constants<>+3024(SB)/8, $0x3e81de833e81de83
+DATA constants<>+3032(SB)/8, $0x3e81de833e81de83
+DATA constants<>+3040(SB)/8, $0x3e81de833e81de83
+DATA constants<>+3048(SB)/8, $0x3e81de833e81de83
+DATA constants<>+3056(SB)/8, $0x3e81de833e81de83
+DATA constants<>+3064(SB)/8, $0x3e81de833e81de83
+DATA constants<>+3072(SB)/8, $0xbf9de9d3bf9de9d3
+DATA constants<>+3080(SB)/8, $0xbf9de9d3bf9de9d3
+DATA constants<>+3088(SB)/8, $0xbf9de9d3bf9de9d3
+DATA constants<>+3096(SB)/8, $0xbf9de9d3bf9de9d3
+DATA constants<>+3104(SB)/8, $0xbf9de9d3bf9de9d3
+DATA constants<>+3112(SB)/8, $0xbf9de9d3bf9de9d3
+DATA constants<>+3120(SB)/8, $0xbf9de9d3bf9de9d3
+DATA constants<>+3128(SB)/8, $0xbf9de9d3bf9de9d3
+DATA constants<>+3136(SB)/8, $0x3f7fffff3f7fffff
+DATA constants<>+3144(SB)/8, $0x3f7fffff3f7fffff
+DATA constants<>+3152(SB)/8, $0x3f7fffff3f7fffff
+DATA constants<>+3160(SB)/8, $0x3f7fffff3f7fffff
+DATA constants<>+3168(SB)/8, $0x3f7fffff3f7fffff
+DATA constants<>+3176(SB)/8, $0x3f7fffff3f7fffff
+DATA constants<>+3184(SB)/8, $0x3f7fffff3f7fffff
+DATA constants<>+3192(SB)/8, $0x3f7fffff3f7fffff
+DATA constants<>+3200(SB)/8, $0x391f0be5391f0be5
+DATA constants<>+3208(SB)/8, $0x391f0be5391f0be5
+DATA constants<>+3216(SB)/8, $0x391f0be5391f0be5
+DATA constants<>+3224(SB)/8, $0x391f0be5391f0be5
+DATA constants<>+3232(SB)/8, $0x391f0be5391f0be5
+DATA constants<>+3240(SB)/8, $0x391f0be5391f0be5
+DATA constants<>+3248(SB)/8, $0x391f0be5391f0be5
+DATA constants<>+3256(SB)/8, $0x391f0be5391f0be5
+DATA constants<>+3264(SB)/8, $0xbb9929adbb9929ad
+DATA constants<>+3272(SB)/8, $0xbb9929adbb9929ad
+DATA constants<>+3280(SB)/8, $0xbb9929adbb9929ad
+DATA constants<>+3288(SB)/8, $0xbb9929adbb9929ad
+DATA constants<>+3296(SB)/8, $0xbb9929adbb9929ad
+DATA constants<>+3304(SB)/8, $0xbb9929adbb9929ad
+DATA constants<>+3312(SB)/8, $0xbb9929adbb9929ad
+DATA constants<>+3320(SB)/8, $0xbb9929adbb9929ad
+DATA constants<>+3328(SB)/8, $0x3da334793da33479
+DATA constants<>+3336(SB)/8, $0x3da334793da33479
+DATA constants<>+3344(SB)/8, $0x3da334793da33479
+DATA constants<>+3352(SB)/8, $0x3da334793da33479
+DATA constants<>+3360(SB)/8, $0x3da334793da33479
+DATA constants<>+3368(SB)/8, $0x3da334793da33479
+DATA constants<>+3376(SB)/8, $0x3da334793da33479
+DATA constants<>+3384(SB)/8, $0x3da334793da33479
+DATA constants<>+3392(SB)/8, $0xbf255de2bf255de2
+DATA constants<>+3400(SB)/8, $0xbf255de2bf255de2
+DATA constants<>+3408(SB)/8, $0xbf255de2bf255de2
+DATA constants<>+3416(SB)/8, $0xbf255de2bf255de2
+DATA constants<>+3424(SB)/8, $0xbf255de2bf255de2
+DATA constants<>+3432(SB)/8, $0xbf255de2bf255de2
+DATA constants<>+3440(SB)/8, $0xbf255de2bf255de2
+DATA constants<>+3448(SB)/8, $0xbf255de2bf255de2
+DATA constants<>+3456(SB)/8, $0x3fc90fdb3fc90fdb
+DATA constants<>+3464(SB)/8, $0x3fc90fdb3fc90fdb
+DATA constants<>+3472(SB)/8, $0x3fc90fdb3fc90fdb
+DATA constants<>+3480(SB)/8, $0x3fc90fdb3fc90fdb
+DATA constants<>+3488(SB)/8, $0x3fc90fdb3fc90fdb
+DATA constants<>+3496(SB)/8, $0x3fc90fdb3fc90fdb
+DATA constants<>+3504(SB)/8, $0x3fc90fdb3fc90fdb
+DATA constants<>+3512(SB)/8, $0x3fc90fdb3fc90fdb
+GLOBL constants<>(SB), RODATA|NOPTR, $3520
 
 DATA lanes<>+0(SB)/4, $0x00000000
 DATA lanes<>+4(SB)/4, $0x00000001

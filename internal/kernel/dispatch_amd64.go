@@ -122,6 +122,28 @@ func spin(n int) (done int) {
 }
 
 //go:noescape
+func spinInt16AVX512VNNI(n int) (done int)
+
+//go:noescape
+func spinInt16AVX512(n int) (done int)
+
+//go:noescape
+func spinInt16AVX2(n int) (done int)
+
+func spinInt16(n int) (done int) {
+	switch active {
+	case avx512vnni:
+		return spinInt16AVX512VNNI(n)
+	case avx512:
+		return spinInt16AVX512(n)
+	case avx2:
+		return spinInt16AVX2(n)
+	default:
+		return spinInt16Go(n)
+	}
+}
+
+//go:noescape
 func transposeAVX512(dst []float32, src []float32, rows int, cols int, dstStride int, srcStride int)
 
 //go:noescape
@@ -186,6 +208,8 @@ func logAVX2(dst []float32, x []float32)
 
 func log(dst []float32, x []float32) {
 	switch active {
+	case avx512vnni:
+		logAVX512(dst, x)
 	case avx512:
 		logAVX512(dst, x)
 	case avx2:
@@ -203,6 +227,8 @@ func inverseRootAVX2(dst []float32, x []float32)
 
 func inverseRoot(dst []float32, x []float32) {
 	switch active {
+	case avx512vnni:
+		inverseRootAVX512(dst, x)
 	case avx512:
 		inverseRootAVX512(dst, x)
 	case avx2:

@@ -77,6 +77,18 @@ func spin(n int) (done int) {
 }
 
 //go:noescape
+func spinInt16NEON(n int) (done int)
+
+func spinInt16(n int) (done int) {
+	switch active {
+	case neon:
+		return spinInt16NEON(n)
+	default:
+		return spinInt16Go(n)
+	}
+}
+
+//go:noescape
 func transposeNEON(dst []float32, src []float32, rows int, cols int, dstStride int, srcStride int)
 
 func transpose(dst []float32, src []float32, rows int, cols int, dstStride int, srcStride int) {
@@ -109,6 +121,30 @@ func exp(dst []float32, x []float32) {
 		expNEON(dst, x)
 	default:
 		expGo(dst, x)
+	}
+}
+
+//go:noescape
+func logNEON(dst []float32, x []float32)
+
+func log(dst []float32, x []float32) {
+	switch active {
+	case neon:
+		logNEON(dst, x)
+	default:
+		logGo(dst, x)
+	}
+}
+
+//go:noescape
+func inverseRootNEON(dst []float32, x []float32)
+
+func inverseRoot(dst []float32, x []float32) {
+	switch active {
+	case neon:
+		inverseRootNEON(dst, x)
+	default:
+		inverseRootGo(dst, x)
 	}
 }
 

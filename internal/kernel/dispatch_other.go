@@ -28,6 +28,10 @@ func spin(n int) (done int) {
 	return spinGo(n)
 }
 
+func spinInt16(n int) (done int) {
+	return spinInt16Go(n)
+}
+
 func transpose(dst []float32, src []float32, rows int, cols int, dstStride int, srcStride int) {
 	transposeGo(dst, src, rows, cols, dstStride, srcStride)
 }

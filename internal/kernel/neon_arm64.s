@@ -7728,6 +7728,98 @@ done2:
 	MOVD R1, done+8(FP)
 	RET
 
+// func spinInt16NEON(n int) (done int)
+TEXT ·spinInt16NEON(SB), NOSPLIT, $0-16
+	MOVD $constants<>(SB), R20
+	MOVD n+0(FP), R0
+	MOVD $0, R1
+	VLD1R (R20), [V0.S4]
+	WORD $0x4ea01c01 // orr v1, v0, v0
+	WORD $0x4ea01c02 // orr v2, v0, v0
+	WORD $0x4ea01c03 // orr v3, v0, v0
+	WORD $0x4ea01c04 // orr v4, v0, v0
+	WORD $0x4ea01c05 // orr v5, v0, v0
+	WORD $0x4ea01c06 // orr v6, v0, v0
+	WORD $0x4ea01c07 // orr v7, v0, v0
+	WORD $0x4ea01c08 // orr v8, v0, v0
+	WORD $0x4ea01c09 // orr v9, v0, v0
+	WORD $0x4ea01c0a // orr v10, v0, v0
+	WORD $0x4ea01c0b // orr v11, v0, v0
+	WORD $0x4ea01c0c // orr v12, v0, v0
+	WORD $0x4ea01c0d // orr v13, v0, v0
+	WORD $0x4ea01c0e // orr v14, v0, v0
+	WORD $0x4ea01c0f // orr v15, v0, v0
+	WORD $0x4ea01c10 // orr v16, v0, v0
+	WORD $0x4ea01c11 // orr v17, v0, v0
+	WORD $0x4ea01c12 // orr v18, v0, v0
+	WORD $0x4ea01c13 // orr v19, v0, v0
+	WORD $0x4ea01c14 // orr v20, v0, v0
+	WORD $0x4ea01c15 // orr v21, v0, v0
+	WORD $0x4ea01c16 // orr v22, v0, v0
+	WORD $0x4ea01c17 // orr v23, v0, v0
+	WORD $0x4ea01c18 // orr v24, v0, v0
+	ADD $191, R0
+	CMP $192, R0
+	BLT done2
+
+loop1:
+	WORD $0x0e608001 // smlal v1, v0, v0
+	WORD $0x4e608001 // smlal2 v1, v0, v0
+	WORD $0x0e608002 // smlal v2, v0, v0
+	WORD $0x4e608002 // smlal2 v2, v0, v0
+	WORD $0x0e608003 // smlal v3, v0, v0
+	WORD $0x4e608003 // smlal2 v3, v0, v0
+	WORD $0x0e608004 // smlal v4, v0, v0
+	WORD $0x4e608004 // smlal2 v4, v0, v0
+	WORD $0x0e608005 // smlal v5, v0, v0
+	WORD $0x4e608005 // smlal2 v5, v0, v0
+	WORD $0x0e608006 // smlal v6, v0, v0
+	WORD $0x4e608006 // smlal2 v6, v0, v0
+	WORD $0x0e608007 // smlal v7, v0, v0
+	WORD $0x4e608007 // smlal2 v7, v0, v0
+	WORD $0x0e608008 // smlal v8, v0, v0
+	WORD $0x4e608008 // smlal2 v8, v0, v0
+	WORD $0x0e608009 // smlal v9, v0, v0
+	WORD $0x4e608009 // smlal2 v9, v0, v0
+	WORD $0x0e60800a // smlal v10, v0, v0
+	WORD $0x4e60800a // smlal2 v10, v0, v0
+	WORD $0x0e60800b // smlal v11, v0, v0
+	WORD $0x4e60800b // smlal2 v11, v0, v0
+	WORD $0x0e60800c // smlal v12, v0, v0
+	WORD $0x4e60800c // smlal2 v12, v0, v0
+	WORD $0x0e60800d // smlal v13, v0, v0
+	WORD $0x4e60800d // smlal2 v13, v0, v0
+	WORD $0x0e60800e // smlal v14, v0, v0
+	WORD $0x4e60800e // smlal2 v14, v0, v0
+	WORD $0x0e60800f // smlal v15, v0, v0
+	WORD $0x4e60800f // smlal2 v15, v0, v0
+	WORD $0x0e608010 // smlal v16, v0, v0
+	WORD $0x4e608010 // smlal2 v16, v0, v0
+	WORD $0x0e608011 // smlal v17, v0, v0
+	WORD $0x4e608011 // smlal2 v17, v0, v0
+	WORD $0x0e608012 // smlal v18, v0, v0
+	WORD $0x4e608012 // smlal2 v18, v0, v0
+	WORD $0x0e608013 // smlal v19, v0, v0
+	WORD $0x4e608013 // smlal2 v19, v0, v0
+	WORD $0x0e608014 // smlal v20, v0, v0
+	WORD $0x4e608014 // smlal2 v20, v0, v0
+	WORD $0x0e608015 // smlal v21, v0, v0
+	WORD $0x4e608015 // smlal2 v21, v0, v0
+	WORD $0x0e608016 // smlal v22, v0, v0
+	WORD $0x4e608016 // smlal2 v22, v0, v0
+	WORD $0x0e608017 // smlal v23, v0, v0
+	WORD $0x4e608017 // smlal2 v23, v0, v0
+	WORD $0x0e608018 // smlal v24, v0, v0
+	WORD $0x4e608018 // smlal2 v24, v0, v0
+	ADD $192, R1
+	SUB $192, R0
+	CMP $192, R0
+	BGE loop1
+
+done2:
+	MOVD R1, done+8(FP)
+	RET
+
 // func transposeNEON(dst []float32, src []float32, rows int, cols int, dstStride int, srcStride int)
 TEXT ·transposeNEON(SB), NOSPLIT, $0-80
 	MOVD $constants<>(SB), R20
@@ -8079,16 +8171,401 @@ done4:
 done5:
 	RET
 
+// func logNEON(dst []float32, x []float32)
+TEXT ·logNEON(SB), NOSPLIT, $0-48
+	MOVD $constants<>(SB), R20
+	MOVD dst_base+0(FP), R0
+	MOVD x_base+24(FP), R1
+	MOVD dst_len+8(FP), R2
+	MOVD $0, R3
+	CMP $16, R2
+	BLT done2
+
+loop1:
+	ADD R3<<2, R1, R19
+	FMOVQ 0(R19), F0
+	FMOVQ 16(R19), F1
+	FMOVQ 32(R19), F2
+	FMOVQ 48(R19), F3
+	FMOVQ 240(R20), F4
+	WORD $0x6ea48405 // sub v5, v0, v4
+	WORD $0x6ea48426 // sub v6, v1, v4
+	WORD $0x6ea48447 // sub v7, v2, v4
+	WORD $0x6ea48464 // sub v4, v3, v4
+	FMOVQ 256(R20), F8
+	WORD $0x4e281ca9 // and v9, v5, v8
+	WORD $0x4e281cca // and v10, v6, v8
+	WORD $0x4e281ceb // and v11, v7, v8
+	WORD $0x4e281c88 // and v8, v4, v8
+	FMOVQ 240(R20), F12
+	WORD $0x4eac8529 // add v9, v9, v12
+	WORD $0x4eac854a // add v10, v10, v12
+	WORD $0x4eac856b // add v11, v11, v12
+	WORD $0x4eac8508 // add v8, v8, v12
+	ADD $48, R20, R19
+	VLD1R (R19), [V12.S4]
+	WORD $0x4eacd529 // fsub v9, v9, v12
+	WORD $0x4eacd54a // fsub v10, v10, v12
+	WORD $0x4eacd56b // fsub v11, v11, v12
+	WORD $0x4eacd508 // fsub v8, v8, v12
+	ADD $272, R20, R19
+	VLD1R (R19), [V12.S4]
+	WORD $0x4eac1d8d // orr v13, v12, v12
+	WORD $0x4eac1d8e // orr v14, v12, v12
+	WORD $0x4eac1d8f // orr v15, v12, v12
+	WORD $0x4eac1d8c // orr v12, v12, v12
+	ADD $288, R20, R19
+	VLD1R (R19), [V16.S4]
+	WORD $0x4eb01e1e // orr v30, v16, v16
+	WORD $0x4e29cdbe // fmla v30, v13, v9
+	WORD $0x4ebe1fcd // orr v13, v30, v30
+	WORD $0x4eb01e1e // orr v30, v16, v16
+	WORD $0x4e2acdde // fmla v30, v14, v10
+	WORD $0x4ebe1fce // orr v14, v30, v30
+	WORD $0x4eb01e1e // orr v30, v16, v16
+	WORD $0x4e2bcdfe // fmla v30, v15, v11
+	WORD $0x4ebe1fcf // orr v15, v30, v30
+	WORD $0x4eb01e1e // orr v30, v16, v16
+	WORD $0x4e28cd9e // fmla v30, v12, v8
+	WORD $0x4ebe1fcc // orr v12, v30, v30
+	ADD $304, R20, R19
+	VLD1R (R19), [V16.S4]
+	WORD $0x4eb01e1e // orr v30, v16, v16
+	WORD $0x4e29cdbe // fmla v30, v13, v9
+	WORD $0x4ebe1fcd // orr v13, v30, v30
+	WORD $0x4eb01e1e // orr v30, v16, v16
+	WORD $0x4e2acdde // fmla v30, v14, v10
+	WORD $0x4ebe1fce // orr v14, v30, v30
+	WORD $0x4eb01e1e // orr v30, v16, v16
+	WORD $0x4e2bcdfe // fmla v30, v15, v11
+	WORD $0x4ebe1fcf // orr v15, v30, v30
+	WORD $0x4eb01e1e // orr v30, v16, v16
+	WORD $0x4e28cd9e // fmla v30, v12, v8
+	WORD $0x4ebe1fcc // orr v12, v30, v30
+	ADD $320, R20, R19
+	VLD1R (R19), [V16.S4]
+	WORD $0x4eb01e1e // orr v30, v16, v16
+	WORD $0x4e29cdbe // fmla v30, v13, v9
+	WORD $0x4ebe1fcd // orr v13, v30, v30
+	WORD $0x4eb01e1e // orr v30, v16, v16
+	WORD $0x4e2acdde // fmla v30, v14, v10
+	WORD $0x4ebe1fce // orr v14, v30, v30
+	WORD $0x4eb01e1e // orr v30, v16, v16
+	WORD $0x4e2bcdfe // fmla v30, v15, v11
+	WORD $0x4ebe1fcf // orr v15, v30, v30
+	WORD $0x4eb01e1e // orr v30, v16, v16
+	WORD $0x4e28cd9e // fmla v30, v12, v8
+	WORD $0x4ebe1fcc // orr v12, v30, v30
+	ADD $336, R20, R19
+	VLD1R (R19), [V16.S4]
+	WORD $0x4eb01e1e // orr v30, v16, v16
+	WORD $0x4e29cdbe // fmla v30, v13, v9
+	WORD $0x4ebe1fcd // orr v13, v30, v30
+	WORD $0x4eb01e1e // orr v30, v16, v16
+	WORD $0x4e2acdde // fmla v30, v14, v10
+	WORD $0x4ebe1fce // orr v14, v30, v30
+	WORD $0x4eb01e1e // orr v30, v16, v16
+	WORD $0x4e2bcdfe // fmla v30, v15, v11
+	WORD $0x4ebe1fcf // orr v15, v30, v30
+	WORD $0x4eb01e1e // orr v30, v16, v16
+	WORD $0x4e28cd9e // fmla v30, v12, v8
+	WORD $0x4ebe1fcc // orr v12, v30, v30
+	ADD $352, R20, R19
+	VLD1R (R19), [V16.S4]
+	WORD $0x4eb01e1e // orr v30, v16, v16
+	WORD $0x4e29cdbe // fmla v30, v13, v9
+	WORD $0x4ebe1fcd // orr v13, v30, v30
+	WORD $0x4eb01e1e // orr v30, v16, v16
+	WORD $0x4e2acdde // fmla v30, v14, v10
+	WORD $0x4ebe1fce // orr v14, v30, v30
+	WORD $0x4eb01e1e // orr v30, v16, v16
+	WORD $0x4e2bcdfe // fmla v30, v15, v11
+	WORD $0x4ebe1fcf // orr v15, v30, v30
+	WORD $0x4eb01e1e // orr v30, v16, v16
+	WORD $0x4e28cd9e // fmla v30, v12, v8
+	WORD $0x4ebe1fcc // orr v12, v30, v30
+	ADD $368, R20, R19
+	VLD1R (R19), [V16.S4]
+	WORD $0x4eb01e1e // orr v30, v16, v16
+	WORD $0x4e29cdbe // fmla v30, v13, v9
+	WORD $0x4ebe1fcd // orr v13, v30, v30
+	WORD $0x4eb01e1e // orr v30, v16, v16
+	WORD $0x4e2acdde // fmla v30, v14, v10
+	WORD $0x4ebe1fce // orr v14, v30, v30
+	WORD $0x4eb01e1e // orr v30, v16, v16
+	WORD $0x4e2bcdfe // fmla v30, v15, v11
+	WORD $0x4ebe1fcf // orr v15, v30, v30
+	WORD $0x4eb01e1e // orr v30, v16, v16
+	WORD $0x4e28cd9e // fmla v30, v12, v8
+	WORD $0x4ebe1fcc // orr v12, v30, v30
+	ADD $384, R20, R19
+	VLD1R (R19), [V16.S4]
+	WORD $0x4eb01e1e // orr v30, v16, v16
+	WORD $0x4e29cdbe // fmla v30, v13, v9
+	WORD $0x4ebe1fcd // orr v13, v30, v30
+	WORD $0x4eb01e1e // orr v30, v16, v16
+	WORD $0x4e2acdde // fmla v30, v14, v10
+	WORD $0x4ebe1fce // orr v14, v30, v30
+	WORD $0x4eb01e1e // orr v30, v16, v16
+	WORD $0x4e2bcdfe // fmla v30, v15, v11
+	WORD $0x4ebe1fcf // orr v15, v30, v30
+	WORD $0x4eb01e1e // orr v30, v16, v16
+	WORD $0x4e28cd9e // fmla v30, v12, v8
+	WORD $0x4ebe1fcc // orr v12, v30, v30
+	WORD $0x6e2ddd29 // fmul v9, v9, v13
+	WORD $0x6e2edd4a // fmul v10, v10, v14
+	WORD $0x6e2fdd6b // fmul v11, v11, v15
+	WORD $0x6e2cdd08 // fmul v8, v8, v12
+	WORD $0x4f2904a5 // sshr v5, v5, 23
+	WORD $0x4f2904c6 // sshr v6, v6, 23
+	WORD $0x4f2904e7 // sshr v7, v7, 23
+	WORD $0x4f290484 // sshr v4, v4, 23
+	WORD $0x4e21d8a5 // scvtf v5, v5
+	WORD $0x4e21d8c6 // scvtf v6, v6
+	WORD $0x4e21d8e7 // scvtf v7, v7
+	WORD $0x4e21d884 // scvtf v4, v4
+	ADD $400, R20, R19
+	VLD1R (R19), [V12.S4]
+	WORD $0x4e2ccca9 // fmla v9, v5, v12
+	WORD $0x4e2cccca // fmla v10, v6, v12
+	WORD $0x4e2ccceb // fmla v11, v7, v12
+	WORD $0x4e2ccc88 // fmla v8, v4, v12
+	ADD $416, R20, R19
+	VLD1R (R19), [V4.S4]
+	WORD $0x4ea0d400 // fsub v0, v0, v0
+	WORD $0x4ea1d421 // fsub v1, v1, v1
+	WORD $0x4ea2d442 // fsub v2, v2, v2
+	WORD $0x4ea3d463 // fsub v3, v3, v3
+	WORD $0x4ea01c1e // orr v30, v0, v0
+	WORD $0x4e24cd3e // fmla v30, v9, v4
+	WORD $0x4ebe1fc9 // orr v9, v30, v30
+	WORD $0x4ea11c3e // orr v30, v1, v1
+	WORD $0x4e24cd5e // fmla v30, v10, v4
+	WORD $0x4ebe1fca // orr v10, v30, v30
+	WORD $0x4ea21c5e // orr v30, v2, v2
+	WORD $0x4e24cd7e // fmla v30, v11, v4
+	WORD $0x4ebe1fcb // orr v11, v30, v30
+	WORD $0x4ea31c7e // orr v30, v3, v3
+	WORD $0x4e24cd1e // fmla v30, v8, v4
+	WORD $0x4ebe1fc8 // orr v8, v30, v30
+	ADD R3<<2, R0, R19
+	FMOVQ F9, 0(R19)
+	FMOVQ F10, 16(R19)
+	FMOVQ F11, 32(R19)
+	FMOVQ F8, 48(R19)
+	ADD $16, R3
+	SUB $16, R2
+	CMP $16, R2
+	BGE loop1
+
+done2:
+	CMP $4, R2
+	BLT done4
+
+loop3:
+	ADD R3<<2, R1, R19
+	FMOVQ 0(R19), F0
+	FMOVQ 240(R20), F1
+	WORD $0x6ea18401 // sub v1, v0, v1
+	FMOVQ 256(R20), F2
+	WORD $0x4e221c22 // and v2, v1, v2
+	FMOVQ 240(R20), F3
+	WORD $0x4ea38442 // add v2, v2, v3
+	ADD $48, R20, R19
+	VLD1R (R19), [V3.S4]
+	WORD $0x4ea3d442 // fsub v2, v2, v3
+	FMOVQ 272(R20), F3
+	FMOVQ 288(R20), F30
+	WORD $0x4e22cc7e // fmla v30, v3, v2
+	WORD $0x4ebe1fc3 // orr v3, v30, v30
+	FMOVQ 304(R20), F30
+	WORD $0x4e22cc7e // fmla v30, v3, v2
+	WORD $0x4ebe1fc3 // orr v3, v30, v30
+	FMOVQ 320(R20), F30
+	WORD $0x4e22cc7e // fmla v30, v3, v2
+	WORD $0x4ebe1fc3 // orr v3, v30, v30
+	FMOVQ 336(R20), F30
+	WORD $0x4e22cc7e // fmla v30, v3, v2
+	WORD $0x4ebe1fc3 // orr v3, v30, v30
+	FMOVQ 352(R20), F30
+	WORD $0x4e22cc7e // fmla v30, v3, v2
+	WORD $0x4ebe1fc3 // orr v3, v30, v30
+	FMOVQ 368(R20), F30
+	WORD $0x4e22cc7e // fmla v30, v3, v2
+	WORD $0x4ebe1fc3 // orr v3, v30, v30
+	FMOVQ 384(R20), F30
+	WORD $0x4e22cc7e // fmla v30, v3, v2
+	WORD $0x4ebe1fc3 // orr v3, v30, v30
+	WORD $0x6e23dc42 // fmul v2, v2, v3
+	WORD $0x4f290421 // sshr v1, v1, 23
+	WORD $0x4e21d821 // scvtf v1, v1
+	ADD $400, R20, R19
+	VLD1R (R19), [V3.S4]
+	WORD $0x4e23cc22 // fmla v2, v1, v3
+	ADD $416, R20, R19
+	VLD1R (R19), [V1.S4]
+	WORD $0x4ea0d400 // fsub v0, v0, v0
+	WORD $0x4ea01c1e // orr v30, v0, v0
+	WORD $0x4e21cc5e // fmla v30, v2, v1
+	WORD $0x4ebe1fc2 // orr v2, v30, v30
+	ADD R3<<2, R0, R19
+	FMOVQ F2, 0(R19)
+	ADD $4, R3
+	SUB $4, R2
+	CMP $4, R2
+	BGE loop3
+
+done4:
+	TST R2, R2
+	BLE done5
+	WORD $0x6e201c00 // eor v0, v0, v0
+	ADD R3<<2, R1, R19
+	ADD $0, R19, R19
+	VLD1.P 4(R19), V0.S[0]
+	TBZ $1, R2, 4(PC)
+	VLD1.P 4(R19), V0.S[1]
+	TBZ $0, R2, 2(PC)
+	VLD1.P 4(R19), V0.S[2]
+	FMOVQ 240(R20), F1
+	WORD $0x6ea18401 // sub v1, v0, v1
+	FMOVQ 256(R20), F2
+	WORD $0x4e221c22 // and v2, v1, v2
+	FMOVQ 240(R20), F3
+	WORD $0x4ea38442 // add v2, v2, v3
+	ADD $48, R20, R19
+	VLD1R (R19), [V3.S4]
+	WORD $0x4ea3d442 // fsub v2, v2, v3
+	FMOVQ 272(R20), F3
+	FMOVQ 288(R20), F30
+	WORD $0x4e22cc7e // fmla v30, v3, v2
+	WORD $0x4ebe1fc3 // orr v3, v30, v30
+	FMOVQ 304(R20), F30
+	WORD $0x4e22cc7e // fmla v30, v3, v2
+	WORD $0x4ebe1fc3 // orr v3, v30, v30
+	FMOVQ 320(R20), F30
+	WORD $0x4e22cc7e // fmla v30, v3, v2
+	WORD $0x4ebe1fc3 // orr v3, v30, v30
+	FMOVQ 336(R20), F30
+	WORD $0x4e22cc7e // fmla v30, v3, v2
+	WORD $0x4ebe1fc3 // orr v3, v30, v30
+	FMOVQ 352(R20), F30
+	WORD $0x4e22cc7e // fmla v30, v3, v2
+	WORD $0x4ebe1fc3 // orr v3, v30, v30
+	FMOVQ 368(R20), F30
+	WORD $0x4e22cc7e // fmla v30, v3, v2
+	WORD $0x4ebe1fc3 // orr v3, v30, v30
+	FMOVQ 384(R20), F30
+	WORD $0x4e22cc7e // fmla v30, v3, v2
+	WORD $0x4ebe1fc3 // orr v3, v30, v30
+	WORD $0x6e23dc42 // fmul v2, v2, v3
+	WORD $0x4f290421 // sshr v1, v1, 23
+	WORD $0x4e21d821 // scvtf v1, v1
+	ADD $400, R20, R19
+	VLD1R (R19), [V3.S4]
+	WORD $0x4e23cc22 // fmla v2, v1, v3
+	ADD $416, R20, R19
+	VLD1R (R19), [V1.S4]
+	WORD $0x4ea0d400 // fsub v0, v0, v0
+	WORD $0x4ea01c1e // orr v30, v0, v0
+	WORD $0x4e21cc5e // fmla v30, v2, v1
+	WORD $0x4ebe1fc2 // orr v2, v30, v30
+	ADD R3<<2, R0, R19
+	ADD $0, R19, R19
+	VST1.P V2.S[0], 4(R19)
+	TBZ $1, R2, 4(PC)
+	VST1.P V2.S[1], 4(R19)
+	TBZ $0, R2, 2(PC)
+	VST1.P V2.S[2], 4(R19)
+
+done5:
+	RET
+
+// func inverseRootNEON(dst []float32, x []float32)
+TEXT ·inverseRootNEON(SB), NOSPLIT, $0-48
+	MOVD $constants<>(SB), R20
+	ADD $48, R20, R19
+	VLD1R (R19), [V0.S4]
+	MOVD dst_base+0(FP), R0
+	MOVD x_base+24(FP), R1
+	MOVD dst_len+8(FP), R2
+	MOVD $0, R3
+	CMP $16, R2
+	BLT done2
+
+loop1:
+	ADD R3<<2, R1, R19
+	FMOVQ 0(R19), F1
+	FMOVQ 16(R19), F2
+	FMOVQ 32(R19), F3
+	FMOVQ 48(R19), F4
+	WORD $0x6ea1f821 // fsqrt v1, v1
+	WORD $0x6ea1f842 // fsqrt v2, v2
+	WORD $0x6ea1f863 // fsqrt v3, v3
+	WORD $0x6ea1f884 // fsqrt v4, v4
+	WORD $0x6e21fc01 // fdiv v1, v0, v1
+	WORD $0x6e22fc02 // fdiv v2, v0, v2
+	WORD $0x6e23fc03 // fdiv v3, v0, v3
+	WORD $0x6e24fc04 // fdiv v4, v0, v4
+	ADD R3<<2, R0, R19
+	FMOVQ F1, 0(R19)
+	FMOVQ F2, 16(R19)
+	FMOVQ F3, 32(R19)
+	FMOVQ F4, 48(R19)
+	ADD $16, R3
+	SUB $16, R2
+	CMP $16, R2
+	BGE loop1
+
+done2:
+	CMP $4, R2
+	BLT done4
+
+loop3:
+	ADD R3<<2, R1, R19
+	FMOVQ 0(R19), F1
+	WORD $0x6ea1f821 // fsqrt v1, v1
+	WORD $0x6e21fc01 // fdiv v1, v0, v1
+	ADD R3<<2, R0, R19
+	FMOVQ F1, 0(R19)
+	ADD $4, R3
+	SUB $4, R2
+	CMP $4, R2
+	BGE loop3
+
+done4:
+	TST R2, R2
+	BLE done5
+	WORD $0x6e211c21 // eor v1, v1, v1
+	ADD R3<<2, R1, R19
+	ADD $0, R19, R19
+	VLD1.P 4(R19), V1.S[0]
+	TBZ $1, R2, 4(PC)
+	VLD1.P 4(R19), V1.S[1]
+	TBZ $0, R2, 2(PC)
+	VLD1.P 4(R19), V1.S[2]
+	WORD $0x6ea1f821 // fsqrt v1, v1
+	WORD $0x6e21fc00 // fdiv v0, v0, v1
+	ADD R3<<2, R0, R19
+	ADD $0, R19, R19
+	VST1.P V0.S[0], 4(R19)
+	TBZ $1, R2, 4(PC)
+	VST1.P V0.S[1], 4(R19)
+	TBZ $0, R2, 2(PC)
+	VST1.P V0.S[2], 4(R19)
+
+done5:
+	RET
+
 // func siluNEON(dst []float32, x []float32)
 TEXT ·siluNEON(SB), NOSPLIT, $0-48
 	MOVD $constants<>(SB), R20
-	ADD $240, R20, R19
+	ADD $432, R20, R19
 	VLD1R (R19), [V0.S4]
-	ADD $256, R20, R19
+	ADD $448, R20, R19
 	VLD1R (R19), [V1.S4]
 	ADD $112, R20, R19
 	VLD1R (R19), [V2.S4]
-	ADD $272, R20, R19
+	ADD $464, R20, R19
 	VLD1R (R19), [V3.S4]
 	ADD $144, R20, R19
 	VLD1R (R19), [V4.S4]
@@ -8334,13 +8811,13 @@ done5:
 // func siluSlopeNEON(dst []float32, slope []float32, x []float32)
 TEXT ·siluSlopeNEON(SB), NOSPLIT, $0-72
 	MOVD $constants<>(SB), R20
-	ADD $240, R20, R19
+	ADD $432, R20, R19
 	VLD1R (R19), [V0.S4]
-	ADD $256, R20, R19
+	ADD $448, R20, R19
 	VLD1R (R19), [V1.S4]
 	ADD $112, R20, R19
 	VLD1R (R19), [V2.S4]
-	ADD $272, R20, R19
+	ADD $464, R20, R19
 	VLD1R (R19), [V3.S4]
 	ADD $144, R20, R19
 	VLD1R (R19), [V4.S4]
@@ -8619,9 +9096,9 @@ done5:
 // func tanhNEON(dst []float32, x []float32)
 TEXT ·tanhNEON(SB), NOSPLIT, $0-48
 	MOVD $constants<>(SB), R20
-	ADD $288, R20, R19
+	ADD $480, R20, R19
 	VLD1R (R19), [V0.S4]
-	ADD $304, R20, R19
+	ADD $496, R20, R19
 	VLD1R (R19), [V1.S4]
 	ADD $112, R20, R19
 	VLD1R (R19), [V2.S4]
@@ -8631,7 +9108,7 @@ TEXT ·tanhNEON(SB), NOSPLIT, $0-48
 	VLD1R (R19), [V4.S4]
 	ADD $48, R20, R19
 	VLD1R (R19), [V5.S4]
-	ADD $320, R20, R19
+	ADD $512, R20, R19
 	VLD1R (R19), [V6.S4]
 	MOVD dst_base+0(FP), R0
 	MOVD x_base+24(FP), R1
@@ -8927,7 +9404,7 @@ loop4:
 	WORD $0x4ea4d58c // fsub v12, v12, v4
 	WORD $0x4ea5d5ad // fsub v13, v13, v5
 	WORD $0x4ea6d5ce // fsub v14, v14, v6
-	ADD $336, R20, R19
+	ADD $528, R20, R19
 	VLD1R (R19), [V15.S4]
 	WORD $0x6eabe5f0 // fcmgt v16, v15, v11
 	WORD $0x6e205a10 // not v16, v16
@@ -9110,7 +9587,7 @@ loop9:
 	ADD R3<<2, R6, R19
 	FMOVQ 0(R19), F5
 	WORD $0x4ea3d4a5 // fsub v5, v5, v3
-	ADD $336, R20, R19
+	ADD $528, R20, R19
 	VLD1R (R19), [V6.S4]
 	WORD $0x6ea5e4c6 // fcmgt v6, v6, v5
 	WORD $0x6e2058c6 // not v6, v6
@@ -9206,7 +9683,7 @@ loop13:
 	TBZ $0, R2, 2(PC)
 	VLD1.P 4(R19), V5.S[2]
 	WORD $0x4ea3d4a5 // fsub v5, v5, v3
-	ADD $336, R20, R19
+	ADD $528, R20, R19
 	VLD1R (R19), [V6.S4]
 	WORD $0x6ea5e4c6 // fcmgt v6, v6, v5
 	WORD $0x6e2058c6 // not v6, v6
@@ -10050,7 +10527,7 @@ done29:
 TEXT ·allFiniteNEON(SB), NOSPLIT, $0-25
 	MOVD $constants<>(SB), R20
 	MOVD x_base+0(FP), R0
-	FMOVQ 352(R20), F0
+	FMOVQ 544(R20), F0
 	FMOVQ 0(R20), F1
 	MOVD x_len+8(FP), R1
 	MOVD $0, R2
@@ -10105,7 +10582,7 @@ done4:
 	WORD $0x4ea06421 // smax v1, v1, v0
 
 done5:
-	FMOVQ 368(R20), F0
+	FMOVQ 560(R20), F0
 	WORD $0x4ea08420 // add v0, v1, v0
 	VUSHR $31, V0.S4, V30.S4
 	WORD $0x6eb0abde // umaxv v30, v30
@@ -10143,7 +10620,7 @@ loop1:
 	VLD1R (R19), [V4.S4]
 	WORD $0x4e20cc83 // fmla v3, v4, v0
 	WORD $0x4e21cc82 // fmla v2, v4, v1
-	FMOVQ 352(R20), F4
+	FMOVQ 544(R20), F4
 	WORD $0x4e241c65 // and v5, v3, v4
 	WORD $0x4e241c44 // and v4, v2, v4
 	ADD $16, R20, R19
@@ -10230,7 +10707,7 @@ loop3:
 	ADD $4, R0, R19
 	VLD1R (R19), [V2.S4]
 	WORD $0x4e20cc41 // fmla v1, v2, v0
-	FMOVQ 352(R20), F2
+	FMOVQ 544(R20), F2
 	WORD $0x4e221c22 // and v2, v1, v2
 	ADD $16, R20, R19
 	VLD1R (R19), [V3.S4]
@@ -10305,7 +10782,7 @@ done4:
 	ADD $4, R0, R19
 	VLD1R (R19), [V2.S4]
 	WORD $0x4e20cc41 // fmla v1, v2, v0
-	FMOVQ 352(R20), F2
+	FMOVQ 544(R20), F2
 	WORD $0x4e221c22 // and v2, v1, v2
 	ADD $16, R20, R19
 	VLD1R (R19), [V3.S4]
@@ -10414,16 +10891,16 @@ loop1:
 	ADD $12, R0, R19
 	VLD1R (R19), [V3.S4]
 	WORD $0x4ea01c04 // orr v4, v0, v0
-	FMOVQ 384(R20), F5
+	FMOVQ 576(R20), F5
 	WORD $0x4ea58400 // add v0, v0, v5
 	WORD $0x4ea01c05 // orr v5, v0, v0
-	FMOVQ 384(R20), F6
+	FMOVQ 576(R20), F6
 	WORD $0x4ea68400 // add v0, v0, v6
 	WORD $0x4ea01c06 // orr v6, v0, v0
-	FMOVQ 384(R20), F7
+	FMOVQ 576(R20), F7
 	WORD $0x4ea78400 // add v0, v0, v7
 	WORD $0x4ea01c07 // orr v7, v0, v0
-	FMOVQ 384(R20), F8
+	FMOVQ 576(R20), F8
 	WORD $0x4ea88400 // add v0, v0, v8
 	ADD $16, R0, R19
 	VLD1R (R19), [V8.S4]
@@ -10436,32 +10913,32 @@ loop1:
 	WORD $0x4e8638cc // zip1 v12, v6, v6
 	WORD $0x4e8738ed // zip1 v13, v7, v7
 	WORD $0x4e8a195e // uzp1 v30, v10, v10
-	FMOVQ 400(R20), F31
+	FMOVQ 592(R20), F31
 	WORD $0x2ebfc3ca // umull v10, v30, v31
 	WORD $0x4e8b197e // uzp1 v30, v11, v11
-	FMOVQ 400(R20), F31
+	FMOVQ 592(R20), F31
 	WORD $0x2ebfc3cb // umull v11, v30, v31
 	WORD $0x4e8c199e // uzp1 v30, v12, v12
-	FMOVQ 400(R20), F31
+	FMOVQ 592(R20), F31
 	WORD $0x2ebfc3cc // umull v12, v30, v31
 	WORD $0x4e8d19be // uzp1 v30, v13, v13
-	FMOVQ 400(R20), F31
+	FMOVQ 592(R20), F31
 	WORD $0x2ebfc3cd // umull v13, v30, v31
 	WORD $0x4e847884 // zip2 v4, v4, v4
 	WORD $0x4e8578a5 // zip2 v5, v5, v5
 	WORD $0x4e8678c6 // zip2 v6, v6, v6
 	WORD $0x4e8778e7 // zip2 v7, v7, v7
 	WORD $0x4e84189e // uzp1 v30, v4, v4
-	FMOVQ 400(R20), F31
+	FMOVQ 592(R20), F31
 	WORD $0x2ebfc3c4 // umull v4, v30, v31
 	WORD $0x4e8518be // uzp1 v30, v5, v5
-	FMOVQ 400(R20), F31
+	FMOVQ 592(R20), F31
 	WORD $0x2ebfc3c5 // umull v5, v30, v31
 	WORD $0x4e8618de // uzp1 v30, v6, v6
-	FMOVQ 400(R20), F31
+	FMOVQ 592(R20), F31
 	WORD $0x2ebfc3c6 // umull v6, v30, v31
 	WORD $0x4e8718fe // uzp1 v30, v7, v7
-	FMOVQ 400(R20), F31
+	FMOVQ 592(R20), F31
 	WORD $0x2ebfc3c7 // umull v7, v30, v31
 	WORD $0x4e84594e // uzp2 v14, v10, v4
 	WORD $0x4e85596f // uzp2 v15, v11, v5
@@ -10477,18 +10954,18 @@ loop1:
 	WORD $0x6e311c63 // eor v3, v3, v17
 	WORD $0x4e82384d // zip1 v13, v2, v2
 	WORD $0x4e8d19be // uzp1 v30, v13, v13
-	FMOVQ 416(R20), F31
+	FMOVQ 608(R20), F31
 	WORD $0x2ebfc3cd // umull v13, v30, v31
 	WORD $0x4e827842 // zip2 v2, v2, v2
 	WORD $0x4e82185e // uzp1 v30, v2, v2
-	FMOVQ 416(R20), F31
+	FMOVQ 608(R20), F31
 	WORD $0x2ebfc3c2 // umull v2, v30, v31
 	WORD $0x4e8259ae // uzp2 v14, v13, v2
 	WORD $0x4e8219a2 // uzp1 v2, v13, v2
 	WORD $0x6e2e1c21 // eor v1, v1, v14
-	FMOVQ 432(R20), F31
+	FMOVQ 624(R20), F31
 	WORD $0x4ebf8508 // add v8, v8, v31
-	FMOVQ 448(R20), F31
+	FMOVQ 640(R20), F31
 	WORD $0x4ebf8529 // add v9, v9, v31
 	WORD $0x6e281c42 // eor v2, v2, v8
 	WORD $0x6e291c84 // eor v4, v4, v9
@@ -10497,11 +10974,11 @@ loop1:
 	WORD $0x6e291ce7 // eor v7, v7, v9
 	WORD $0x4e81382d // zip1 v13, v1, v1
 	WORD $0x4e8d19be // uzp1 v30, v13, v13
-	FMOVQ 400(R20), F31
+	FMOVQ 592(R20), F31
 	WORD $0x2ebfc3cd // umull v13, v30, v31
 	WORD $0x4e817821 // zip2 v1, v1, v1
 	WORD $0x4e81183e // uzp1 v30, v1, v1
-	FMOVQ 400(R20), F31
+	FMOVQ 592(R20), F31
 	WORD $0x2ebfc3c1 // umull v1, v30, v31
 	WORD $0x4e8159ae // uzp2 v14, v13, v1
 	WORD $0x4e8119a1 // uzp1 v1, v13, v1
@@ -10514,32 +10991,32 @@ loop1:
 	WORD $0x4e8c398f // zip1 v15, v12, v12
 	WORD $0x4e833870 // zip1 v16, v3, v3
 	WORD $0x4e8d19be // uzp1 v30, v13, v13
-	FMOVQ 416(R20), F31
+	FMOVQ 608(R20), F31
 	WORD $0x2ebfc3cd // umull v13, v30, v31
 	WORD $0x4e8e19de // uzp1 v30, v14, v14
-	FMOVQ 416(R20), F31
+	FMOVQ 608(R20), F31
 	WORD $0x2ebfc3ce // umull v14, v30, v31
 	WORD $0x4e8f19fe // uzp1 v30, v15, v15
-	FMOVQ 416(R20), F31
+	FMOVQ 608(R20), F31
 	WORD $0x2ebfc3cf // umull v15, v30, v31
 	WORD $0x4e901a1e // uzp1 v30, v16, v16
-	FMOVQ 416(R20), F31
+	FMOVQ 608(R20), F31
 	WORD $0x2ebfc3d0 // umull v16, v30, v31
 	WORD $0x4e8a794a // zip2 v10, v10, v10
 	WORD $0x4e8b796b // zip2 v11, v11, v11
 	WORD $0x4e8c798c // zip2 v12, v12, v12
 	WORD $0x4e837863 // zip2 v3, v3, v3
 	WORD $0x4e8a195e // uzp1 v30, v10, v10
-	FMOVQ 416(R20), F31
+	FMOVQ 608(R20), F31
 	WORD $0x2ebfc3ca // umull v10, v30, v31
 	WORD $0x4e8b197e // uzp1 v30, v11, v11
-	FMOVQ 416(R20), F31
+	FMOVQ 608(R20), F31
 	WORD $0x2ebfc3cb // umull v11, v30, v31
 	WORD $0x4e8c199e // uzp1 v30, v12, v12
-	FMOVQ 416(R20), F31
+	FMOVQ 608(R20), F31
 	WORD $0x2ebfc3cc // umull v12, v30, v31
 	WORD $0x4e83187e // uzp1 v30, v3, v3
-	FMOVQ 416(R20), F31
+	FMOVQ 608(R20), F31
 	WORD $0x2ebfc3c3 // umull v3, v30, v31
 	WORD $0x4e8a59b1 // uzp2 v17, v13, v10
 	WORD $0x4e8b59d2 // uzp2 v18, v14, v11
@@ -10553,9 +11030,9 @@ loop1:
 	WORD $0x6e321c4e // eor v14, v2, v18
 	WORD $0x6e331c4f // eor v15, v2, v19
 	WORD $0x6e341c42 // eor v2, v2, v20
-	FMOVQ 432(R20), F31
+	FMOVQ 624(R20), F31
 	WORD $0x4ebf8508 // add v8, v8, v31
-	FMOVQ 448(R20), F31
+	FMOVQ 640(R20), F31
 	WORD $0x4ebf8529 // add v9, v9, v31
 	WORD $0x6e281d4a // eor v10, v10, v8
 	WORD $0x6e281d6b // eor v11, v11, v8
@@ -10567,32 +11044,32 @@ loop1:
 	WORD $0x4e8f39f2 // zip1 v18, v15, v15
 	WORD $0x4e823853 // zip1 v19, v2, v2
 	WORD $0x4e901a1e // uzp1 v30, v16, v16
-	FMOVQ 400(R20), F31
+	FMOVQ 592(R20), F31
 	WORD $0x2ebfc3d0 // umull v16, v30, v31
 	WORD $0x4e911a3e // uzp1 v30, v17, v17
-	FMOVQ 400(R20), F31
+	FMOVQ 592(R20), F31
 	WORD $0x2ebfc3d1 // umull v17, v30, v31
 	WORD $0x4e921a5e // uzp1 v30, v18, v18
-	FMOVQ 400(R20), F31
+	FMOVQ 592(R20), F31
 	WORD $0x2ebfc3d2 // umull v18, v30, v31
 	WORD $0x4e931a7e // uzp1 v30, v19, v19
-	FMOVQ 400(R20), F31
+	FMOVQ 592(R20), F31
 	WORD $0x2ebfc3d3 // umull v19, v30, v31
 	WORD $0x4e8d79ad // zip2 v13, v13, v13
 	WORD $0x4e8e79ce // zip2 v14, v14, v14
 	WORD $0x4e8f79ef // zip2 v15, v15, v15
 	WORD $0x4e827842 // zip2 v2, v2, v2
 	WORD $0x4e8d19be // uzp1 v30, v13, v13
-	FMOVQ 400(R20), F31
+	FMOVQ 592(R20), F31
 	WORD $0x2ebfc3cd // umull v13, v30, v31
 	WORD $0x4e8e19de // uzp1 v30, v14, v14
-	FMOVQ 400(R20), F31
+	FMOVQ 592(R20), F31
 	WORD $0x2ebfc3ce // umull v14, v30, v31
 	WORD $0x4e8f19fe // uzp1 v30, v15, v15
-	FMOVQ 400(R20), F31
+	FMOVQ 592(R20), F31
 	WORD $0x2ebfc3cf // umull v15, v30, v31
 	WORD $0x4e82185e // uzp1 v30, v2, v2
-	FMOVQ 400(R20), F31
+	FMOVQ 592(R20), F31
 	WORD $0x2ebfc3c2 // umull v2, v30, v31
 	WORD $0x4e8d5a14 // uzp2 v20, v16, v13
 	WORD $0x4e8e5a35 // uzp2 v21, v17, v14
@@ -10611,32 +11088,32 @@ loop1:
 	WORD $0x4e8638d5 // zip1 v21, v6, v6
 	WORD $0x4e8738f6 // zip1 v22, v7, v7
 	WORD $0x4e931a7e // uzp1 v30, v19, v19
-	FMOVQ 416(R20), F31
+	FMOVQ 608(R20), F31
 	WORD $0x2ebfc3d3 // umull v19, v30, v31
 	WORD $0x4e941a9e // uzp1 v30, v20, v20
-	FMOVQ 416(R20), F31
+	FMOVQ 608(R20), F31
 	WORD $0x2ebfc3d4 // umull v20, v30, v31
 	WORD $0x4e951abe // uzp1 v30, v21, v21
-	FMOVQ 416(R20), F31
+	FMOVQ 608(R20), F31
 	WORD $0x2ebfc3d5 // umull v21, v30, v31
 	WORD $0x4e961ade // uzp1 v30, v22, v22
-	FMOVQ 416(R20), F31
+	FMOVQ 608(R20), F31
 	WORD $0x2ebfc3d6 // umull v22, v30, v31
 	WORD $0x4e847884 // zip2 v4, v4, v4
 	WORD $0x4e8578a5 // zip2 v5, v5, v5
 	WORD $0x4e8678c6 // zip2 v6, v6, v6
 	WORD $0x4e8778e7 // zip2 v7, v7, v7
 	WORD $0x4e84189e // uzp1 v30, v4, v4
-	FMOVQ 416(R20), F31
+	FMOVQ 608(R20), F31
 	WORD $0x2ebfc3c4 // umull v4, v30, v31
 	WORD $0x4e8518be // uzp1 v30, v5, v5
-	FMOVQ 416(R20), F31
+	FMOVQ 608(R20), F31
 	WORD $0x2ebfc3c5 // umull v5, v30, v31
 	WORD $0x4e8618de // uzp1 v30, v6, v6
-	FMOVQ 416(R20), F31
+	FMOVQ 608(R20), F31
 	WORD $0x2ebfc3c6 // umull v6, v30, v31
 	WORD $0x4e8718fe // uzp1 v30, v7, v7
-	FMOVQ 416(R20), F31
+	FMOVQ 608(R20), F31
 	WORD $0x2ebfc3c7 // umull v7, v30, v31
 	WORD $0x4e845a77 // uzp2 v23, v19, v4
 	WORD $0x4e855a98 // uzp2 v24, v20, v5
@@ -10650,9 +11127,9 @@ loop1:
 	WORD $0x6e381d6b // eor v11, v11, v24
 	WORD $0x6e391d8c // eor v12, v12, v25
 	WORD $0x6e3a1c63 // eor v3, v3, v26
-	FMOVQ 432(R20), F31
+	FMOVQ 624(R20), F31
 	WORD $0x4ebf8508 // add v8, v8, v31
-	FMOVQ 448(R20), F31
+	FMOVQ 640(R20), F31
 	WORD $0x4ebf8529 // add v9, v9, v31
 	WORD $0x6e281c84 // eor v4, v4, v8
 	WORD $0x6e281ca5 // eor v5, v5, v8
@@ -10667,32 +11144,32 @@ loop1:
 	WORD $0x4e8c3995 // zip1 v21, v12, v12
 	WORD $0x4e833876 // zip1 v22, v3, v3
 	WORD $0x4e931a7e // uzp1 v30, v19, v19
-	FMOVQ 400(R20), F31
+	FMOVQ 592(R20), F31
 	WORD $0x2ebfc3d3 // umull v19, v30, v31
 	WORD $0x4e941a9e // uzp1 v30, v20, v20
-	FMOVQ 400(R20), F31
+	FMOVQ 592(R20), F31
 	WORD $0x2ebfc3d4 // umull v20, v30, v31
 	WORD $0x4e951abe // uzp1 v30, v21, v21
-	FMOVQ 400(R20), F31
+	FMOVQ 592(R20), F31
 	WORD $0x2ebfc3d5 // umull v21, v30, v31
 	WORD $0x4e961ade // uzp1 v30, v22, v22
-	FMOVQ 400(R20), F31
+	FMOVQ 592(R20), F31
 	WORD $0x2ebfc3d6 // umull v22, v30, v31
 	WORD $0x4e8a794a // zip2 v10, v10, v10
 	WORD $0x4e8b796b // zip2 v11, v11, v11
 	WORD $0x4e8c798c // zip2 v12, v12, v12
 	WORD $0x4e837863 // zip2 v3, v3, v3
 	WORD $0x4e8a195e // uzp1 v30, v10, v10
-	FMOVQ 400(R20), F31
+	FMOVQ 592(R20), F31
 	WORD $0x2ebfc3ca // umull v10, v30, v31
 	WORD $0x4e8b197e // uzp1 v30, v11, v11
-	FMOVQ 400(R20), F31
+	FMOVQ 592(R20), F31
 	WORD $0x2ebfc3cb // umull v11, v30, v31
 	WORD $0x4e8c199e // uzp1 v30, v12, v12
-	FMOVQ 400(R20), F31
+	FMOVQ 592(R20), F31
 	WORD $0x2ebfc3cc // umull v12, v30, v31
 	WORD $0x4e83187e // uzp1 v30, v3, v3
-	FMOVQ 400(R20), F31
+	FMOVQ 592(R20), F31
 	WORD $0x2ebfc3c3 // umull v3, v30, v31
 	WORD $0x4e8a5a77 // uzp2 v23, v19, v10
 	WORD $0x4e8b5a98 // uzp2 v24, v20, v11
@@ -10711,32 +11188,32 @@ loop1:
 	WORD $0x4e923a55 // zip1 v21, v18, v18
 	WORD $0x4e813836 // zip1 v22, v1, v1
 	WORD $0x4e931a7e // uzp1 v30, v19, v19
-	FMOVQ 416(R20), F31
+	FMOVQ 608(R20), F31
 	WORD $0x2ebfc3d3 // umull v19, v30, v31
 	WORD $0x4e941a9e // uzp1 v30, v20, v20
-	FMOVQ 416(R20), F31
+	FMOVQ 608(R20), F31
 	WORD $0x2ebfc3d4 // umull v20, v30, v31
 	WORD $0x4e951abe // uzp1 v30, v21, v21
-	FMOVQ 416(R20), F31
+	FMOVQ 608(R20), F31
 	WORD $0x2ebfc3d5 // umull v21, v30, v31
 	WORD $0x4e961ade // uzp1 v30, v22, v22
-	FMOVQ 416(R20), F31
+	FMOVQ 608(R20), F31
 	WORD $0x2ebfc3d6 // umull v22, v30, v31
 	WORD $0x4e907a10 // zip2 v16, v16, v16
 	WORD $0x4e917a31 // zip2 v17, v17, v17
 	WORD $0x4e927a52 // zip2 v18, v18, v18
 	WORD $0x4e817821 // zip2 v1, v1, v1
 	WORD $0x4e901a1e // uzp1 v30, v16, v16
-	FMOVQ 416(R20), F31
+	FMOVQ 608(R20), F31
 	WORD $0x2ebfc3d0 // umull v16, v30, v31
 	WORD $0x4e911a3e // uzp1 v30, v17, v17
-	FMOVQ 416(R20), F31
+	FMOVQ 608(R20), F31
 	WORD $0x2ebfc3d1 // umull v17, v30, v31
 	WORD $0x4e921a5e // uzp1 v30, v18, v18
-	FMOVQ 416(R20), F31
+	FMOVQ 608(R20), F31
 	WORD $0x2ebfc3d2 // umull v18, v30, v31
 	WORD $0x4e81183e // uzp1 v30, v1, v1
-	FMOVQ 416(R20), F31
+	FMOVQ 608(R20), F31
 	WORD $0x2ebfc3c1 // umull v1, v30, v31
 	WORD $0x4e905a77 // uzp2 v23, v19, v16
 	WORD $0x4e915a98 // uzp2 v24, v20, v17
@@ -10750,9 +11227,9 @@ loop1:
 	WORD $0x6e381ca5 // eor v5, v5, v24
 	WORD $0x6e391cc6 // eor v6, v6, v25
 	WORD $0x6e3a1ce7 // eor v7, v7, v26
-	FMOVQ 432(R20), F31
+	FMOVQ 624(R20), F31
 	WORD $0x4ebf8508 // add v8, v8, v31
-	FMOVQ 448(R20), F31
+	FMOVQ 640(R20), F31
 	WORD $0x4ebf8529 // add v9, v9, v31
 	WORD $0x6e281e10 // eor v16, v16, v8
 	WORD $0x6e281e31 // eor v17, v17, v8
@@ -10767,32 +11244,32 @@ loop1:
 	WORD $0x4e8638d5 // zip1 v21, v6, v6
 	WORD $0x4e8738f6 // zip1 v22, v7, v7
 	WORD $0x4e931a7e // uzp1 v30, v19, v19
-	FMOVQ 400(R20), F31
+	FMOVQ 592(R20), F31
 	WORD $0x2ebfc3d3 // umull v19, v30, v31
 	WORD $0x4e941a9e // uzp1 v30, v20, v20
-	FMOVQ 400(R20), F31
+	FMOVQ 592(R20), F31
 	WORD $0x2ebfc3d4 // umull v20, v30, v31
 	WORD $0x4e951abe // uzp1 v30, v21, v21
-	FMOVQ 400(R20), F31
+	FMOVQ 592(R20), F31
 	WORD $0x2ebfc3d5 // umull v21, v30, v31
 	WORD $0x4e961ade // uzp1 v30, v22, v22
-	FMOVQ 400(R20), F31
+	FMOVQ 592(R20), F31
 	WORD $0x2ebfc3d6 // umull v22, v30, v31
 	WORD $0x4e847884 // zip2 v4, v4, v4
 	WORD $0x4e8578a5 // zip2 v5, v5, v5
 	WORD $0x4e8678c6 // zip2 v6, v6, v6
 	WORD $0x4e8778e7 // zip2 v7, v7, v7
 	WORD $0x4e84189e // uzp1 v30, v4, v4
-	FMOVQ 400(R20), F31
+	FMOVQ 592(R20), F31
 	WORD $0x2ebfc3c4 // umull v4, v30, v31
 	WORD $0x4e8518be // uzp1 v30, v5, v5
-	FMOVQ 400(R20), F31
+	FMOVQ 592(R20), F31
 	WORD $0x2ebfc3c5 // umull v5, v30, v31
 	WORD $0x4e8618de // uzp1 v30, v6, v6
-	FMOVQ 400(R20), F31
+	FMOVQ 592(R20), F31
 	WORD $0x2ebfc3c6 // umull v6, v30, v31
 	WORD $0x4e8718fe // uzp1 v30, v7, v7
-	FMOVQ 400(R20), F31
+	FMOVQ 592(R20), F31
 	WORD $0x2ebfc3c7 // umull v7, v30, v31
 	WORD $0x4e845a77 // uzp2 v23, v19, v4
 	WORD $0x4e855a98 // uzp2 v24, v20, v5
@@ -10811,32 +11288,32 @@ loop1:
 	WORD $0x4e8f39f5 // zip1 v21, v15, v15
 	WORD $0x4e823856 // zip1 v22, v2, v2
 	WORD $0x4e931a7e // uzp1 v30, v19, v19
-	FMOVQ 416(R20), F31
+	FMOVQ 608(R20), F31
 	WORD $0x2ebfc3d3 // umull v19, v30, v31
 	WORD $0x4e941a9e // uzp1 v30, v20, v20
-	FMOVQ 416(R20), F31
+	FMOVQ 608(R20), F31
 	WORD $0x2ebfc3d4 // umull v20, v30, v31
 	WORD $0x4e951abe // uzp1 v30, v21, v21
-	FMOVQ 416(R20), F31
+	FMOVQ 608(R20), F31
 	WORD $0x2ebfc3d5 // umull v21, v30, v31
 	WORD $0x4e961ade // uzp1 v30, v22, v22
-	FMOVQ 416(R20), F31
+	FMOVQ 608(R20), F31
 	WORD $0x2ebfc3d6 // umull v22, v30, v31
 	WORD $0x4e8d79ad // zip2 v13, v13, v13
 	WORD $0x4e8e79ce // zip2 v14, v14, v14
 	WORD $0x4e8f79ef // zip2 v15, v15, v15
 	WORD $0x4e827842 // zip2 v2, v2, v2
 	WORD $0x4e8d19be // uzp1 v30, v13, v13
-	FMOVQ 416(R20), F31
+	FMOVQ 608(R20), F31
 	WORD $0x2ebfc3cd // umull v13, v30, v31
 	WORD $0x4e8e19de // uzp1 v30, v14, v14
-	FMOVQ 416(R20), F31
+	FMOVQ 608(R20), F31
 	WORD $0x2ebfc3ce // umull v14, v30, v31
 	WORD $0x4e8f19fe // uzp1 v30, v15, v15
-	FMOVQ 416(R20), F31
+	FMOVQ 608(R20), F31
 	WORD $0x2ebfc3cf // umull v15, v30, v31
 	WORD $0x4e82185e // uzp1 v30, v2, v2
-	FMOVQ 416(R20), F31
+	FMOVQ 608(R20), F31
 	WORD $0x2ebfc3c2 // umull v2, v30, v31
 	WORD $0x4e8d5a77 // uzp2 v23, v19, v13
 	WORD $0x4e8e5a98 // uzp2 v24, v20, v14
@@ -10850,9 +11327,9 @@ loop1:
 	WORD $0x6e381e31 // eor v17, v17, v24
 	WORD $0x6e391e52 // eor v18, v18, v25
 	WORD $0x6e3a1c21 // eor v1, v1, v26
-	FMOVQ 432(R20), F31
+	FMOVQ 624(R20), F31
 	WORD $0x4ebf8508 // add v8, v8, v31
-	FMOVQ 448(R20), F31
+	FMOVQ 640(R20), F31
 	WORD $0x4ebf8529 // add v9, v9, v31
 	WORD $0x6e281dad // eor v13, v13, v8
 	WORD $0x6e281dce // eor v14, v14, v8
@@ -10867,32 +11344,32 @@ loop1:
 	WORD $0x4e923a55 // zip1 v21, v18, v18
 	WORD $0x4e813836 // zip1 v22, v1, v1
 	WORD $0x4e931a7e // uzp1 v30, v19, v19
-	FMOVQ 400(R20), F31
+	FMOVQ 592(R20), F31
 	WORD $0x2ebfc3d3 // umull v19, v30, v31
 	WORD $0x4e941a9e // uzp1 v30, v20, v20
-	FMOVQ 400(R20), F31
+	FMOVQ 592(R20), F31
 	WORD $0x2ebfc3d4 // umull v20, v30, v31
 	WORD $0x4e951abe // uzp1 v30, v21, v21
-	FMOVQ 400(R20), F31
+	FMOVQ 592(R20), F31
 	WORD $0x2ebfc3d5 // umull v21, v30, v31
 	WORD $0x4e961ade // uzp1 v30, v22, v22
-	FMOVQ 400(R20), F31
+	FMOVQ 592(R20), F31
 	WORD $0x2ebfc3d6 // umull v22, v30, v31
 	WORD $0x4e907a10 // zip2 v16, v16, v16
 	WORD $0x4e917a31 // zip2 v17, v17, v17
 	WORD $0x4e927a52 // zip2 v18, v18, v18
 	WORD $0x4e817821 // zip2 v1, v1, v1
 	WORD $0x4e901a1e // uzp1 v30, v16, v16
-	FMOVQ 400(R20), F31
+	FMOVQ 592(R20), F31
 	WORD $0x2ebfc3d0 // umull v16, v30, v31
 	WORD $0x4e911a3e // uzp1 v30, v17, v17
-	FMOVQ 400(R20), F31
+	FMOVQ 592(R20), F31
 	WORD $0x2ebfc3d1 // umull v17, v30, v31
 	WORD $0x4e921a5e // uzp1 v30, v18, v18
-	FMOVQ 400(R20), F31
+	FMOVQ 592(R20), F31
 	WORD $0x2ebfc3d2 // umull v18, v30, v31
 	WORD $0x4e81183e // uzp1 v30, v1, v1
-	FMOVQ 400(R20), F31
+	FMOVQ 592(R20), F31
 	WORD $0x2ebfc3c1 // umull v1, v30, v31
 	WORD $0x4e905a77 // uzp2 v23, v19, v16
 	WORD $0x4e915a98 // uzp2 v24, v20, v17
@@ -10911,32 +11388,32 @@ loop1:
 	WORD $0x4e8c3995 // zip1 v21, v12, v12
 	WORD $0x4e833876 // zip1 v22, v3, v3
 	WORD $0x4e931a7e // uzp1 v30, v19, v19
-	FMOVQ 416(R20), F31
+	FMOVQ 608(R20), F31
 	WORD $0x2ebfc3d3 // umull v19, v30, v31
 	WORD $0x4e941a9e // uzp1 v30, v20, v20
-	FMOVQ 416(R20), F31
+	FMOVQ 608(R20), F31
 	WORD $0x2ebfc3d4 // umull v20, v30, v31
 	WORD $0x4e951abe // uzp1 v30, v21, v21
-	FMOVQ 416(R20), F31
+	FMOVQ 608(R20), F31
 	WORD $0x2ebfc3d5 // umull v21, v30, v31
 	WORD $0x4e961ade // uzp1 v30, v22, v22
-	FMOVQ 416(R20), F31
+	FMOVQ 608(R20), F31
 	WORD $0x2ebfc3d6 // umull v22, v30, v31
 	WORD $0x4e8a794a // zip2 v10, v10, v10
 	WORD $0x4e8b796b // zip2 v11, v11, v11
 	WORD $0x4e8c798c // zip2 v12, v12, v12
 	WORD $0x4e837863 // zip2 v3, v3, v3
 	WORD $0x4e8a195e // uzp1 v30, v10, v10
-	FMOVQ 416(R20), F31
+	FMOVQ 608(R20), F31
 	WORD $0x2ebfc3ca // umull v10, v30, v31
 	WORD $0x4e8b197e // uzp1 v30, v11, v11
-	FMOVQ 416(R20), F31
+	FMOVQ 608(R20), F31
 	WORD $0x2ebfc3cb // umull v11, v30, v31
 	WORD $0x4e8c199e // uzp1 v30, v12, v12
-	FMOVQ 416(R20), F31
+	FMOVQ 608(R20), F31
 	WORD $0x2ebfc3cc // umull v12, v30, v31
 	WORD $0x4e83187e // uzp1 v30, v3, v3
-	FMOVQ 416(R20), F31
+	FMOVQ 608(R20), F31
 	WORD $0x2ebfc3c3 // umull v3, v30, v31
 	WORD $0x4e8a5a77 // uzp2 v23, v19, v10
 	WORD $0x4e8b5a98 // uzp2 v24, v20, v11
@@ -10950,9 +11427,9 @@ loop1:
 	WORD $0x6e381dce // eor v14, v14, v24
 	WORD $0x6e391def // eor v15, v15, v25
 	WORD $0x6e3a1c42 // eor v2, v2, v26
-	FMOVQ 432(R20), F31
+	FMOVQ 624(R20), F31
 	WORD $0x4ebf8508 // add v8, v8, v31
-	FMOVQ 448(R20), F31
+	FMOVQ 640(R20), F31
 	WORD $0x4ebf8529 // add v9, v9, v31
 	WORD $0x6e281d4a // eor v10, v10, v8
 	WORD $0x6e281d6b // eor v11, v11, v8
@@ -10967,32 +11444,32 @@ loop1:
 	WORD $0x4e8f39f5 // zip1 v21, v15, v15
 	WORD $0x4e823856 // zip1 v22, v2, v2
 	WORD $0x4e931a7e // uzp1 v30, v19, v19
-	FMOVQ 400(R20), F31
+	FMOVQ 592(R20), F31
 	WORD $0x2ebfc3d3 // umull v19, v30, v31
 	WORD $0x4e941a9e // uzp1 v30, v20, v20
-	FMOVQ 400(R20), F31
+	FMOVQ 592(R20), F31
 	WORD $0x2ebfc3d4 // umull v20, v30, v31
 	WORD $0x4e951abe // uzp1 v30, v21, v21
-	FMOVQ 400(R20), F31
+	FMOVQ 592(R20), F31
 	WORD $0x2ebfc3d5 // umull v21, v30, v31
 	WORD $0x4e961ade // uzp1 v30, v22, v22
-	FMOVQ 400(R20), F31
+	FMOVQ 592(R20), F31
 	WORD $0x2ebfc3d6 // umull v22, v30, v31
 	WORD $0x4e8d79ad // zip2 v13, v13, v13
 	WORD $0x4e8e79ce // zip2 v14, v14, v14
 	WORD $0x4e8f79ef // zip2 v15, v15, v15
 	WORD $0x4e827842 // zip2 v2, v2, v2
 	WORD $0x4e8d19be // uzp1 v30, v13, v13
-	FMOVQ 400(R20), F31
+	FMOVQ 592(R20), F31
 	WORD $0x2ebfc3cd // umull v13, v30, v31
 	WORD $0x4e8e19de // uzp1 v30, v14, v14
-	FMOVQ 400(R20), F31
+	FMOVQ 592(R20), F31
 	WORD $0x2ebfc3ce // umull v14, v30, v31
 	WORD $0x4e8f19fe // uzp1 v30, v15, v15
-	FMOVQ 400(R20), F31
+	FMOVQ 592(R20), F31
 	WORD $0x2ebfc3cf // umull v15, v30, v31
 	WORD $0x4e82185e // uzp1 v30, v2, v2
-	FMOVQ 400(R20), F31
+	FMOVQ 592(R20), F31
 	WORD $0x2ebfc3c2 // umull v2, v30, v31
 	WORD $0x4e8d5a77 // uzp2 v23, v19, v13
 	WORD $0x4e8e5a98 // uzp2 v24, v20, v14
@@ -11011,32 +11488,32 @@ loop1:
 	WORD $0x4e8638d5 // zip1 v21, v6, v6
 	WORD $0x4e8738f6 // zip1 v22, v7, v7
 	WORD $0x4e931a7e // uzp1 v30, v19, v19
-	FMOVQ 416(R20), F31
+	FMOVQ 608(R20), F31
 	WORD $0x2ebfc3d3 // umull v19, v30, v31
 	WORD $0x4e941a9e // uzp1 v30, v20, v20
-	FMOVQ 416(R20), F31
+	FMOVQ 608(R20), F31
 	WORD $0x2ebfc3d4 // umull v20, v30, v31
 	WORD $0x4e951abe // uzp1 v30, v21, v21
-	FMOVQ 416(R20), F31
+	FMOVQ 608(R20), F31
 	WORD $0x2ebfc3d5 // umull v21, v30, v31
 	WORD $0x4e961ade // uzp1 v30, v22, v22
-	FMOVQ 416(R20), F31
+	FMOVQ 608(R20), F31
 	WORD $0x2ebfc3d6 // umull v22, v30, v31
 	WORD $0x4e847884 // zip2 v4, v4, v4
 	WORD $0x4e8578a5 // zip2 v5, v5, v5
 	WORD $0x4e8678c6 // zip2 v6, v6, v6
 	WORD $0x4e8778e7 // zip2 v7, v7, v7
 	WORD $0x4e84189e // uzp1 v30, v4, v4
-	FMOVQ 416(R20), F31
+	FMOVQ 608(R20), F31
 	WORD $0x2ebfc3c4 // umull v4, v30, v31
 	WORD $0x4e8518be // uzp1 v30, v5, v5
-	FMOVQ 416(R20), F31
+	FMOVQ 608(R20), F31
 	WORD $0x2ebfc3c5 // umull v5, v30, v31
 	WORD $0x4e8618de // uzp1 v30, v6, v6
-	FMOVQ 416(R20), F31
+	FMOVQ 608(R20), F31
 	WORD $0x2ebfc3c6 // umull v6, v30, v31
 	WORD $0x4e8718fe // uzp1 v30, v7, v7
-	FMOVQ 416(R20), F31
+	FMOVQ 608(R20), F31
 	WORD $0x2ebfc3c7 // umull v7, v30, v31
 	WORD $0x4e845a77 // uzp2 v23, v19, v4
 	WORD $0x4e855a98 // uzp2 v24, v20, v5
@@ -11050,9 +11527,9 @@ loop1:
 	WORD $0x6e381d6b // eor v11, v11, v24
 	WORD $0x6e391d8c // eor v12, v12, v25
 	WORD $0x6e3a1c63 // eor v3, v3, v26
-	FMOVQ 432(R20), F31
+	FMOVQ 624(R20), F31
 	WORD $0x4ebf8508 // add v8, v8, v31
-	FMOVQ 448(R20), F31
+	FMOVQ 640(R20), F31
 	WORD $0x4ebf8529 // add v9, v9, v31
 	WORD $0x6e281c84 // eor v4, v4, v8
 	WORD $0x6e281ca5 // eor v5, v5, v8
@@ -11067,32 +11544,32 @@ loop1:
 	WORD $0x4e8c3995 // zip1 v21, v12, v12
 	WORD $0x4e833876 // zip1 v22, v3, v3
 	WORD $0x4e931a7e // uzp1 v30, v19, v19
-	FMOVQ 400(R20), F31
+	FMOVQ 592(R20), F31
 	WORD $0x2ebfc3d3 // umull v19, v30, v31
 	WORD $0x4e941a9e // uzp1 v30, v20, v20
-	FMOVQ 400(R20), F31
+	FMOVQ 592(R20), F31
 	WORD $0x2ebfc3d4 // umull v20, v30, v31
 	WORD $0x4e951abe // uzp1 v30, v21, v21
-	FMOVQ 400(R20), F31
+	FMOVQ 592(R20), F31
 	WORD $0x2ebfc3d5 // umull v21, v30, v31
 	WORD $0x4e961ade // uzp1 v30, v22, v22
-	FMOVQ 400(R20), F31
+	FMOVQ 592(R20), F31
 	WORD $0x2ebfc3d6 // umull v22, v30, v31
 	WORD $0x4e8a794a // zip2 v10, v10, v10
 	WORD $0x4e8b796b // zip2 v11, v11, v11
 	WORD $0x4e8c798c // zip2 v12, v12, v12
 	WORD $0x4e837863 // zip2 v3, v3, v3
 	WORD $0x4e8a195e // uzp1 v30, v10, v10
-	FMOVQ 400(R20), F31
+	FMOVQ 592(R20), F31
 	WORD $0x2ebfc3ca // umull v10, v30, v31
 	WORD $0x4e8b197e // uzp1 v30, v11, v11
-	FMOVQ 400(R20), F31
+	FMOVQ 592(R20), F31
 	WORD $0x2ebfc3cb // umull v11, v30, v31
 	WORD $0x4e8c199e // uzp1 v30, v12, v12
-	FMOVQ 400(R20), F31
+	FMOVQ 592(R20), F31
 	WORD $0x2ebfc3cc // umull v12, v30, v31
 	WORD $0x4e83187e // uzp1 v30, v3, v3
-	FMOVQ 400(R20), F31
+	FMOVQ 592(R20), F31
 	WORD $0x2ebfc3c3 // umull v3, v30, v31
 	WORD $0x4e8a5a77 // uzp2 v23, v19, v10
 	WORD $0x4e8b5a98 // uzp2 v24, v20, v11
@@ -11111,32 +11588,32 @@ loop1:
 	WORD $0x4e923a55 // zip1 v21, v18, v18
 	WORD $0x4e813836 // zip1 v22, v1, v1
 	WORD $0x4e931a7e // uzp1 v30, v19, v19
-	FMOVQ 416(R20), F31
+	FMOVQ 608(R20), F31
 	WORD $0x2ebfc3d3 // umull v19, v30, v31
 	WORD $0x4e941a9e // uzp1 v30, v20, v20
-	FMOVQ 416(R20), F31
+	FMOVQ 608(R20), F31
 	WORD $0x2ebfc3d4 // umull v20, v30, v31
 	WORD $0x4e951abe // uzp1 v30, v21, v21
-	FMOVQ 416(R20), F31
+	FMOVQ 608(R20), F31
 	WORD $0x2ebfc3d5 // umull v21, v30, v31
 	WORD $0x4e961ade // uzp1 v30, v22, v22
-	FMOVQ 416(R20), F31
+	FMOVQ 608(R20), F31
 	WORD $0x2ebfc3d6 // umull v22, v30, v31
 	WORD $0x4e907a10 // zip2 v16, v16, v16
 	WORD $0x4e917a31 // zip2 v17, v17, v17
 	WORD $0x4e927a52 // zip2 v18, v18, v18
 	WORD $0x4e817821 // zip2 v1, v1, v1
 	WORD $0x4e901a1e // uzp1 v30, v16, v16
-	FMOVQ 416(R20), F31
+	FMOVQ 608(R20), F31
 	WORD $0x2ebfc3d0 // umull v16, v30, v31
 	WORD $0x4e911a3e // uzp1 v30, v17, v17
-	FMOVQ 416(R20), F31
+	FMOVQ 608(R20), F31
 	WORD $0x2ebfc3d1 // umull v17, v30, v31
 	WORD $0x4e921a5e // uzp1 v30, v18, v18
-	FMOVQ 416(R20), F31
+	FMOVQ 608(R20), F31
 	WORD $0x2ebfc3d2 // umull v18, v30, v31
 	WORD $0x4e81183e // uzp1 v30, v1, v1
-	FMOVQ 416(R20), F31
+	FMOVQ 608(R20), F31
 	WORD $0x2ebfc3c1 // umull v1, v30, v31
 	WORD $0x4e905a77 // uzp2 v23, v19, v16
 	WORD $0x4e915a98 // uzp2 v24, v20, v17
@@ -11150,9 +11627,9 @@ loop1:
 	WORD $0x6e381ca5 // eor v5, v5, v24
 	WORD $0x6e391cc6 // eor v6, v6, v25
 	WORD $0x6e3a1ce7 // eor v7, v7, v26
-	FMOVQ 432(R20), F31
+	FMOVQ 624(R20), F31
 	WORD $0x4ebf8508 // add v8, v8, v31
-	FMOVQ 448(R20), F31
+	FMOVQ 640(R20), F31
 	WORD $0x4ebf8529 // add v9, v9, v31
 	WORD $0x6e281e10 // eor v16, v16, v8
 	WORD $0x6e281e31 // eor v17, v17, v8
@@ -11167,32 +11644,32 @@ loop1:
 	WORD $0x4e8638d5 // zip1 v21, v6, v6
 	WORD $0x4e8738f6 // zip1 v22, v7, v7
 	WORD $0x4e931a7e // uzp1 v30, v19, v19
-	FMOVQ 400(R20), F31
+	FMOVQ 592(R20), F31
 	WORD $0x2ebfc3d3 // umull v19, v30, v31
 	WORD $0x4e941a9e // uzp1 v30, v20, v20
-	FMOVQ 400(R20), F31
+	FMOVQ 592(R20), F31
 	WORD $0x2ebfc3d4 // umull v20, v30, v31
 	WORD $0x4e951abe // uzp1 v30, v21, v21
-	FMOVQ 400(R20), F31
+	FMOVQ 592(R20), F31
 	WORD $0x2ebfc3d5 // umull v21, v30, v31
 	WORD $0x4e961ade // uzp1 v30, v22, v22
-	FMOVQ 400(R20), F31
+	FMOVQ 592(R20), F31
 	WORD $0x2ebfc3d6 // umull v22, v30, v31
 	WORD $0x4e847884 // zip2 v4, v4, v4
 	WORD $0x4e8578a5 // zip2 v5, v5, v5
 	WORD $0x4e8678c6 // zip2 v6, v6, v6
 	WORD $0x4e8778e7 // zip2 v7, v7, v7
 	WORD $0x4e84189e // uzp1 v30, v4, v4
-	FMOVQ 400(R20), F31
+	FMOVQ 592(R20), F31
 	WORD $0x2ebfc3c4 // umull v4, v30, v31
 	WORD $0x4e8518be // uzp1 v30, v5, v5
-	FMOVQ 400(R20), F31
+	FMOVQ 592(R20), F31
 	WORD $0x2ebfc3c5 // umull v5, v30, v31
 	WORD $0x4e8618de // uzp1 v30, v6, v6
-	FMOVQ 400(R20), F31
+	FMOVQ 592(R20), F31
 	WORD $0x2ebfc3c6 // umull v6, v30, v31
 	WORD $0x4e8718fe // uzp1 v30, v7, v7
-	FMOVQ 400(R20), F31
+	FMOVQ 592(R20), F31
 	WORD $0x2ebfc3c7 // umull v7, v30, v31
 	WORD $0x4e845a77 // uzp2 v23, v19, v4
 	WORD $0x4e855a98 // uzp2 v24, v20, v5
@@ -11211,32 +11688,32 @@ loop1:
 	WORD $0x4e8f39f5 // zip1 v21, v15, v15
 	WORD $0x4e823856 // zip1 v22, v2, v2
 	WORD $0x4e931a7e // uzp1 v30, v19, v19
-	FMOVQ 416(R20), F31
+	FMOVQ 608(R20), F31
 	WORD $0x2ebfc3d3 // umull v19, v30, v31
 	WORD $0x4e941a9e // uzp1 v30, v20, v20
-	FMOVQ 416(R20), F31
+	FMOVQ 608(R20), F31
 	WORD $0x2ebfc3d4 // umull v20, v30, v31
 	WORD $0x4e951abe // uzp1 v30, v21, v21
-	FMOVQ 416(R20), F31
+	FMOVQ 608(R20), F31
 	WORD $0x2ebfc3d5 // umull v21, v30, v31
 	WORD $0x4e961ade // uzp1 v30, v22, v22
-	FMOVQ 416(R20), F31
+	FMOVQ 608(R20), F31
 	WORD $0x2ebfc3d6 // umull v22, v30, v31
 	WORD $0x4e8d79ad // zip2 v13, v13, v13
 	WORD $0x4e8e79ce // zip2 v14, v14, v14
 	WORD $0x4e8f79ef // zip2 v15, v15, v15
 	WORD $0x4e827842 // zip2 v2, v2, v2
 	WORD $0x4e8d19be // uzp1 v30, v13, v13
-	FMOVQ 416(R20), F31
+	FMOVQ 608(R20), F31
 	WORD $0x2ebfc3cd // umull v13, v30, v31
 	WORD $0x4e8e19de // uzp1 v30, v14, v14
-	FMOVQ 416(R20), F31
+	FMOVQ 608(R20), F31
 	WORD $0x2ebfc3ce // umull v14, v30, v31
 	WORD $0x4e8f19fe // uzp1 v30, v15, v15
-	FMOVQ 416(R20), F31
+	FMOVQ 608(R20), F31
 	WORD $0x2ebfc3cf // umull v15, v30, v31
 	WORD $0x4e82185e // uzp1 v30, v2, v2
-	FMOVQ 416(R20), F31
+	FMOVQ 608(R20), F31
 	WORD $0x2ebfc3c2 // umull v2, v30, v31
 	WORD $0x4e8d5a77 // uzp2 v23, v19, v13
 	WORD $0x4e8e5a98 // uzp2 v24, v20, v14
@@ -11250,9 +11727,9 @@ loop1:
 	WORD $0x6e381e31 // eor v17, v17, v24
 	WORD $0x6e391e52 // eor v18, v18, v25
 	WORD $0x6e3a1c21 // eor v1, v1, v26
-	FMOVQ 432(R20), F31
+	FMOVQ 624(R20), F31
 	WORD $0x4ebf8508 // add v8, v8, v31
-	FMOVQ 448(R20), F31
+	FMOVQ 640(R20), F31
 	WORD $0x4ebf8529 // add v9, v9, v31
 	WORD $0x6e281dad // eor v13, v13, v8
 	WORD $0x6e281dce // eor v14, v14, v8
@@ -11267,32 +11744,32 @@ loop1:
 	WORD $0x4e923a55 // zip1 v21, v18, v18
 	WORD $0x4e813836 // zip1 v22, v1, v1
 	WORD $0x4e931a7e // uzp1 v30, v19, v19
-	FMOVQ 400(R20), F31
+	FMOVQ 592(R20), F31
 	WORD $0x2ebfc3d3 // umull v19, v30, v31
 	WORD $0x4e941a9e // uzp1 v30, v20, v20
-	FMOVQ 400(R20), F31
+	FMOVQ 592(R20), F31
 	WORD $0x2ebfc3d4 // umull v20, v30, v31
 	WORD $0x4e951abe // uzp1 v30, v21, v21
-	FMOVQ 400(R20), F31
+	FMOVQ 592(R20), F31
 	WORD $0x2ebfc3d5 // umull v21, v30, v31
 	WORD $0x4e961ade // uzp1 v30, v22, v22
-	FMOVQ 400(R20), F31
+	FMOVQ 592(R20), F31
 	WORD $0x2ebfc3d6 // umull v22, v30, v31
 	WORD $0x4e907a10 // zip2 v16, v16, v16
 	WORD $0x4e917a31 // zip2 v17, v17, v17
 	WORD $0x4e927a52 // zip2 v18, v18, v18
 	WORD $0x4e817821 // zip2 v1, v1, v1
 	WORD $0x4e901a1e // uzp1 v30, v16, v16
-	FMOVQ 400(R20), F31
+	FMOVQ 592(R20), F31
 	WORD $0x2ebfc3d0 // umull v16, v30, v31
 	WORD $0x4e911a3e // uzp1 v30, v17, v17
-	FMOVQ 400(R20), F31
+	FMOVQ 592(R20), F31
 	WORD $0x2ebfc3d1 // umull v17, v30, v31
 	WORD $0x4e921a5e // uzp1 v30, v18, v18
-	FMOVQ 400(R20), F31
+	FMOVQ 592(R20), F31
 	WORD $0x2ebfc3d2 // umull v18, v30, v31
 	WORD $0x4e81183e // uzp1 v30, v1, v1
-	FMOVQ 400(R20), F31
+	FMOVQ 592(R20), F31
 	WORD $0x2ebfc3c1 // umull v1, v30, v31
 	WORD $0x4e905a77 // uzp2 v23, v19, v16
 	WORD $0x4e915a98 // uzp2 v24, v20, v17
@@ -11311,32 +11788,32 @@ loop1:
 	WORD $0x4e8c3995 // zip1 v21, v12, v12
 	WORD $0x4e833876 // zip1 v22, v3, v3
 	WORD $0x4e931a7e // uzp1 v30, v19, v19
-	FMOVQ 416(R20), F31
+	FMOVQ 608(R20), F31
 	WORD $0x2ebfc3d3 // umull v19, v30, v31
 	WORD $0x4e941a9e // uzp1 v30, v20, v20
-	FMOVQ 416(R20), F31
+	FMOVQ 608(R20), F31
 	WORD $0x2ebfc3d4 // umull v20, v30, v31
 	WORD $0x4e951abe // uzp1 v30, v21, v21
-	FMOVQ 416(R20), F31
+	FMOVQ 608(R20), F31
 	WORD $0x2ebfc3d5 // umull v21, v30, v31
 	WORD $0x4e961ade // uzp1 v30, v22, v22
-	FMOVQ 416(R20), F31
+	FMOVQ 608(R20), F31
 	WORD $0x2ebfc3d6 // umull v22, v30, v31
 	WORD $0x4e8a794a // zip2 v10, v10, v10
 	WORD $0x4e8b796b // zip2 v11, v11, v11
 	WORD $0x4e8c798c // zip2 v12, v12, v12
 	WORD $0x4e837863 // zip2 v3, v3, v3
 	WORD $0x4e8a195e // uzp1 v30, v10, v10
-	FMOVQ 416(R20), F31
+	FMOVQ 608(R20), F31
 	WORD $0x2ebfc3ca // umull v10, v30, v31
 	WORD $0x4e8b197e // uzp1 v30, v11, v11
-	FMOVQ 416(R20), F31
+	FMOVQ 608(R20), F31
 	WORD $0x2ebfc3cb // umull v11, v30, v31
 	WORD $0x4e8c199e // uzp1 v30, v12, v12
-	FMOVQ 416(R20), F31
+	FMOVQ 608(R20), F31
 	WORD $0x2ebfc3cc // umull v12, v30, v31
 	WORD $0x4e83187e // uzp1 v30, v3, v3
-	FMOVQ 416(R20), F31
+	FMOVQ 608(R20), F31
 	WORD $0x2ebfc3c3 // umull v3, v30, v31
 	WORD $0x4e8a5a77 // uzp2 v23, v19, v10
 	WORD $0x4e8b5a98 // uzp2 v24, v20, v11
@@ -11350,9 +11827,9 @@ loop1:
 	WORD $0x6e381dce // eor v14, v14, v24
 	WORD $0x6e391def // eor v15, v15, v25
 	WORD $0x6e3a1c42 // eor v2, v2, v26
-	FMOVQ 432(R20), F31
+	FMOVQ 624(R20), F31
 	WORD $0x4ebf8508 // add v8, v8, v31
-	FMOVQ 448(R20), F31
+	FMOVQ 640(R20), F31
 	WORD $0x4ebf8529 // add v9, v9, v31
 	FMOVQ F13, 0(R1)
 	FMOVQ F14, 16(R1)
@@ -11398,7 +11875,7 @@ loop1:
 	VUSHR $0x08, V1.S4, V1.S4
 	VUSHR $0x08, V2.S4, V2.S4
 	VUSHR $0x08, V3.S4, V3.S4
-	FMOVQ 464(R20), F4
+	FMOVQ 656(R20), F4
 	WORD $0x4ea41c00 // orr v0, v0, v4
 	WORD $0x4ea41c21 // orr v1, v1, v4
 	WORD $0x4ea41c42 // orr v2, v2, v4
@@ -11407,7 +11884,7 @@ loop1:
 	WORD $0x4e21d821 // scvtf v1, v1
 	WORD $0x4e21d842 // scvtf v2, v2
 	WORD $0x4e21d863 // scvtf v3, v3
-	ADD $480, R20, R19
+	ADD $672, R20, R19
 	VLD1R (R19), [V4.S4]
 	WORD $0x6e24dc00 // fmul v0, v0, v4
 	WORD $0x6e24dc21 // fmul v1, v1, v4
@@ -11431,10 +11908,10 @@ loop3:
 	ADD R3<<2, R1, R19
 	FMOVQ 0(R19), F0
 	VUSHR $0x08, V0.S4, V0.S4
-	FMOVQ 464(R20), F1
+	FMOVQ 656(R20), F1
 	WORD $0x4ea11c00 // orr v0, v0, v1
 	WORD $0x4e21d800 // scvtf v0, v0
-	ADD $480, R20, R19
+	ADD $672, R20, R19
 	VLD1R (R19), [V1.S4]
 	WORD $0x6e21dc00 // fmul v0, v0, v1
 	ADD R3<<2, R0, R19
@@ -11456,10 +11933,10 @@ done4:
 	TBZ $0, R2, 2(PC)
 	VLD1.P 4(R19), V0.S[2]
 	VUSHR $0x08, V0.S4, V0.S4
-	FMOVQ 464(R20), F1
+	FMOVQ 656(R20), F1
 	WORD $0x4ea11c00 // orr v0, v0, v1
 	WORD $0x4e21d800 // scvtf v0, v0
-	ADD $480, R20, R19
+	ADD $672, R20, R19
 	VLD1R (R19), [V1.S4]
 	WORD $0x6e21dc00 // fmul v0, v0, v1
 	ADD R3<<2, R0, R19
@@ -11507,9 +11984,9 @@ loop1:
 	WORD $0x4e21d8a5 // scvtf v5, v5
 	WORD $0x4e21d8c6 // scvtf v6, v6
 	WORD $0x4e21d8e7 // scvtf v7, v7
-	ADD $496, R20, R19
+	ADD $688, R20, R19
 	VLD1R (R19), [V8.S4]
-	ADD $512, R20, R19
+	ADD $704, R20, R19
 	VLD1R (R19), [V9.S4]
 	WORD $0x4ea91d3e // orr v30, v9, v9
 	WORD $0x4e28cc1e // fmla v30, v0, v8
@@ -11535,7 +12012,7 @@ loop1:
 	WORD $0x4ea91d3e // orr v30, v9, v9
 	WORD $0x4e28ccfe // fmla v30, v7, v8
 	WORD $0x4ebe1fc7 // orr v7, v30, v30
-	FMOVQ 528(R20), F8
+	FMOVQ 240(R20), F8
 	WORD $0x6ea88400 // sub v0, v0, v8
 	WORD $0x6ea88421 // sub v1, v1, v8
 	WORD $0x6ea88442 // sub v2, v2, v8
@@ -11544,7 +12021,7 @@ loop1:
 	WORD $0x6ea884a5 // sub v5, v5, v8
 	WORD $0x6ea884c6 // sub v6, v6, v8
 	WORD $0x6ea884e7 // sub v7, v7, v8
-	FMOVQ 544(R20), F8
+	FMOVQ 256(R20), F8
 	WORD $0x4e281c09 // and v9, v0, v8
 	WORD $0x4e281c2a // and v10, v1, v8
 	WORD $0x4e281c4b // and v11, v2, v8
@@ -11553,7 +12030,7 @@ loop1:
 	WORD $0x4e281cae // and v14, v5, v8
 	WORD $0x4e281ccf // and v15, v6, v8
 	WORD $0x4e281ce8 // and v8, v7, v8
-	FMOVQ 528(R20), F16
+	FMOVQ 240(R20), F16
 	WORD $0x4eb08529 // add v9, v9, v16
 	WORD $0x4eb0854a // add v10, v10, v16
 	WORD $0x4eb0856b // add v11, v11, v16
@@ -11572,7 +12049,7 @@ loop1:
 	WORD $0x4eb0d5ce // fsub v14, v14, v16
 	WORD $0x4eb0d5ef // fsub v15, v15, v16
 	WORD $0x4eb0d508 // fsub v8, v8, v16
-	ADD $560, R20, R19
+	ADD $272, R20, R19
 	VLD1R (R19), [V16.S4]
 	WORD $0x4eb01e11 // orr v17, v16, v16
 	WORD $0x4eb01e12 // orr v18, v16, v16
@@ -11582,7 +12059,7 @@ loop1:
 	WORD $0x4eb01e16 // orr v22, v16, v16
 	WORD $0x4eb01e17 // orr v23, v16, v16
 	WORD $0x4eb01e10 // orr v16, v16, v16
-	ADD $576, R20, R19
+	ADD $288, R20, R19
 	VLD1R (R19), [V24.S4]
 	WORD $0x4eb81f1e // orr v30, v24, v24
 	WORD $0x4e29ce3e // fmla v30, v17, v9
@@ -11608,7 +12085,7 @@ loop1:
 	WORD $0x4eb81f1e // orr v30, v24, v24
 	WORD $0x4e28ce1e // fmla v30, v16, v8
 	WORD $0x4ebe1fd0 // orr v16, v30, v30
-	ADD $592, R20, R19
+	ADD $304, R20, R19
 	VLD1R (R19), [V24.S4]
 	WORD $0x4eb81f1e // orr v30, v24, v24
 	WORD $0x4e29ce3e // fmla v30, v17, v9
@@ -11634,7 +12111,7 @@ loop1:
 	WORD $0x4eb81f1e // orr v30, v24, v24
 	WORD $0x4e28ce1e // fmla v30, v16, v8
 	WORD $0x4ebe1fd0 // orr v16, v30, v30
-	ADD $608, R20, R19
+	ADD $320, R20, R19
 	VLD1R (R19), [V24.S4]
 	WORD $0x4eb81f1e // orr v30, v24, v24
 	WORD $0x4e29ce3e // fmla v30, v17, v9
@@ -11660,7 +12137,7 @@ loop1:
 	WORD $0x4eb81f1e // orr v30, v24, v24
 	WORD $0x4e28ce1e // fmla v30, v16, v8
 	WORD $0x4ebe1fd0 // orr v16, v30, v30
-	ADD $624, R20, R19
+	ADD $336, R20, R19
 	VLD1R (R19), [V24.S4]
 	WORD $0x4eb81f1e // orr v30, v24, v24
 	WORD $0x4e29ce3e // fmla v30, v17, v9
@@ -11686,7 +12163,7 @@ loop1:
 	WORD $0x4eb81f1e // orr v30, v24, v24
 	WORD $0x4e28ce1e // fmla v30, v16, v8
 	WORD $0x4ebe1fd0 // orr v16, v30, v30
-	ADD $640, R20, R19
+	ADD $352, R20, R19
 	VLD1R (R19), [V24.S4]
 	WORD $0x4eb81f1e // orr v30, v24, v24
 	WORD $0x4e29ce3e // fmla v30, v17, v9
@@ -11712,7 +12189,7 @@ loop1:
 	WORD $0x4eb81f1e // orr v30, v24, v24
 	WORD $0x4e28ce1e // fmla v30, v16, v8
 	WORD $0x4ebe1fd0 // orr v16, v30, v30
-	ADD $656, R20, R19
+	ADD $368, R20, R19
 	VLD1R (R19), [V24.S4]
 	WORD $0x4eb81f1e // orr v30, v24, v24
 	WORD $0x4e29ce3e // fmla v30, v17, v9
@@ -11738,7 +12215,7 @@ loop1:
 	WORD $0x4eb81f1e // orr v30, v24, v24
 	WORD $0x4e28ce1e // fmla v30, v16, v8
 	WORD $0x4ebe1fd0 // orr v16, v30, v30
-	ADD $672, R20, R19
+	ADD $384, R20, R19
 	VLD1R (R19), [V24.S4]
 	WORD $0x4eb81f1e // orr v30, v24, v24
 	WORD $0x4e29ce3e // fmla v30, v17, v9
@@ -11788,7 +12265,7 @@ loop1:
 	WORD $0x4e21d8a5 // scvtf v5, v5
 	WORD $0x4e21d8c6 // scvtf v6, v6
 	WORD $0x4e21d8e7 // scvtf v7, v7
-	ADD $688, R20, R19
+	ADD $400, R20, R19
 	VLD1R (R19), [V16.S4]
 	WORD $0x4e30cc09 // fmla v9, v0, v16
 	WORD $0x4e30cc2a // fmla v10, v1, v16
@@ -11822,7 +12299,7 @@ loop1:
 	WORD $0x4e21dbee // scvtf v14, v31
 	FMOVQ 240(R1), F31
 	WORD $0x4e21dbef // scvtf v15, v31
-	ADD $496, R20, R19
+	ADD $688, R20, R19
 	VLD1R (R19), [V16.S4]
 	WORD $0x6e30dd08 // fmul v8, v8, v16
 	WORD $0x6e30dd29 // fmul v9, v9, v16
@@ -11840,7 +12317,7 @@ loop1:
 	WORD $0x6e2dddad // fmul v13, v13, v13
 	WORD $0x6e2eddce // fmul v14, v14, v14
 	WORD $0x6e2fddef // fmul v15, v15, v15
-	ADD $704, R20, R19
+	ADD $720, R20, R19
 	VLD1R (R19), [V16.S4]
 	WORD $0x4eb01e11 // orr v17, v16, v16
 	WORD $0x4eb01e12 // orr v18, v16, v16
@@ -11850,32 +12327,6 @@ loop1:
 	WORD $0x4eb01e16 // orr v22, v16, v16
 	WORD $0x4eb01e17 // orr v23, v16, v16
 	WORD $0x4eb01e10 // orr v16, v16, v16
-	ADD $720, R20, R19
-	VLD1R (R19), [V24.S4]
-	WORD $0x4eb81f1e // orr v30, v24, v24
-	WORD $0x4e28ce3e // fmla v30, v17, v8
-	WORD $0x4ebe1fd1 // orr v17, v30, v30
-	WORD $0x4eb81f1e // orr v30, v24, v24
-	WORD $0x4e29ce5e // fmla v30, v18, v9
-	WORD $0x4ebe1fd2 // orr v18, v30, v30
-	WORD $0x4eb81f1e // orr v30, v24, v24
-	WORD $0x4e2ace7e // fmla v30, v19, v10
-	WORD $0x4ebe1fd3 // orr v19, v30, v30
-	WORD $0x4eb81f1e // orr v30, v24, v24
-	WORD $0x4e2bce9e // fmla v30, v20, v11
-	WORD $0x4ebe1fd4 // orr v20, v30, v30
-	WORD $0x4eb81f1e // orr v30, v24, v24
-	WORD $0x4e2ccebe // fmla v30, v21, v12
-	WORD $0x4ebe1fd5 // orr v21, v30, v30
-	WORD $0x4eb81f1e // orr v30, v24, v24
-	WORD $0x4e2dcede // fmla v30, v22, v13
-	WORD $0x4ebe1fd6 // orr v22, v30, v30
-	WORD $0x4eb81f1e // orr v30, v24, v24
-	WORD $0x4e2ecefe // fmla v30, v23, v14
-	WORD $0x4ebe1fd7 // orr v23, v30, v30
-	WORD $0x4eb81f1e // orr v30, v24, v24
-	WORD $0x4e2fce1e // fmla v30, v16, v15
-	WORD $0x4ebe1fd0 // orr v16, v30, v30
 	ADD $736, R20, R19
 	VLD1R (R19), [V24.S4]
 	WORD $0x4eb81f1e // orr v30, v24, v24
@@ -11954,6 +12405,32 @@ loop1:
 	WORD $0x4eb81f1e // orr v30, v24, v24
 	WORD $0x4e2fce1e // fmla v30, v16, v15
 	WORD $0x4ebe1fd0 // orr v16, v30, v30
+	ADD $784, R20, R19
+	VLD1R (R19), [V24.S4]
+	WORD $0x4eb81f1e // orr v30, v24, v24
+	WORD $0x4e28ce3e // fmla v30, v17, v8
+	WORD $0x4ebe1fd1 // orr v17, v30, v30
+	WORD $0x4eb81f1e // orr v30, v24, v24
+	WORD $0x4e29ce5e // fmla v30, v18, v9
+	WORD $0x4ebe1fd2 // orr v18, v30, v30
+	WORD $0x4eb81f1e // orr v30, v24, v24
+	WORD $0x4e2ace7e // fmla v30, v19, v10
+	WORD $0x4ebe1fd3 // orr v19, v30, v30
+	WORD $0x4eb81f1e // orr v30, v24, v24
+	WORD $0x4e2bce9e // fmla v30, v20, v11
+	WORD $0x4ebe1fd4 // orr v20, v30, v30
+	WORD $0x4eb81f1e // orr v30, v24, v24
+	WORD $0x4e2ccebe // fmla v30, v21, v12
+	WORD $0x4ebe1fd5 // orr v21, v30, v30
+	WORD $0x4eb81f1e // orr v30, v24, v24
+	WORD $0x4e2dcede // fmla v30, v22, v13
+	WORD $0x4ebe1fd6 // orr v22, v30, v30
+	WORD $0x4eb81f1e // orr v30, v24, v24
+	WORD $0x4e2ecefe // fmla v30, v23, v14
+	WORD $0x4ebe1fd7 // orr v23, v30, v30
+	WORD $0x4eb81f1e // orr v30, v24, v24
+	WORD $0x4e2fce1e // fmla v30, v16, v15
+	WORD $0x4ebe1fd0 // orr v16, v30, v30
 	FMOVQ 0(R1), F24
 	VSHL $0x1f, V24.S4, V24.S4
 	WORD $0x6e381e31 // eor v17, v17, v24
@@ -11994,7 +12471,7 @@ loop1:
 	WORD $0x6e311e10 // eor v16, v16, v17
 	WORD $0x6e30dcf0 // fmul v16, v7, v16
 	FMOVQ F16, 112(R0)
-	ADD $784, R20, R19
+	ADD $800, R20, R19
 	VLD1R (R19), [V16.S4]
 	WORD $0x4eb01e11 // orr v17, v16, v16
 	WORD $0x4eb01e12 // orr v18, v16, v16
@@ -12004,32 +12481,6 @@ loop1:
 	WORD $0x4eb01e16 // orr v22, v16, v16
 	WORD $0x4eb01e17 // orr v23, v16, v16
 	WORD $0x4eb01e10 // orr v16, v16, v16
-	ADD $800, R20, R19
-	VLD1R (R19), [V24.S4]
-	WORD $0x4eb81f1e // orr v30, v24, v24
-	WORD $0x4e28ce3e // fmla v30, v17, v8
-	WORD $0x4ebe1fd1 // orr v17, v30, v30
-	WORD $0x4eb81f1e // orr v30, v24, v24
-	WORD $0x4e29ce5e // fmla v30, v18, v9
-	WORD $0x4ebe1fd2 // orr v18, v30, v30
-	WORD $0x4eb81f1e // orr v30, v24, v24
-	WORD $0x4e2ace7e // fmla v30, v19, v10
-	WORD $0x4ebe1fd3 // orr v19, v30, v30
-	WORD $0x4eb81f1e // orr v30, v24, v24
-	WORD $0x4e2bce9e // fmla v30, v20, v11
-	WORD $0x4ebe1fd4 // orr v20, v30, v30
-	WORD $0x4eb81f1e // orr v30, v24, v24
-	WORD $0x4e2ccebe // fmla v30, v21, v12
-	WORD $0x4ebe1fd5 // orr v21, v30, v30
-	WORD $0x4eb81f1e // orr v30, v24, v24
-	WORD $0x4e2dcede // fmla v30, v22, v13
-	WORD $0x4ebe1fd6 // orr v22, v30, v30
-	WORD $0x4eb81f1e // orr v30, v24, v24
-	WORD $0x4e2ecefe // fmla v30, v23, v14
-	WORD $0x4ebe1fd7 // orr v23, v30, v30
-	WORD $0x4eb81f1e // orr v30, v24, v24
-	WORD $0x4e2fce1e // fmla v30, v16, v15
-	WORD $0x4ebe1fd0 // orr v16, v30, v30
 	ADD $816, R20, R19
 	VLD1R (R19), [V24.S4]
 	WORD $0x4eb81f1e // orr v30, v24, v24
@@ -12108,6 +12559,32 @@ loop1:
 	WORD $0x4eb81f1e // orr v30, v24, v24
 	WORD $0x4e2fce1e // fmla v30, v16, v15
 	WORD $0x4ebe1fd0 // orr v16, v30, v30
+	ADD $864, R20, R19
+	VLD1R (R19), [V24.S4]
+	WORD $0x4eb81f1e // orr v30, v24, v24
+	WORD $0x4e28ce3e // fmla v30, v17, v8
+	WORD $0x4ebe1fd1 // orr v17, v30, v30
+	WORD $0x4eb81f1e // orr v30, v24, v24
+	WORD $0x4e29ce5e // fmla v30, v18, v9
+	WORD $0x4ebe1fd2 // orr v18, v30, v30
+	WORD $0x4eb81f1e // orr v30, v24, v24
+	WORD $0x4e2ace7e // fmla v30, v19, v10
+	WORD $0x4ebe1fd3 // orr v19, v30, v30
+	WORD $0x4eb81f1e // orr v30, v24, v24
+	WORD $0x4e2bce9e // fmla v30, v20, v11
+	WORD $0x4ebe1fd4 // orr v20, v30, v30
+	WORD $0x4eb81f1e // orr v30, v24, v24
+	WORD $0x4e2ccebe // fmla v30, v21, v12
+	WORD $0x4ebe1fd5 // orr v21, v30, v30
+	WORD $0x4eb81f1e // orr v30, v24, v24
+	WORD $0x4e2dcede // fmla v30, v22, v13
+	WORD $0x4ebe1fd6 // orr v22, v30, v30
+	WORD $0x4eb81f1e // orr v30, v24, v24
+	WORD $0x4e2ecefe // fmla v30, v23, v14
+	WORD $0x4ebe1fd7 // orr v23, v30, v30
+	WORD $0x4eb81f1e // orr v30, v24, v24
+	WORD $0x4e2fce1e // fmla v30, v16, v15
+	WORD $0x4ebe1fd0 // orr v16, v30, v30
 	FMOVQ 128(R1), F31
 	WORD $0x4e21dbe8 // scvtf v8, v31
 	FMOVQ 144(R1), F31
@@ -12124,7 +12601,7 @@ loop1:
 	WORD $0x4e21dbee // scvtf v14, v31
 	FMOVQ 240(R1), F31
 	WORD $0x4e21dbef // scvtf v15, v31
-	ADD $496, R20, R19
+	ADD $688, R20, R19
 	VLD1R (R19), [V24.S4]
 	WORD $0x6e38dd08 // fmul v8, v8, v24
 	WORD $0x6e38dd29 // fmul v9, v9, v24
@@ -12946,85 +13423,87 @@ DATA constants<>+208(SB)/8, $0x3efffee13efffee1
 DATA constants<>+216(SB)/8, $0x3efffee13efffee1
 DATA constants<>+224(SB)/8, $0x3f7ffffb3f7ffffb
 DATA constants<>+232(SB)/8, $0x3f7ffffb3f7ffffb
-DATA constants<>+240(SB)/8, $0xc1f00000c1f00000
-DATA constants<>+248(SB)/8, $0xc1f00000c1f00000
-DATA constants<>+256(SB)/8, $0x41f0000041f00000
-DATA constants<>+264(SB)/8, $0x41f0000041f00000
-DATA constants<>+272(SB)/8, $0xbfb8aa3bbfb8aa3b
-DATA constants<>+280(SB)/8, $0xbfb8aa3bbfb8aa3b
-DATA constants<>+288(SB)/8, $0xc1a00000c1a00000
-DATA constants<>+296(SB)/8, $0xc1a00000c1a00000
-DATA constants<>+304(SB)/8, $0x41a0000041a00000
-DATA constants<>+312(SB)/8, $0x41a0000041a00000
-DATA constants<>+320(SB)/8, $0x4000000040000000
-DATA constants<>+328(SB)/8, $0x4000000040000000
-DATA constants<>+336(SB)/8, $0xc2200000c2200000
-DATA constants<>+344(SB)/8, $0xc2200000c2200000
-DATA constants<>+352(SB)/8, $0x7fffffff7fffffff
-DATA constants<>+360(SB)/8, $0x7fffffff7fffffff
-DATA constants<>+368(SB)/8, $0x0080000000800000
-DATA constants<>+376(SB)/8, $0x0080000000800000
-DATA constants<>+384(SB)/8, $0x0000000400000004
-DATA constants<>+392(SB)/8, $0x0000000400000004
-DATA constants<>+400(SB)/8, $0xd2511f53d2511f53
-DATA constants<>+408(SB)/8, $0xd2511f53d2511f53
-DATA constants<>+416(SB)/8, $0xcd9e8d57cd9e8d57
-DATA constants<>+424(SB)/8, $0xcd9e8d57cd9e8d57
-DATA constants<>+432(SB)/8, $0x9e3779b99e3779b9
-DATA constants<>+440(SB)/8, $0x9e3779b99e3779b9
-DATA constants<>+448(SB)/8, $0xbb67ae85bb67ae85
-DATA constants<>+456(SB)/8, $0xbb67ae85bb67ae85
-DATA constants<>+464(SB)/8, $0x0000000100000001
-DATA constants<>+472(SB)/8, $0x0000000100000001
-DATA constants<>+480(SB)/8, $0x3380000033800000
-DATA constants<>+488(SB)/8, $0x3380000033800000
-DATA constants<>+496(SB)/8, $0x3000000030000000
-DATA constants<>+504(SB)/8, $0x3000000030000000
-DATA constants<>+512(SB)/8, $0x2f8000002f800000
-DATA constants<>+520(SB)/8, $0x2f8000002f800000
-DATA constants<>+528(SB)/8, $0x3f3504f33f3504f3
-DATA constants<>+536(SB)/8, $0x3f3504f33f3504f3
-DATA constants<>+544(SB)/8, $0x007fffff007fffff
-DATA constants<>+552(SB)/8, $0x007fffff007fffff
-DATA constants<>+560(SB)/8, $0x3e548e503e548e50
-DATA constants<>+568(SB)/8, $0x3e548e503e548e50
-DATA constants<>+576(SB)/8, $0xbea74d76bea74d76
-DATA constants<>+584(SB)/8, $0xbea74d76bea74d76
-DATA constants<>+592(SB)/8, $0x3eb041593eb04159
-DATA constants<>+600(SB)/8, $0x3eb041593eb04159
-DATA constants<>+608(SB)/8, $0xbecb9d55becb9d55
-DATA constants<>+616(SB)/8, $0xbecb9d55becb9d55
-DATA constants<>+624(SB)/8, $0x3effb5723effb572
-DATA constants<>+632(SB)/8, $0x3effb5723effb572
-DATA constants<>+640(SB)/8, $0xbf2aada6bf2aada6
-DATA constants<>+648(SB)/8, $0xbf2aada6bf2aada6
-DATA constants<>+656(SB)/8, $0x3f80003a3f80003a
-DATA constants<>+664(SB)/8, $0x3f80003a3f80003a
-DATA constants<>+672(SB)/8, $0xbfffffffbfffffff
-DATA constants<>+680(SB)/8, $0xbfffffffbfffffff
-DATA constants<>+688(SB)/8, $0xbfb17218bfb17218
-DATA constants<>+696(SB)/8, $0xbfb17218bfb17218
-DATA constants<>+704(SB)/8, $0x3a60f8333a60f833
-DATA constants<>+712(SB)/8, $0x3a60f8333a60f833
-DATA constants<>+720(SB)/8, $0xbcaa7b0dbcaa7b0d
-DATA constants<>+728(SB)/8, $0xbcaa7b0dbcaa7b0d
-DATA constants<>+736(SB)/8, $0x3e81de833e81de83
-DATA constants<>+744(SB)/8, $0x3e81de833e81de83
-DATA constants<>+752(SB)/8, $0xbf9de9d3bf9de9d3
-DATA constants<>+760(SB)/8, $0xbf9de9d3bf9de9d3
-DATA constants<>+768(SB)/8, $0x3f7fffff3f7fffff
-DATA constants<>+776(SB)/8, $0x3f7fffff3f7fffff
-DATA constants<>+784(SB)/8, $0x391f0be5391f0be5
-DATA constants<>+792(SB)/8, $0x391f0be5391f0be5
-DATA constants<>+800(SB)/8, $0xbb9929adbb9929ad
-DATA constants<>+808(SB)/8, $0xbb9929adbb9929ad
-DATA constants<>+816(SB)/8, $0x3da334793da33479
-DATA constants<>+824(SB)/8, $0x3da334793da33479
-DATA constants<>+832(SB)/8, $0xbf255de2bf255de2
-DATA constants<>+840(SB)/8, $0xbf255de2bf255de2
-DATA constants<>+848(SB)/8, $0x3fc90fdb3fc90fdb
-DATA constants<>+856(SB)/8, $0x3fc90fdb3fc90fdb
-GLOBL constants<>(SB), RODATA|NOPTR, $864
+DATA constants<>+240(SB)/8, $0x3f3504f33f3504f3
+DATA constants<>+248(SB)/8, $0x3f3504f33f3504f3
+DATA constants<>+256(SB)/8, $0x007fffff007fffff
+DATA constants<>+264(SB)/8, $0x007fffff007fffff
+DATA constants<>+272(SB)/8, $0x3e548e503e548e50
+DATA constants<>+280(SB)/8, $0x3e548e503e548e50
+DATA constants<>+288(SB)/8, $0xbea74d76bea74d76
+DATA constants<>+296(SB)/8, $0xbea74d76bea74d76
+DATA constants<>+304(SB)/8, $0x3eb041593eb04159
+DATA constants<>+312(SB)/8, $0x3eb041593eb04159
+DATA constants<>+320(SB)/8, $0xbecb9d55becb9d55
+DATA constants<>+328(SB)/8, $0xbecb9d55becb9d55
+DATA constants<>+336(SB)/8, $0x3effb5723effb572
+DATA constants<>+344(SB)/8, $0x3effb5723effb572
+DATA constants<>+352(SB)/8, $0xbf2aada6bf2aada6
+DATA constants<>+360(SB)/8, $0xbf2aada6bf2aada6
+DATA constants<>+368(SB)/8, $0x3f80003a3f80003a
+DATA constants<>+376(SB)/8, $0x3f80003a3f80003a
+DATA constants<>+384(SB)/8, $0xbfffffffbfffffff
+DATA constants<>+392(SB)/8, $0xbfffffffbfffffff
+DATA constants<>+400(SB)/8, $0xbfb17218bfb17218
+DATA constants<>+408(SB)/8, $0xbfb17218bfb17218
+DATA constants<>+416(SB)/8, $0xbf000000bf000000
+DATA constants<>+424(SB)/8, $0xbf000000bf000000
+DATA constants<>+432(SB)/8, $0xc1f00000c1f00000
+DATA constants<>+440(SB)/8, $0xc1f00000c1f00000
+DATA constants<>+448(SB)/8, $0x41f0000041f00000
+DATA constants<>+456(SB)/8, $0x41f0000041f00000
+DATA constants<>+464(SB)/8, $0xbfb8aa3bbfb8aa3b
+DATA constants<>+472(SB)/8, $0xbfb8aa3bbfb8aa3b
+DATA constants<>+480(SB)/8, $0xc1a00000c1a00000
+DATA constants<>+488(SB)/8, $0xc1a00000c1a00000
+DATA constants<>+496(SB)/8, $0x41a0000041a00000
+DATA constants<>+504(SB)/8, $0x41a0000041a00000
+DATA constants<>+512(SB)/8, $0x4000000040000000
+DATA constants<>+520(SB)/8, $0x4000000040000000
+DATA constants<>+528(SB)/8, $0xc2200000c2200000
+DATA constants<>+536(SB)/8, $0xc2200000c2200000
+DATA constants<>+544(SB)/8, $0x7fffffff7fffffff
+DATA constants<>+552(SB)/8, $0x7fffffff7fffffff
+DATA constants<>+560(SB)/8, $0x0080000000800000
+DATA constants<>+568(SB)/8, $0x0080000000800000
+DATA constants<>+576(SB)/8, $0x0000000400000004
+DATA constants<>+584(SB)/8, $0x0000000400000004
+DATA constants<>+592(SB)/8, $0xd2511f53d2511f53
+DATA constants<>+600(SB)/8, $0xd2511f53d2511f53
+DATA constants<>+608(SB)/8, $0xcd9e8d57cd9e8d57
+DATA constants<>+616(SB)/8, $0xcd9e8d57cd9e8d57
+DATA constants<>+624(SB)/8, $0x9e3779b99e3779b9
+DATA constants<>+632(SB)/8, $0x9e3779b99e3779b9
+DATA constants<>+640(SB)/8, $0xbb67ae85bb67ae85
+DATA constants<>+648(SB)/8, $0xbb67ae85bb67ae85
+DATA constants<>+656(SB)/8, $0x0000000100000001
+DATA constants<>+664(SB)/8, $0x0000000100000001
+DATA constants<>+672(SB)/8, $0x3380000033800000
+DATA constants<>+680(SB)/8, $0x3380000033800000
+DATA constants<>+688(SB)/8, $0x3000000030000000
+DATA constants<>+696(SB)/8, $0x3000000030000000
+DATA constants<>+704(SB)/8, $0x2f8000002f800000
+DATA constants<>+712(SB)/8, $0x2f8000002f800000
+DATA constants<>+720(SB)/8, $0x3a60f8333a60f833
+DATA constants<>+728(SB)/8, $0x3a60f8333a60f833
+DATA constants<>+736(SB)/8, $0xbcaa7b0dbcaa7b0d
+DATA constants<>+744(SB)/8, $0xbcaa7b0dbcaa7b0d
+DATA constants<>+752(SB)/8, $0x3e81de833e81de83
+DATA constants<>+760(SB)/8, $0x3e81de833e81de83
+DATA constants<>+768(SB)/8, $0xbf9de9d3bf9de9d3
+DATA constants<>+776(SB)/8, $0xbf9de9d3bf9de9d3
+DATA constants<>+784(SB)/8, $0x3f7fffff3f7fffff
+DATA constants<>+792(SB)/8, $0x3f7fffff3f7fffff
+DATA constants<>+800(SB)/8, $0x391f0be5391f0be5
+DATA constants<>+808(SB)/8, $0x391f0be5391f0be5
+DATA constants<>+816(SB)/8, $0xbb9929adbb9929ad
+DATA constants<>+824(SB)/8, $0xbb9929adbb9929ad
+DATA constants<>+832(SB)/8, $0x3da334793da33479
+DATA constants<>+840(SB)/8, $0x3da334793da33479
+DATA constants<>+848(SB)/8, $0xbf255de2bf255de2
+DATA constants<>+856(SB)/8, $0xbf255de2bf255de2
+DATA constants<>+864(SB)/8, $0x3fc90fdb3fc90fdb
+DATA constants<>+872(SB)/8, $0x3fc90fdb3fc90fdb
+GLOBL constants<>(SB), RODATA|NOPTR, $880
 
 DATA lanes<>+0(SB)/4, $0x00000000
 DATA lanes<>+4(SB)/4, $0x00000001
