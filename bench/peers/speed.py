@@ -183,6 +183,8 @@ def best_rate(work: Work, sample: Sampler, repeat: int) -> tuple[float, int]:
                 sample(batch)
                 rows += batch
             rates.append((rows / (time.perf_counter() - start), batch))
+            if batch / rates[-1][0] > 5 * LONG_ENOUGH:
+                break
         if batch / max(rates)[0] > 2 * LONG_ENOUGH:
             break  # a call this long has no overhead left for a larger batch to spread
     return max(rates)
