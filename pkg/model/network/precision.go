@@ -15,7 +15,7 @@ const (
 	leastInt16Width = 64
 	// int16Tolerance is the largest error on the trial rows at which int16 is the
 	// default. It leaves room for other rows to stay under 1e-3.
-	int16Tolerance = 7e-4
+	int16Tolerance = 6e-4
 
 	trialRows, trialLevels = 48, 12
 )
