@@ -56,8 +56,8 @@ def table(rows: int, seed: int = 1, blank: float = 0) -> str:
         out = csv.writer(file)
         out.writerow("abcdefgh")
         for _ in range(rows):
-            group, common = r.randrange(5), r.gauss()
-            cells = [f"{common * j + group + r.gauss():.3f}" for j in range(6)] + ["vwxyz"[group], "ny"[common > 0]]
+            group, common = r.randrange(5), r.gauss(0, 1)
+            cells = [f"{common * j + group + r.gauss(0, 1):.3f}" for j in range(6)] + ["vwxyz"[group], "ny"[common > 0]]
             out.writerow("" if r.random() < blank else cell for cell in cells)
     return name
 
