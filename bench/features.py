@@ -62,6 +62,12 @@ def table(rows: int, seed: int = 1, blank: float = 0) -> str:
     return name
 
 
+def column(rows: int) -> str:
+    r = random.Random(1)
+    Path("column.csv").write_text("x\n" + "".join(f"{r.expovariate(0.5) + r.gauss(0, 1):.4f}\n" for _ in range(rows)))
+    return "column.csv"
+
+
 def table_model() -> str:
     if not Path("table.safetensors").exists():
         run(f"ebb train {table(5000)} --updates 200 -o table.safetensors")
@@ -114,7 +120,7 @@ FEATURES: dict[str, tuple[int, Callable[[int], Cost]]] = {
     "train, 500 updates": (20_000, lambda n: run(f"ebb train {table(n)} --updates 500 --width 96 --depth 3 -o m.safetensors")),
     "impute": (10_000, lambda n: run(f"ebb impute {table(n, blank=0.1)} --model {table_model()} -o rows.csv")),
     "denoise with a model": (300_000, lambda n: run(f"ebb denoise {points(n)} --sigma 0.3 --model ring8 -o rows.npy")),
-    "denoise with none": (300_000, lambda n: run(f"ebb denoise {points(n)} --sigma 0.1 -o rows.npy")),
+    "denoise with none": (300_000, lambda n: run(f"ebb denoise {column(n)} --sigma 1 -o rows.csv")),
     "compare tables": (20_000, lambda n: run(f"ebb compare {table(n)} {table(n, seed=2)}")),
     "compare points": (20_000, lambda n: run(f"ebb compare {points(n)} {points(n, seed=2)}")),
     "bound": (500, lambda n: run(f"ebb bound ring8 -n {n}")),
