@@ -47,7 +47,7 @@ func Log(dst, x []float32) {
 
 func logGo(dst, x []float32) {
 	for i, v := range x {
-		dst[i] = fma(minusTwoLog(v), -0.5, v-v) //nolint:staticcheck // carries a NaN through
+		dst[i] = fma(minusTwoLog(v), -0.5, v-v) // v − v carries a NaN through
 	}
 }
 
