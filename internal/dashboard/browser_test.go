@@ -86,9 +86,9 @@ func (b browser) look(name string) {
 	}
 }
 
-// longJob starts an attached job of 10⁸ rows or more, and counts what its reader gets.
-func (r *rig) longJob(rows uint64) (id string, read *atomic.Int64) {
-	job := must(r.Submit(r.Context(), client.Request{Model: mixture.Ring8(), Name: "ring8", Rows: rows, Seed: 1}))
+// longJob starts an attached job that outlasts any test, and counts what its reader gets.
+func (r *rig) longJob() (id string, read *atomic.Int64) {
+	job := must(r.Submit(r.Context(), client.Request{Model: mixture.Ring8(), Name: "ring8", Rows: 1e10, Seed: 1}))
 	read = new(atomic.Int64)
 	go func() {
 		for chunk, err := range job.Rows(r.Context()) {
@@ -124,7 +124,7 @@ func TestFullBrowser(t *testing.T) {
 	b.await(fmt.Sprintf(`$("#density").toDataURL() != before && $("#y").selectedOptions[0].text == %q`, markup))
 	b.look("table")
 
-	id, _ := b.longJob(1e8)
+	id, _ := b.longJob()
 	choose(id)
 	b.await(`inked("#density") && inked("#particles") && $("#w2").textContent > 0 && $("#floor").textContent > 0 && says("#jobs", " left")`)
 	b.run(`window.before = $("#density").toDataURL()`)
@@ -146,7 +146,7 @@ func TestFullBrowser(t *testing.T) {
 func BenchmarkCost(t *testing.B) {
 	const rounds, turn = 8, 2500 * time.Millisecond
 	b := newRig(t, Access{}).browse()
-	_, read := b.longJob(1e9)
+	_, read := b.longJob()
 	b.await(`inked("#particles") && $("#w2").textContent > 0`)
 	b.run(`Object.defineProperty(document, "hidden", {get: () => window.away})`)
 	rate := func(away bool) float64 {

@@ -118,7 +118,10 @@ func must[T any](value T, err error) T {
 func (r *rig) finish(request client.Request) string {
 	request.Detached = true
 	job := must(r.Submit(r.Context(), request))
-	for range job.Rows(r.Context()) {
+	for _, err := range job.Rows(r.Context()) {
+		if err != nil && !errors.Is(err, client.ErrFailed) {
+			r.Fatal(err)
+		}
 	}
 	return job.ID()
 }
