@@ -26,7 +26,7 @@ WORKLOADS = {
     "mlp-medium": "mlp:16:256:4:16384:32",
     "mlp-large": "mlp:64:1024:3:4096:16",
 }
-BATCHES = (512, 2048, 8192, 32768)
+BATCHES = (64, 512, 2048, 8192, 32768)
 LONG_ENOUGH = 0.75  # seconds, after which a timed run starts no other batch
 COMPONENT_VARIANCE = 0.01
 
