@@ -3,7 +3,8 @@
 # The dashboard is at http://127.0.0.1:4280/
 
 x-stage: &stage
-  build: .
+  image: ebb:local # built once, by the noiser's service
+  pull_policy: never
   restart: unless-stopped
   read_only: true
   cap_drop: [ALL]
@@ -30,6 +31,7 @@ services:
 
   noiser:
     <<: *stage
+    build: .
     command: [noiser]
 
   integrator:
@@ -44,6 +46,7 @@ services:
   scorer-onnx:
     <<: *stage
     profiles: [onnx]
+    image: ebb-onnx:local
     build: {context: ., dockerfile: deploy/onnx.Dockerfile}
     command: [scorer]
     healthcheck:
