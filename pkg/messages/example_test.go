@@ -1,0 +1,16 @@
+package messages_test
+
+import (
+	"fmt"
+
+	"github.com/ebb-sampler/ebb/pkg/messages"
+)
+
+func Example() {
+	data := messages.Encode(messages.Sample{FirstRow: 500, Rows: 1}, make([]byte, 8))
+
+	var header messages.Sample
+	body, err := messages.Decode(data, &header)
+	fmt.Println(messages.Samples.Subject("qz4kx7m2ab3c", 5), header.FirstRow, len(body), err)
+	// Output: ebb.samples.qz4kx7m2ab3c.5 500 8 <nil>
+}
