@@ -93,7 +93,8 @@ func (c *child) start() error {
 		_ = c.process.Wait()
 		killGroup(c.process.Process)
 		close(c.exited)
-		_, _ = requests.Close(), replies.Close()
+		_ = requests.Close()
+		time.AfterFunc(grace, func() { _ = replies.Close() }) // what it wrote last may be unread
 	}()
 	return nil
 }

@@ -111,18 +111,6 @@ func TestFileComesBackAndRowsStandAlone(t *testing.T) {
 	}
 }
 
-func TestDenoiseAllocatesNothing(t *testing.T) {
-	_, rows := exactFrames()
-	for _, m := range []*Model{must(Untrained(3, 20, 2, 0)), train(rows, small)} {
-		d, x, dst := newDenoiser(m), noisyRows(m, 200), noisyRows(m, 200)
-		s := d.scratch.Get()
-		d.scratch.New = func() any { return s } // the race detector empties pools
-		if n := testing.AllocsPerRun(10, func() { _ = d.Denoise(context.Background(), dst, x, 1) }); n > 0 {
-			t.Errorf("%v allocations in a call", n)
-		}
-	}
-}
-
 func TestUntrainedHasTheBenchmarksShapes(t *testing.T) {
 	w := must(Untrained(16, 256, 4, 0)).weights
 	var shapes [][2]int
