@@ -8,6 +8,7 @@ import (
 	"flag"
 	"fmt"
 	"regexp"
+	"runtime"
 	"slices"
 	"strconv"
 	"strings"
@@ -32,7 +33,11 @@ func BenchmarkFixedServiceTime(b *testing.B) {
 	sleeper := func(service time.Duration) model.Served {
 		return model.FromDenoiser("sleeper", "1", diffusion.Info{Dim: 16, SigmaMin: 0.01, SigmaMax: 10, Batch: 64},
 			diffusion.DenoiserFunc(func(context.Context, diffusion.Batch, diffusion.Batch, float64) error {
-				time.Sleep(service)
+				// Timers fire up to a millisecond late, which is a fifth of the fast scorer's time.
+				done := time.Now().Add(service)
+				for time.Sleep(service - 1200*time.Microsecond); time.Now().Before(done); {
+					runtime.Gosched()
+				}
 				return nil
 			}))
 	}
@@ -86,12 +91,14 @@ func BenchmarkTwoScorersOfOneThread(b *testing.B) {
 }
 
 func BenchmarkFourProcesses(b *testing.B) {
-	medium := timedJob(untrained(b, 16, 256, 4), 60_000, 32)
-	one := seconds(b, append([]string{"ebb"}, medium...)...)
 	c := newCluster(b, 1, "", "")
 	c.add(stageNames...)
-	b.ReportMetric(60_000/one, "one-rows/s")
-	b.ReportMetric(one/seconds(b, c.ebb(medium...)...), "four/one")
+	for _, precision := range []string{"float32", "int16"} {
+		medium := append(timedJob(untrained(b, 16, 256, 4), 60_000, 32), "--precision", precision)
+		one := seconds(b, append([]string{"ebb"}, medium...)...)
+		b.ReportMetric(60_000/one, precision+"-one-rows/s")
+		b.ReportMetric(one/seconds(b, c.ebb(medium...)...), precision+"-four/one")
+	}
 }
 
 func BenchmarkSmallJobBesideALargeOne(b *testing.B) {

@@ -56,7 +56,7 @@ func (n *Noiser) freeze(ctx context.Context, job *messages.Job) (*messages.Job, 
 
 const (
 	// batchWork is the number of multiply-adds in about 100 ms of one core.
-	batchWork = 4e9
+	batchWork = 8e9
 	// valueWork is what one step of one value costs beside the model, likewise.
 	valueWork = 40
 	// usualBatchBytes caps a batch whose size nobody has asked for.
