@@ -4,10 +4,6 @@ import (
 	"context"
 	"fmt"
 	"log/slog"
-	"math"
-	"math/rand/v2"
-	"strconv"
-	"strings"
 	"time"
 
 	"github.com/nats-io/nats.go"
@@ -16,7 +12,6 @@ import (
 	"github.com/ebb-sampler/ebb/pkg/client"
 	"github.com/ebb-sampler/ebb/pkg/local"
 	"github.com/ebb-sampler/ebb/pkg/model"
-	"github.com/ebb-sampler/ebb/pkg/solver"
 )
 
 // answerWithin is how long a cluster may take over a question that has no long work behind it.
@@ -87,50 +82,4 @@ func (e *engine) attached(ctx context.Context, c *console, p *client.Prepared, u
 		_, _ = e.Cancel(ctx, job.ID()) // or it pauses, and expires
 	}
 	return err
-}
-
-// jobFlags are those of every command that runs a job.
-type jobFlags struct {
-	Seed *uint64 `placeholder:"N" help:"The same seed gives the same bytes. By default one is drawn and printed."`
-	solverFlags
-	Precision string `placeholder:"P" group:"Solver" help:"Arithmetic of a network: int16 or float32. By default int16, where a trial finds it as good."`
-	Batch     count  `placeholder:"N" group:"Cluster" help:"Rows in a batch. It never changes the result."`
-	command.NATSFlags
-}
-
-// request returns a request with all that the flags say, and a seed.
-// It refuses what is wrong whatever the model.
-func (f *jobFlags) request() (client.Request, error) {
-	r := client.Request{
-		Seed: uint64(rand.Uint32()), Solver: f.solverFlags.request(), Grids: solver.UserCache(),
-		Options: model.Options{Precision: f.Precision}, Batch: int(min(f.Batch, 1<<30)),
-	}
-	if f.Seed != nil {
-		r.Seed = *f.Seed
-	}
-	if err := r.Solver.Validate(); err != nil {
-		return r, command.Usage("%w", err)
-	}
-	return r, nil
-}
-
-// prepare checks a request against its model, and prints its seed if that was drawn.
-func (f *jobFlags) prepare(ctx context.Context, c *console, r client.Request) (*client.Prepared, error) {
-	p, err := client.Prepare(ctx, r)
-	if err == nil && f.Seed == nil {
-		c.note("seed %d", r.Seed)
-	}
-	return p, err
-}
-
-// A count is a positive whole number, which may be written as 1e8 or 100_000.
-type count uint64
-
-func (n *count) UnmarshalText(text []byte) error {
-	v, err := strconv.ParseFloat(strings.ReplaceAll(string(text), "_", ""), 64)
-	if err != nil || v < 1 || v > 1<<53 || v != math.Trunc(v) {
-		return fmt.Errorf("%q is not a whole number from 1 to 2^53", text)
-	}
-	*n = count(v)
-	return nil
 }

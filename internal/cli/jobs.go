@@ -3,12 +3,10 @@ package cli
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"fmt"
 	"io"
 	"slices"
 	"strings"
-	"text/tabwriter"
 	"time"
 
 	"github.com/ebb-sampler/ebb/internal/command"
@@ -68,32 +66,6 @@ func (j *jobsCommand) Run(ctx context.Context, c *console) error {
 		return printJSON(out, map[string]any{"jobs": jobs, "workers": append([]messages.Worker{}, workers...)})
 	}
 	return cmp.Or(printJobs(out, jobs), printWorkers(out, workers))
-}
-
-func printJSON(w io.Writer, v any) error {
-	encoder := json.NewEncoder(w)
-	encoder.SetIndent("", "  ")
-	encoder.SetEscapeHTML(false)
-	return encoder.Encode(v)
-}
-
-// printColumns lines up rows of cells.
-func printColumns(w io.Writer, rows [][]string) error {
-	var text strings.Builder
-	columns := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
-	for _, row := range rows {
-		for _, cell := range row {
-			fmt.Fprint(columns, command.Printable(cell), "\t")
-		}
-		fmt.Fprintln(columns)
-	}
-	err := columns.Flush()
-	for line := range strings.Lines(text.String()) {
-		if err == nil {
-			_, err = fmt.Fprintln(w, strings.TrimRight(line, " \n"))
-		}
-	}
-	return err
 }
 
 func printJobs(w io.Writer, jobs []jobLine) error {

@@ -1,0 +1,29 @@
+package cli
+
+import (
+	"context"
+	"errors"
+
+	"github.com/ebb-sampler/ebb/internal/command"
+)
+
+// jobList is what cancel and rm share.
+type jobList struct {
+	IDs []string `arg:"" name:"id" help:"The jobs' ids."`
+	command.NATSFlags
+}
+
+// each goes through every job, whether or not an earlier one failed.
+func (l *jobList) each(ctx context.Context, do func(context.Context, *engine, string) error) error {
+	e, err := connect(ctx, l.NATSFlags)
+	if err != nil {
+		return err
+	}
+	defer e.close()
+	for _, id := range l.IDs {
+		ctx, cancel := context.WithTimeout(ctx, answerWithin)
+		err = errors.Join(err, do(ctx, e, id))
+		cancel()
+	}
+	return err
+}

@@ -1,0 +1,30 @@
+package cli
+
+import (
+	"context"
+
+	"github.com/ebb-sampler/ebb/pkg/client"
+)
+
+type watchCommand struct {
+	jobReader
+	From string `enum:"oldest,now" default:"oldest" help:"Start at the oldest row kept, or now."`
+}
+
+func (*watchCommand) Help() string {
+	return `A watcher slows nobody. If it falls behind a job that is not detached, it skips rows and says so.
+
+Example:
+
+  ebb watch qz4kx7m2ab3c --from now --format jsonl`
+}
+
+func (w *watchCommand) Run(ctx context.Context, c *console) error {
+	from := client.Oldest
+	if w.From == "now" {
+		from = client.Now
+	}
+	return w.with(ctx, c, func(out *output, job *client.Job) error {
+		return out.write(c, "watching", job, 0, job.Watch(ctx, from))
+	})
+}
