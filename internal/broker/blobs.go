@@ -10,6 +10,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/ebb-sampler/ebb/internal/wait"
 	"github.com/ebb-sampler/ebb/pkg/messages"
 )
 
@@ -57,7 +58,7 @@ func (b *Broker) ReadBlob(ctx context.Context, dst []byte, blob messages.Blob, o
 		data, err := b.get(ctx, messages.BlobStream, blob.Subject(chunk))
 		// A replica that is catching up says that it has no such chunk.
 		for pause := 10 * time.Millisecond; errors.Is(err, ErrAbsent) && pause < 3*time.Second; pause *= 2 {
-			if err = Sleep(ctx, pause); err == nil {
+			if err = wait.Sleep(ctx, pause); err == nil {
 				data, err = b.get(ctx, messages.BlobStream, blob.Subject(chunk))
 			}
 		}

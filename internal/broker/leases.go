@@ -6,6 +6,8 @@ import (
 	"time"
 
 	"github.com/nats-io/nats.go/jetstream"
+
+	"github.com/ebb-sampler/ebb/internal/wait"
 )
 
 // LeaseTerm is how long a lease outlives its last renewal, on the server's clock.
@@ -23,7 +25,7 @@ func (b *Broker) WithLease(ctx context.Context, name string, f func(context.Cont
 	}
 	held, lose := context.WithCancel(ctx)
 	defer lose()
-	stop := Every(held, LeaseTerm/4, func(context.Context) {
+	stop := wait.Every(held, LeaseTerm/4, func(context.Context) {
 		if revision, err = b.writeLease(held, name, revision); err != nil {
 			lose()
 		}

@@ -9,6 +9,7 @@ import (
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 
+	"github.com/ebb-sampler/ebb/internal/wait"
 	"github.com/ebb-sampler/ebb/pkg/messages"
 )
 
@@ -62,7 +63,7 @@ func (q *Queue) Next(ctx context.Context) (*Delivery, error) {
 		return nil, ctx.Err()
 	} else if err != nil {
 		q.consumer = nil // it may be gone
-		return nil, Sleep(ctx, 50*time.Millisecond)
+		return nil, wait.Sleep(ctx, 50*time.Millisecond)
 	}
 	metadata, err := message.Metadata()
 	job, batch, ok := q.lane.Parse(message.Subject())
@@ -74,7 +75,7 @@ func (q *Queue) Next(ctx context.Context) (*Delivery, error) {
 	return &Delivery{
 		Job: job, Batch: batch, Data: message.Data(), message: message,
 		Attempt: int(metadata.NumDelivered), Backlog: int64(metadata.NumPending),
-		stop: Every(context.WithoutCancel(ctx), ackWait/6, func(context.Context) { _ = message.InProgress() }),
+		stop: wait.Every(context.WithoutCancel(ctx), ackWait/6, func(context.Context) { _ = message.InProgress() }),
 	}, nil
 }
 

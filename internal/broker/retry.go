@@ -8,6 +8,8 @@ import (
 
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
+
+	"github.com/ebb-sampler/ebb/internal/wait"
 )
 
 // Errors that callers act on.
@@ -64,7 +66,7 @@ func (b *Broker) retry(ctx context.Context, op func(context.Context) error) erro
 		if done, verdict := settled(err); done {
 			return verdict
 		}
-		if Sleep(ctx, pause) != nil {
+		if wait.Sleep(ctx, pause) != nil {
 			if errors.Is(ctx.Err(), context.DeadlineExceeded) {
 				return fmt.Errorf("NATS did not answer in time (%w)", err)
 			}
@@ -103,33 +105,5 @@ func (b *Broker) redeclare(ctx context.Context, err error) {
 		ctx, cancel := context.WithTimeout(ctx, 2*time.Second)
 		defer cancel()
 		_ = b.declare(ctx) // if it fails, so will the next attempt
-	}
-}
-
-// Sleep waits for d, or returns the context's error if that ends first.
-func Sleep(ctx context.Context, d time.Duration) error {
-	timer := time.NewTimer(d)
-	defer timer.Stop()
-	select {
-	case <-timer.C:
-	case <-ctx.Done():
-	}
-	return ctx.Err()
-}
-
-// Every calls f at each interval, in a goroutine of its own, until stop is
-// called or ctx ends. Stop ends the context that f gets, and waits for f.
-func Every(ctx context.Context, interval time.Duration, f func(context.Context)) (stop func()) {
-	ctx, cancel := context.WithCancel(ctx)
-	done := make(chan struct{})
-	go func() {
-		defer close(done)
-		for Sleep(ctx, interval) == nil {
-			f(ctx)
-		}
-	}()
-	return func() {
-		cancel()
-		<-done
 	}
 }

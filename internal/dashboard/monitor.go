@@ -9,6 +9,7 @@ import (
 
 	"github.com/ebb-sampler/ebb/internal/broker"
 	"github.com/ebb-sampler/ebb/internal/load"
+	"github.com/ebb-sampler/ebb/internal/wait"
 	"github.com/ebb-sampler/ebb/pkg/messages"
 )
 
@@ -83,7 +84,7 @@ func (m *monitor) look(ctx context.Context) (*cluster, error) {
 	for range max(1, 2-len(m.readings)) { // a rate needs two
 		r := reading{at: time.Now()}
 		// After a roll call the counters are all of one moment.
-		err := cmp.Or(m.broker.Conn.Publish(messages.RollCall, nil), broker.Sleep(ctx, broker.RollCallTime))
+		err := cmp.Or(m.broker.Conn.Publish(messages.RollCall, nil), wait.Sleep(ctx, broker.RollCallTime))
 		if err != nil {
 			return nil, err
 		}

@@ -10,7 +10,7 @@ import (
 
 	"gonum.org/v1/gonum/stat"
 
-	"github.com/ebb-sampler/ebb/internal/broker"
+	"github.com/ebb-sampler/ebb/internal/wait"
 	"github.com/ebb-sampler/ebb/pkg/client"
 )
 
@@ -85,14 +85,14 @@ func (t Test) Run(ctx context.Context, p Pattern) (Result, error) {
 		group.Go(func() {
 			for time.Since(start) < t.Duration && ctx.Err() == nil {
 				if !t.job(ctx, time.Now(), sum) {
-					_ = broker.Sleep(ctx, 100*time.Millisecond) // a refusal is no reason to spin
+					_ = wait.Sleep(ctx, 100*time.Millisecond) // a refusal is no reason to spin
 				}
 			}
 		})
 	}
 	for i := 0.0; i < p.Rate*t.Duration.Seconds(); i++ {
 		due := start.Add(time.Duration(i / p.Rate * float64(time.Second)))
-		if broker.Sleep(ctx, time.Until(due)) != nil {
+		if wait.Sleep(ctx, time.Until(due)) != nil {
 			break
 		}
 		group.Go(func() { t.job(ctx, due, sum) })

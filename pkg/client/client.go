@@ -19,6 +19,7 @@ import (
 
 	"github.com/ebb-sampler/ebb/internal/broker"
 	"github.com/ebb-sampler/ebb/internal/scoring"
+	"github.com/ebb-sampler/ebb/internal/wait"
 	"github.com/ebb-sampler/ebb/pkg/messages"
 )
 
@@ -83,7 +84,7 @@ func (c *Client) Workers(ctx context.Context) ([]messages.Worker, error) {
 		return nil, err
 	}
 	defer roster.Close()
-	err = broker.Sleep(ctx, broker.RollCallTime)
+	err = wait.Sleep(ctx, broker.RollCallTime)
 	workers, _ := roster.Workers()
 	return workers, err
 }

@@ -49,10 +49,11 @@ func (j *Job) Trace(ctx context.Context, rows int, visit func(solver.Snapshot)) 
 	if err := b.DecodeBlob(ctx, record.Plan, &plan); err != nil {
 		return x, fmt.Errorf("the job's plan: %w", err)
 	}
-	x, err = b.StartingRows(ctx, record, &plan, record.FirstRow, int(min(uint64(rows), record.Length())))
+	x, err = b.InputRows(ctx, record.Input, plan.Dim, record.FirstRow, int(min(uint64(rows), record.Length())))
 	if err != nil {
 		return x, err
 	}
+	plan.Steps.Start(x, record.Seed, record.FirstRow)
 	_, pool, err := j.client.scorers()
 	if err != nil {
 		return x, err

@@ -12,7 +12,7 @@ import (
 	"github.com/nats-io/nats.go"
 	"golang.org/x/time/rate"
 
-	"github.com/ebb-sampler/ebb/internal/broker"
+	"github.com/ebb-sampler/ebb/internal/wait"
 	"github.com/ebb-sampler/ebb/pkg/messages"
 )
 
@@ -80,7 +80,7 @@ func (j *Job) publish(ctx context.Context, conn *nats.Conn, subject string, data
 			j.OnWait(disconnected)
 			defer j.OnWait("")
 		}
-		if err := broker.Sleep(ctx, pollEvery); err != nil {
+		if err := wait.Sleep(ctx, pollEvery); err != nil {
 			return err
 		}
 	}

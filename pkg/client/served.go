@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/ebb-sampler/ebb/internal/broker"
+	"github.com/ebb-sampler/ebb/internal/wait"
 	"github.com/ebb-sampler/ebb/pkg/codec"
 	"github.com/ebb-sampler/ebb/pkg/diffusion"
 	"github.com/ebb-sampler/ebb/pkg/messages"
@@ -26,7 +27,7 @@ func (c *Client) Served(ctx context.Context, name, fingerprint string, onWait fu
 		return nil, err
 	}
 	for told := ""; ; {
-		if err := broker.Sleep(ctx, broker.RollCallTime); err != nil {
+		if err := wait.Sleep(ctx, broker.RollCallTime); err != nil {
 			return nil, err
 		}
 		workers, _ := roster.Workers()

@@ -10,6 +10,7 @@ import (
 
 	"github.com/ebb-sampler/ebb/internal/broker"
 	"github.com/ebb-sampler/ebb/internal/scoring"
+	"github.com/ebb-sampler/ebb/internal/wait"
 	"github.com/ebb-sampler/ebb/pkg/diffusion"
 	"github.com/ebb-sampler/ebb/pkg/messages"
 )
@@ -101,7 +102,7 @@ func (c *consumer) process(work context.Context, d *broker.Delivery) error {
 
 	ctx, cancel := context.WithCancel(work)
 	defer cancel()
-	defer broker.Every(ctx, recheckEvery, func(ctx context.Context) {
+	defer wait.Every(ctx, recheckEvery, func(ctx context.Context) {
 		if !wanted(c.broker.Job(ctx, d.Job)) {
 			cancel()
 		}

@@ -9,6 +9,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/ebb-sampler/ebb/internal/broker"
+	"github.com/ebb-sampler/ebb/internal/wait"
 	"github.com/ebb-sampler/ebb/pkg/messages"
 	"github.com/ebb-sampler/ebb/pkg/solver"
 )
@@ -100,7 +101,7 @@ func (l *lead) freeze(ctx context.Context) error {
 			return err
 		}
 		l.broker.Tell(messages.NewsSubject(l.job.ID), &messages.News{Event: messages.Report, Progress: messages.Progress{Waiting: err.Error()}})
-		if err := broker.Sleep(ctx, reportEvery); err != nil {
+		if err := wait.Sleep(ctx, reportEvery); err != nil {
 			return err
 		}
 	}
@@ -232,7 +233,9 @@ func (l *lead) admit(ctx context.Context) error {
 				t := task{job: l.job, batch: batch}
 				err := l.meter.busy.time(func() (err error) {
 					first, rows := l.job.Span(batch)
-					t.rows, err = l.broker.StartingRows(ctx, l.job, l.plan, first, rows)
+					if t.rows, err = l.broker.InputRows(ctx, l.job.Input, l.plan.Dim, first, rows); err == nil {
+						l.plan.Steps.Start(t.rows, l.job.Seed, first)
+					}
 					return err
 				})
 				if err != nil {

@@ -9,6 +9,7 @@ import (
 	"github.com/nats-io/nats.go"
 
 	"github.com/ebb-sampler/ebb/internal/broker"
+	"github.com/ebb-sampler/ebb/internal/wait"
 	"github.com/ebb-sampler/ebb/pkg/messages"
 	"github.com/ebb-sampler/ebb/pkg/solver"
 )
@@ -65,7 +66,7 @@ func (n *Noiser) Run(ctx context.Context) error {
 // scan adopts the jobs whose noiser has died or never heard of them, and tidies up.
 func (n *Noiser) scan(ctx context.Context) {
 	tidy := janitor{broker: n.broker, log: n.log}
-	for ; ctx.Err() == nil; _ = broker.Sleep(ctx, scanEvery) {
+	for ; ctx.Err() == nil; _ = wait.Sleep(ctx, scanEvery) {
 		jobs, err := n.broker.Jobs(ctx)
 		if err != nil {
 			continue

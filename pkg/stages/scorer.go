@@ -14,6 +14,7 @@ import (
 	"github.com/ebb-sampler/ebb/internal/broker"
 	"github.com/ebb-sampler/ebb/internal/lru"
 	"github.com/ebb-sampler/ebb/internal/raw"
+	"github.com/ebb-sampler/ebb/internal/wait"
 	"github.com/ebb-sampler/ebb/pkg/diffusion"
 	"github.com/ebb-sampler/ebb/pkg/messages"
 )
@@ -63,7 +64,7 @@ func (s *Scorer) Run(ctx context.Context) error {
 			return err
 		}
 		defer func() { _ = questions.Unsubscribe() }()
-		defer broker.Every(work, messages.Pulse, s.pulse)()
+		defer wait.Every(work, messages.Pulse, s.pulse)()
 		var group sync.WaitGroup
 		defer group.Wait()
 		ready()

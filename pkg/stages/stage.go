@@ -23,6 +23,7 @@ import (
 	"github.com/nats-io/nats.go"
 
 	"github.com/ebb-sampler/ebb/internal/broker"
+	"github.com/ebb-sampler/ebb/internal/wait"
 	"github.com/ebb-sampler/ebb/pkg/messages"
 	"github.com/ebb-sampler/ebb/pkg/solver"
 )
@@ -107,7 +108,7 @@ func (w *worker) run(ctx context.Context, serve func(work context.Context, ready
 		return err
 	}
 	defer func() { _ = roll.Unsubscribe() }()
-	defer broker.Every(ctx, broker.AnnounceEvery, func(context.Context) {
+	defer wait.Every(ctx, broker.AnnounceEvery, func(context.Context) {
 		w.meter.sample(w.options.Slots)
 		announce()
 	})()
@@ -119,7 +120,7 @@ func (w *worker) run(ctx context.Context, serve func(work context.Context, ready
 		defer close(left)
 		w.running.Store(false)
 		announce()
-		_ = broker.Sleep(work, w.options.Grace)
+		_ = wait.Sleep(work, w.options.Grace)
 		abort()
 	}
 	stop := context.AfterFunc(ctx, leave)

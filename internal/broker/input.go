@@ -9,11 +9,11 @@ import (
 	"github.com/ebb-sampler/ebb/pkg/messages"
 )
 
-// StartingRows returns rows of a job as they leave the noiser: the job's input,
-// if it has any, taken to the plan's first level.
-func (b *Broker) StartingRows(ctx context.Context, job *messages.Job, plan *messages.Plan, firstRow uint64, rows int) (diffusion.Batch, error) {
-	x, in := diffusion.NewBatch(rows, plan.Dim), job.Input
-	if in.Dim != 0 && in.Dim != plan.Dim {
+// InputRows returns what some rows of a job start from: its input, or zeros
+// where it has none.
+func (b *Broker) InputRows(ctx context.Context, in messages.Input, dim int, firstRow uint64, rows int) (diffusion.Batch, error) {
+	x := diffusion.NewBatch(rows, dim)
+	if in.Dim != 0 && in.Dim != dim {
 		return x, errors.New("the input's dimension is not the model's")
 	}
 	if in.Rows > 0 {
@@ -34,6 +34,5 @@ func (b *Broker) StartingRows(ctx context.Context, job *messages.Job, plan *mess
 			copy(x.Given[i*in.GivenDim:], record[in.Dim:])
 		}
 	}
-	plan.Steps.Start(x, job.Seed, firstRow)
 	return x, nil
 }
