@@ -89,7 +89,7 @@ func layout() []jetstream.StreamConfig {
 	}
 	return []jetstream.StreamConfig{
 		bucket(messages.JobBucket, jetstream.FileStorage, 0),
-		bucket(leaseBucket, jetstream.MemoryStorage, LeaseTerm), // in memory, so a full disk ends no lease
+		bucket(leaseBucket, jetstream.MemoryStorage, leaseTerm), // in memory, so a full disk ends no lease
 		{Name: messages.BlobStream, Subjects: []string{"ebb.blob.>"}, AllowDirect: true},
 		{Name: messages.Noised.Stream, Subjects: []string{"ebb.noised.>"}, Retention: jetstream.WorkQueuePolicy},
 		{Name: messages.Finished.Stream, Subjects: []string{"ebb.finished.>"}, Retention: jetstream.WorkQueuePolicy},

@@ -11,8 +11,8 @@ import (
 	"github.com/nats-io/nats.go"
 )
 
-// MaxPayload is the payload limit of the servers that Ebb starts.
-const MaxPayload = 8 << 20
+// maxPayload is the payload limit of the servers that Ebb starts.
+const maxPayload = 8 << 20
 
 // ServerOptions configure an embedded server. The zero Host opens no port.
 type ServerOptions struct {
@@ -35,7 +35,7 @@ type Server struct {
 func StartServer(o ServerOptions) (*Server, error) {
 	options := &server.Options{
 		DontListen: o.Host == "", Host: o.Host, Port: cmp.Or(o.Port, server.RANDOM_PORT),
-		Authorization: o.Token, MaxPayload: MaxPayload, NoSigs: true,
+		Authorization: o.Token, MaxPayload: maxPayload, NoSigs: true,
 		JetStream: true, StoreDir: o.StoreDir, JetStreamMaxStore: cmp.Or(o.MaxStore, -1), JetStreamMaxMemory: -1,
 	}
 	if o.Cert != "" || o.Key != "" {

@@ -10,8 +10,8 @@ import (
 	"github.com/ebb-sampler/ebb/internal/wait"
 )
 
-// LeaseTerm is how long a lease outlives its last renewal, on the server's clock.
-const LeaseTerm = 3 * time.Second
+// leaseTerm is how long a lease outlives its last renewal, on the server's clock.
+const leaseTerm = 3 * time.Second
 
 // WithLease runs f if nobody holds the lease of that name, and renews the lease
 // meanwhile. The context that f gets ends if the lease is lost.
@@ -25,7 +25,7 @@ func (b *Broker) WithLease(ctx context.Context, name string, f func(context.Cont
 	}
 	held, lose := context.WithCancel(ctx)
 	defer lose()
-	stop := wait.Every(held, LeaseTerm/4, func(context.Context) {
+	stop := wait.Every(held, leaseTerm/4, func(context.Context) {
 		if revision, err = b.writeLease(held, name, revision); err != nil {
 			lose()
 		}
@@ -41,7 +41,7 @@ func (b *Broker) WithLease(ctx context.Context, name string, f func(context.Cont
 
 // writeLease takes a lease, for revision 0, or renews it.
 func (b *Broker) writeLease(ctx context.Context, name string, revision uint64) (next uint64, err error) {
-	ctx, cancel := context.WithTimeout(ctx, LeaseTerm)
+	ctx, cancel := context.WithTimeout(ctx, leaseTerm)
 	defer cancel()
 	err = b.retry(ctx, func(ctx context.Context) (err error) {
 		if revision == 0 {

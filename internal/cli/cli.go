@@ -13,6 +13,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/ebb-sampler/ebb/internal/command"
+	"github.com/ebb-sampler/ebb/pkg/client"
 	"github.com/ebb-sampler/ebb/pkg/diffusion"
 	"github.com/ebb-sampler/ebb/pkg/solver"
 )
@@ -57,6 +58,7 @@ func Run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 		Options: []kong.Option{
 			kong.Bind(&console{stdout: stdout, stderr: stderr, quiet: &root.Quiet}),
 			kong.Vars{
+				"keep":      client.DefaultKeep.String(),
 				"solvers":   strings.Join(solver.Names(), ", "),
 				"grids":     strings.Join(solver.Grids(), ", "),
 				"processes": strings.Join(diffusion.Processes(), ", "),

@@ -142,16 +142,7 @@ func (i *imputeCommand) complete(ctx context.Context, c *console, e *engine, req
 	return e.attached(ctx, c, prepared, func(job *client.Job) error {
 		bar := c.progress("imputing", "rows")
 		defer bar.stop()
-		job.OnWait = bar.waiting
-		for chunk, err := range job.Rows(ctx) {
-			if err == nil {
-				err = w.Write(chunk.Frame)
-			}
-			if err != nil {
-				return err
-			}
-			bar.set(int64(chunk.FirstRow)+int64(chunk.Rows), int64(request.Rows))
-		}
-		return nil
+		_, err := bar.follow(job, int64(request.Rows), job.Rows(ctx), func(chunk client.Chunk) error { return w.Write(chunk.Frame) })
+		return err
 	})
 }

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"io"
 	"math"
@@ -74,10 +73,7 @@ func (i *inspectCommand) Run(ctx context.Context, c *console) error {
 	if !i.JSON {
 		return report.print(out)
 	}
-	encoder := json.NewEncoder(out)
-	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", "  ")
-	return encoder.Encode(report)
+	return printJSON(out, report)
 }
 
 func inspectSchema(s *table.Schema) inspection {

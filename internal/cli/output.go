@@ -119,28 +119,19 @@ func (o *output) write(c *console, task string, job *client.Job, total int64, ch
 	bar := c.progress(task, "rows")
 	bar.hidden = bar.hidden || o.name == "" && isTerminal(c.stdout) // the rows show the progress
 	defer bar.stop()
-	job.OnWait = bar.waiting
 
 	pictures, _ := writer.(*picture.Writer)
-	var rows int64
-	for chunk, err := range chunks {
-		if err != nil {
-			return err
-		}
-		if chunk.Missed > 0 {
-			bar.note("missed %d rows before row %d: they were delivered and deleted", chunk.Missed, chunk.FirstRow)
-		}
+	rows, err := bar.follow(job, total, chunks, func(chunk client.Chunk) error {
 		if pictures != nil {
 			pictures.Row = chunk.FirstRow
-		}
-		if err := writer.Write(chunk.Frame); err != nil {
-			return err
 		}
 		if o.summary != nil {
 			o.summary.Add(chunk.Frame)
 		}
-		rows += int64(chunk.Rows)
-		bar.set(rows, total)
+		return writer.Write(chunk.Frame)
+	})
+	if err != nil {
+		return err
 	}
 	if err := writer.Close(); err != nil {
 		return err

@@ -2,10 +2,13 @@ package cli
 
 import (
 	"fmt"
+	"iter"
 	"sync"
 	"time"
 
 	"github.com/schollz/progressbar/v3"
+
+	"github.com/ebb-sampler/ebb/pkg/client"
 )
 
 // logEvery is how often progress gets a line of its own where there is no terminal.
@@ -53,6 +56,26 @@ func (p *progress) set(done, total int64) {
 		}
 		p.console.note("%s: %d%s %s", p.task, done, of, p.unit)
 	}
+}
+
+// follow passes each of a job's chunks to write, and returns the number of rows.
+// It shows how far they have come, what they wait for, and any that were missed.
+func (p *progress) follow(job *client.Job, total int64, chunks iter.Seq2[client.Chunk, error], write func(client.Chunk) error) (rows int64, err error) {
+	job.OnWait = p.waiting
+	for chunk, err := range chunks {
+		if err != nil {
+			return rows, err
+		}
+		if chunk.Missed > 0 {
+			p.note("missed %d rows before row %d: they were delivered and deleted", chunk.Missed, chunk.FirstRow)
+		}
+		if err := write(chunk); err != nil {
+			return rows, err
+		}
+		rows += int64(chunk.Rows)
+		p.set(rows, total)
+	}
+	return rows, nil
 }
 
 // waiting says what holds the task up. It is a [client.Job].OnWait.

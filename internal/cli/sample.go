@@ -31,7 +31,7 @@ type sampleCommand struct {
 	traceFlags
 	jobFlags
 	Detach bool          `group:"Cluster" xor:"reader" help:"Print the job's id and leave it to run. Collect its rows with fetch."`
-	Keep   time.Duration `group:"Cluster" default:"24h" help:"How long the cluster keeps the job after it ends or pauses."`
+	Keep   time.Duration `group:"Cluster" default:"${keep}" help:"How long the cluster keeps the job after it ends or pauses."`
 	Stream string        `group:"Cluster" xor:"reader" placeholder:"SUBJECT" help:"Publish each row as JSON on a NATS subject."`
 	Rate   float64       `group:"Cluster" placeholder:"N" help:"Rows a second, with --stream."`
 	daemon.RuntimeFlags

@@ -20,10 +20,10 @@ import (
 
 // The exit statuses.
 const (
-	OK          = 0
-	Failure     = 1
-	WrongCall   = 2
-	Interrupted = 130
+	exitOK          = 0
+	exitFailure     = 1
+	exitWrongCall   = 2
+	exitInterrupted = 130
 )
 
 type usageError struct{ error }
@@ -57,12 +57,12 @@ func (p Program) Run(ctx context.Context, args []string) int {
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true, WrapUpperBound: 110}),
 		kong.Exit(func(int) { helped = true }), kong.BindTo(ctx, (*context.Context)(nil)))...)
 	if kongplete.Complete(parser); helped { // a shell asked for completions
-		return OK
+		return exitOK
 	}
 	parsed, err := parser.Parse(args)
 	switch {
 	case helped:
-		return OK
+		return exitOK
 	case err != nil:
 		err = Usage("%w (see --help)", err)
 	default:
@@ -74,15 +74,15 @@ func (p Program) Run(ctx context.Context, args []string) int {
 	_, wrongCall := errors.AsType[usageError](err)
 	switch {
 	case err == nil, errors.Is(err, ErrPipeClosed):
-		return OK
+		return exitOK
 	case ctx.Err() != nil:
-		return Interrupted
+		return exitInterrupted
 	}
 	fmt.Fprintf(p.Stderr, "%s: %s\n", p.Name, Printable(err.Error()))
 	if wrongCall {
-		return WrongCall
+		return exitWrongCall
 	}
-	return Failure
+	return exitFailure
 }
 
 // ErrPipeClosed says that the reader of standard output has had enough, which is no failure.

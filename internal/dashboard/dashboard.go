@@ -54,15 +54,12 @@ type dashboard struct {
 // Serve answers browsers on listener until ctx ends, and closes it.
 func Serve(ctx context.Context, listener net.Listener, conn *nats.Conn, access Access) error {
 	defer listener.Close()
-	c, err := client.New(ctx, conn)
-	if err != nil {
-		return err
-	}
-	defer c.Close()
 	b, err := broker.Open(ctx, conn, broker.Options{})
 	if err != nil {
 		return err
 	}
+	c := client.Over(b)
+	defer c.Close()
 	roster, err := b.Roster()
 	if err != nil {
 		return err

@@ -7,6 +7,7 @@ import (
 	"image/png"
 	"io"
 	"math"
+	"slices"
 
 	"github.com/ebb-sampler/ebb/pkg/table"
 )
@@ -123,7 +124,7 @@ func (w *Writer) Write(f *table.Frame) error {
 
 func (w *Writer) flush() error {
 	if w.Range == (Range{}) && len(w.values) > 0 {
-		w.Range = rangeOf(append([]float64(nil), w.values...))
+		w.Range = rangeOf(slices.Clone(w.values))
 	}
 	levels := make([]uint8, w.size)
 	for i, row := range w.numbers {

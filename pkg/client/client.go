@@ -45,8 +45,11 @@ func New(ctx context.Context, conn *nats.Conn) (*Client, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Client{broker: b}, nil
+	return Over(b), nil
 }
+
+// Over is New for Ebb's own packages, which have opened the broker already.
+func Over(b *broker.Broker) *Client { return &Client{broker: b} }
 
 // Close releases what the client holds. Its jobs go on, or pause.
 func (c *Client) Close() {

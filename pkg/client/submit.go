@@ -66,9 +66,6 @@ func (b blobs) add(data []byte) messages.Blob {
 	return name
 }
 
-// Schema describes the rows that the request gives.
-func (p *Prepared) Schema() *table.Schema { return p.schema }
-
 // Submit prepares a request and starts it.
 func (c *Client) Submit(ctx context.Context, r Request) (*Job, error) {
 	p, err := Prepare(ctx, r)

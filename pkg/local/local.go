@@ -49,7 +49,8 @@ func (e *Engine) start(ctx context.Context, served []model.Served) error {
 		return err
 	}
 	e.onClose(conn.Close)
-	if _, err := broker.Open(ctx, conn, broker.Options{Memory: true}); err != nil {
+	b, err := broker.Open(ctx, conn, broker.Options{Memory: true})
+	if err != nil {
 		return err
 	}
 
@@ -67,9 +68,7 @@ func (e *Engine) start(ctx context.Context, served []model.Served) error {
 	e.closers = append(e.closers, group.Wait)
 	e.onClose(stop)
 
-	if e.Client, err = client.New(ctx, conn); err != nil {
-		return err
-	}
+	e.Client = client.Over(b)
 	e.onClose(e.Client.Close)
 	return nil
 }

@@ -115,9 +115,9 @@ func (in *Integrator) claimLocal(service string) bool {
 // the batch through all its steps a piece at a time, so that it stays in cache.
 func (in *Integrator) stepLocally(ctx context.Context, t task, plan *messages.Plan) error {
 	return in.local.withModel(ctx, in.broker, t.job.Model, t.rows, func(m *loaded) error {
-		piece := max(768, 8192/plan.Dim/96*96, m.info.Batch)
+		piece := max(8*rowTile, 8192/plan.Dim/rowTile*rowTile, m.info.Batch)
 		pieces := max(1, t.rows.Rows/piece)
-		piece = ((t.rows.Rows-1)/pieces/96 + 1) * 96
+		piece = ((t.rows.Rows-1)/pieces/rowTile + 1) * rowTile
 		for i := 0; i < t.rows.Rows; i += piece {
 			rows := t.rows.Slice(i, min(i+piece, t.rows.Rows))
 			if err := plan.Steps.Run(ctx, m, rows, t.job.Seed, t.firstRow+uint64(i), nil); err != nil {
