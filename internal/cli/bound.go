@@ -48,7 +48,7 @@ func (b *boundCommand) Run(ctx context.Context, c *console) error {
 	}
 	defer discardPage(page)
 	o := bound.Options{Solver: request.Solver, Precision: b.Precision, Rows: int(min(b.Rows, 1<<30)), Seed: request.Seed}
-	e, err := startEngineWith(ctx, c, b.NATSFlags, &b.RuntimeFlags)
+	e, err := openEngine(ctx, c, b.NATSFlags, &b.RuntimeFlags)
 	if err != nil {
 		return err
 	}
@@ -58,7 +58,10 @@ func (b *boundCommand) Run(ctx context.Context, c *console) error {
 		return err
 	}
 	if b.URL != "" {
-		o.Open = func(options model.Options) (diffusion.Denoiser, error) { return e.Denoiser(ctx, m, options) }
+		o.Open = func(options model.Options) (diffusion.Denoiser, error) {
+			d, err := e.Denoiser(ctx, m, options)
+			return inBatches(d, request.Batch), err
+		}
 	}
 	r, err := bound.Compute(ctx, m, o)
 	if errors.Is(err, bound.ErrNoTarget) {
@@ -76,6 +79,20 @@ func (b *boundCommand) Run(ctx context.Context, c *console) error {
 		}
 	}
 	return b.present(ctx, c, page, r, report.Bound(r, rows, b.Model, cmp.Or(b.Truth, b.Data, "its exact law")))
+}
+
+// inBatches gives d at most that many rows in a call, or any number for 0.
+func inBatches(d diffusion.Denoiser, rows int) diffusion.Denoiser {
+	if rows == 0 {
+		return d
+	}
+	return diffusion.DenoiserFunc(func(ctx context.Context, dst, x diffusion.Batch, sigma float64) (err error) {
+		for i := 0; i < x.Rows && err == nil; i += rows {
+			j := min(i+rows, x.Rows)
+			err = d.Denoise(ctx, dst.Slice(i, j), x.Slice(i, j), sigma)
+		}
+		return err
+	})
 }
 
 func (b *boundCommand) noTarget() error {

@@ -9,6 +9,7 @@ import (
 	"github.com/nats-io/nats.go"
 
 	"github.com/ebb-sampler/ebb/internal/command"
+	"github.com/ebb-sampler/ebb/internal/daemon"
 	"github.com/ebb-sampler/ebb/pkg/client"
 	"github.com/ebb-sampler/ebb/pkg/local"
 	"github.com/ebb-sampler/ebb/pkg/model"
@@ -47,17 +48,24 @@ func connect(ctx context.Context, flags command.NATSFlags) (*engine, error) {
 	}}, nil
 }
 
-// startEngine reaches the cluster that the flags name, or starts one in this
-// process, with the served models, if they name none. The caller defers close.
-func startEngine(ctx context.Context, flags command.NATSFlags, served ...model.Served) (*engine, error) {
-	if flags.URL != "" {
-		return connect(ctx, flags)
+// startEngine is openEngine, which also starts a cluster in this process if the
+// flags name none. The caller defers close.
+func startEngine(ctx context.Context, c *console, flags command.NATSFlags, runtime *daemon.RuntimeFlags) (*engine, error) {
+	e, err := openEngine(ctx, c, flags, runtime)
+	if err != nil || e.Client != nil {
+		return e, err
 	}
-	e, err := local.Start(ctx, served...)
+	closeModels := e.close
+	cluster, err := local.Start(ctx, e.served...)
 	if err != nil {
+		closeModels()
 		return nil, err
 	}
-	return &engine{Client: e.Client, close: func() { _ = e.Close() }}, nil
+	e.Client, e.close = cluster.Client, func() {
+		_ = cluster.Close()
+		closeModels()
+	}
+	return e, nil
 }
 
 // start submits a job, and says so if that takes a while.

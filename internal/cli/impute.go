@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/ebb-sampler/ebb/internal/daemon"
 	"github.com/ebb-sampler/ebb/pkg/client"
 	"github.com/ebb-sampler/ebb/pkg/diffusion"
 	"github.com/ebb-sampler/ebb/pkg/model"
@@ -59,7 +60,7 @@ func (i *imputeCommand) Run(ctx context.Context, c *console) error {
 		return err
 	}
 	defer out.discard()
-	e, err := startEngine(ctx, i.NATSFlags)
+	e, err := startEngine(ctx, c, i.NATSFlags, &daemon.RuntimeFlags{})
 	if err != nil {
 		return err
 	}

@@ -34,7 +34,7 @@ func (j rowsJob) run(ctx context.Context, c *console, request client.Request, in
 		return err
 	}
 	defer traceOut.discard()
-	e, err := startEngineWith(ctx, c, j.job.NATSFlags, j.runtime)
+	e, err := startEngine(ctx, c, j.job.NATSFlags, j.runtime)
 	if err != nil {
 		return err
 	}

@@ -94,7 +94,7 @@ func (s *sampleCommand) Run(ctx context.Context, c *console) error {
 		return err
 	}
 	defer trace.discard()
-	e, err := startEngineWith(ctx, c, s.NATSFlags, &s.RuntimeFlags)
+	e, err := startEngine(ctx, c, s.NATSFlags, &s.RuntimeFlags)
 	if err != nil {
 		return err
 	}

@@ -12,8 +12,9 @@ import (
 	"github.com/ebb-sampler/ebb/pkg/model/external"
 )
 
-// startEngineWith is startEngine for a command that takes --exec and --device.
-func startEngineWith(ctx context.Context, c *console, flags command.NATSFlags, runtime *daemon.RuntimeFlags) (*engine, error) {
+// openEngine reaches the cluster that the flags name. If they name none, the
+// engine has the models of --exec and no client. The caller defers close.
+func openEngine(ctx context.Context, c *console, flags command.NATSFlags, runtime *daemon.RuntimeFlags) (*engine, error) {
 	if flags.URL != "" {
 		if len(runtime.Exec) > 0 {
 			return nil, command.Usage("a job on a cluster cannot bring a command: give --exec to a scorer, and name its model in a spec of kind external")
@@ -25,19 +26,10 @@ func startEngineWith(ctx context.Context, c *console, flags command.NATSFlags, r
 		output = io.Discard
 	}
 	served, err := runtime.Start(ctx, output)
-	var e *engine
-	if err == nil {
-		e, err = startEngine(ctx, flags, served...)
-	}
 	if err != nil {
 		return nil, errors.Join(err, runtime.Close())
 	}
-	stop := e.close
-	e.served, e.close = served, func() {
-		stop()
-		_ = runtime.Close()
-	}
-	return e, nil
+	return &engine{served: served, close: func() { _ = runtime.Close() }}, nil
 }
 
 // openModel is the function of that name, which also finds the models that the
