@@ -11,6 +11,7 @@ import (
 	"net/http"
 	"os"
 	"os/exec"
+	"os/signal"
 	"path/filepath"
 	"regexp"
 	"strings"
@@ -25,6 +26,9 @@ import (
 var bin = os.Getenv("EBB_BIN")
 
 func TestMain(m *testing.M) {
+	if signal.Ignored(os.Interrupt) { // as in a background job; children inherit that, but no handler
+		signal.Notify(make(chan os.Signal, 1), os.Interrupt)
+	}
 	if bin == "" {
 		bin = must(os.MkdirTemp("", "ebb-bin-"))
 		defer os.RemoveAll(bin)
