@@ -10,11 +10,13 @@ import (
 )
 
 // A File is written beside its destination, and renamed into place by Commit.
-// A destination that is a device or a pipe is written to directly.
+// A destination that is a device or a pipe is written to directly, and one that
+// standard output or standard error is open on is written to through that.
 type File struct {
-	file  *os.File
-	name  string // as the user gave it
-	final string // where it is renamed to, or "" if it is in place
+	file     *os.File
+	name     string // as the user gave it
+	final    string // where it is renamed to, or "" if it is in place
+	borrowed bool   // it is a standard stream, and stays open
 }
 
 // Create fails now if the file could not be committed later.
@@ -22,6 +24,12 @@ func Create(path string) (*File, error) {
 	f := &File{name: path, final: path}
 	existing, err := os.Stat(path)
 	if err == nil {
+		// /dev/stdout leads to the file behind a shell's >>, which must not be replaced.
+		for _, stream := range []*os.File{os.Stdout, os.Stderr} {
+			if open, err := stream.Stat(); err == nil && open.Mode().IsRegular() && os.SameFile(open, existing) {
+				return &File{file: stream, name: path, borrowed: true}, nil
+			}
+		}
 		// Opening it refuses a folder, and a file that its owner has protected.
 		if f.file, err = os.OpenFile(path, os.O_WRONLY, 0); err != nil || !existing.Mode().IsRegular() {
 			f.final = ""
@@ -47,7 +55,7 @@ func (f *File) Write(p []byte) (int, error) {
 
 // Commit puts the file in place.
 func (f *File) Commit() error {
-	err := f.file.Close()
+	err := f.close()
 	if err == nil && f.final != "" {
 		if err = os.Rename(f.file.Name(), f.final); err == nil {
 			f.final = ""
@@ -58,10 +66,17 @@ func (f *File) Commit() error {
 
 // Discard removes a file that has not been committed.
 func (f *File) Discard() {
-	_ = f.file.Close()
+	_ = f.close()
 	if f.final != "" {
 		_ = os.Remove(f.file.Name())
 	}
+}
+
+func (f *File) close() error {
+	if f.borrowed {
+		return nil
+	}
+	return f.file.Close()
 }
 
 func (f *File) explain(err error) error { return explain(f.name, err) }
