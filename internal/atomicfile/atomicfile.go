@@ -55,6 +55,11 @@ func (f *File) Write(p []byte) (int, error) {
 
 // Commit puts the file in place.
 func (f *File) Commit() error {
+	if f.final != "" { // or a power cut could leave the name without the bytes
+		if err := f.file.Sync(); err != nil && !errors.Is(err, errors.ErrUnsupported) {
+			return f.explain(err)
+		}
+	}
 	err := f.close()
 	if err == nil && f.final != "" {
 		if err = os.Rename(f.file.Name(), f.final); err == nil {

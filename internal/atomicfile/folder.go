@@ -9,6 +9,7 @@ import (
 )
 
 // A Folder is filled beside its destination, and renamed into place by Commit.
+// Its files are many and small, and are not synced.
 type Folder struct {
 	name      string // as the user gave it
 	final     string
