@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -82,7 +83,9 @@ func (c *child) start() error {
 
 	c.requests, c.replies = requests, replies
 	c.process = exec.Command("sh", "-c", c.command.Line)
-	c.process.Env = append(os.Environ(), fmt.Sprint("EBB_MODEL_PROTOCOL=", version), "PYTHONUNBUFFERED=1")
+	// The cluster's credentials are no business of a model's.
+	env := slices.DeleteFunc(os.Environ(), func(entry string) bool { return strings.HasPrefix(entry, "EBB_NATS") })
+	c.process.Env = append(env, fmt.Sprint("EBB_MODEL_PROTOCOL=", version), "PYTHONUNBUFFERED=1")
 	c.process.ExtraFiles = []*os.File{theirRequests, theirReplies}
 	c.process.Stdout, c.process.Stderr = c.printed, c.printed
 	c.process.WaitDelay = 200 * time.Millisecond // for what it started, which may hold its output open
