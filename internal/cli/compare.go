@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math"
@@ -68,9 +69,11 @@ func (m *compareCommand) Run(ctx context.Context, c *console) error {
 	if err != nil {
 		return fmt.Errorf("comparing %s with %s: %w", m.A, m.B, err)
 	}
-	if err := m.present(ctx, c, page, r, report.Comparison(r, m.A, m.B)); err != nil {
-		return err
-	}
+	printed := m.present(ctx, c, page, r, report.Comparison(r, m.A, m.B))
+	return cmp.Or(m.verdict(r), printed) // a check fails whether or not anyone reads the report
+}
+
+func (m *compareCommand) verdict(r *quality.Report) error {
 	var failed []string
 	for _, check := range m.checks(r) {
 		if check.limit != nil && check.value > *check.limit {

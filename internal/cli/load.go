@@ -69,8 +69,10 @@ func (l *loadCommand) Run(ctx context.Context, c *console) error {
 	}
 
 	results, err := l.measure(ctx, c, test)
+	if err != nil {
+		return err
+	}
 	switch out := (pipe{ctx, c.stdout}); {
-	case err != nil:
 	case l.JSON && l.Sweep:
 		err = printJSON(out, results)
 	case l.JSON:
@@ -78,8 +80,8 @@ func (l *loadCommand) Run(ctx context.Context, c *console) error {
 	default:
 		err = printLoad(out, results)
 	}
-	if err == nil && results[len(results)-1].Errors > 0 {
-		return fmt.Errorf("%d jobs failed", results[len(results)-1].Errors)
+	if failed := results[len(results)-1].Errors; failed > 0 { // whether or not anyone reads the report
+		return fmt.Errorf("%d jobs failed", failed)
 	}
 	return err
 }

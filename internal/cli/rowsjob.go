@@ -60,9 +60,6 @@ func (j rowsJob) run(ctx context.Context, c *console, request client.Request, in
 		return err
 	}
 	return e.attached(ctx, c, prepared, func(job *client.Job) error {
-		if err := out.writeJob(ctx, c, j.activity, job); err != nil {
-			return err
-		}
-		return traceOut.record(ctx, job, request)
+		return traceOut.after(ctx, out.writeJob(ctx, c, j.activity, job), job, request)
 	})
 }

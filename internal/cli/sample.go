@@ -131,10 +131,7 @@ func (s *sampleCommand) Run(ctx context.Context, c *console) error {
 		if s.Stream != "" {
 			return s.publish(ctx, c, job)
 		}
-		if err := out.writeJob(ctx, c, "sampling", job); err != nil {
-			return err
-		}
-		return trace.record(ctx, job, request)
+		return trace.after(ctx, out.writeJob(ctx, c, "sampling", job), job, request)
 	})
 }
 

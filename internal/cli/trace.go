@@ -1,7 +1,9 @@
 package cli
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"path/filepath"
 
@@ -57,6 +59,15 @@ func (t *traceOutput) discard() {
 	if t != nil {
 		t.output.discard()
 	}
+}
+
+// after records the trace once the job's rows are written, with that result. A
+// reader that has had enough of the rows still gets the trace.
+func (t *traceOutput) after(ctx context.Context, written error, job *client.Job, request client.Request) error {
+	if written != nil && !errors.Is(written, command.ErrPipeClosed) {
+		return written
+	}
+	return cmp.Or(t.record(ctx, job, request), written)
 }
 
 // record writes a line for each step and row of a job that request started.
