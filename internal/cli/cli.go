@@ -19,7 +19,7 @@ import (
 )
 
 type grammar struct {
-	Quiet bool `short:"q" help:"Print no progress and no notes."`
+	Quiet bool `short:"q" help:"Print no progress and no notes, except what a job waits for and rows missed."`
 
 	Sample  sampleCommand  `cmd:"" group:"Making rows" help:"Draw rows from a model, or rows like a table's."`
 	Impute  imputeCommand  `cmd:"" group:"Making rows" help:"Fill the blanks of a table, and change no other cell."`
@@ -76,8 +76,13 @@ type console struct {
 // note prints one line for the user, unless they asked for quiet.
 func (c *console) note(format string, a ...any) {
 	if !*c.quiet {
-		fmt.Fprintln(c.stderr, command.Printable(fmt.Sprintf(format, a...)))
+		c.warn(format, a...)
 	}
+}
+
+// warn prints one line that even a user who asked for quiet must see.
+func (c *console) warn(format string, a ...any) {
+	fmt.Fprintln(c.stderr, command.Printable(fmt.Sprintf(format, a...)))
 }
 
 func isTerminal(w io.Writer) bool {

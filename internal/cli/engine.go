@@ -70,7 +70,7 @@ func startEngine(ctx context.Context, c *console, flags command.NATSFlags, runti
 
 // start submits a job, and says so if that takes a while.
 func (e *engine) start(ctx context.Context, c *console, p *client.Prepared) (*client.Job, error) {
-	defer time.AfterFunc(5*time.Second, func() { c.note("waiting: NATS has not stored the job yet") }).Stop()
+	defer time.AfterFunc(5*time.Second, func() { c.warn("waiting: NATS has not stored the job yet") }).Stop()
 	return e.Start(ctx, p)
 }
 

@@ -6,6 +6,9 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+
+	"github.com/ebb-sampler/ebb/pkg/client"
+	"github.com/ebb-sampler/ebb/pkg/table"
 )
 
 type closedPipe struct{}
@@ -28,5 +31,17 @@ func TestAClosedPipeLosesNoTraceAndNoVerdict(t *testing.T) {
 		if _, err := os.Stat(step.file); status != step.status || err != nil {
 			t.Errorf("%s: status %d, error %v", step.line, status, err)
 		}
+	}
+}
+
+func TestQuietHidesNoGapAndNoWait(t *testing.T) {
+	var said strings.Builder
+	job, c := &client.Job{}, &console{stderr: &said, quiet: new(true)}
+	_, _ = c.progress("watching", "rows").follow(job, 0, func(yield func(client.Chunk, error) bool) {
+		job.OnWait("no collector is running")
+		yield(client.Chunk{Frame: &table.Frame{}, Missed: 5}, nil)
+	}, func(client.Chunk) error { return nil })
+	if !strings.Contains(said.String(), "waiting: no collector") || !strings.Contains(said.String(), "missed 5 rows") {
+		t.Errorf("said %q", said.String())
 	}
 }

@@ -67,7 +67,7 @@ func (p *progress) follow(job *client.Job, total int64, chunks iter.Seq2[client.
 			return rows, err
 		}
 		if chunk.Missed > 0 {
-			p.note("missed %d rows before row %d: they were delivered and deleted", chunk.Missed, chunk.FirstRow)
+			p.warn("missed %d rows before row %d: they were delivered and deleted", chunk.Missed, chunk.FirstRow)
 		}
 		if err := write(chunk); err != nil {
 			return rows, err
@@ -81,18 +81,18 @@ func (p *progress) follow(job *client.Job, total int64, chunks iter.Seq2[client.
 // waiting says what holds the task up. It is a [client.Job].OnWait.
 func (p *progress) waiting(reason string) {
 	if reason != "" {
-		p.note("waiting: %s", reason)
+		p.warn("waiting: %s", reason)
 	}
 }
 
-// note prints a line in the bar's place. The next update draws the bar again.
-func (p *progress) note(format string, a ...any) {
+// warn prints a line in the bar's place. The next update draws the bar again.
+func (p *progress) warn(format string, a ...any) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.bar != nil {
 		_ = p.bar.Clear()
 	}
-	p.console.note(format, a...)
+	p.console.warn(format, a...)
 }
 
 // stop removes the bar, and returns the time taken.

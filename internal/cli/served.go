@@ -56,7 +56,7 @@ func (e *engine) openModel(ctx context.Context, c *console, name string, flags t
 
 func (e *engine) find(ctx context.Context, c *console, r *external.Reference) (model.Model, error) {
 	if e.conn != nil {
-		return e.Served(ctx, r.Name, r.Fingerprint, func(reason string) { c.note("waiting: %s", reason) })
+		return e.Served(ctx, r.Name, r.Fingerprint, func(reason string) { c.warn("waiting: %s", reason) })
 	}
 	if len(e.served) == 0 {
 		return nil, r
