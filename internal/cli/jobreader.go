@@ -25,7 +25,9 @@ func (r *jobReader) with(ctx context.Context, c *console, use func(*output, *cli
 		return err
 	}
 	defer e.close()
-	job, err := e.Job(ctx, r.ID)
+	asking, cancel := context.WithTimeout(ctx, answerWithin)
+	defer cancel()
+	job, err := e.Job(asking, r.ID)
 	if err != nil {
 		return err
 	}

@@ -41,13 +41,13 @@ func (j *jobsCommand) Run(ctx context.Context, c *console) error {
 		return err
 	}
 	defer e.close()
-	ctx, cancel := context.WithTimeout(ctx, answerWithin)
+	asking, cancel := context.WithTimeout(ctx, answerWithin) // a pager may take longer over the answer
 	defer cancel()
-	workers, err := e.Workers(ctx)
+	workers, err := e.Workers(asking)
 	if err != nil {
 		return err
 	}
-	records, err := e.Jobs(ctx)
+	records, err := e.Jobs(asking)
 	if err != nil {
 		return err
 	}
