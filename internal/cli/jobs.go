@@ -52,14 +52,10 @@ func (j *jobsCommand) Run(ctx context.Context, c *console) error {
 		return err
 	}
 
-	hasNoiser := slices.ContainsFunc(workers, func(w messages.Worker) bool { return w.Stage == messages.Noiser })
 	jobs := make([]jobLine, len(records))
 	for i, r := range records {
 		expires, _ := r.Expires()
-		jobs[i] = jobLine{r.ID, r.State, r.Model.Name, r.Seed, r.Detached, r.Rows, r.Progress.Rows, r.Progress.Waiting, r.Cause, r.Created, expires}
-		if r.State.Active() && !hasNoiser {
-			jobs[i].Waiting = "no noiser is running"
-		}
+		jobs[i] = jobLine{r.ID, r.State, r.Model.Name, r.Seed, r.Detached, r.Rows, r.Progress.Rows, r.Waiting(workers), r.Cause, r.Created, expires}
 	}
 	out := pipe{ctx, c.stdout}
 	if j.JSON {

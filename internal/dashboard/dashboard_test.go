@@ -181,7 +181,7 @@ func TestRates(t *testing.T) {
 	if s := c.Stages[2]; c.Bottleneck != "scorer" || s.Rate != 200 || s.Busy != 0.75 || s.Backlog != 8 {
 		t.Errorf("the bottleneck is %s, and the scorers are %+v", c.Bottleneck, s)
 	}
-	if j := c.Jobs[0]; j.ID != "a" || j.Rate != 50 || j.Left != 14 || j.Waiting != "no noiser is running" {
+	if j := c.Jobs[0]; j.ID != "a" || j.Rate != 50 || j.Left != 14 || j.Waiting != messages.NoNoiser {
 		t.Errorf("the first job is %+v", j)
 	}
 }

@@ -146,15 +146,11 @@ func listJobs(readings []reading) []job {
 		}
 	}
 	now := readings[len(readings)-1]
-	hasNoiser := slices.ContainsFunc(now.workers, func(w messages.Worker) bool { return w.Stage == messages.Noiser })
 	jobs := []job{}
 	for _, r := range slices.Backward(now.jobs) {
 		j := job{
 			ID: r.ID, Model: r.Model.Name, State: r.State, Planned: r.Planned(),
-			Rows: r.Rows, Done: r.Progress.Rows, Waiting: r.Progress.Waiting, Cause: r.Cause,
-		}
-		if r.State.Active() && !hasNoiser {
-			j.Waiting = "no noiser is running"
+			Rows: r.Rows, Done: r.Progress.Rows, Waiting: r.Waiting(now.workers), Cause: r.Cause,
 		}
 		old := first[r.ID]
 		if seconds := r.Updated.Sub(old.Updated).Seconds(); r.State == messages.Running && seconds > 0 && j.Done > old.Progress.Rows {

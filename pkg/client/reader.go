@@ -229,7 +229,7 @@ func (r *reader) attend(ctx context.Context, news <-chan messages.News) {
 			case !r.broker.Conn.IsConnected():
 				now = disconnected
 			case time.Since(reported) > leaderless:
-				now = "no noiser is leading the job"
+				now = messages.NoNoiser
 			}
 			if now != told && r.OnWait != nil {
 				r.OnWait(now)

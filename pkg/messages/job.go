@@ -145,6 +145,17 @@ func (p Progress) validate() error {
 	return within("the length of the status", len(p.Waiting), 0, maxText)
 }
 
+// NoNoiser is what a job waits for when there is no noiser to say so.
+const NoNoiser = "no noiser is leading the job"
+
+// Waiting returns what holds the job up, if anything, given the live workers.
+func (j *Job) Waiting(workers []Worker) string {
+	if j.State.Active() && !slices.ContainsFunc(workers, func(w Worker) bool { return w.Stage == Noiser }) {
+		return NoNoiser
+	}
+	return j.Progress.Waiting
+}
+
 // Planned reports whether the plan is frozen.
 func (j *Job) Planned() bool { return j.Plan != Blob{} }
 
