@@ -2,9 +2,11 @@ package cli
 
 import (
 	"context"
+	"errors"
 
 	"github.com/ebb-sampler/ebb/internal/command"
 	"github.com/ebb-sampler/ebb/pkg/client"
+	"github.com/ebb-sampler/ebb/pkg/messages"
 )
 
 // jobReader is what fetch and watch share.
@@ -12,6 +14,14 @@ type jobReader struct {
 	ID string `arg:"" help:"The job's id."`
 	outputFlags
 	command.NATSFlags
+}
+
+// Validate is called by the parser, even before it finds that the id is missing.
+func (r *jobReader) Validate() error {
+	if r.ID == "" {
+		return errors.New(`expected "<id>"`)
+	}
+	return messages.CheckID(r.ID)
 }
 
 func (r *jobReader) with(ctx context.Context, c *console, use func(*output, *client.Job) error) error {

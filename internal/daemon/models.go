@@ -18,14 +18,14 @@ import (
 
 // ModelFlags are those of every process that has a scorer. The caller of Models calls Close.
 type ModelFlags struct {
-	ModelCache int64 `env:"EBB_MODEL_CACHE" default:"1024" placeholder:"MB" help:"Megabytes of models to keep loaded while no job uses them (default ${default})."`
+	ModelCache int64 `env:"EBB_MODEL_CACHE" default:"1000" placeholder:"MB" help:"Megabytes of models to keep loaded while no job uses them (default ${default})."`
 	RuntimeFlags
 }
 
 // Models returns what the scorer is to evaluate.
 func (f *ModelFlags) Models(ctx context.Context) (stages.Models, error) {
 	served, err := f.Start(ctx, os.Stderr)
-	return stages.Models{Kinds: kinds.All(), Served: served, CacheBytes: max(1, f.ModelCache<<20)}, err
+	return stages.Models{Kinds: kinds.All(), Served: served, CacheBytes: max(1, min(f.ModelCache, 1<<40)*1e6)}, err
 }
 
 // RuntimeFlags say how a process evaluates networks that were trained elsewhere.

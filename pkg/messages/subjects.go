@@ -70,7 +70,7 @@ func NewID() string { return strings.ToLower(rand.Text()[:12]) }
 // CheckID reports whether id could have come from NewID, and so is safe in a subject.
 func CheckID(id string) error {
 	if !idForm.MatchString(id) {
-		return fmt.Errorf("%.40q is not an id: an id has 12 letters and digits", id)
+		return fmt.Errorf("%.40q is not an id: an id has 12 characters, each of a-z or 2-7", id)
 	}
 	return nil
 }
