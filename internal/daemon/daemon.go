@@ -77,7 +77,7 @@ type stageCommand struct {
 	Flags
 	command.NATSFlags
 	Replicas int  `env:"EBB_REPLICAS" placeholder:"N" group:"Cluster" help:"Copies of each stream, on a NATS cluster. By default they stay as they are, and new ones get 1."`
-	Probe    bool `help:"Ask the process that serves --http whether it is ready, and exit with 0 or 1. For container health checks."`
+	Probe    bool `help:"Ask the process that serves --http whether it is ready, and exit with 0 or 1. For container health checks. It needs a fixed port."`
 
 	name  string
 	build Build

@@ -5,12 +5,14 @@ import (
 	"fmt"
 	"net"
 	"net/http"
+	"strings"
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/collectors"
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
+	"github.com/ebb-sampler/ebb/internal/command"
 	"github.com/ebb-sampler/ebb/pkg/messages"
 	"github.com/ebb-sampler/ebb/pkg/stages"
 )
@@ -64,8 +66,8 @@ func register(registry *prometheus.Registry, stage stages.Stage) {
 // An image with no shell has no other way to ask.
 func probe(ctx context.Context, address string) error {
 	host, port, err := net.SplitHostPort(address)
-	if err != nil {
-		return err
+	if err != nil || strings.TrimLeft(port, "0") == "" {
+		return command.Usage("--probe needs the stage's HOST:PORT in --http or EBB_HTTP, and %q names no fixed port", address)
 	}
 	if host == "" || net.ParseIP(host).IsUnspecified() {
 		host = "127.0.0.1"
