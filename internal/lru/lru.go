@@ -15,6 +15,7 @@ type Cache[K comparable, V any] struct {
 	limit int64
 
 	mu      sync.Mutex
+	closed  bool
 	size    int64
 	entries map[K]*entry[K, V]
 	idle    list.List // of the entries that nobody uses, oldest first
@@ -84,7 +85,7 @@ func (c *Cache[K, V]) release(e *entry[K, V]) {
 	}
 	select {
 	case <-e.loaded:
-		if e.err == nil {
+		if e.err == nil && !c.closed {
 			e.place = c.idle.PushBack(e)
 			// The last one used stays whatever its size, or it would be loaded for each use.
 			for c.size > c.limit && c.idle.Len() > 1 {
@@ -113,10 +114,11 @@ func (c *Cache[K, V]) evict(e *entry[K, V]) (dispose func()) {
 	}
 }
 
-// Close evicts every value that is not in use.
+// Close evicts every value that is not in use, and the others as they are released.
 func (c *Cache[K, V]) Close() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
+	c.closed = true
 	for c.idle.Len() > 0 {
 		c.evict(c.idle.Front().Value.(*entry[K, V]))()
 	}

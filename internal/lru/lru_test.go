@@ -84,3 +84,15 @@ func TestALoadThatNobodyAwaitsIsCancelled(t *testing.T) {
 		}
 	})
 }
+
+func TestAValueReleasedAfterCloseIsClosed(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		cache := New[int, *thing](1)
+		value, release, _ := cache.Get(t.Context(), 1, 1, func(context.Context) (*thing, error) { return &thing{}, nil })
+		cache.Close()
+		release()
+		if synctest.Wait(); !value.closed.Load() {
+			t.Error("it is still open")
+		}
+	})
+}
