@@ -68,8 +68,13 @@ func (s *Server) Connect() (*nats.Conn, error) {
 // URL returns where a listening server takes connections.
 func (s *Server) URL() string { return s.nats.ClientURL() }
 
-// Close stops the server.
+// Close stops the server, and waits until it has stopped.
 func (s *Server) Close() {
+	if s.nats.Addr() == nil {
+		// With JetStream running, Shutdown sleeps 50 ms so that its notices to
+		// consumers get out. A server with no port has nobody to tell.
+		_ = s.nats.ShutdownJetStream()
+	}
 	s.nats.Shutdown()
 	s.nats.WaitForShutdown()
 }

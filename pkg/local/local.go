@@ -43,7 +43,7 @@ func (e *Engine) start(ctx context.Context, served []model.Served) error {
 	if err != nil {
 		return err
 	}
-	e.onClose(func() { go server.Close() }) // it sleeps 50 ms on its way out, and has nothing to save
+	e.onClose(server.Close)
 	conn, err := server.Connect()
 	if err != nil {
 		return err
