@@ -36,10 +36,16 @@ func (b *Broker) DeleteBatch(ctx context.Context, lane messages.Lane, job string
 	return b.purge(ctx, lane.Stream, lane.Subject(job, batch))
 }
 
-// DeleteSamples removes a job's samples, and frees the space reserved for them.
-func (b *Broker) DeleteSamples(ctx context.Context, job string) error {
-	if err := b.purge(ctx, messages.Samples.Stream, messages.Samples.Filter(job)); err != nil {
-		return err
+// sharedLanes hold the batches of every job, in the order in which batches move.
+var sharedLanes = []messages.Lane{messages.Noised, messages.Finished, messages.Samples}
+
+// DeleteBatches removes a job's queued batches and its samples, and frees the
+// space reserved for them.
+func (b *Broker) DeleteBatches(ctx context.Context, job string) error {
+	for _, lane := range sharedLanes {
+		if err := b.purge(ctx, lane.Stream, lane.FilterAllVersions(job)); err != nil {
+			return err
+		}
 	}
 	return b.deleteStream(ctx, messages.Kept(job).Stream)
 }
@@ -53,8 +59,8 @@ func (b *Broker) deleteStream(ctx context.Context, name string) error {
 	})
 }
 
-// JobsWithSamples returns the ids of the jobs that have samples or space for them.
-func (b *Broker) JobsWithSamples(ctx context.Context) (map[string]bool, error) {
+// JobsWithBatches returns the ids of the jobs that have batches or space for them.
+func (b *Broker) JobsWithBatches(ctx context.Context) (map[string]bool, error) {
 	reserved, err := b.reservations(ctx)
 	if err != nil {
 		return nil, err
@@ -63,11 +69,16 @@ func (b *Broker) JobsWithSamples(ctx context.Context) (map[string]bool, error) {
 	for job := range reserved {
 		jobs[job] = true
 	}
-	held, err := b.subjects(ctx, messages.Samples.Stream, messages.Samples.Filter("*"))
-	for subject := range held {
-		if job, _, ok := messages.Samples.Parse(subject); ok {
-			jobs[job] = true
+	for _, lane := range sharedLanes {
+		held, err := b.subjects(ctx, lane.Stream, lane.Filter("*"))
+		if err != nil {
+			return nil, err
+		}
+		for subject := range held {
+			if job, _, ok := lane.Parse(subject); ok {
+				jobs[job] = true
+			}
 		}
 	}
-	return jobs, err
+	return jobs, nil
 }

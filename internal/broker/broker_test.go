@@ -3,6 +3,7 @@ package broker
 import (
 	"bytes"
 	"context"
+	"errors"
 	"math/rand/v2"
 	"strings"
 	"sync"
@@ -96,5 +97,20 @@ func TestOnlyUnfinishedJobsCountTowardsTheLimit(t *testing.T) {
 	}
 	if first, second := create(), create(); first != nil || second == nil {
 		t.Errorf("with room for one job: errors %v and %v", first, second)
+	}
+}
+
+func TestRemovingAJobRemovesItsQueuedBatchesAlone(t *testing.T) {
+	b, removed, other := open(t), messages.NewID(), messages.NewID()
+	for _, lane := range append([]messages.Lane{{Stream: messages.Noised.Stream, Prefix: "ebb.noised.0"}}, sharedLanes...) {
+		_, first := b.PutBatch(t.Context(), lane, removed, 0, nil)
+		_, second := b.PutBatch(t.Context(), lane, other, 0, nil)
+		if err := errors.Join(first, second, b.RemoveJob(t.Context(), removed)); err != nil {
+			t.Fatal(err)
+		}
+		gone, _ := b.Batches(t.Context(), lane, removed)
+		if kept, _ := b.Batches(t.Context(), lane, other); len(gone) != 0 || len(kept) != 1 {
+			t.Errorf("%s holds %v of the removed job, and %v of the other", lane.Prefix, gone, kept)
+		}
 	}
 }

@@ -186,5 +186,5 @@ func (b *Broker) RemoveJob(ctx context.Context, id string) error {
 		return err
 	}
 	b.Tell(messages.NewsSubject(id), &messages.News{Event: messages.Changed})
-	return b.DeleteSamples(ctx, id)
+	return b.DeleteBatches(ctx, id)
 }

@@ -54,6 +54,14 @@ func (l Lane) Subject(job string, batch uint64) string {
 // Filter matches every batch of a job, or of all jobs for "*".
 func (l Lane) Filter(job string) string { return l.Prefix + "." + job + ".*" }
 
+// FilterAllVersions is Filter for a job that may be of other numerics.
+func (l Lane) FilterAllVersions(job string) string {
+	if base, ok := strings.CutSuffix(l.Prefix, fmt.Sprint(".", solver.Numerics)); ok {
+		l.Prefix = base + ".*"
+	}
+	return l.Filter(job)
+}
+
 // Parse undoes Subject.
 func (l Lane) Parse(subject string) (job string, batch uint64, ok bool) {
 	rest, inLane := strings.CutPrefix(subject, l.Prefix+".")

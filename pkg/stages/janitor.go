@@ -12,7 +12,7 @@ import (
 )
 
 const (
-	// sweepEvery is how often a noiser looks for samples and blobs without a job.
+	// sweepEvery is how often a noiser looks for batches and blobs without a job.
 	sweepEvery = 15 * time.Second
 	// blobExpiry is how long a model, or any blob, stays after its last job has gone.
 	blobExpiry = 2 * time.Minute
@@ -35,7 +35,7 @@ func (j *janitor) sweep(ctx context.Context, jobs []*messages.Job) {
 	err := j.expireJobs(ctx, jobs)
 	if err == nil && time.Since(j.swept) > sweepEvery {
 		j.swept = time.Now()
-		err = errors.Join(j.dropStraySamples(ctx), j.expireBlobs(ctx))
+		err = errors.Join(j.dropStrayBatches(ctx), j.expireBlobs(ctx))
 	}
 	if err != nil && ctx.Err() == nil {
 		j.log.Warn("could not tidy the store", "error", err)
@@ -54,15 +54,15 @@ func (j *janitor) expireJobs(ctx context.Context, jobs []*messages.Job) error {
 	return nil
 }
 
-// dropStraySamples removes what a slow worker stored after its job was removed.
-func (j *janitor) dropStraySamples(ctx context.Context) error {
-	ids, err := j.broker.JobsWithSamples(ctx)
+// dropStrayBatches removes what a slow worker stored after its job was removed.
+func (j *janitor) dropStrayBatches(ctx context.Context) error {
+	ids, err := j.broker.JobsWithBatches(ctx)
 	if err != nil {
 		return err
 	}
 	for id := range ids {
 		if _, err = j.broker.Job(ctx, id); errors.Is(err, broker.ErrAbsent) {
-			err = j.broker.DeleteSamples(ctx, id)
+			err = j.broker.DeleteBatches(ctx, id)
 		}
 		if err != nil {
 			return err

@@ -85,7 +85,7 @@ func (n *Noiser) lead(ctx context.Context, id string) error {
 		}
 	}
 	if err == nil && !l.job.Detached && l.job.State != messages.Done {
-		return n.broker.DeleteSamples(ctx, id)
+		return n.broker.DeleteBatches(ctx, id)
 	}
 	return err
 }
