@@ -33,7 +33,7 @@ func (b *Broker) CouldReserve(ctx context.Context, size int64) error {
 		reserved, err := b.reservations(ctx)
 		lacking := size
 		for _, held := range reserved {
-			lacking -= held
+			lacking -= held.Config.MaxBytes
 		}
 		if err != nil || lacking <= 0 {
 			return err
@@ -74,15 +74,37 @@ func (b *Broker) reserve(ctx context.Context, job string, size int64) error {
 	})
 }
 
-// reservations returns the bytes reserved for each detached job.
-func (b *Broker) reservations(ctx context.Context) (reserved map[string]int64, err error) {
+// Shrink gives back what some detached jobs have reserved and not filled. No
+// worker may be storing their batches any more.
+func (b *Broker) Shrink(ctx context.Context, jobs []string) error {
+	reserved, err := b.reservations(ctx)
+	for _, job := range jobs {
+		info := reserved[job]
+		if err != nil || info == nil {
+			continue
+		}
+		if held := max(1, int64(info.State.Bytes)); held < info.Config.MaxBytes { // 0 would mean no limit
+			info.Config.MaxBytes = held
+			err = b.retry(ctx, func(ctx context.Context) error {
+				if _, err := b.js.UpdateStream(ctx, info.Config); !errors.Is(err, jetstream.ErrStreamNotFound) {
+					return err
+				}
+				return nil
+			})
+		}
+	}
+	return err
+}
+
+// reservations returns the stream of each detached job.
+func (b *Broker) reservations(ctx context.Context) (reserved map[string]*jetstream.StreamInfo, err error) {
 	kept := messages.Kept("")
 	err = b.retry(ctx, func(ctx context.Context) error {
-		reserved = map[string]int64{}
+		reserved = map[string]*jetstream.StreamInfo{}
 		streams := b.js.ListStreams(ctx, jetstream.WithStreamListSubject(kept.Filter("*")))
 		for info := range streams.Info() {
 			if job, ok := strings.CutPrefix(info.Config.Name, kept.Stream); ok && messages.CheckID(job) == nil {
-				reserved[job] = info.Config.MaxBytes
+				reserved[job] = info
 			}
 		}
 		return streams.Err()

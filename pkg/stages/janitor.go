@@ -14,6 +14,8 @@ import (
 const (
 	// sweepEvery is how often a noiser looks for batches and blobs without a job.
 	sweepEvery = 15 * time.Second
+	// lettingGo is how long workers may still store the batches of a job that has ended.
+	lettingGo = 4 * recheckEvery
 	// blobExpiry is how long a model, or any blob, stays after its last job has gone.
 	blobExpiry = 2 * time.Minute
 )
@@ -32,7 +34,7 @@ func (j *janitor) sweep(ctx context.Context, jobs []*messages.Job) {
 	// Time spent here is time in which no orphaned job is adopted.
 	ctx, cancel := context.WithTimeout(ctx, 2*scanEvery)
 	defer cancel()
-	err := j.expireJobs(ctx, jobs)
+	err := errors.Join(j.expireJobs(ctx, jobs), j.shrinkStopped(ctx, jobs))
 	if err == nil && time.Since(j.swept) > sweepEvery {
 		j.swept = time.Now()
 		err = errors.Join(j.dropStrayBatches(ctx), j.expireBlobs(ctx))
@@ -52,6 +54,20 @@ func (j *janitor) expireJobs(ctx context.Context, jobs []*messages.Job) error {
 		}
 	}
 	return nil
+}
+
+// shrinkStopped frees the space of the rows that detached jobs will never make.
+func (j *janitor) shrinkStopped(ctx context.Context, jobs []*messages.Job) error {
+	var stopped []string
+	for _, job := range jobs {
+		if job.Detached && (job.State == messages.Cancelled || job.State == messages.Failed) && time.Since(job.Updated) > lettingGo {
+			stopped = append(stopped, job.ID)
+		}
+	}
+	if stopped == nil {
+		return nil
+	}
+	return j.broker.Shrink(ctx, stopped)
 }
 
 // dropStrayBatches removes what a slow worker stored after its job was removed.

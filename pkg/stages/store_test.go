@@ -50,6 +50,28 @@ func TestADetachedJobReservesItsSpace(t *testing.T) {
 	}
 }
 
+func TestACancelledJobKeepsItsRowsAndFreesTheRest(t *testing.T) {
+	c := newCluster(t, 4<<20)
+	slow := custom("slow", func(context.Context, diffusion.Batch, diffusion.Batch, float64) error {
+		time.Sleep(50 * time.Millisecond)
+		return nil
+	})
+	c.together(slow)
+	first := c.submit(client.Request{Model: slow, Rows: 600_000, Batch: 1000, Detached: true, Solver: solver.Request{Steps: 2}}) // 2.4 MB
+	for range first.Watch(c.ctx, client.Oldest) {
+		break
+	}
+	must(c.Cancel(c.ctx, first.ID()))
+	kept := messages.Kept(first.ID()).Stream
+	before := c.stored(kept)
+
+	r := ring(300_000, 5000) // as much again
+	r.Detached, r.Solver.Steps = true, 1
+	if c.rows(r); before == 0 || c.stored(kept) < before {
+		t.Errorf("the cancelled job had %d batches, and now %d", before, c.stored(kept))
+	}
+}
+
 func TestJobsExpire(t *testing.T) {
 	c := newCluster(t, 1<<30)
 	c.together()
