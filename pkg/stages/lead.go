@@ -52,7 +52,7 @@ func (n *Noiser) lead(ctx context.Context, id string) error {
 		return err
 	}
 	l := &lead{Noiser: n, job: job, attended: time.Now()}
-	if err := l.freeze(ctx); err != nil {
+	if err := l.freeze(ctx); err != nil || !l.job.State.Active() {
 		return err
 	}
 	n.log.Debug("leading a job", "job", id, "rows", job.Rows, "batch", l.job.BatchRows)
@@ -90,7 +90,7 @@ func (n *Noiser) lead(ctx context.Context, id string) error {
 	return err
 }
 
-// freeze gets the plan, and waits if the store has no room for it.
+// freeze gets the plan, and waits while the store has no room for it and the job is wanted.
 func (l *lead) freeze(ctx context.Context) error {
 	for {
 		job, plan, err := l.Noiser.freeze(ctx, l.job)
@@ -102,6 +102,9 @@ func (l *lead) freeze(ctx context.Context) error {
 		}
 		l.broker.Tell(messages.NewsSubject(l.job.ID), &messages.News{Event: messages.Report, Progress: messages.Progress{Waiting: err.Error()}})
 		if err := wait.Sleep(ctx, reportEvery); err != nil {
+			return err
+		}
+		if l.job, err = l.broker.Job(ctx, l.job.ID); err != nil || !l.job.State.Active() {
 			return err
 		}
 	}

@@ -72,6 +72,25 @@ func TestACancelledJobKeepsItsRowsAndFreesTheRest(t *testing.T) {
 	}
 }
 
+func TestAJobThatWaitsForRoomForItsPlanCanBeStopped(t *testing.T) {
+	c := newCluster(t, 1<<30)
+	cancelled, removed := c.submit(ring(1, 0)).ID(), c.submit(ring(1, 0)).ID()
+	blobs := c.stream(messages.BlobStream).CachedInfo()
+	blobs.Config.MaxBytes = int64(blobs.State.Bytes)
+	must(c.js.UpdateStream(c.ctx, blobs.Config))
+	c.together()
+	leases := must(c.js.KeyValue(c.ctx, "EBB_LEASES"))
+	led := func(id string) bool {
+		_, err := leases.Get(c.ctx, id)
+		return err == nil
+	}
+	c.eventually("a noiser leads them", func() bool { return led(cancelled) && led(removed) })
+	time.Sleep(100 * time.Millisecond) // it has read their records
+	must(c.Cancel(c.ctx, cancelled))
+	must(0, c.Remove(c.ctx, removed))
+	c.eventually("it lets go of them", func() bool { return !led(cancelled) && !led(removed) && c.ctx.Err() == nil })
+}
+
 func TestJobsExpire(t *testing.T) {
 	c := newCluster(t, 1<<30)
 	c.together()
