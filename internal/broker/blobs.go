@@ -1,6 +1,7 @@
 package broker
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -19,7 +20,24 @@ import (
 // moment must not replace each other's chunks, a noiser reads a range of a large
 // input, and a deleted blob must leave nothing behind.
 
-const chunksInFlight = 8
+const (
+	chunksInFlight = 8
+	// deleting is the lease under which blobs are found unused and deleted.
+	deleting = "deleting-blobs"
+)
+
+// KeepBlobs stores blobs that a stored record names, so that they last as long
+// as it does. A deletion under way may have missed the record, so it waits for
+// that to end; any later one sees the record.
+func (b *Broker) KeepBlobs(ctx context.Context, blobs map[messages.Blob][]byte) error {
+	err := b.awaitLease(ctx, deleting)
+	for blob, data := range blobs {
+		if err == nil {
+			err = b.PutBlob(ctx, blob, data)
+		}
+	}
+	return err
+}
 
 // PutBlob stores data, unless it is stored already, under messages.BlobOf(data),
 // which the caller passes as blob.
@@ -133,7 +151,22 @@ func (b *Broker) UnusedBlobs(ctx context.Context) (map[string]bool, error) {
 	return unused, nil
 }
 
-// DeleteBlob removes the blob that has a hash.
-func (b *Broker) DeleteBlob(ctx context.Context, hash string) error {
-	return b.purge(ctx, messages.BlobStream, messages.Blob{Hash: hash}.Filter())
+// DeleteUnusedBlobs removes the blobs that have those hashes and that no job needs.
+func (b *Broker) DeleteUnusedBlobs(ctx context.Context, hashes []string) (err error) {
+	remove := func(ctx context.Context) {
+		var unused map[string]bool
+		unused, err = b.UnusedBlobs(ctx)
+		for _, hash := range hashes {
+			if err == nil && unused[hash] {
+				err = b.purge(ctx, messages.BlobStream, messages.Blob{Hash: hash}.Filter())
+			}
+		}
+	}
+	for len(hashes) > 0 && err == nil {
+		if refusal := b.WithLease(ctx, deleting, remove); !errors.Is(refusal, errHeld) {
+			return cmp.Or(refusal, err)
+		}
+		err = b.awaitLease(ctx, deleting)
+	}
+	return err
 }

@@ -9,6 +9,7 @@ import (
 	"sync"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/ebb-sampler/ebb/pkg/messages"
 )
@@ -64,11 +65,11 @@ func TestALeaseHasOneHolderAndIsFreeAfterwards(t *testing.T) {
 	b := open(t)
 	var holders atomic.Int64
 	hold := func(context.Context) { holders.Add(1) }
-	b.WithLease(t.Context(), "job", func(ctx context.Context) { b.WithLease(ctx, "job", hold) })
+	_ = b.WithLease(t.Context(), "job", func(ctx context.Context) { _ = b.WithLease(ctx, "job", hold) })
 	if holders.Load() != 0 {
 		t.Error("a lease was taken twice")
 	}
-	if b.WithLease(t.Context(), "job", hold); holders.Load() != 1 {
+	if err := b.WithLease(t.Context(), "job", hold); err != nil || holders.Load() != 1 {
 		t.Error("a released lease could not be taken")
 	}
 }
@@ -112,5 +113,22 @@ func TestRemovingAJobRemovesItsQueuedBatchesAlone(t *testing.T) {
 		if kept, _ := b.Batches(t.Context(), lane, other); len(gone) != 0 || len(kept) != 1 {
 			t.Errorf("%s holds %v of the removed job, and %v of the other", lane.Prefix, gone, kept)
 		}
+	}
+}
+
+func TestABlobIsKeptThroughADeletionThatMissedItsRecord(t *testing.T) {
+	b, data := open(t), []byte("a model")
+	blob := messages.BlobOf(data)
+	stored, kept := b.PutBlob(t.Context(), blob, data), make(chan error, 1)
+	err := b.WithLease(t.Context(), deleting, func(ctx context.Context) { // it has found the blob unused
+		go func() { kept <- b.KeepBlobs(t.Context(), map[messages.Blob][]byte{blob: data}) }()
+		time.Sleep(50 * time.Millisecond)
+		_ = b.purge(ctx, messages.BlobStream, blob.Filter())
+	})
+	if err = errors.Join(stored, err, <-kept); err == nil {
+		_, err = b.Blob(t.Context(), blob)
+	}
+	if err != nil {
+		t.Error(err)
 	}
 }

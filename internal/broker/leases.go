@@ -1,6 +1,7 @@
 package broker
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"time"
@@ -13,15 +14,18 @@ import (
 // leaseTerm is how long a lease outlives its last renewal, on the server's clock.
 const leaseTerm = 3 * time.Second
 
+var errHeld = errors.New("the lease is held")
+
 // WithLease runs f if nobody holds the lease of that name, and renews the lease
-// meanwhile. The context that f gets ends if the lease is lost.
+// meanwhile. The context that f gets ends if the lease is lost. The error is
+// that of taking the lease: errHeld if another has it.
 //
 // A holder that was frozen learns of its loss late, so whatever f writes must
 // also be right when two write it.
-func (b *Broker) WithLease(ctx context.Context, name string, f func(context.Context)) {
+func (b *Broker) WithLease(ctx context.Context, name string, f func(context.Context)) error {
 	revision, err := b.writeLease(ctx, name, 0)
 	if err != nil {
-		return
+		return err
 	}
 	held, lose := context.WithCancel(ctx)
 	defer lose()
@@ -37,6 +41,17 @@ func (b *Broker) WithLease(ctx context.Context, name string, f func(context.Cont
 		defer cancel()
 		_ = b.leases.Delete(ctx, name, jetstream.LastRevision(revision)) // or it expires
 	}
+	return nil
+}
+
+// awaitLease returns at a moment when nobody holds the lease of that name.
+func (b *Broker) awaitLease(ctx context.Context, name string) error {
+	return b.retry(ctx, func(ctx context.Context) error {
+		if _, err := b.leases.Get(ctx, name); !errors.Is(err, jetstream.ErrKeyNotFound) {
+			return cmp.Or(err, errHeld)
+		}
+		return nil
+	})
 }
 
 // writeLease takes a lease, for revision 0, or renews it.
@@ -50,7 +65,7 @@ func (b *Broker) writeLease(ctx context.Context, name string, revision uint64) (
 			next, err = b.leases.Update(ctx, name, nil, revision)
 		}
 		if isConflict(err) || errors.Is(err, jetstream.ErrKeyExists) {
-			return final{err}
+			return final{errHeld}
 		}
 		return err
 	})

@@ -112,13 +112,11 @@ func (c *Client) Remove(ctx context.Context, id string) error {
 	if err := c.broker.RemoveJob(ctx, id); err != nil {
 		return err
 	}
-	unused, err := c.broker.UnusedBlobs(ctx)
+	var hashes []string
 	for _, blob := range record.Blobs() {
-		if err == nil && unused[blob.Hash] {
-			err = c.broker.DeleteBlob(ctx, blob.Hash)
-		}
+		hashes = append(hashes, blob.Hash)
 	}
-	return err
+	return c.broker.DeleteUnusedBlobs(ctx, hashes)
 }
 
 // named puts the absence of a job's record in the user's terms.

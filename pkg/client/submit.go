@@ -185,10 +185,8 @@ func (c *Client) upload(ctx context.Context, record *messages.Job, p *Prepared) 
 			return nil, err
 		}
 	}
-	for blob, data := range p.blobs {
-		if err := c.broker.PutBlob(ctx, blob, data); err != nil {
-			return nil, err
-		}
+	if err := c.broker.KeepBlobs(ctx, p.blobs); err != nil {
+		return nil, err
 	}
 	queued, err := c.broker.UpdateJob(ctx, record.ID, func(job *messages.Job) bool {
 		if job.State != messages.Uploading {

@@ -92,6 +92,7 @@ func (j *janitor) expireBlobs(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	var expired []string
 	before := j.unusedSince
 	j.unusedSince = map[string]time.Time{}
 	for hash := range unused {
@@ -100,9 +101,9 @@ func (j *janitor) expireBlobs(ctx context.Context) error {
 			since = time.Now()
 		}
 		j.unusedSince[hash] = since
-		if err == nil && time.Since(since) > blobExpiry {
-			err = j.broker.DeleteBlob(ctx, hash)
+		if time.Since(since) > blobExpiry {
+			expired = append(expired, hash)
 		}
 	}
-	return err
+	return j.broker.DeleteUnusedBlobs(ctx, expired)
 }

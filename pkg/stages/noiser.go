@@ -94,7 +94,7 @@ func (n *Noiser) adopt(ctx context.Context, id string) {
 	}
 	n.leads[id] = ""
 	n.group.Go(func() {
-		n.broker.WithLease(ctx, id, func(ctx context.Context) {
+		_ = n.broker.WithLease(ctx, id, func(ctx context.Context) { // or the next scan tries again
 			err := n.guard(func() error { return n.lead(ctx, id) })
 			if err != nil && ctx.Err() == nil && !errors.Is(err, broker.ErrAbsent) {
 				n.fail(ctx, id, err)

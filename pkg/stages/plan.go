@@ -40,6 +40,9 @@ func (n *Noiser) freeze(ctx context.Context, job *messages.Job) (*messages.Job, 
 			}
 			return true
 		})
+		if err == nil { // until the record named it, the plan could be deleted with another job
+			err = n.broker.KeepBlobs(ctx, map[messages.Blob][]byte{blob: data})
+		}
 		if err != nil {
 			return nil, nil, err
 		}
