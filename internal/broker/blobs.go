@@ -82,7 +82,7 @@ func (b *Broker) ReadBlob(ctx context.Context, dst []byte, blob messages.Blob, o
 		}
 		start := int64(chunk) * messages.ChunkSize
 		if errors.Is(err, ErrAbsent) || err == nil && int64(len(data)) < to-start {
-			return fmt.Errorf("blob %.12s is missing from the store: submit the job again", blob.Hash)
+			return fmt.Errorf("blob %.12s is %w: submit the job again", blob.Hash, ErrNoBlob)
 		} else if err == nil {
 			copy(dst[from-offset:], data[from-start:to-start])
 		}

@@ -15,6 +15,7 @@ import (
 // Errors that callers act on.
 var (
 	ErrAbsent = errors.New("not in the store")
+	ErrNoBlob = errors.New("missing from the store")
 	ErrFull   = errors.New("the NATS store is full")
 )
 

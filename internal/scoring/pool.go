@@ -101,6 +101,8 @@ func (p *Pool) denoise(ctx context.Context, m messages.Model, use func(messages.
 		switch {
 		case err != nil:
 			return err
+		case reply.NoModel:
+			return fmt.Errorf("the model is %w: submit the job again", broker.ErrNoBlob)
 		case reply.Outcome == messages.Broken:
 			return errors.New(reply.Cause)
 		case reply.Outcome == messages.Scored && len(body) != 4*len(dst.Data):

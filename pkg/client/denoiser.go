@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/ebb-sampler/ebb/internal/broker"
 	"github.com/ebb-sampler/ebb/pkg/diffusion"
 	"github.com/ebb-sampler/ebb/pkg/messages"
 	"github.com/ebb-sampler/ebb/pkg/model"
@@ -12,24 +13,32 @@ import (
 )
 
 // Denoiser returns m as the cluster's scorers evaluate it. No job holds on to
-// a stored model that is used this way, so it serves for two minutes at least,
-// and after that for as long as scorers keep it loaded.
+// a stored model that is used this way, so the cluster may delete it at any
+// time: the Denoiser stores it again when a scorer finds it missing.
 func (c *Client) Denoiser(ctx context.Context, m model.Model, o model.Options) (diffusion.Denoiser, error) {
 	file := blobs{}
 	ref, err := reference(m, "", o, file)
 	if err != nil {
 		return nil, err
 	}
-	for blob, data := range file {
-		if err := c.broker.PutBlob(ctx, blob, data); err != nil {
-			return nil, err
-		}
+	if err := c.broker.KeepBlobs(ctx, file); err != nil {
+		return nil, err
 	}
 	_, pool, err := c.scorers()
 	if err != nil {
 		return nil, err
 	}
-	return pool.Denoiser(ref, nil), nil
+	remote := pool.Denoiser(ref, nil)
+	return diffusion.DenoiserFunc(func(ctx context.Context, dst, x diffusion.Batch, sigma float64) error {
+		for retries := 2; ; retries-- {
+			if err := remote.Denoise(ctx, dst, x, sigma); retries == 0 || !errors.Is(err, broker.ErrNoBlob) {
+				return err
+			}
+			if err := c.broker.KeepBlobs(ctx, file); err != nil {
+				return err
+			}
+		}
+	}), nil
 }
 
 // Trace calls visit at every step of the job's first rows. Rows do not depend

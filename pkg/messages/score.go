@@ -38,8 +38,9 @@ const (
 type ScoreReply struct {
 	Outcome Outcome `json:"outcome"`
 	Cause   string  `json:"cause"`
-	Seconds float64 `json:"seconds"` // the time that the model took
-	Held    int     `json:"held"`    // requests that the scorer still holds, from all senders
+	NoModel bool    `json:"no_model,omitempty"` // the cause is that the model is not in the store
+	Seconds float64 `json:"seconds"`            // the time that the model took
+	Held    int     `json:"held"`               // requests that the scorer still holds, from all senders
 }
 
 // Validate implements [Header].

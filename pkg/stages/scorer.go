@@ -3,6 +3,7 @@ package stages
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"sync"
@@ -150,7 +151,7 @@ func (s *Scorer) score(ctx context.Context, data []byte) (reply messages.ScoreRe
 	case ctx.Err() != nil:
 		return messages.ScoreReply{Outcome: messages.Refused}, nil
 	}
-	return messages.ScoreReply{Outcome: messages.Broken, Cause: messages.Clip(err.Error())}, nil
+	return messages.ScoreReply{Outcome: messages.Broken, Cause: messages.Clip(err.Error()), NoModel: errors.Is(err, broker.ErrNoBlob)}, nil
 }
 
 // withModel calls f in one of the scorer's slots, with a model that takes rows like x.

@@ -91,6 +91,16 @@ func TestAJobThatWaitsForRoomForItsPlanCanBeStopped(t *testing.T) {
 	c.eventually("it lets go of them", func() bool { return !led(cancelled) && !led(removed) && c.ctx.Err() == nil })
 }
 
+func TestADenoiserStoresItsModelAgain(t *testing.T) {
+	c := newCluster(t, 1<<30)
+	c.together()
+	d := must(c.Denoiser(c.ctx, ring(1, 0).Model, model.Options{}))
+	must(0, c.stream(messages.BlobStream).Purge(c.ctx))
+	if err := d.Denoise(c.ctx, diffusion.NewBatch(1, 2), diffusion.NewBatch(1, 2), 1); err != nil {
+		t.Error(err)
+	}
+}
+
 func TestJobsExpire(t *testing.T) {
 	c := newCluster(t, 1<<30)
 	c.together()
