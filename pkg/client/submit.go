@@ -160,7 +160,11 @@ func input(x diffusion.Batch, info diffusion.Info, b blobs) (messages.Input, err
 func (c *Client) Start(ctx context.Context, p *Prepared) (*Job, error) {
 	record := p.record
 	record.ID, record.Created = messages.NewID(), time.Now()
-	if _, err := record.RowsThatFit(p.dim, c.broker.Conn.MaxPayload()); err != nil {
+	most, err := record.RowsThatFit(p.dim, c.broker.Conn.MaxPayload())
+	if err == nil {
+		err = record.CheckBatches(most)
+	}
+	if err != nil {
 		return nil, err
 	}
 	// The record goes first, so that the blobs never look unused.

@@ -184,6 +184,20 @@ func (j *Job) RowsThatFit(dim int, maxPayload int64) (int, error) {
 	return int((maxPayload - Overhead) / size), nil
 }
 
+// CheckBatches refuses a detached job that has too many batches, when a message
+// holds at most that many rows.
+func (j *Job) CheckBatches(most int) error {
+	rows := min(cmp.Or(j.BatchRows, most), most)
+	if !j.Detached || (j.Rows-1)/uint64(rows) < MaxKeptBatches {
+		return nil
+	}
+	cure := "split it with --first-row"
+	if rows < most {
+		cure = "raise --batch, or " + cure
+	}
+	return fmt.Errorf("a detached job is limited to %d batches, here %d rows: %s", MaxKeptBatches, int64(rows)*MaxKeptBatches, cure)
+}
+
 // KeptBytes returns the space that a detached job needs: for its samples and,
 // once it is planned, for their headers and a few batches in the making.
 func (j *Job) KeptBytes(dim int) int64 {

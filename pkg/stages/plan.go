@@ -91,12 +91,8 @@ func batchRows(job *messages.Job, info diffusion.Info, evaluations int, maxPaylo
 			rows -= rows % rowTile
 		}
 	}
-	if job.Detached {
+	if job.Detached && job.BatchRows == 0 {
 		rows = max(rows, int(min((job.Rows-1)/messages.MaxKeptBatches+1, 1<<30)))
 	}
-	if rows = min(rows, most); job.Detached && (job.Rows-1)/uint64(rows) >= messages.MaxKeptBatches {
-		return 0, fmt.Errorf("a detached job is limited to %d batches, here %d rows: split it with --first-row",
-			messages.MaxKeptBatches, int64(most)*messages.MaxKeptBatches)
-	}
-	return rows, nil
+	return min(rows, most), job.CheckBatches(most)
 }

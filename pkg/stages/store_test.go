@@ -177,3 +177,11 @@ func TestARowTooLargeForTheServerIsRefused(t *testing.T) {
 		t.Errorf("error %v", err)
 	}
 }
+
+func TestADetachedJobOfTooManyBatchesIsRefused(t *testing.T) {
+	c, r := newCluster(t, 1<<30), ring(messages.MaxKeptBatches+1, 1)
+	r.Detached = true
+	if _, err := c.Submit(c.ctx, r); err == nil || !strings.Contains(err.Error(), "raise --batch") {
+		t.Errorf("error %v", err)
+	}
+}
