@@ -54,6 +54,11 @@ const (
 	jobStream   = "KV_" + messages.JobBucket
 )
 
+// A stream's metadata says under formatKey how its contents are laid out.
+const formatKey = "ebb.format"
+
+var format = fmt.Sprint(messages.Version)
+
 // Open declares Ebb's streams on the server behind nc.
 func Open(ctx context.Context, nc *nats.Conn, o Options) (*Broker, error) {
 	js, err := jetstream.New(nc)
@@ -106,6 +111,9 @@ func (b *Broker) declare(ctx context.Context) error {
 		switch {
 		case errors.Is(err, jetstream.ErrStreamNotFound):
 			stream, err = b.create(ctx, config, replicas)
+		case err == nil && cmp.Or(stream.CachedInfo().Config.Metadata[formatKey], format) != format:
+			err = final{fmt.Errorf("stream %s is in format %.20q, and this release has format %s: use the cluster's release, or another store",
+				config.Name, stream.CachedInfo().Config.Metadata[formatKey], format)}
 		case err == nil && b.options.Replicas > 0 && stream.CachedInfo().Config.Replicas != replicas:
 			config = stream.CachedInfo().Config
 			config.Replicas = replicas
@@ -122,7 +130,7 @@ func (b *Broker) declare(ctx context.Context) error {
 
 func (b *Broker) create(ctx context.Context, config jetstream.StreamConfig, replicas int) (jetstream.Stream, error) {
 	config.Replicas, config.Discard = replicas, jetstream.DiscardNew
-	config.Metadata = map[string]string{"ebb.format": fmt.Sprint(messages.Version)}
+	config.Metadata = map[string]string{formatKey: format}
 	if b.options.Memory {
 		config.Storage = jetstream.MemoryStorage
 	}

@@ -132,3 +132,19 @@ func TestABlobIsKeptThroughADeletionThatMissedItsRecord(t *testing.T) {
 		t.Error(err)
 	}
 }
+
+func TestAStoreOfAnotherFormatIsRefused(t *testing.T) {
+	b := open(t)
+	stream, err := b.js.Stream(t.Context(), messages.BlobStream)
+	if err != nil {
+		t.Fatal(err)
+	}
+	config := stream.CachedInfo().Config
+	config.Metadata[formatKey] = "99"
+	if _, err = b.js.UpdateStream(t.Context(), config); err == nil {
+		_, err = Open(t.Context(), b.Conn, Options{})
+	}
+	if err == nil || !strings.Contains(err.Error(), `format "99"`) {
+		t.Errorf("error %v", err)
+	}
+}
