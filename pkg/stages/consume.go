@@ -162,7 +162,7 @@ func (w *worker) store(ctx context.Context, lane messages.Lane, t task, data []b
 	return w.meter.waiting.time(func() error {
 		fresh, err := w.broker.PutBatch(ctx, lane, t.job.ID, t.batch, data)
 		if err == nil && fresh {
-			w.meter.count(t.rows.Rows)
+			w.meter.count(1, t.rows.Rows)
 		} else if err == nil {
 			w.meter.duplicate.Add(1)
 		}

@@ -114,7 +114,7 @@ func (in *Integrator) claimLocal(service string) bool {
 // stepLocally holds one of the local scorer's slots for a whole batch, and takes
 // the batch through all its steps a piece at a time, so that it stays in cache.
 func (in *Integrator) stepLocally(ctx context.Context, t task, plan *messages.Plan) error {
-	return in.local.withModel(ctx, in.broker, t.job.Model, t.rows, func(m *loaded) error {
+	return in.local.withModel(ctx, in.broker, t.job.Model, t.rows, plan.Steps.Evaluations(), func(m *loaded) error {
 		piece := max(8*rowTile, 8192/plan.Dim/rowTile*rowTile, m.info.Batch)
 		pieces := max(1, t.rows.Rows/piece)
 		piece = ((t.rows.Rows-1)/pieces/rowTile + 1) * rowTile

@@ -19,9 +19,9 @@ type meter struct {
 	sampledBusy float64
 }
 
-func (m *meter) count(rows int) {
-	m.batches.Add(1)
-	m.rows.Add(int64(rows))
+func (m *meter) count(batches, rowsEach int) {
+	m.batches.Add(int64(batches))
+	m.rows.Add(int64(batches) * int64(rowsEach))
 }
 
 // sample sets the busy share from the time since the last call.

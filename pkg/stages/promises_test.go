@@ -237,3 +237,21 @@ func TestCancelFreesTheScorers(t *testing.T) {
 	}
 	c.eventually("the queue is empty", func() bool { return busy.Load() == 0 && c.stored(messages.Noised.Stream) == 0 })
 }
+
+func TestAScorerCountsTheSameInProcessAndApart(t *testing.T) {
+	c := newCluster(t, 1<<30)
+	c.start(stages.NewNoiser(c.connect(), twoSlots), stages.NewCollector(c.connect(), twoSlots))
+	count := func(inProcess bool) [2]int64 {
+		scorer := stages.NewScorer(c.connect(), models(), twoSlots)
+		var local *stages.Scorer
+		if inProcess {
+			local = scorer
+		}
+		defer c.start(scorer, stages.NewIntegrator(c.connect(), local, twoSlots))()
+		c.rows(ring(200, 100))
+		return [2]int64{scorer.Status().Load.Batches, scorer.Status().Load.Rows}
+	}
+	if inProcess, apart := count(true), count(false); inProcess != apart {
+		t.Errorf("batches and rows: %v in process, %v apart", inProcess, apart)
+	}
+}

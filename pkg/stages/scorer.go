@@ -138,7 +138,7 @@ func (s *Scorer) score(ctx context.Context, data []byte) (reply messages.ScoreRe
 	}
 	if err == nil {
 		dst := diffusion.NewBatch(x.Rows, x.Dim)
-		err = s.withModel(ctx, s.broker, request.Model, x, func(m *loaded) error {
+		err = s.withModel(ctx, s.broker, request.Model, x, 1, func(m *loaded) error {
 			start := time.Now()
 			defer func() { reply.Seconds = time.Since(start).Seconds() }()
 			return m.Denoise(ctx, dst, x, request.Sigma)
@@ -155,7 +155,8 @@ func (s *Scorer) score(ctx context.Context, data []byte) (reply messages.ScoreRe
 }
 
 // withModel calls f in one of the scorer's slots, with a model that takes rows like x.
-func (s *Scorer) withModel(ctx context.Context, b *broker.Broker, ref messages.Model, x diffusion.Batch, f func(*loaded) error) error {
+// F evaluates x that many times, each of which counts as a request.
+func (s *Scorer) withModel(ctx context.Context, b *broker.Broker, ref messages.Model, x diffusion.Batch, times int, f func(*loaded) error) error {
 	if ref.Kind != "" {
 		ref.Name = "" // one file under two names is one model
 	}
@@ -188,6 +189,6 @@ func (s *Scorer) withModel(ctx context.Context, b *broker.Broker, ref messages.M
 		return err
 	}
 	defer func() { <-s.slots }()
-	s.meter.count(x.Rows)
+	s.meter.count(times, x.Rows)
 	return s.guard(func() error { return s.meter.busy.time(func() error { return f(m) }) })
 }
