@@ -5,6 +5,7 @@ import (
 	"context"
 	"crypto/rand"
 	"fmt"
+	"io"
 	"log/slog"
 	"net"
 	"strings"
@@ -36,7 +37,7 @@ func (d *dashboardCommand) Run(ctx context.Context, c *console) error {
 		return err
 	}
 	defer conn.Close()
-	serve, err := d.open(conn, d.Token+d.Creds+d.Cert != "" || strings.Contains(d.URL, "@"), log)
+	serve, err := d.open(conn, d.Token+d.Creds+d.Cert != "" || strings.Contains(d.URL, "@"), log, c.stdout)
 	if err != nil {
 		return err
 	}
@@ -51,8 +52,9 @@ type dashboardFlags struct {
 }
 
 // open takes the page's port, logs its address, and returns what serves it.
-// With credentials, the cluster's rows are not for all who share the machine.
-func (f *dashboardFlags) open(conn *nats.Conn, credentials bool, log *slog.Logger) (func(context.Context) error, error) {
+// With credentials, the cluster's rows are not for all who share the machine:
+// the address then holds a key, which goes to stdout and not to the log.
+func (f *dashboardFlags) open(conn *nats.Conn, credentials bool, log *slog.Logger, stdout io.Writer) (func(context.Context) error, error) {
 	listener, err := net.Listen("tcp", cmp.Or(f.Listen, defaultDashboard))
 	if err != nil && f.Listen == "" {
 		listener, err = net.Listen("tcp", "127.0.0.1:0")
@@ -67,7 +69,10 @@ func (f *dashboardFlags) open(conn *nats.Conn, credentials bool, log *slog.Logge
 	if address.IP.IsUnspecified() {
 		address.IP = net.IPv4(127, 0, 0, 1)
 	}
-	log.Info("serving the dashboard", "url", "http://"+address.String()+access.Path())
+	log.Info("serving the dashboard", "url", "http://"+address.String()+"/")
+	if access.Key != "" {
+		fmt.Fprintf(stdout, "The dashboard is at http://%s%s\n", &address, access.Path())
+	}
 	return func(ctx context.Context) error {
 		if err := dashboard.Serve(ctx, listener, conn, access); ctx.Err() == nil {
 			return err

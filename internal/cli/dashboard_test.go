@@ -9,12 +9,15 @@ import (
 	"testing"
 )
 
-// A pageLog passes on the address that the dashboard logs.
-type pageLog chan string
+// A pageLog passes on the address that follows some words.
+type pageLog struct {
+	words     string
+	addresses chan string
+}
 
 func (l pageLog) Write(line []byte) (int, error) {
-	if _, address, ok := strings.Cut(string(line), `dashboard" url=`); ok {
-		l <- strings.TrimSpace(address)
+	if _, address, ok := strings.Cut(string(line), l.words); ok {
+		l.addresses <- strings.TrimSpace(address)
 	}
 	return len(line), nil
 }
@@ -25,14 +28,21 @@ func TestServersShareAMachineAndCredentialsBringAKey(t *testing.T) {
 	ctx, stop := context.WithCancel(t.Context())
 	defer stop()
 	for token, path := range map[string]string{"": "/", "secret": "/[A-Z2-7]{26}/"} {
-		log, store := make(pageLog, 1), t.TempDir()
+		addresses, store := make(chan string, 2), t.TempDir()
+		stdout, log := pageLog{"dashboard is at ", addresses}, pageLog{`dashboard" url=`, addresses}
 		servers.Go(func() {
-			defer close(log)
-			if status := Run(ctx, []string{"serve", "--listen=127.0.0.1:0", "--store", store, "--nats-token=" + token}, log, log); status != 0 {
+			defer close(addresses)
+			if status := Run(ctx, []string{"serve", "--listen=127.0.0.1:0", "--store", store, "--nats-token=" + token}, stdout, log); status != 0 {
 				t.Errorf("ebb serve exits with %d", status)
 			}
 		})
-		address := <-log
+		address := <-addresses
+		if strings.Count(address, "/") != 3 {
+			t.Fatalf("the log has the address %q", address)
+		}
+		if token != "" {
+			address = <-addresses
+		}
 		if !regexp.MustCompile(`^http://127\.0\.0\.1:\d+` + path + `$`).MatchString(address) {
 			t.Fatalf("with the token %q the page is at %q", token, address)
 		}

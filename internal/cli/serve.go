@@ -61,7 +61,7 @@ func (s *serveCommand) Run(ctx context.Context, c *console) error {
 
 	group, ctx := errgroup.WithContext(ctx)
 	if !s.NoDashboard {
-		serve, err := s.Dashboard.open(conn, s.Token != "", options.Log)
+		serve, err := s.Dashboard.open(conn, s.Token != "", options.Log, c.stdout)
 		if err != nil {
 			return err
 		}

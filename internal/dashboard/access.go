@@ -48,7 +48,7 @@ func (a Access) guard(next http.Handler) http.Handler {
 		case !a.knows((&url.URL{Host: r.Host}).Hostname()):
 			http.Error(w, "The dashboard does not go by this name. Use its IP address, or start it with EBB_DASHBOARD_HOST set to the name.", http.StatusForbidden)
 		case subtle.ConstantTimeCompare([]byte(start), []byte(path)) == 0:
-			http.Error(w, "Open the whole address that the dashboard logged when it started.", http.StatusForbidden)
+			http.Error(w, "Open the whole address that the dashboard printed when it started.", http.StatusForbidden)
 		default:
 			next.ServeHTTP(w, r)
 		}
