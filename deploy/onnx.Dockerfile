@@ -2,8 +2,11 @@
 # Docker's classic builder runs every stage before the one that it wants, and this one downloads the runtime.
 FROM golang:1.26 AS build
 ARG ONNXRUNTIME=1.24.2
-RUN name=onnxruntime-linux-$(uname -m | sed s/x86_64/x64/)-$ONNXRUNTIME \
+ARG SHA256_x64=43725474ba5663642e17684717946693850e2005efbd724ac72da278fead25e6
+ARG SHA256_aarch64=6715b3d19965a2a6981e78ed4ba24f17a8c30d2d26420dbed10aac7ceca0085e
+RUN arch=$(uname -m | sed s/x86_64/x64/) && name=onnxruntime-linux-$arch-$ONNXRUNTIME \
   && curl -fsSL -o /tmp/runtime.tgz "https://github.com/microsoft/onnxruntime/releases/download/v$ONNXRUNTIME/$name.tgz" \
+  && echo "$(printenv "SHA256_$arch")  /tmp/runtime.tgz" | sha256sum --check --strict \
   && tar -xzf /tmp/runtime.tgz -C /tmp && mv "/tmp/$name" /out
 WORKDIR /src
 COPY go.mod go.sum ./
