@@ -58,7 +58,8 @@ func TestACancelledJobKeepsItsRowsAndFreesTheRest(t *testing.T) {
 	})
 	c.together(slow)
 	first := c.submit(client.Request{Model: slow, Rows: 600_000, Batch: 1000, Detached: true, Solver: solver.Request{Steps: 2}}) // 2.4 MB
-	for range first.Watch(c.ctx, client.Oldest) {
+	for chunk, err := range first.Watch(c.ctx, client.Oldest) {
+		must(chunk, err)
 		break
 	}
 	must(c.Cancel(c.ctx, first.ID()))
