@@ -3,7 +3,6 @@ package table
 import (
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 )
 
@@ -86,33 +85,41 @@ func identifies(name string, values []word) bool {
 // holdsKeys reports whether a column of whole numbers names rows or people
 // rather than measuring them.
 func (b *builder) holdsKeys() bool {
-	const sample = 20_000
-	var values []float64
-	for i := 0; i < b.rows && len(values) < sample; i++ {
+	const (
+		placeholders = 3      // of the least values, such as −1 and 0, may stand for no key
+		enough       = 20_000 // different values are rare however long the file is
+	)
+	values := make([]float64, 0, b.values)
+	for i := range b.rows {
 		if v := b.cells.at(i); !isBlank(v) {
 			values = append(values, v)
 		}
 	}
 	slices.Sort(values)
+	values = slices.CompactFunc(values, func(v, w float64) bool { return v == w && v <= 0 })
 	n := len(values)
-	low, high, median, spread := values[0], values[n-1], values[n/2], values[3*n/4]-values[n/4]
-	distinct := len(slices.Compact(values))
+	median, spread := values[n/2], values[3*n/4]-values[n/4]
+	values = slices.Compact(values)
+	distinct := len(values)
+	low, high := values[min(placeholders, distinct-1)], values[distinct-1]
 	name, many := nameWords(b.name), distinct > fewValues
 	isTime := low > 6e8 && high < 2.2e9 || low > 6e11 && high < 2.2e12 // Unix seconds or milliseconds
 	switch {
-	case low < 0 || distinct == 1:
+	case distinct == 1:
 		return false
 	case keyName.MatchString(name):
 		return many || distinct == n
+	case low < 0:
+		return false
 	case serialName.MatchString(name):
-		return many && (4*distinct > n || low >= 1e4)
-	case rowName.MatchString(name) || b.headerless && b.position == 0 && many && low <= 1 && high < float64(b.rows+1):
-		return distinct == n
+		return many && (4*distinct > min(n, enough) || low >= 1e4)
+	case rowName.MatchString(name) || b.headerless && b.position == 0 && many && values[0] >= 0 && values[0] <= 1 && high < float64(b.rows+1):
+		return distinct == b.values
 	case isTime || !many:
 		return false
-	case low >= 1e8: // as long as a telephone or account number, all of them
-		return len(strconv.Itoa(int(low))) == len(strconv.Itoa(int(high)))
+	case low >= 1e8: // as long as a telephone or account number
+		return true
 	}
 	// With no name to go by: long, nearly all different, and issued in a run.
-	return b.headerless && low >= 1e5 && 10*distinct >= 9*n && spread < median/20
+	return b.headerless && low >= 1e5 && 10*distinct >= 9*min(n, enough) && spread < median/20
 }
