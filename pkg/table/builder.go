@@ -194,9 +194,17 @@ func (b *builder) strayError(stray cellAt, dates bool) error {
 		stray.line, b.name, clip(stray.text), what, clip(stray.text), b.name+"=category")
 }
 
-// isPadding reports whether the column is only a delimiter at the end of each row.
-func (b *builder) isPadding() bool {
-	return b.unnamed && b.position > 0 && b.blanks == b.rows && b.blank == ""
+// withoutPadding leaves out the last columns of a file of some width, if they
+// are only delimiters at the end of each row.
+func withoutPadding(builders []*builder, width int) []*builder {
+	for ; len(builders) > 1; width-- {
+		b := builders[len(builders)-1]
+		if b.position != width-1 || !b.unnamed || b.kind != "" || b.blanks < b.rows || b.blank != "" {
+			break
+		}
+		builders = builders[:len(builders)-1]
+	}
+	return builders
 }
 
 // finish decides what the column is.

@@ -129,7 +129,7 @@ func (f *File) build(o *ReadOptions) error {
 	if text, ok := f.sheet.(*textSheet); ok && text.totalsLine > 0 {
 		o.note("left out line %d, a row of totals", text.totalsLine)
 	}
-	f.builders = slices.DeleteFunc(f.builders, (*builder).isPadding)
+	f.builders = withoutPadding(f.builders, len(f.sheet.heading().names))
 	schema := &Schema{Headerless: f.sheet.heading().headerless}
 	f.Frame = &Frame{Schema: schema}
 	for _, b := range f.builders {

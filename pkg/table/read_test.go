@@ -101,6 +101,7 @@ func TestHeader(t *testing.T) {
 	for text, names := range map[string]string{
 		"1,2\n3,4\n":                        "c1 c2",
 		"1.5 2\n  3  4.5 \n":                "c1 c2",
+		"1,,2,,\n3,,4,,\n":                  "c1 c2 c3",
 		"x\n1\n2\n":                         "x",
 		"a,b\nu,v\nu,w\n":                   "a b",
 		"u,v\nu,w\nt,v\n":                   "c1 c2",
