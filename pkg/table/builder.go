@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 	"strings"
+	"time"
 )
 
 // A storage is how a typed file holds a column.
@@ -161,21 +162,38 @@ func (b *builder) inDoubt(dates bool) bool {
 		slices.ContainsFunc(b.spellings[1:], func(s spelling) bool { return s.differs && (s.layout != "") == dates })
 }
 
+// mark returns the decimal mark of the column, or 0 if its cells allow either.
+func (b *builder) mark() byte {
+	if len(b.spellings) != 1 {
+		return 0
+	}
+	return b.spellings[0].mark
+}
+
+// shownMark returns the mark of all columns that have decimals, or 0.
+func shownMark(builders []*builder) byte {
+	var shown byte
+	for _, b := range builders {
+		if mark := b.mark(); b.marked && mark != 0 {
+			if shown != 0 && shown != mark {
+				return 0
+			}
+			shown = mark
+		}
+	}
+	return shown
+}
+
 // settleDecimalMark decides for columns of cells such as 1,234 by the other
 // columns, or else by the delimiter.
 func settleDecimalMark(builders []*builder, delimiter rune) error {
-	shown := map[byte]bool{}
-	for _, b := range builders {
-		if b.marked && len(b.spellings) == 1 && b.spellings[0].layout == "" {
-			shown[b.spellings[0].mark] = true
-		}
-	}
+	shown := shownMark(builders)
 	for _, b := range builders {
 		switch {
 		case !b.inDoubt(false):
-		case shown[','] && !shown['.']:
+		case shown == ',':
 			b.spellings, b.stale = b.spellings[1:], true
-		case shown['.'] && !shown[','] || delimiter == ',' || delimiter != ';' && !strings.Contains(b.doubt.text, ","):
+		case shown == '.' || delimiter == ',' || delimiter != ';' && !strings.Contains(b.doubt.text, ","):
 			b.spellings = b.spellings[:1]
 		default:
 			return fmt.Errorf("line %d, column %q: %q could have decimals or thousands: name the decimal mark with --decimal . or --decimal ,",
@@ -214,8 +232,12 @@ func (b *builder) finish() (Column, vector, error) {
 	switch {
 	case b.words != nil:
 		err = b.describeWords(&c)
+	case b.values == 0 && b.kind == Date:
+		describeDates(&c, cmp.Or(b.layout, time.DateOnly), 0, &b.cells.vector, b.rows)
+	case b.values == 0 && b.kind == anyNumber:
+		c.Kind = Real
 	case b.values == 0:
-		c.Kind = Category
+		c.Kind = cmp.Or(b.kind, Category)
 	case b.inDoubt(true) && b.spellings[0].layout != b.layout:
 		err = fmt.Errorf("line %d, column %q: %q could have the day or the month first: say --date-order dmy or --date-order mdy",
 			b.doubt.line, b.name, b.doubt.text)

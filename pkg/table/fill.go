@@ -46,13 +46,16 @@ func (f *File) Gaps(model *Schema) (*Gaps, error) {
 			return nil, fmt.Errorf("the model has a column %q, and %s has only %s", name, f.source.name, listSome(f.Frame.Schema.Names(), 10))
 		}
 	}
-	g, rows := &Gaps{file: f}, map[int]bool{}
+	g, rows, mark := &Gaps{file: f}, map[int]bool{}, shownMark(f.builders)
 	for j, b := range f.builders {
 		own := &f.Frame.Schema.Columns[j]
 		k, known := inModel[b.name]
 		fillable := known && own.Kind != Identifier && model.Columns[k].Kind != Identifier &&
 			(model.Columns[k].Kind != Category || len(model.Columns[k].Levels) > 0)
 		if p, ok := f.sheet.(*parquetSheet); ok && p.types[b.position].value == nil {
+			fillable = false
+		}
+		if model == f.Frame.Schema && !own.HasLevels() && b.values == 0 {
 			fillable = false
 		}
 		blanks := 0
@@ -67,10 +70,10 @@ func (f *File) Gaps(model *Schema) (*Gaps, error) {
 			g.Left = append(g.Left, b.name)
 		} else if blanks > 0 {
 			c := gapColumn{inFrame: j, inModel: k, inFile: b.position, spelled: model.Columns[k]}
-			if own.IsNumber() || own.Kind == Date {
+			if b.values > 0 && (own.IsNumber() || own.Kind == Date) {
 				c.spelled.Prefix, c.spelled.Suffix, c.spelled.Layout = own.Prefix, own.Suffix, cmp.Or(own.Layout, c.spelled.Layout)
-				c.decimalComma = b.spellings[0].mark == ','
 			}
+			c.decimalComma = c.spelled.IsNumber() && cmp.Or(b.mark(), byte(b.o.Decimal), mark) == ','
 			g.Cells, g.columns = g.Cells+blanks, append(g.columns, c)
 		}
 	}

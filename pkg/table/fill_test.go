@@ -13,7 +13,13 @@ import (
 // filled returns a file with each blank set to the greatest cell of its column.
 func filled(t testing.TB, file *File, format Format, draws int) string {
 	t.Helper()
-	s := file.Frame.Schema
+	return filledFrom(t, file.Frame, file, format, draws)
+}
+
+// filledFrom takes the cells, and the schema of the model, from other rows.
+func filledFrom(t testing.TB, rows *Frame, file *File, format Format, draws int) string {
+	t.Helper()
+	s := rows.Schema
 	gaps, err := file.Gaps(s)
 	if err != nil {
 		t.Fatal(err)
@@ -21,7 +27,7 @@ func filled(t testing.TB, file *File, format Format, draws int) string {
 	columns := make([][]float64, s.Width())
 	for j := range columns {
 		greatest := math.NaN()
-		for _, v := range file.Frame.AppendColumn(nil, j) {
+		for _, v := range rows.AppendColumn(nil, j) {
 			if v > greatest || isBlank(greatest) {
 				greatest = v
 			}
@@ -78,6 +84,15 @@ func TestFillingChangesOnlyBlanks(t *testing.T) {
 		if got := filled(t, openString(t, before, o), format, 1); got != after {
 			t.Errorf("got  %q\nwant %q", got, after)
 		}
+	}
+}
+
+func TestFillingKeepsToTheFilesDecimalMark(t *testing.T) {
+	model := mustRead(t, "a,b,c,d\n1.5,2.5 kg,3.5,31.01.2024\n", ReadOptions{})
+	file := openString(t, "a;b;c;d\n1;;0,5;\n;;0,5;\n", ReadOptions{Like: model.Schema})
+	const want = "a;b;c;d\n1;2,5 kg;0,5;31.01.2024\n1,5;2,5 kg;0,5;31.01.2024\n"
+	if got := filledFrom(t, model, file, CSV, 1); got != want {
+		t.Errorf("got %q", got)
 	}
 }
 

@@ -86,3 +86,13 @@ func TestKindsCanBeAskedFor(t *testing.T) {
 		}
 	}
 }
+
+func TestABlankColumnHasTheKindAskedFor(t *testing.T) {
+	like := mustRead(t, "a,b,c,d\n1.5,2024-01-31,1,1\n", ReadOptions{}).Schema
+	f := mustRead(t, "a,b,c,d\n,,,1\n", ReadOptions{Like: like, Types: map[string]Kind{"c": Integer}})
+	for j, want := range []Kind{Real, Date, Integer} {
+		if got := f.Schema.Columns[j].Kind; got != want {
+			t.Errorf("column %d is of kind %s, want %s", j+1, got, want)
+		}
+	}
+}

@@ -62,6 +62,9 @@ func match(a, b *table.Frame) ([]*column, error) {
 	var columns []*column
 	for j, k := range places {
 		x, y := describedAs(a.Schema, j), describedAs(b.Schema, k)
+		if x.Kind == table.Category && len(x.Levels) == 0 && !y.HasLevels() { // all blank, and so of any kind
+			x = y
+		}
 		c := &column{Column: Column{Name: a.Schema.Name(j), Kind: x.Kind}, frames: frames, index: [2]int{j, k}}
 		switch {
 		case x.Kind == table.Identifier:
