@@ -67,8 +67,8 @@ type Column struct {
 
 	// Layout spells a date, as in package time.
 	Layout string `json:"layout,omitempty"`
-	// Tick is the number of seconds that every date is a multiple of: 86400 for
-	// whole days. If it is 0, Decimals decides.
+	// Tick is the number of seconds that every date is a multiple of in its zone:
+	// 86400 for whole days. If it is 0, Decimals decides.
 	Tick int `json:"tick,omitempty"`
 	// Offset is the zone in which dates are written, in seconds east of UTC.
 	Offset int `json:"offset,omitempty"`
@@ -116,7 +116,8 @@ func (c *Column) Round(v float64) float64 {
 	case step == 0:
 		return v
 	case step >= 1:
-		return float64(math.RoundToEven(v/step)*step) + 0 // adding 0 turns −0 into 0
+		zone := float64(c.Offset)
+		return float64(math.RoundToEven((v+zone)/step)*step) - zone + 0 // adding 0 turns −0 into 0
 	}
 	scale := powersOfTen[c.Decimals]
 	if scaled := v * scale; math.Abs(scaled) < maxExact {
@@ -209,7 +210,7 @@ func (c *Column) Parse(text string) (float64, error) {
 		return 0, fmt.Errorf("column %q has no level %q", c.Name, clip(text))
 	case Date:
 		for _, layout := range []string{c.Layout, time.DateOnly, time.DateTime, time.RFC3339} {
-			if t, err := time.Parse(layout, text); err == nil {
+			if t, err := time.ParseInLocation(layout, text, c.time(0).Location()); err == nil {
 				return seconds(t), nil
 			}
 		}

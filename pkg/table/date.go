@@ -84,7 +84,7 @@ func describeDates(c *Column, layout string, places int, cells *vector, rows int
 	}
 	ticks := []int64{secondsInDay, 3600, 60, 1}
 	for i := range rows {
-		for v := cells.at(i); !isBlank(v) && int64(v)%ticks[0] != 0; {
+		for v := cells.at(i); !isBlank(v) && (int64(v)+int64(c.Offset))%ticks[0] != 0; {
 			ticks = ticks[1:]
 		}
 	}

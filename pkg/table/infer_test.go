@@ -96,3 +96,11 @@ func TestABlankColumnHasTheKindAskedFor(t *testing.T) {
 		}
 	}
 }
+
+func TestWholeDaysAreThoseOfTheColumnsZone(t *testing.T) {
+	c := mustRead(t, "on\n2024-01-30T00:00:00+01:00\n2024-02-02T00:00:00+01:00\n", ReadOptions{}).Schema.Columns[0]
+	day, err := c.Parse("2024-01-31")
+	if got := c.Format(c.Round(day + 30_000)); err != nil || got != "2024-01-31T00:00:00+01:00" || c.Round(day) != day {
+		t.Errorf("rounded to %s (%v), with a tick of %d", got, err, c.Tick)
+	}
+}
