@@ -207,6 +207,8 @@ func (b *builder) strayError(stray cellAt, dates bool) error {
 	what := "a number"
 	if dates {
 		what = "a date like the others"
+	} else if len(numberSpellings(stray.text)) > 0 {
+		what = "a number with the unit and decimal mark of the others"
 	}
 	return fmt.Errorf("line %d, column %q: %q is not %s: correct it, or say --blank %q or --type %q",
 		stray.line, b.name, clip(stray.text), what, clip(stray.text), b.name+"=category")

@@ -104,3 +104,12 @@ func TestWholeDaysAreThoseOfTheColumnsZone(t *testing.T) {
 		t.Errorf("rounded to %s (%v), with a tick of %d", got, err, c.Tick)
 	}
 }
+
+func TestAUnitIsOnEveryNumberOrOnNone(t *testing.T) {
+	shares := repeat(30, func(i int) string { return fmt.Sprint(i, "%") })
+	for _, text := range []string{shares + "0.05\n", "0.05\n" + shares, shares + "1\n"} {
+		if _, err := readText("x\n"+text, ReadOptions{}); err == nil || !strings.Contains(err.Error(), "with the unit") {
+			t.Errorf("%.12q: %v", text, err)
+		}
+	}
+}

@@ -89,7 +89,11 @@ func (s *spelling) readDressed(cell string) (reading, bool) {
 		cell = "-" + cell[1:n-1]
 	}
 	cell, negative := strings.CutPrefix(cell, "-")
-	cell = strings.TrimSuffix(strings.TrimPrefix(cell, s.prefix), s.suffix)
+	cell, before := strings.CutPrefix(cell, s.prefix)
+	cell, after := strings.CutSuffix(cell, s.suffix)
+	if !before || !after { // 0.05 below 5% need not be 0.05%
+		return reading{}, false
+	}
 	if negative {
 		cell = "-" + cell
 	}

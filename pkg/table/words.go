@@ -142,7 +142,7 @@ func (b *builder) findStray(values []word) (stray cellAt, dates, found bool) {
 		if len(strays) == 0 {
 			strays = []word{{cellAt: b.stray}}
 		}
-		isCode := s.layout == "" && slices.ContainsFunc(strays, func(w word) bool { return isDigits(strings.TrimPrefix(w.text, "+")) })
+		isCode := s.layout+s.prefix+s.suffix == "" && slices.ContainsFunc(strays, func(w word) bool { return isDigits(strings.TrimPrefix(w.text, "+")) })
 		if !isCode && len(values)-len(strays) >= leastDistinct && float64(fit) >= leastShare*float64(all) {
 			return strays[0].cellAt, s.layout != "", true
 		}
