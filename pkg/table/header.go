@@ -97,10 +97,15 @@ func judgeNumberedNames(names, below []string, width int) verdict {
 }
 
 // isUnitsRow reports whether the row below the header has words where the later
-// rows have numbers, in several columns, and nothing that looks like data.
+// rows have numbers, in several columns, and nothing that looks like data; or
+// has only dashes.
 func isUnitsRow(cells []string, body []record) bool {
 	if len(body) == 0 || slices.ContainsFunc(cells, isTyped) {
 		return false
+	}
+	if dashes := countFunc(cells, isDashes); dashes > 1 && dashes == countFunc(cells, isFilled) {
+		// No column has a unit, unless that is how the file spells a blank.
+		return !slices.ContainsFunc(body, func(r record) bool { return slices.ContainsFunc(r.cells, isDashes) })
 	}
 	units := 0
 	for j, cell := range cells {
@@ -110,6 +115,8 @@ func isUnitsRow(cells []string, body []record) bool {
 	}
 	return units > 1 && judgeHeader(cells, body) == isHeader
 }
+
+func isDashes(cell string) bool { return cell != "" && strings.Trim(cell, "-–—") == "" }
 
 func countFunc[T any](items []T, test func(T) bool) int {
 	n := 0

@@ -193,7 +193,7 @@ func (t *textSheet) rawRecords(visit func(record) error) error {
 		}
 		if failure, ok := errors.AsType[*csv.ParseError](err); ok {
 			if !errors.Is(err, csv.ErrBareQuote) {
-				return fmt.Errorf("line %d has a quote that is not closed, or text after a closing quote", linesAbove+failure.StartLine)
+				return fmt.Errorf("line %d has a quote that is not closed, or a space or text between a closing quote and the delimiter", linesAbove+failure.StartLine)
 			}
 			// Start again at this row.
 			if text, limiter, base, err = t.lines(); err != nil {
