@@ -68,6 +68,7 @@ func (t *textSheet) sniff(o *ReadOptions) error {
 	if o.Header != nil {
 		t.head.headerless = !*o.Header
 	}
+	t.emptyIsBlank = len(first.cells) == 1 && !isDoubleSpaced(rows)
 	if t.unitsRow = !t.head.headerless && len(rows) > 1 && isUnitsRow(rows[1].cells, rows[2:]); t.unitsRow {
 		o.note("left out the row of units below the header (%s)", listSome(rows[1].cells, 4))
 	}
@@ -75,6 +76,17 @@ func (t *textSheet) sniff(o *ReadOptions) error {
 		return encodingError(first.line)
 	}
 	return nil
+}
+
+// isDoubleSpaced reports whether one empty line follows each of several rows, as
+// when lines end in CR CR LF.
+func isDoubleSpaced(rows []record) bool {
+	for i, row := range rows {
+		if row.line != rows[0].line+2*i {
+			return false
+		}
+	}
+	return len(rows) > 3
 }
 
 func encodingError(line int) error {

@@ -68,6 +68,10 @@ func TestFillingChangesOnlyBlanks(t *testing.T) {
 		"1, <?|7>, =1+1\r2, 007.0e0, <?|'=1+1>\r3, 7, =1+1\rTotal, 6, \r",
 		"a\tb\tc\n<|2>\t5\"\t<|$4>\n2\t5\"\t$4\n",
 		"x\n1\n<\"\"|1>\n",
+		"\nx\r\n<|2>\r\n1\r\n<|2>\r\n <|2>\r\n2\r\n\r\n \r\n",
+		"x\r1\r<|2>\r2",
+		"x\n4\n<|\"5\"\"\">\n5\"\n5\"\n4\n",
+		"x\n\n1\n\n2\n\n3\n\n",
 	} {
 		var before, after string
 		for part := range strings.SplitSeq(text, ">") {

@@ -129,6 +129,9 @@ func (f *File) build(o *ReadOptions) error {
 	if text, ok := f.sheet.(*textSheet); ok && text.totalsLine > 0 {
 		o.note("left out line %d, a row of totals", text.totalsLine)
 	}
+	if text, ok := f.sheet.(*textSheet); ok && text.emptyLines > 0 {
+		o.note("read %s as blanks of the only column", count(text.emptyLines, "empty line"))
+	}
 	f.builders = withoutPadding(f.builders, len(f.sheet.heading().names))
 	schema := &Schema{Headerless: f.sheet.heading().headerless}
 	f.Frame = &Frame{Schema: schema}

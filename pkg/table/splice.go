@@ -3,6 +3,7 @@ package table
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"io"
 	"strings"
 	"unicode"
@@ -48,10 +49,10 @@ func (f *filler) splice(w *bufio.Writer, t *textSheet) error {
 	return err
 }
 
-// replaceCells replaces cells of one row, by position, and keeps the spaces around them.
+// replaceCells replaces cells of one row, by position, and keeps the spaces before them.
 func replaceCells(row string, delimiter rune, fills map[int]string) string {
 	var out strings.Builder
-	rest := strings.TrimLeft(row, "\r\n")
+	rest := cmp.Or(strings.TrimLeft(row, "\r\n"), row) // an empty line may be the row itself
 	out.WriteString(row[:len(row)-len(rest)])
 	ends := string(delimiter) + "\r\n"
 	isPadding := func(r rune) bool { return unicode.IsSpace(r) && r != '\r' && r != '\n' && delimiter != '\t' }

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"regexp"
 	"slices"
 	"strings"
@@ -29,6 +30,9 @@ type textSheet struct {
 	skip       int  // lines above the table
 	unitsRow   bool // one follows the header
 	totalsLine int  // of a last row that was left out
+
+	emptyIsBlank bool // an empty line is a cell of the only column
+	emptyLines   int  // that were read so
 }
 
 func openText(source *source, o *ReadOptions) (*textSheet, error) {
@@ -185,11 +189,26 @@ func (t *textSheet) rawRecords(visit func(record) error) error {
 	}
 	reader := newCSVReader(text, t.head.delimiter, false)
 	reader.ReuseRecord = true
-	for linesAbove := t.skip; ; limiter.rowBytes = 0 {
+	t.emptyLines = 0
+	for linesAbove, next := t.skip, 0; ; limiter.rowBytes = 0 {
 		start := base + reader.InputOffset()
+		var empty []uint8
+		if t.emptyIsBlank {
+			empty = takeEmptyLines(text) // the reader has no buffer but text's
+		}
 		cells, err := reader.Read()
 		if errors.Is(err, io.EOF) {
 			return nil
+		}
+		for _, size := range empty {
+			r := record{[]string{""}, next, start, start + int64(size)}
+			if next > 0 { // not above the first row
+				if err := visit(r); err != nil {
+					return err
+				}
+				next, t.emptyLines = next+1, t.emptyLines+1
+			}
+			start, base, linesAbove = r.end, base+int64(size), linesAbove+1
 		}
 		if failure, ok := errors.AsType[*csv.ParseError](err); ok {
 			if !errors.Is(err, csv.ErrBareQuote) {
@@ -199,7 +218,7 @@ func (t *textSheet) rawRecords(visit func(record) error) error {
 			if text, limiter, base, err = t.lines(); err != nil {
 				return err
 			}
-			for ; base < start; base, limiter.rowBytes = base+1, 0 {
+			for linesAbove = t.skip; base < start; base, limiter.rowBytes = base+1, 0 {
 				if c, _ := text.ReadByte(); c == '\n' {
 					linesAbove++
 				}
@@ -216,5 +235,19 @@ func (t *textSheet) rawRecords(visit func(record) error) error {
 		if err := visit(record{cells, linesAbove + line, start, base + reader.InputOffset()}); err != nil {
 			return err
 		}
+		next = linesAbove + line + 1
+	}
+}
+
+// takeEmptyLines reads the lines of only spaces that come next, and returns their sizes.
+func takeEmptyLines(text *bufio.Reader) (sizes []uint8) {
+	for {
+		ahead, _ := text.Peek(math.MaxUint8)
+		line, _, whole := bytes.Cut(ahead, []byte{'\n'})
+		if !whole || len(bytes.TrimSpace(line)) > 0 {
+			return sizes
+		}
+		size, _ := text.Discard(len(line) + 1)
+		sizes = append(sizes, uint8(size))
 	}
 }
