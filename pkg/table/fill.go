@@ -97,8 +97,13 @@ func (f *File) Gaps(model *Schema) (*Gaps, error) {
 // One draw of a text file, in its own format, keeps every other byte of the text.
 func (g *Gaps) NewWriter(w io.Writer, format Format, draws int) (Writer, error) {
 	_, fromParquet := g.file.sheet.(*parquetSheet)
-	if plain, _ := format.plain(); plain != CSV && plain != TSV && (plain != Parquet || !fromParquet) {
+	plain, _ := format.plain()
+	if plain != CSV && plain != TSV && (plain != Parquet || !fromParquet) {
 		return nil, fmt.Errorf("a filled table cannot be written as %s: use csv or tsv, or parquet for a Parquet file", format)
+	}
+	head := g.file.sheet.heading()
+	if j := slices.Index(head.stored, storedOther); j >= 0 && plain != Parquet {
+		return nil, fmt.Errorf("column %q holds lists, groups or 16-bit floats, which %s would lose: write the filled table as Parquet", head.names[j], format)
 	}
 	return &filler{Gaps: g, w: w, format: format, draws: draws}, nil
 }
@@ -187,9 +192,9 @@ func (f *filler) drawName() string {
 // copyCells writes the text of every cell, with another delimiter or more than once.
 func (f *filler) copyCells(w *bufio.Writer, delimiter rune) error {
 	head := f.file.sheet.heading()
-	spell := quote
-	if head.stored != nil { // text that has not been in a spreadsheet's reach before
-		spell = protect
+	scan, spell := f.file.sheet.scan, quote
+	if p, ok := f.file.sheet.(*parquetSheet); ok { // text that has not been in a spreadsheet's reach before
+		scan, spell = p.untrimmed, protect
 	}
 	write := func(cells []string, row int, draw string) error {
 		line := make([]string, len(cells), len(cells)+1)
@@ -213,7 +218,7 @@ func (f *filler) copyCells(w *bufio.Writer, delimiter rune) error {
 	}
 	for draw := 1; draw <= f.draws && err == nil; draw++ {
 		row := -1
-		err = f.file.sheet.scan(func(cells []string, _ int) error {
+		err = scan(func(cells []string, _ int) error {
 			row++
 			return write(cells, row, strconv.Itoa(draw))
 		})

@@ -119,6 +119,14 @@ func (p *parquetSheet) rows(visit func(row parquet.Row, number int) error) error
 }
 
 func (p *parquetSheet) scan(visit func(cells []string, line int) error) error {
+	return p.untrimmed(func(cells []string, line int) error {
+		trim(cells)
+		return visit(cells, line)
+	})
+}
+
+// untrimmed visits the exact text of each row. Lists and groups have none.
+func (p *parquetSheet) untrimmed(visit func(cells []string, line int) error) error {
 	var text []byte
 	cells, spans := make([]string, len(p.types)), make([][2]int, len(p.types))
 	return p.rows(func(row parquet.Row, number int) error {
@@ -140,7 +148,6 @@ func (p *parquetSheet) scan(visit func(cells []string, line int) error) error {
 		for j, span := range spans {
 			cells[j] = all[span[0]:span[1]]
 		}
-		trim(cells)
 		return visit(cells, number)
 	})
 }

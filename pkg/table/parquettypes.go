@@ -2,6 +2,7 @@ package table
 
 import (
 	"encoding/hex"
+	"fmt"
 	"math"
 	"math/big"
 	"slices"
@@ -33,9 +34,9 @@ func typeOfField(field parquet.Field) parquetType {
 		case *format.DateType:
 			return timeType(physical, 24*time.Hour, time.DateOnly)
 		case *format.TimeType:
-			return timeType(physical, logical.Unit.Value.Duration(), "15:04:05.999999")
+			return timeType(physical, logical.Unit.Value.Duration(), "15:04:05.999999999")
 		case *format.TimestampType:
-			layout := "2006-01-02 15:04:05.999999"
+			layout := "2006-01-02 15:04:05.999999999"
 			if logical.IsAdjustedToUTC {
 				layout += "Z07:00"
 			}
@@ -153,7 +154,7 @@ var julianType = parquetType{
 	storedTime,
 	func(b []byte, v parquet.Value) []byte {
 		n := v.Int96()
-		return time.Unix((int64(n[2])-julian1970)*secondsInDay, int64(n[1])<<32|int64(n[0])).UTC().AppendFormat(b, "2006-01-02 15:04:05.999999")
+		return time.Unix((int64(n[2])-julian1970)*secondsInDay, int64(n[1])<<32|int64(n[0])).UTC().AppendFormat(b, "2006-01-02 15:04:05.999999999")
 	},
 	func(c *Column, v float64) parquet.Value {
 		t := c.time(v)
@@ -167,6 +168,10 @@ const julian1970 = 2440588
 
 // decimalType is an integer over a power of ten; in bytes, it is big-endian two's complement.
 func decimalType(physical parquet.Type, scale int) parquetType {
+	const maxScale = 100 // writers stop at 76
+	if scale < 0 || scale > maxScale {
+		return parquetType{stored: storedOther}
+	}
 	inBytes := physical.Kind() == parquet.ByteArray || physical.Kind() == parquet.FixedLenByteArray
 	wrap := func(bytes int) *big.Int { return new(big.Int).Lsh(big.NewInt(1), uint(8*bytes)) }
 	appendText := func(b []byte, v parquet.Value) []byte {
@@ -179,7 +184,11 @@ func decimalType(physical parquet.Type, scale int) parquetType {
 		if scale == 0 {
 			return n.Append(b, 10)
 		}
-		return strconv.AppendInt(append(n.Append(b, 10), 'e'), int64(-scale), 10)
+		if n.Sign() < 0 {
+			b = append(b, '-')
+		}
+		digits := fmt.Sprintf("%0*d", scale+1, n.Abs(n))
+		return append(b, digits[:len(digits)-scale]+"."+digits[len(digits)-scale:]...)
 	}
 	value := func(c *Column, v float64) parquet.Value {
 		text := strconv.FormatFloat(c.number(v), 'f', -1, 64)
