@@ -242,8 +242,11 @@ func (f *filler) copyParquet(w io.Writer) error {
 	out := newParquetFile(w, parquet.NewSchema(p.file.Schema().Name(), root), options...)
 	for draw := 1; draw <= f.draws; draw++ {
 		err := p.rows(func(row parquet.Row, number int) error {
+			i := 0 // blanks and values both come in the order of the fields
 			err := f.eachBlank(number-1, func(c *gapColumn, v float64) {
-				i := slices.IndexFunc(row, func(v parquet.Value) bool { return p.fields[v.Column()] == c.inFile })
+				for p.fields[row[i].Column()] != c.inFile {
+					i++
+				}
 				defined := 0
 				if root.fields[c.inFile].Optional() {
 					defined = 1
