@@ -209,9 +209,13 @@ func TestPointsComeBackAtAnyScale(t *testing.T) {
 
 func TestPointsAreMatchedByName(t *testing.T) {
 	c := codec.Points([]int{2}, []string{"x", "y"}, []float64{10, 20}, 2)
-	f := table.NewPoints(table.PointSchema(table.Float64, []int{2}, []string{"y", "x"}), []float64{22, 14})
+	f := table.NewPoints(table.PointSchema(table.Float64, []int{2}, []string{"Y", "x"}), []float64{22, 14})
 	if x := must(c.Encode(f, 0)); !slices.Equal(x.Data, []float32{2, 1}) {
 		t.Errorf("encoded as %v", x.Data)
+	}
+	f.Schema.Columns[0].Name = "z"
+	if _, err := c.Encode(f, 0); err == nil {
+		t.Error("columns z and x were taken for x and y")
 	}
 }
 

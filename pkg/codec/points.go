@@ -138,7 +138,10 @@ func (c *Codec) encodePoints(f *table.Frame) (diffusion.Batch, error) {
 	if dim != c.Dim() {
 		return diffusion.Batch{}, fmt.Errorf("the rows have %d numbers each, and the model's have %d", dim, c.Dim())
 	}
-	from := c.pointOrder(f.Schema)
+	from, err := c.findColumns(f.Schema)
+	if err != nil {
+		return diffusion.Batch{}, err
+	}
 	x := diffusion.NewBatch(f.Rows, dim)
 	for i := range f.Rows {
 		for j, k := range from {
@@ -153,21 +156,6 @@ func (c *Codec) encodePoints(f *table.Frame) (diffusion.Batch, error) {
 		}
 	}
 	return x, nil
-}
-
-// pointOrder returns the column of s behind each coordinate: the one of its name
-// where s has all the codec's names, and else the one in its position.
-func (c *Codec) pointOrder(s *table.Schema) []int {
-	if len(c.Columns.Columns) > 0 {
-		if from, err := c.findColumns(s); err == nil {
-			return from
-		}
-	}
-	from := make([]int, c.Dim())
-	for j := range from {
-		from[j] = j
-	}
-	return from
 }
 
 func (c *Codec) decodePoints(x diffusion.Batch) *table.Frame {

@@ -85,17 +85,9 @@ func (c *Codec) layOut() {
 
 // findColumns returns where s has each of the codec's columns.
 func (c *Codec) findColumns(s *table.Schema) ([]int, error) {
-	index := make(map[string]int, s.Width())
-	for j, name := range s.Names() {
-		index[name] = j
-	}
-	from := make([]int, c.Columns.Width())
-	for j, name := range c.Columns.Names() {
-		k, ok := index[name]
-		if !ok {
-			return nil, fmt.Errorf("the model has a column %q, and the rows do not", name)
-		}
-		from[j] = k
+	from := s.Match(c.Columns)
+	if j := slices.Index(from, -1); j >= 0 {
+		return nil, fmt.Errorf("the model has a column %q, and the rows do not", c.Columns.Name(j))
 	}
 	return from, nil
 }

@@ -40,16 +40,17 @@ func (f *File) Gaps(model *Schema) (*Gaps, error) {
 	if f.Frame.Schema.IsPoints() || model.IsPoints() {
 		return nil, errors.New("blanks are filled in tables, by the model of a table, and not in points")
 	}
-	inFile, inModel := f.Frame.Schema.positions(), model.positions()
-	for _, name := range model.Names() {
-		if _, ok := inFile[name]; !ok {
-			return nil, fmt.Errorf("the model has a column %q, and %s has only %s", name, f.source.name, listSome(f.Frame.Schema.Names(), 10))
+	inModel := map[int]int{}
+	for k, j := range f.Frame.Schema.Match(model) {
+		if j < 0 {
+			return nil, fmt.Errorf("the model has a column %q, and %s has only %s", model.Name(k), f.source.name, listSome(f.Frame.Schema.Names(), 10))
 		}
+		inModel[j] = k
 	}
 	g, rows, mark := &Gaps{file: f}, map[int]bool{}, shownMark(f.builders)
 	for j, b := range f.builders {
 		own := &f.Frame.Schema.Columns[j]
-		k, known := inModel[b.name]
+		k, known := inModel[j]
 		fillable := known && own.Kind != Identifier && model.Columns[k].Kind != Identifier &&
 			(model.Columns[k].Kind != Category || len(model.Columns[k].Levels) > 0)
 		if p, ok := f.sheet.(*parquetSheet); ok && p.types[b.position].value == nil {

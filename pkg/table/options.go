@@ -7,7 +7,6 @@ import (
 	"io"
 	"maps"
 	"slices"
-	"strings"
 )
 
 // ReadOptions settle what a file leaves open. With the zero value everything is
@@ -44,15 +43,11 @@ func (o *ReadOptions) note(format string, args ...any) {
 // newBuilders returns a builder for each column that the options keep.
 func newBuilders(h heading, o *ReadOptions) ([]*builder, error) {
 	names := columnNames(h, o)
-	like, folded := map[string]*Column{}, map[string]string{}
-	if o.Like != nil {
-		for j := range o.Like.Columns {
-			c := &o.Like.Columns[j]
-			like[c.Name], folded[strings.ToLower(c.Name)] = c, c.Name
-		}
-		for j, name := range names {
-			if other, ok := folded[strings.ToLower(name)]; ok && like[name] == nil && !slices.Contains(names, other) {
-				names[j] = other
+	like := make([]*Column, len(names))
+	if o.Like != nil && len(o.Like.Columns) > 0 {
+		for k, j := range matchNames(names, o.Like.Names()) {
+			if j >= 0 {
+				like[j], names[j] = &o.Like.Columns[k], o.Like.Name(k)
 			}
 		}
 	}
@@ -62,7 +57,7 @@ func newBuilders(h heading, o *ReadOptions) ([]*builder, error) {
 		if h.stored != nil {
 			b.stored = h.stored[j]
 		}
-		if c := like[name]; c != nil && (c.Kind != Category || len(c.Levels) > 0) {
+		if c := like[j]; c != nil && (c.Kind != Category || len(c.Levels) > 0) {
 			b.kind, b.layout = cmp.Or(loosely[c.Kind], c.Kind), c.Layout
 		}
 		builders[j] = b

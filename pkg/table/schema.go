@@ -11,7 +11,6 @@ package table
 import (
 	"errors"
 	"fmt"
-	"slices"
 	"strconv"
 )
 
@@ -95,27 +94,6 @@ func (s *Schema) Names() []string {
 		names[j] = s.Name(j)
 	}
 	return names
-}
-
-// Index finds a column by its name or, failing that, its position counted from 1.
-func (s *Schema) Index(name string) (int, error) { return findName(s.Names(), name) }
-
-func (s *Schema) positions() map[string]int {
-	positions := make(map[string]int, len(s.Columns))
-	for j, name := range s.Names() {
-		positions[name] = j
-	}
-	return positions
-}
-
-func findName(names []string, name string) (int, error) {
-	if j := slices.Index(names, name); j >= 0 {
-		return j, nil
-	}
-	if n, err := strconv.Atoi(name); err == nil && n >= 1 && n <= len(names) {
-		return n - 1, nil
-	}
-	return 0, fmt.Errorf("there is no column %q: the columns are %s", name, listSome(names, 30))
 }
 
 // RowBytes returns the size of a row in [Frame.AppendBinary].

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strings"
 
 	"github.com/ebb-sampler/ebb/pkg/table"
 )
@@ -91,30 +90,15 @@ func describedAs(s *table.Schema, j int) *table.Column {
 
 // namesakes returns the place in b of each column of a.
 func namesakes(a, b *table.Schema) ([]int, error) {
-	named := func(s *table.Schema) bool { return len(s.Columns) > 0 && !s.Headerless }
-	places := make([]int, a.Width())
-	if !named(a) || !named(b) {
-		if a.Width() != b.Width() {
-			return nil, fmt.Errorf("the first file has %d columns and the second has %d", a.Width(), b.Width())
-		}
-		for j := range places {
-			places[j] = j
-		}
-		return places, nil
+	if (a.Headerless || b.Headerless) && a.Width() != b.Width() {
+		return nil, fmt.Errorf("the first file has %d columns and the second has %d", a.Width(), b.Width())
 	}
-	exact, folded, used := map[string]int{}, map[string]int{}, make([]bool, b.Width())
-	for k, name := range b.Names() {
-		exact[name], folded[strings.ToLower(name)] = k, k
-	}
-	for j, name := range a.Names() {
-		k, ok := exact[name]
-		if !ok {
-			k, ok = folded[strings.ToLower(name)]
+	places, used := b.Match(a), make([]bool, b.Width())
+	for j, k := range places {
+		if k < 0 {
+			return nil, fmt.Errorf("column %q of the first file is not in the second", a.Name(j))
 		}
-		if !ok || used[k] {
-			return nil, fmt.Errorf("column %q of the first file is not in the second", name)
-		}
-		places[j], used[k] = k, true
+		used[k] = true
 	}
 	if k := slices.Index(used, false); k >= 0 {
 		return nil, fmt.Errorf("column %q of the second file is not in the first", b.Name(k))
