@@ -108,7 +108,7 @@ func TestLevelsOfAnotherFileAreMatchedByText(t *testing.T) {
 	if got := c.Decode(x, 0).At(0, 0); got != 2 {
 		t.Errorf("decoded level %v", got)
 	}
-	if _, err := c.GivenRows(frame([]string{"bb"}, 0)); err == nil || !strings.Contains(err.Error(), `row 1: column "c" has no level "bb"`) {
+	if _, err := c.GivenRows(frame([]string{"a", "bb"}, 0, 0, 1).Pick([]int{2})); err == nil || !strings.Contains(err.Error(), `row 3: column "c" has no level "bb"`) {
 		t.Errorf("with an unseen level: %v", err)
 	}
 }

@@ -150,7 +150,7 @@ func (c *Codec) encodePoints(f *table.Frame) (diffusion.Batch, error) {
 				v -= c.Shift[j]
 			}
 			if v /= c.Scale; math.Abs(v) > math.MaxFloat32 {
-				return diffusion.Batch{}, fmt.Errorf("the number in row %d of column %q is too large for the model", i+1, f.Schema.Name(k))
+				return diffusion.Batch{}, fmt.Errorf("the number in row %d of column %q is too large for the model", f.RowNumber(i), f.Schema.Name(k))
 			}
 			x.Data[i*dim+j] = float32(v)
 		}

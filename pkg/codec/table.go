@@ -113,7 +113,7 @@ func (c *Codec) eachCell(f *table.Frame, visit func(i, j int, v float64) error) 
 				err = visit(i, j, v)
 			}
 			if err != nil {
-				return fmt.Errorf("row %d: %w", i+1, err)
+				return fmt.Errorf("row %d: %w", f.RowNumber(i), err)
 			}
 		}
 	}

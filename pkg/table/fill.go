@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -18,15 +17,14 @@ import (
 // Gaps are the blanks of a file that rows of some model can fill: those in
 // columns that both have, and that are not identifiers.
 type Gaps struct {
-	// Rows are the rows of the file that have such a blank.
-	Rows *Frame
+	// Rows lists, rising, the rows of the file's frame that have such a blank.
+	Rows []int
 	// Cells counts the blanks, and Left names the columns that keep theirs.
 	Cells int
 	Left  []string
 
 	file    *File
 	columns []gapColumn
-	rows    []int
 }
 
 type gapColumn struct {
@@ -47,7 +45,7 @@ func (f *File) Gaps(model *Schema) (*Gaps, error) {
 		}
 		inModel[j] = k
 	}
-	g, rows, mark := &Gaps{file: f}, map[int]bool{}, shownMark(f.builders)
+	g, rows, mark := &Gaps{file: f}, make([]bool, f.Frame.Rows), shownMark(f.builders)
 	for j, b := range f.builders {
 		own := &f.Frame.Schema.Columns[j]
 		k, known := inModel[j]
@@ -78,14 +76,10 @@ func (f *File) Gaps(model *Schema) (*Gaps, error) {
 			g.Cells, g.columns = g.Cells+blanks, append(g.columns, c)
 		}
 	}
-	g.rows = slices.Sorted(maps.Keys(rows))
-	g.Rows = &Frame{Schema: f.Frame.Schema, Rows: len(g.rows), columns: make([]vector, len(f.builders))}
-	for j := range g.Rows.columns {
-		cells := make([]float64, len(g.rows))
-		for k, i := range g.rows {
-			cells[k] = f.Frame.At(i, j)
+	for i, has := range rows {
+		if has {
+			g.Rows = append(g.Rows, i)
 		}
-		g.Rows.columns[j].floats = cells
 	}
 	return g, nil
 }
@@ -120,12 +114,12 @@ type filler struct {
 }
 
 func (f *filler) Write(completed *Frame) error {
-	if f.received+completed.Rows > f.draws*f.Rows.Rows {
+	if f.received+completed.Rows > f.draws*len(f.Rows) {
 		return errors.New("more rows came than have blanks")
 	}
 	for i := range completed.Rows {
 		for _, c := range f.columns {
-			if isBlank(f.Rows.At(f.received%f.Rows.Rows, c.inFrame)) {
+			if isBlank(f.file.Frame.At(f.Rows[f.received%len(f.Rows)], c.inFrame)) {
 				f.values = append(f.values, completed.At(i, c.inModel))
 			}
 		}
@@ -159,8 +153,8 @@ func (c *gapColumn) text(v float64, delimiter rune) string {
 }
 
 func (f *filler) Close() error {
-	if f.received < f.draws*f.Rows.Rows {
-		return fmt.Errorf("only %d of %d rows were completed", f.received, f.draws*f.Rows.Rows)
+	if f.received < f.draws*len(f.Rows) {
+		return fmt.Errorf("only %d of %d rows were completed", f.received, f.draws*len(f.Rows))
 	}
 	plain, gzipped := f.format.plain()
 	out, end := bufio.NewWriterSize(f.w, 64<<10), func() error { return nil }

@@ -32,7 +32,7 @@ func filledFrom(t testing.TB, rows *Frame, file *File, format Format, draws int)
 				greatest = v
 			}
 		}
-		for range draws * gaps.Rows.Rows {
+		for range draws * len(gaps.Rows) {
 			columns[j] = append(columns[j], greatest)
 		}
 	}

@@ -17,6 +17,7 @@ type Frame struct {
 	Int8    []int8
 
 	columns []vector // of a table
+	picked  []int    // the rows of another frame that these are, if any
 }
 
 // NewFrame returns a table with the given cells, a slice for each column. It
@@ -106,6 +107,39 @@ func (f *Frame) Slice(i, j int) *Frame {
 	}
 }
 
+// Pick returns a copy of some rows, which keep their [Frame.RowNumber].
+func (f *Frame) Pick(rows []int) *Frame {
+	w := f.Schema.Width()
+	part := &Frame{
+		Schema: f.Schema, Rows: len(rows), picked: slices.Clone(rows),
+		Float32: pick(f.Float32, rows, w), Float64: pick(f.Float64, rows, w), Int8: pick(f.Int8, rows, w),
+	}
+	for _, v := range f.columns {
+		part.columns = append(part.columns, vector{pick(v.floats, rows, 1), pick(v.ints, rows, 1), v.divisor})
+	}
+	return part
+}
+
+func pick[T any](block []T, rows []int, width int) []T {
+	if len(block) == 0 {
+		return nil
+	}
+	part := make([]T, 0, len(rows)*width)
+	for _, i := range rows {
+		part = append(part, block[i*width:][:width]...)
+	}
+	return part
+}
+
+// RowNumber returns what a message calls row i: its place, from 1, in the frame
+// or in the one that it was picked from.
+func (f *Frame) RowNumber(i int) int {
+	if f.picked != nil {
+		i = f.picked[i]
+	}
+	return i + 1
+}
+
 // Points returns the cells as a row-major block, which may be the frame's own.
 // It is an error if a column is not numeric or has a blank.
 func (f *Frame) Points() (values []float64, dim int, err error) {
@@ -117,7 +151,7 @@ func (f *Frame) Points() (values []float64, dim int, err error) {
 		values = f.appendRows(nil)
 	}
 	if k := slices.IndexFunc(values, math.IsNaN); k >= 0 {
-		return nil, 0, fmt.Errorf("points cannot have blanks, and column %q has one in row %d", f.Schema.Name(k%dim), k/dim+1)
+		return nil, 0, fmt.Errorf("points cannot have blanks, and column %q has one in row %d", f.Schema.Name(k%dim), f.RowNumber(k/dim))
 	}
 	return values, dim, nil
 }
