@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/ebb-sampler/ebb/pkg/client"
 	"github.com/ebb-sampler/ebb/pkg/diffusion"
@@ -19,6 +20,9 @@ const (
 	maxDraws  = 10_000
 	maxFilled = 250_000_000
 )
+
+// givenBytes is the most that the given cells of one job take. Tests lower it.
+var givenBytes = 16 << 20
 
 type imputeCommand struct {
 	Table string `arg:"" help:"A table with blanks."`
@@ -94,7 +98,7 @@ func (i *imputeCommand) Run(ctx context.Context, c *console) error {
 				return err
 			}
 		}
-		if err := i.complete(ctx, c, e, request, gaps.Rows, writer); err != nil {
+		if err := i.complete(ctx, c, e, request, file.Frame, gaps.Rows, writer); err != nil {
 			return err
 		}
 	}
@@ -104,7 +108,7 @@ func (i *imputeCommand) Run(ctx context.Context, c *console) error {
 	if err := out.commit(); err != nil {
 		return err
 	}
-	c.note("filled %d blanks in %d of %d rows", gaps.Cells, gaps.Rows.Rows, file.Frame.Rows)
+	c.note("filled %d blanks in %d of %d rows", gaps.Cells, len(gaps.Rows), file.Frame.Rows)
 	return nil
 }
 
@@ -127,31 +131,53 @@ func (i *imputeCommand) inputs(ctx context.Context, c *console) (file *table.Fil
 	return file, m, err
 }
 
-// complete samples rows with their cells given, once for each draw.
-func (i *imputeCommand) complete(ctx context.Context, c *console, e *engine, request client.Request, rows *table.Frame, w table.Writer) error {
-	given, err := request.Model.Codec().GivenRows(rows)
-	if err != nil {
-		return fmt.Errorf("%s: %w", i.Table, err)
+// complete samples some rows of a table with their cells given, once for each draw.
+// If they are many, each job takes a part of one draw, which changes no row.
+func (i *imputeCommand) complete(ctx context.Context, c *console, e *engine, request client.Request, all *table.Frame, rows []int, w table.Writer) error {
+	columns, total := request.Model.Codec(), len(rows)*int(i.Draws)
+	// A part has two rows at least, since a grid is fitted to the cells of a single one.
+	parts := 1 + (len(rows)-1)/max(4, givenBytes/(4*columns.GivenDim()))
+	if i.Seed == nil {
+		i.Seed = &request.Seed
+		c.note("seed %d", request.Seed)
 	}
-	request.Name, request.Rows = filepath.Base(i.Table), uint64(rows.Rows)*uint64(i.Draws)
-	request.Input = diffusion.Batch{Rows: rows.Rows, Dim: request.Model.Info().Dim, Given: given}
-	prepared, err := i.prepare(ctx, c, request)
-	if err != nil {
-		return err
-	}
-	return e.attached(ctx, c, prepared, func(job *client.Job) error {
-		bar := c.progress("imputing", "rows")
-		defer bar.stop()
-		job.OnWait = bar.waiting
-		for chunk, err := range job.Rows(ctx) {
-			if err == nil {
-				err = w.Write(chunk.Frame)
-			}
-			if err != nil {
-				return err
-			}
-			bar.set(int64(chunk.FirstRow)+int64(chunk.Rows), int64(request.Rows))
+	bar := c.progress("imputing", "rows")
+	defer bar.stop()
+	for k, first := 0, 0; first < total; k, first = (k+1)%parts, first+int(request.Rows) {
+		part := rows[k*len(rows)/parts : (k+1)*len(rows)/parts]
+		turn := len(part) - first%len(part) // row i of a job takes row i mod n of its input
+		given, err := columns.GivenRows(all.Pick(slices.Concat(part[turn:], part[:turn])))
+		if err != nil {
+			return fmt.Errorf("%s: %w", i.Table, err)
 		}
-		return nil
-	})
+		request.Name, request.FirstRow, request.Rows = filepath.Base(i.Table), uint64(first), uint64(len(part))
+		if parts == 1 {
+			request.Rows = uint64(total)
+		}
+		request.Input = diffusion.Batch{Rows: len(part), Dim: request.Model.Info().Dim, Given: given}
+		prepared, err := i.prepare(ctx, c, request)
+		if err != nil {
+			return err
+		}
+		err = e.attached(ctx, c, prepared, func(job *client.Job) error {
+			job.OnWait = bar.waiting
+			for chunk, err := range job.Rows(ctx) {
+				if err == nil {
+					err = w.Write(chunk.Frame)
+				}
+				if err != nil {
+					return err
+				}
+				bar.set(int64(chunk.FirstRow)+int64(chunk.Rows), int64(total))
+			}
+			if parts > 1 {
+				_ = e.Remove(ctx, job.ID()) // or its input stays until it expires
+			}
+			return nil
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }
