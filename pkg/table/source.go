@@ -17,7 +17,7 @@ type source struct {
 	file    *os.File
 	size    int64
 	gzipped bool
-	spooled bool              // file is a temporary copy of a stream
+	remove  bool              // file is a temporary copy that still has a name
 	current *io.SectionReader // under the latest reader
 }
 
@@ -51,7 +51,7 @@ func spool(name string, stream io.Reader) (*source, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}
-	s := &source{name: name, file: file, spooled: os.Remove(file.Name()) != nil}
+	s := &source{name: name, file: file, remove: os.Remove(file.Name()) != nil}
 	if s.size, err = io.Copy(file, io.LimitReader(stream, limit+1)); err == nil && s.size > limit {
 		err = errors.New("the stream is longer than the limit of 16 GiB")
 	}
@@ -63,7 +63,7 @@ func spool(name string, stream io.Reader) (*source, error) {
 
 func (s *source) close() error {
 	err := s.file.Close()
-	if s.spooled {
+	if s.remove {
 		return errors.Join(err, os.Remove(s.file.Name()))
 	}
 	return err

@@ -1,6 +1,7 @@
 package table
 
 import (
+	"strconv"
 	"bufio"
 	"bytes"
 	"cmp"
@@ -8,6 +9,52 @@ import (
 	"strings"
 	"unicode"
 )
+
+func (c *gapColumn) text(v float64, delimiter rune) string {
+	text := c.spelled.Format(v)
+	if c.decimalComma {
+		text = strings.Replace(text, ".", ",", 1)
+	}
+	return protect(text, delimiter)
+}
+
+// copyCells writes the text of every cell, with another delimiter or more than once.
+func (f *filler) copyCells(w *bufio.Writer, delimiter rune) error {
+	head := f.file.sheet.heading()
+	scan, spell := f.file.sheet.scan, quote
+	if p, ok := f.file.sheet.(*parquetSheet); ok { // text that has not been in a spreadsheet's reach before
+		scan, spell = p.untrimmed, protect
+	}
+	write := func(cells []string, row int, draw string) error {
+		line := make([]string, len(cells), len(cells)+1)
+		for j, cell := range cells {
+			line[j] = spell(cell, delimiter)
+		}
+		if row >= 0 {
+			if err := f.eachBlank(row, func(c *gapColumn, v float64) { line[c.inFile] = c.text(v, delimiter) }); err != nil {
+				return err
+			}
+		}
+		if f.draws > 1 {
+			line = append(line, draw)
+		}
+		_, err := w.WriteString(cmp.Or(strings.Join(line, string(delimiter)), `""`) + "\n")
+		return err
+	}
+	var err error
+	if !head.headerless {
+		err = write(head.names, -1, f.drawName())
+	}
+	for draw := 1; draw <= f.draws && err == nil; draw++ {
+		row := -1
+		err = scan(func(cells []string, _ int) error {
+			row++
+			return write(cells, row, strconv.Itoa(draw))
+		})
+	}
+	return err
+}
+
 
 // splice copies the text of a file, and replaces only its blank cells.
 func (f *filler) splice(w *bufio.Writer, t *textSheet) error {
