@@ -129,7 +129,7 @@ func (c *column) converter(other *table.Column) func(float64) (float64, error) {
 	}
 	if other.Kind == table.Identifier {
 		return func(float64) (float64, error) {
-			return 0, fmt.Errorf("column %q was read as identifiers, and the model has it as %s: pass --type %[1]q=%[2]s", c.Name, c.Kind)
+			return 0, fmt.Errorf("column %q was read as identifiers, and the model has it as %s: say --type %q", c.Name, c.Kind, c.Name+"="+string(c.Kind))
 		}
 	}
 	known := make(map[string]float64, len(c.Levels))
