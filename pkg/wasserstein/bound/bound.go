@@ -205,7 +205,11 @@ func (j *job) drawTarget(m model.Model) error {
 		j.clean, j.reference = draws[:j.Rows*dim], wasserstein.Points(draws, dim)
 		return nil
 	}
-	rows, err := m.Codec().Encode(j.Data, j.Seed)
+	data, random := j.Data, j.random(math.MaxUint32)
+	if data.Rows > 2*j.Rows { // as many as a distance and its floor take
+		data = data.Pick(random.Perm(data.Rows)[:2*j.Rows])
+	}
+	rows, err := m.Codec().Encode(data, j.Seed)
 	if err != nil {
 		return fmt.Errorf("the data do not fit the model: %w", err)
 	}
@@ -213,9 +217,12 @@ func (j *job) drawTarget(m model.Model) error {
 		return errors.New("the data need two rows at least")
 	}
 	j.clean, j.reference = make([]float64, j.Rows*dim), wasserstein.Points(rows.Data, dim)
-	random := j.random(math.MaxUint32)
 	for i := range j.Rows {
-		j.reference.Row(j.clean[i*dim:], random.IntN(rows.Rows))
+		row := i
+		if data == j.Data { // not drawn yet
+			row = random.IntN(rows.Rows)
+		}
+		j.reference.Row(j.clean[i*dim:], row)
 	}
 	return nil
 }

@@ -295,3 +295,9 @@ func TestComputeRefuses(t *testing.T) {
 		}
 	}
 }
+
+func TestOnlyTheRowsInUseAreEncoded(t *testing.T) {
+	m := normal(t, 1, 3)
+	values := append(m.Draw(100_000, 5), 1e300) // which the codec would refuse
+	compute(t, m, Options{Data: table.NewPoints(table.PointSchema(table.Float64, []int{1}, nil), values), Rows: 64})
+}
