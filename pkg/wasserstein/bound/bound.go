@@ -105,6 +105,8 @@ func (j *job) prepare(ctx context.Context, m model.Model) (err error) {
 		j.Truth, _ = m.(Truth)
 	}
 	switch {
+	case j.info.Equation != nil:
+		return errors.New("the model's diffusion depends on its state, so the bound does not apply")
 	case j.Truth == nil && j.Data == nil:
 		return ErrNoTarget
 	case j.Truth != nil && j.Data != nil:
@@ -113,8 +115,6 @@ func (j *job) prepare(ctx context.Context, m model.Model) (err error) {
 		return errors.New("a model of a table has no Euclidean coordinates to compare with a truth's")
 	case j.Truth != nil && j.Truth.Info().Dim != j.info.Dim:
 		return fmt.Errorf("the model has %d dimensions and the truth has %d", j.info.Dim, j.Truth.Info().Dim)
-	case j.info.Equation != nil:
-		return errors.New("the model's diffusion depends on its state, so the bound does not apply")
 	case j.info.Mirror:
 		return errors.New("the model's denoiser describes only one half of its law, so the bound does not apply")
 	case j.Solver.Task != solver.Sample || j.Solver.Sigma != 0 || j.Solver.Time != 0:

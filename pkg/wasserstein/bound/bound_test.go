@@ -301,3 +301,10 @@ func TestOnlyTheRowsInUseAreEncoded(t *testing.T) {
 	values := append(m.Draw(100_000, 5), 1e300) // which the codec would refuse
 	compute(t, m, Options{Data: table.NewPoints(table.PointSchema(table.Float64, []int{1}, nil), values), Rows: 64})
 }
+
+func TestAKindIsRefusedBeforeATargetIsAskedFor(t *testing.T) {
+	m := model.FromDenoiser("gbm", "1", diffusion.Info{Dim: 1, Equation: &diffusion.Equation{}}, nil)
+	if _, err := Compute(t.Context(), m, Options{}); err == nil || !strings.Contains(err.Error(), "depends on its state") {
+		t.Errorf("got %v", err)
+	}
+}
