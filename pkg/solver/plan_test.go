@@ -185,3 +185,11 @@ func BenchmarkRing8(b *testing.B) {
 		}
 	}
 }
+
+func TestAMirroredModelDenoisesWithNoCoin(t *testing.T) {
+	for _, task := range []Task{Denoise, Draw, Score, Reverse} {
+		if mustPlan(t, Request{Task: task, Sigma: 1}, diffusion.Info{Dim: 2, Spins: true, Mirror: true}).Mirror {
+			t.Errorf("task %d would turn the user's rows over", task)
+		}
+	}
+}

@@ -165,9 +165,6 @@ func newSetup(r Request, info diffusion.Info) (*setup, error) {
 	if r.Task == Draw && !s.method.stochastic {
 		return nil, fmt.Errorf("%s is deterministic, so it cannot draw from a posterior: use %s or %s", r.Solver, dpmpp2MSDE, ddpm)
 	}
-	if info.Mirror && r.Task != Sample && r.Task != Noise {
-		return nil, errors.New("the model's denoiser knows only one half of its symmetric law, so it can sample but not denoise")
-	}
 	return s, nil
 }
 
