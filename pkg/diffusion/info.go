@@ -41,8 +41,8 @@ type Info struct {
 	// Spins says that clean values are ±1. A sample then ends with each value
 	// set to +1 with probability (1 + m)/2, where m is its barycentre.
 	Spins bool
-	// Mirror says that the denoiser describes one half of a law that is
-	// symmetric about zero. A fair coin then picks the sign of each sampled row.
+	// Mirror says that the law is symmetric about zero. A fair coin then picks
+	// the sign of each sampled row. The denoiser serves rows of either sign.
 	Mirror bool
 
 	// Cost is the number of multiply-adds, or the time of that many, that one

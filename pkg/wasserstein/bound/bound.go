@@ -77,6 +77,7 @@ type job struct {
 // Compute bounds and measures the distance from m's samples to the target.
 func Compute(ctx context.Context, m model.Model, o Options) (*Result, error) {
 	j := &job{Options: o, info: m.Info()}
+	j.info.Mirror = false // the coin changes no law, and would part the paths that are paired
 	defer j.close()
 	if err := j.prepare(ctx, m); err != nil {
 		return nil, err
@@ -115,8 +116,6 @@ func (j *job) prepare(ctx context.Context, m model.Model) (err error) {
 		return errors.New("a model of a table has no Euclidean coordinates to compare with a truth's")
 	case j.Truth != nil && j.Truth.Info().Dim != j.info.Dim:
 		return fmt.Errorf("the model has %d dimensions and the truth has %d", j.info.Dim, j.Truth.Info().Dim)
-	case j.info.Mirror:
-		return errors.New("the model's denoiser describes only one half of its law, so the bound does not apply")
 	case j.Solver.Task != solver.Sample || j.Solver.Sigma != 0 || j.Solver.Time != 0:
 		return errors.New("the bound is for a sampler that runs to the end")
 	case j.Rows != 0 && (j.Rows < MinRows || j.Rows > maxValues/j.info.Dim):

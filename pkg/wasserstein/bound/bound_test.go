@@ -308,3 +308,18 @@ func TestAKindIsRefusedBeforeATargetIsAskedFor(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+type mirrored struct{ model.Model }
+
+func (m mirrored) Info() diffusion.Info {
+	info := m.Model.Info()
+	info.Mirror = true
+	return info
+}
+
+func TestAMirroredModelKeepsItsPathsPaired(t *testing.T) {
+	m := normal(t, 1, 0)
+	if r := compute(t, mirrored{m}, Options{Truth: m, Rows: 64}); r.Coupling.Paired > 0.2 {
+		t.Errorf("paired solves are %v apart", r.Coupling.Paired)
+	}
+}
