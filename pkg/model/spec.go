@@ -33,7 +33,7 @@ func (s Spec) Kind() (string, error) {
 }
 
 // Decode fills the struct that v points to, which needs a field for "kind".
-// A key with no field is an error.
+// A key with no field is an error, and so is a null in a list.
 func (s Spec) Decode(v any) error {
 	decoder := yaml.NewDecoder(bytes.NewReader(s.Text))
 	decoder.KnownFields(true)
@@ -43,6 +43,26 @@ func (s Spec) Decode(v any) error {
 	var next any
 	if err := decoder.Decode(&next); next != nil || err != nil && !errors.Is(err, io.EOF) {
 		return errors.New("the spec has more than one document")
+	}
+	var root yaml.Node
+	if err := yaml.Unmarshal(s.Text, &root); err != nil {
+		return specError(err)
+	}
+	return checkLists(&root, "")
+}
+
+// checkLists refuses a null in a list under a key, which the parser would drop.
+func checkLists(node *yaml.Node, key string) error {
+	for i, child := range node.Content {
+		if node.Kind == yaml.MappingNode {
+			key = node.Content[i&^1].Value
+		}
+		if node.Kind == yaml.SequenceNode && child.ShortTag() == "!!null" {
+			return fmt.Errorf("line %d: %q has a blank where a value should be", child.Line, key)
+		}
+		if err := checkLists(child, key); err != nil {
+			return err
+		}
 	}
 	return nil
 }

@@ -13,45 +13,22 @@ const kindName = "mixture"
 // Kind reads mixtures from specs and model files.
 var Kind = model.Kind{Name: kindName, FromSpec: fromSpec, FromFile: fromFile}
 
-// A numbers is a list that may hold nulls, which the parser would drop from a []float64.
-type numbers = []*float64
-
 func fromSpec(s model.Spec) (model.Model, error) {
 	var spec struct {
 		Kind               string
-		Means              []numbers
-		Variances, Weights numbers
-		Covariances        [][]numbers
+		Means              [][]float64
+		Variances, Weights []float64
+		Covariances        [][][]float64
 	}
 	if err := s.Decode(&spec); err != nil {
 		return nil, err
 	}
-	var err error
-	values := func(key string, list numbers) (values []float64) {
-		if slices.Contains(list, nil) {
-			err = fmt.Errorf("%q has a blank where a number should be", key)
-			return nil
-		}
-		if list != nil {
-			values = make([]float64, len(list))
-		}
-		for i, v := range list {
-			values[i] = *v
-		}
-		return values
-	}
-	p := Parameters{Variances: values("variances", spec.Variances), Weights: values("weights", spec.Weights)}
-	for _, mean := range spec.Means {
-		p.Means = append(p.Means, values("means", mean))
-	}
+	p := Parameters{Means: spec.Means, Variances: spec.Variances, Weights: spec.Weights}
 	for k, rows := range spec.Covariances {
-		if slices.ContainsFunc(rows, func(row numbers) bool { return len(row) != len(rows) }) {
+		if slices.ContainsFunc(rows, func(row []float64) bool { return len(row) != len(rows) }) {
 			return nil, fmt.Errorf("component %d: its covariance is not square", k+1)
 		}
-		p.Covariances = append(p.Covariances, values("covariances", slices.Concat(rows...)))
-	}
-	if err != nil {
-		return nil, err
+		p.Covariances = append(p.Covariances, slices.Concat(rows...))
 	}
 	return asModel(New(p))
 }
