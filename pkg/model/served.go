@@ -1,8 +1,6 @@
 package model
 
 import (
-	"errors"
-
 	"github.com/ebb-sampler/ebb/pkg/codec"
 	"github.com/ebb-sampler/ebb/pkg/diffusion"
 )
@@ -27,8 +25,8 @@ func (s *served) Info() diffusion.Info { return s.info }
 func (s *served) Codec() *codec.Codec  { return s.codec }
 
 func (s *served) Open(o Options) (diffusion.Denoiser, error) {
-	if o != (Options{}) {
-		return nil, errors.New("model " + s.name + " has no choice of precision or guidance")
+	if err := o.Check("model " + s.name); err != nil {
+		return nil, err
 	}
 	return diffusion.DenoiserFunc(s.denoiser.Denoise), nil // without its Close: the program owns it
 }

@@ -112,10 +112,11 @@ func (a *Adapter) Info() diffusion.Info {
 // row's class and u that for the null class (Ho and Salimans 2022, with w as in
 // diffusers). A guidance of 0 stands for 1.
 func (a *Adapter) Denoiser(network Network, o model.Options) (diffusion.Denoiser, error) {
+	if err := (model.Options{Precision: o.Precision}).Check("a network with a runtime of its own"); err != nil {
+		return nil, err
+	}
 	guidance := cmp.Or(o.Guidance, 1)
 	switch {
-	case o.Precision != "" && o.Precision != "float32":
-		return nil, fmt.Errorf("the network's own runtime chooses its arithmetic, so it has no precision %.40q", o.Precision)
 	case !(guidance >= 1 && guidance <= 1e6):
 		return nil, fmt.Errorf("the guidance is %g, and must be 1, which is none, or more", guidance)
 	case guidance != 1 && a.description.NullClass == nil:

@@ -17,7 +17,6 @@
 package mixture
 
 import (
-	"fmt"
 	"math"
 	"slices"
 
@@ -100,11 +99,8 @@ func (m *Model) Codec() *codec.Codec {
 
 // Open returns the exact denoiser.
 func (m *Model) Open(o model.Options) (diffusion.Denoiser, error) {
-	switch {
-	case o.Precision != "" && o.Precision != "float32":
-		return nil, fmt.Errorf("a mixture is evaluated in float32, not %q", o.Precision)
-	case o.Guidance != 0:
-		return nil, fmt.Errorf("a mixture has no classes, so guidance of %g means nothing", o.Guidance)
+	if err := o.Check("a mixture"); err != nil {
+		return nil, err
 	}
 	return newDenoiser(m.components), nil
 }

@@ -124,11 +124,8 @@ func (m *Model) Codec() *codec.Codec { return codec.Spins(m.size()) }
 
 // Open returns the AMP denoiser.
 func (m *Model) Open(o model.Options) (diffusion.Denoiser, error) {
-	switch {
-	case o.Precision != "" && o.Precision != "float32":
-		return nil, fmt.Errorf("a model of kind %s is evaluated in float32, not %q", m.kind, o.Precision)
-	case o.Guidance != 0:
-		return nil, fmt.Errorf("a model of kind %s has no classes, so guidance of %g means nothing", m.kind, o.Guidance)
+	if err := o.Check("a model of kind " + m.kind); err != nil {
+		return nil, err
 	}
 	return newAMP(m), nil
 }

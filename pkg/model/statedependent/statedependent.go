@@ -71,8 +71,8 @@ func (m *Model) Codec() *codec.Codec { return codec.Points([]int{m.info.Dim}, ni
 
 // Open implements [model.Model]. The result takes a time, and gives the score.
 func (m *Model) Open(o model.Options) (diffusion.Denoiser, error) {
-	if o.Guidance != 0 || o.Precision != "" && o.Precision != "float32" {
-		return nil, fmt.Errorf("a %s model takes no guidance, and no precision but float32", m.info.Equation.Name)
+	if err := o.Check("a model of kind " + m.info.Equation.Name); err != nil {
+		return nil, err
 	}
 	return diffusion.DenoiserFunc(func(_ context.Context, dst, x diffusion.Batch, t float64) error {
 		if x.Dim != m.info.Dim {
