@@ -153,6 +153,9 @@ func (s *setup) spelledOut() ([]float64, error) {
 	if want := s.level(); want > 0 && math.Abs(end/want-1) > 1e-9 {
 		return nil, fmt.Errorf("the levels have σ = %g where the request asks for σ = %g", end*s.unit, want*s.unit)
 	}
+	if s.info.Discrete {
+		return sigmas, snap(sigmas, s.info.Schedule, s.Task != Sample)
+	}
 	return sigmas, nil
 }
 

@@ -97,6 +97,11 @@ func TestDiscreteSchedule(t *testing.T) {
 			}
 		}
 	}
+	for _, u := range mustPlan(t, Request{Sigmas: []float64{50, 7, 1, 0}}, info).Updates {
+		if !slices.Contains(info.Schedule, u.Sigma) {
+			t.Errorf("the given level %g is not on the schedule", u.Sigma)
+		}
+	}
 	s := info.Schedule
 	if got, want := mustPlan(t, Request{Steps: 4}, info).Sigmas, []float64{s[99], s[66], s[33], s[0], 0}; !slices.Equal(got, want) {
 		t.Errorf("the auto grid is %v, not %v", got, want)
