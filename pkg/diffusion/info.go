@@ -29,7 +29,8 @@ type Info struct {
 	// has such a list. The auto grid then takes evenly spaced entries.
 	Schedule []float64
 	// Discrete says that the denoiser answers only at the levels of Schedule,
-	// so that every grid is moved onto them.
+	// so that every grid is moved onto them. The level that a user's rows hold
+	// cannot move, and the denoiser answers there as at the nearest.
 	Discrete bool
 
 	// Equation is set if the model's forward process has noise that depends on the state.

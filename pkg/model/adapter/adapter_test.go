@@ -176,3 +176,18 @@ func FuzzFromDiffusers(f *testing.F) {
 		}
 	})
 }
+
+func TestAWholeTimestepComesWithItsOwnLevel(t *testing.T) {
+	d := Description{Shape: []int{1}, Scheduler: Scheduler{Schedule: Betas, Prediction: Noise}, WholeTime: true}
+	echo := func(_ context.Context, dst []float32, in Input) error {
+		dst[0] = in.X[0] + float32(in.Time)
+		return nil
+	}
+	level := must(New(d)).Info().Schedule[1]
+	if on, off := must(denoise(d, model.Options{}, echo, row(1), level)), must(denoise(d, model.Options{}, echo, row(1), 1.05*level)); on[0] != off[0] {
+		t.Errorf("timestep 1 gave %v and %v", on, off)
+	}
+	if _, err := denoise(d, model.Options{}, echo, row(1), 1e4); err == nil {
+		t.Error("a level far above the last timestep was taken")
+	}
+}

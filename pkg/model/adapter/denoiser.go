@@ -42,6 +42,11 @@ func (d *denoiser) Denoise(ctx context.Context, dst, x diffusion.Batch, sigma fl
 	if s.labels, err = d.appendLabels(s.labels[:0], x); err != nil {
 		return err
 	}
+	if d.description.WholeTime { // so that the time, the input's scale and the gains agree
+		if sigma, err = d.trainedLevel(sigma); err != nil {
+			return err
+		}
+	}
 	alpha, time := d.at(sigma)
 	n := len(x.Data)
 	s.input = slices.Grow(s.input[:0], n)[:n]

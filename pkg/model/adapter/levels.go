@@ -93,10 +93,16 @@ func (a *Adapter) at(sigma float64) (alpha, time float64) {
 	case Flow:
 		return 1 / (1 + sigma), float64(a.scheduler.Timesteps) * sigma / (1 + sigma)
 	}
-	if time = timestep(a.levels, sigma); a.description.WholeTime {
-		time = math.Round(time)
+	return 1 / math.Sqrt(1+float64(sigma*sigma)), timestep(a.levels, sigma)
+}
+
+// trainedLevel returns the level of the whole timestep that is nearest to sigma.
+func (a *Adapter) trainedLevel(sigma float64) (float64, error) {
+	const slack = 1.01 // for an end of the range that was typed
+	if least, most := a.levels[0], a.levels[len(a.levels)-1]; !(sigma*slack >= least && sigma <= most*slack) {
+		return 0, fmt.Errorf("the network takes whole timesteps, for σ from %.4g to %.4g, and has none for σ = %.4g", least, most, sigma)
 	}
-	return 1 / math.Sqrt(1+float64(sigma*sigma)), time
+	return a.levels[int(math.Round(timestep(a.levels, sigma)))], nil
 }
 
 // timestep places sigma among rising levels, linearly in log σ between two of them.

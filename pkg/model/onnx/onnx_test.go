@@ -76,8 +76,9 @@ func callEverySignature(t *testing.T, rows int) {
 		d := must(m.Open(model.Options{}))
 		levels := m.Info().Schedule
 		sigma, time := levels[300]*math.Pow(levels[301]/levels[300], 0.75), 300.75
+		asked := sigma
 		if c.whole {
-			time = 301
+			sigma, time = levels[301], 301
 		}
 		x, dst := diffusion.NewBatch(rows, 6), diffusion.NewBatch(rows, 6)
 		for i := range x.Data {
@@ -86,7 +87,7 @@ func callEverySignature(t *testing.T, rows int) {
 		if c.labelled {
 			x.Given = slices.Repeat([]float32{1, 2, 3, 3, 2, 1, 2}, rows/7)
 		}
-		if err := d.Denoise(t.Context(), dst, x, sigma); err != nil {
+		if err := d.Denoise(t.Context(), dst, x, asked); err != nil {
 			t.Fatalf("%s: %v", c.spec, err)
 		}
 		for i, got := range dst.Data {
