@@ -116,6 +116,15 @@ func (c *Codec) Rescaled(shift []float64, scale float64) *Codec {
 	return &r
 }
 
+// InFloat64 returns a codec of points like c that decodes to float64.
+func (c *Codec) InFloat64() *Codec {
+	r := c.Rescaled(c.Affine())
+	if r.IsPoints() {
+		r.Columns.Element = table.Float64
+	}
+	return r
+}
+
 func (c *Codec) validatePoints() error {
 	switch {
 	case len(c.Maps) > 0:

@@ -210,8 +210,8 @@ func TestGreetings(t *testing.T) {
 
 func FuzzFrames(f *testing.F) {
 	asked := newRequest(adapter.Input{Rows: 1, X: []float32{1, 2}}, []int{2})
-	f.Add(appendFrame(nil, reply{Shape: asked.shape}, make([]byte, 8)))
-	f.Add(appendFrame(nil, greeting{Protocol: 1, Name: "m", Fingerprint: "1", Diffusers: "{beta_schedule: linear}"}))
+	f.Add(newFrame(reply{Shape: asked.shape}, make([]byte, 8)))
+	f.Add(newFrame(greeting{Protocol: 1, Name: "m", Fingerprint: "1", Diffusers: "{beta_schedule: linear}"}, nil))
 	f.Fuzz(func(t *testing.T, frame []byte) {
 		_, _ = readGreeting(bytes.NewReader(frame))
 		if prediction, err := readReply(bytes.NewReader(frame), asked); err == nil && len(prediction) != 8 {

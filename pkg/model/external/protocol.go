@@ -26,23 +26,15 @@ const (
 // errProtocol is wrapped by the error of a child that cannot be understood any longer.
 var errProtocol = errors.New("the process broke the protocol")
 
-func appendFrame(frame []byte, header any, body ...[]byte) []byte {
+func newFrame(header any, body []byte) []byte {
 	text, err := json.Marshal(header)
 	if err != nil {
 		panic(fmt.Sprintf("external: %T is not plain data: %v", header, err))
 	}
-	size := 0
-	for _, part := range body {
-		size += len(part)
-	}
-	frame = slices.Grow(frame, 8+len(text)+size)
+	frame := make([]byte, 0, 8+len(text)+len(body))
 	frame = binary.LittleEndian.AppendUint32(frame, uint32(len(text)))
-	frame = binary.LittleEndian.AppendUint32(frame, uint32(size))
-	frame = append(frame, text...)
-	for _, part := range body {
-		frame = append(frame, part...)
-	}
-	return frame
+	frame = binary.LittleEndian.AppendUint32(frame, uint32(len(body)))
+	return append(append(frame, text...), body...)
 }
 
 // readHeader reads a frame up to its body, and returns the length of that.
@@ -131,7 +123,7 @@ type reply struct {
 
 func newRequest(in adapter.Input, rowShape []int) request {
 	shape, body := append([]int{in.Rows}, rowShape...), raw.Bytes(in.X)
-	return request{appendFrame(nil, call{shape, in.Time, in.Labels}, body), shape, int64(len(body))}
+	return request{newFrame(call{shape, in.Time, in.Labels}, body), shape, int64(len(body))}
 }
 
 // A refusal is an answer that holds no prediction, from a child that is still sound.

@@ -152,7 +152,7 @@ func TestPointMassesReturnTheirPoints(t *testing.T) {
 }
 
 func TestDenoiserRefusesBadCalls(t *testing.T) {
-	_, d := mustOpen(t, Ring8().Parameters())
+	_, d := mustOpen(t, Ring8().given)
 	good, cancelled := diffusion.NewBatch(3, 2), func() context.Context {
 		ctx, cancel := context.WithCancel(t.Context())
 		cancel()

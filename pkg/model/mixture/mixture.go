@@ -25,7 +25,6 @@ import (
 	"github.com/ebb-sampler/ebb/pkg/codec"
 	"github.com/ebb-sampler/ebb/pkg/diffusion"
 	"github.com/ebb-sampler/ebb/pkg/model"
-	"github.com/ebb-sampler/ebb/pkg/table"
 )
 
 // A Model is a Gaussian mixture. It is safe for concurrent use.
@@ -71,15 +70,6 @@ func Ring8() *Model {
 	return m
 }
 
-// Parameters returns a copy of the mixture's parameters, with weights that sum to 1.
-func (m *Model) Parameters() Parameters {
-	p := m.given.clone()
-	for k, c := range m.components {
-		p.Weights[k] = c.weight
-	}
-	return p
-}
-
 // Info describes the mixture. Its slices are shared: do not change them.
 func (m *Model) Info() diffusion.Info { return m.info }
 
@@ -90,7 +80,7 @@ func (m *Model) Codec() *codec.Codec {
 	for k, mean := range m.given.Means {
 		for j, v := range mean {
 			if variance := m.given.covariance(k, j, j); variance > 0 && math.Sqrt(variance) < 0x1p-16*math.Abs(v) {
-				c.Schema().Element = table.Float64
+				return c.InFloat64()
 			}
 		}
 	}

@@ -44,8 +44,8 @@ func TestDrawsFollowTheWeights(t *testing.T) {
 	for _, v := range m.Draw(100_000, 1) {
 		counts[v]++
 	}
-	if len(counts) != 2 || math.Abs(counts[1]-30_000) > 600 || m.Parameters().Weights[2] != 0.7 {
-		t.Errorf("the counts are %v for the weights %v", counts, m.Parameters().Weights)
+	if len(counts) != 2 || math.Abs(counts[1]-30_000) > 600 || m.components[2].weight != 0.7 {
+		t.Errorf("the counts are %v for the weights %v", counts, m.given.Weights)
 	}
 }
 
@@ -127,7 +127,7 @@ func FuzzSpec(f *testing.F) {
 		if err := parsed.Codec().Validate(); err != nil {
 			t.Fatal(err)
 		}
-		m, d := mustOpen(t, parsed.(*Model).Parameters())
+		m, d := mustOpen(t, parsed.(*Model).given)
 		for _, sigma := range []float64{m.info.SigmaMin, m.info.SigmaMax} {
 			for _, v := range denoised(t, d, noisyRows(m, 9, sigma), sigma).Data {
 				if !(math.Abs(float64(v)) < math.MaxFloat32) {

@@ -44,9 +44,10 @@ type Options struct {
 	// Open, if not nil, replaces the model's Open: with a cluster's scorers, say.
 	Open func(model.Options) (diffusion.Denoiser, error)
 
-	Rows int     // in each Monte Carlo mean; 0 chooses from the model's cost
-	Stop float64 // the level σ at which the reverse equation stops; 0 chooses a small one
+	Rows int // in each Monte Carlo mean; 0 chooses from the model's cost
 	Seed uint64
+
+	lowest float64 // if not 0, the σ at which the reverse equation stops, as a closed form needs
 }
 
 // Limits on Options.Rows.
@@ -134,8 +135,8 @@ func (j *job) prepare(ctx context.Context, m model.Model) (err error) {
 	if j.plan, err = solver.NewPlan(j.Solver, j.info); err != nil {
 		return err
 	}
-	least := cmp.Or(j.Stop/j.info.Unit(), j.info.SigmaMin, 0.002)
-	if _, own := j.field.(direct); own && j.Stop == 0 {
+	least := cmp.Or(j.lowest/j.info.Unit(), j.info.SigmaMin, 0.002)
+	if _, own := j.field.(direct); own && j.lowest == 0 {
 		least = min(least, 0.001) // its score is not lost to rounding there
 	}
 	j.stop = min(least, j.plan.Sigmas[j.plan.Steps()-1])

@@ -84,7 +84,7 @@ func TestTheEqualityCase(t *testing.T) {
 	const want = 0.0735437 // the bound and the true distance, for T = 3
 	truth := normal(t, 0.25, 0)
 	r := compute(t, biased{truth}, Options{
-		Truth: truth, Stop: 1e-6, Rows: 128,
+		Truth: truth, lowest: 1e-6, Rows: 128,
 		Solver: solver.Request{Solver: "dpmpp-2m-sde", Grid: "karras", Steps: 200, SigmaMax: math.Sqrt(math.Expm1(6))},
 	})
 	t.Logf("theorem %.7f ± %.1g, coupled by fine solves %.7f", r.Theorem, r.TheoremError, r.Coupling.Model)
@@ -105,7 +105,7 @@ func TestTheEqualityCase(t *testing.T) {
 }
 
 // lineDistance integrates the gap between the quantile functions of two mixtures.
-func lineDistance(a, b *mixture.Model) float64 {
+func lineDistance(p, q mixture.Parameters) float64 {
 	quantile := func(p mixture.Parameters, u float64) float64 {
 		low, high := -50.0, 50.0
 		for range 30 {
@@ -113,7 +113,7 @@ func lineDistance(a, b *mixture.Model) float64 {
 			for k, w := range p.Weights {
 				mass += w * distuv.UnitNormal.CDF((x-p.Means[k][0])/math.Sqrt(p.Variances[k]))
 			}
-			if mass < u {
+			if mass < u*floats.Sum(p.Weights) {
 				low = x
 			} else {
 				high = x
@@ -121,7 +121,7 @@ func lineDistance(a, b *mixture.Model) float64 {
 		}
 		return low
 	}
-	p, q, sum := a.Parameters(), b.Parameters(), 0.0
+	sum := 0.0
 	for z := -5.0; z < 5; z += 0.02 {
 		u := distuv.UnitNormal.CDF(z)
 		sum += 0.02 * distuv.UnitNormal.Prob(z) * math.Pow(quantile(p, u)-quantile(q, u), 2)
@@ -151,8 +151,7 @@ func randomPair(t *testing.T, seed uint64) (truth, perturbed *mixture.Model, dis
 		p.Means, p.Weights, p.Variances = append(p.Means, []float64{mean}), append(p.Weights, weight), append(p.Variances, variance)
 		q.Means, q.Weights, q.Variances = append(q.Means, []float64{mean + nudge()}), append(q.Weights, weight*math.Exp(nudge())), append(q.Variances, variance*widening)
 	}
-	truth, perturbed = mix(t, p), mix(t, q)
-	return truth, perturbed, lineDistance(truth, perturbed)
+	return mix(t, p), mix(t, q), lineDistance(p, q)
 }
 
 func TestNoBoundFallsBelowTheTrueDistance(t *testing.T) {
@@ -180,7 +179,7 @@ func TestASearchFindsWhatIsProvedAndSaysEstimated(t *testing.T) {
 		far := make([]float64, dim)
 		far[0], far[1] = 2, 1
 		m := mix(t, mixture.Parameters{Means: [][]float64{make([]float64, dim), far}, Variances: []float64{0.3, 0.3}})
-		o := Options{Truth: normal(t, 1, far...), Rows: 256, Stop: 0.01, Solver: solver.Request{Grid: "karras"}}
+		o := Options{Truth: normal(t, 1, far...), Rows: 256, lowest: 0.01, Solver: solver.Request{Grid: "karras"}}
 		proved, searched := compute(t, m, o), compute(t, opaque{m}, o)
 		if proved.Certainty != Certified || searched.Certainty != Estimated {
 			t.Errorf("%s and %s", proved.Certainty, searched.Certainty)
