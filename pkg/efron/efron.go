@@ -21,8 +21,8 @@ import (
 	"slices"
 )
 
-// MinValues is the fewest values, blanks aside, that [Correct] accepts.
-const MinValues = 50
+// minValues is the fewest values, blanks aside, that [Correct] accepts.
+const minValues = 50
 
 // Lengths are in units of σ.
 const (
@@ -133,8 +133,8 @@ func sortAndCheck(values []float64, sigma float64) ([]float64, error) {
 		return nil, fmt.Errorf("row %d holds %g, and the limit is ±%g", i+1, values[i], maxMagnitude)
 	}
 	sorted := slices.DeleteFunc(slices.Clone(values), math.IsNaN)
-	if len(sorted) < MinValues {
-		return nil, fmt.Errorf("the correction is learned from the values themselves and needs at least %d, but there are %d", MinValues, len(sorted))
+	if len(sorted) < minValues {
+		return nil, fmt.Errorf("the correction is learned from the values themselves and needs at least %d, but there are %d", minValues, len(sorted))
 	}
 	slices.Sort(sorted)
 	return sorted, checkCrowding(sorted, sigma)

@@ -149,7 +149,7 @@ func TestFewValuesAreStillImproved(t *testing.T) {
 	for name, draw := range map[string]prior{"normal": normal(1), "exponential": (*rand.Rand).ExpFloat64, "rare effects": sparse(0.1, normal(4))} {
 		total := 0.0
 		for seed := range uint64(100) {
-			truth, noisy := measure(MinValues, seed, draw)
+			truth, noisy := measure(minValues, seed, draw)
 			means, _ := mustCorrect(t, noisy, 1)
 			total += meanSquare(means, truth) / 100
 		}
@@ -220,7 +220,7 @@ func TestAnyColumnGivesOrderedMeansWithinItsRange(t *testing.T) {
 		var values []float64
 		for range rapid.IntRange(1, 5).Draw(t, "clusters") {
 			centre, step := rapid.Float64Range(-40, 40).Draw(t, "centre"), rapid.Float64Range(1e-9, 4).Draw(t, "step")
-			_, noisy := measure(rapid.IntRange(MinValues, 300).Draw(t, "n"), rapid.Uint64().Draw(t, "seed"), normal(rapid.Float64Range(0, 20).Draw(t, "spread")))
+			_, noisy := measure(rapid.IntRange(minValues, 300).Draw(t, "n"), rapid.Uint64().Draw(t, "seed"), normal(rapid.Float64Range(0, 20).Draw(t, "spread")))
 			for _, z := range noisy {
 				values = append(values, centre+step*math.Round(z/step))
 			}

@@ -13,8 +13,8 @@ import (
 	"github.com/ebb-sampler/ebb/internal/raw"
 )
 
-// FormatVersion is the version of the model file that this release writes.
-const FormatVersion = 1
+// formatVersion is the version of the model file that this release writes.
+const formatVersion = 1
 
 // MaxFileSize is the size of the largest model file.
 const MaxFileSize = 2 << 30
@@ -47,11 +47,11 @@ func ParseFile(data []byte) (*File, error) {
 	f := NewFile(header.Metadata()[kindKey])
 	maps.Copy(f.metadata, header.Metadata())
 	switch version := f.metadata[formatKey]; version {
-	case strconv.Itoa(FormatVersion):
+	case strconv.Itoa(formatVersion):
 	case "":
 		return nil, errors.New("the safetensors file is not an Ebb model: its metadata has no " + formatKey)
 	default:
-		return nil, fmt.Errorf("the model file has format %q and this release reads format %d: upgrade Ebb", version, FormatVersion)
+		return nil, fmt.Errorf("the model file has format %q and this release reads format %d: upgrade Ebb", version, formatVersion)
 	}
 	body := data[8+headerSize:]
 	for name, t := range header.Tensors() {
@@ -72,7 +72,7 @@ func (f *File) MarshalBinary() ([]byte, error) {
 		return nil, f.err
 	}
 	metadata := maps.Clone(f.metadata)
-	metadata[formatKey], metadata[kindKey] = strconv.Itoa(FormatVersion), f.Kind
+	metadata[formatKey], metadata[kindKey] = strconv.Itoa(formatVersion), f.Kind
 	return safetensors.Serialize(f.tensors, metadata)
 }
 

@@ -243,8 +243,8 @@ func (c *Column) validate() error {
 		return errors.New("the tick or the zone is out of range")
 	case max(len(c.Blank), len(c.Prefix), len(c.Suffix), len(c.Layout)) > maxSpelling:
 		return fmt.Errorf("a blank, unit or layout is longer than %d bytes", maxSpelling)
-	case len(c.Name) > MaxCellBytes || slices.ContainsFunc(c.Levels, func(l string) bool { return len(l) > MaxCellBytes }):
-		return fmt.Errorf("a name or level is longer than %d bytes", MaxCellBytes)
+	case len(c.Name) > maxCellBytes || slices.ContainsFunc(c.Levels, func(l string) bool { return len(l) > maxCellBytes }):
+		return fmt.Errorf("a name or level is longer than %d bytes", maxCellBytes)
 	case c.Kind == Category && c.Numeric && !allWhole(c.Levels):
 		return errors.New("a numeric category has a level that is not a whole number")
 	}

@@ -87,7 +87,7 @@ func readNpy(source *source) (*Frame, error) {
 	if err := schema.Validate(); err != nil {
 		return nil, err
 	}
-	if shape[0] > MaxCells/schema.Width() {
+	if shape[0] > maxCells/schema.Width() {
 		return nil, errTooMany
 	}
 	size := int64(shape[0] * schema.Width() * dtype.size)

@@ -58,7 +58,7 @@ func openParquet(source *source) (*parquetSheet, error) {
 		return nil, err
 	case len(p.types) == 0:
 		return nil, errEmpty
-	case p.file.NumRows() > int64(MaxCells/len(p.types)):
+	case p.file.NumRows() > int64(maxCells/len(p.types)):
 		return nil, errTooMany
 	}
 	return p, nil

@@ -79,7 +79,7 @@ func (f *File) cut(most int, empty <-chan *stretch, full chan<- *stretch, stop <
 		switch {
 		case rows == most:
 			return errEnough
-		case rows >= MaxCells/len(cells):
+		case rows >= maxCells/len(cells):
 			return errTooMany
 		case s == nil:
 			select {

@@ -7,13 +7,13 @@ import (
 	"slices"
 )
 
-// MaxCells is the most cells that a file may hold.
-const MaxCells = 1_000_000_000
+// maxCells is the most cells that a file may hold.
+const maxCells = 1_000_000_000
 
 var (
 	errEmpty   = errors.New("the file is empty")
 	errNoRows  = errors.New("the file has column names but no rows")
-	errTooMany = fmt.Errorf("the file has more than the limit of %d cells", MaxCells)
+	errTooMany = fmt.Errorf("the file has more than the limit of %d cells", maxCells)
 )
 
 // Read returns the rows of a file, or of standard input if path is "-". The
@@ -115,7 +115,7 @@ func (f *File) build(o *ReadOptions) error {
 		return err
 	}
 	for pending := slices.Clone(f.builders); len(pending) > 0; {
-		if err := f.pass(pending, MaxCells+1); err != nil {
+		if err := f.pass(pending, maxCells+1); err != nil {
 			return err
 		}
 		if err := settleDecimalMark(f.builders, f.sheet.heading().delimiter); err != nil {

@@ -17,9 +17,9 @@ import (
 // Limits on what a schema describes.
 const (
 	MaxColumns   = 100_000 // of a table, or of points with named columns
-	MaxPointSize = 1 << 24 // numbers in one point or image
+	maxPointSize = 1 << 24 // numbers in one point or image
 	MaxLevels    = 100_000 // of one category
-	MaxCellBytes = 1 << 20 // of one cell, level or name
+	maxCellBytes = 1 << 20 // of one cell, level or name
 	maxAxes      = 8
 )
 
@@ -148,8 +148,8 @@ func (s *Schema) validatePoints() error {
 	}
 	n := 1
 	for _, size := range s.Shape {
-		if size < 1 || size > MaxPointSize/n {
-			return fmt.Errorf("a point of shape %v does not have between 1 and %d numbers", s.Shape, MaxPointSize)
+		if size < 1 || size > maxPointSize/n {
+			return fmt.Errorf("a point of shape %v does not have between 1 and %d numbers", s.Shape, maxPointSize)
 		}
 		n *= size
 	}

@@ -33,7 +33,7 @@ func (b *builder) addWord(cell string, line int) error {
 		w.all[i].count++
 	case !utf8.ValidString(cell):
 		return encodingError(line)
-	case !b.o.blank(cell, isBlankText) && (len(w.all) >= MaxLevels || w.bytes > maxBytes || len(cell) > MaxCellBytes):
+	case !b.o.blank(cell, isBlankText) && (len(w.all) >= MaxLevels || w.bytes > maxBytes || len(cell) > maxCellBytes):
 		w.full, i = true, -1
 	default:
 		i, cell = int32(len(w.all)), strings.Clone(cell)

@@ -51,8 +51,8 @@ func newMatrix(name string, rows [][]float64, n int) (matrix, error) {
 // Init implements [Equation].
 func (g *GBM) Init() (dim int, err error) {
 	n := len(g.Growth)
-	if n < 1 || n > MaxDim || slices.ContainsFunc(g.Growth, func(mu float64) bool { return !(math.Abs(mu) <= most) }) {
-		return 0, fmt.Errorf("growth must be from 1 to %d finite numbers", MaxDim)
+	if n < 1 || n > maxDim || slices.ContainsFunc(g.Growth, func(mu float64) bool { return !(math.Abs(mu) <= most) }) {
+		return 0, fmt.Errorf("growth must be from 1 to %d finite numbers", maxDim)
 	}
 	if g.noise, err = newMatrix("covariance", g.Covariance, n); err != nil {
 		return 0, err

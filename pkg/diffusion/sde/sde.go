@@ -42,8 +42,8 @@ var registry sync.Map
 // integrates its jobs must register it.
 func Register(name string, blank func() Equation) { registry.Store(name, blank) }
 
-// MaxDim is the largest number of coordinates of an equation.
-const MaxDim = 64
+// maxDim is the largest number of coordinates of an equation.
+const maxDim = 64
 
 // Open returns the equation that e names, ready for use, and its dimension.
 func Open(e *diffusion.Equation) (Equation, int, error) {
@@ -59,8 +59,8 @@ func Open(e *diffusion.Equation) (Equation, int, error) {
 		return nil, 0, fmt.Errorf("the parameters of %s: %w", e.Name, err)
 	}
 	dim, err := equation.Init()
-	if err == nil && (dim < 1 || dim > MaxDim) {
-		err = fmt.Errorf("an equation has from 1 to %d coordinates, not %d", MaxDim, dim)
+	if err == nil && (dim < 1 || dim > maxDim) {
+		err = fmt.Errorf("an equation has from 1 to %d coordinates, not %d", maxDim, dim)
 	}
 	return equation, dim, err
 }

@@ -43,8 +43,8 @@ func Plant(n int, beta float64, seed uint64) (observed []float64, spike []int8) 
 }
 
 func checkSize(n int) error {
-	if n < 2 || n > MaxSize {
-		return fmt.Errorf("the number of spins must be from 2 to %d, not %d", MaxSize, n)
+	if n < 2 || n > maxSize {
+		return fmt.Errorf("the number of spins must be from 2 to %d, not %d", maxSize, n)
 	}
 	return nil
 }

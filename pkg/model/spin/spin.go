@@ -28,8 +28,8 @@ import (
 	"github.com/ebb-sampler/ebb/pkg/model"
 )
 
-// MaxSize is the largest number of spins.
-const MaxSize = 10000
+// maxSize is the largest number of spins.
+const maxSize = 10000
 
 // maxBeta is where a spike's noise starts to vanish in the rounding of float32.
 const maxBeta = 1000

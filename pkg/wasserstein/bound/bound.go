@@ -52,7 +52,7 @@ type Options struct {
 
 // Limits on Options.Rows.
 const (
-	MinRows   = 16
+	minRows   = 16
 	maxValues = 1 << 26 // rows times their width
 )
 
@@ -119,8 +119,8 @@ func (j *job) prepare(ctx context.Context, m model.Model) (err error) {
 		return fmt.Errorf("the model has %d dimensions and the truth has %d", j.info.Dim, j.Truth.Info().Dim)
 	case j.Solver.Task != solver.Sample || j.Solver.Sigma != 0 || j.Solver.Time != 0:
 		return errors.New("the bound is for a sampler that runs to the end")
-	case j.Rows != 0 && (j.Rows < MinRows || j.Rows > maxValues/j.info.Dim):
-		return fmt.Errorf("the bound takes from %d to %d rows of this model, not %d", MinRows, maxValues/j.info.Dim, j.Rows)
+	case j.Rows != 0 && (j.Rows < minRows || j.Rows > maxValues/j.info.Dim):
+		return fmt.Errorf("the bound takes from %d to %d rows of this model, not %d", minRows, maxValues/j.info.Dim, j.Rows)
 	}
 	if err := j.open(m); err != nil {
 		return err
@@ -195,7 +195,7 @@ func (j *job) affordableRows() int {
 		cost += float64(4*j.refinement()) * j.Truth.Info().Cost
 	}
 	calls := float64(3*j.plan.Evaluations() + 600)
-	return int(min(max(budget/(cost*calls), 64), 4096, float64(max(maxValues/j.info.Dim, MinRows))))
+	return int(min(max(budget/(cost*calls), 64), 4096, float64(max(maxValues/j.info.Dim, minRows))))
 }
 
 func (j *job) drawTarget(m model.Model) error {
