@@ -181,10 +181,12 @@ func levelAxis(c *table.Column, cells []float64) *Axis {
 }
 
 // Clip cuts a name or a level to the length of a label.
-func Clip(text string) string {
-	const most = 60
-	if runes := []rune(text); len(runes) > most {
-		return string(runes[:most-1]) + "…"
+func Clip(text string) string { return ClipTo(text, 60) }
+
+// ClipTo shortens text to n characters.
+func ClipTo(text string, n int) string {
+	if runes := []rune(text); len(runes) > n {
+		return string(runes[:n-1]) + "…"
 	}
 	return text
 }

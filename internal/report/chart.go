@@ -108,9 +108,9 @@ func (c *Chart) rule(x1, y1, x2, y2 int) {
 }
 
 func (c *Chart) label(x, y int, anchor, text string, room int) {
-	l := Label{X: x, Y: y, Anchor: anchor, Text: clip(text, room)}
+	l := Label{X: x, Y: y, Anchor: anchor, Text: plot.ClipTo(text, room)}
 	if l.Text != text {
-		l.Whole = clip(text, 200)
+		l.Whole = plot.ClipTo(text, 200)
 	}
 	c.Labels = append(c.Labels, l)
 }

@@ -9,6 +9,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/ebb-sampler/ebb/internal/plot"
 	"github.com/ebb-sampler/ebb/pkg/table"
 	"github.com/ebb-sampler/ebb/pkg/wasserstein/quality"
 )
@@ -52,7 +53,7 @@ func worstPairs(r *quality.Report) []quality.Pair {
 }
 
 func marginal(c quality.Column) Chart {
-	title, note := clip(c.Name, 80), percent(c.Shape)
+	title, note := plot.ClipTo(c.Name, 80), percent(c.Shape)
 	if c.Levels != nil {
 		return levelBars(Chart{Title: title, Note: note}, c)
 	}
@@ -135,7 +136,7 @@ func scatter(x, y quality.Column, trend float64) Chart {
 	if len(x.Levels) > len(y.Levels) { // the names of levels have more room at the side
 		x, y = y, x
 	}
-	p := newDrawing(clip(y.Name, 40)+" by "+clip(x.Name, 40), percent(trend), columnAxis(x), columnAxis(y))
+	p := newDrawing(plot.ClipTo(y.Name, 40)+" by "+plot.ClipTo(x.Name, 40), percent(trend), columnAxis(x), columnAxis(y))
 	n := min(len(x.Sample[0]), len(x.Sample[1]))
 	for side := range 2 {
 		// Levels of the two sides lie next to each other, where they can be told apart.

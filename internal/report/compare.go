@@ -3,6 +3,7 @@ package report
 import (
 	"fmt"
 
+	"github.com/ebb-sampler/ebb/internal/plot"
 	"github.com/ebb-sampler/ebb/pkg/wasserstein"
 	"github.com/ebb-sampler/ebb/pkg/wasserstein/quality"
 )
@@ -21,7 +22,7 @@ func Comparison(r *quality.Report, a, b string) *Page {
 		Figures: []Figure{
 			{"W₂", number(r.W2, 4), method(r.Measurement) + ", " + units},
 			floor(r.Measurement, "the first file"),
-			{"Shape", percent(r.Shape), fmt.Sprintf("mean error of a column; worst: %s, %s", clip(column.Name, 40), percent(column.Shape))},
+			{"Shape", percent(r.Shape), fmt.Sprintf("mean error of a column; worst: %s, %s", plot.ClipTo(column.Name, 40), percent(column.Shape))},
 		},
 		Remarks:  matched(r.Measurement),
 		Sections: columnSections(r),
@@ -32,7 +33,7 @@ func Comparison(r *quality.Report, a, b string) *Page {
 			of = fmt.Sprintf("%d random pairs", len(r.Pairs))
 		}
 		p.Figures = append(p.Figures, Figure{"Trend", percent(r.Trend), fmt.Sprintf("mean error of %s; worst: %s and %s, %s",
-			of, clip(r.Columns[pair.Columns[0]].Name, 40), clip(r.Columns[pair.Columns[1]].Name, 40), percent(pair.Trend))})
+			of, plot.ClipTo(r.Columns[pair.Columns[0]].Name, 40), plot.ClipTo(r.Columns[pair.Columns[1]].Name, 40), percent(pair.Trend))})
 	}
 	p.Figures = append(p.Figures, Figure{"Copies", percent(100 * r.Copies), "rows that are also in the first file"})
 	return p

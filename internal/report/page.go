@@ -86,11 +86,3 @@ func number(v float64, digits int) string {
 }
 
 func percent(v float64) string { return fmt.Sprintf("%.2f%%", v) }
-
-// clip shortens text to n characters.
-func clip(text string, n int) string {
-	if runes := []rune(text); len(runes) > n {
-		return string(runes[:n-1]) + "…"
-	}
-	return text
-}

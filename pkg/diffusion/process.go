@@ -54,15 +54,13 @@ func NewProcess(name string, scale float64) (Process, error) {
 
 func constant(c float64) func(float64) float64 { return func(float64) float64 { return c } }
 
-func square(x float64) float64 { return float64(x * x) }
-
 // ou is the Ornstein–Uhlenbeck process, dX = −X dt + √2 dB.
 func ou() Process {
 	return Process{
 		Name: "ou", End: math.Inf(1),
 		Alpha:     func(t float64) float64 { return portable.Exp(-t) },
 		Deviation: func(t float64) float64 { return math.Sqrt(-portable.Expm1(-2 * t)) },
-		Time:      func(sigma float64) float64 { return portable.Log1p(square(sigma)) / 2 },
+		Time:      func(sigma float64) float64 { return portable.Log1p(portable.Square(sigma)) / 2 },
 		Drift:     constant(-1),
 		Diffusion: constant(2),
 	}
@@ -72,7 +70,7 @@ func ou() Process {
 func brownian() Process {
 	return Process{
 		Name: "brownian", End: math.Inf(1),
-		Alpha: constant(1), Deviation: math.Sqrt, Time: square, Drift: constant(0), Diffusion: constant(1),
+		Alpha: constant(1), Deviation: math.Sqrt, Time: portable.Square, Drift: constant(0), Diffusion: constant(1),
 	}
 }
 
@@ -94,7 +92,7 @@ func vp() Process {
 		Name: "vp", End: 1,
 		Alpha:     func(t float64) float64 { return portable.Exp(-betaIntegral(t) / 2) },
 		Deviation: func(t float64) float64 { return math.Sqrt(-portable.Expm1(-betaIntegral(t))) },
-		Time:      func(sigma float64) float64 { return betaTime(portable.Log1p(square(sigma))) },
+		Time:      func(sigma float64) float64 { return betaTime(portable.Log1p(portable.Square(sigma))) },
 		Drift:     func(t float64) float64 { return -beta(t) / 2 },
 		Diffusion: beta,
 	}
@@ -108,7 +106,7 @@ func subVP() Process {
 	p.Diffusion = func(t float64) float64 { return -beta(t) * portable.Expm1(-2*betaIntegral(t)) }
 	p.Time = func(sigma float64) float64 {
 		u := float64(sigma / 2)
-		asinh := portable.Log1p(u + square(u)/(1+math.Sqrt(1+square(u))))
+		asinh := portable.Log1p(u + portable.Square(u)/(1+math.Sqrt(1+portable.Square(u))))
 		return betaTime(2 * asinh)
 	}
 	return p
@@ -122,9 +120,9 @@ func ve(scale float64) Process {
 		Name: "ve", End: 1,
 		Alpha:     constant(1),
 		Deviation: func(t float64) float64 { return sigma0 * math.Sqrt(portable.Expm1(rate*t)) },
-		Time:      func(sigma float64) float64 { return portable.Log1p(square(sigma/sigma0)) / rate },
+		Time:      func(sigma float64) float64 { return portable.Log1p(portable.Square(sigma/sigma0)) / rate },
 		Drift:     constant(0),
-		Diffusion: func(t float64) float64 { return square(sigma0) * rate * portable.Exp(rate*t) },
+		Diffusion: func(t float64) float64 { return portable.Square(sigma0) * rate * portable.Exp(rate*t) },
 	}
 }
 
@@ -147,8 +145,8 @@ func localization() Process {
 		Name: Localization, End: math.Inf(1),
 		Alpha:     func(t float64) float64 { return 1 / t },
 		Deviation: func(t float64) float64 { return 1 / math.Sqrt(t) },
-		Time:      square,
+		Time:      portable.Square,
 		Drift:     func(t float64) float64 { return -1 / t },
-		Diffusion: func(t float64) float64 { return 1 / square(t) },
+		Diffusion: func(t float64) float64 { return 1 / portable.Square(t) },
 	}
 }

@@ -1,11 +1,11 @@
 package table
 
 import (
-	"strconv"
 	"bufio"
 	"bytes"
 	"cmp"
 	"io"
+	"strconv"
 	"strings"
 	"unicode"
 )
@@ -54,7 +54,6 @@ func (f *filler) copyCells(w *bufio.Writer, delimiter rune) error {
 	}
 	return err
 }
-
 
 // splice copies the text of a file, and replaces only its blank cells.
 func (f *filler) splice(w *bufio.Writer, t *textSheet) error {

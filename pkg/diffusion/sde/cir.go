@@ -66,11 +66,11 @@ func (c *CIR) Score(t float64) func(dst, x []float64) {
 	rates, logs, posterior := make([]float64, n), make([]float64, n), make([]float64, n)
 	for k, p := range c.probabilities {
 		rates[k] = c.rate(k, t)
-		logs[k] = portable.Log(p) + mul(c.shape, portable.Log(rates[k]))
+		logs[k] = portable.Log(p) + portable.Mul(c.shape, portable.Log(rates[k]))
 	}
 	return func(dst, x []float64) {
 		for k, rate := range rates {
-			posterior[k] = logs[k] - mul(rate, x[0])
+			posterior[k] = logs[k] - portable.Mul(rate, x[0])
 		}
 		softmax(posterior)
 		dst[0] = (c.shape-1)/x[0] - portable.Dot(posterior, rates)

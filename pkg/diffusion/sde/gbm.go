@@ -72,7 +72,7 @@ func (g *GBM) Init() (dim int, err error) {
 			return 0, fmt.Errorf("entry %d of log_means has %d numbers, not %d", k+1, len(mean), n)
 		}
 		for i, m := range mean {
-			if !(math.Abs(m)+mul(7, math.Sqrt(g.LogCovariances[k][i][i])) <= 50) {
+			if !(math.Abs(m)+portable.Mul(7, math.Sqrt(g.LogCovariances[k][i][i])) <= 50) {
 				return 0, fmt.Errorf("component %d reaches beyond e^±50, too far for float32", k+1)
 			}
 		}
@@ -113,7 +113,7 @@ func (*GBM) Confine(x []float64) { reflect(x) }
 
 // logMean returns the mean of log Xᵢ in component k at time t.
 func (g *GBM) logMean(k, i int, t float64) float64 {
-	return g.LogMeans[k][i] + mul(g.Growth[i]-mul(g.Covariance[i][i], 0.5), t)
+	return g.LogMeans[k][i] + portable.Mul(g.Growth[i]-portable.Mul(g.Covariance[i][i], 0.5), t)
 }
 
 // Draw implements [Equation].
@@ -125,7 +125,7 @@ func (g *GBM) Draw(dst []float64, t float64, r *rand.Rand) {
 	for j := range n {
 		start, since := normal(r), math.Sqrt(t)*normal(r)
 		for i := j; i < n; i++ {
-			dst[i] += mul(g.starts[k].root[i*n+j], start) + mul(g.noise.root[i*n+j], since)
+			dst[i] += portable.Mul(g.starts[k].root[i*n+j], start) + portable.Mul(g.noise.root[i*n+j], since)
 		}
 	}
 	for i, v := range dst {
@@ -145,13 +145,13 @@ func (c *logNormal) at(logX []float64) float64 {
 	n, u, square := len(logX), c.pull, 0.0
 	for i := range u {
 		u[i] = (logX[i] - c.mean[i] - portable.Dot(c.root[i*n:][:i], u[:i])) / c.root[i*n+i]
-		square += mul(u[i], u[i])
+		square += portable.Mul(u[i], u[i])
 	}
 	for i := n - 1; i >= 0; i-- {
 		u[i] /= c.root[i*n+i]
 		portable.AddScaled(u[:i], -u[i], c.root[i*n:][:i])
 	}
-	return c.logWeight - mul(square, 0.5)
+	return c.logWeight - portable.Mul(square, 0.5)
 }
 
 // Score returns ∇log p_t, as a function for one goroutine.

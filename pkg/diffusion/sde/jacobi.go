@@ -33,7 +33,7 @@ func (j *Jacobi) Init() (dim int, err error) {
 
 // Drift implements [Equation].
 func (j *Jacobi) Drift(dst, x []float64, _ float64) {
-	dst[0] = j.Speed / 2 * (j.A - mul(j.A+j.B, x[0]))
+	dst[0] = j.Speed / 2 * (j.A - portable.Mul(j.A+j.B, x[0]))
 }
 
 // Dispersion implements [Equation].
@@ -42,13 +42,15 @@ func (j *Jacobi) Dispersion(dst, x []float64, _ float64) {
 }
 
 // Divergence implements [Equation].
-func (j *Jacobi) Divergence(dst, x []float64, _ float64) { dst[0] = j.Speed * (1 - mul(2, x[0])) }
+func (j *Jacobi) Divergence(dst, x []float64, _ float64) {
+	dst[0] = j.Speed * (1 - portable.Mul(2, x[0]))
+}
 
 // Confine implements [Equation]. It reflects at both ends.
 func (*Jacobi) Confine(x []float64) {
 	const belowOne = 1 - 0x1p-24 // in float32
 	if x[0] < 0 || x[0] > 1 {
-		x[0] = math.Abs(x[0] - mul(2, math.Round(x[0]/2)))
+		x[0] = math.Abs(x[0] - portable.Mul(2, math.Round(x[0]/2)))
 	}
 	x[0] = min(x[0], belowOne)
 	reflect(x)
@@ -63,7 +65,7 @@ func (j *Jacobi) tilt(t float64) float64 { return j.Tilt * portable.Exp(-j.decay
 // Draw implements [Equation]. The law is a mixture of Beta(a + 1, b) and Beta(a, b + 1).
 func (j *Jacobi) Draw(dst []float64, t float64, r *rand.Rand) {
 	a, b := j.A, j.B+1
-	if m := j.mean(); uniform(r) < m*(1+mul(j.tilt(t), 1-m)) {
+	if m := j.mean(); uniform(r) < m*(1+portable.Mul(j.tilt(t), 1-m)) {
 		a, b = j.A+1, j.B
 	}
 	x, y := gamma(r, a), gamma(r, b)
@@ -74,7 +76,7 @@ func (j *Jacobi) Draw(dst []float64, t float64, r *rand.Rand) {
 func (j *Jacobi) Score(t float64) func(dst, x []float64) {
 	tilt, mean := j.tilt(t), j.mean()
 	return func(dst, x []float64) {
-		dst[0] = (j.A-1)/x[0] - (j.B-1)/(1-x[0]) + tilt/(1+mul(tilt, x[0]-mean))
+		dst[0] = (j.A-1)/x[0] - (j.B-1)/(1-x[0]) + tilt/(1+portable.Mul(tilt, x[0]-mean))
 	}
 }
 

@@ -22,7 +22,7 @@ func gamma(r *rand.Rand, shape float64) float64 {
 	for {
 		z := normal(r)
 		c := 1 + z/math.Sqrt(9*d)
-		if v := mul(c*c, c); v > 0 && portable.Log(uniform(r)) < mul(z, z/2)+mul(d, 1-v+portable.Log(v)) {
+		if v := portable.Mul(c*c, c); v > 0 && portable.Log(uniform(r)) < portable.Mul(z, z/2)+portable.Mul(d, 1-v+portable.Log(v)) {
 			return d * v
 		}
 	}

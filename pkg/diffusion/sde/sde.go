@@ -89,21 +89,18 @@ func (r *Reversal) Step(x, score, z []float64, t, dt float64) {
 	for j := range r.along {
 		sum := 0.0
 		for i, s := range score {
-			sum += mul(r.s[i*n+j], s)
+			sum += portable.Mul(r.s[i*n+j], s)
 		}
-		r.along[j] = mul(sum, dt) + mul(z[j], root)
+		r.along[j] = portable.Mul(sum, dt) + portable.Mul(z[j], root)
 	}
 	for i := range x {
-		x[i] += mul(r.divergence[i]-r.drift[i], dt)
+		x[i] += portable.Mul(r.divergence[i]-r.drift[i], dt)
 		for j, v := range r.along {
-			x[i] += mul(r.s[i*n+j], v)
+			x[i] += portable.Mul(r.s[i*n+j], v)
 		}
 	}
 	r.equation.Confine(x)
 }
-
-// mul returns a rounded product, which no compiler may fuse with a later sum.
-func mul(a, b float64) float64 { return float64(a * b) }
 
 // least and most bound the positive parameters, well inside float32.
 const least, most = 1e-12, 1e12

@@ -65,20 +65,19 @@ func (s Scheduler) signal() ([]float64, error) {
 func (s Scheduler) beta() (func(timestep int) float64, error) {
 	n := float64(s.Timesteps)
 	between := func(from, to float64, i int) float64 { return from + (to-from)*float64(i)/(n-1) }
-	square := func(v float64) float64 { return float64(v * v) }
 	switch {
 	case len(s.TrainedBetas) > 0:
 		return func(i int) float64 { return s.TrainedBetas[i] }, nil
 	case s.BetaSchedule == "linear":
 		return func(i int) float64 { return between(s.BetaStart, s.BetaEnd, i) }, nil
 	case s.BetaSchedule == "scaled_linear":
-		return func(i int) float64 { return square(between(math.Sqrt(s.BetaStart), math.Sqrt(s.BetaEnd), i)) }, nil
+		return func(i int) float64 { return portable.Square(between(math.Sqrt(s.BetaStart), math.Sqrt(s.BetaEnd), i)) }, nil
 	case s.BetaSchedule == "sigmoid":
 		return func(i int) float64 { return s.BetaStart + (s.BetaEnd-s.BetaStart)/(1+portable.Exp(-between(-6, 6, i))) }, nil
 	case s.BetaSchedule == "squaredcos_cap_v2": // Nichol and Dhariwal 2021
 		signal := func(i int) float64 {
 			_, cos := portable.Sincos((float64(i)/n + 0.008) / 1.008 * (math.Pi / 2))
-			return square(cos)
+			return portable.Square(cos)
 		}
 		return func(i int) float64 { return min(1-signal(i+1)/signal(i), 0.999) }, nil
 	}

@@ -80,10 +80,3 @@ func logWeights(components []component) []float64 {
 	}
 	return logs
 }
-
-func appendRounded(dst []float32, values ...float64) []float32 {
-	for _, v := range values {
-		dst = append(dst, float32(v))
-	}
-	return dst
-}

@@ -26,9 +26,9 @@ func prepareFull(components []component) func() posterior {
 	shared := full{components: components, logWeights: logWeights(components), turned: kernel.NewMatrix(dim, count*dim)}
 	var axes []float32
 	for _, c := range components {
-		axes = appendRounded(axes, c.axes...)
+		axes = portable.AppendAs(axes, c.axes...)
 		for j := range dim {
-			shared.densities.Means = appendRounded(shared.densities.Means, portable.Dot(c.mean, c.axes[j*dim:]))
+			shared.densities.Means = portable.AppendAs(shared.densities.Means, portable.Dot(c.mean, c.axes[j*dim:]))
 		}
 	}
 	shared.axes = kernel.Dense(axes, count*dim, dim)

@@ -31,7 +31,7 @@ func prepareSpherical(components []component) func() posterior {
 		ones: slices.Repeat([]float32{1}, dim), zeros: make([]float32, dim),
 	}
 	for _, c := range components {
-		shared.densities.Means = appendRounded(shared.densities.Means, c.mean...)
+		shared.densities.Means = portable.AppendAs(shared.densities.Means, c.mean...)
 	}
 	kernel.Transpose(shared.means, kernel.Dense(shared.densities.Means, count, dim))
 	return func() posterior {

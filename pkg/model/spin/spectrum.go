@@ -23,7 +23,7 @@ func findSpectrum(packed *kernel.Packed, n int) spectrum {
 	var basis [][]float64
 	var diagonal, beside []float64
 	for len(basis) < most {
-		v := widen(out.Data)
+		v := portable.Widen(out.Data)
 		before := math.Sqrt(portable.Dot(v, v))
 		for range 2 { // one pass leaves rounding error where much has cancelled
 			for _, u := range basis {
@@ -39,7 +39,7 @@ func findSpectrum(packed *kernel.Packed, n int) spectrum {
 			in.Data[i] = float32(v[i])
 		}
 		kernel.Product(out, in, packed, kernel.Fused{})
-		basis, beside, diagonal = append(basis, v), append(beside, length), append(diagonal, portable.Dot(v, widen(out.Data)))
+		basis, beside, diagonal = append(basis, v), append(beside, length), append(diagonal, portable.Dot(v, portable.Widen(out.Data)))
 	}
 
 	k := len(basis)
@@ -56,12 +56,4 @@ func findSpectrum(packed *kernel.Packed, n int) spectrum {
 		portable.AddScaled(s.vector, vectors[(k-1)*k+i], u)
 	}
 	return s
-}
-
-func widen(values []float32) []float64 {
-	wide := make([]float64, len(values))
-	for i, v := range values {
-		wide[i] = float64(v)
-	}
-	return wide
 }

@@ -14,6 +14,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 	"gonum.org/v1/gonum/stat"
 
+	"github.com/ebb-sampler/ebb/internal/portable"
 	"github.com/ebb-sampler/ebb/pkg/diffusion"
 	"github.com/ebb-sampler/ebb/pkg/model"
 )
@@ -113,7 +114,7 @@ func TestSpectrumMatchesGonum(t *testing.T) {
 		m, _ := planted(n, 1.5, 1)
 		var want mat.EigenSym
 		var vectors mat.Dense
-		if !want.Factorize(mat.NewSymDense(n, widen(m.matrix.Data)), true) {
+		if !want.Factorize(mat.NewSymDense(n, portable.Widen(m.matrix.Data)), true) {
 			t.Fatal("gonum failed")
 		}
 		want.VectorsTo(&vectors)
@@ -138,7 +139,7 @@ func TestSummary(t *testing.T) {
 	s.Add(m.Codec().Decode(x.Slice(1, x.Rows), 1))
 	var energies []float64
 	for r := range x.Rows {
-		v := mat.NewVecDense(n, widen(x.Row(r)))
+		v := mat.NewVecDense(n, portable.Widen(x.Row(r)))
 		energies = append(energies, mat.Inner(v, mat.NewDense(n, n, matrix), v)/(2*n))
 	}
 	mean, variance := stat.MeanVariance(energies, nil)

@@ -7,6 +7,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/ebb-sampler/ebb/internal/portable"
 	"github.com/ebb-sampler/ebb/pkg/diffusion"
 )
 
@@ -46,8 +47,8 @@ func (f differences) score(ctx context.Context, x []float64, sigma float64) ([]f
 			return nil, err
 		}
 	}
-	s := widen(out)
-	floats.Sub(s, widen(in))
+	s := portable.Widen(out.Data)
+	floats.Sub(s, portable.Widen(in.Data))
 	floats.Scale(1/(sigma*sigma), s)
 	return s, ctx.Err()
 }
@@ -90,17 +91,5 @@ func normals(random *rand.Rand, n int) []float64 {
 }
 
 func narrow(x []float64, dim int) diffusion.Batch {
-	b := diffusion.NewBatch(len(x)/dim, dim)
-	for i, v := range x {
-		b.Data[i] = float32(v)
-	}
-	return b
-}
-
-func widen(b diffusion.Batch) []float64 {
-	x := make([]float64, len(b.Data))
-	for i, v := range b.Data {
-		x[i] = float64(v)
-	}
-	return x
+	return diffusion.Batch{Rows: len(x) / dim, Dim: dim, Data: portable.AppendAs[float32](nil, x...)}
 }

@@ -9,6 +9,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/ebb-sampler/ebb/internal/kernel"
+	"github.com/ebb-sampler/ebb/internal/portable"
 	"github.com/ebb-sampler/ebb/pkg/diffusion"
 	"github.com/ebb-sampler/ebb/pkg/solver"
 	"github.com/ebb-sampler/ebb/pkg/wasserstein/internal/parallel"
@@ -113,14 +114,14 @@ func (j *job) drive(ctx context.Context, d diffusion.Denoiser, start, levels []f
 			}
 		}
 	})
-	return widen(x), context.Cause(ctx)
+	return portable.Widen(x.Data), context.Cause(ctx)
 }
 
 func (j *job) solve(ctx context.Context) (p paths, err error) {
 	started := func(plan *solver.Plan) []float64 {
 		x := diffusion.NewBatch(j.Rows, j.info.Dim)
 		plan.Start(x, j.Seed, 0)
-		return widen(x)
+		return portable.Widen(x.Data)
 	}
 	p.start = started(j.plan)
 	epsilon := started(&solver.Plan{Law: &solver.Normal{Root: []float64{1}}})

@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/ebb-sampler/ebb/internal/portable"
 	"github.com/ebb-sampler/ebb/pkg/wasserstein/internal/parallel"
 )
 
@@ -105,21 +106,19 @@ func priceLeaf(prices *[leafSize]float64, leaf [][leafSize]float64, x []float64)
 		s0, s1, s2, s3, s4, s5, s6, s7 := t[0], t[1], t[2], t[3], t[4], t[5], t[6], t[7]
 		for k, x := range x {
 			y := (*[8]float64)(coordinates[k][half:])
-			s0 += square(y[0] - x)
-			s1 += square(y[1] - x)
-			s2 += square(y[2] - x)
-			s3 += square(y[3] - x)
-			s4 += square(y[4] - x)
-			s5 += square(y[5] - x)
-			s6 += square(y[6] - x)
-			s7 += square(y[7] - x)
+			s0 += portable.Square(y[0] - x)
+			s1 += portable.Square(y[1] - x)
+			s2 += portable.Square(y[2] - x)
+			s3 += portable.Square(y[3] - x)
+			s4 += portable.Square(y[4] - x)
+			s5 += portable.Square(y[5] - x)
+			s6 += portable.Square(y[6] - x)
+			s7 += portable.Square(y[7] - x)
 		}
 		p := (*[8]float64)(prices[half:])
 		p[0], p[1], p[2], p[3], p[4], p[5], p[6], p[7] = s0, s1, s2, s3, s4, s5, s6, s7
 	}
 }
-
-func square(x float64) float64 { return float64(x * x) }
 
 // searchChunk is the number of searches that one core takes at a time.
 const searchChunk = 64

@@ -11,6 +11,8 @@ import (
 	"cmp"
 	"context"
 	"slices"
+
+	"github.com/ebb-sampler/ebb/internal/portable"
 )
 
 const (
@@ -146,6 +148,6 @@ func start(from, to *cloud, sinkToll []float64) *problem {
 		}
 	}
 	p.tree = newTree(n, m, moves)
-	p.setCeiling(max(square(from.radius()+to.radius()), tiny), negated(sourceToll))
+	p.setCeiling(max(portable.Square(from.radius()+to.radius()), tiny), negated(sourceToll))
 	return p
 }
