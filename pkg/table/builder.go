@@ -104,7 +104,7 @@ func (b *builder) add(cell string, line int) error {
 	if b.stray.line == 0 {
 		b.stray = cellAt{strings.Clone(cell), line}
 	}
-	if b.stale = true; b.kind != "" {
+	if b.stale = true; b.kind != "" || b.o.Points {
 		return b.strayError(b.stray, b.kind == Date)
 	}
 	return nil
@@ -128,7 +128,7 @@ func (b *builder) suggest(cell string) []spelling {
 			}
 		}
 	}
-	if !b.wantsNumbers() {
+	if !b.wantsNumbers() && !b.o.Points {
 		all = append(all, dateSpellings(cell)...)
 	}
 	return slices.DeleteFunc(fitting(all, cell), func(s spelling) bool { return breaksOrder(s.layout, b.o.DateOrder) })
@@ -210,8 +210,11 @@ func (b *builder) strayError(stray cellAt, dates bool) error {
 	} else if len(numberSpellings(stray.text)) > 0 {
 		what = "a number with the unit and decimal mark of the others"
 	}
-	return fmt.Errorf("line %d, column %q: %q is not %s: correct it, or say --blank %q or --type %q",
-		stray.line, b.name, clip(stray.text), what, clip(stray.text), b.name+"=category")
+	flags := fmt.Sprintf("--blank %q or --type %q", clip(stray.text), b.name+"=category")
+	if b.o.Points { // which have neither blanks nor levels
+		flags = fmt.Sprintf("--drop %q", b.name)
+	}
+	return fmt.Errorf("line %d, column %q: %q is not %s: correct it, or say %s", stray.line, b.name, clip(stray.text), what, flags)
 }
 
 // withoutPadding leaves out the last columns of a file of some width, if they
@@ -236,7 +239,7 @@ func (b *builder) finish() (Column, vector, error) {
 		err = b.describeWords(&c)
 	case b.values == 0 && b.kind == Date:
 		describeDates(&c, cmp.Or(b.layout, time.DateOnly), 0, &b.cells.vector, b.rows)
-	case b.values == 0 && b.kind == anyNumber:
+	case b.values == 0 && (b.kind == anyNumber || b.o.Points):
 		c.Kind = Real
 	case b.values == 0:
 		c.Kind = cmp.Or(b.kind, Category)

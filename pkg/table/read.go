@@ -148,7 +148,9 @@ func (f *File) build(o *ReadOptions) error {
 
 func (f *File) makePoints() error {
 	values, dim, err := f.Frame.Points()
-	if err != nil {
+	if text, ok := f.sheet.(*textSheet); ok && err != nil && text.emptyLines > 0 {
+		return fmt.Errorf("%w: in a file of one column, an empty line is a blank", err)
+	} else if err != nil {
 		return err
 	}
 	table := f.Frame.Schema

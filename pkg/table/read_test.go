@@ -174,7 +174,9 @@ func TestRefusals(t *testing.T) {
 		{clean, "not whole", ReadOptions{Types: map[string]Kind{"rain": Integer}}},
 		{clean, `"Ryde" is not a number`, ReadOptions{Types: map[string]Kind{"town": Real}}},
 		{clean, "cannot be boolean", ReadOptions{Types: map[string]Kind{"days": Boolean}}},
-		{clean, `column "town"`, ReadOptions{Points: true}},
+		{clean, `line 2, column "town": "Ryde" is not a number: correct it, or say --drop "town"`, ReadOptions{Points: true}},
+		{"x,y\n1,\n2,\n", `column "y" has one in row 1`, ReadOptions{Points: true}},
+		{"x\n1\n\n2\n", "an empty line is a blank", ReadOptions{Points: true}},
 		{clean, `column "rain" has one in row 3`, ReadOptions{Points: true, Drop: []string{"town"}}},
 	} {
 		if _, err := readText(c.text, c.o); err == nil || !strings.Contains(err.Error(), c.want) || strings.Contains(err.Error(), "\n") {
