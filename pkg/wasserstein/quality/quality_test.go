@@ -43,6 +43,23 @@ func compare(t rapid.TB, a, b *table.Frame) *Report {
 	return r
 }
 
+func TestABlankColumnIsComparedOnEitherSide(t *testing.T) {
+	read := func(text string, like *table.Schema) *table.Frame {
+		f, err := table.Read("-", table.ReadOptions{Stdin: strings.NewReader("x,y\n" + text), Like: like})
+		if err != nil {
+			t.Fatal(err)
+		}
+		return f
+	}
+	const full, blank = "1.5,1\n2.5,2\n", ",1\n,2\n"
+	for _, texts := range [][2]string{{full, blank}, {blank, full}} {
+		a := read(texts[0], nil)
+		if _, err := Compare(t.Context(), a, read(texts[1], a.Schema), wasserstein.Options{}); err != nil {
+			t.Error(err)
+		}
+	}
+}
+
 func TestFiguresOfASmallTable(t *testing.T) {
 	id := table.Column{Name: "id", Kind: table.Identifier}
 	a := frame([]table.Column{id, numbers("x"), category("c", "a", "b")}, []float64{0, 1, 2, 3}, []float64{-1, -1, 1, 1}, []float64{0, 0, 1, 1})
