@@ -20,6 +20,7 @@ type progress struct {
 	console    *console
 	task, unit string
 	hidden     bool
+	followed   int64 // rows so far, of all the task's jobs
 
 	mu          sync.Mutex
 	began, last time.Time
@@ -73,7 +74,8 @@ func (p *progress) follow(job *client.Job, total int64, chunks iter.Seq2[client.
 			return rows, err
 		}
 		rows += int64(chunk.Rows)
-		p.set(rows, total)
+		p.followed += int64(chunk.Rows)
+		p.set(p.followed, total)
 	}
 	return rows, nil
 }

@@ -116,6 +116,15 @@ func (c *Codec) Rescaled(shift []float64, scale float64) *Codec {
 	return &r
 }
 
+// InFloat64 returns a codec of points like c that decodes to float64.
+func (c *Codec) InFloat64() *Codec {
+	r := c.Rescaled(c.Affine())
+	if r.IsPoints() {
+		r.Columns.Element = table.Float64
+	}
+	return r
+}
+
 func (c *Codec) validatePoints() error {
 	switch {
 	case len(c.Maps) > 0:
@@ -138,7 +147,10 @@ func (c *Codec) encodePoints(f *table.Frame) (diffusion.Batch, error) {
 	if dim != c.Dim() {
 		return diffusion.Batch{}, fmt.Errorf("the rows have %d numbers each, and the model's have %d", dim, c.Dim())
 	}
-	from := c.pointOrder(f.Schema)
+	from, err := c.findColumns(f.Schema)
+	if err != nil {
+		return diffusion.Batch{}, err
+	}
 	x := diffusion.NewBatch(f.Rows, dim)
 	for i := range f.Rows {
 		for j, k := range from {
@@ -147,27 +159,12 @@ func (c *Codec) encodePoints(f *table.Frame) (diffusion.Batch, error) {
 				v -= c.Shift[j]
 			}
 			if v /= c.Scale; math.Abs(v) > math.MaxFloat32 {
-				return diffusion.Batch{}, fmt.Errorf("the number in row %d of column %q is too large for the model", i+1, f.Schema.Name(k))
+				return diffusion.Batch{}, fmt.Errorf("the number in row %d of column %q is too large for the model", f.RowNumber(i), f.Schema.Name(k))
 			}
 			x.Data[i*dim+j] = float32(v)
 		}
 	}
 	return x, nil
-}
-
-// pointOrder returns the column of s behind each coordinate: the one of its name
-// where s has all the codec's names, and else the one in its position.
-func (c *Codec) pointOrder(s *table.Schema) []int {
-	if len(c.Columns.Columns) > 0 {
-		if from, err := c.findColumns(s); err == nil {
-			return from
-		}
-	}
-	from := make([]int, c.Dim())
-	for j := range from {
-		from[j] = j
-	}
-	return from
 }
 
 func (c *Codec) decodePoints(x diffusion.Batch) *table.Frame {

@@ -85,17 +85,9 @@ func (c *Codec) layOut() {
 
 // findColumns returns where s has each of the codec's columns.
 func (c *Codec) findColumns(s *table.Schema) ([]int, error) {
-	index := make(map[string]int, s.Width())
-	for j, name := range s.Names() {
-		index[name] = j
-	}
-	from := make([]int, c.Columns.Width())
-	for j, name := range c.Columns.Names() {
-		k, ok := index[name]
-		if !ok {
-			return nil, fmt.Errorf("the model has a column %q, and the rows do not", name)
-		}
-		from[j] = k
+	from := s.Match(c.Columns)
+	if j := slices.Index(from, -1); j >= 0 {
+		return nil, fmt.Errorf("the model has a column %q, and the rows do not", c.Columns.Name(j))
 	}
 	return from, nil
 }
@@ -121,7 +113,7 @@ func (c *Codec) eachCell(f *table.Frame, visit func(i, j int, v float64) error) 
 				err = visit(i, j, v)
 			}
 			if err != nil {
-				return fmt.Errorf("row %d: %w", i+1, err)
+				return fmt.Errorf("row %d: %w", f.RowNumber(i), err)
 			}
 		}
 	}
@@ -137,7 +129,7 @@ func (c *column) converter(other *table.Column) func(float64) (float64, error) {
 	}
 	if other.Kind == table.Identifier {
 		return func(float64) (float64, error) {
-			return 0, fmt.Errorf("column %q was read as identifiers, and the model has it as %s: pass --type %[1]q=%[2]s", c.Name, c.Kind)
+			return 0, fmt.Errorf("column %q was read as identifiers, and the model has it as %s: say --type %q", c.Name, c.Kind, c.Name+"="+string(c.Kind))
 		}
 	}
 	known := make(map[string]float64, len(c.Levels))

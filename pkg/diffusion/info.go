@@ -29,7 +29,8 @@ type Info struct {
 	// has such a list. The auto grid then takes evenly spaced entries.
 	Schedule []float64
 	// Discrete says that the denoiser answers only at the levels of Schedule,
-	// so that every grid is moved onto them.
+	// so that every grid is moved onto them. The level that a user's rows hold
+	// cannot move, and the denoiser answers there as at the nearest.
 	Discrete bool
 
 	// Equation is set if the model's forward process has noise that depends on the state.
@@ -41,8 +42,8 @@ type Info struct {
 	// Spins says that clean values are ±1. A sample then ends with each value
 	// set to +1 with probability (1 + m)/2, where m is its barycentre.
 	Spins bool
-	// Mirror says that the denoiser describes one half of a law that is
-	// symmetric about zero. A fair coin then picks the sign of each sampled row.
+	// Mirror says that the law is symmetric about zero. A fair coin then picks
+	// the sign of each sampled row. The denoiser serves rows of either sign.
 	Mirror bool
 
 	// Cost is the number of multiply-adds, or the time of that many, that one

@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 	"strings"
+	"time"
 )
 
 // A storage is how a typed file holds a column.
@@ -103,7 +104,7 @@ func (b *builder) add(cell string, line int) error {
 	if b.stray.line == 0 {
 		b.stray = cellAt{strings.Clone(cell), line}
 	}
-	if b.stale = true; b.kind != "" {
+	if b.stale = true; b.kind != "" || b.o.Points {
 		return b.strayError(b.stray, b.kind == Date)
 	}
 	return nil
@@ -127,7 +128,7 @@ func (b *builder) suggest(cell string) []spelling {
 			}
 		}
 	}
-	if !b.wantsNumbers() {
+	if !b.wantsNumbers() && !b.o.Points {
 		all = append(all, dateSpellings(cell)...)
 	}
 	return slices.DeleteFunc(fitting(all, cell), func(s spelling) bool { return breaksOrder(s.layout, b.o.DateOrder) })
@@ -161,21 +162,38 @@ func (b *builder) inDoubt(dates bool) bool {
 		slices.ContainsFunc(b.spellings[1:], func(s spelling) bool { return s.differs && (s.layout != "") == dates })
 }
 
+// mark returns the decimal mark of the column, or 0 if its cells allow either.
+func (b *builder) mark() byte {
+	if len(b.spellings) != 1 {
+		return 0
+	}
+	return b.spellings[0].mark
+}
+
+// shownMark returns the mark of all columns that have decimals, or 0.
+func shownMark(builders []*builder) byte {
+	var shown byte
+	for _, b := range builders {
+		if mark := b.mark(); b.marked && mark != 0 {
+			if shown != 0 && shown != mark {
+				return 0
+			}
+			shown = mark
+		}
+	}
+	return shown
+}
+
 // settleDecimalMark decides for columns of cells such as 1,234 by the other
 // columns, or else by the delimiter.
 func settleDecimalMark(builders []*builder, delimiter rune) error {
-	shown := map[byte]bool{}
-	for _, b := range builders {
-		if b.marked && len(b.spellings) == 1 && b.spellings[0].layout == "" {
-			shown[b.spellings[0].mark] = true
-		}
-	}
+	shown := shownMark(builders)
 	for _, b := range builders {
 		switch {
 		case !b.inDoubt(false):
-		case shown[','] && !shown['.']:
+		case shown == ',':
 			b.spellings, b.stale = b.spellings[1:], true
-		case shown['.'] && !shown[','] || delimiter == ',' || delimiter != ';' && !strings.Contains(b.doubt.text, ","):
+		case shown == '.' || delimiter == ',' || delimiter != ';' && !strings.Contains(b.doubt.text, ","):
 			b.spellings = b.spellings[:1]
 		default:
 			return fmt.Errorf("line %d, column %q: %q could have decimals or thousands: name the decimal mark with --decimal . or --decimal ,",
@@ -189,14 +207,27 @@ func (b *builder) strayError(stray cellAt, dates bool) error {
 	what := "a number"
 	if dates {
 		what = "a date like the others"
+	} else if len(numberSpellings(stray.text)) > 0 {
+		what = "a number with the unit and decimal mark of the others"
 	}
-	return fmt.Errorf("line %d, column %q: %q is not %s: correct it, or say --blank %q or --type %q",
-		stray.line, b.name, clip(stray.text), what, clip(stray.text), b.name+"=category")
+	flags := fmt.Sprintf("--blank %q or --type %q", clip(stray.text), b.name+"=category")
+	if b.o.Points { // which have neither blanks nor levels
+		flags = fmt.Sprintf("--drop %q", b.name)
+	}
+	return fmt.Errorf("line %d, column %q: %q is not %s: correct it, or say %s", stray.line, b.name, clip(stray.text), what, flags)
 }
 
-// isPadding reports whether the column is only a delimiter at the end of each row.
-func (b *builder) isPadding() bool {
-	return b.unnamed && b.position > 0 && b.blanks == b.rows && b.blank == ""
+// withoutPadding leaves out the last columns of a file of some width, if they
+// are only delimiters at the end of each row.
+func withoutPadding(builders []*builder, width int) []*builder {
+	for ; len(builders) > 1; width-- {
+		b := builders[len(builders)-1]
+		if b.position != width-1 || !b.unnamed || b.kind != "" || b.blanks < b.rows || b.blank != "" {
+			break
+		}
+		builders = builders[:len(builders)-1]
+	}
+	return builders
 }
 
 // finish decides what the column is.
@@ -206,8 +237,12 @@ func (b *builder) finish() (Column, vector, error) {
 	switch {
 	case b.words != nil:
 		err = b.describeWords(&c)
+	case b.values == 0 && b.kind == Date:
+		describeDates(&c, cmp.Or(b.layout, time.DateOnly), 0, &b.cells.vector, b.rows)
+	case b.values == 0 && (b.kind == anyNumber || b.o.Points):
+		c.Kind = Real
 	case b.values == 0:
-		c.Kind = Category
+		c.Kind = cmp.Or(b.kind, Category)
 	case b.inDoubt(true) && b.spellings[0].layout != b.layout:
 		err = fmt.Errorf("line %d, column %q: %q could have the day or the month first: say --date-order dmy or --date-order mdy",
 			b.doubt.line, b.name, b.doubt.text)

@@ -52,6 +52,10 @@ func TestIdentifiers(t *testing.T) {
 		{"remark", 200, func(i int) string { return "it came in a box " + word(max(0, i-190)) }, Identifier},
 		{"customerID", 200, func(i int) string { return fmt.Sprint(5000 + i/3) }, Identifier},
 		{"account", 200, func(i int) string { return fmt.Sprint(7310000001 + i*977) }, Identifier},
+		{"account", 200, func(i int) string { return fmt.Sprint(310000001 + i*9770001) }, Identifier},
+		{"user_id", 200, func(i int) string { return fmt.Sprint(min(i, 1)*(5000+i) - 1) }, Identifier},
+		{"contact", 200, func(i int) string { return fmt.Sprint(min(i%9, 1) * (2025550100 + 2e9 + i)) }, Identifier},
+		{"patient_id", 45_000, func(i int) string { return fmt.Sprint(5000 + i/1500) }, Identifier},
 		{"town", 30_000, func(i int) string { return fmt.Sprint("town_", i%3000) }, Category},
 		{"zip", 3000, func(i int) string { return fmt.Sprintf("%05d", i%300*41) }, Category},
 		{"band", 200, func(i int) string { return fmt.Sprintf("%d0000-%[1]d9999", 1+i%5) }, Category},
@@ -79,6 +83,33 @@ func TestKindsCanBeAskedFor(t *testing.T) {
 	for _, f := range []*Frame{first, mustRead(t, "A"+text[1:], ReadOptions{Like: first.Schema})} {
 		if got := string(f.AppendJSON(nil, 0)); got != want || f.Schema.Columns[0].Kind != Category {
 			t.Errorf("got %s from %+v", got, f.Schema)
+		}
+	}
+}
+
+func TestABlankColumnHasTheKindAskedFor(t *testing.T) {
+	like := mustRead(t, "a,b,c,d\n1.5,2024-01-31,1,1\n", ReadOptions{}).Schema
+	f := mustRead(t, "a,b,c,d\n,,,1\n", ReadOptions{Like: like, Types: map[string]Kind{"c": Integer}})
+	for j, want := range []Kind{Real, Date, Integer} {
+		if got := f.Schema.Columns[j].Kind; got != want {
+			t.Errorf("column %d is of kind %s, want %s", j+1, got, want)
+		}
+	}
+}
+
+func TestWholeDaysAreThoseOfTheColumnsZone(t *testing.T) {
+	c := mustRead(t, "on\n2024-01-30T00:00:00+01:00\n2024-02-02T00:00:00+01:00\n", ReadOptions{}).Schema.Columns[0]
+	day, err := c.Parse("2024-01-31")
+	if got := c.Format(c.Round(day + 30_000)); err != nil || got != "2024-01-31T00:00:00+01:00" || c.Round(day) != day {
+		t.Errorf("rounded to %s (%v), with a tick of %d", got, err, c.Tick)
+	}
+}
+
+func TestAUnitIsOnEveryNumberOrOnNone(t *testing.T) {
+	shares := repeat(30, func(i int) string { return fmt.Sprint(i, "%") })
+	for _, text := range []string{shares + "0.05\n", "0.05\n" + shares, shares + "1\n"} {
+		if _, err := readText("x\n"+text, ReadOptions{}); err == nil || !strings.Contains(err.Error(), "with the unit") {
+			t.Errorf("%.12q: %v", text, err)
 		}
 	}
 }

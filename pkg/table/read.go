@@ -7,13 +7,13 @@ import (
 	"slices"
 )
 
-// MaxCells is the most cells that a file may hold.
-const MaxCells = 1_000_000_000
+// maxCells is the most cells that a file may hold.
+const maxCells = 1_000_000_000
 
 var (
 	errEmpty   = errors.New("the file is empty")
 	errNoRows  = errors.New("the file has column names but no rows")
-	errTooMany = fmt.Errorf("the file has more than the limit of %d cells", MaxCells)
+	errTooMany = fmt.Errorf("the file has more than the limit of %d cells", maxCells)
 )
 
 // Read returns the rows of a file, or of standard input if path is "-". The
@@ -115,7 +115,7 @@ func (f *File) build(o *ReadOptions) error {
 		return err
 	}
 	for pending := slices.Clone(f.builders); len(pending) > 0; {
-		if err := f.pass(pending, MaxCells+1); err != nil {
+		if err := f.pass(pending, maxCells+1); err != nil {
 			return err
 		}
 		if err := settleDecimalMark(f.builders, f.sheet.heading().delimiter); err != nil {
@@ -129,7 +129,10 @@ func (f *File) build(o *ReadOptions) error {
 	if text, ok := f.sheet.(*textSheet); ok && text.totalsLine > 0 {
 		o.note("left out line %d, a row of totals", text.totalsLine)
 	}
-	f.builders = slices.DeleteFunc(f.builders, (*builder).isPadding)
+	if text, ok := f.sheet.(*textSheet); ok && text.emptyLines > 0 {
+		o.note("read %s as blanks of the only column", count(text.emptyLines, "empty line"))
+	}
+	f.builders = withoutPadding(f.builders, len(f.sheet.heading().names))
 	schema := &Schema{Headerless: f.sheet.heading().headerless}
 	f.Frame = &Frame{Schema: schema}
 	for _, b := range f.builders {
@@ -145,7 +148,9 @@ func (f *File) build(o *ReadOptions) error {
 
 func (f *File) makePoints() error {
 	values, dim, err := f.Frame.Points()
-	if err != nil {
+	if text, ok := f.sheet.(*textSheet); ok && err != nil && text.emptyLines > 0 {
+		return fmt.Errorf("%w: in a file of one column, an empty line is a blank", err)
+	} else if err != nil {
 		return err
 	}
 	table := f.Frame.Schema

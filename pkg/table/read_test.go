@@ -83,6 +83,7 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 		"export details":  "Exported,today\nBy,me\n" + clean,
 		"sep line":        "sep=;\n" + swap(",", ";"),
 		"units":           swap("days\n", "days\n,mm,d\n"),
+		"no units":        swap("days\n", "days\n-,-,-\n"),
 		"empty rows":      swap("3\n", "3\n\n  \n,,\n") + ",,\n\n",
 		"trailing comma":  swap("\n", ",\n"),
 		"totals":          clean + "Total,14.25,1224\n",
@@ -101,6 +102,7 @@ func TestHeader(t *testing.T) {
 	for text, names := range map[string]string{
 		"1,2\n3,4\n":                        "c1 c2",
 		"1.5 2\n  3  4.5 \n":                "c1 c2",
+		"1,,2,,\n3,,4,,\n":                  "c1 c2 c3",
 		"x\n1\n2\n":                         "x",
 		"a,b\nu,v\nu,w\n":                   "a b",
 		"u,v\nu,w\nt,v\n":                   "c1 c2",
@@ -157,6 +159,8 @@ func TestRefusals(t *testing.T) {
 		{text: "a,b\n1,2,3\n4,5,6\n", want: "line 2 has 3 cells"},
 		{text: "a,b\n1,\"x\n2,y\n", want: "line 2 has a quote"},
 		{text: "a,b\n1,5\"\n2,\"x\n3,y\n", want: "line 3 has a quote"},
+		{text: "a,b\n\"u\" , \"v\"\n", want: "line 2 has a quote that is not closed, or a space"},
+		{text: "\"a\" , \"b\"\n\"u\" , 1\n\"v\" , 2\n", want: "line 1 has a quote that is not closed, or a space"},
 		{text: long[:len(long)-20], want: "truncated"},
 		{text: strings.Repeat("1,", MaxColumns) + "1", want: "100001 columns"},
 		{text: "PK\x03\x04", want: "workbook"},
@@ -170,7 +174,9 @@ func TestRefusals(t *testing.T) {
 		{clean, "not whole", ReadOptions{Types: map[string]Kind{"rain": Integer}}},
 		{clean, `"Ryde" is not a number`, ReadOptions{Types: map[string]Kind{"town": Real}}},
 		{clean, "cannot be boolean", ReadOptions{Types: map[string]Kind{"days": Boolean}}},
-		{clean, `column "town"`, ReadOptions{Points: true}},
+		{clean, `line 2, column "town": "Ryde" is not a number: correct it, or say --drop "town"`, ReadOptions{Points: true}},
+		{"x,y\n1,\n2,\n", `column "y" has one in row 1`, ReadOptions{Points: true}},
+		{"x\n1\n\n2\n", "an empty line is a blank", ReadOptions{Points: true}},
 		{clean, `column "rain" has one in row 3`, ReadOptions{Points: true, Drop: []string{"town"}}},
 	} {
 		if _, err := readText(c.text, c.o); err == nil || !strings.Contains(err.Error(), c.want) || strings.Contains(err.Error(), "\n") {

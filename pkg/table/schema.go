@@ -11,16 +11,15 @@ package table
 import (
 	"errors"
 	"fmt"
-	"slices"
 	"strconv"
 )
 
 // Limits on what a schema describes.
 const (
 	MaxColumns   = 100_000 // of a table, or of points with named columns
-	MaxPointSize = 1 << 24 // numbers in one point or image
+	maxPointSize = 1 << 24 // numbers in one point or image
 	MaxLevels    = 100_000 // of one category
-	MaxCellBytes = 1 << 20 // of one cell, level or name
+	maxCellBytes = 1 << 20 // of one cell, level or name
 	maxAxes      = 8
 )
 
@@ -97,27 +96,6 @@ func (s *Schema) Names() []string {
 	return names
 }
 
-// Index finds a column by its name or, failing that, its position counted from 1.
-func (s *Schema) Index(name string) (int, error) { return findName(s.Names(), name) }
-
-func (s *Schema) positions() map[string]int {
-	positions := make(map[string]int, len(s.Columns))
-	for j, name := range s.Names() {
-		positions[name] = j
-	}
-	return positions
-}
-
-func findName(names []string, name string) (int, error) {
-	if j := slices.Index(names, name); j >= 0 {
-		return j, nil
-	}
-	if n, err := strconv.Atoi(name); err == nil && n >= 1 && n <= len(names) {
-		return n - 1, nil
-	}
-	return 0, fmt.Errorf("there is no column %q: the columns are %s", name, listSome(names, 30))
-}
-
 // RowBytes returns the size of a row in [Frame.AppendBinary].
 func (s *Schema) RowBytes() int {
 	if s.IsPoints() {
@@ -170,8 +148,8 @@ func (s *Schema) validatePoints() error {
 	}
 	n := 1
 	for _, size := range s.Shape {
-		if size < 1 || size > MaxPointSize/n {
-			return fmt.Errorf("a point of shape %v does not have between 1 and %d numbers", s.Shape, MaxPointSize)
+		if size < 1 || size > maxPointSize/n {
+			return fmt.Errorf("a point of shape %v does not have between 1 and %d numbers", s.Shape, maxPointSize)
 		}
 		n *= size
 	}

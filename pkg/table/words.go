@@ -33,7 +33,7 @@ func (b *builder) addWord(cell string, line int) error {
 		w.all[i].count++
 	case !utf8.ValidString(cell):
 		return encodingError(line)
-	case !b.o.blank(cell, isBlankText) && (len(w.all) >= MaxLevels || w.bytes > maxBytes || len(cell) > MaxCellBytes):
+	case !b.o.blank(cell, isBlankText) && (len(w.all) >= MaxLevels || w.bytes > maxBytes || len(cell) > maxCellBytes):
 		w.full, i = true, -1
 	default:
 		i, cell = int32(len(w.all)), strings.Clone(cell)
@@ -142,7 +142,7 @@ func (b *builder) findStray(values []word) (stray cellAt, dates, found bool) {
 		if len(strays) == 0 {
 			strays = []word{{cellAt: b.stray}}
 		}
-		isCode := s.layout == "" && slices.ContainsFunc(strays, func(w word) bool { return isDigits(strings.TrimPrefix(w.text, "+")) })
+		isCode := s.layout+s.prefix+s.suffix == "" && slices.ContainsFunc(strays, func(w word) bool { return isDigits(strings.TrimPrefix(w.text, "+")) })
 		if !isCode && len(values)-len(strays) >= leastDistinct && float64(fit) >= leastShare*float64(all) {
 			return strays[0].cellAt, s.layout != "", true
 		}

@@ -42,8 +42,8 @@ var registry sync.Map
 // integrates its jobs must register it.
 func Register(name string, blank func() Equation) { registry.Store(name, blank) }
 
-// MaxDim is the largest number of coordinates of an equation.
-const MaxDim = 64
+// maxDim is the largest number of coordinates of an equation.
+const maxDim = 64
 
 // Open returns the equation that e names, ready for use, and its dimension.
 func Open(e *diffusion.Equation) (Equation, int, error) {
@@ -59,8 +59,8 @@ func Open(e *diffusion.Equation) (Equation, int, error) {
 		return nil, 0, fmt.Errorf("the parameters of %s: %w", e.Name, err)
 	}
 	dim, err := equation.Init()
-	if err == nil && (dim < 1 || dim > MaxDim) {
-		err = fmt.Errorf("an equation has from 1 to %d coordinates, not %d", MaxDim, dim)
+	if err == nil && (dim < 1 || dim > maxDim) {
+		err = fmt.Errorf("an equation has from 1 to %d coordinates, not %d", maxDim, dim)
 	}
 	return equation, dim, err
 }
@@ -89,21 +89,18 @@ func (r *Reversal) Step(x, score, z []float64, t, dt float64) {
 	for j := range r.along {
 		sum := 0.0
 		for i, s := range score {
-			sum += mul(r.s[i*n+j], s)
+			sum += portable.Mul(r.s[i*n+j], s)
 		}
-		r.along[j] = mul(sum, dt) + mul(z[j], root)
+		r.along[j] = portable.Mul(sum, dt) + portable.Mul(z[j], root)
 	}
 	for i := range x {
-		x[i] += mul(r.divergence[i]-r.drift[i], dt)
+		x[i] += portable.Mul(r.divergence[i]-r.drift[i], dt)
 		for j, v := range r.along {
-			x[i] += mul(r.s[i*n+j], v)
+			x[i] += portable.Mul(r.s[i*n+j], v)
 		}
 	}
 	r.equation.Confine(x)
 }
-
-// mul returns a rounded product, which no compiler may fuse with a later sum.
-func mul(a, b float64) float64 { return float64(a * b) }
 
 // least and most bound the positive parameters, well inside float32.
 const least, most = 1e-12, 1e12

@@ -65,20 +65,19 @@ func (s Scheduler) signal() ([]float64, error) {
 func (s Scheduler) beta() (func(timestep int) float64, error) {
 	n := float64(s.Timesteps)
 	between := func(from, to float64, i int) float64 { return from + (to-from)*float64(i)/(n-1) }
-	square := func(v float64) float64 { return float64(v * v) }
 	switch {
 	case len(s.TrainedBetas) > 0:
 		return func(i int) float64 { return s.TrainedBetas[i] }, nil
 	case s.BetaSchedule == "linear":
 		return func(i int) float64 { return between(s.BetaStart, s.BetaEnd, i) }, nil
 	case s.BetaSchedule == "scaled_linear":
-		return func(i int) float64 { return square(between(math.Sqrt(s.BetaStart), math.Sqrt(s.BetaEnd), i)) }, nil
+		return func(i int) float64 { return portable.Square(between(math.Sqrt(s.BetaStart), math.Sqrt(s.BetaEnd), i)) }, nil
 	case s.BetaSchedule == "sigmoid":
 		return func(i int) float64 { return s.BetaStart + (s.BetaEnd-s.BetaStart)/(1+portable.Exp(-between(-6, 6, i))) }, nil
 	case s.BetaSchedule == "squaredcos_cap_v2": // Nichol and Dhariwal 2021
 		signal := func(i int) float64 {
 			_, cos := portable.Sincos((float64(i)/n + 0.008) / 1.008 * (math.Pi / 2))
-			return square(cos)
+			return portable.Square(cos)
 		}
 		return func(i int) float64 { return min(1-signal(i+1)/signal(i), 0.999) }, nil
 	}
@@ -93,10 +92,16 @@ func (a *Adapter) at(sigma float64) (alpha, time float64) {
 	case Flow:
 		return 1 / (1 + sigma), float64(a.scheduler.Timesteps) * sigma / (1 + sigma)
 	}
-	if time = timestep(a.levels, sigma); a.description.WholeTime {
-		time = math.Round(time)
+	return 1 / math.Sqrt(1+float64(sigma*sigma)), timestep(a.levels, sigma)
+}
+
+// trainedLevel returns the level of the whole timestep that is nearest to sigma.
+func (a *Adapter) trainedLevel(sigma float64) (float64, error) {
+	const slack = 1.01 // for an end of the range that was typed
+	if least, most := a.levels[0], a.levels[len(a.levels)-1]; !(sigma*slack >= least && sigma <= most*slack) {
+		return 0, fmt.Errorf("the network takes whole timesteps, for σ from %.4g to %.4g, and has none for σ = %.4g", least, most, sigma)
 	}
-	return 1 / math.Sqrt(1+float64(sigma*sigma)), time
+	return a.levels[int(math.Round(timestep(a.levels, sigma)))], nil
 }
 
 // timestep places sigma among rising levels, linearly in log σ between two of them.

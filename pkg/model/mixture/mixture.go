@@ -17,7 +17,6 @@
 package mixture
 
 import (
-	"fmt"
 	"math"
 	"slices"
 
@@ -26,7 +25,6 @@ import (
 	"github.com/ebb-sampler/ebb/pkg/codec"
 	"github.com/ebb-sampler/ebb/pkg/diffusion"
 	"github.com/ebb-sampler/ebb/pkg/model"
-	"github.com/ebb-sampler/ebb/pkg/table"
 )
 
 // A Model is a Gaussian mixture. It is safe for concurrent use.
@@ -72,15 +70,6 @@ func Ring8() *Model {
 	return m
 }
 
-// Parameters returns a copy of the mixture's parameters, with weights that sum to 1.
-func (m *Model) Parameters() Parameters {
-	p := m.given.clone()
-	for k, c := range m.components {
-		p.Weights[k] = c.weight
-	}
-	return p
-}
-
 // Info describes the mixture. Its slices are shared: do not change them.
 func (m *Model) Info() diffusion.Info { return m.info }
 
@@ -91,7 +80,7 @@ func (m *Model) Codec() *codec.Codec {
 	for k, mean := range m.given.Means {
 		for j, v := range mean {
 			if variance := m.given.covariance(k, j, j); variance > 0 && math.Sqrt(variance) < 0x1p-16*math.Abs(v) {
-				c.Schema().Element = table.Float64
+				return c.InFloat64()
 			}
 		}
 	}
@@ -100,11 +89,8 @@ func (m *Model) Codec() *codec.Codec {
 
 // Open returns the exact denoiser.
 func (m *Model) Open(o model.Options) (diffusion.Denoiser, error) {
-	switch {
-	case o.Precision != "" && o.Precision != "float32":
-		return nil, fmt.Errorf("a mixture is evaluated in float32, not %q", o.Precision)
-	case o.Guidance != 0:
-		return nil, fmt.Errorf("a mixture has no classes, so guidance of %g means nothing", o.Guidance)
+	if err := o.Check("a mixture"); err != nil {
+		return nil, err
 	}
 	return newDenoiser(m.components), nil
 }

@@ -28,8 +28,8 @@ import (
 	"github.com/ebb-sampler/ebb/pkg/model"
 )
 
-// MaxSize is the largest number of spins.
-const MaxSize = 10000
+// maxSize is the largest number of spins.
+const maxSize = 10000
 
 // maxBeta is where a spike's noise starts to vanish in the rounding of float32.
 const maxBeta = 1000
@@ -124,11 +124,8 @@ func (m *Model) Codec() *codec.Codec { return codec.Spins(m.size()) }
 
 // Open returns the AMP denoiser.
 func (m *Model) Open(o model.Options) (diffusion.Denoiser, error) {
-	switch {
-	case o.Precision != "" && o.Precision != "float32":
-		return nil, fmt.Errorf("a model of kind %s is evaluated in float32, not %q", m.kind, o.Precision)
-	case o.Guidance != 0:
-		return nil, fmt.Errorf("a model of kind %s has no classes, so guidance of %g means nothing", m.kind, o.Guidance)
+	if err := o.Check("a model of kind " + m.kind); err != nil {
+		return nil, err
 	}
 	return newAMP(m), nil
 }

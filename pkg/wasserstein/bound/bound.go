@@ -44,14 +44,15 @@ type Options struct {
 	// Open, if not nil, replaces the model's Open: with a cluster's scorers, say.
 	Open func(model.Options) (diffusion.Denoiser, error)
 
-	Rows int     // in each Monte Carlo mean; 0 chooses from the model's cost
-	Stop float64 // the level σ at which the reverse equation stops; 0 chooses a small one
+	Rows int // in each Monte Carlo mean; 0 chooses from the model's cost
 	Seed uint64
+
+	lowest float64 // if not 0, the σ at which the reverse equation stops, as a closed form needs
 }
 
 // Limits on Options.Rows.
 const (
-	MinRows   = 16
+	minRows   = 16
 	maxValues = 1 << 26 // rows times their width
 )
 
@@ -77,6 +78,7 @@ type job struct {
 // Compute bounds and measures the distance from m's samples to the target.
 func Compute(ctx context.Context, m model.Model, o Options) (*Result, error) {
 	j := &job{Options: o, info: m.Info()}
+	j.info.Mirror = false // the coin changes no law, and would part the paths that are paired
 	defer j.close()
 	if err := j.prepare(ctx, m); err != nil {
 		return nil, err
@@ -105,6 +107,8 @@ func (j *job) prepare(ctx context.Context, m model.Model) (err error) {
 		j.Truth, _ = m.(Truth)
 	}
 	switch {
+	case j.info.Equation != nil:
+		return errors.New("the model's diffusion depends on its state, so the bound does not apply")
 	case j.Truth == nil && j.Data == nil:
 		return ErrNoTarget
 	case j.Truth != nil && j.Data != nil:
@@ -113,14 +117,10 @@ func (j *job) prepare(ctx context.Context, m model.Model) (err error) {
 		return errors.New("a model of a table has no Euclidean coordinates to compare with a truth's")
 	case j.Truth != nil && j.Truth.Info().Dim != j.info.Dim:
 		return fmt.Errorf("the model has %d dimensions and the truth has %d", j.info.Dim, j.Truth.Info().Dim)
-	case j.info.Equation != nil:
-		return errors.New("the model's diffusion depends on its state, so the bound does not apply")
-	case j.info.Mirror:
-		return errors.New("the model's denoiser describes only one half of its law, so the bound does not apply")
 	case j.Solver.Task != solver.Sample || j.Solver.Sigma != 0 || j.Solver.Time != 0:
 		return errors.New("the bound is for a sampler that runs to the end")
-	case j.Rows != 0 && (j.Rows < MinRows || j.Rows > maxValues/j.info.Dim):
-		return fmt.Errorf("the bound takes from %d to %d rows of this model, not %d", MinRows, maxValues/j.info.Dim, j.Rows)
+	case j.Rows != 0 && (j.Rows < minRows || j.Rows > maxValues/j.info.Dim):
+		return fmt.Errorf("the bound takes from %d to %d rows of this model, not %d", minRows, maxValues/j.info.Dim, j.Rows)
 	}
 	if err := j.open(m); err != nil {
 		return err
@@ -135,8 +135,8 @@ func (j *job) prepare(ctx context.Context, m model.Model) (err error) {
 	if j.plan, err = solver.NewPlan(j.Solver, j.info); err != nil {
 		return err
 	}
-	least := cmp.Or(j.Stop/j.info.Unit(), j.info.SigmaMin, 0.002)
-	if _, own := j.field.(direct); own && j.Stop == 0 {
+	least := cmp.Or(j.lowest/j.info.Unit(), j.info.SigmaMin, 0.002)
+	if _, own := j.field.(direct); own && j.lowest == 0 {
 		least = min(least, 0.001) // its score is not lost to rounding there
 	}
 	j.stop = min(least, j.plan.Sigmas[j.plan.Steps()-1])
@@ -195,7 +195,7 @@ func (j *job) affordableRows() int {
 		cost += float64(4*j.refinement()) * j.Truth.Info().Cost
 	}
 	calls := float64(3*j.plan.Evaluations() + 600)
-	return int(min(max(budget/(cost*calls), 64), 4096, float64(max(maxValues/j.info.Dim, MinRows))))
+	return int(min(max(budget/(cost*calls), 64), 4096, float64(max(maxValues/j.info.Dim, minRows))))
 }
 
 func (j *job) drawTarget(m model.Model) error {
@@ -205,7 +205,11 @@ func (j *job) drawTarget(m model.Model) error {
 		j.clean, j.reference = draws[:j.Rows*dim], wasserstein.Points(draws, dim)
 		return nil
 	}
-	rows, err := m.Codec().Encode(j.Data, j.Seed)
+	data, random := j.Data, j.random(math.MaxUint32)
+	if data.Rows > 2*j.Rows { // as many as a distance and its floor take
+		data = data.Pick(random.Perm(data.Rows)[:2*j.Rows])
+	}
+	rows, err := m.Codec().Encode(data, j.Seed)
 	if err != nil {
 		return fmt.Errorf("the data do not fit the model: %w", err)
 	}
@@ -213,9 +217,12 @@ func (j *job) drawTarget(m model.Model) error {
 		return errors.New("the data need two rows at least")
 	}
 	j.clean, j.reference = make([]float64, j.Rows*dim), wasserstein.Points(rows.Data, dim)
-	random := j.random(math.MaxUint32)
 	for i := range j.Rows {
-		j.reference.Row(j.clean[i*dim:], random.IntN(rows.Rows))
+		row := i
+		if data == j.Data { // not drawn yet
+			row = random.IntN(rows.Rows)
+		}
+		j.reference.Row(j.clean[i*dim:], row)
 	}
 	return nil
 }
