@@ -137,7 +137,7 @@ func TestHeavyTailKeepsItsMeanInAThousandQuantiles(t *testing.T) {
 		Maps []struct{ Quantiles struct{ Values []float64 } }
 	}
 	must(0, json.Unmarshal(must(json.Marshal(c)), &stored))
-	if n := len(stored.Maps[0].Quantiles.Values); n > codec.MaxQuantiles || n < 900 {
+	if n := len(stored.Maps[0].Quantiles.Values); n > 1000 || n < 900 {
 		t.Errorf("the codec keeps %d values", n)
 	}
 	x := diffusion.NewBatch(len(cells), 1)

@@ -75,7 +75,7 @@ func fitColumn(spec *table.Column, cells []float64) *column {
 		}
 	}
 	if c.Rest = rest.total(); c.Rest > 0 {
-		c.Quantiles = newQuantiles(rest, MaxQuantiles-len(atoms))
+		c.Quantiles = newQuantiles(rest, maxQuantiles-len(atoms))
 	}
 	return c
 }

@@ -9,8 +9,8 @@ import (
 )
 
 const (
-	// MaxQuantiles is the most values of a numeric column that a codec keeps.
-	MaxQuantiles = 1000
+	// maxQuantiles is the most values of a numeric column that a codec keeps.
+	maxQuantiles = 1000
 	// edge stands for an infinite normal score.
 	edge = 8
 )
@@ -104,7 +104,7 @@ func (q *quantiles) validate() error {
 	if err := q.tally.validate(); err != nil {
 		return err
 	}
-	if n := len(q.Values); n < 2 || n > MaxQuantiles || len(q.Below) != n || q.Below[0] != 0 || !increasing(q.Values) {
+	if n := len(q.Values); n < 2 || n > maxQuantiles || len(q.Below) != n || q.Below[0] != 0 || !increasing(q.Values) {
 		return errors.New("its quantiles are too few, too many or out of order")
 	}
 	for k := 1; k < len(q.Below); k++ {

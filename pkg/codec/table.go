@@ -15,7 +15,7 @@ import (
 )
 
 // FitTable returns the codec of a table: the share of each blank, level and
-// frequent number, and at most [MaxQuantiles] values of each numeric column. It
+// frequent number, and at most 1,000 values of each numeric column. It
 // keeps nothing of an identifier but its share of blanks.
 func FitTable(f *table.Frame) (*Codec, error) {
 	if f.Schema.IsPoints() || f.Rows == 0 {

@@ -3,6 +3,7 @@ package solver
 import (
 	"math"
 
+	"github.com/ebb-sampler/ebb/internal/portable"
 	"github.com/ebb-sampler/ebb/pkg/diffusion"
 )
 
@@ -17,8 +18,8 @@ func eulerMaruyamaStep(p path, i int) []Update {
 	}
 	t := p.time(p.process, i)
 	dt := t - p.time(p.process, i+1)
-	variance := mul(p.process.Diffusion(t), dt)
-	return p.scoreStep(p.process, i, 1-mul(p.process.Drift(t), dt), variance, math.Sqrt(variance))
+	variance := portable.Mul(p.process.Diffusion(t), dt)
+	return p.scoreStep(p.process, i, 1-portable.Mul(p.process.Drift(t), dt), variance, math.Sqrt(variance))
 }
 
 // scoreStep rewrites y′ = a·y + b·s + c·Z, for a process's state y = αx and its

@@ -46,9 +46,9 @@ func (f *fitter) pilot(ctx context.Context, hi, lo float64) (effort, error) {
 			sum, sigma := 0.0, sigmas[s.Step-1]
 			for i, d := range s.Barycentre.Data {
 				second := (float64(d) - float64(last[i])) - (float64(last[i]) - float64(beforeLast[i]))
-				sum += mul(second, second)
+				sum += portable.Mul(second, second)
 			}
-			bend[s.Step-1] = math.Sqrt(sum / (mul(sigma, sigma) + mul(finest, finest)))
+			bend[s.Step-1] = math.Sqrt(sum / (portable.Mul(sigma, sigma) + portable.Mul(finest, finest)))
 		}
 		last, beforeLast = beforeLast, last
 		copy(last, s.Barycentre.Data)
@@ -73,13 +73,13 @@ func (e effort) axis(order int) (a axis, length float64) {
 	density := func(i int) float64 { return max(portable.Pow(e.bend[i], 1/power), leastDensity) }
 	positions := []float64{density(0) * power / 2}
 	for i := 1; i < len(e.bend); i++ {
-		positions = append(positions, positions[i-1]+mul(width/2, density(i-1)+density(i)))
+		positions = append(positions, positions[i-1]+portable.Mul(width/2, density(i-1)+density(i)))
 	}
 	last := len(positions) - 1
 	return axis{
 		func(sigma float64) float64 { return interpolate(e.logSigmas, positions, portable.Log(sigma)) },
 		func(u float64) float64 { return portable.Exp(interpolate(positions, e.logSigmas, u)) },
-	}, positions[last] + mul(density(last), power/2)
+	}, positions[last] + portable.Mul(density(last), power/2)
 }
 
 // place returns levels with equal errors. Starting below σ = ∞ and ending above

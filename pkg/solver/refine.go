@@ -112,7 +112,7 @@ func (r *refinement) feasible(at []float64) []float64 {
 	const gap = 0.05
 	above := r.logHi + gap
 	for i, l := range at[:r.Steps] {
-		at[i] = min(max(l, r.logLo+mul(gap, float64(r.Steps-1-i))), above-gap)
+		at[i] = min(max(l, r.logLo+portable.Mul(gap, float64(r.Steps-1-i))), above-gap)
 		above = at[i]
 	}
 	return at
@@ -125,7 +125,7 @@ func (r *refinement) try(ctx context.Context, at []float64) (t trial, err error)
 	}
 	for i := range r.rows {
 		d := r.distance(t.x, i)
-		t.loss += mul(d, math.Sqrt(d))
+		t.loss += portable.Mul(d, math.Sqrt(d))
 	}
 	return t, nil
 }
@@ -135,7 +135,7 @@ func (r *refinement) distance(x []float32, i int) float64 {
 	sum := 1e-4 // the rows are of about unit size
 	for j := i * r.info.Dim; j < (i+1)*r.info.Dim; j++ {
 		d := float64(x[j] - r.target[j])
-		sum += mul(d, d)
+		sum += portable.Mul(d, d)
 	}
 	return math.Sqrt(sum)
 }
@@ -156,7 +156,7 @@ func (r *refinement) improve(ctx context.Context, t trial, delta float64) (trial
 		at := slices.Clone(t.at)
 		for k, value := range values {
 			v := vectors[k*n:][:n]
-			portable.AddScaled(at, -step.length*portable.Dot(v, g)/(max(value, 0)+mul(step.damping, values[n-1])), v)
+			portable.AddScaled(at, -step.length*portable.Dot(v, g)/(max(value, 0)+portable.Mul(step.damping, values[n-1])), v)
 		}
 		grids = append(grids, r.feasible(at))
 	}

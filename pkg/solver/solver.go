@@ -14,6 +14,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/ebb-sampler/ebb/internal/portable"
 	"github.com/ebb-sampler/ebb/pkg/diffusion"
 )
 
@@ -75,7 +76,7 @@ func (m method) updates(p path, leans []float64) []Update {
 		}
 		if i > 0 && len(leans) > 0 {
 			u := &step[0]
-			c := mul(leans[i-1], 1-u.X)
+			c := portable.Mul(leans[i-1], 1-u.X)
 			u.D[0], u.D[1] = u.D[0]+c, u.D[1]-c
 		}
 		for _, u := range step {
@@ -102,6 +103,3 @@ func find[T fmt.Stringer](list []T, what, name string) (found T, err error) {
 	}
 	return found, fmt.Errorf("unknown %s %q: choose from %s", what, name, strings.Join(names(list), ", "))
 }
-
-// mul returns a rounded product, which no compiler may fuse with a later sum.
-func mul(a, b float64) float64 { return float64(a * b) }

@@ -48,7 +48,7 @@ func variance(info diffusion.Info, j int) float64 {
 // ε if the data are normal.
 func matched(info diffusion.Info, sigma float64) *Normal {
 	n, dim := &Normal{Mean: info.Mean}, info.Dim
-	deviation := func(variance float64) float64 { return math.Sqrt(max(variance, 0) + mul(sigma, sigma)) }
+	deviation := func(variance float64) float64 { return math.Sqrt(max(variance, 0) + portable.Mul(sigma, sigma)) }
 	switch {
 	case len(info.Covariance) > 0 && dim <= maxMatrixDim:
 		values, vectors := portable.SymEigen(info.Covariance, dim)

@@ -11,7 +11,7 @@ func uniPCStep(p path, i int) []Update {
 	step := dpmpp2MStep(p, i)
 	if i > 0 {
 		for k, c := range uniC(p, i-1) {
-			step[0].D[k] += mul(step[0].X, c)
+			step[0].D[k] += portable.Mul(step[0].X, c)
 		}
 	}
 	return step
@@ -28,8 +28,8 @@ func uniC(p path, i int) [3]float64 {
 	phi2 := -b/h - 1
 	phi3 := -phi2/h - 0.5
 	r := -p.h(i-1) / h
-	rho1 := (phi2 - mul(2, phi3)) / b / (1 - r)
+	rho1 := (phi2 - portable.Mul(2, phi3)) / b / (1 - r)
 	rho2 := phi2/b - rho1
-	ahead, behind := mul(-b, rho2), -b*(rho1-0.5)/r
+	ahead, behind := portable.Mul(-b, rho2), -b*(rho1-0.5)/r
 	return [3]float64{ahead, -ahead - behind, behind}
 }

@@ -10,7 +10,6 @@
 package network
 
 import (
-	"fmt"
 	"slices"
 	"sync"
 
@@ -107,12 +106,10 @@ func (m *Model) Info() diffusion.Info {
 
 // Open returns the model's denoiser.
 func (m *Model) Open(o model.Options) (diffusion.Denoiser, error) {
-	switch {
-	case o.Precision != "" && o.Precision != "float32" && o.Precision != "int16":
-		return nil, fmt.Errorf("a network has no precision %q: use int16 or float32", o.Precision)
-	case o.Guidance != 0:
-		return nil, fmt.Errorf("a network takes no guidance: its conditionals are learnt")
-	case o.Precision == "int16":
+	if err := o.Check("a network", "int16"); err != nil {
+		return nil, err
+	}
+	if o.Precision == "int16" {
 		return newInt16Denoiser(m), nil
 	}
 	return newDenoiser(m), nil
