@@ -13,6 +13,8 @@ const (
 	components, componentGap, componentVariance = 6, 0.85, 0.4
 	// No component's variance is under this share of the posterior's under N(0, 1).
 	sharpest = 0.01
+	// The logarithm of a variance moves by less than this, so no output overflows it.
+	widestSwing = 24
 
 	// A number's inputs are its mean, its variance, and bumps this far apart.
 	bumps, bumpGap = 10, 0.48
@@ -30,6 +32,7 @@ type mixture struct {
 
 	logit, centre   kernel.Matrix // log w up to a constant, and μ
 	learnt, squared kernel.Matrix // the network's part of s², and s²
+	swing           kernel.Matrix // how far the logarithm of that part has moved, from −1 to 1
 	seen, clean     fit           // to x, and to the clean value
 	root            kernel.Matrix
 	a, b            []float32
@@ -93,6 +96,10 @@ func (m *mixture) infer(outputs kernel.Matrix) {
 	all := kernel.Dense(outputs.Data, 3*components, cells)
 	m.logit, m.centre, m.learnt = all.Slice(0, components), all.Slice(components, 2*components), all.Slice(2*components, 3*components)
 	m.squared.Resize(components, cells)
+	m.swing.Resize(components, cells)
+	kernel.Combine(flat(m.swing), term(1.0/widestSwing, flat(m.learnt)))
+	kernel.Tanh(flat(m.swing), flat(m.swing))
+	kernel.Combine(flat(m.learnt), term(widestSwing, flat(m.swing)))
 	kernel.Exp(flat(m.learnt), flat(m.learnt))
 	scale(flat(m.learnt), componentVariance)
 	kernel.Combine(m.a, term(sharpest, m.spread), term(1e-6, m.ones))
@@ -174,7 +181,11 @@ func (m *mixture) gradient(truth, counts []float32) {
 	addScaled(flat(m.logit), flat(m.seen.share), -1, flat(m.clean.share))
 	addScaled(flat(m.centre), flat(m.seen.slope), -1, flat(m.clean.slope))
 	kernel.Combine(flat(m.root), term(0.5, flat(m.seen.curve)), term(-0.5, flat(m.clean.curve)))
-	kernel.Mul(flat(m.learnt), flat(m.learnt), flat(m.root))
+	learnt, swing := flat(m.learnt), flat(m.swing)
+	kernel.Mul(learnt, learnt, flat(m.root))
+	kernel.Mul(swing, swing, swing)
+	kernel.Mul(swing, swing, learnt)
+	addScaled(learnt, learnt, -1, swing)
 }
 
 // loss returns the sum, over the cells that count, of −log p(truth | x), less what
