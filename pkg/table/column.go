@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 )
 
@@ -198,7 +199,8 @@ func seconds(t time.Time) float64 {
 	return float64(t.UnixMicro()) / 1e6
 }
 
-// Parse returns the cell that a user means by text. It does not round.
+// Parse returns the cell that a user means by text. A number may have the
+// column's unit, and a boolean any usual spelling. It does not round.
 func (c *Column) Parse(text string) (float64, error) {
 	switch c.Kind {
 	case Identifier:
@@ -206,6 +208,9 @@ func (c *Column) Parse(text string) (float64, error) {
 	case Category, Boolean:
 		if i := slices.Index(c.Levels, text); i >= 0 {
 			return float64(i), nil
+		}
+		if v, ok := parseBoolean(text); ok && c.Kind == Boolean {
+			return v, nil
 		}
 		return 0, fmt.Errorf("column %q has no level %q", c.Name, clip(text))
 	case Date:
@@ -216,11 +221,32 @@ func (c *Column) Parse(text string) (float64, error) {
 		}
 		return 0, fmt.Errorf("column %q holds dates such as %s, and %q is not one", c.Name, c.Format(1e9), clip(text))
 	}
-	v, err := strconv.ParseFloat(text, 64)
+	v, err := strconv.ParseFloat(c.withoutUnit(text), 64)
 	if err != nil || math.IsNaN(v) || math.IsInf(v, 0) {
-		return 0, fmt.Errorf("column %q holds numbers, and %q is not one", c.Name, clip(text))
+		return 0, fmt.Errorf("column %q holds numbers such as %s, and %q is not one", c.Name, c.Format(c.Round(1234.5)), clip(text))
 	}
 	return v, nil
+}
+
+// withoutUnit returns the text of a number less the column's prefix and suffix.
+func (c *Column) withoutUnit(text string) string {
+	text = strings.TrimSpace(strings.TrimSuffix(text, strings.TrimSpace(c.Suffix)))
+	rest, negative := strings.CutPrefix(text, "-")
+	rest = strings.TrimSpace(strings.TrimPrefix(rest, strings.TrimSpace(c.Prefix)))
+	if negative {
+		return "-" + rest
+	}
+	return rest
+}
+
+// parseBoolean returns 0 or 1 for a usual spelling of false or true.
+func parseBoolean(text string) (v float64, ok bool) {
+	for pair := range booleans {
+		if i := slices.Index(strings.Split(pair, "/"), strings.ToLower(text)); i >= 0 {
+			return float64(i), true
+		}
+	}
+	return 0, false
 }
 
 func (c *Column) validate() error {

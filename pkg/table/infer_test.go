@@ -105,6 +105,29 @@ func TestWholeDaysAreThoseOfTheColumnsZone(t *testing.T) {
 	}
 }
 
+func TestAUserMaySpellACellAsItsColumnDoes(t *testing.T) {
+	columns := mustRead(t, "price,share,mass,paid,answer\n$4.20,5%,3.5 kg,yes,yes\n-$1.00,12.5%,1 kg,no,maybe\n", ReadOptions{}).Schema.Columns
+	for j, cells := range []map[string]float64{
+		{"$4.20": 4.2, "4.2": 4.2, "-$1": -1, "$-1": -1},
+		{"5%": 5, "-5 %": -5, "5": 5},
+		{"3.5 kg": 3.5, "3.5kg": 3.5},
+		{"no": 0, "false": 0, "N": 0, "TRUE": 1},
+	} {
+		for text, want := range cells {
+			if got, err := columns[j].Parse(text); err != nil || got != want {
+				t.Errorf("%s=%s: got %v (%v), want %v", columns[j].Name, text, got, err, want)
+			}
+		}
+	}
+	for j, texts := range [][]string{{"€4", "$", "-$-1", "4%"}, {"%", "5%%"}, {"3 g"}, {"maybe", ""}, {"true"}} {
+		for _, text := range texts {
+			if got, err := columns[j].Parse(text); err == nil {
+				t.Errorf("%s=%s: got %v, want an error", columns[j].Name, text, got)
+			}
+		}
+	}
+}
+
 func TestAUnitIsOnEveryNumberOrOnNone(t *testing.T) {
 	shares := repeat(30, func(i int) string { return fmt.Sprint(i, "%") })
 	for _, text := range []string{shares + "0.05\n", "0.05\n" + shares, shares + "1\n"} {
