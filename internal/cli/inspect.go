@@ -55,6 +55,9 @@ type columnSummary struct {
 }
 
 func (i *inspectCommand) Run(ctx context.Context, c *console) error {
+	if err := i.refuseFor(i.File); err != nil {
+		return err
+	}
 	var report inspection
 	if kinds.IsModel(i.File) {
 		m, _, err := openModel(ctx, c, i.File, i.tableFlags, nil)

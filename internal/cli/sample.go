@@ -71,6 +71,9 @@ func (s *sampleCommand) Validate() error {
 }
 
 func (s *sampleCommand) Run(ctx context.Context, c *console) error {
+	if err := s.refuseFor(s.Model); err != nil {
+		return err
+	}
 	request, err := s.requestFor(solver.Sample, 0, s.Time)
 	if err != nil {
 		return err

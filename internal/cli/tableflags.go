@@ -2,12 +2,14 @@ package cli
 
 import (
 	"context"
+	"reflect"
 	"runtime/debug"
 	"strconv"
 	"strings"
 	"unicode/utf8"
 
 	"github.com/ebb-sampler/ebb/internal/command"
+	"github.com/ebb-sampler/ebb/pkg/model/kinds"
 	"github.com/ebb-sampler/ebb/pkg/table"
 )
 
@@ -24,6 +26,15 @@ type tableFlags struct {
 	Encoding  string   `group:"Reading a table" placeholder:"NAME" help:"Encoding of text that is not UTF-8, such as windows-1252."`
 	Blank     []string `group:"Reading a table" sep:"none" placeholder:"TEXT" help:"Another spelling of a blank. May be repeated."`
 	NotBlank  []string `group:"Reading a table" sep:"none" placeholder:"TEXT" help:"A usual spelling of a blank, such as NA, that is a value here."`
+}
+
+// refuseFor is for a command whose only input is name. If that is a model, the
+// flags could do nothing, and a column that they drop would still be written.
+func (f tableFlags) refuseFor(name string) error {
+	if (name == "" || kinds.IsModel(name)) && !reflect.ValueOf(f).IsZero() {
+		return command.Usage("--drop, --type and the other flags for reading a table do not change a model: give them when it is trained")
+	}
+	return nil
 }
 
 var namedCharacters = map[string]rune{"": 0, "tab": '\t', `\t`: '\t', "space": ' ', "comma": ',', "point": '.', "semicolon": ';'}
