@@ -59,7 +59,7 @@ func (i *inspectCommand) Run(ctx context.Context, c *console) error {
 		return err
 	}
 	var report inspection
-	if kinds.IsModel(i.File) {
+	if kinds.IsModel(i.File) || isONNX(i.File) {
 		m, _, err := openModel(ctx, c, i.File, i.tableFlags, nil)
 		if err != nil {
 			return err

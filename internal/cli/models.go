@@ -25,7 +25,7 @@ func openModel(ctx context.Context, c *console, name string, flags tableFlags, c
 		}
 		return m, false, err
 	}
-	if strings.EqualFold(filepath.Ext(name), ".onnx") {
+	if isONNX(name) {
 		return nil, false, fmt.Errorf("%s does not say how it was trained: name a .yaml spec of kind onnx, with its file and scheduler", name)
 	}
 	if _, err := os.Stat(name); err != nil && !table.IsData(name) {
@@ -41,6 +41,8 @@ func openModel(ctx context.Context, c *console, name string, flags tableFlags, c
 	m, err = train(ctx, c, rows, network.Options{})
 	return m, true, err
 }
+
+func isONNX(name string) bool { return strings.EqualFold(filepath.Ext(name), ".onnx") }
 
 func checkCodecOf(rows *table.Frame, check func(*codec.Codec) error) error {
 	fit := codec.FitTable
