@@ -19,7 +19,7 @@ import (
 )
 
 type boundCommand struct {
-	Model string `arg:"" help:"ring8, a .yaml or .json spec, a .safetensors model, or a data file to train on first."`
+	Model string `arg:"" optional:"" help:"ring8, a .yaml or .json spec, a .safetensors model, or a data file to train on first. With --exec it may be left out."`
 	Truth string `xor:"target" placeholder:"SPEC" help:"The target, as a mixture whose score is exact. A mixture is its own by default."`
 	Data  string `xor:"target" placeholder:"FILE" help:"The target, as rows. Their denoising loss stands in for the score error."`
 	Rows  count  `short:"n" placeholder:"N" help:"Rows in each Monte Carlo mean. The default suits the model's cost."`
@@ -34,8 +34,20 @@ func (*boundCommand) Help() string {
 
   ebb bound ring8 --steps 16
   ebb bound model.safetensors --truth mixture.yaml --html report.html
-  ebb bound model.safetensors --data held-out.npy --json`
+  ebb bound model.safetensors --data held-out.npy --json
+  ebb bound --exec 'python my_model.py' --data held-out.npy`
 }
+
+// Validate is called by the parser.
+func (b *boundCommand) Validate() error {
+	if b.Model == "" && len(b.Exec) == 0 {
+		return errors.New(`expected "<model>"`)
+	}
+	return nil
+}
+
+// name is what reports and errors call the model.
+func (b *boundCommand) name() string { return cmp.Or(b.Model, "the model of --exec") }
 
 func (b *boundCommand) Run(ctx context.Context, c *console) error {
 	request, err := b.request()
@@ -78,7 +90,7 @@ func (b *boundCommand) Run(ctx context.Context, c *console) error {
 			return err
 		}
 	}
-	return b.present(ctx, c, page, r, report.Bound(r, rows, b.Model, cmp.Or(b.Truth, b.Data, "its exact law")))
+	return b.present(ctx, c, page, r, report.Bound(r, rows, b.name(), cmp.Or(b.Truth, b.Data, "its exact law")))
 }
 
 // inBatches gives d at most that many rows in a call, or any number for 0.
@@ -96,7 +108,7 @@ func inBatches(d diffusion.Denoiser, rows int) diffusion.Denoiser {
 }
 
 func (b *boundCommand) noTarget() error {
-	return command.Usage("the law behind %s is not known exactly: name the target with --truth SPEC or --data FILE", b.Model)
+	return command.Usage("the law behind %s is not known exactly: name the target with --truth SPEC or --data FILE", b.name())
 }
 
 // open returns the model, and puts the target in o. It finds what is wrong with
