@@ -75,7 +75,7 @@ func (b *boundCommand) Run(ctx context.Context, c *console) error {
 			return inBatches(d, request.Batch), err
 		}
 	}
-	r, err := bound.Compute(ctx, m, o)
+	r, err := computeBound(ctx, c, m, o)
 	if errors.Is(err, bound.ErrNoTarget) {
 		return b.noTarget()
 	} else if err != nil {
@@ -91,6 +91,20 @@ func (b *boundCommand) Run(ctx context.Context, c *console) error {
 		}
 	}
 	return b.present(ctx, c, page, r, report.Bound(r, rows, b.name(), cmp.Or(b.Truth, b.Data, "its exact law")))
+}
+
+// computeBound shows the progress of each task, as a dear model takes minutes.
+func computeBound(ctx context.Context, c *console, m model.Model, o bound.Options) (*bound.Result, error) {
+	bar := c.progress("", "")
+	defer func() { bar.stop() }()
+	o.Progress = func(task string, done, total int64) {
+		if done == 0 {
+			bar.stop()
+			bar = c.progress(task, "parts")
+		}
+		bar.set(done, total)
+	}
+	return bound.Compute(ctx, m, o)
 }
 
 // inBatches gives d at most that many rows in a call, or any number for 0.

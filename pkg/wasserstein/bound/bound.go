@@ -17,6 +17,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"sync"
 
 	"github.com/ebb-sampler/ebb/pkg/diffusion"
 	"github.com/ebb-sampler/ebb/pkg/model"
@@ -46,6 +47,10 @@ type Options struct {
 
 	Rows int // in each Monte Carlo mean; 0 chooses from the model's cost
 	Seed uint64
+
+	// Progress, if not nil, is told how much of each task is done, in any unit.
+	// Tasks follow one another, and calls do not overlap.
+	Progress func(task string, done, total int64)
 
 	lowest float64 // if not 0, the σ at which the reverse equation stops, as a closed form needs
 }
@@ -183,6 +188,23 @@ func (j *job) own(d diffusion.Denoiser, err error) (diffusion.Denoiser, error) {
 func (j *job) close() {
 	for _, closer := range j.closers {
 		_ = closer()
+	}
+}
+
+// progress starts a task, and returns a function that adds to the work done
+// from any goroutine.
+func (j *job) progress(task string, total int) (add func(int)) {
+	if j.Progress == nil {
+		return func(int) {}
+	}
+	var mu sync.Mutex
+	var done int64
+	j.Progress(task, 0, int64(total))
+	return func(n int) {
+		mu.Lock()
+		defer mu.Unlock()
+		done += int64(n)
+		j.Progress(task, done, int64(total))
 	}
 }
 

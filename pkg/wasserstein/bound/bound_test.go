@@ -322,3 +322,19 @@ func TestAMirroredModelKeepsItsPathsPaired(t *testing.T) {
 		t.Errorf("paired solves are %v apart", r.Coupling.Paired)
 	}
 }
+
+func TestEachTaskReportsItsProgressToTheEnd(t *testing.T) {
+	var tasks []string
+	var last, end int64
+	compute(t, normal(t, 1, 0), Options{Rows: 16, Progress: func(task string, done, total int64) {
+		if done == 0 && last == end {
+			tasks = append(tasks, task)
+		} else if done <= last || total != end {
+			t.Errorf("%s is at %d of %d, after %d of %d", task, done, total, last, end)
+		}
+		last, end = done, total
+	}})
+	if len(tasks) != 5 || last != end {
+		t.Errorf("the tasks were %q, and the last ended at %d of %d", tasks, last, end)
+	}
+}

@@ -102,14 +102,22 @@ func (j *job) fineLegs(levels []float64, stride int) (legs []leg, err error) {
 }
 
 // drive returns the ends of the solves from the rows of start.
-func (j *job) drive(ctx context.Context, d diffusion.Denoiser, start, levels []float64, legs []leg) ([]float64, error) {
+func (j *job) drive(ctx context.Context, task string, d diffusion.Denoiser, start, levels []float64, legs []leg) ([]float64, error) {
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
-	x := narrow(start, j.info.Dim)
+	x, calls := narrow(start, j.info.Dim), 0
+	for _, l := range legs {
+		calls += l.plan.Evaluations()
+	}
+	add := j.progress(task, calls*x.Rows)
+	counted := diffusion.DenoiserFunc(func(ctx context.Context, dst, x diffusion.Batch, sigma float64) error {
+		defer add(x.Rows)
+		return d.Denoise(ctx, dst, x, sigma)
+	})
 	parallel.Chunks(x.Rows, min(batchRows, x.Rows/2), func(first, end int) {
 		for _, l := range legs {
 			noise := j.brownian(levels, l.marks, first)
-			if err := l.plan.Drive(ctx, d, x.Slice(first, end), j.Seed, uint64(first), noise, nil); err != nil {
+			if err := l.plan.Drive(ctx, counted, x.Slice(first, end), j.Seed, uint64(first), noise, nil); err != nil {
 				cancel(err)
 			}
 		}
@@ -132,10 +140,10 @@ func (j *job) solve(ctx context.Context) (p paths, err error) {
 	if err := errors.Join(errFine, errFinest, errRough); err != nil {
 		return p, err
 	}
-	if p.sample, err = j.drive(ctx, j.sampled, p.start, levels, []leg{{j.plan, marks}}); err != nil {
+	if p.sample, err = j.drive(ctx, "sampling", j.sampled, p.start, levels, []leg{{j.plan, marks}}); err != nil {
 		return p, err
 	}
-	if p.fine, err = j.drive(ctx, j.denoiser, p.start, levels, fine); err != nil {
+	if p.fine, err = j.drive(ctx, "solving finely", j.denoiser, p.start, levels, fine); err != nil {
 		return p, err
 	}
 	if j.truth == nil {
@@ -143,9 +151,9 @@ func (j *job) solve(ctx context.Context) (p paths, err error) {
 		return p, nil
 	}
 	p.exactStart = j.truth.noised(epsilon, levels[0])
-	if p.exact, err = j.drive(ctx, j.truth, p.exactStart, levels, finest); err != nil {
+	if p.exact, err = j.drive(ctx, "solving for the truth", j.truth, p.exactStart, levels, finest); err != nil {
 		return p, err
 	}
-	p.rougher, err = j.drive(ctx, j.truth, p.exactStart, levels, rough)
+	p.rougher, err = j.drive(ctx, "checking that solve", j.truth, p.exactStart, levels, rough)
 	return p, err
 }

@@ -51,7 +51,9 @@ func (j *job) survey(ctx context.Context) ([]level, error) {
 	length := math.Log(j.plan.Sigmas[0] / j.stop)
 	levels := make([]level, 2*max(int(math.Ceil(length/(2*levelStep))), 1)+1)
 	epsilon := normals(j.random(math.MaxUint32+1), len(j.clean))
+	add := j.progress("examining noise levels", len(levels))
 	parallel.Each(len(levels), func(k int) {
+		defer add(1)
 		levels[k].sigma = j.stop * math.Exp(length*float64(k)/float64(len(levels)-1))
 		if ctx.Err() == nil {
 			if err := j.examine(ctx, &levels[k], epsilon, j.random(uint64(k))); err != nil {
