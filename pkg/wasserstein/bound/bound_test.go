@@ -338,3 +338,13 @@ func TestEachTaskReportsItsProgressToTheEnd(t *testing.T) {
 		t.Errorf("the tasks were %q, and the last ended at %d of %d", tasks, last, end)
 	}
 }
+
+func TestOnlyAProofIsCalledLoose(t *testing.T) {
+	modes := mix(t, mixture.Parameters{Means: [][]float64{{-1}, {1}}, Variances: []float64{0.01, 0.01}})
+	for _, m := range []model.Model{modes, opaque{modes}} {
+		r := compute(t, m, Options{Truth: modes, Rows: 64})
+		if !strings.Contains(r.Vacuous, "separate modes") || strings.Contains(r.Vacuous, "proof") != (r.Certainty == Certified) {
+			t.Errorf("a bound that is %s is vacuous as %q", r.Certainty, r.Vacuous)
+		}
+	}
+}

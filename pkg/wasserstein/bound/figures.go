@@ -159,8 +159,12 @@ func (j *job) whyVacuous(q quadrature, start mean, trivial float64) string {
 	t := tamed.terms(start, j.info.Dim, 0)
 	switch growth := q.logGrowth[peak]; {
 	case growth > math.Ln10 || growth > 0 && j.length(t.sum()) < trivial:
-		return fmt.Sprintf("I(t) multiplies errors by up to e^%.3g, near σ = %.2g, as L_s is large between separate modes and where its proof is loose",
+		why := fmt.Sprintf("I(t) multiplies errors by up to e^%.1f, near σ = %.2g, as L_s is large between separate modes",
 			growth, q.levels[peak].sigma*j.info.Unit())
+		if q.levels[peak].proved {
+			why += " and where its proof is loose"
+		}
+		return why
 	case t.start > t.score:
 		return "the sampler starts far from the noised target"
 	case j.truth == nil:
