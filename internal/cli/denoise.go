@@ -124,5 +124,11 @@ func (d *denoiseCommand) correct(ctx context.Context, c *console) error {
 	if err := writer.Close(); err != nil {
 		return err
 	}
-	return out.commit()
+	if err := out.commit(); err != nil {
+		return err
+	}
+	if out.name != "" {
+		c.note("wrote %d rows to %s: each posterior mean, and its deviation", rows.Rows, out.name)
+	}
+	return nil
 }
