@@ -23,7 +23,7 @@ type inspectCommand struct {
 }
 
 func (*inspectCommand) Help() string {
-	return "Examples:\n\n  ebb inspect orders.csv --type store=category\n  ebb inspect orders.safetensors --json"
+	return "Examples:\n\n  ebb inspect orders.csv --type quantity=category\n  ebb inspect orders.safetensors --json"
 }
 
 // An inspection is what inspect reports. It holds no cell of an identifier.

@@ -42,7 +42,7 @@ func (*sampleCommand) Help() string {
 	return `Examples:
 
   ebb sample orders.csv -n 100000 -o rows.csv --save-model orders.safetensors
-  ebb sample orders.safetensors --given country=Peru --seed 7
+  ebb sample orders.safetensors --given region=north --seed 7
   ebb sample --exec 'python my_model.py' --given class=7 --guidance 3 -n 64 -o sheet.png
   ebb sample ring8 -n 1e8 --detach --nats nats://127.0.0.1:4222`
 }
