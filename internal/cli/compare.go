@@ -35,7 +35,7 @@ func (*compareCommand) Help() string {
 	return `Examples:
 
   ebb compare orders.csv rows.csv --html report.html
-  ebb compare ring8 points.npy --max-ratio 1.5 --json`
+  ebb compare ring8 points.npy --max-ratio 3 --json`
 }
 
 func (m *compareCommand) Validate() error {
