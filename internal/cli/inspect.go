@@ -23,7 +23,7 @@ type inspectCommand struct {
 }
 
 func (*inspectCommand) Help() string {
-	return "Examples:\n\n  ebb inspect orders.csv --type store=category\n  ebb inspect orders.safetensors --json"
+	return "Examples:\n\n  ebb inspect orders.csv --type quantity=category\n  ebb inspect orders.safetensors --json"
 }
 
 // An inspection is what inspect reports. It holds no cell of an identifier.
@@ -55,8 +55,11 @@ type columnSummary struct {
 }
 
 func (i *inspectCommand) Run(ctx context.Context, c *console) error {
+	if err := i.refuseFor(i.File); err != nil {
+		return err
+	}
 	var report inspection
-	if kinds.IsModel(i.File) {
+	if kinds.IsModel(i.File) || isONNX(i.File) {
 		m, _, err := openModel(ctx, c, i.File, i.tableFlags, nil)
 		if err != nil {
 			return err
