@@ -67,9 +67,9 @@ func TestGoldenTraining(t *testing.T) {
 		given   []string
 		want    string
 	}{
-		{"points", points, small, nil, "9efd042a824499f8"},
-		{"spectral", points, spectral, nil, "c97e0385988ab061"},
-		{"table", rows, small, []string{"age=3..9"}, "c558b808a1453a93"},
+		{"points", points, small, nil, "a2fb52805b38218e"},
+		{"spectral", points, spectral, nil, "b76e129da30280f3"},
+		{"table", rows, small, []string{"age=3..9"}, "77f40fd24fa7f46b"},
 	} {
 		for _, cores := range []int{1, 5} {
 			runtime.GOMAXPROCS(cores)

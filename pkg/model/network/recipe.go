@@ -30,10 +30,10 @@ func newRecipe(c *course, rows int, o Options) (recipe, error) {
 	if r.shape, err = newShape(c.head, r.Width, r.Depth); err != nil {
 		return r, err
 	}
-	r.Minibatch = cmp.Or(o.Minibatch, 2*shardRows*min(1+rows/2000, 1+(width+127)/128))
+	r.Minibatch = cmp.Or(o.Minibatch, 2*shardRows*min(1+rows/5000, 1+(width+127)/128))
 	r.Updates = cmp.Or(o.Updates, defaultUpdates(r.shape, c.codec.Dim(), rows, r.Minibatch))
 	r.shards = min(2*((r.Minibatch+2*shardRows-1)/(2*shardRows)), 16)
-	r.heldOutRows = max(1, min(rows/5, max(rows/20, 200), 4096))
+	r.heldOutRows = max(1, min(rows/5, max(rows/50, 200), 4096))
 	r.examRows = min(6144, max(r.Updates*min(r.Minibatch, 1024)/128, shardRows))
 
 	// Rotating costs as much as 2·width/3 more rows in each update. Tables, whose
@@ -76,23 +76,23 @@ func defaultSize(c *course, rows int) (width, depth int) {
 // defaultUpdates makes a number of passes over the rows, fewer where they are
 // few for their width and so sooner memorised, within a budget of work.
 func defaultUpdates(s shape, dim, rows, minibatch int) int {
-	passes := min(max(float64(rows)/float64(dim)/1.5, 50), 220)
+	passes := min(max(float64(rows)/float64(dim), 50), 450)
 	// A row costs its weights, and about 150 of them for each input and output.
-	// The budget is then half a minute of two cores, and thrice that for large tables.
+	// The budget is then 20 to 50 s of two cores, and twice that for large tables.
 	cost := float64(s.count() + 150*(s.inputs+s.outputs))
-	budget := 7.5e11 * min(max(math.Sqrt(float64(rows)/50000), 1), 3)
+	budget := 1.2e12 * min(max(math.Sqrt(float64(rows)/50000), 1), 2)
 	wanted := max(passes*float64(rows)/float64(minibatch), 1500)
 	return int(max(min(wanted, budget/cost/float64(minibatch)), 100))
 }
 
 // adam returns the settings of an update. The rate rises, then falls to zero, and
-// the average covers about the last eighth of the updates so far.
+// the average covers about the last sixteenth of the updates so far.
 func (r *recipe) adam(step int) kernel.Adam {
 	warm := min(float64(step)/float64(min(r.Updates/10+1, 100)), 1)
 	left := float64(r.Updates+1-step) / float64(r.Updates)
 	return kernel.Adam{
 		Step: step, Rate: r.rate * warm * left * math.Sqrt(left),
 		Beta1: 0.95, Beta2: 0.99, Epsilon: 1e-8,
-		GradientScale: 1 / float64(r.Minibatch), Averaging: 8 / float64(step+7),
+		GradientScale: 1 / float64(r.Minibatch), Averaging: 16 / float64(step+15),
 	}
 }

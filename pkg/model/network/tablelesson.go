@@ -25,15 +25,10 @@ type tableLesson struct {
 	counts []float32 // 1 where such a number counts and is not given, else 0
 }
 
+// drawLevel favours high levels. Choices and far tails are settled there, and
+// their shares go wrong if those are neglected for the fine structure of numbers.
 func (t *tableLesson) drawLevel(u float64, _ *rand.Rand) float64 {
-	return t.span.clamp(logistic(u, t.levelCentre(), 0.7))
-}
-
-// levelCentre is the median log σ of training. Choices are settled at higher levels
-// than the fine structure of numbers is, and their shares go wrong if those are neglected.
-func (t *tableLesson) levelCentre() float64 {
-	choices := float64(len(t.choices)) / float64(len(t.choices)+len(t.numbers))
-	return float64(0.6*min(1.5*choices, 1)) - 0.3
+	return t.span.clamp(logistic(u, 0.3, 0.7))
 }
 
 func (t *tableLesson) pose(inputs kernel.Matrix, q *questions) {
