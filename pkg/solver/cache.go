@@ -20,7 +20,7 @@ type Cache struct {
 }
 
 // cacheVersion is that of an entry's format and of the fit itself.
-const cacheVersion = 1
+const cacheVersion = 2
 
 // UserCache returns the cache in $EBB_CACHE, or else in the user's cache folder.
 func UserCache() Cache {
@@ -50,7 +50,7 @@ func (c Cache) Fit(ctx context.Context, model string, r Request, info diffusion.
 		return r, nil
 	}
 	// A fit that is not refined is too quick to be worth a file.
-	keep := c.Dir != "" && model != "" && f.refinementRows() > 0
+	keep := c.Dir != "" && model != "" && f.rounds() > 0
 	key := digest(cacheVersion, Numerics, model, r, s.lean, info, raw.Bytes(f.given))
 	path := filepath.Join(c.Dir, key+".json")
 	var e entry

@@ -63,17 +63,24 @@ func (f *fitter) fit(ctx context.Context) (fit, error) {
 		return fit{}, err
 	}
 	sigmas := f.place(effort, hi, lo)
-	if rows := f.refinementRows(); rows > 0 {
-		return f.refine(ctx, effort, sigmas, rows)
+	if rounds := f.rounds(); rounds > 0 {
+		return f.refine(ctx, effort, sigmas, rounds)
 	}
 	return fit{Sigmas: sigmas}, nil
 }
 
-// solve returns the first of the trial rows, taken by m over the levels.
-func (f *fitter) solve(ctx context.Context, m method, g fit, rows int, trace func(Snapshot)) ([]float32, error) {
-	x := diffusion.NewBatch(rows, f.info.Dim)
-	x.Given = slices.Repeat(f.given, rows)
-	matched(f.info, g.Sigmas[0]).addTo(x, 0, kernel.Key{Purpose: kernel.Fit}, 0)
+// normals returns the ε of the first trial rows.
+func (f *fitter) normals(rows int) []float32 {
+	z := make([]float32, rows*f.info.Dim)
+	kernel.Normal(z, f.info.Dim, kernel.Key{Purpose: kernel.Fit}, 0)
+	return z
+}
+
+// solve returns the rows that start from the normals, taken by m over the levels.
+func (f *fitter) solve(ctx context.Context, m method, g fit, normals []float32, trace func(Snapshot)) ([]float32, error) {
+	x := diffusion.NewBatch(len(normals)/f.info.Dim, f.info.Dim)
+	x.Given = slices.Repeat(f.given, x.Rows)
+	matched(f.info, g.Sigmas[0]).addTo(x, 0, func(z []float32) { copy(z, normals) })
 	p := Plan{Sigmas: g.Sigmas, Times: g.Sigmas, Updates: m.updates(f.path(g.Sigmas), g.Leans), Unit: 1}
 	return x.Data, p.Run(ctx, f.denoiser, x, 0, 0, trace)
 }

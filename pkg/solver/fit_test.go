@@ -16,14 +16,39 @@ import (
 	"github.com/ebb-sampler/ebb/pkg/model/mixture"
 )
 
-func TestFittedGridHalvesTheSteps(t *testing.T) {
+func TestFittedGridSavesSteps(t *testing.T) {
 	info, d := open(t, mixture.Ring8())
 	solve := func(r Request) []float32 {
 		return apply(t, mustFit(t, r, info, d), d, diffusion.NewBatch(5000, 2), 9).Data
 	}
 	converged := solve(Request{Grid: "log", Steps: 300})
-	if fitted, karras := rms(solve(Request{Steps: 8}), converged), rms(solve(Request{Grid: "karras", Steps: 16}), converged); fitted > karras {
-		t.Errorf("8 fitted steps err by %.4f, and 16 on Karras's grid by %.4f", fitted, karras)
+	errorOf := func(r Request) float64 { return rms(solve(r), converged) }
+	if fitted, karras := errorOf(Request{Steps: 5}), errorOf(Request{Grid: "karras", Steps: 16}); fitted > karras {
+		t.Errorf("5 fitted steps err by %.4f, and 16 on Karras's grid by %.4f", fitted, karras)
+	}
+	if fewer, more := errorOf(Request{Steps: 12}), errorOf(Request{Steps: 20}); more > fewer {
+		t.Errorf("20 fitted steps err by %.4f, and 12 by %.4f", more, fewer)
+	}
+}
+
+func TestOnlyFewStepsOfTheDefaultSolverLean(t *testing.T) {
+	info, d := twoModes.fast(t)
+	for _, c := range []struct {
+		r     Request
+		leans int
+	}{{Request{Steps: 4}, 11}, {Request{Steps: 4, Solver: "unipc"}, 0}, {Request{}, 0}} {
+		if r, err := Fit(t.Context(), c.r, info, d, nil); err != nil || len(r.Leans) != c.leans {
+			t.Errorf("%+v: leans %v, %v", c.r, r.Leans, err)
+		}
+	}
+}
+
+func TestLeansReturnAPointMass(t *testing.T) {
+	point := line{[]float64{1}, []float64{3}, []float64{0}}
+	r := Request{Solver: "unipc", Sigmas: []float64{9, 3, 1, 0.1, 0}, Leans: slices.Repeat([]float64{0.7}, leansIn(4))}
+	x := apply(t, mustPlan(t, r, point.info()), point, diffusion.NewBatch(16, 1), 1)
+	if off := rms(x.Data, slices.Repeat([]float32{3}, 16)); off > 1e-6 {
+		t.Errorf("rows are %g from the point", off)
 	}
 }
 
@@ -102,7 +127,7 @@ func TestGolden(t *testing.T) {
 		fmt.Fprintln(sum, p.Sigmas, p.Times, p.Updates, *p.Law, p.ShiftGain, p.ScaleGain)
 		sum.Write(raw.Bytes(apply(t, p, d, diffusion.NewBatch(33, 2), 1).Data))
 	}
-	if got, want := fmt.Sprintf("%x", sum.Sum(nil)[:8]), "4f1bbab02157c36c"; got != want {
+	if got, want := fmt.Sprintf("%x", sum.Sum(nil)[:8]), "0eaa1edd3b238249"; got != want {
 		t.Errorf("the hash is %s, not %s: if that is meant, raise Numerics", got, want)
 	}
 }

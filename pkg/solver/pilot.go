@@ -41,7 +41,7 @@ func (f *fitter) pilot(ctx context.Context, hi, lo float64) (effort, error) {
 	n := rows * f.info.Dim
 	last, beforeLast := make([]float32, n), make([]float32, n)
 	bend := make([]float64, pilotSteps)
-	_, err := f.solve(ctx, uniPC, fit{Sigmas: append(sigmas, 0)}, rows, func(s Snapshot) {
+	_, err := f.solve(ctx, uniPC, fit{Sigmas: append(sigmas, 0)}, f.normals(rows), func(s Snapshot) {
 		if s.Step >= 2 {
 			sum, sigma := 0.0, sigmas[s.Step-1]
 			for i, d := range s.Barycentre.Data {

@@ -12,35 +12,55 @@ import (
 )
 
 const (
-	// maxRefinedSteps limits the work, which grows as the square of the steps.
-	maxRefinedSteps = 16
+	// maxRefinedSteps is one under the default, which must start at once.
+	maxRefinedSteps = 47
 
-	refineBudget                   = 6e10 // multiply-adds: about a second
-	minRefinedRows, maxRefinedRows = 128, 4096
-	maxRefinedValues               = 1 << 18
-	referenceSteps                 = 64
-	iterations                     = 12
+	refineBudget         = 6e10    // multiply-adds: about a second
+	maxEvaluations       = 2.5e7   // of a row, however cheap the model
+	maxDerivatives       = 1 << 25 // in memory at once
+	maxPoolValues        = 1 << 21
+	minRounds, maxRounds = 4, 24
+
+	// A longer refinement is also a wider one. One of n rounds solves
+	// n·rowsPerRound rows, drawn from a pool n·poolPerRound times as large.
+	rowsPerRound, poolPerRound = 20, 2
+	roundsPerDraw              = 2
 )
 
-// refinementRows returns the number of rows to refine the grid on, or 0 if it
-// is not to be refined.
-func (f *fitter) refinementRows() int {
+// A round tries a step with each damping, and then the best at other lengths.
+var (
+	dampings = []float64{1e-7, 1e-6, 1e-5, 1e-4, 1e-3, 1e-2, 0.1}
+	lengths  = []float64{0.5, 2, 4}
+)
+
+// rounds returns the number of rounds to refine the grid for, or 0 if it is not
+// to be refined.
+func (f *fitter) rounds() int {
 	if f.method.stochastic || f.Task != Sample || f.Steps > maxRefinedSteps || f.varied ||
 		f.Start != nil || f.stop()+f.SigmaMin+f.SigmaMax > 0 {
 		return 0
 	}
-	rows := f.affordable(refineBudget, referenceSteps+iterations*f.Steps*(f.variables()+7))
-	rows = min(rows, maxRefinedRows, maxRefinedValues/f.info.Dim)
-	if rows < minRefinedRows/4 {
-		return 0
+	for rounds := maxRounds; rounds >= minRounds; rounds -= roundsPerDraw {
+		rows, budget := rounds*rowsPerRound, refineBudget
+		if rounds <= minRounds+roundsPerDraw {
+			budget *= 4 // a dear model's first few rounds are worth a wait
+		}
+		evaluations := rounds*f.Steps*(f.variables()+len(dampings)+len(lengths)) +
+			rounds*poolPerRound*(f.referenceSteps()+f.Steps*rounds/roundsPerDraw)
+		if rows <= min(f.affordable(budget, evaluations), maxEvaluations/evaluations, maxDerivatives/f.variables()/f.info.Dim) {
+			return rounds
+		}
 	}
-	return max(rows, minRefinedRows)
+	return 0
 }
+
+// referenceSteps returns the number of steps whose result a refinement aims at.
+func (f *fitter) referenceSteps() int { return max(64, 4*f.Steps) }
 
 // variables returns the number of levels and leans.
 func (f *fitter) variables() int {
 	if f.lean {
-		return 2*f.Steps - 1
+		return f.Steps + leansIn(f.Steps)
 	}
 	return f.Steps
 }
@@ -50,38 +70,85 @@ func (f *fitter) variables() int {
 // followed by any leans.
 type refinement struct {
 	*fitter
-	rows         int
-	target       []float32
-	logHi, logLo float64
+	normals, target []float32 // where the rows start, and where they should end
+	weights         []float64 // the number of the pool's rows that each stands for
+	logHi, logLo    float64
 }
 
 // A trial is a grid and what it gave.
 type trial struct {
 	at []float64
 	x  []float32
-	// The sum of distances to the power 3/2. The few rows that land in another
+	// The weighted sum of distances to the power 3/2. The few rows that land in another
 	// mode would decide a sum of squares alone.
 	loss float64
 }
 
-// refine moves every level, by the method of Levenberg and Marquardt. With few
+// refine moves every variable, by the method of Levenberg and Marquardt. With few
 // steps their errors are large and partly cancel, which only a solve can show.
-func (f *fitter) refine(ctx context.Context, e effort, sigmas []float64, rows int) (fit, error) {
+//
+// Most of the error is in the few rows that pass near a ridge between modes. So
+// the rounds work on rows drawn from a large pool by their recent errors, and
+// the whole pool judges the result.
+func (f *fitter) refine(ctx context.Context, e effort, sigmas []float64, rounds int) (fit, error) {
 	hi, lo := f.span()
 	a, _ := e.axis(uniPC.order)
-	r := &refinement{fitter: f, rows: rows, logHi: portable.Log(hi), logLo: portable.Log(lo)}
+	rows := rounds * rowsPerRound
+	size := max(rows, min(rows*rounds*poolPerRound, maxPoolValues/f.info.Dim))
+	pool := &refinement{
+		fitter: f, normals: f.normals(size), weights: slices.Repeat([]float64{1}, size),
+		logHi: portable.Log(hi), logLo: portable.Log(lo),
+	}
 	var err error
-	if r.target, err = f.solve(ctx, uniPC, fit{Sigmas: append(a.space(hi, lo, referenceSteps, 1), 0)}, rows, nil); err != nil {
+	if pool.target, err = f.solve(ctx, uniPC, fit{Sigmas: append(a.space(hi, lo, f.referenceSteps(), 1), 0)}, pool.normals, nil); err != nil {
 		return fit{}, err
 	}
-	best, err := r.searchEnds(ctx, a, sigmas[0], sigmas[f.Steps-1])
-	// Rows that change mode make the loss rough. Wide differences see its
-	// trend, and narrow ones its floor.
-	deltas := []float64{0.2, -0.2, 0.05, -0.05}
-	for i := 0; i < iterations && err == nil; i++ {
-		best, err = r.improve(ctx, best, deltas[i%len(deltas)])
+	errs := make([]float64, size)
+	t, err := pool.draw(pool.weights, 4*rows).searchEnds(ctx, a, sigmas[0], sigmas[f.Steps-1])
+	best := trial{loss: math.Inf(1)}
+	for round := 0; err == nil; round += roundsPerDraw {
+		if t, err = pool.try(ctx, t.at); err != nil {
+			break
+		}
+		if best = least([]trial{t, best}); round >= rounds {
+			return pool.fitAt(best.at), nil
+		}
+		for i := range errs {
+			errs[i] = portable.Mul(0.7, errs[i]) + pool.distance(t.x, i)
+		}
+		t, err = pool.draw(errs, rows).descend(ctx, t.at)
 	}
-	return r.fitAt(best.at), err
+	return fit{}, err
+}
+
+// draw returns about n of the rows, each with a chance in proportion to its
+// odds, and weighted to make up for it.
+func (r refinement) draw(odds []float64, n int) *refinement {
+	normals, target, dim := r.normals, r.target, r.info.Dim
+	r.normals, r.target, r.weights = nil, nil, nil
+	total, due := 0.0, 0.5
+	for _, v := range odds {
+		total += v
+	}
+	for i, v := range odds {
+		chance := min(1, float64(n)*v/total)
+		if due += chance; due >= 1 {
+			due--
+			r.normals = append(r.normals, normals[i*dim:][:dim]...)
+			r.target = append(r.target, target[i*dim:][:dim]...)
+			r.weights = append(r.weights, 1/chance)
+		}
+	}
+	return &r
+}
+
+// descend runs the rounds of one draw. Their differences are taken to each side in turn.
+func (r *refinement) descend(ctx context.Context, at []float64) (trial, error) {
+	t, err := r.try(ctx, at)
+	for i, delta := 0, 0.003; i < roundsPerDraw && err == nil; i, delta = i+1, -delta {
+		t, err = r.improve(ctx, t, delta)
+	}
+	return t, err
 }
 
 func (r *refinement) fitAt(at []float64) fit {
@@ -107,7 +174,8 @@ func (r *refinement) searchEnds(ctx context.Context, a axis, hi, lo float64) (tr
 	return least(trials), err
 }
 
-// feasible makes the levels fall, within the model's range if that has room.
+// feasible makes the levels fall, within the model's range if that has room, and
+// keeps the leans too small to overflow a solve.
 func (r *refinement) feasible(at []float64) []float64 {
 	const gap = 0.05
 	above := r.logHi + gap
@@ -115,24 +183,27 @@ func (r *refinement) feasible(at []float64) []float64 {
 		at[i] = min(max(l, r.logLo+portable.Mul(gap, float64(r.Steps-1-i))), above-gap)
 		above = at[i]
 	}
+	for i := r.Steps; i < len(at); i++ {
+		at[i] = min(max(at[i], -2), 2)
+	}
 	return at
 }
 
 func (r *refinement) try(ctx context.Context, at []float64) (t trial, err error) {
 	t.at = at
-	if t.x, err = r.solve(ctx, r.method, r.fitAt(at), r.rows, nil); err != nil {
+	if t.x, err = r.solve(ctx, r.method, r.fitAt(at), r.normals, nil); err != nil {
 		return t, err
 	}
-	for i := range r.rows {
+	for i, w := range r.weights {
 		d := r.distance(t.x, i)
-		t.loss += portable.Mul(d, math.Sqrt(d))
+		t.loss += portable.Mul(w*d, math.Sqrt(d))
 	}
 	return t, nil
 }
 
 // distance returns how far row i of x is from its target, rounded off near 0.
 func (r *refinement) distance(x []float32, i int) float64 {
-	sum := 1e-4 // the rows are of about unit size
+	sum := 1e-6 // the rows are of about unit size
 	for j := i * r.info.Dim; j < (i+1)*r.info.Dim; j++ {
 		d := float64(x[j] - r.target[j])
 		sum += portable.Mul(d, d)
@@ -146,22 +217,56 @@ func (r *refinement) improve(ctx context.Context, t trial, delta float64) (trial
 	if err != nil {
 		return t, err
 	}
-	n := len(g)
-	values, vectors := portable.SymEigen(h, n)
-	if values[n-1] <= 0 {
-		return t, nil // the levels make no difference
-	}
 	var grids [][]float64
-	for _, step := range []struct{ damping, length float64 }{{1e-4, 1}, {1e-3, 2}, {1e-2, 1}, {1e-2, 4}, {0.1, 2}, {1, 2}} {
-		at := slices.Clone(t.at)
-		for k, value := range values {
-			v := vectors[k*n:][:n]
-			portable.AddScaled(at, -step.length*portable.Dot(v, g)/(max(value, 0)+portable.Mul(step.damping, values[n-1])), v)
+	for _, damping := range dampings {
+		if step, ok := solveDamped(h, g, damping); ok {
+			grids = append(grids, r.along(t.at, -1, step))
 		}
-		grids = append(grids, r.feasible(at))
 	}
 	trials, err := r.tryAll(ctx, grids)
-	return least(append(trials, t)), err
+	if err != nil || len(trials) == 0 {
+		return t, err // with no trial, the variables make no difference
+	}
+	best := least(trials)
+	step := slices.Clone(best.at)
+	portable.AddScaled(step, -1, t.at)
+	grids = nil
+	for _, length := range lengths {
+		grids = append(grids, r.along(t.at, length, step))
+	}
+	trials, err = r.tryAll(ctx, grids)
+	return least(append([]trial{t, best}, trials...)), err
+}
+
+// along returns the feasible point for at + length·step.
+func (r *refinement) along(at []float64, length float64, step []float64) []float64 {
+	at = slices.Clone(at)
+	portable.AddScaled(at, length, step)
+	return r.feasible(at)
+}
+
+// solveDamped solves (h + damping·trace(h)·I)·x = g, if that matrix is positive definite.
+func solveDamped(h, g []float64, damping float64) (x []float64, ok bool) {
+	n, trace := len(g), 0.0
+	for i := range n {
+		trace += h[i*n+i]
+	}
+	h, x = slices.Clone(h), slices.Clone(g)
+	for i := range n {
+		h[i*n+i] += portable.Mul(damping, trace)
+	}
+	l, ok := portable.Cholesky(h, n)
+	if !ok {
+		return nil, false
+	}
+	for i := range n {
+		x[i] = (x[i] - portable.Dot(l[i*n:][:i], x[:i])) / l[i*n+i]
+	}
+	for i := n - 1; i >= 0; i-- {
+		x[i] /= l[i*n+i]
+		portable.AddScaled(x[:i], -x[i], l[i*n:][:i])
+	}
+	return x, true
 }
 
 func least(trials []trial) trial {
@@ -181,7 +286,7 @@ func (r *refinement) tryAll(ctx context.Context, grids [][]float64) ([]trial, er
 }
 
 // normalEquations returns JᵀWJ and JᵀWe, for the errors e of t, their
-// derivatives J by differences of up to delta, and the weights W that make the
+// derivatives J by differences of delta, and the weights W that make the
 // loss a sum of squares near t.
 func (r *refinement) normalEquations(ctx context.Context, t trial, delta float64) (h, g []float64, err error) {
 	n := len(t.at)
@@ -189,17 +294,14 @@ func (r *refinement) normalEquations(ctx context.Context, t trial, delta float64
 	for k, l := range t.at {
 		grids[k] = slices.Clone(t.at)
 		grids[k][k] = l + delta
-		if next := k - int(math.Copysign(1, delta)); next >= 0 && max(k, next) < r.Steps && math.Abs(t.at[next]-l) < 2*math.Abs(delta) {
-			grids[k][k] = (l + t.at[next]) / 2 // stop short of the neighbour
-		}
 	}
 	moved, err := r.tryAll(ctx, grids)
 	if err != nil {
 		return nil, nil, err
 	}
-	weights := make([]float64, r.rows)
-	for i := range weights {
-		weights[i] = 1 / math.Sqrt(math.Sqrt(r.distance(t.x, i)))
+	weights := make([]float64, len(r.weights))
+	for i, w := range r.weights {
+		weights[i] = math.Sqrt(w / math.Sqrt(r.distance(t.x, i)))
 	}
 	weighted := func(x, from []float32, factor float64) []float64 {
 		column, dim := make([]float64, len(x)), r.info.Dim
@@ -213,7 +315,7 @@ func (r *refinement) normalEquations(ctx context.Context, t trial, delta float64
 	residuals, columns := weighted(t.x, r.target, 1), make([][]float64, n)
 	h, g = make([]float64, n*n), make([]float64, n)
 	for i := range columns {
-		columns[i] = weighted(moved[i].x, t.x, 1/(grids[i][i]-t.at[i]))
+		columns[i] = weighted(moved[i].x, t.x, 1/delta)
 		g[i] = portable.Dot(columns[i], residuals)
 		for j := range i + 1 {
 			h[i*n+j] = portable.Dot(columns[i], columns[j])

@@ -42,9 +42,8 @@ type Request struct {
 	// The last is 0, unless the solve is to stop early.
 	Sigmas []float64
 
-	// Leans has a number c for each of Sigmas' steps but the first, or none. Where
-	// a step uses the estimate d₀, it then uses d₀ + c·(d₀ − d₁), with d₁ the one
-	// before. Fit sets them for few steps, if the request names no solver.
+	// Leans move unipc's coefficients on the levels of Sigmas from their published
+	// values. Fit sets them for few steps, if the request names no solver.
 	Leans []float64
 
 	// Start replaces the law that Sample starts from, which is otherwise the
@@ -76,8 +75,8 @@ func (r Request) Validate() error {
 			return fmt.Errorf("%d levels make %d steps, not %d", len(r.Sigmas), len(r.Sigmas)-1, r.Steps)
 		}
 	}
-	if len(r.Leans) > 0 && (len(r.Leans) != len(r.Sigmas)-2 || r.Solver != uniPC.name || !finite(r.Leans...)) {
-		return fmt.Errorf("leans need the solver %s, and a finite number for each given step but the first", uniPC)
+	if len(r.Leans) > 0 && (len(r.Leans) != leansIn(len(r.Sigmas)-1) || r.Solver != uniPC.name || !finite(r.Leans...)) {
+		return fmt.Errorf("leans need the solver %s, and 4n − 5 finite numbers for n given steps", uniPC)
 	}
 	return r.validateTask()
 }

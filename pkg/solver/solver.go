@@ -19,7 +19,7 @@ import (
 )
 
 // Numerics is the version of everything that decides the bytes of a result.
-const Numerics = 1
+const Numerics = 2
 
 // MaxSteps is the largest number of steps in a plan.
 const MaxSteps = 4096
@@ -74,10 +74,8 @@ func (m method) updates(p path, leans []float64) []Update {
 		if next > 0 {
 			step = m.step(p, i)
 		}
-		if i > 0 && len(leans) > 0 {
-			u := &step[0]
-			c := portable.Mul(leans[i-1], 1-u.X)
-			u.D[0], u.D[1] = u.D[0]+c, u.D[1]-c
+		if len(leans) > 0 {
+			leans = step[0].lean(leans, i, i == len(p.sigmas)-2)
 		}
 		for _, u := range step {
 			u.Step = i
@@ -86,6 +84,31 @@ func (m method) updates(p path, leans []float64) []Update {
 	}
 	return all
 }
+
+// lean moves the coefficients of step i by the first leans, and returns the
+// rest. The last step's weights keep their sum and give x no more, so a point
+// mass is still returned exactly.
+func (u *Update) lean(leans []float64, i int, last bool) []float64 {
+	x, rest := u.X, 1-u.X
+	next := func(size float64) float64 {
+		c := portable.Mul(leans[0], size)
+		leans = leans[1:]
+		return c
+	}
+	for k := range min(i, 2) { // along d₀ − d₁, then d₁ − d₂
+		c := next(rest)
+		u.D[k], u.D[k+1] = u.D[k]+c, u.D[k+1]-c
+	}
+	if !last { // along d₀, then x − d₀, to which a solve is more sensitive
+		u.D[0] += next(0.3 * rest)
+		c := next(0.3 * x)
+		u.X, u.D[0] = u.X+c, u.D[0]-c
+	}
+	return leans
+}
+
+// leansIn returns the number of leans that a solve takes.
+func leansIn(steps int) int { return max(4*steps-5, 0) }
 
 func names[T fmt.Stringer](list []T) []string {
 	all := make([]string, len(list))

@@ -76,18 +76,20 @@ func (p *Plan) Start(x diffusion.Batch, seed, firstRow uint64) {
 	case p.Equation != nil:
 		p.startReversal(x, seed, firstRow)
 	case p.Law != nil:
-		p.Law.addTo(x, p.Keep, kernel.Key{Seed: seed, Purpose: kernel.Start}, firstRow)
+		p.Law.addTo(x, p.Keep, func(z []float32) {
+			kernel.Normal(z, x.Dim, kernel.Key{Seed: seed, Purpose: kernel.Start}, firstRow)
+		})
 	}
 }
 
-// addTo sets x to keep·x plus a draw from n.
-func (n *Normal) addTo(x diffusion.Batch, keep float64, key kernel.Key, firstRow uint64) {
+// addTo sets x to keep·x plus a draw from n, made of the ε that normals gives.
+func (n *Normal) addTo(x diffusion.Batch, keep float64, normals func(z []float32)) {
 	dim := x.Dim
 	w := newWorkspace(max(len(x.Data), len(n.Root), dim), 4)
 	defer w.release()
 	z, draw := w.block(0)[:len(x.Data)], w.block(1)[:len(x.Data)]
 	mean, root := narrow(w.block(2)[:dim], n.Mean), narrow(w.block(3)[:max(dim, len(n.Root))], n.Root)
-	kernel.Normal(z, dim, key, firstRow)
+	normals(z)
 	if len(root) > dim {
 		w.root.SetTransposed(kernel.Dense(root, dim, dim))
 		kernel.Product(kernel.Dense(draw, x.Rows, dim), kernel.Dense(z, x.Rows, dim), &w.root, kernel.Fused{Bias: mean})
