@@ -5294,9 +5294,9 @@ done5:
 TEXT ·philoxAVX2(SB), NOSPLIT, $0-32
 	MOVQ         s+24(FP), AX
 	MOVQ         dst_base+0(FP), CX
+	MOVQ         dst_len+8(FP), DX
 	VBROADCASTSS (AX), Y0
 	VPADDD       lanes<>+0(SB), Y0, Y0
-	MOVQ         dst_len+8(FP), DX
 	CMPQ         DX, $+64
 	JLT          done2
 
@@ -5966,14 +5966,16 @@ TEXT ·sphericalAVX2(SB), NOSPLIT, $0-8
 	JLT  done2
 
 loop1:
-	MOVQ 24(AX), SI
-	MOVQ 48(AX), DI
-	MOVQ 72(AX), R8
-	MOVQ 96(AX), R9
-	MOVQ 120(AX), R10
-	MOVQ 8(AX), R11
+	MOVQ  24(AX), SI
+	MOVQ  48(AX), DI
+	MOVQ  72(AX), R8
+	MOVQ  96(AX), R9
+	MOVQ  120(AX), R10
+	MOVQ  8(AX), R11
+	TESTQ R11, R11
+	JLE   done3
 
-loop3:
+loop4:
 	VBROADCASTSS constants<>+0(SB), Y0
 	VMOVUPS      Y0, Y1
 	VMOVUPS      Y0, Y2
@@ -5985,8 +5987,10 @@ loop3:
 	VMOVUPS      Y0, Y0
 	MOVQ         DI, R12
 	MOVQ         16(AX), R13
+	SHLQ         $0x02, R13
+	MOVQ         16(AX), R13
 
-loop4:
+loop5:
 	VBROADCASTSS (R8), Y8
 	ADDQ         $+4, R8
 	VSUBPS       (R12)(BX*4), Y8, Y9
@@ -6007,7 +6011,7 @@ loop4:
 	VFMADD231PS  Y8, Y8, Y0
 	ADDQ         CX, R12
 	DECQ         R13
-	JNZ          loop4
+	JNZ          loop5
 	VBROADCASTSS (R9), Y8
 	ADDQ         $+4, R9
 	VBROADCASTSS (R10), Y9
@@ -6030,38 +6034,44 @@ loop4:
 	VMOVUPS      Y0, 224(SI)(BX*4)
 	ADDQ         CX, SI
 	DECQ         R11
-	JNZ          loop3
-	ADDQ         $+64, BX
-	SUBQ         $+64, DX
-	CMPQ         DX, $+64
-	JGE          loop1
+	JNZ          loop4
+
+done3:
+	ADDQ $+64, BX
+	SUBQ $+64, DX
+	CMPQ DX, $+64
+	JGE  loop1
 
 done2:
 	CMPQ DX, $+8
-	JLT  done6
+	JLT  done7
 
-loop5:
-	MOVQ 24(AX), SI
-	MOVQ 48(AX), DI
-	MOVQ 72(AX), R8
-	MOVQ 96(AX), R9
-	MOVQ 120(AX), R10
-	MOVQ 8(AX), R11
+loop6:
+	MOVQ  24(AX), SI
+	MOVQ  48(AX), DI
+	MOVQ  72(AX), R8
+	MOVQ  96(AX), R9
+	MOVQ  120(AX), R10
+	MOVQ  8(AX), R11
+	TESTQ R11, R11
+	JLE   done8
 
-loop7:
+loop9:
 	VBROADCASTSS constants<>+0(SB), Y0
 	VMOVUPS      Y0, Y0
 	MOVQ         DI, R12
 	MOVQ         16(AX), R13
+	SHLQ         $0x02, R13
+	MOVQ         16(AX), R13
 
-loop8:
+loop10:
 	VBROADCASTSS (R8), Y1
 	ADDQ         $+4, R8
 	VSUBPS       (R12)(BX*4), Y1, Y1
 	VFMADD231PS  Y1, Y1, Y0
 	ADDQ         CX, R12
 	DECQ         R13
-	JNZ          loop8
+	JNZ          loop10
 	VBROADCASTSS (R9), Y1
 	ADDQ         $+4, R9
 	VBROADCASTSS (R10), Y2
@@ -6070,15 +6080,17 @@ loop8:
 	VMOVUPS      Y0, (SI)(BX*4)
 	ADDQ         CX, SI
 	DECQ         R11
-	JNZ          loop7
-	ADDQ         $+8, BX
-	SUBQ         $+8, DX
-	CMPQ         DX, $+8
-	JGE          loop5
+	JNZ          loop9
 
-done6:
+done8:
+	ADDQ $+8, BX
+	SUBQ $+8, DX
+	CMPQ DX, $+8
+	JGE  loop6
+
+done7:
 	TESTQ        DX, DX
-	JLE          done9
+	JLE          done11
 	VMOVQ        DX, X0
 	VPBROADCASTD X0, Y0
 	VPCMPGTD     lanes<>+0(SB), Y0, Y0
@@ -6088,14 +6100,18 @@ done6:
 	MOVQ         96(AX), R8
 	MOVQ         120(AX), R9
 	MOVQ         8(AX), R10
+	TESTQ        R10, R10
+	JLE          done12
 
-loop10:
+loop13:
 	VBROADCASTSS constants<>+0(SB), Y1
 	VMOVUPS      Y1, Y1
 	MOVQ         SI, R11
 	MOVQ         16(AX), R12
+	SHLQ         $0x02, R12
+	MOVQ         16(AX), R12
 
-loop11:
+loop14:
 	VBROADCASTSS (DI), Y2
 	ADDQ         $+4, DI
 	VMASKMOVPS   (R11)(BX*4), Y0, Y3
@@ -6103,7 +6119,7 @@ loop11:
 	VFMADD231PS  Y2, Y2, Y1
 	ADDQ         CX, R11
 	DECQ         R12
-	JNZ          loop11
+	JNZ          loop14
 	VBROADCASTSS (R8), Y2
 	ADDQ         $+4, R8
 	VBROADCASTSS (R9), Y3
@@ -6112,9 +6128,10 @@ loop11:
 	VMASKMOVPS   Y1, Y0, (DX)(BX*4)
 	ADDQ         CX, DX
 	DECQ         R10
-	JNZ          loop10
+	JNZ          loop13
 
-done9:
+done12:
+done11:
 	VZEROUPPER
 	RET
 

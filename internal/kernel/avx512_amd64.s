@@ -7485,13 +7485,668 @@ done5:
 TEXT ·philoxAVX512(SB), NOSPLIT, $0-32
 	MOVQ         s+24(FP), AX
 	MOVQ         dst_base+0(FP), CX
+	MOVQ         dst_len+8(FP), DX
 	VBROADCASTSS (AX), Z0
 	VPADDD       lanes<>+0(SB), Z0, Z0
-	MOVQ         dst_len+8(FP), DX
-	CMPQ         DX, $+64
+	CMPQ         DX, $+256
 	JLT          done2
 
 loop1:
+	VBROADCASTSS 4(AX), Z1
+	VBROADCASTSS 8(AX), Z2
+	VBROADCASTSS 12(AX), Z3
+	VMOVUPS      Z0, Z4
+	VMOVUPS      constants<>+2304(SB), Z5
+	VPADDD       Z5, Z0, Z0
+	VMOVUPS      Z0, Z5
+	VMOVUPS      constants<>+2304(SB), Z6
+	VPADDD       Z6, Z0, Z0
+	VMOVUPS      Z0, Z6
+	VMOVUPS      constants<>+2304(SB), Z7
+	VPADDD       Z7, Z0, Z0
+	VMOVUPS      Z0, Z7
+	VMOVUPS      constants<>+2304(SB), Z8
+	VPADDD       Z8, Z0, Z0
+	VBROADCASTSS 16(AX), Z8
+	VBROADCASTSS 20(AX), Z9
+	VPXORD       Z8, Z1, Z1
+	VPXORD       Z9, Z3, Z3
+	VPUNPCKLDQ   Z4, Z4, Z10
+	VPUNPCKLDQ   Z5, Z5, Z11
+	VPUNPCKLDQ   Z6, Z6, Z12
+	VPUNPCKLDQ   Z7, Z7, Z13
+	VPMULUDQ     constants<>+2368(SB), Z10, Z10
+	VPMULUDQ     constants<>+2368(SB), Z11, Z11
+	VPMULUDQ     constants<>+2368(SB), Z12, Z12
+	VPMULUDQ     constants<>+2368(SB), Z13, Z13
+	VPUNPCKHDQ   Z4, Z4, Z4
+	VPUNPCKHDQ   Z5, Z5, Z5
+	VPUNPCKHDQ   Z6, Z6, Z6
+	VPUNPCKHDQ   Z7, Z7, Z7
+	VPMULUDQ     constants<>+2368(SB), Z4, Z4
+	VPMULUDQ     constants<>+2368(SB), Z5, Z5
+	VPMULUDQ     constants<>+2368(SB), Z6, Z6
+	VPMULUDQ     constants<>+2368(SB), Z7, Z7
+	VSHUFPS      $0xdd, Z4, Z10, Z14
+	VSHUFPS      $0xdd, Z5, Z11, Z15
+	VSHUFPS      $0xdd, Z6, Z12, Z16
+	VSHUFPS      $0xdd, Z7, Z13, Z17
+	VSHUFPS      $0x88, Z4, Z10, Z4
+	VSHUFPS      $0x88, Z5, Z11, Z5
+	VSHUFPS      $0x88, Z6, Z12, Z6
+	VSHUFPS      $0x88, Z7, Z13, Z7
+	VPXORD       Z14, Z3, Z10
+	VPXORD       Z15, Z3, Z11
+	VPXORD       Z16, Z3, Z12
+	VPXORD       Z17, Z3, Z3
+	VPUNPCKLDQ   Z2, Z2, Z13
+	VPMULUDQ     constants<>+2432(SB), Z13, Z13
+	VPUNPCKHDQ   Z2, Z2, Z2
+	VPMULUDQ     constants<>+2432(SB), Z2, Z2
+	VSHUFPS      $0xdd, Z2, Z13, Z14
+	VSHUFPS      $0x88, Z2, Z13, Z2
+	VPXORD       Z14, Z1, Z1
+	VPADDD       constants<>+2496(SB), Z8, Z8
+	VPADDD       constants<>+2560(SB), Z9, Z9
+	VPXORD       Z8, Z2, Z2
+	VPXORD       Z9, Z4, Z4
+	VPXORD       Z9, Z5, Z5
+	VPXORD       Z9, Z6, Z6
+	VPXORD       Z9, Z7, Z7
+	VPUNPCKLDQ   Z1, Z1, Z13
+	VPMULUDQ     constants<>+2368(SB), Z13, Z13
+	VPUNPCKHDQ   Z1, Z1, Z1
+	VPMULUDQ     constants<>+2368(SB), Z1, Z1
+	VSHUFPS      $0xdd, Z1, Z13, Z14
+	VSHUFPS      $0x88, Z1, Z13, Z1
+	VPXORD       Z14, Z4, Z4
+	VPXORD       Z14, Z5, Z5
+	VPXORD       Z14, Z6, Z6
+	VPXORD       Z14, Z7, Z7
+	VPUNPCKLDQ   Z10, Z10, Z13
+	VPUNPCKLDQ   Z11, Z11, Z14
+	VPUNPCKLDQ   Z12, Z12, Z15
+	VPUNPCKLDQ   Z3, Z3, Z16
+	VPMULUDQ     constants<>+2432(SB), Z13, Z13
+	VPMULUDQ     constants<>+2432(SB), Z14, Z14
+	VPMULUDQ     constants<>+2432(SB), Z15, Z15
+	VPMULUDQ     constants<>+2432(SB), Z16, Z16
+	VPUNPCKHDQ   Z10, Z10, Z10
+	VPUNPCKHDQ   Z11, Z11, Z11
+	VPUNPCKHDQ   Z12, Z12, Z12
+	VPUNPCKHDQ   Z3, Z3, Z3
+	VPMULUDQ     constants<>+2432(SB), Z10, Z10
+	VPMULUDQ     constants<>+2432(SB), Z11, Z11
+	VPMULUDQ     constants<>+2432(SB), Z12, Z12
+	VPMULUDQ     constants<>+2432(SB), Z3, Z3
+	VSHUFPS      $0xdd, Z10, Z13, Z17
+	VSHUFPS      $0xdd, Z11, Z14, Z18
+	VSHUFPS      $0xdd, Z12, Z15, Z19
+	VSHUFPS      $0xdd, Z3, Z16, Z20
+	VSHUFPS      $0x88, Z10, Z13, Z10
+	VSHUFPS      $0x88, Z11, Z14, Z11
+	VSHUFPS      $0x88, Z12, Z15, Z12
+	VSHUFPS      $0x88, Z3, Z16, Z3
+	VPXORD       Z17, Z2, Z13
+	VPXORD       Z18, Z2, Z14
+	VPXORD       Z19, Z2, Z15
+	VPXORD       Z20, Z2, Z2
+	VPADDD       constants<>+2496(SB), Z8, Z8
+	VPADDD       constants<>+2560(SB), Z9, Z9
+	VPXORD       Z8, Z10, Z10
+	VPXORD       Z8, Z11, Z11
+	VPXORD       Z8, Z12, Z12
+	VPXORD       Z8, Z3, Z3
+	VPXORD       Z9, Z1, Z1
+	VPUNPCKLDQ   Z13, Z13, Z16
+	VPUNPCKLDQ   Z14, Z14, Z17
+	VPUNPCKLDQ   Z15, Z15, Z18
+	VPUNPCKLDQ   Z2, Z2, Z19
+	VPMULUDQ     constants<>+2368(SB), Z16, Z16
+	VPMULUDQ     constants<>+2368(SB), Z17, Z17
+	VPMULUDQ     constants<>+2368(SB), Z18, Z18
+	VPMULUDQ     constants<>+2368(SB), Z19, Z19
+	VPUNPCKHDQ   Z13, Z13, Z13
+	VPUNPCKHDQ   Z14, Z14, Z14
+	VPUNPCKHDQ   Z15, Z15, Z15
+	VPUNPCKHDQ   Z2, Z2, Z2
+	VPMULUDQ     constants<>+2368(SB), Z13, Z13
+	VPMULUDQ     constants<>+2368(SB), Z14, Z14
+	VPMULUDQ     constants<>+2368(SB), Z15, Z15
+	VPMULUDQ     constants<>+2368(SB), Z2, Z2
+	VSHUFPS      $0xdd, Z13, Z16, Z20
+	VSHUFPS      $0xdd, Z14, Z17, Z21
+	VSHUFPS      $0xdd, Z15, Z18, Z22
+	VSHUFPS      $0xdd, Z2, Z19, Z23
+	VSHUFPS      $0x88, Z13, Z16, Z13
+	VSHUFPS      $0x88, Z14, Z17, Z14
+	VSHUFPS      $0x88, Z15, Z18, Z15
+	VSHUFPS      $0x88, Z2, Z19, Z2
+	VPXORD       Z20, Z1, Z16
+	VPXORD       Z21, Z1, Z17
+	VPXORD       Z22, Z1, Z18
+	VPXORD       Z23, Z1, Z1
+	VPUNPCKLDQ   Z4, Z4, Z19
+	VPUNPCKLDQ   Z5, Z5, Z20
+	VPUNPCKLDQ   Z6, Z6, Z21
+	VPUNPCKLDQ   Z7, Z7, Z22
+	VPMULUDQ     constants<>+2432(SB), Z19, Z19
+	VPMULUDQ     constants<>+2432(SB), Z20, Z20
+	VPMULUDQ     constants<>+2432(SB), Z21, Z21
+	VPMULUDQ     constants<>+2432(SB), Z22, Z22
+	VPUNPCKHDQ   Z4, Z4, Z4
+	VPUNPCKHDQ   Z5, Z5, Z5
+	VPUNPCKHDQ   Z6, Z6, Z6
+	VPUNPCKHDQ   Z7, Z7, Z7
+	VPMULUDQ     constants<>+2432(SB), Z4, Z4
+	VPMULUDQ     constants<>+2432(SB), Z5, Z5
+	VPMULUDQ     constants<>+2432(SB), Z6, Z6
+	VPMULUDQ     constants<>+2432(SB), Z7, Z7
+	VSHUFPS      $0xdd, Z4, Z19, Z23
+	VSHUFPS      $0xdd, Z5, Z20, Z24
+	VSHUFPS      $0xdd, Z6, Z21, Z25
+	VSHUFPS      $0xdd, Z7, Z22, Z26
+	VSHUFPS      $0x88, Z4, Z19, Z4
+	VSHUFPS      $0x88, Z5, Z20, Z5
+	VSHUFPS      $0x88, Z6, Z21, Z6
+	VSHUFPS      $0x88, Z7, Z22, Z7
+	VPXORD       Z23, Z10, Z10
+	VPXORD       Z24, Z11, Z11
+	VPXORD       Z25, Z12, Z12
+	VPXORD       Z26, Z3, Z3
+	VPADDD       constants<>+2496(SB), Z8, Z8
+	VPADDD       constants<>+2560(SB), Z9, Z9
+	VPXORD       Z8, Z4, Z4
+	VPXORD       Z8, Z5, Z5
+	VPXORD       Z8, Z6, Z6
+	VPXORD       Z8, Z7, Z7
+	VPXORD       Z9, Z13, Z13
+	VPXORD       Z9, Z14, Z14
+	VPXORD       Z9, Z15, Z15
+	VPXORD       Z9, Z2, Z2
+	VPUNPCKLDQ   Z10, Z10, Z19
+	VPUNPCKLDQ   Z11, Z11, Z20
+	VPUNPCKLDQ   Z12, Z12, Z21
+	VPUNPCKLDQ   Z3, Z3, Z22
+	VPMULUDQ     constants<>+2368(SB), Z19, Z19
+	VPMULUDQ     constants<>+2368(SB), Z20, Z20
+	VPMULUDQ     constants<>+2368(SB), Z21, Z21
+	VPMULUDQ     constants<>+2368(SB), Z22, Z22
+	VPUNPCKHDQ   Z10, Z10, Z10
+	VPUNPCKHDQ   Z11, Z11, Z11
+	VPUNPCKHDQ   Z12, Z12, Z12
+	VPUNPCKHDQ   Z3, Z3, Z3
+	VPMULUDQ     constants<>+2368(SB), Z10, Z10
+	VPMULUDQ     constants<>+2368(SB), Z11, Z11
+	VPMULUDQ     constants<>+2368(SB), Z12, Z12
+	VPMULUDQ     constants<>+2368(SB), Z3, Z3
+	VSHUFPS      $0xdd, Z10, Z19, Z23
+	VSHUFPS      $0xdd, Z11, Z20, Z24
+	VSHUFPS      $0xdd, Z12, Z21, Z25
+	VSHUFPS      $0xdd, Z3, Z22, Z26
+	VSHUFPS      $0x88, Z10, Z19, Z10
+	VSHUFPS      $0x88, Z11, Z20, Z11
+	VSHUFPS      $0x88, Z12, Z21, Z12
+	VSHUFPS      $0x88, Z3, Z22, Z3
+	VPXORD       Z23, Z13, Z13
+	VPXORD       Z24, Z14, Z14
+	VPXORD       Z25, Z15, Z15
+	VPXORD       Z26, Z2, Z2
+	VPUNPCKLDQ   Z16, Z16, Z19
+	VPUNPCKLDQ   Z17, Z17, Z20
+	VPUNPCKLDQ   Z18, Z18, Z21
+	VPUNPCKLDQ   Z1, Z1, Z22
+	VPMULUDQ     constants<>+2432(SB), Z19, Z19
+	VPMULUDQ     constants<>+2432(SB), Z20, Z20
+	VPMULUDQ     constants<>+2432(SB), Z21, Z21
+	VPMULUDQ     constants<>+2432(SB), Z22, Z22
+	VPUNPCKHDQ   Z16, Z16, Z16
+	VPUNPCKHDQ   Z17, Z17, Z17
+	VPUNPCKHDQ   Z18, Z18, Z18
+	VPUNPCKHDQ   Z1, Z1, Z1
+	VPMULUDQ     constants<>+2432(SB), Z16, Z16
+	VPMULUDQ     constants<>+2432(SB), Z17, Z17
+	VPMULUDQ     constants<>+2432(SB), Z18, Z18
+	VPMULUDQ     constants<>+2432(SB), Z1, Z1
+	VSHUFPS      $0xdd, Z16, Z19, Z23
+	VSHUFPS      $0xdd, Z17, Z20, Z24
+	VSHUFPS      $0xdd, Z18, Z21, Z25
+	VSHUFPS      $0xdd, Z1, Z22, Z26
+	VSHUFPS      $0x88, Z16, Z19, Z16
+	VSHUFPS      $0x88, Z17, Z20, Z17
+	VSHUFPS      $0x88, Z18, Z21, Z18
+	VSHUFPS      $0x88, Z1, Z22, Z1
+	VPXORD       Z23, Z4, Z4
+	VPXORD       Z24, Z5, Z5
+	VPXORD       Z25, Z6, Z6
+	VPXORD       Z26, Z7, Z7
+	VPADDD       constants<>+2496(SB), Z8, Z8
+	VPADDD       constants<>+2560(SB), Z9, Z9
+	VPXORD       Z8, Z16, Z16
+	VPXORD       Z8, Z17, Z17
+	VPXORD       Z8, Z18, Z18
+	VPXORD       Z8, Z1, Z1
+	VPXORD       Z9, Z10, Z10
+	VPXORD       Z9, Z11, Z11
+	VPXORD       Z9, Z12, Z12
+	VPXORD       Z9, Z3, Z3
+	VPUNPCKLDQ   Z4, Z4, Z19
+	VPUNPCKLDQ   Z5, Z5, Z20
+	VPUNPCKLDQ   Z6, Z6, Z21
+	VPUNPCKLDQ   Z7, Z7, Z22
+	VPMULUDQ     constants<>+2368(SB), Z19, Z19
+	VPMULUDQ     constants<>+2368(SB), Z20, Z20
+	VPMULUDQ     constants<>+2368(SB), Z21, Z21
+	VPMULUDQ     constants<>+2368(SB), Z22, Z22
+	VPUNPCKHDQ   Z4, Z4, Z4
+	VPUNPCKHDQ   Z5, Z5, Z5
+	VPUNPCKHDQ   Z6, Z6, Z6
+	VPUNPCKHDQ   Z7, Z7, Z7
+	VPMULUDQ     constants<>+2368(SB), Z4, Z4
+	VPMULUDQ     constants<>+2368(SB), Z5, Z5
+	VPMULUDQ     constants<>+2368(SB), Z6, Z6
+	VPMULUDQ     constants<>+2368(SB), Z7, Z7
+	VSHUFPS      $0xdd, Z4, Z19, Z23
+	VSHUFPS      $0xdd, Z5, Z20, Z24
+	VSHUFPS      $0xdd, Z6, Z21, Z25
+	VSHUFPS      $0xdd, Z7, Z22, Z26
+	VSHUFPS      $0x88, Z4, Z19, Z4
+	VSHUFPS      $0x88, Z5, Z20, Z5
+	VSHUFPS      $0x88, Z6, Z21, Z6
+	VSHUFPS      $0x88, Z7, Z22, Z7
+	VPXORD       Z23, Z10, Z10
+	VPXORD       Z24, Z11, Z11
+	VPXORD       Z25, Z12, Z12
+	VPXORD       Z26, Z3, Z3
+	VPUNPCKLDQ   Z13, Z13, Z19
+	VPUNPCKLDQ   Z14, Z14, Z20
+	VPUNPCKLDQ   Z15, Z15, Z21
+	VPUNPCKLDQ   Z2, Z2, Z22
+	VPMULUDQ     constants<>+2432(SB), Z19, Z19
+	VPMULUDQ     constants<>+2432(SB), Z20, Z20
+	VPMULUDQ     constants<>+2432(SB), Z21, Z21
+	VPMULUDQ     constants<>+2432(SB), Z22, Z22
+	VPUNPCKHDQ   Z13, Z13, Z13
+	VPUNPCKHDQ   Z14, Z14, Z14
+	VPUNPCKHDQ   Z15, Z15, Z15
+	VPUNPCKHDQ   Z2, Z2, Z2
+	VPMULUDQ     constants<>+2432(SB), Z13, Z13
+	VPMULUDQ     constants<>+2432(SB), Z14, Z14
+	VPMULUDQ     constants<>+2432(SB), Z15, Z15
+	VPMULUDQ     constants<>+2432(SB), Z2, Z2
+	VSHUFPS      $0xdd, Z13, Z19, Z23
+	VSHUFPS      $0xdd, Z14, Z20, Z24
+	VSHUFPS      $0xdd, Z15, Z21, Z25
+	VSHUFPS      $0xdd, Z2, Z22, Z26
+	VSHUFPS      $0x88, Z13, Z19, Z13
+	VSHUFPS      $0x88, Z14, Z20, Z14
+	VSHUFPS      $0x88, Z15, Z21, Z15
+	VSHUFPS      $0x88, Z2, Z22, Z2
+	VPXORD       Z23, Z16, Z16
+	VPXORD       Z24, Z17, Z17
+	VPXORD       Z25, Z18, Z18
+	VPXORD       Z26, Z1, Z1
+	VPADDD       constants<>+2496(SB), Z8, Z8
+	VPADDD       constants<>+2560(SB), Z9, Z9
+	VPXORD       Z8, Z13, Z13
+	VPXORD       Z8, Z14, Z14
+	VPXORD       Z8, Z15, Z15
+	VPXORD       Z8, Z2, Z2
+	VPXORD       Z9, Z4, Z4
+	VPXORD       Z9, Z5, Z5
+	VPXORD       Z9, Z6, Z6
+	VPXORD       Z9, Z7, Z7
+	VPUNPCKLDQ   Z16, Z16, Z19
+	VPUNPCKLDQ   Z17, Z17, Z20
+	VPUNPCKLDQ   Z18, Z18, Z21
+	VPUNPCKLDQ   Z1, Z1, Z22
+	VPMULUDQ     constants<>+2368(SB), Z19, Z19
+	VPMULUDQ     constants<>+2368(SB), Z20, Z20
+	VPMULUDQ     constants<>+2368(SB), Z21, Z21
+	VPMULUDQ     constants<>+2368(SB), Z22, Z22
+	VPUNPCKHDQ   Z16, Z16, Z16
+	VPUNPCKHDQ   Z17, Z17, Z17
+	VPUNPCKHDQ   Z18, Z18, Z18
+	VPUNPCKHDQ   Z1, Z1, Z1
+	VPMULUDQ     constants<>+2368(SB), Z16, Z16
+	VPMULUDQ     constants<>+2368(SB), Z17, Z17
+	VPMULUDQ     constants<>+2368(SB), Z18, Z18
+	VPMULUDQ     constants<>+2368(SB), Z1, Z1
+	VSHUFPS      $0xdd, Z16, Z19, Z23
+	VSHUFPS      $0xdd, Z17, Z20, Z24
+	VSHUFPS      $0xdd, Z18, Z21, Z25
+	VSHUFPS      $0xdd, Z1, Z22, Z26
+	VSHUFPS      $0x88, Z16, Z19, Z16
+	VSHUFPS      $0x88, Z17, Z20, Z17
+	VSHUFPS      $0x88, Z18, Z21, Z18
+	VSHUFPS      $0x88, Z1, Z22, Z1
+	VPXORD       Z23, Z4, Z4
+	VPXORD       Z24, Z5, Z5
+	VPXORD       Z25, Z6, Z6
+	VPXORD       Z26, Z7, Z7
+	VPUNPCKLDQ   Z10, Z10, Z19
+	VPUNPCKLDQ   Z11, Z11, Z20
+	VPUNPCKLDQ   Z12, Z12, Z21
+	VPUNPCKLDQ   Z3, Z3, Z22
+	VPMULUDQ     constants<>+2432(SB), Z19, Z19
+	VPMULUDQ     constants<>+2432(SB), Z20, Z20
+	VPMULUDQ     constants<>+2432(SB), Z21, Z21
+	VPMULUDQ     constants<>+2432(SB), Z22, Z22
+	VPUNPCKHDQ   Z10, Z10, Z10
+	VPUNPCKHDQ   Z11, Z11, Z11
+	VPUNPCKHDQ   Z12, Z12, Z12
+	VPUNPCKHDQ   Z3, Z3, Z3
+	VPMULUDQ     constants<>+2432(SB), Z10, Z10
+	VPMULUDQ     constants<>+2432(SB), Z11, Z11
+	VPMULUDQ     constants<>+2432(SB), Z12, Z12
+	VPMULUDQ     constants<>+2432(SB), Z3, Z3
+	VSHUFPS      $0xdd, Z10, Z19, Z23
+	VSHUFPS      $0xdd, Z11, Z20, Z24
+	VSHUFPS      $0xdd, Z12, Z21, Z25
+	VSHUFPS      $0xdd, Z3, Z22, Z26
+	VSHUFPS      $0x88, Z10, Z19, Z10
+	VSHUFPS      $0x88, Z11, Z20, Z11
+	VSHUFPS      $0x88, Z12, Z21, Z12
+	VSHUFPS      $0x88, Z3, Z22, Z3
+	VPXORD       Z23, Z13, Z13
+	VPXORD       Z24, Z14, Z14
+	VPXORD       Z25, Z15, Z15
+	VPXORD       Z26, Z2, Z2
+	VPADDD       constants<>+2496(SB), Z8, Z8
+	VPADDD       constants<>+2560(SB), Z9, Z9
+	VPXORD       Z8, Z10, Z10
+	VPXORD       Z8, Z11, Z11
+	VPXORD       Z8, Z12, Z12
+	VPXORD       Z8, Z3, Z3
+	VPXORD       Z9, Z16, Z16
+	VPXORD       Z9, Z17, Z17
+	VPXORD       Z9, Z18, Z18
+	VPXORD       Z9, Z1, Z1
+	VPUNPCKLDQ   Z13, Z13, Z19
+	VPUNPCKLDQ   Z14, Z14, Z20
+	VPUNPCKLDQ   Z15, Z15, Z21
+	VPUNPCKLDQ   Z2, Z2, Z22
+	VPMULUDQ     constants<>+2368(SB), Z19, Z19
+	VPMULUDQ     constants<>+2368(SB), Z20, Z20
+	VPMULUDQ     constants<>+2368(SB), Z21, Z21
+	VPMULUDQ     constants<>+2368(SB), Z22, Z22
+	VPUNPCKHDQ   Z13, Z13, Z13
+	VPUNPCKHDQ   Z14, Z14, Z14
+	VPUNPCKHDQ   Z15, Z15, Z15
+	VPUNPCKHDQ   Z2, Z2, Z2
+	VPMULUDQ     constants<>+2368(SB), Z13, Z13
+	VPMULUDQ     constants<>+2368(SB), Z14, Z14
+	VPMULUDQ     constants<>+2368(SB), Z15, Z15
+	VPMULUDQ     constants<>+2368(SB), Z2, Z2
+	VSHUFPS      $0xdd, Z13, Z19, Z23
+	VSHUFPS      $0xdd, Z14, Z20, Z24
+	VSHUFPS      $0xdd, Z15, Z21, Z25
+	VSHUFPS      $0xdd, Z2, Z22, Z26
+	VSHUFPS      $0x88, Z13, Z19, Z13
+	VSHUFPS      $0x88, Z14, Z20, Z14
+	VSHUFPS      $0x88, Z15, Z21, Z15
+	VSHUFPS      $0x88, Z2, Z22, Z2
+	VPXORD       Z23, Z16, Z16
+	VPXORD       Z24, Z17, Z17
+	VPXORD       Z25, Z18, Z18
+	VPXORD       Z26, Z1, Z1
+	VPUNPCKLDQ   Z4, Z4, Z19
+	VPUNPCKLDQ   Z5, Z5, Z20
+	VPUNPCKLDQ   Z6, Z6, Z21
+	VPUNPCKLDQ   Z7, Z7, Z22
+	VPMULUDQ     constants<>+2432(SB), Z19, Z19
+	VPMULUDQ     constants<>+2432(SB), Z20, Z20
+	VPMULUDQ     constants<>+2432(SB), Z21, Z21
+	VPMULUDQ     constants<>+2432(SB), Z22, Z22
+	VPUNPCKHDQ   Z4, Z4, Z4
+	VPUNPCKHDQ   Z5, Z5, Z5
+	VPUNPCKHDQ   Z6, Z6, Z6
+	VPUNPCKHDQ   Z7, Z7, Z7
+	VPMULUDQ     constants<>+2432(SB), Z4, Z4
+	VPMULUDQ     constants<>+2432(SB), Z5, Z5
+	VPMULUDQ     constants<>+2432(SB), Z6, Z6
+	VPMULUDQ     constants<>+2432(SB), Z7, Z7
+	VSHUFPS      $0xdd, Z4, Z19, Z23
+	VSHUFPS      $0xdd, Z5, Z20, Z24
+	VSHUFPS      $0xdd, Z6, Z21, Z25
+	VSHUFPS      $0xdd, Z7, Z22, Z26
+	VSHUFPS      $0x88, Z4, Z19, Z4
+	VSHUFPS      $0x88, Z5, Z20, Z5
+	VSHUFPS      $0x88, Z6, Z21, Z6
+	VSHUFPS      $0x88, Z7, Z22, Z7
+	VPXORD       Z23, Z10, Z10
+	VPXORD       Z24, Z11, Z11
+	VPXORD       Z25, Z12, Z12
+	VPXORD       Z26, Z3, Z3
+	VPADDD       constants<>+2496(SB), Z8, Z8
+	VPADDD       constants<>+2560(SB), Z9, Z9
+	VPXORD       Z8, Z4, Z4
+	VPXORD       Z8, Z5, Z5
+	VPXORD       Z8, Z6, Z6
+	VPXORD       Z8, Z7, Z7
+	VPXORD       Z9, Z13, Z13
+	VPXORD       Z9, Z14, Z14
+	VPXORD       Z9, Z15, Z15
+	VPXORD       Z9, Z2, Z2
+	VPUNPCKLDQ   Z10, Z10, Z19
+	VPUNPCKLDQ   Z11, Z11, Z20
+	VPUNPCKLDQ   Z12, Z12, Z21
+	VPUNPCKLDQ   Z3, Z3, Z22
+	VPMULUDQ     constants<>+2368(SB), Z19, Z19
+	VPMULUDQ     constants<>+2368(SB), Z20, Z20
+	VPMULUDQ     constants<>+2368(SB), Z21, Z21
+	VPMULUDQ     constants<>+2368(SB), Z22, Z22
+	VPUNPCKHDQ   Z10, Z10, Z10
+	VPUNPCKHDQ   Z11, Z11, Z11
+	VPUNPCKHDQ   Z12, Z12, Z12
+	VPUNPCKHDQ   Z3, Z3, Z3
+	VPMULUDQ     constants<>+2368(SB), Z10, Z10
+	VPMULUDQ     constants<>+2368(SB), Z11, Z11
+	VPMULUDQ     constants<>+2368(SB), Z12, Z12
+	VPMULUDQ     constants<>+2368(SB), Z3, Z3
+	VSHUFPS      $0xdd, Z10, Z19, Z23
+	VSHUFPS      $0xdd, Z11, Z20, Z24
+	VSHUFPS      $0xdd, Z12, Z21, Z25
+	VSHUFPS      $0xdd, Z3, Z22, Z26
+	VSHUFPS      $0x88, Z10, Z19, Z10
+	VSHUFPS      $0x88, Z11, Z20, Z11
+	VSHUFPS      $0x88, Z12, Z21, Z12
+	VSHUFPS      $0x88, Z3, Z22, Z3
+	VPXORD       Z23, Z13, Z13
+	VPXORD       Z24, Z14, Z14
+	VPXORD       Z25, Z15, Z15
+	VPXORD       Z26, Z2, Z2
+	VPUNPCKLDQ   Z16, Z16, Z19
+	VPUNPCKLDQ   Z17, Z17, Z20
+	VPUNPCKLDQ   Z18, Z18, Z21
+	VPUNPCKLDQ   Z1, Z1, Z22
+	VPMULUDQ     constants<>+2432(SB), Z19, Z19
+	VPMULUDQ     constants<>+2432(SB), Z20, Z20
+	VPMULUDQ     constants<>+2432(SB), Z21, Z21
+	VPMULUDQ     constants<>+2432(SB), Z22, Z22
+	VPUNPCKHDQ   Z16, Z16, Z16
+	VPUNPCKHDQ   Z17, Z17, Z17
+	VPUNPCKHDQ   Z18, Z18, Z18
+	VPUNPCKHDQ   Z1, Z1, Z1
+	VPMULUDQ     constants<>+2432(SB), Z16, Z16
+	VPMULUDQ     constants<>+2432(SB), Z17, Z17
+	VPMULUDQ     constants<>+2432(SB), Z18, Z18
+	VPMULUDQ     constants<>+2432(SB), Z1, Z1
+	VSHUFPS      $0xdd, Z16, Z19, Z23
+	VSHUFPS      $0xdd, Z17, Z20, Z24
+	VSHUFPS      $0xdd, Z18, Z21, Z25
+	VSHUFPS      $0xdd, Z1, Z22, Z26
+	VSHUFPS      $0x88, Z16, Z19, Z16
+	VSHUFPS      $0x88, Z17, Z20, Z17
+	VSHUFPS      $0x88, Z18, Z21, Z18
+	VSHUFPS      $0x88, Z1, Z22, Z1
+	VPXORD       Z23, Z4, Z4
+	VPXORD       Z24, Z5, Z5
+	VPXORD       Z25, Z6, Z6
+	VPXORD       Z26, Z7, Z7
+	VPADDD       constants<>+2496(SB), Z8, Z8
+	VPADDD       constants<>+2560(SB), Z9, Z9
+	VPXORD       Z8, Z16, Z16
+	VPXORD       Z8, Z17, Z17
+	VPXORD       Z8, Z18, Z18
+	VPXORD       Z8, Z1, Z1
+	VPXORD       Z9, Z10, Z10
+	VPXORD       Z9, Z11, Z11
+	VPXORD       Z9, Z12, Z12
+	VPXORD       Z9, Z3, Z3
+	VPUNPCKLDQ   Z4, Z4, Z19
+	VPUNPCKLDQ   Z5, Z5, Z20
+	VPUNPCKLDQ   Z6, Z6, Z21
+	VPUNPCKLDQ   Z7, Z7, Z22
+	VPMULUDQ     constants<>+2368(SB), Z19, Z19
+	VPMULUDQ     constants<>+2368(SB), Z20, Z20
+	VPMULUDQ     constants<>+2368(SB), Z21, Z21
+	VPMULUDQ     constants<>+2368(SB), Z22, Z22
+	VPUNPCKHDQ   Z4, Z4, Z4
+	VPUNPCKHDQ   Z5, Z5, Z5
+	VPUNPCKHDQ   Z6, Z6, Z6
+	VPUNPCKHDQ   Z7, Z7, Z7
+	VPMULUDQ     constants<>+2368(SB), Z4, Z4
+	VPMULUDQ     constants<>+2368(SB), Z5, Z5
+	VPMULUDQ     constants<>+2368(SB), Z6, Z6
+	VPMULUDQ     constants<>+2368(SB), Z7, Z7
+	VSHUFPS      $0xdd, Z4, Z19, Z23
+	VSHUFPS      $0xdd, Z5, Z20, Z24
+	VSHUFPS      $0xdd, Z6, Z21, Z25
+	VSHUFPS      $0xdd, Z7, Z22, Z26
+	VSHUFPS      $0x88, Z4, Z19, Z4
+	VSHUFPS      $0x88, Z5, Z20, Z5
+	VSHUFPS      $0x88, Z6, Z21, Z6
+	VSHUFPS      $0x88, Z7, Z22, Z7
+	VPXORD       Z23, Z10, Z10
+	VPXORD       Z24, Z11, Z11
+	VPXORD       Z25, Z12, Z12
+	VPXORD       Z26, Z3, Z3
+	VPUNPCKLDQ   Z13, Z13, Z19
+	VPUNPCKLDQ   Z14, Z14, Z20
+	VPUNPCKLDQ   Z15, Z15, Z21
+	VPUNPCKLDQ   Z2, Z2, Z22
+	VPMULUDQ     constants<>+2432(SB), Z19, Z19
+	VPMULUDQ     constants<>+2432(SB), Z20, Z20
+	VPMULUDQ     constants<>+2432(SB), Z21, Z21
+	VPMULUDQ     constants<>+2432(SB), Z22, Z22
+	VPUNPCKHDQ   Z13, Z13, Z13
+	VPUNPCKHDQ   Z14, Z14, Z14
+	VPUNPCKHDQ   Z15, Z15, Z15
+	VPUNPCKHDQ   Z2, Z2, Z2
+	VPMULUDQ     constants<>+2432(SB), Z13, Z13
+	VPMULUDQ     constants<>+2432(SB), Z14, Z14
+	VPMULUDQ     constants<>+2432(SB), Z15, Z15
+	VPMULUDQ     constants<>+2432(SB), Z2, Z2
+	VSHUFPS      $0xdd, Z13, Z19, Z23
+	VSHUFPS      $0xdd, Z14, Z20, Z24
+	VSHUFPS      $0xdd, Z15, Z21, Z25
+	VSHUFPS      $0xdd, Z2, Z22, Z26
+	VSHUFPS      $0x88, Z13, Z19, Z13
+	VSHUFPS      $0x88, Z14, Z20, Z14
+	VSHUFPS      $0x88, Z15, Z21, Z15
+	VSHUFPS      $0x88, Z2, Z22, Z2
+	VPXORD       Z23, Z16, Z16
+	VPXORD       Z24, Z17, Z17
+	VPXORD       Z25, Z18, Z18
+	VPXORD       Z26, Z1, Z1
+	VPADDD       constants<>+2496(SB), Z8, Z8
+	VPADDD       constants<>+2560(SB), Z9, Z9
+	VPXORD       Z8, Z13, Z13
+	VPXORD       Z8, Z14, Z14
+	VPXORD       Z8, Z15, Z15
+	VPXORD       Z8, Z2, Z2
+	VPXORD       Z9, Z4, Z4
+	VPXORD       Z9, Z5, Z5
+	VPXORD       Z9, Z6, Z6
+	VPXORD       Z9, Z7, Z7
+	VPUNPCKLDQ   Z16, Z16, Z19
+	VPUNPCKLDQ   Z17, Z17, Z20
+	VPUNPCKLDQ   Z18, Z18, Z21
+	VPUNPCKLDQ   Z1, Z1, Z22
+	VPMULUDQ     constants<>+2368(SB), Z19, Z19
+	VPMULUDQ     constants<>+2368(SB), Z20, Z20
+	VPMULUDQ     constants<>+2368(SB), Z21, Z21
+	VPMULUDQ     constants<>+2368(SB), Z22, Z22
+	VPUNPCKHDQ   Z16, Z16, Z16
+	VPUNPCKHDQ   Z17, Z17, Z17
+	VPUNPCKHDQ   Z18, Z18, Z18
+	VPUNPCKHDQ   Z1, Z1, Z1
+	VPMULUDQ     constants<>+2368(SB), Z16, Z16
+	VPMULUDQ     constants<>+2368(SB), Z17, Z17
+	VPMULUDQ     constants<>+2368(SB), Z18, Z18
+	VPMULUDQ     constants<>+2368(SB), Z1, Z1
+	VSHUFPS      $0xdd, Z16, Z19, Z23
+	VSHUFPS      $0xdd, Z17, Z20, Z24
+	VSHUFPS      $0xdd, Z18, Z21, Z25
+	VSHUFPS      $0xdd, Z1, Z22, Z26
+	VSHUFPS      $0x88, Z16, Z19, Z16
+	VSHUFPS      $0x88, Z17, Z20, Z17
+	VSHUFPS      $0x88, Z18, Z21, Z18
+	VSHUFPS      $0x88, Z1, Z22, Z1
+	VPXORD       Z23, Z4, Z4
+	VPXORD       Z24, Z5, Z5
+	VPXORD       Z25, Z6, Z6
+	VPXORD       Z26, Z7, Z7
+	VPUNPCKLDQ   Z10, Z10, Z19
+	VPUNPCKLDQ   Z11, Z11, Z20
+	VPUNPCKLDQ   Z12, Z12, Z21
+	VPUNPCKLDQ   Z3, Z3, Z22
+	VPMULUDQ     constants<>+2432(SB), Z19, Z19
+	VPMULUDQ     constants<>+2432(SB), Z20, Z20
+	VPMULUDQ     constants<>+2432(SB), Z21, Z21
+	VPMULUDQ     constants<>+2432(SB), Z22, Z22
+	VPUNPCKHDQ   Z10, Z10, Z10
+	VPUNPCKHDQ   Z11, Z11, Z11
+	VPUNPCKHDQ   Z12, Z12, Z12
+	VPUNPCKHDQ   Z3, Z3, Z3
+	VPMULUDQ     constants<>+2432(SB), Z10, Z10
+	VPMULUDQ     constants<>+2432(SB), Z11, Z11
+	VPMULUDQ     constants<>+2432(SB), Z12, Z12
+	VPMULUDQ     constants<>+2432(SB), Z3, Z3
+	VSHUFPS      $0xdd, Z10, Z19, Z23
+	VSHUFPS      $0xdd, Z11, Z20, Z24
+	VSHUFPS      $0xdd, Z12, Z21, Z25
+	VSHUFPS      $0xdd, Z3, Z22, Z26
+	VSHUFPS      $0x88, Z10, Z19, Z10
+	VSHUFPS      $0x88, Z11, Z20, Z11
+	VSHUFPS      $0x88, Z12, Z21, Z12
+	VSHUFPS      $0x88, Z3, Z22, Z3
+	VPXORD       Z23, Z13, Z13
+	VPXORD       Z24, Z14, Z14
+	VPXORD       Z25, Z15, Z15
+	VPXORD       Z26, Z2, Z2
+	VPADDD       constants<>+2496(SB), Z8, Z8
+	VPADDD       constants<>+2560(SB), Z9, Z9
+	VMOVUPS      Z13, (CX)
+	VMOVUPS      Z10, 64(CX)
+	VMOVUPS      Z4, 128(CX)
+	VMOVUPS      Z16, 192(CX)
+	ADDQ         $+256, CX
+	VMOVUPS      Z14, (CX)
+	VMOVUPS      Z11, 64(CX)
+	VMOVUPS      Z5, 128(CX)
+	VMOVUPS      Z17, 192(CX)
+	ADDQ         $+256, CX
+	VMOVUPS      Z15, (CX)
+	VMOVUPS      Z12, 64(CX)
+	VMOVUPS      Z6, 128(CX)
+	VMOVUPS      Z18, 192(CX)
+	ADDQ         $+256, CX
+	VMOVUPS      Z2, (CX)
+	VMOVUPS      Z3, 64(CX)
+	VMOVUPS      Z7, 128(CX)
+	VMOVUPS      Z1, 192(CX)
+	ADDQ         $+256, CX
+	SUBQ         $+256, DX
+	CMPQ         DX, $+256
+	JGE          loop1
+
+done2:
+	CMPQ DX, $+64
+	JLT  done4
+
+loop3:
 	VBROADCASTSS 4(AX), Z1
 	VBROADCASTSS 8(AX), Z2
 	VBROADCASTSS 12(AX), Z3
@@ -7687,9 +8342,9 @@ loop1:
 	ADDQ         $+256, CX
 	SUBQ         $+64, DX
 	CMPQ         DX, $+64
-	JGE          loop1
+	JGE          loop3
 
-done2:
+done4:
 	VZEROUPPER
 	RET
 
@@ -7907,6 +8562,8 @@ loop1:
 	MOVQ 96(AX), R9
 	MOVQ 120(AX), R10
 	MOVQ 8(AX), R11
+	CMPQ R11, $+3
+	JLT  done4
 
 loop3:
 	VBROADCASTSS constants<>+0(SB), Z0
@@ -7914,10 +8571,118 @@ loop3:
 	VMOVUPS      Z0, Z2
 	VMOVUPS      Z0, Z3
 	VMOVUPS      Z0, Z0
+	VBROADCASTSS constants<>+0(SB), Z4
+	VMOVUPS      Z4, Z5
+	VMOVUPS      Z4, Z6
+	VMOVUPS      Z4, Z7
+	VMOVUPS      Z4, Z4
+	VBROADCASTSS constants<>+0(SB), Z8
+	VMOVUPS      Z8, Z9
+	VMOVUPS      Z8, Z10
+	VMOVUPS      Z8, Z11
+	VMOVUPS      Z8, Z8
 	MOVQ         DI, R12
 	MOVQ         16(AX), R13
+	SHLQ         $0x02, R13
+	MOVQ         16(AX), R14
 
-loop4:
+loop5:
+	VBROADCASTSS (R8)(R13*1), Z12
+	VBROADCASTSS (R8)(R13*2), Z13
+	VBROADCASTSS (R8), Z14
+	ADDQ         $+4, R8
+	VMOVUPS      (R12)(BX*4), Z15
+	VSUBPS       Z15, Z14, Z16
+	VSUBPS       Z15, Z12, Z17
+	VSUBPS       Z15, Z13, Z15
+	VFMADD231PS  Z16, Z16, Z1
+	VFMADD231PS  Z17, Z17, Z5
+	VFMADD231PS  Z15, Z15, Z9
+	VMOVUPS      64(R12)(BX*4), Z15
+	VSUBPS       Z15, Z14, Z16
+	VSUBPS       Z15, Z12, Z17
+	VSUBPS       Z15, Z13, Z15
+	VFMADD231PS  Z16, Z16, Z2
+	VFMADD231PS  Z17, Z17, Z6
+	VFMADD231PS  Z15, Z15, Z10
+	VMOVUPS      128(R12)(BX*4), Z15
+	VSUBPS       Z15, Z14, Z16
+	VSUBPS       Z15, Z12, Z17
+	VSUBPS       Z15, Z13, Z15
+	VFMADD231PS  Z16, Z16, Z3
+	VFMADD231PS  Z17, Z17, Z7
+	VFMADD231PS  Z15, Z15, Z11
+	VMOVUPS      192(R12)(BX*4), Z15
+	VSUBPS       Z15, Z14, Z14
+	VSUBPS       Z15, Z12, Z12
+	VSUBPS       Z15, Z13, Z13
+	VFMADD231PS  Z14, Z14, Z0
+	VFMADD231PS  Z12, Z12, Z4
+	VFMADD231PS  Z13, Z13, Z8
+	ADDQ         CX, R12
+	DECQ         R14
+	JNZ          loop5
+	ADDQ         R13, R8
+	ADDQ         R13, R8
+	VBROADCASTSS (R9), Z12
+	ADDQ         $+4, R9
+	VBROADCASTSS (R10), Z13
+	ADDQ         $+4, R10
+	VFMADD213PS  Z13, Z12, Z1
+	VFMADD213PS  Z13, Z12, Z2
+	VFMADD213PS  Z13, Z12, Z3
+	VFMADD213PS  Z13, Z12, Z0
+	VMOVUPS      Z1, (SI)(BX*4)
+	VMOVUPS      Z2, 64(SI)(BX*4)
+	VMOVUPS      Z3, 128(SI)(BX*4)
+	VMOVUPS      Z0, 192(SI)(BX*4)
+	ADDQ         CX, SI
+	VBROADCASTSS (R9), Z0
+	ADDQ         $+4, R9
+	VBROADCASTSS (R10), Z1
+	ADDQ         $+4, R10
+	VFMADD213PS  Z1, Z0, Z5
+	VFMADD213PS  Z1, Z0, Z6
+	VFMADD213PS  Z1, Z0, Z7
+	VFMADD213PS  Z1, Z0, Z4
+	VMOVUPS      Z5, (SI)(BX*4)
+	VMOVUPS      Z6, 64(SI)(BX*4)
+	VMOVUPS      Z7, 128(SI)(BX*4)
+	VMOVUPS      Z4, 192(SI)(BX*4)
+	ADDQ         CX, SI
+	VBROADCASTSS (R9), Z0
+	ADDQ         $+4, R9
+	VBROADCASTSS (R10), Z1
+	ADDQ         $+4, R10
+	VFMADD213PS  Z1, Z0, Z9
+	VFMADD213PS  Z1, Z0, Z10
+	VFMADD213PS  Z1, Z0, Z11
+	VFMADD213PS  Z1, Z0, Z8
+	VMOVUPS      Z9, (SI)(BX*4)
+	VMOVUPS      Z10, 64(SI)(BX*4)
+	VMOVUPS      Z11, 128(SI)(BX*4)
+	VMOVUPS      Z8, 192(SI)(BX*4)
+	ADDQ         CX, SI
+	SUBQ         $+3, R11
+	CMPQ         R11, $+3
+	JGE          loop3
+
+done4:
+	TESTQ R11, R11
+	JLE   done6
+
+loop7:
+	VBROADCASTSS constants<>+0(SB), Z0
+	VMOVUPS      Z0, Z1
+	VMOVUPS      Z0, Z2
+	VMOVUPS      Z0, Z3
+	VMOVUPS      Z0, Z0
+	MOVQ         DI, R12
+	MOVQ         16(AX), R13
+	SHLQ         $0x02, R13
+	MOVQ         16(AX), R13
+
+loop8:
 	VBROADCASTSS (R8), Z4
 	ADDQ         $+4, R8
 	VSUBPS       (R12)(BX*4), Z4, Z5
@@ -7930,7 +8695,7 @@ loop4:
 	VFMADD231PS  Z4, Z4, Z0
 	ADDQ         CX, R12
 	DECQ         R13
-	JNZ          loop4
+	JNZ          loop8
 	VBROADCASTSS (R9), Z4
 	ADDQ         $+4, R9
 	VBROADCASTSS (R10), Z5
@@ -7945,38 +8710,102 @@ loop4:
 	VMOVUPS      Z0, 192(SI)(BX*4)
 	ADDQ         CX, SI
 	DECQ         R11
-	JNZ          loop3
-	ADDQ         $+64, BX
-	SUBQ         $+64, DX
-	CMPQ         DX, $+64
-	JGE          loop1
+	JNZ          loop7
+
+done6:
+	ADDQ $+64, BX
+	SUBQ $+64, DX
+	CMPQ DX, $+64
+	JGE  loop1
 
 done2:
 	CMPQ DX, $+16
-	JLT  done6
+	JLT  done10
 
-loop5:
+loop9:
 	MOVQ 24(AX), SI
 	MOVQ 48(AX), DI
 	MOVQ 72(AX), R8
 	MOVQ 96(AX), R9
 	MOVQ 120(AX), R10
 	MOVQ 8(AX), R11
+	CMPQ R11, $+3
+	JLT  done12
 
-loop7:
+loop11:
+	VBROADCASTSS constants<>+0(SB), Z0
+	VMOVUPS      Z0, Z0
+	VBROADCASTSS constants<>+0(SB), Z1
+	VMOVUPS      Z1, Z1
+	VBROADCASTSS constants<>+0(SB), Z2
+	VMOVUPS      Z2, Z2
+	MOVQ         DI, R12
+	MOVQ         16(AX), R13
+	SHLQ         $0x02, R13
+	MOVQ         16(AX), R14
+
+loop13:
+	VBROADCASTSS (R8)(R13*1), Z3
+	VBROADCASTSS (R8)(R13*2), Z4
+	VBROADCASTSS (R8), Z5
+	ADDQ         $+4, R8
+	VMOVUPS      (R12)(BX*4), Z6
+	VSUBPS       Z6, Z5, Z5
+	VSUBPS       Z6, Z3, Z3
+	VSUBPS       Z6, Z4, Z4
+	VFMADD231PS  Z5, Z5, Z0
+	VFMADD231PS  Z3, Z3, Z1
+	VFMADD231PS  Z4, Z4, Z2
+	ADDQ         CX, R12
+	DECQ         R14
+	JNZ          loop13
+	ADDQ         R13, R8
+	ADDQ         R13, R8
+	VBROADCASTSS (R9), Z3
+	ADDQ         $+4, R9
+	VBROADCASTSS (R10), Z4
+	ADDQ         $+4, R10
+	VFMADD213PS  Z4, Z3, Z0
+	VMOVUPS      Z0, (SI)(BX*4)
+	ADDQ         CX, SI
+	VBROADCASTSS (R9), Z0
+	ADDQ         $+4, R9
+	VBROADCASTSS (R10), Z3
+	ADDQ         $+4, R10
+	VFMADD213PS  Z3, Z0, Z1
+	VMOVUPS      Z1, (SI)(BX*4)
+	ADDQ         CX, SI
+	VBROADCASTSS (R9), Z0
+	ADDQ         $+4, R9
+	VBROADCASTSS (R10), Z1
+	ADDQ         $+4, R10
+	VFMADD213PS  Z1, Z0, Z2
+	VMOVUPS      Z2, (SI)(BX*4)
+	ADDQ         CX, SI
+	SUBQ         $+3, R11
+	CMPQ         R11, $+3
+	JGE          loop11
+
+done12:
+	TESTQ R11, R11
+	JLE   done14
+
+loop15:
 	VBROADCASTSS constants<>+0(SB), Z0
 	VMOVUPS      Z0, Z0
 	MOVQ         DI, R12
 	MOVQ         16(AX), R13
+	SHLQ         $0x02, R13
+	MOVQ         16(AX), R13
 
-loop8:
+loop16:
 	VBROADCASTSS (R8), Z1
 	ADDQ         $+4, R8
 	VSUBPS       (R12)(BX*4), Z1, Z1
 	VFMADD231PS  Z1, Z1, Z0
 	ADDQ         CX, R12
 	DECQ         R13
-	JNZ          loop8
+	JNZ          loop16
 	VBROADCASTSS (R9), Z1
 	ADDQ         $+4, R9
 	VBROADCASTSS (R10), Z2
@@ -7985,15 +8814,17 @@ loop8:
 	VMOVUPS      Z0, (SI)(BX*4)
 	ADDQ         CX, SI
 	DECQ         R11
-	JNZ          loop7
-	ADDQ         $+16, BX
-	SUBQ         $+16, DX
-	CMPQ         DX, $+16
-	JGE          loop5
+	JNZ          loop15
 
-done6:
+done14:
+	ADDQ $+16, BX
+	SUBQ $+16, DX
+	CMPQ DX, $+16
+	JGE  loop9
+
+done10:
 	TESTQ        DX, DX
-	JLE          done9
+	JLE          done17
 	VMOVQ        DX, X0
 	VPBROADCASTD X0, Z0
 	VPCMPGTD     lanes<>+0(SB), Z0, K1
@@ -8003,14 +8834,76 @@ done6:
 	MOVQ         96(AX), R8
 	MOVQ         120(AX), R9
 	MOVQ         8(AX), R10
+	CMPQ         R10, $+3
+	JLT          done19
 
-loop10:
+loop18:
+	VBROADCASTSS constants<>+0(SB), Z0
+	VMOVUPS      Z0, Z0
+	VBROADCASTSS constants<>+0(SB), Z1
+	VMOVUPS      Z1, Z1
+	VBROADCASTSS constants<>+0(SB), Z2
+	VMOVUPS      Z2, Z2
+	MOVQ         SI, R11
+	MOVQ         16(AX), R12
+	SHLQ         $0x02, R12
+	MOVQ         16(AX), R13
+
+loop20:
+	VBROADCASTSS (DI)(R12*1), Z3
+	VBROADCASTSS (DI)(R12*2), Z4
+	VBROADCASTSS (DI), Z5
+	ADDQ         $+4, DI
+	VMOVUPS.Z    (R11)(BX*4), K1, Z6
+	VSUBPS       Z6, Z5, Z5
+	VSUBPS       Z6, Z3, Z3
+	VSUBPS       Z6, Z4, Z4
+	VFMADD231PS  Z5, Z5, Z0
+	VFMADD231PS  Z3, Z3, Z1
+	VFMADD231PS  Z4, Z4, Z2
+	ADDQ         CX, R11
+	DECQ         R13
+	JNZ          loop20
+	ADDQ         R12, DI
+	ADDQ         R12, DI
+	VBROADCASTSS (R8), Z3
+	ADDQ         $+4, R8
+	VBROADCASTSS (R9), Z4
+	ADDQ         $+4, R9
+	VFMADD213PS  Z4, Z3, Z0
+	VMOVUPS      Z0, K1, (DX)(BX*4)
+	ADDQ         CX, DX
+	VBROADCASTSS (R8), Z0
+	ADDQ         $+4, R8
+	VBROADCASTSS (R9), Z3
+	ADDQ         $+4, R9
+	VFMADD213PS  Z3, Z0, Z1
+	VMOVUPS      Z1, K1, (DX)(BX*4)
+	ADDQ         CX, DX
+	VBROADCASTSS (R8), Z0
+	ADDQ         $+4, R8
+	VBROADCASTSS (R9), Z1
+	ADDQ         $+4, R9
+	VFMADD213PS  Z1, Z0, Z2
+	VMOVUPS      Z2, K1, (DX)(BX*4)
+	ADDQ         CX, DX
+	SUBQ         $+3, R10
+	CMPQ         R10, $+3
+	JGE          loop18
+
+done19:
+	TESTQ R10, R10
+	JLE   done21
+
+loop22:
 	VBROADCASTSS constants<>+0(SB), Z0
 	VMOVUPS      Z0, Z0
 	MOVQ         SI, R11
 	MOVQ         16(AX), R12
+	SHLQ         $0x02, R12
+	MOVQ         16(AX), R12
 
-loop11:
+loop23:
 	VBROADCASTSS (DI), Z1
 	ADDQ         $+4, DI
 	VMOVUPS.Z    (R11)(BX*4), K1, Z2
@@ -8018,7 +8911,7 @@ loop11:
 	VFMADD231PS  Z1, Z1, Z0
 	ADDQ         CX, R11
 	DECQ         R12
-	JNZ          loop11
+	JNZ          loop23
 	VBROADCASTSS (R8), Z1
 	ADDQ         $+4, R8
 	VBROADCASTSS (R9), Z2
@@ -8027,9 +8920,10 @@ loop11:
 	VMOVUPS      Z0, K1, (DX)(BX*4)
 	ADDQ         CX, DX
 	DECQ         R10
-	JNZ          loop10
+	JNZ          loop22
 
-done9:
+done21:
+done17:
 	VZEROUPPER
 	RET
 

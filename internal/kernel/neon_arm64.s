@@ -10875,11 +10875,11 @@ TEXT ·philoxNEON(SB), NOSPLIT, $0-32
 	MOVD $constants<>(SB), R20
 	MOVD s+24(FP), R0
 	MOVD dst_base+0(FP), R1
+	MOVD dst_len+8(FP), R2
 	VLD1R (R0), [V0.S4]
 	MOVD $lanes<>+0(SB), R19
 	FMOVQ 0(R19), F31
 	WORD $0x4ebf8400 // add v0, v0, v31
-	MOVD dst_len+8(FP), R2
 	CMP $64, R2
 	BLT done2
 
@@ -12662,8 +12662,10 @@ loop1:
 	MOVD 96(R0), R9
 	MOVD 120(R0), R10
 	MOVD 8(R0), R11
+	TST R11, R11
+	BLE done3
 
-loop3:
+loop4:
 	VLD1R (R20), [V0.S4]
 	WORD $0x4ea01c01 // orr v1, v0, v0
 	WORD $0x4ea01c02 // orr v2, v0, v0
@@ -12683,8 +12685,10 @@ loop3:
 	WORD $0x4ea01c00 // orr v0, v0, v0
 	MOVD R7, R12
 	MOVD 16(R0), R13
+	LSL $0x02, R13
+	MOVD 16(R0), R13
 
-loop4:
+loop5:
 	VLD1R (R8), [V16.S4]
 	ADD $4, R8
 	ADD R3<<2, R12, R19
@@ -12738,7 +12742,7 @@ loop4:
 	WORD $0x4e30ce00 // fmla v0, v16, v16
 	ADD R1, R12
 	SUBS $1, R13
-	BNE loop4
+	BNE loop5
 	VLD1R (R9), [V16.S4]
 	ADD $4, R9
 	VLD1R (R10), [V17.S4]
@@ -12810,7 +12814,9 @@ loop4:
 	FMOVQ F0, 240(R19)
 	ADD R1, R6
 	SUBS $1, R11
-	BNE loop3
+	BNE loop4
+
+done3:
 	ADD $64, R3
 	SUB $64, R2
 	CMP $64, R2
@@ -12818,23 +12824,27 @@ loop4:
 
 done2:
 	CMP $4, R2
-	BLT done6
+	BLT done7
 
-loop5:
+loop6:
 	MOVD 24(R0), R6
 	MOVD 48(R0), R7
 	MOVD 72(R0), R8
 	MOVD 96(R0), R9
 	MOVD 120(R0), R10
 	MOVD 8(R0), R11
+	TST R11, R11
+	BLE done8
 
-loop7:
+loop9:
 	VLD1R (R20), [V0.S4]
 	WORD $0x4ea01c00 // orr v0, v0, v0
 	MOVD R7, R12
 	MOVD 16(R0), R13
+	LSL $0x02, R13
+	MOVD 16(R0), R13
 
-loop8:
+loop10:
 	VLD1R (R8), [V1.S4]
 	ADD $4, R8
 	ADD R3<<2, R12, R19
@@ -12843,7 +12853,7 @@ loop8:
 	WORD $0x4e21cc20 // fmla v0, v1, v1
 	ADD R1, R12
 	SUBS $1, R13
-	BNE loop8
+	BNE loop10
 	VLD1R (R9), [V1.S4]
 	ADD $4, R9
 	VLD1R (R10), [V2.S4]
@@ -12855,29 +12865,35 @@ loop8:
 	FMOVQ F0, 0(R19)
 	ADD R1, R6
 	SUBS $1, R11
-	BNE loop7
+	BNE loop9
+
+done8:
 	ADD $4, R3
 	SUB $4, R2
 	CMP $4, R2
-	BGE loop5
+	BGE loop6
 
-done6:
+done7:
 	TST R2, R2
-	BLE done9
+	BLE done11
 	MOVD 24(R0), R6
 	MOVD 48(R0), R7
 	MOVD 72(R0), R8
 	MOVD 96(R0), R9
 	MOVD 120(R0), R10
 	MOVD 8(R0), R11
+	TST R11, R11
+	BLE done12
 
-loop10:
+loop13:
 	VLD1R (R20), [V0.S4]
 	WORD $0x4ea01c00 // orr v0, v0, v0
 	MOVD R7, R12
 	MOVD 16(R0), R13
+	LSL $0x02, R13
+	MOVD 16(R0), R13
 
-loop11:
+loop14:
 	VLD1R (R8), [V1.S4]
 	ADD $4, R8
 	WORD $0x6e221c42 // eor v2, v2, v2
@@ -12892,7 +12908,7 @@ loop11:
 	WORD $0x4e21cc20 // fmla v0, v1, v1
 	ADD R1, R12
 	SUBS $1, R13
-	BNE loop11
+	BNE loop14
 	VLD1R (R9), [V1.S4]
 	ADD $4, R9
 	VLD1R (R10), [V2.S4]
@@ -12909,9 +12925,10 @@ loop11:
 	VST1.P V0.S[2], 4(R19)
 	ADD R1, R6
 	SUBS $1, R11
-	BNE loop10
+	BNE loop13
 
-done9:
+done12:
+done11:
 	RET
 
 // func onAxesNEON(w *columnWork)

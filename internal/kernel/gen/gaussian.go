@@ -16,15 +16,22 @@ type walk struct {
 
 // eachComponent runs body for every component and every span of 64 columns.
 func (g *generator) eachComponent(body func(walk)) {
+	g.eachSpan(func(w walk, count reg.Register) {
+		g.repeat(count, func() {
+			body(w)
+			g.ADDQ(w.stride, w.perComponent)
+		})
+	})
+}
+
+// eachSpan runs body for every span of 64 columns, with the number of components.
+func (g *generator) eachSpan(body func(w walk, count reg.Register)) {
 	work := g.Dereference(g.Param("w"))
 	base := func(name string) reg.Register { return g.scalar(work.Field(name).Base()) }
 	stride := g.bytes(work.Field("cols"))
 	g.cover(g.scalar(work.Field("cols")), func(s span) {
 		w := walk{s, work, stride, base("perComponent"), base("perAxis"), base("first"), base("second"), base("own")}
-		g.repeat(g.scalar(work.Field("count")), func() {
-			body(w)
-			g.ADDQ(stride, w.perComponent)
-		})
+		body(w, g.scalar(work.Field("count")))
 	}, 64/g.lanes)
 }
 
@@ -44,17 +51,45 @@ func (w walk) next(p reg.Register) vector {
 }
 
 func (g *generator) spherical() {
-	g.eachComponent(func(w walk) {
-		sums, row := g.copies(w.vectors, g.number("0")), g.variable(w.perAxis)
-		w.eachAxis(row, func() {
-			mean := w.next(w.first)
-			for i := range sums {
-				d := g.sub(mean, w.part(i, 1).peek(row))
-				g.addMul(sums[i:i+1], d, d)
-			}
-		})
-		w.store(w.perComponent, g.mulAdd(sums, w.next(w.second), w.next(w.own)))
+	g.eachSpan(func(w walk, count reg.Register) {
+		for _, components := range g.together(3) {
+			g.consume(count, components, func() {
+				for _, sums := range w.distances(components) {
+					w.store(w.perComponent, g.mulAdd(sums, w.next(w.second), w.next(w.own)))
+					g.ADDQ(w.stride, w.perComponent)
+				}
+			})
+		}
 	})
+}
+
+// distances returns the squared distances to the next means, of which there are
+// at most three. Several share the loads of the points, and fill the pipelines.
+func (w walk) distances(means int) []vector {
+	sums := make([]vector, means)
+	for k := range sums {
+		sums[k] = w.copies(w.vectors, w.number("0"))
+	}
+	row, meanSize, read := w.variable(w.perAxis), w.bytes(w.work.Field("dim")), span.peek
+	if means > 1 {
+		read = span.load
+	}
+	w.eachAxis(row, func() {
+		var mean vector
+		for k := 1; k < means; k++ {
+			mean = append(mean, w.broadcast(operand.Mem{Base: w.first, Index: meanSize, Scale: uint8(k)})...)
+		}
+		mean = append(w.next(w.first), mean...)
+		for i := range w.vectors {
+			for k, d := range w.sub(mean, read(w.part(i, 1), row)) {
+				w.addMul(sums[k][i:i+1], vector{d}, vector{d})
+			}
+		}
+	})
+	for range means - 1 {
+		w.ADDQ(meanSize, w.first)
+	}
+	return sums
 }
 
 func (g *generator) onAxes() {

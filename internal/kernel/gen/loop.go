@@ -99,6 +99,15 @@ func (g *generator) cover(n reg.Register, body func(span), widths ...int) {
 // keeps live of them and one is spare.
 func (g *generator) unroll(live int) int { return min((g.registers-len(g.held)-1)/live, 4) }
 
+// together returns how many pieces of work a loop takes at once, and then the loop
+// for those left over. Only the widest registers leave room for n.
+func (g *generator) together(n int) []int {
+	if g.lanes < 16 {
+		return []int{1}
+	}
+	return []int{n, 1}
+}
+
 // elementwise stores f of the slice parameter from in the parameter dst.
 func (g *generator) elementwise(from string, live int, f func(vector) vector) {
 	dst, x := g.slice("dst"), g.slice(from)

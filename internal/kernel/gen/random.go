@@ -6,33 +6,42 @@ import (
 	"github.com/mmcloughlin/avo/operand"
 )
 
-// philox works on the counters of a group together, one in each lane.
+// philox works on the counters of a group together, one in each lane. Each round
+// waits for the last, so the widest registers take several groups at once.
 func (g *generator) philox() {
 	state := g.Dereference(g.Param("s"))
 	counter := func(i int) vector { return g.spread(state.Field("counter").Index(i)) }
-	dst, next := g.slice("dst"), g.binary(g.VPADDD, counter(0), vector{laneNumbers})
+	dst, left, next := g.slice("dst"), g.length("dst"), g.binary(g.VPADDD, counter(0), vector{laneNumbers})
 	size, vectors := g.integer("groupSize"), g.integer("groupLanes")/g.lanes
-	g.consume(g.length("dst"), size, func() {
-		c := [4]vector{nil, counter(1), counter(2), counter(3)}
-		for range vectors {
-			c[0] = append(c[0], g.copies(1, next)...)
-			g.update(g.VPADDD, next, g.word(fmt.Sprint(g.lanes)))
-		}
-		k0, k1 := g.spread(state.Field("key").Index(0)), g.spread(state.Field("key").Index(1))
-		for range g.integer("philoxRounds") {
-			c[1], c[3] = g.xor(c[1], k0), g.xor(c[3], k1)
-			high0, low0 := g.wideProduct(c[0], "philoxMultiplier0")
-			c[3] = g.xor(c[3], high0)
-			high1, low1 := g.wideProduct(c[2], "philoxMultiplier1")
-			c = [4]vector{g.xor(c[1], high1), low1, c[3], low0}
-			g.update(g.VPADDD, k0, g.storedWord("philoxIncrement0"))
-			g.update(g.VPADDD, k1, g.storedWord("philoxIncrement1"))
-		}
-		for i, word := range c {
-			span{generator: g}.part(i*vectors, vectors).store(dst, word)
-		}
-		g.ADDQ(immediate(4*size), dst)
-	})
+	for _, groups := range g.together(4) {
+		g.consume(left, groups*size, func() {
+			c := [4]vector{nil, counter(1), counter(2), counter(3)}
+			for range groups * vectors {
+				c[0] = append(c[0], g.copies(1, next)...)
+				g.update(g.VPADDD, next, g.word(fmt.Sprint(g.lanes)))
+			}
+			c = g.philoxRounds(c, g.spread(state.Field("key").Index(0)), g.spread(state.Field("key").Index(1)))
+			for group := range groups {
+				for i, word := range c {
+					span{generator: g}.part(i*vectors, vectors).store(dst, word[group*vectors:])
+				}
+				g.ADDQ(immediate(4*size), dst)
+			}
+		})
+	}
+}
+
+func (g *generator) philoxRounds(c [4]vector, k0, k1 vector) [4]vector {
+	for range g.integer("philoxRounds") {
+		c[1], c[3] = g.xor(c[1], k0), g.xor(c[3], k1)
+		high0, low0 := g.wideProduct(c[0], "philoxMultiplier0")
+		c[3] = g.xor(c[3], high0)
+		high1, low1 := g.wideProduct(c[2], "philoxMultiplier1")
+		c = [4]vector{g.xor(c[1], high1), low1, c[3], low0}
+		g.update(g.VPADDD, k0, g.storedWord("philoxIncrement0"))
+		g.update(g.VPADDD, k1, g.storedWord("philoxIncrement1"))
+	}
+	return c
 }
 
 // What VSHUFPS picks from two vectors.
