@@ -9,6 +9,7 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"runtime"
 	"slices"
 	"strings"
 	"syscall"
@@ -48,7 +49,12 @@ func Main(run func(ctx context.Context, args []string, stdout, stderr io.Writer)
 	heeded := slices.DeleteFunc([]os.Signal{os.Interrupt, syscall.SIGHUP}, signal.Ignored)
 	ctx, stop := signal.NotifyContext(context.Background(), append(heeded, syscall.SIGTERM)...)
 	context.AfterFunc(ctx, stop) // a second signal ends the process at once
-	os.Exit(run(ctx, os.Args[1:], os.Stdout, os.Stderr))
+	// Batches make garbage far faster than the live heap grows. The collector counts
+	// this as live, and so runs less often; its pages are never touched.
+	room := make([]byte, 64<<20)
+	status := run(ctx, os.Args[1:], os.Stdout, os.Stderr)
+	runtime.KeepAlive(room)
+	os.Exit(status)
 }
 
 // Run parses args, runs the command that they name, and returns the exit status.

@@ -3267,61 +3267,97 @@ done57:
 	VZEROUPPER
 	RET
 
-// func sumSquaresAVX2(dst []float32, x []float32, cols int, stride int)
+// func dotsAVX2(b *block)
 // Requires: AVX, AVX2, FMA3
-TEXT ·sumSquaresAVX2(SB), NOSPLIT, $0-64
-	MOVQ dst_base+0(FP), AX
-	MOVQ x_base+24(FP), CX
-	MOVQ stride+56(FP), DX
+TEXT ·dotsAVX2(SB), NOSPLIT, $0-8
+	MOVQ b+0(FP), AX
+	MOVQ 24(AX), CX
+	MOVQ 120(AX), DX
 	SHLQ $0x02, DX
-	MOVQ dst_len+8(FP), BX
+	MOVQ 48(AX), BX
+	MOVQ 128(AX), SI
+	SHLQ $0x02, SI
+	MOVQ 72(AX), DI
+	MOVQ 136(AX), R8
+	SHLQ $0x02, R8
+	MOVQ 96(AX), R9
+	MOVQ 144(AX), R10
+	SHLQ $0x02, R10
+	MOVQ (AX), R11
 
 loop1:
 	VMOVUPS constants<>+0(SB), Y0
 	VMOVUPS constants<>+0(SB), Y1
-	MOVQ    cols+48(FP), SI
-	MOVQ    $+0, DI
-	CMPQ    SI, $+16
+	MOVQ    16(AX), R12
+	MOVQ    $+0, R13
+	CMPQ    R12, $+64
 	JLT     done3
 
 loop2:
-	VMOVUPS     (CX)(DI*4), Y2
-	VMOVUPS     32(CX)(DI*4), Y3
-	VFMADD231PS Y2, Y2, Y0
-	VFMADD231PS Y3, Y3, Y1
-	ADDQ        $+16, DI
-	SUBQ        $+16, SI
-	CMPQ        SI, $+16
+	VMOVUPS     (DI)(R13*4), Y2
+	VFMADD231PS (R9)(R13*4), Y2, Y0
+	VMOVUPS     32(DI)(R13*4), Y2
+	VFMADD231PS 32(R9)(R13*4), Y2, Y1
+	VMOVUPS     64(DI)(R13*4), Y2
+	VFMADD231PS 64(R9)(R13*4), Y2, Y0
+	VMOVUPS     96(DI)(R13*4), Y2
+	VFMADD231PS 96(R9)(R13*4), Y2, Y1
+	VMOVUPS     128(DI)(R13*4), Y2
+	VFMADD231PS 128(R9)(R13*4), Y2, Y0
+	VMOVUPS     160(DI)(R13*4), Y2
+	VFMADD231PS 160(R9)(R13*4), Y2, Y1
+	VMOVUPS     192(DI)(R13*4), Y2
+	VFMADD231PS 192(R9)(R13*4), Y2, Y0
+	VMOVUPS     224(DI)(R13*4), Y2
+	VFMADD231PS 224(R9)(R13*4), Y2, Y1
+	ADDQ        $+64, R13
+	SUBQ        $+64, R12
+	CMPQ        R12, $+64
 	JGE         loop2
 
 done3:
-	CMPQ SI, $+8
+	CMPQ R12, $+16
 	JLT  done5
 
 loop4:
-	VMOVUPS     (CX)(DI*4), Y2
-	VFMADD231PS Y2, Y2, Y0
-	VMOVUPS     Y0, Y2
-	VMOVUPS     Y1, Y0
-	VMOVUPS     Y2, Y1
-	ADDQ        $+8, DI
-	SUBQ        $+8, SI
-	CMPQ        SI, $+8
+	VMOVUPS     (DI)(R13*4), Y2
+	VFMADD231PS (R9)(R13*4), Y2, Y0
+	VMOVUPS     32(DI)(R13*4), Y2
+	VFMADD231PS 32(R9)(R13*4), Y2, Y1
+	ADDQ        $+16, R13
+	SUBQ        $+16, R12
+	CMPQ        R12, $+16
 	JGE         loop4
 
 done5:
-	TESTQ        SI, SI
-	JLE          done6
-	VMOVQ        SI, X2
+	CMPQ R12, $+8
+	JLT  done7
+
+loop6:
+	VMOVUPS     (DI)(R13*4), Y2
+	VFMADD231PS (R9)(R13*4), Y2, Y0
+	VMOVUPS     Y0, Y2
+	VMOVUPS     Y1, Y0
+	VMOVUPS     Y2, Y1
+	ADDQ        $+8, R13
+	SUBQ        $+8, R12
+	CMPQ        R12, $+8
+	JGE         loop6
+
+done7:
+	TESTQ        R12, R12
+	JLE          done8
+	VMOVQ        R12, X2
 	VPBROADCASTD X2, Y2
 	VPCMPGTD     lanes<>+0(SB), Y2, Y2
-	VMASKMOVPS   (CX)(DI*4), Y2, Y2
-	VFMADD231PS  Y2, Y2, Y0
+	VMASKMOVPS   (DI)(R13*4), Y2, Y3
+	VMASKMOVPS   (R9)(R13*4), Y2, Y2
+	VFMADD231PS  Y2, Y3, Y0
 	VMOVUPS      Y0, Y2
 	VMOVUPS      Y1, Y0
 	VMOVUPS      Y2, Y1
 
-done6:
+done8:
 	VADDPS       Y1, Y0, Y0
 	VEXTRACTF128 $0x01, Y0, X1
 	VADDPS       X1, X0, X0
@@ -3329,10 +3365,14 @@ done6:
 	VADDPS       X1, X0, X0
 	VPALIGNR     $0x04, X0, X0, X1
 	VADDPS       X1, X0, X0
-	VMOVSS       X0, (AX)
-	ADDQ         $+4, AX
+	VBROADCASTSS (BX), X1
+	VADDPS       X1, X0, X0
+	VMOVSS       X0, (CX)
 	ADDQ         DX, CX
-	DECQ         BX
+	ADDQ         SI, BX
+	ADDQ         R8, DI
+	ADDQ         R10, R9
+	DECQ         R11
 	JNZ          loop1
 	VZEROUPPER
 	RET

@@ -17,7 +17,8 @@ const (
 	siluLimit    = 30.0
 	tanhLimit    = 20.0 // of twice the argument
 
-	maxTerms = 5 // of Combine
+	maxTerms = 5  // of Combine
+	dotLanes = 16 // partial sums of an inner product
 
 	// Adam's moments stop here, short of the denormals that they would decay to.
 	momentFloor = 1e-30
@@ -30,7 +31,6 @@ const (
 	rowNorm       = 32690.0
 	columnNorm    = 65460.0
 
-	squareLanes = 16
 	squareFloor = 1e-30 // gives a row of zeros a scale
 
 	wholeRounder = 3 << 22 // like rounder, with no bias

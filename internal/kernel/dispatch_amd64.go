@@ -46,21 +46,21 @@ func multiplyInt16(b *block) {
 }
 
 //go:noescape
-func sumSquaresAVX512(dst []float32, x []float32, cols int, stride int)
+func dotsAVX512(b *block)
 
 //go:noescape
-func sumSquaresAVX2(dst []float32, x []float32, cols int, stride int)
+func dotsAVX2(b *block)
 
-func sumSquares(dst []float32, x []float32, cols int, stride int) {
+func dots(b *block) {
 	switch active {
 	case avx512vnni:
-		sumSquaresAVX512(dst, x, cols, stride)
+		dotsAVX512(b)
 	case avx512:
-		sumSquaresAVX512(dst, x, cols, stride)
+		dotsAVX512(b)
 	case avx2:
-		sumSquaresAVX2(dst, x, cols, stride)
+		dotsAVX2(b)
 	default:
-		sumSquaresGo(dst, x, cols, stride)
+		dotsGo(b)
 	}
 }
 

@@ -29,14 +29,14 @@ func multiplyInt16(b *block) {
 }
 
 //go:noescape
-func sumSquaresNEON(dst []float32, x []float32, cols int, stride int)
+func dotsNEON(b *block)
 
-func sumSquares(dst []float32, x []float32, cols int, stride int) {
+func dots(b *block) {
 	switch active {
 	case neon:
-		sumSquaresNEON(dst, x, cols, stride)
+		dotsNEON(b)
 	default:
-		sumSquaresGo(dst, x, cols, stride)
+		dotsGo(b)
 	}
 }
 

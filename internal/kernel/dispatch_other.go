@@ -12,8 +12,8 @@ func multiplyInt16(b *block) {
 	multiplyInt16Go(b)
 }
 
-func sumSquares(dst []float32, x []float32, cols int, stride int) {
-	sumSquaresGo(dst, x, cols, stride)
+func dots(b *block) {
+	dotsGo(b)
 }
 
 func rowScales(steps []float32, scales []float32) {

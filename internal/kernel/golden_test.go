@@ -15,21 +15,21 @@ var goldens = []struct {
 	name, hash string
 	run        func(a *arena, n int)
 }{
-	{"Product", "f994b1e780dffb26", func(a *arena, n int) {
+	{"Product", "36b24561de0f9092", func(a *arena, n int) {
 		rows, depth := n%14, a.IntN(12)
 		f := Fused{Bias: a.slice(n), SiLU: true, Slope: a.matrix(rows, n), Residual: a.matrix(rows, n)}
 		Product(a.matrix(rows, n), a.matrix(rows, depth), Pack(a.matrix(depth, n)), f)
 	}},
-	{"backward Product", "40e4d01e3aeddbce", func(a *arena, n int) {
+	{"backward Product", "0e5a7a75a6a6e049", func(a *arena, n int) {
 		var w Packed
 		w.SetTransposed(a.matrix(n, 9))
 		dst := a.matrix(7, n)
 		Product(dst, a.matrix(7, 9), &w, Fused{Start: dst, Times: a.matrix(7, n)})
 	}},
-	{"deep Product", "8a916955d099c142", func(a *arena, n int) {
+	{"deep Product", "3789a75a89969dbf", func(a *arena, n int) {
 		Product(a.matrix(2, n%19), a.matrix(2, 2*n), Pack(a.matrix(2*n, n%19)), Fused{})
 	}},
-	{"int16 Product", "209871abf22867ae", func(a *arena, n int) {
+	{"int16 Product", "7a74b1ee809e1611", func(a *arena, n int) {
 		rows, depth := n%14, a.IntN(12)
 		Product(a.matrix(rows, n), a.matrix(rows, depth), PackInt16(a.matrix(depth, n)), Fused{Bias: a.slice(n), SiLU: true})
 	}},
@@ -37,7 +37,7 @@ var goldens = []struct {
 		Product(a.matrix(7, 5+n%19), a.matrix(7, n), PackInt16(a.matrix(n, 5+n%19)), Fused{})
 	}},
 	{"Multiply", "8755eab6f838241c", func(a *arena, n int) { Multiply(a.matrix(n%9, n), a.matrix(n%9, 3), a.matrix(3, n)) }},
-	{"AddGradient", "8a205e7750f415c7", func(a *arena, n int) { AddGradient(a.matrix(n%13, n), a.matrix(5, n%13), a.matrix(5, n)) }},
+	{"AddGradient", "9d2003425cb5cbdb", func(a *arena, n int) { AddGradient(a.matrix(n%13, n), a.matrix(5, n%13), a.matrix(5, n)) }},
 	{"AddRows", "cb8f8436cee9be12", func(a *arena, n int) { AddRows(a.slice(n), a.matrix(n%7, n)) }},
 	{"Transpose", "6f21bd6e0d9fe2d0", func(a *arena, n int) { Transpose(a.matrix(n, n%27), a.matrix(n%27, n)) }},
 	{"Exp", "30e0f2dd67cb31f9", func(a *arena, n int) { Exp(a.slice(n), a.slice(n)) }},

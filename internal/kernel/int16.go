@@ -59,44 +59,24 @@ func pair(low, high float32) float32 {
 	return math.Float32frombits(math.Float32bits(float32(low)+wholeRounder)&0xFFFF | math.Float32bits(float32(high)+wholeRounder)<<16)
 }
 
-// times stores start + x·q in dst. An empty start stands for zero.
-func (q *quantized) times(dst, start, x Matrix) {
+// times completes b with q as the right-hand side, which has so many rows.
+func (q *quantized) times(b *block, rows int) {
 	t := transposes.Get().(*Matrix)
 	defer transposes.Put(t)
-	depth := q.words.rows
+	depth, width := q.words.rows, q.words.panels.Cols
 	stride := depth | 16 // rows a power of two apart would evict each other
-	t.Resize(1, x.Rows*(stride+2))
-	words, steps, scales := t.Data[:x.Rows*stride], t.Data[x.Rows*stride:][:x.Rows], t.Data[x.Rows*(stride+1):]
-	sumSquares(steps, x.Data, x.Cols, x.Stride)
+	t.Resize(1, b.rows*(stride+2))
+	words, steps, scales := t.Data[:b.rows*stride], t.Data[b.rows*stride:][:b.rows], t.Data[b.rows*(stride+1):]
+	dots(&block{rows: b.rows, depth: rows, dst: steps, dstStride: 1, start: zeros[:], a: b.a, aStride: b.aStride, b: b.a, bStride: b.aStride})
 	rowScales(steps, scales)
-	roundPairs(words, x.Data, x.Data[x.Cols/2:], scales, depth, stride, x.Stride)
+	roundPairs(words, b.a, b.a[rows/2:], scales, depth, stride, b.aStride)
 
-	b := block{
-		rows: dst.Rows, depth: depth, dstStride: dst.Stride, start: zeros[:],
-		a: words, aStride: stride, aSteps: steps, bStride: q.words.panels.Stride,
-	}
-	for j := 0; j < dst.Cols; j += q.words.panels.Cols {
-		panel := q.words.panel(j)
-		b.dst, b.cols, b.b, b.bSteps = dst.Data[j:], panel.Cols, panel.Data, q.steps[j:]
-		if start.Data != nil {
-			b.start, b.startStride = start.Data[j:], start.Stride
-		}
-		multiplyInt16(&b)
-	}
-}
-
-// sumSquaresGo stores the sum of squares of each row of x, which has at least
-// one. It keeps squareLanes sums, and folds them in halves.
-func sumSquaresGo(dst, x []float32, cols, stride int) {
-	for i := range dst {
-		var sums [squareLanes]float32
-		for k, v := range x[i*stride:][:cols] {
-			sums[k%squareLanes] = fma(v, v, sums[k%squareLanes])
-		}
-		for half := squareLanes / 2; half > 0; half /= 2 {
-			addGo(sums[:half], sums[:], sums[half:])
-		}
-		dst[i] = sums[0]
+	dst, start := b.dst, b.start
+	b.a, b.aStride, b.aSteps, b.depth, b.bStride = words, stride, steps, depth, width
+	for j := 0; j < len(q.steps); j += width {
+		b.dst, b.start, b.cols = dst[j:], from(start, j), min(width, len(q.steps)-j)
+		b.b, b.bSteps = q.words.panels.Data[j*depth:], q.steps[j:]
+		multiplyInt16(b)
 	}
 }
 

@@ -7324,77 +7324,197 @@ done106:
 done85:
 	RET
 
-// func sumSquaresNEON(dst []float32, x []float32, cols int, stride int)
-TEXT ·sumSquaresNEON(SB), NOSPLIT, $0-64
+// func dotsNEON(b *block)
+TEXT ·dotsNEON(SB), NOSPLIT, $0-8
 	MOVD $constants<>(SB), R20
-	MOVD dst_base+0(FP), R0
-	MOVD x_base+24(FP), R1
-	MOVD stride+56(FP), R2
+	MOVD b+0(FP), R0
+	MOVD 24(R0), R1
+	MOVD 120(R0), R2
 	LSL $0x02, R2
-	MOVD dst_len+8(FP), R3
+	MOVD 48(R0), R3
+	MOVD 128(R0), R6
+	LSL $0x02, R6
+	MOVD 72(R0), R7
+	MOVD 136(R0), R8
+	LSL $0x02, R8
+	MOVD 96(R0), R9
+	MOVD 144(R0), R10
+	LSL $0x02, R10
+	MOVD 0(R0), R11
 
 loop1:
 	FMOVQ 0(R20), F0
 	FMOVQ 0(R20), F1
 	FMOVQ 0(R20), F2
 	FMOVQ 0(R20), F3
-	MOVD cols+48(FP), R6
-	MOVD $0, R7
-	CMP $16, R6
+	MOVD 16(R0), R12
+	MOVD $0, R13
+	CMP $64, R12
 	BLT done3
 
 loop2:
-	ADD R7<<2, R1, R19
+	ADD R13<<2, R7, R19
 	FMOVQ 0(R19), F4
-	FMOVQ 16(R19), F5
-	FMOVQ 32(R19), F6
-	FMOVQ 48(R19), F7
-	WORD $0x4e24cc80 // fmla v0, v4, v4
-	WORD $0x4e25cca1 // fmla v1, v5, v5
-	WORD $0x4e26ccc2 // fmla v2, v6, v6
-	WORD $0x4e27cce3 // fmla v3, v7, v7
-	ADD $16, R7
-	SUB $16, R6
-	CMP $16, R6
+	ADD R13<<2, R9, R19
+	FMOVQ 0(R19), F31
+	WORD $0x4e3fcc80 // fmla v0, v4, v31
+	ADD R13<<2, R7, R19
+	FMOVQ 16(R19), F4
+	ADD R13<<2, R9, R19
+	FMOVQ 16(R19), F31
+	WORD $0x4e3fcc81 // fmla v1, v4, v31
+	ADD R13<<2, R7, R19
+	FMOVQ 32(R19), F4
+	ADD R13<<2, R9, R19
+	FMOVQ 32(R19), F31
+	WORD $0x4e3fcc82 // fmla v2, v4, v31
+	ADD R13<<2, R7, R19
+	FMOVQ 48(R19), F4
+	ADD R13<<2, R9, R19
+	FMOVQ 48(R19), F31
+	WORD $0x4e3fcc83 // fmla v3, v4, v31
+	ADD R13<<2, R7, R19
+	FMOVQ 64(R19), F4
+	ADD R13<<2, R9, R19
+	FMOVQ 64(R19), F31
+	WORD $0x4e3fcc80 // fmla v0, v4, v31
+	ADD R13<<2, R7, R19
+	FMOVQ 80(R19), F4
+	ADD R13<<2, R9, R19
+	FMOVQ 80(R19), F31
+	WORD $0x4e3fcc81 // fmla v1, v4, v31
+	ADD R13<<2, R7, R19
+	FMOVQ 96(R19), F4
+	ADD R13<<2, R9, R19
+	FMOVQ 96(R19), F31
+	WORD $0x4e3fcc82 // fmla v2, v4, v31
+	ADD R13<<2, R7, R19
+	FMOVQ 112(R19), F4
+	ADD R13<<2, R9, R19
+	FMOVQ 112(R19), F31
+	WORD $0x4e3fcc83 // fmla v3, v4, v31
+	ADD R13<<2, R7, R19
+	FMOVQ 128(R19), F4
+	ADD R13<<2, R9, R19
+	FMOVQ 128(R19), F31
+	WORD $0x4e3fcc80 // fmla v0, v4, v31
+	ADD R13<<2, R7, R19
+	FMOVQ 144(R19), F4
+	ADD R13<<2, R9, R19
+	FMOVQ 144(R19), F31
+	WORD $0x4e3fcc81 // fmla v1, v4, v31
+	ADD R13<<2, R7, R19
+	FMOVQ 160(R19), F4
+	ADD R13<<2, R9, R19
+	FMOVQ 160(R19), F31
+	WORD $0x4e3fcc82 // fmla v2, v4, v31
+	ADD R13<<2, R7, R19
+	FMOVQ 176(R19), F4
+	ADD R13<<2, R9, R19
+	FMOVQ 176(R19), F31
+	WORD $0x4e3fcc83 // fmla v3, v4, v31
+	ADD R13<<2, R7, R19
+	FMOVQ 192(R19), F4
+	ADD R13<<2, R9, R19
+	FMOVQ 192(R19), F31
+	WORD $0x4e3fcc80 // fmla v0, v4, v31
+	ADD R13<<2, R7, R19
+	FMOVQ 208(R19), F4
+	ADD R13<<2, R9, R19
+	FMOVQ 208(R19), F31
+	WORD $0x4e3fcc81 // fmla v1, v4, v31
+	ADD R13<<2, R7, R19
+	FMOVQ 224(R19), F4
+	ADD R13<<2, R9, R19
+	FMOVQ 224(R19), F31
+	WORD $0x4e3fcc82 // fmla v2, v4, v31
+	ADD R13<<2, R7, R19
+	FMOVQ 240(R19), F4
+	ADD R13<<2, R9, R19
+	FMOVQ 240(R19), F31
+	WORD $0x4e3fcc83 // fmla v3, v4, v31
+	ADD $64, R13
+	SUB $64, R12
+	CMP $64, R12
 	BGE loop2
 
 done3:
-	CMP $4, R6
+	CMP $16, R12
 	BLT done5
 
 loop4:
-	ADD R7<<2, R1, R19
+	ADD R13<<2, R7, R19
 	FMOVQ 0(R19), F4
-	WORD $0x4e24cc80 // fmla v0, v4, v4
-	WORD $0x4ea01c04 // orr v4, v0, v0
-	WORD $0x4ea11c20 // orr v0, v1, v1
-	WORD $0x4ea21c41 // orr v1, v2, v2
-	WORD $0x4ea31c62 // orr v2, v3, v3
-	WORD $0x4ea41c83 // orr v3, v4, v4
-	ADD $4, R7
-	SUB $4, R6
-	CMP $4, R6
+	ADD R13<<2, R9, R19
+	FMOVQ 0(R19), F31
+	WORD $0x4e3fcc80 // fmla v0, v4, v31
+	ADD R13<<2, R7, R19
+	FMOVQ 16(R19), F4
+	ADD R13<<2, R9, R19
+	FMOVQ 16(R19), F31
+	WORD $0x4e3fcc81 // fmla v1, v4, v31
+	ADD R13<<2, R7, R19
+	FMOVQ 32(R19), F4
+	ADD R13<<2, R9, R19
+	FMOVQ 32(R19), F31
+	WORD $0x4e3fcc82 // fmla v2, v4, v31
+	ADD R13<<2, R7, R19
+	FMOVQ 48(R19), F4
+	ADD R13<<2, R9, R19
+	FMOVQ 48(R19), F31
+	WORD $0x4e3fcc83 // fmla v3, v4, v31
+	ADD $16, R13
+	SUB $16, R12
+	CMP $16, R12
 	BGE loop4
 
 done5:
-	TST R6, R6
-	BLE done6
+	CMP $4, R12
+	BLT done7
+
+loop6:
+	ADD R13<<2, R7, R19
+	FMOVQ 0(R19), F4
+	ADD R13<<2, R9, R19
+	FMOVQ 0(R19), F31
+	WORD $0x4e3fcc80 // fmla v0, v4, v31
+	WORD $0x4ea01c04 // orr v4, v0, v0
+	WORD $0x4ea11c20 // orr v0, v1, v1
+	WORD $0x4ea21c41 // orr v1, v2, v2
+	WORD $0x4ea31c62 // orr v2, v3, v3
+	WORD $0x4ea41c83 // orr v3, v4, v4
+	ADD $4, R13
+	SUB $4, R12
+	CMP $4, R12
+	BGE loop6
+
+done7:
+	TST R12, R12
+	BLE done8
 	WORD $0x6e241c84 // eor v4, v4, v4
-	ADD R7<<2, R1, R19
+	ADD R13<<2, R7, R19
 	ADD $0, R19, R19
 	VLD1.P 4(R19), V4.S[0]
-	TBZ $1, R6, 4(PC)
+	TBZ $1, R12, 4(PC)
 	VLD1.P 4(R19), V4.S[1]
-	TBZ $0, R6, 2(PC)
+	TBZ $0, R12, 2(PC)
 	VLD1.P 4(R19), V4.S[2]
-	WORD $0x4e24cc80 // fmla v0, v4, v4
+	WORD $0x6e251ca5 // eor v5, v5, v5
+	ADD R13<<2, R9, R19
+	ADD $0, R19, R19
+	VLD1.P 4(R19), V5.S[0]
+	TBZ $1, R12, 4(PC)
+	VLD1.P 4(R19), V5.S[1]
+	TBZ $0, R12, 2(PC)
+	VLD1.P 4(R19), V5.S[2]
+	WORD $0x4e25cc80 // fmla v0, v4, v5
 	WORD $0x4ea01c04 // orr v4, v0, v0
 	WORD $0x4ea11c20 // orr v0, v1, v1
 	WORD $0x4ea21c41 // orr v1, v2, v2
 	WORD $0x4ea31c62 // orr v2, v3, v3
 	WORD $0x4ea41c83 // orr v3, v4, v4
 
-done6:
+done8:
 	WORD $0x4e22d400 // fadd v0, v0, v2
 	WORD $0x4e23d421 // fadd v1, v1, v3
 	WORD $0x4e21d400 // fadd v0, v0, v1
@@ -7402,10 +7522,14 @@ done6:
 	WORD $0x4e21d400 // fadd v0, v0, v1
 	VEXT $0x04, V0.B16, V0.B16, V1.B16
 	WORD $0x4e21d400 // fadd v0, v0, v1
-	FMOVS F0, 0(R0)
-	ADD $4, R0
+	VLD1R (R3), [V1.S4]
+	WORD $0x4e21d400 // fadd v0, v0, v1
+	FMOVS F0, 0(R1)
 	ADD R2, R1
-	SUBS $1, R3
+	ADD R6, R3
+	ADD R8, R7
+	ADD R10, R9
+	SUBS $1, R11
 	BNE loop1
 	RET
 

@@ -24,8 +24,8 @@ const (
 	blockDepth = 1024 // terms of a sum taken in one pass, so that a panel stays in cache
 )
 
-// Product stores x·W in dst, which must not overlap x. Each element is summed
-// in the order of W's rows, so a row's result does not depend on the others.
+// Product stores x·W in dst, which must not overlap x. Each element is summed in
+// an order that W's shape fixes, so a row's result does not depend on the others.
 //
 // A layer is Product(y, x, w, Fused{Bias: b, SiLU: true, Slope: s}). With wT
 // from [Packed.SetTransposed], and dz the gradient at the next layer's sums, the
@@ -41,17 +41,17 @@ func Product(dst, x Matrix, w *Packed, f Fused) {
 	}
 	for i := 0; i < dst.Rows && dst.Cols > 0; i += blockRows {
 		end := min(i+blockRows, dst.Rows)
-		var start Matrix
+		b := block{rows: end - i, dst: dst.Data[i*dst.Stride:], dstStride: dst.Stride, start: zeros[:], a: x.Data[min(i*x.Stride, len(x.Data)):], aStride: x.Stride}
 		if f.Start.Data != nil {
-			start = f.Start.Slice(i, end)
+			b.start, b.startStride = f.Start.Data[i*f.Start.Stride:], f.Start.Stride
 		}
 		switch {
 		case w.int16 != nil:
-			w.int16.times(dst.Slice(i, end), start, x.Slice(i, end))
+			w.int16.times(&b, w.rows)
 		case w.narrow():
-			w.timesNarrow(dst.Slice(i, end), start, x.Slice(i, end))
+			w.timesNarrow(&b)
 		default:
-			w.times(dst.Slice(i, end), start, x.Slice(i, end))
+			w.times(&b)
 		}
 		f.finish(&dst, i, end)
 	}
@@ -60,40 +60,34 @@ func Product(dst, x Matrix, w *Packed, f Fused) {
 // zeros is as wide as the widest tile.
 var zeros [64]float32
 
-// times stores start + x·p in dst, a panel at a time. An empty start stands for zero.
-func (p *Packed) times(dst, start, x Matrix) {
-	b := block{rows: dst.Rows, dstStride: dst.Stride, start: zeros[:], aStride: x.Stride, bStride: p.panels.Stride}
+// times completes b with p as the right-hand side, a panel at a time.
+func (p *Packed) times(b *block) {
+	dst, start, a, width := b.dst, b.start, b.a, p.panels.Cols
 	for k := 0; k == 0 || k < p.rows; k += blockDepth {
-		b.a, b.depth = x.Data[k:], min(blockDepth, p.rows-k)
-		for j := 0; j < p.cols; j += p.panels.Cols {
-			panel := p.panel(j)
-			b.dst, b.cols, b.b = dst.Data[j:], panel.Cols, panel.Data[k*panel.Stride:]
-			if start.Data != nil {
-				b.start, b.startStride = start.Data[j:], start.Stride
-			}
-			multiply(&b)
+		b.a, b.depth, b.bStride = a[k:], min(blockDepth, p.rows-k), width
+		for j := 0; j < p.cols; j += width {
+			b.dst, b.start, b.cols, b.b = dst[j:], from(start, j), min(width, p.cols-j), p.panels.Data[j*p.rows+k*width:]
+			multiply(b)
 		}
-		start = dst
+		start, b.startStride = dst, b.dstStride
 	}
 }
 
-// timesNarrow is times on the transposes, so that vectors run across the rows of x.
-func (p *Packed) timesNarrow(dst, start, x Matrix) {
-	t := transposes.Get().(*Matrix)
-	defer transposes.Put(t)
-	t.Resize(p.cols+p.rows, x.Rows)
-	sums, xT := t.Slice(0, p.cols), t.Slice(p.cols, t.Rows)
-	if start.Data == nil {
-		start = Matrix{Rows: dst.Rows, Cols: dst.Cols, Data: zeros[:]}
+// from returns start from column j on. Every column of zeros is the same.
+func from(start []float32, j int) []float32 {
+	if &start[0] == &zeros[0] {
+		return start
 	}
-	Transpose(sums, start)
-	Transpose(xT, x)
-	multiply(&block{
-		rows: sums.Rows, cols: sums.Cols, depth: p.rows,
-		dst: sums.Data, dstStride: t.Stride, start: sums.Data, startStride: t.Stride,
-		a: p.panels.Data, aStride: p.rows, b: xT.Data, bStride: t.Stride,
-	})
-	Transpose(dst, sums)
+	return start[j:]
+}
+
+// timesNarrow is times a column at a time, so that vectors run along the sums.
+func (p *Packed) timesNarrow(b *block) {
+	dst, start := b.dst, b.start
+	for j := range p.cols {
+		b.dst, b.start, b.depth, b.b = dst[j:], start[j:], p.rows, p.panels.Data[j*p.rows:]
+		dots(b)
+	}
 }
 
 // finish applies what follows the product to the rows from i up to end.
@@ -129,7 +123,7 @@ type gradientScratch struct {
 
 var gradientScratches = sync.Pool{New: func() any { return new(gradientScratch) }}
 
-// AddGradient adds xᵀ·dy to dw, summing in the order of the rows.
+// AddGradient adds xᵀ·dy to dw.
 func AddGradient(dw, x, dy Matrix) {
 	require(dw.is(x.Cols, dy.Cols) && x.is(dy.Rows, dw.Rows))
 	s := gradientScratches.Get().(*gradientScratch)
@@ -154,8 +148,8 @@ func AddRows(dst []float32, m Matrix) {
 	}
 }
 
-// Multiply stores a·b in dst, summing like [Product]. It packs nothing, and suits
-// a b that is small and used once.
+// Multiply stores a·b in dst, summing in the order of b's rows. It packs nothing,
+// and suits a b that is small and used once.
 func Multiply(dst, a, b Matrix) {
 	require(dst.is(a.Rows, b.Cols) && a.is(dst.Rows, b.Rows) && b.is(a.Cols, dst.Cols))
 	for j := 0; j < dst.Cols && dst.Rows > 0; j += len(zeros) {
@@ -204,5 +198,20 @@ func multiplyGo(b *block) {
 				sums[j] = fma(a, v, sums[j])
 			}
 		}
+	}
+}
+
+// dotsGo stores in each row of dst, of which there is at least one, its start plus
+// the inner product of those rows of a and b. It keeps dotLanes sums, and folds them in halves.
+func dotsGo(b *block) {
+	for i := range b.rows {
+		var sums [dotLanes]float32
+		for k, v := range b.a[i*b.aStride:][:b.depth] {
+			sums[k%dotLanes] = fma(v, b.b[i*b.bStride+k], sums[k%dotLanes])
+		}
+		for half := dotLanes / 2; half > 0; half /= 2 {
+			addGo(sums[:half], sums[:], sums[half:])
+		}
+		b.dst[i*b.dstStride] = sums[0] + b.start[i*b.startStride]
 	}
 }

@@ -55,50 +55,6 @@ func (g *generator) addPairs(sum, a, b vector) vector {
 	return sum
 }
 
-func (g *generator) sumSquares() {
-	dst, x, stride := g.slice("dst"), g.slice("x"), g.bytes(g.Param("stride"))
-	vectors := g.integer("squareLanes") / g.lanes
-	g.repeat(g.length("dst"), func() {
-		sums := g.copies(vectors, g.storedWord("0"))
-		g.cover(g.scalar(g.Param("cols")), func(s span) {
-			v := s.load(x)
-			g.addMul(sums[:len(v)], v, v)
-			if len(v) < vectors { // the next sum's turn; a rotation does not change the folds
-				first := g.copies(1, sums)
-				for i, next := range append(sums[1:vectors:vectors], first...) {
-					g.VMOVUPS(next, sums[i])
-				}
-			}
-		}, halvings(vectors)[:min(1, vectors-1)]...)
-		g.VMOVSS(g.fold(sums), operand.Mem{Base: dst})
-		g.ADDQ(immediate(4), dst)
-		g.ADDQ(stride, x)
-	})
-}
-
-// fold adds the upper half of v to the lower until one lane is left.
-func (g *generator) fold(v vector) operand.Op {
-	for len(v) > 1 {
-		v = g.add(v[:len(v)/2], v[len(v)/2:])
-	}
-	sum := v[0].(reg.VecVirtual)
-	if g.lanes > 8 {
-		upper := g.YMM()
-		g.VEXTRACTF32X8(operand.U8(1), sum, upper)
-		g.VADDPS(upper, sum.AsY(), sum.AsY())
-	}
-	upper := g.XMM()
-	if g.lanes > 4 {
-		g.VEXTRACTF128(operand.U8(1), sum.AsY(), upper)
-		g.VADDPS(upper, sum.AsX(), sum.AsX())
-	}
-	for _, bytes := range []operand.U8{8, 4} {
-		g.VPALIGNR(bytes, sum.AsX(), sum.AsX(), upper)
-		g.VADDPS(upper, sum.AsX(), sum.AsX())
-	}
-	return sum.AsX()
-}
-
 func (g *generator) rowScales() {
 	steps, scales := g.slice("steps"), g.slice("scales")
 	g.cover(g.length("steps"), func(s span) {

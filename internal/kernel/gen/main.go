@@ -29,7 +29,7 @@ type kernel struct {
 var kernels = []kernel{
 	{"multiply", (*generator).multiply},
 	{"multiplyInt16", (*generator).multiplyInt16},
-	{"sumSquares", (*generator).sumSquares},
+	{"dots", (*generator).dots},
 	{"rowScales", (*generator).rowScales},
 	{"roundPairs", (*generator).roundPairs},
 	{"spin", (*generator).spin},

@@ -65,26 +65,34 @@ func (g *generator) uniform() {
 }
 
 func (g *generator) boxMuller() {
-	dst, words := g.slice("dst"), g.slice("words")
+	dst, words, left := g.slice("dst"), g.slice("words"), g.length("dst")
 	size := g.integer("groupSize")
 	half := size / 2 / g.lanes
-	g.consume(g.length("dst"), size, func() {
-		first, second := span{generator: g}.part(0, half), span{generator: g}.part(half, half)
+	for _, groups := range g.together(2) {
+		g.consume(left, groups*size, func() {
+			// The ith register of the groups' first halves, or of their second.
+			at := func(side, i int) span { return span{generator: g}.part(i/half*2*half+side*half+i%half, 1) }
+			peek := func(side int) (v vector) {
+				for i := range groups * half {
+					v = append(v, at(side, i).peek(words)...)
+				}
+				return v
+			}
+			u := g.unary(g.VCVTDQ2PS, g.shift(g.VPSRLD, g.copies(groups*half, peek(0)), 1))
+			radius := g.unary(g.VSQRTPS, g.minusTwoLog(g.mulAdd(u, g.number("0x1p-31"), g.number("0x1p-32"))))
 
-		u := g.unary(g.VCVTDQ2PS, g.shift(g.VPSRLD, first.load(words), 1))
-		radius := g.unary(g.VSQRTPS, g.minusTwoLog(g.mulAdd(u, g.number("0x1p-31"), g.number("0x1p-32"))))
-
-		// The angle is worked out twice, for want of registers.
-		angle := func() vector { return g.mul(g.unary(g.VCVTDQ2PS, second.peek(words)), g.number("0x1p-31")) }
-		t := angle()
-		tt := g.mul(t, t)
-		cos := g.horner(tt, "cosSeries")
-		for i := range half {
-			lane := first.part(i, 1)
-			lane.store(dst, g.mul(radius[i:i+1], g.xor(cos[i:i+1], g.shift(g.VPSLLD, lane.load(words), 31))))
-		}
-		second.store(dst, g.mul(radius, g.mul(g.horner(tt, "sinSeries"), angle())))
-		g.ADDQ(immediate(4*size), dst)
-		g.ADDQ(immediate(4*size), words)
-	})
+			// The angle is worked out twice, for want of registers.
+			angle := func() vector { return g.mul(g.unary(g.VCVTDQ2PS, peek(1)), g.number("0x1p-31")) }
+			t := angle()
+			tt := g.mul(t, t)
+			for i, cos := range g.horner(tt, "cosSeries") {
+				at(0, i).store(dst, g.mul(radius[i:i+1], g.xor(vector{cos}, g.shift(g.VPSLLD, at(0, i).load(words), 31))))
+			}
+			for i, sin := range g.mul(radius, g.mul(g.horner(tt, "sinSeries"), angle())) {
+				at(1, i).store(dst, vector{sin})
+			}
+			g.ADDQ(immediate(4*groups*size), dst)
+			g.ADDQ(immediate(4*groups*size), words)
+		})
+	}
 }

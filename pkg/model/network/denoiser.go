@@ -13,7 +13,7 @@ import (
 
 // blockRows is the number of rows that are carried through all layers together,
 // so that they stay in cache.
-const blockRows = 96
+const blockRows = 192
 
 // A perceptron is a set of weights packed for evaluation at one level at a time.
 type perceptron struct {

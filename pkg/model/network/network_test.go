@@ -67,8 +67,8 @@ func TestGoldenTraining(t *testing.T) {
 		given   []string
 		want    string
 	}{
-		{"points", points, small, nil, "a2fb52805b38218e"},
-		{"spectral", points, spectral, nil, "b76e129da30280f3"},
+		{"points", points, small, nil, "a13dc3f771721b5e"},
+		{"spectral", points, spectral, nil, "1785d911805a81d7"},
 		{"table", rows, small, []string{"age=3..9"}, "77f40fd24fa7f46b"},
 	} {
 		for _, cores := range []int{1, 5} {

@@ -79,40 +79,39 @@ func (h *pointsHead) describe(info *diffusion.Info) {
 }
 
 func (h *pointsHead) newPass() pass {
-	n := len(h.variance)
-	return &pointsPass{h, make([]float32, n), make([]float32, n), make([]float32, n)}
+	n := len(h.variance) * max(1, 256/len(h.variance))
+	return &pointsPass{h, make([]float32, n), make([]float32, n), make([]float32, n), make([]float32, n)}
 }
 
+// A pointsPass repeats the factors of a narrow row, so that they fill vectors.
 type pointsPass struct {
 	*pointsHead
-	in, skip, out []float32
+	in, skip, out, scratch []float32
 }
 
 func (p *pointsPass) setLevel(sigma float64) {
 	for j, v := range p.variance {
 		in, skip, out := factors(v, sigma)
-		p.in[j], p.skip[j], p.out[j] = float32(in), float32(skip), float32(out)
+		for k := j; k < len(p.in); k += len(p.variance) {
+			p.in[k], p.skip[k], p.out[k] = float32(in), float32(skip), float32(out)
+		}
 	}
 }
 
 func (p *pointsPass) read(inputs kernel.Matrix, x diffusion.Batch) {
-	dst, in, j := inputs.Data[:len(x.Data)], p.in, 0
-	for k, v := range x.Data {
-		dst[k] = in[j] * v
-		if j++; j == len(in) {
-			j = 0
-		}
+	for at := 0; at < len(x.Data); at += len(p.in) {
+		n := min(len(p.in), len(x.Data)-at)
+		kernel.Mul(inputs.Data[at:][:n], x.Data[at:][:n], p.in[:n])
 	}
 }
 
 func (p *pointsPass) answer(dst, x diffusion.Batch, outputs kernel.Matrix) {
-	d, f := dst.Data[:len(x.Data)], outputs.Data[:len(x.Data)]
-	skip, out, j := p.skip, p.out[:len(p.skip)], 0
-	for k, v := range x.Data {
-		d[k] = float32(skip[j]*v) + float32(out[j]*f[k])
-		if j++; j == len(skip) {
-			j = 0
-		}
+	for at := 0; at < len(x.Data); at += len(p.in) {
+		n := min(len(p.in), len(x.Data)-at)
+		d, learnt := dst.Data[at:][:n], p.scratch[:n]
+		kernel.Mul(learnt, outputs.Data[at:][:n], p.out[:n])
+		kernel.Mul(d, x.Data[at:][:n], p.skip[:n])
+		kernel.Add(d, d, learnt)
 	}
 }
 
