@@ -64,7 +64,9 @@ def table(rows: int, seed: int = 1, blank: float = 0) -> str:
 
 def column(rows: int) -> str:
     r = random.Random(1)
-    Path("column.csv").write_text("x\n" + "".join(f"{r.expovariate(0.5) + r.gauss(0, 1):.4f}\n" for _ in range(rows)))
+    with open("column.csv", "w") as file:  # line by line, as a child's peak memory starts from its parent's
+        file.write("x\n")
+        file.writelines(f"{r.expovariate(0.5) + r.gauss(0, 1):.4f}\n" for _ in range(rows))
     return "column.csv"
 
 

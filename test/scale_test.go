@@ -83,10 +83,10 @@ func timedJob(model string, rows, steps int) []string {
 func BenchmarkTwoScorersOfOneThread(b *testing.B) {
 	c := newCluster(b, 1, "", "")
 	c.add("noiser", "integrator", "collector", "scorer --slots=1")
-	large := c.ebb(timedJob(untrained(b, 64, 1024, 3), 9600, 16)...)
+	large := c.ebb(timedJob(untrained(b, 64, 1024, 3), 48_000, 16)...)
 	one := seconds(b, large...)
 	c.add("scorer --slots=1")
-	b.ReportMetric(9600/one, "one-rows/s")
+	b.ReportMetric(48_000/one, "one-rows/s")
 	b.ReportMetric(one/seconds(b, large...), "two/one")
 }
 
@@ -94,9 +94,9 @@ func BenchmarkFourProcesses(b *testing.B) {
 	c := newCluster(b, 1, "", "")
 	c.add(stageNames...)
 	for _, precision := range []string{"float32", "int16"} {
-		medium := append(timedJob(untrained(b, 16, 256, 4), 60_000, 32), "--precision", precision)
+		medium := append(timedJob(untrained(b, 16, 256, 4), 200_000, 32), "--precision", precision)
 		one := seconds(b, append([]string{"ebb"}, medium...)...)
-		b.ReportMetric(60_000/one, precision+"-one-rows/s")
+		b.ReportMetric(200_000/one, precision+"-one-rows/s")
 		b.ReportMetric(one/seconds(b, c.ebb(medium...)...), precision+"-four/one")
 	}
 }

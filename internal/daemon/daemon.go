@@ -53,7 +53,7 @@ func (f *Flags) Run(ctx context.Context, conn *nats.Conn, log *slog.Logger, all 
 	log.Info("serving health checks and metrics", "http", listener.Addr().String())
 	server := &http.Server{Handler: endpoints(all), ReadHeaderTimeout: 5 * time.Second}
 
-	defer tuneRuntime()()
+	defer spareProcessor()()
 
 	// Interrupts are called one after another, so each only starts a stop.
 	var group run.Group

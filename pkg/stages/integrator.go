@@ -18,7 +18,7 @@ import (
 
 // remoteBatches is how many batches an integrator holds while they wait for
 // remote scorers: enough to fill 64 slots.
-const remoteBatches = 128
+const remoteBatches = 192
 
 // An Integrator takes batches through the reverse steps of their job's plan.
 type Integrator struct {

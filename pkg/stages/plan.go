@@ -3,6 +3,7 @@ package stages
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/ebb-sampler/ebb/pkg/diffusion"
 	"github.com/ebb-sampler/ebb/pkg/messages"
@@ -21,7 +22,8 @@ func (n *Noiser) freeze(ctx context.Context, job *messages.Job) (*messages.Job, 
 		if err != nil {
 			return nil, nil, err
 		}
-		rows, err := batchRows(job, order.Info, steps.Evaluations(), n.conn.MaxPayload())
+		workers, _ := n.roster.Workers()
+		rows, err := batchRows(job, order.Info, steps.Evaluations(), workers, n.conn.MaxPayload())
 		if err != nil {
 			return nil, nil, err
 		}
@@ -60,6 +62,8 @@ func (n *Noiser) freeze(ctx context.Context, job *messages.Job) (*messages.Job, 
 const (
 	// batchWork is the number of multiply-adds in about 100 ms of one core.
 	batchWork = 8e9
+	// requestWork is enough multiply-adds to repay sending one step to a scorer.
+	requestWork = 4e9
 	// valueWork is what one step of one value costs beside the model, likewise.
 	valueWork = 40
 	// usualBatchBytes caps a batch whose size nobody has asked for.
@@ -68,8 +72,9 @@ const (
 	rowTile = 96
 )
 
-// batchRows sizes a job's batches. The size never changes the output.
-func batchRows(job *messages.Job, info diffusion.Info, evaluations int, maxPayload int64) (int, error) {
+// batchRows sizes a job's batches, which are larger if every step goes to a
+// remote scorer. The size never changes the output.
+func batchRows(job *messages.Job, info diffusion.Info, evaluations int, workers []messages.Worker, maxPayload int64) (int, error) {
 	most, err := job.RowsThatFit(info.Dim, maxPayload)
 	if err != nil {
 		return 0, err
@@ -83,8 +88,13 @@ func batchRows(job *messages.Job, info diffusion.Info, evaluations int, maxPaylo
 		rows = min(2*rowTile, max(1, usualBatchBytes/job.BytesPerRow(info.Dim)))
 	default:
 		fit := batchWork / (float64(evaluations)*info.Cost + float64((evaluations+1)*info.Dim)*valueWork)
-		// A short job is cut finer, to spread over workers, down to a tenth.
-		fit = min(fit, max(float64(job.Length())/8, fit/10))
+		least := fit / 10
+		if evaluations > 0 && !slices.ContainsFunc(workers, func(w messages.Worker) bool { return w.Paired }) {
+			fit = max(fit, min(requestWork/info.Cost, 10*fit))
+		}
+		// A short job is cut finer, to fill its window twice.
+		width, _ := share(workers, nil, job.Model.Service())
+		fit = min(fit, max(float64(job.Length())/float64(max(8, 2*width)), least))
 		// A dear model gets a whole tile, up to ten times the work, to spread the cost of reading its weights.
 		fit = max(fit, min(rowTile, 10*fit))
 		if rows = max(1, int(min(fit, float64(usualBatchBytes/job.BytesPerRow(info.Dim))))); rows > rowTile {

@@ -20,8 +20,14 @@ import (
 	"github.com/ebb-sampler/ebb/pkg/messages"
 )
 
-// heldBytesPerSlot bounds the requests that wait in a scorer; it refuses more.
-const heldBytesPerSlot = 32 << 20
+const (
+	// heldBytesPerSlot bounds the requests that wait in a scorer; it refuses more.
+	heldBytesPerSlot = 32 << 20
+	// pieceWork is the number of multiply-adds in about a millisecond.
+	pieceWork = 2e8
+	// unknownCost stands for the multiply-adds in a row of a model that states none.
+	unknownCost = 1e7
+)
 
 // A Scorer evaluates models on batches. It holds nothing but a cache of models.
 type Scorer struct {
@@ -29,7 +35,7 @@ type Scorer struct {
 	models   Models
 	services []string
 	cache    *lru.Cache[messages.Model, *loaded]
-	slots    chan struct{}
+	slots    slots
 	paired   atomic.Bool
 
 	mu        sync.Mutex
@@ -44,7 +50,7 @@ func NewScorer(conn *nats.Conn, models Models, o Options) *Scorer {
 		cache: lru.New[messages.Model, *loaded](cmp.Or(models.CacheBytes, 1<<30)),
 	}
 	s.init(messages.Scorer, conn, o)
-	s.slots = make(chan struct{}, s.options.Slots)
+	s.slots.free = s.options.Slots
 	s.describe = func(w *messages.Worker) { w.Serves, w.Paired = s.services, s.paired.Load() }
 	return s
 }
@@ -139,9 +145,22 @@ func (s *Scorer) score(ctx context.Context, data []byte) (reply messages.ScoreRe
 	if err == nil {
 		dst := diffusion.NewBatch(x.Rows, x.Dim)
 		err = s.withModel(ctx, s.broker, request.Model, x, 1, func(m *loaded) error {
-			start := time.Now()
-			defer func() { reply.Seconds = time.Since(start).Seconds() }()
-			return m.Denoise(ctx, dst, x, request.Sigma)
+			// A long request is taken in pieces, between which a short one may pass.
+			piece := max(1, x.Rows)
+			if m.info.Cost > 0 && m.info.Batch == 0 {
+				piece = 2 * rowTile * (1 + int(pieceWork/(m.info.Cost+valueWork)/(2*rowTile)))
+			}
+			for i := 0; i < x.Rows; i += piece {
+				if i > 0 {
+					s.slots.yield(float64(x.Rows-i) * m.info.Cost)
+				}
+				end, start := min(i+piece, x.Rows), time.Now()
+				if err := m.Denoise(ctx, dst.Slice(i, end), x.Slice(i, end), request.Sigma); err != nil {
+					return err
+				}
+				reply.Seconds += time.Since(start).Seconds()
+			}
+			return nil
 		})
 		reply.Outcome, result = messages.Scored, dst.Data
 	}
@@ -177,18 +196,13 @@ func (s *Scorer) withModel(ctx context.Context, b *broker.Broker, ref messages.M
 
 	s.meter.backlog.Add(1)
 	err = s.meter.waiting.time(func() error {
-		select {
-		case s.slots <- struct{}{}:
-			return nil
-		case <-ctx.Done():
-			return ctx.Err()
-		}
+		return s.slots.acquire(ctx, float64(times*x.Rows)*cmp.Or(m.info.Cost, unknownCost))
 	})
 	s.meter.backlog.Add(-1)
 	if err != nil {
 		return err
 	}
-	defer func() { <-s.slots }()
+	defer s.slots.release()
 	s.meter.count(times, x.Rows)
 	return s.guard(func() error { return s.meter.busy.time(func() error { return f(m) }) })
 }

@@ -135,12 +135,12 @@ func (w *window) advance(p *messages.Progress, job *messages.Job) {
 }
 
 // share returns how many batches a job should have in the making, or why none.
-// That is twice its part of the slots that can serve it, where each scorer's
-// slots are split equally among the jobs that it serves. A job with no service
-// needs no scorer.
+// That is two or three times its part of the slots that can serve it, where each
+// scorer's slots are split equally among the jobs that it serves. A job with no
+// service needs no scorer.
 func share(workers []messages.Worker, jobs map[string]int, service string) (width int, lacking string) {
 	present := map[messages.Stage]int{}
-	slots := 0.0
+	batches := 0.0
 	for _, w := range workers {
 		present[w.Stage] += w.Slots
 		if slices.Contains(w.Serves, service) {
@@ -148,19 +148,23 @@ func share(workers []messages.Worker, jobs map[string]int, service string) (widt
 			for _, served := range w.Serves {
 				rivals += jobs[served]
 			}
-			slots += float64(w.Slots) / float64(max(1, rivals))
+			perSlot := 2
+			if !w.Paired {
+				perSlot++ // one more is on its way there or back
+			}
+			batches += float64(perSlot*w.Slots) / float64(max(1, rivals))
 		}
 	}
 	if service == "" {
-		slots = float64(present[messages.Integrator])
+		batches = float64(2 * present[messages.Integrator])
 	}
 	switch {
 	case present[messages.Integrator] == 0:
 		return 0, "no integrator is running"
-	case slots == 0:
+	case batches == 0:
 		return 0, "no scorer serves " + service
 	case present[messages.Collector] == 0:
 		return 0, "no collector is running"
 	}
-	return int(math.Ceil(2 * slots)), ""
+	return int(math.Ceil(batches)), ""
 }

@@ -53,7 +53,7 @@ func TestAWindowIsBoundedAndLosesNothing(t *testing.T) {
 func TestJobsShareTheSlotsThatServeThem(t *testing.T) {
 	workers := []messages.Worker{
 		{Stage: messages.Integrator, Slots: 1}, {Stage: messages.Collector, Slots: 1},
-		{Stage: messages.Scorer, Slots: 8, Serves: []string{"mixture"}},
+		{Stage: messages.Scorer, Slots: 8, Paired: true, Serves: []string{"mixture"}},
 		{Stage: messages.Scorer, Slots: 4, Serves: []string{"mixture", "onnx"}},
 	}
 	for _, c := range []struct {
@@ -62,10 +62,10 @@ func TestJobsShareTheSlotsThatServeThem(t *testing.T) {
 		width   int
 		lacking string
 	}{
-		{map[string]int{"mixture": 1}, "mixture", 24, ""},
-		{map[string]int{"mixture": 3}, "mixture", 8, ""},
-		{map[string]int{"mixture": 1, "onnx": 1}, "mixture", 20, ""},
-		{map[string]int{"mixture": 1, "onnx": 1}, "onnx", 4, ""},
+		{map[string]int{"mixture": 1}, "mixture", 28, ""},
+		{map[string]int{"mixture": 3}, "mixture", 10, ""},
+		{map[string]int{"mixture": 1, "onnx": 1}, "mixture", 22, ""},
+		{map[string]int{"mixture": 1, "onnx": 1}, "onnx", 6, ""},
 		{map[string]int{"mixture": 1000}, "mixture", 1, ""},
 		{map[string]int{"sk": 1}, "sk", 0, "no scorer serves sk"},
 	} {

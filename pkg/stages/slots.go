@@ -1,0 +1,81 @@
+package stages
+
+import (
+	"context"
+	"slices"
+	"sync"
+)
+
+// slots go to those who wait in the order in which they would finish if all were
+// served at once, at equal rates. So small work passes large, and none starves.
+type slots struct {
+	mu      sync.Mutex
+	free    int
+	served  float64   // the work that each would have had by now
+	waiting []*waiter // by due
+}
+
+type waiter struct {
+	work, due float64
+	granted   chan struct{}
+}
+
+// acquire waits for a slot for so much work. Unless it fails, release follows.
+func (s *slots) acquire(ctx context.Context, work float64) error {
+	s.mu.Lock()
+	if s.free > 0 {
+		s.free--
+		s.mu.Unlock()
+		return nil
+	}
+	w := &waiter{work, s.served + work, make(chan struct{})}
+	at := len(s.waiting)
+	for at > 0 && s.waiting[at-1].due > w.due {
+		at--
+	}
+	s.waiting = slices.Insert(s.waiting, at, w)
+	s.mu.Unlock()
+
+	select {
+	case <-w.granted:
+		return nil
+	case <-ctx.Done():
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if i := slices.Index(s.waiting, w); i >= 0 {
+		s.waiting = slices.Delete(s.waiting, i, i+1)
+	} else {
+		s.pass() // it was granted meanwhile
+	}
+	return ctx.Err()
+}
+
+func (s *slots) release() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.pass()
+}
+
+// yield lets smaller work go first, if any waits. The caller has so much work left,
+// and holds a slot again afterwards.
+func (s *slots) yield(work float64) {
+	s.mu.Lock()
+	smaller := len(s.waiting) > 0 && s.waiting[0].work < work/2
+	s.mu.Unlock()
+	if smaller {
+		s.release()
+		_ = s.acquire(context.Background(), work)
+	}
+}
+
+// pass gives a slot to the first who waits.
+func (s *slots) pass() {
+	if len(s.waiting) == 0 {
+		s.free, s.served = s.free+1, 0
+		return
+	}
+	s.served += s.waiting[0].work / float64(len(s.waiting))
+	close(s.waiting[0].granted)
+	s.waiting = slices.Delete(s.waiting, 0, 1)
+}

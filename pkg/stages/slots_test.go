@@ -1,0 +1,67 @@
+package stages
+
+import (
+	"context"
+	"math"
+	"testing"
+	"testing/synctest"
+	"time"
+)
+
+// contend has a caller for each size take one slot again and again for a minute,
+// for a millisecond a unit of work. It returns each one's share and longest wait.
+func contend(t *testing.T, sizes ...float64) (shares []float64, waits []time.Duration) {
+	shares, waits = make([]float64, len(sizes)), make([]time.Duration, len(sizes))
+	synctest.Test(t, func(t *testing.T) {
+		s := &slots{free: 1}
+		ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+		defer cancel()
+		for i, size := range sizes {
+			go func() {
+				for asked := time.Now(); ctx.Err() == nil && s.acquire(ctx, size) == nil; asked = time.Now() {
+					waits[i], shares[i] = max(waits[i], time.Since(asked)), shares[i]+size/60000
+					time.Sleep(time.Duration(size) * time.Millisecond)
+					s.release()
+				}
+			}()
+		}
+		time.Sleep(2 * time.Minute)
+		synctest.Wait()
+		if s.free != 1 || len(s.waiting) != 0 {
+			t.Errorf("in the end %d slots are free and %d callers wait", s.free, len(s.waiting))
+		}
+	})
+	return shares, waits
+}
+
+func TestSmallWorkPassesLarge(t *testing.T) {
+	shares, waits := contend(t, 100, 100, 100, 100, 100, 100, 1)
+	if turns := shares[6] * 60000; turns < 500 {
+		t.Errorf("the small caller had %.0f turns beside 600 large ones, and waited up to %v", turns, waits[6])
+	}
+}
+
+func TestLargeWorkIsNotStarved(t *testing.T) {
+	shares, _ := contend(t, 100, 1, 1, 1)
+	if math.Abs(shares[0]-0.25) > 0.1 {
+		t.Errorf("the shares are %.2f", shares)
+	}
+}
+
+func TestLongWorkYieldsOnlyToMuchSmaller(t *testing.T) {
+	for size, passes := range map[float64]bool{1: true, 90: false} {
+		synctest.Test(t, func(t *testing.T) {
+			s, passed := &slots{}, false // the test holds the one slot
+			go func() {
+				passed = s.acquire(t.Context(), size) == nil
+				s.release()
+			}()
+			synctest.Wait()
+			if s.yield(100); passed != passes {
+				t.Errorf("work of %g passed: %v", size, passed)
+			}
+			s.release()
+			synctest.Wait()
+		})
+	}
+}
