@@ -12,7 +12,7 @@ import (
 )
 
 const (
-	blockRows  = 48    // rows that go through every iteration together
+	blockRows  = 96    // rows that go through every iteration together
 	stripSize  = 4096  // values that go through the steps between two products together
 	leastSigma = 1e-12 // lower levels count as this one
 )
@@ -26,8 +26,8 @@ const (
 type amp struct {
 	*Model
 	evolution
-	strengths  kernel.Matrix // r, as a row
-	shares     kernel.Matrix // r over its sum, as a column
+	strengths  kernel.Matrix  // r, as a row
+	shares     *kernel.Packed // r over its sum, as a column
 	stripRows  int
 	workspaces sync.Pool
 }
@@ -43,14 +43,15 @@ func newAMP(m *Model) *amp {
 	n := m.size()
 	a := &amp{
 		Model: m, evolution: newEvolution(m.beta),
-		strengths: kernel.NewMatrix(1, n), shares: kernel.NewMatrix(n, 1),
+		strengths:  kernel.NewMatrix(1, n),
 		stripRows:  6 * max(1, stripSize/(6*n)),
 		workspaces: sync.Pool{New: func() any { return new(workspace) }},
 	}
-	sums := measure(m.matrix)
+	sums, shares := measure(m.matrix), kernel.NewMatrix(n, 1)
 	for i, r := range sums.rowSquares {
-		a.strengths.Data[i], a.shares.Data[i] = float32(r), float32(r/max(sums.squares, math.SmallestNonzeroFloat64))
+		a.strengths.Data[i], shares.Data[i] = float32(r), float32(r/max(sums.squares, math.SmallestNonzeroFloat64))
 	}
+	a.shares = kernel.Pack(shares)
 	return a
 }
 
@@ -129,7 +130,7 @@ func (a *amp) step(w *workspace, y kernel.Term) {
 		w.sums.Resize(rows, 1)
 
 		kernel.Mul(w.strip.Data, m, m)
-		kernel.Multiply(w.sums, w.strip, a.shares)
+		kernel.Product(w.sums, w.strip, a.shares, kernel.Fused{})
 		for k, q := range w.sums.Data {
 			w.sums.Data[k] = 1 - q
 		}

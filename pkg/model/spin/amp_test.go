@@ -239,7 +239,7 @@ func TestDenoiserRefusals(t *testing.T) {
 
 func TestGoldenBits(t *testing.T) {
 	spiked, _ := planted(37, 1.7, 1)
-	for want, m := range map[string]*Model{"9abb534cfa1b28a6": must(SK(Couplings(37, 1), 0.7)), "94944a9bb98de1b2": spiked} {
+	for want, m := range map[string]*Model{"7d3746a4c50d290e": must(SK(Couplings(37, 1), 0.7)), "4a6a5f4d84df9a4b": spiked} {
 		hash := sha256.New()
 		hash.Write(must(m.File().MarshalBinary()))
 		for _, sigma := range []float64{0.4, 1, 9} {
