@@ -85,7 +85,10 @@ func (c *child) start() error {
 	c.process = exec.Command("sh", "-c", c.command.Line)
 	// The cluster's credentials are no business of a model's.
 	env := slices.DeleteFunc(os.Environ(), func(entry string) bool { return strings.HasPrefix(entry, "EBB_NATS") })
-	c.process.Env = append(env, fmt.Sprint("EBB_MODEL_PROTOCOL=", version), "PYTHONUNBUFFERED=1")
+	// Left alone, glibc hands a network's activations back to the system after every
+	// call, and faults them in again. The user's own settings come later, and win.
+	keepHeap := []string{"MALLOC_MMAP_THRESHOLD_=33554432", "MALLOC_TRIM_THRESHOLD_=268435456"}
+	c.process.Env = slices.Concat(keepHeap, env, []string{fmt.Sprint("EBB_MODEL_PROTOCOL=", version), "PYTHONUNBUFFERED=1"})
 	c.process.ExtraFiles = []*os.File{theirRequests, theirReplies}
 	c.process.Stdout, c.process.Stderr = c.printed, c.printed
 	c.process.WaitDelay = 200 * time.Millisecond // for what it started, which may hold its output open
