@@ -101,6 +101,28 @@ func BenchmarkFourProcesses(b *testing.B) {
 	}
 }
 
+// BenchmarkCosts reports the processor seconds that each process spends on a million rows.
+func BenchmarkCosts(b *testing.B) {
+	for name, stages := range map[string][]string{
+		"remote": stageNames,
+		"local":  {"noiser", "integrator --local-scorer", "collector"},
+	} {
+		b.Run(name, func(b *testing.B) {
+			c := newCluster(b, 1, "", "")
+			c.add(stages...)
+			reader := start(b, nil, c.ebb(timedJob(untrained(b, 16, 256, 4), 1_000_000, 32)...)...)
+			if reader.wait(b) != 0 {
+				b.Fatal(reader.log.String())
+			}
+			c.workers["client"], c.workers["nats"] = []*process{reader}, []*process{c.nodes[0].process}
+			for name, p := range c.workers {
+				p[0].kill()
+				b.ReportMetric((p[0].ProcessState.UserTime() + p[0].ProcessState.SystemTime()).Seconds(), name+"-s")
+			}
+		})
+	}
+}
+
 func BenchmarkSmallJobBesideALargeOne(b *testing.B) {
 	for name, model := range map[string]string{"ring8": "ring8", "mlp-medium": untrained(b, 16, 256, 4)} {
 		c := newCluster(b, 1, "", "")
