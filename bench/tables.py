@@ -102,7 +102,7 @@ class Forest(BaseEstimator):
 def impute(name: str, folder: Path, seed: int) -> Figures:
     """Hide a fifth of the cells. Both sides learn from the holed table, and are judged on its first rows:
     `error` is the root mean square error of numbers in deviations, `accuracy` that of categories."""
-    judged, draws = 2000, 48
+    judged, draws = 10000, 48
     judge("split", name, folder)
     table = json.loads((DATA / "tables.json").read_text())[name]
     truth = pd.read_csv(folder / "train.csv", keep_default_na=False).replace("?", "unknown")

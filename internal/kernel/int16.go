@@ -67,7 +67,7 @@ func (q *quantized) times(b *block, rows int) {
 	stride := depth | 16 // rows a power of two apart would evict each other
 	t.Resize(1, b.rows*(stride+2))
 	words, steps, scales := t.Data[:b.rows*stride], t.Data[b.rows*stride:][:b.rows], t.Data[b.rows*(stride+1):]
-	dots(&block{rows: b.rows, depth: rows, dst: steps, dstStride: 1, start: zeros[:], a: b.a, aStride: b.aStride, b: b.a, bStride: b.aStride})
+	SumSquares(steps, Matrix{Rows: b.rows, Cols: rows, Stride: b.aStride, Data: b.a})
 	rowScales(steps, scales)
 	roundPairs(words, b.a, b.a[rows/2:], scales, depth, stride, b.aStride)
 

@@ -148,6 +148,14 @@ func AddRows(dst []float32, m Matrix) {
 	}
 }
 
+// SumSquares stores the sum of squares of each row of m in dst.
+func SumSquares(dst []float32, m Matrix) {
+	require(m.is(len(dst), m.Cols))
+	if m.Rows > 0 {
+		dots(&block{rows: m.Rows, depth: m.Cols, dst: dst, dstStride: 1, start: zeros[:], a: m.Data, aStride: m.Stride, b: m.Data, bStride: m.Stride})
+	}
+}
+
 // Multiply stores a·b in dst, summing in the order of b's rows. It packs nothing,
 // and suits a b that is small and used once.
 func Multiply(dst, a, b Matrix) {

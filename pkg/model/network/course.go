@@ -57,7 +57,7 @@ func newPointsCourse(f *table.Frame) (*course, error) {
 	return &course{
 		codec: c, head: h, row: x.Row, energy: float64(x.Dim),
 		newLesson: func() lesson {
-			return &pointsLesson{pointsHead: h, rows: x, scales: h.logScales(), span: h.levels()}
+			return newPointsLesson(h, x)
 		},
 	}, nil
 }

@@ -68,7 +68,7 @@ func TestGoldenTraining(t *testing.T) {
 		want    string
 	}{
 		{"points", points, small, nil, "a13dc3f771721b5e"},
-		{"spectral", points, spectral, nil, "1785d911805a81d7"},
+		{"spectral", points, spectral, nil, "4112c5d6d5937414"},
 		{"table", rows, small, []string{"age=3..9"}, "77f40fd24fa7f46b"},
 	} {
 		for _, cores := range []int{1, 5} {

@@ -37,14 +37,17 @@ func newOptimiser(layer kernel.Matrix, rotate bool) *optimiser {
 // update moves layer against the gradient g, which it may change. It reports
 // whether the gradient was finite.
 func (o *optimiser) update(layer, g kernel.Matrix, adam kernel.Adam) bool {
-	if !o.clip(g, adam.GradientScale) {
+	clipped, finite := o.clip(g)
+	if !finite {
 		return false
 	}
-	adam.GradientScale = 1
+	adam.GradientScale *= clipped
 	if o.spectral != nil {
 		o.spectral.correct(g, layer)
 	}
 	if o.basis != nil {
+		scale(flat(g), float32(adam.GradientScale))
+		adam.GradientScale = 1
 		o.follow(g, adam.Step)
 		g = o.times(&o.b, o.basis.vectors, g)
 	}
@@ -56,26 +59,22 @@ func (o *optimiser) update(layer, g kernel.Matrix, adam kernel.Adam) bool {
 	return true
 }
 
-// clip multiplies g by a factor, and by less if it is far longer than usual.
-func (o *optimiser) clip(g kernel.Matrix, factor float64) (finite bool) {
-	o.a.Resize(g.Rows, g.Cols)
-	o.b.Resize(1, g.Cols)
-	kernel.Mul(o.a.Data, flat(g), flat(g))
-	clear(o.b.Data)
-	kernel.AddRows(o.b.Data, o.a)
-	length := 0.0
+// clip returns the factor that keeps g from being far longer than usual.
+func (o *optimiser) clip(g kernel.Matrix) (factor float64, finite bool) {
+	o.b.Resize(1, g.Rows)
+	kernel.SumSquares(o.b.Data, g)
+	factor, length := 1, 0.0
 	for _, v := range o.b.Data {
 		length += float64(v)
 	}
 	if length = math.Sqrt(length); !(length <= math.MaxFloat32) {
-		return false
+		return 0, false
 	}
 	if limit := 3 * o.usual; length > limit && limit > 0 {
-		factor, length = factor*limit/length, limit
+		factor, length = limit/length, limit
 	}
 	o.usual = max(length, float64(0.9*o.usual)+float64(0.1*length))
-	scale(flat(g), float32(factor))
-	return true
+	return factor, true
 }
 
 // follow moves the basis after the gradients, often at first, and the state with it.

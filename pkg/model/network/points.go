@@ -122,6 +122,18 @@ type pointsLesson struct {
 	scales  []float64
 	span    levels
 	targets kernel.Matrix
+
+	inverseScales []float64 // of each column; 0 for a constant
+}
+
+func newPointsLesson(h *pointsHead, rows diffusion.Batch) *pointsLesson {
+	p := &pointsLesson{pointsHead: h, rows: rows, scales: h.logScales(), span: h.levels(), inverseScales: make([]float64, rows.Dim)}
+	for j, v := range h.variance {
+		if v > 0 {
+			p.inverseScales[j] = 1 / math.Sqrt(v)
+		}
+	}
+	return p
 }
 
 // drawLevel favours the levels around some column's scale, and covers all.
@@ -138,13 +150,11 @@ func (p *pointsLesson) pose(inputs kernel.Matrix, q *questions) {
 		sigma, noise := float64(q.sigma[i]), q.noise.Row(i)
 		input, target := inputs.Row(i), p.targets.Row(i)
 		for j, v := range p.rows.Row(int(row)) {
-			clean := float64(v)
-			x := clean + float64(sigma*float64(noise[j]))
-			in, skip, out := factors(p.variance[j], sigma)
-			input[j], target[j] = float32(in*x), 0
-			if out > 0 {
-				target[j] = float32((clean - float64(skip*x)) / out)
-			}
+			// These are in·x and (clean − skip·x)/out, with the factors multiplied out.
+			clean, z, variance := float64(v), float64(noise[j]), p.variance[j]
+			in := 1 / math.Sqrt(variance+float64(sigma*sigma))
+			input[j] = float32(in * (clean + float64(sigma*z)))
+			target[j] = float32(in * p.inverseScales[j] * (float64(sigma*clean) - float64(variance*z)))
 		}
 	}
 }

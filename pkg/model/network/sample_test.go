@@ -4,6 +4,7 @@ import (
 	"context"
 	"math"
 	"math/rand/v2"
+	"runtime"
 	"slices"
 	"testing"
 
@@ -27,7 +28,7 @@ func sampleGiven(m *Model, rows int, given []float32, seed uint64) *table.Frame 
 	x.Given = given
 	plan.Start(x, seed, 0)
 	const run = 480
-	inParallel(rows, (rows+run-1)/run, func(_, i int) {
+	newCrew(runtime.GOMAXPROCS(0)).run((rows+run-1)/run, func(_, i int) {
 		must(0, plan.Run(context.Background(), d, x.Slice(i*run, min(i*run+run, rows)), seed, uint64(i*run), nil))
 	})
 	return m.Codec().Decode(x, 0)

@@ -2,9 +2,6 @@ package network
 
 import (
 	"math/rand/v2"
-	"runtime"
-	"sync"
-	"sync/atomic"
 
 	"github.com/ebb-sampler/ebb/internal/kernel"
 	"github.com/ebb-sampler/ebb/internal/portable"
@@ -168,20 +165,4 @@ func (w *worker) backward(s *student, sum weights) {
 		w.sums.Resize(outputs.Rows, s.width)
 		kernel.Mul(flat(w.sums), flat(w.stream), flat(w.slopes[l-1]))
 	}
-}
-
-// inParallel calls do(core, task) for each of n tasks, on at most cores goroutines.
-func inParallel(cores, n int, do func(core, task int)) {
-	var next atomic.Int64
-	work := func(core int) {
-		for task := int(next.Add(1)) - 1; task < n; task = int(next.Add(1)) - 1 {
-			do(core, task)
-		}
-	}
-	var group sync.WaitGroup
-	for core := 1; core < min(cores, n, runtime.GOMAXPROCS(0)); core++ {
-		group.Go(func() { work(core) })
-	}
-	work(0)
-	group.Wait()
 }

@@ -87,6 +87,7 @@ type trainer struct {
 	workers    []*worker // one for each core
 	gradients  []weights // one for each shard, whatever the number of cores
 	minibatch  []int32
+	crew       *crew
 }
 
 func newTrainer(c *course, rows int, o Options) (*trainer, error) {
@@ -115,6 +116,7 @@ func newTrainer(c *course, rows int, o Options) (*trainer, error) {
 	for range min(runtime.GOMAXPROCS(0), r.shards) {
 		t.workers = append(t.workers, newWorker(c, r.shape))
 	}
+	t.crew = newCrew(len(t.workers))
 	return t, nil
 }
 
@@ -146,7 +148,7 @@ func (t *trainer) model(w weights, updates int) *Model {
 func (t *trainer) update(step int) bool {
 	t.deal(t.minibatch)
 	key := kernel.Key{Seed: t.Seed, Purpose: kernel.Train, Step: uint32(step)}
-	inParallel(len(t.workers), t.shards, func(core, shard int) {
+	t.crew.run(t.shards, func(core, shard int) {
 		sum, worker := t.gradients[shard], t.workers[core]
 		for _, layer := range sum.layers {
 			clear(layer.Data)
@@ -160,11 +162,15 @@ func (t *trainer) update(step int) bool {
 
 	var failed atomic.Bool
 	adam := t.adam(step)
-	inParallel(len(t.optimisers), len(t.optimisers), func(_, task int) {
+	t.crew.run(len(t.optimisers), func(_, task int) {
 		l := t.largestFirst[task]
 		sum := t.gradients[0].layers[l]
-		for _, g := range t.gradients[1:] {
-			kernel.Add(sum.Data, sum.Data, g.layers[l].Data)
+		for shards := range slices.Chunk(t.gradients[1:], 4) {
+			terms := append(make([]kernel.Term, 0, 5), term(1, sum.Data))
+			for _, g := range shards {
+				terms = append(terms, term(1, g.layers[l].Data))
+			}
+			kernel.Combine(sum.Data, terms...)
 		}
 		if !t.optimisers[l].update(t.student.layers[l], sum, adam) {
 			failed.Store(true)

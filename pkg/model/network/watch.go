@@ -62,7 +62,7 @@ func (w *watch) look(step int) bool {
 func (w *watch) loss(of weights) float64 {
 	s := newStudent(of)
 	sums := make([]float64, (len(w.exam)+shardRows-1)/shardRows)
-	inParallel(len(w.workers), len(sums), func(core, block int) {
+	w.crew.run(len(sums), func(core, block int) {
 		from, worker := block*shardRows, w.workers[core]
 		rows := w.exam[from:min(from+shardRows, len(w.exam))]
 		sums[block] = worker.loss(worker.forward(s, rows, kernel.Key{Seed: w.Seed, Purpose: kernel.Train}, from))
