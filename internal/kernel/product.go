@@ -214,8 +214,8 @@ func multiplyGo(b *block) {
 func dotsGo(b *block) {
 	for i := range b.rows {
 		var sums [dotLanes]float32
-		for k, v := range b.a[i*b.aStride:][:b.depth] {
-			sums[k%dotLanes] = fma(v, b.b[i*b.bStride+k], sums[k%dotLanes])
+		for k := range b.depth {
+			sums[k%dotLanes] = fma(b.a[i*b.aStride+k], b.b[i*b.bStride+k], sums[k%dotLanes])
 		}
 		for half := dotLanes / 2; half > 0; half /= 2 {
 			addGo(sums[:half], sums[:], sums[half:])

@@ -88,15 +88,15 @@ func batchRows(job *messages.Job, info diffusion.Info, evaluations int, workers 
 		rows = min(2*rowTile, max(1, usualBatchBytes/job.BytesPerRow(info.Dim)))
 	default:
 		fit := batchWork / (float64(evaluations)*info.Cost + float64((evaluations+1)*info.Dim)*valueWork)
-		least := fit / 10
-		if evaluations > 0 && !slices.ContainsFunc(workers, func(w messages.Worker) bool { return w.Paired }) {
-			fit = max(fit, min(requestWork/info.Cost, 10*fit))
+		least, largest := fit/10, 10*fit
+		if evaluations > 0 && allRemote(workers, job.Model.Service()) {
+			fit = max(fit, min(requestWork/info.Cost, largest))
 		}
 		// A short job is cut finer, to fill its window twice.
 		width, _ := share(workers, nil, job.Model.Service())
 		fit = min(fit, max(float64(job.Length())/float64(max(8, 2*width)), least))
 		// A dear model gets a whole tile, up to ten times the work, to spread the cost of reading its weights.
-		fit = max(fit, min(rowTile, 10*fit))
+		fit = max(fit, min(rowTile, 10*fit, largest))
 		if rows = max(1, int(min(fit, float64(usualBatchBytes/job.BytesPerRow(info.Dim))))); rows > rowTile {
 			rows -= rows % rowTile
 		}
@@ -105,4 +105,16 @@ func batchRows(job *messages.Job, info diffusion.Info, evaluations int, workers 
 		rows = max(rows, int(min((job.Rows-1)/messages.MaxKeptBatches+1, 1<<30)))
 	}
 	return min(rows, most), job.CheckBatches(most)
+}
+
+// allRemote reports whether a service has scorers, and none of them is in an integrator.
+func allRemote(workers []messages.Worker, service string) (remote bool) {
+	for _, w := range workers {
+		if slices.Contains(w.Serves, service) {
+			if remote = !w.Paired; !remote {
+				break
+			}
+		}
+	}
+	return remote
 }

@@ -23,7 +23,7 @@ import (
 const (
 	// heldBytesPerSlot bounds the requests that wait in a scorer; it refuses more.
 	heldBytesPerSlot = 32 << 20
-	// pieceWork is the number of multiply-adds in about a millisecond.
+	// pieceWork is the number of multiply-adds in a few milliseconds at most.
 	pieceWork = 2e8
 	// unknownCost stands for the multiply-adds in a row of a model that states none.
 	unknownCost = 1e7
@@ -151,8 +151,12 @@ func (s *Scorer) score(ctx context.Context, data []byte) (reply messages.ScoreRe
 				piece = 2 * rowTile * (1 + int(pieceWork/(m.info.Cost+valueWork)/(2*rowTile)))
 			}
 			for i := 0; i < x.Rows; i += piece {
-				if i > 0 {
-					s.slots.yield(float64(x.Rows-i) * m.info.Cost)
+				if i > 0 && s.slots.isWanted(float64(x.Rows-i)*m.info.Cost) {
+					s.meter.busy.add(-1)
+					s.meter.waiting.add(1)
+					s.slots.yield(float64(piece) * m.info.Cost)
+					s.meter.waiting.add(-1)
+					s.meter.busy.add(1)
 				}
 				end, start := min(i+piece, x.Rows), time.Now()
 				if err := m.Denoise(ctx, dst.Slice(i, end), x.Slice(i, end), request.Sigma); err != nil {

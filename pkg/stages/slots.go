@@ -57,16 +57,17 @@ func (s *slots) release() {
 	s.pass()
 }
 
-// yield lets smaller work go first, if any waits. The caller has so much work left,
-// and holds a slot again afterwards.
-func (s *slots) yield(work float64) {
+// isWanted reports whether the next to be served has far less than so much work.
+func (s *slots) isWanted(work float64) bool {
 	s.mu.Lock()
-	smaller := len(s.waiting) > 0 && s.waiting[0].work < work/2
-	s.mu.Unlock()
-	if smaller {
-		s.release()
-		_ = s.acquire(context.Background(), work)
-	}
+	defer s.mu.Unlock()
+	return len(s.waiting) > 0 && s.waiting[0].work < work/2
+}
+
+// yield gives up a slot, and waits for one again for the next piece of work. That is soon.
+func (s *slots) yield(piece float64) {
+	s.release()
+	_ = s.acquire(context.Background(), piece)
 }
 
 // pass gives a slot to the first who waits.

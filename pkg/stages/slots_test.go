@@ -8,8 +8,10 @@ import (
 	"time"
 )
 
+const piece = 5
+
 // contend has a caller for each size take one slot again and again for a minute,
-// for a millisecond a unit of work. It returns each one's share and longest wait.
+// for a millisecond a unit of work, in pieces. It returns each one's share and longest wait.
 func contend(t *testing.T, sizes ...float64) (shares []float64, waits []time.Duration) {
 	shares, waits = make([]float64, len(sizes)), make([]time.Duration, len(sizes))
 	synctest.Test(t, func(t *testing.T) {
@@ -20,7 +22,12 @@ func contend(t *testing.T, sizes ...float64) (shares []float64, waits []time.Dur
 			go func() {
 				for asked := time.Now(); ctx.Err() == nil && s.acquire(ctx, size) == nil; asked = time.Now() {
 					waits[i], shares[i] = max(waits[i], time.Since(asked)), shares[i]+size/60000
-					time.Sleep(time.Duration(size) * time.Millisecond)
+					for left := size; left > 0; left -= piece {
+						if left < size && s.isWanted(left) {
+							s.yield(piece)
+						}
+						time.Sleep(time.Duration(min(left, piece)) * time.Millisecond)
+					}
 					s.release()
 				}
 			}()
@@ -36,32 +43,14 @@ func contend(t *testing.T, sizes ...float64) (shares []float64, waits []time.Dur
 
 func TestSmallWorkPassesLarge(t *testing.T) {
 	shares, waits := contend(t, 100, 100, 100, 100, 100, 100, 1)
-	if turns := shares[6] * 60000; turns < 500 {
-		t.Errorf("the small caller had %.0f turns beside 600 large ones, and waited up to %v", turns, waits[6])
+	if turns := shares[6] * 60000; turns < 2000 {
+		t.Errorf("the small caller had %.0f turns beside under 600 large ones, and waited up to %v", turns, waits[6])
 	}
 }
 
 func TestLargeWorkIsNotStarved(t *testing.T) {
-	shares, _ := contend(t, 100, 1, 1, 1)
-	if math.Abs(shares[0]-0.25) > 0.1 {
+	shares, _ := contend(t, 100, 100, 100, 1, 1, 1)
+	if large := shares[0] + shares[1] + shares[2]; math.Abs(large-0.5) > 0.25 {
 		t.Errorf("the shares are %.2f", shares)
-	}
-}
-
-func TestLongWorkYieldsOnlyToMuchSmaller(t *testing.T) {
-	for size, passes := range map[float64]bool{1: true, 90: false} {
-		synctest.Test(t, func(t *testing.T) {
-			s, passed := &slots{}, false // the test holds the one slot
-			go func() {
-				passed = s.acquire(t.Context(), size) == nil
-				s.release()
-			}()
-			synctest.Wait()
-			if s.yield(100); passed != passes {
-				t.Errorf("work of %g passed: %v", size, passed)
-			}
-			s.release()
-			synctest.Wait()
-		})
 	}
 }

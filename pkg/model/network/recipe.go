@@ -30,7 +30,7 @@ func newRecipe(c *course, rows int, o Options) (recipe, error) {
 	if r.shape, err = newShape(c.head, r.Width, r.Depth); err != nil {
 		return r, err
 	}
-	r.Minibatch = cmp.Or(o.Minibatch, 2*shardRows*min(1+rows/5000, 1+(width+127)/128))
+	r.Minibatch = cmp.Or(o.Minibatch, 2*shardRows*min(1+rows/2000, 1+(width+127)/128))
 	r.Updates = cmp.Or(o.Updates, defaultUpdates(r.shape, c.codec.Dim(), rows, r.Minibatch))
 	r.shards = min(2*((r.Minibatch+2*shardRows-1)/(2*shardRows)), 16)
 	r.heldOutRows = max(1, min(rows/5, max(rows/50, 200), 4096))
@@ -78,7 +78,7 @@ func defaultSize(c *course, rows int) (width, depth int) {
 func defaultUpdates(s shape, dim, rows, minibatch int) int {
 	passes := min(max(float64(rows)/float64(dim), 50), 450)
 	// A row costs its weights, and about 150 of them for each input and output.
-	// The budget is then 20 to 50 s of two cores, and twice that for large tables.
+	// The budget is then about 20 s of two fast cores, and twice that for large tables.
 	cost := float64(s.count() + 150*(s.inputs+s.outputs))
 	budget := 1.2e12 * min(max(math.Sqrt(float64(rows)/50000), 1), 2)
 	wanted := max(passes*float64(rows)/float64(minibatch), 1500)
