@@ -157,3 +157,20 @@ func (r rotation) apply(x, y float64) (float64, float64) {
 }
 
 func hypot(x, y float64) float64 { return math.Sqrt(math.FMA(x, x, y*y)) }
+
+// SolveLower replaces x by L⁻¹x, for a factor L from [Cholesky].
+func SolveLower(l, x []float64) {
+	n := len(x)
+	for i := range x {
+		x[i] = (x[i] - Dot(l[i*n:][:i], x[:i])) / l[i*n+i]
+	}
+}
+
+// SolveTransposed replaces x by L⁻ᵀx, for a factor L from [Cholesky].
+func SolveTransposed(l, x []float64) {
+	n := len(x)
+	for i := n - 1; i >= 0; i-- {
+		x[i] /= l[i*n+i]
+		AddScaled(x[:i], -x[i], l[i*n:][:i])
+	}
+}

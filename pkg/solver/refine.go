@@ -259,13 +259,8 @@ func solveDamped(h, g []float64, damping float64) (x []float64, ok bool) {
 	if !ok {
 		return nil, false
 	}
-	for i := range n {
-		x[i] = (x[i] - portable.Dot(l[i*n:][:i], x[:i])) / l[i*n+i]
-	}
-	for i := n - 1; i >= 0; i-- {
-		x[i] /= l[i*n+i]
-		portable.AddScaled(x[:i], -x[i], l[i*n:][:i])
-	}
+	portable.SolveLower(l, x)
+	portable.SolveTransposed(l, x)
 	return x, true
 }
 

@@ -84,7 +84,7 @@ func (p *Plan) startReversal(x diffusion.Batch, seed, firstRow uint64) {
 		source.Seed(uint64(b[0])<<32|uint64(b[1]), uint64(b[2])<<32|uint64(b[3]))
 		equation.Draw(row, p.Sigmas[0], r)
 		equation.Confine(row)
-		convert(x.Row(i), row)
+		portable.AppendAs(x.Row(i)[:0], row...)
 	}
 }
 
@@ -110,22 +110,15 @@ func (p *Plan) reverse(ctx context.Context, d diffusion.Denoiser, x diffusion.Ba
 		}
 		increments(z, noise, seed, firstRow, step)
 		for at := 0; at < len(x.Data); at += dim {
-			convert(xRow, x.Data[at:])
-			convert(scoreRow, score.Data[at:])
-			convert(zRow, z.Data[at:])
+			xRow = portable.AppendAs(xRow[:0], x.Data[at:][:dim]...)
+			scoreRow = portable.AppendAs(scoreRow[:0], score.Data[at:][:dim]...)
+			zRow = portable.AppendAs(zRow[:0], z.Data[at:][:dim]...)
 			reversal.Step(xRow, scoreRow, zRow, t, t-p.Sigmas[step+1])
-			convert(x.Data[at:at+dim], xRow)
+			portable.AppendAs(x.Data[at:at], xRow...)
 		}
 		if err := p.check(x, firstRow, step+1); err != nil {
 			return err
 		}
 	}
 	return nil
-}
-
-// convert fills dst from the start of src.
-func convert[T, U float32 | float64](dst []T, src []U) {
-	for i := range dst {
-		dst[i] = T(src[i])
-	}
 }

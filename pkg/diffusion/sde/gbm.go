@@ -142,15 +142,15 @@ type logNormal struct {
 
 // at stores the pull at logX, and returns the logarithm of the weighted density.
 func (c *logNormal) at(logX []float64) float64 {
-	n, u, square := len(logX), c.pull, 0.0
+	u, square := c.pull, 0.0
 	for i := range u {
-		u[i] = (logX[i] - c.mean[i] - portable.Dot(c.root[i*n:][:i], u[:i])) / c.root[i*n+i]
-		square += portable.Mul(u[i], u[i])
+		u[i] = logX[i] - c.mean[i]
 	}
-	for i := n - 1; i >= 0; i-- {
-		u[i] /= c.root[i*n+i]
-		portable.AddScaled(u[:i], -u[i], c.root[i*n:][:i])
+	portable.SolveLower(c.root, u)
+	for _, v := range u {
+		square += portable.Square(v)
 	}
+	portable.SolveTransposed(c.root, u)
 	return c.logWeight - portable.Mul(square, 0.5)
 }
 
