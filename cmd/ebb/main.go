@@ -2,8 +2,8 @@
 package main
 
 import (
-	"github.com/ebb-sampler/ebb/internal/cli"
-	"github.com/ebb-sampler/ebb/internal/command"
+	"github.com/ebb-sampler/ebb/internal/app/cli"
+	"github.com/ebb-sampler/ebb/internal/app/command"
 )
 
 func main() { command.Main(cli.Run) }

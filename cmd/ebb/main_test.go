@@ -11,7 +11,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"github.com/ebb-sampler/ebb/internal/cli"
+	"github.com/ebb-sampler/ebb/internal/app/cli"
 	"github.com/ebb-sampler/ebb/internal/fakemodel"
 )
 

@@ -15,7 +15,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/ebb-sampler/ebb/internal/cli"
+	"github.com/ebb-sampler/ebb/internal/app/cli"
 	"github.com/ebb-sampler/ebb/pkg/table"
 )
 

@@ -6,7 +6,7 @@ import (
 
 	"github.com/nats-io/nats.go"
 
-	"github.com/ebb-sampler/ebb/internal/daemon"
+	"github.com/ebb-sampler/ebb/internal/app/daemon"
 	"github.com/ebb-sampler/ebb/pkg/stages"
 )
 

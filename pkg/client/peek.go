@@ -5,7 +5,7 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/ebb-sampler/ebb/internal/broker"
+	"github.com/ebb-sampler/ebb/internal/cluster/broker"
 )
 
 // Peek returns the first stored batch whose number is from or more, and the

@@ -9,9 +9,9 @@ import (
 
 	"github.com/nats-io/nats.go"
 
-	"github.com/ebb-sampler/ebb/internal/broker"
+	"github.com/ebb-sampler/ebb/internal/cluster/broker"
+	"github.com/ebb-sampler/ebb/internal/cluster/scoring"
 	"github.com/ebb-sampler/ebb/internal/lru"
-	"github.com/ebb-sampler/ebb/internal/scoring"
 	"github.com/ebb-sampler/ebb/pkg/diffusion"
 	"github.com/ebb-sampler/ebb/pkg/messages"
 )

@@ -10,9 +10,9 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"github.com/ebb-sampler/ebb/internal/parallel"
 	"github.com/ebb-sampler/ebb/pkg/table"
 	"github.com/ebb-sampler/ebb/pkg/wasserstein"
-	"github.com/ebb-sampler/ebb/pkg/wasserstein/internal/parallel"
 )
 
 // A Report compares a sample B with a reference A. Pairs of values are A's, then B's.

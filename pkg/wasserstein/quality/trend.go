@@ -7,7 +7,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/ebb-sampler/ebb/pkg/wasserstein/internal/parallel"
+	"github.com/ebb-sampler/ebb/internal/parallel"
 )
 
 const (

@@ -4,8 +4,8 @@ import (
 	"math"
 	"slices"
 
+	"github.com/ebb-sampler/ebb/internal/parallel"
 	"github.com/ebb-sampler/ebb/internal/portable"
-	"github.com/ebb-sampler/ebb/pkg/wasserstein/internal/parallel"
 )
 
 // An index finds the points y of a cloud with the least |x − y|² + toll(y).

@@ -5,7 +5,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/ebb-sampler/ebb/pkg/wasserstein/internal/parallel"
+	"github.com/ebb-sampler/ebb/internal/parallel"
 )
 
 // A problem is a basis and the arcs that may enter it. Costs are whole numbers

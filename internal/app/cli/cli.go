@@ -1,0 +1,111 @@
+// Package cli is the ebb command: one file for each subcommand, and a few for
+// the flags and the output that they share.
+package cli
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+
+	"github.com/alecthomas/kong"
+	"golang.org/x/term"
+
+	"github.com/ebb-sampler/ebb/internal/app/command"
+	"github.com/ebb-sampler/ebb/pkg/client"
+	"github.com/ebb-sampler/ebb/pkg/diffusion"
+	"github.com/ebb-sampler/ebb/pkg/solver"
+)
+
+type grammar struct {
+	Quiet bool `short:"q" help:"Print no progress and no notes, except what a job waits for and rows missed."`
+
+	Sample  sampleCommand  `cmd:"" group:"Making rows" help:"Draw rows from a model, or rows like a table's."`
+	Impute  imputeCommand  `cmd:"" group:"Making rows" help:"Fill the blanks of a table, and change no other cell."`
+	Noise   noiseCommand   `cmd:"" group:"Making rows" help:"Run a forward process on points."`
+	Denoise denoiseCommand `cmd:"" group:"Making rows" help:"Estimate the clean points behind noisy ones."`
+
+	Train   trainCommand   `cmd:"" group:"Models" help:"Train a model on a table or on points."`
+	Inspect inspectCommand `cmd:"" group:"Models" help:"Show the columns inferred from a table, or stored in a model."`
+
+	Compare compareCommand `cmd:"" group:"Quality" help:"Measure how far rows are from a reference."`
+	Bound   boundCommand   `cmd:"" group:"Quality" help:"Bound the distance from a model to its target."`
+
+	Serve     serveCommand     `cmd:"" group:"Clusters" help:"Run a whole cluster in one process, which more workers can join."`
+	Dashboard dashboardCommand `cmd:"" group:"Clusters" help:"Show a cluster's workers, jobs and samples on a live web page."`
+	Jobs      jobsCommand      `cmd:"" group:"Clusters" help:"List a cluster's jobs and workers."`
+	Watch     watchCommand     `cmd:"" group:"Clusters" help:"Print a job's rows as they finish."`
+	Fetch     fetchCommand     `cmd:"" group:"Clusters" help:"Collect all of a job's rows."`
+	Cancel    cancelCommand    `cmd:"" group:"Clusters" help:"Stop jobs."`
+	Rm        rmCommand        `cmd:"" group:"Clusters" help:"Stop jobs, and delete them with their rows."`
+	Load      loadCommand      `cmd:"" group:"Clusters" help:"Put a cluster under load, and report how it copes."`
+
+	Completion completionCommand `cmd:"" help:"Print the line that makes a shell complete commands and flags."`
+	Version    versionCommand    `cmd:"" help:"Print the version and the kernel in use."`
+}
+
+// Run runs the ebb command and returns its exit status.
+func Run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
+	if len(args) == 0 {
+		args = []string{"--help"}
+	}
+	var root grammar
+	return command.Program{
+		Name:        "ebb",
+		Description: "Ebb draws samples by running a diffusion backwards.",
+		Grammar:     &root, Stdout: stdout, Stderr: stderr,
+		Options: []kong.Option{
+			kong.Bind(&console{stdout: stdout, stderr: stderr, quiet: &root.Quiet}),
+			kong.Vars{
+				"keep":      client.DefaultKeep.String(),
+				"solvers":   strings.Join(solver.Names(), ", "),
+				"grids":     strings.Join(solver.Grids(), ", "),
+				"processes": strings.Join(diffusion.Processes(), ", "),
+			},
+		},
+	}.Run(ctx, args)
+}
+
+// A console is where a command writes: results to stdout, all else to stderr.
+type console struct {
+	stdout, stderr io.Writer
+	quiet          *bool
+}
+
+// note prints one line for the user, unless they asked for quiet.
+func (c *console) note(format string, a ...any) {
+	if !*c.quiet {
+		c.warn(format, a...)
+	}
+}
+
+// warn prints one line that even a user who asked for quiet must see.
+func (c *console) warn(format string, a ...any) {
+	fmt.Fprintln(c.stderr, command.Printable(fmt.Sprintf(format, a...)))
+}
+
+func isTerminal(w io.Writer) bool {
+	file, ok := w.(*os.File)
+	return ok && term.IsTerminal(int(file.Fd()))
+}
+
+// interruptible returns what f does, or returns early if ctx ends. It is for
+// work that cannot be cancelled, in a process that is then about to exit.
+func interruptible[T any](ctx context.Context, f func() (T, error)) (T, error) {
+	type result struct {
+		value T
+		err   error
+	}
+	done := make(chan result, 1)
+	go func() {
+		value, err := f()
+		done <- result{value, err}
+	}()
+	select {
+	case r := <-done:
+		return r.value, r.err
+	case <-ctx.Done():
+		return result{}.value, ctx.Err()
+	}
+}

@@ -1,0 +1,158 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+	"time"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/ebb-sampler/ebb/internal/app/plot"
+	"github.com/ebb-sampler/ebb/pkg/table"
+	"github.com/ebb-sampler/ebb/pkg/wasserstein/quality"
+)
+
+const (
+	maxColumnCharts = 48
+	maxPairCharts   = 12
+	maxRepeats      = 4 // pairs that one bad column may take up
+	maxLevels       = 8 // in a chart; the last stands for all the rest
+)
+
+// columnSections draws the columns and pairs with the largest errors, those first.
+func columnSections(r *quality.Report) []Section {
+	columns := Section{Title: "Columns", Legend: true, Text: "Shares of the rows, the largest shape error first."}
+	for _, c := range worstColumns(r)[:min(len(r.Columns), maxColumnCharts)] {
+		columns.Charts = append(columns.Charts, marginal(c))
+	}
+	pairs := Section{Title: "Pairs", Legend: true, Text: "Some random rows of each, the largest trend error first."}
+	shown := make([]int, len(r.Columns))
+	for _, p := range worstPairs(r) {
+		if j, k := p.Columns[0], p.Columns[1]; len(pairs.Charts) < maxPairCharts && max(shown[j], shown[k]) < maxRepeats {
+			pairs.Charts = append(pairs.Charts, scatter(r.Columns[j], r.Columns[k], p.Trend))
+			shown[j]++
+			shown[k]++
+		}
+	}
+	for s, all := range map[*Section]int{&columns: len(r.Columns), &pairs: len(r.Pairs)} {
+		if len(s.Charts) < all {
+			s.Text += fmt.Sprintf(" These are %d of %d.", len(s.Charts), all)
+		}
+	}
+	return []Section{columns, pairs}
+}
+
+func worstColumns(r *quality.Report) []quality.Column {
+	return slices.SortedStableFunc(slices.Values(r.Columns), func(c, d quality.Column) int { return cmp.Compare(d.Shape, c.Shape) })
+}
+
+func worstPairs(r *quality.Report) []quality.Pair {
+	return slices.SortedStableFunc(slices.Values(r.Pairs), func(p, q quality.Pair) int { return cmp.Compare(q.Trend, p.Trend) })
+}
+
+func marginal(c quality.Column) Chart {
+	title, note := plot.ClipTo(c.Name, 80), percent(c.Shape)
+	if c.Levels != nil {
+		return levelBars(Chart{Title: title, Note: note}, c)
+	}
+	if c.Blanks[0]+c.Blanks[1] > 0 {
+		note = fmt.Sprintf("blank %.0f%% | %.0f%% · %s", 100*c.Blanks[0], 100*c.Blanks[1], note)
+	}
+	highest := max(slices.Max(c.Shares[0]), slices.Max(c.Shares[1]))
+	p := newDrawing(title, note, columnAxis(c), shares(highest))
+	for side, shares := range c.Shares {
+		xs, ys := []float64{c.Low}, []float64{0}
+		width := (c.High - c.Low) / float64(len(shares))
+		for k, share := range shares {
+			xs, ys = append(xs, c.Low+float64(k)*width, c.Low+float64(k+1)*width), append(ys, share, share)
+		}
+		p.draw("area", side, append(xs, c.High), append(ys, 0))
+	}
+	return p.Chart
+}
+
+func levelNames(c quality.Column) []string {
+	var names []string
+	for _, level := range c.Levels[:min(len(c.Levels), maxLevels)] {
+		names = append(names, cmp.Or(level, "(blank)"))
+	}
+	if len(c.Levels) > maxLevels {
+		names[maxLevels-1] = fmt.Sprintf("(%d more)", len(c.Levels)-maxLevels+1)
+	}
+	return names
+}
+
+func levelBars(chart Chart, c quality.Column) Chart {
+	const from, to = 100, 255
+	names, highest := levelNames(c), 0.0
+	var shares [2][]float64
+	for side, all := range c.Shares {
+		shares[side] = append(slices.Clone(all[:len(names)-1]), floats.Sum(all[len(names)-1:]))
+		highest = max(highest, slices.Max(shares[side]))
+	}
+	row := min(184/len(names), 40)
+	for k, name := range names {
+		middle := top + k*row + row/2
+		chart.label(from-6, middle+4, "end", name, 16)
+		for side := range shares {
+			length, thickness := shares[side][k]/highest*(to-from), row*2/5
+			y := middle + (side-1)*thickness
+			chart.Marks = append(chart.Marks, Mark{"bars " + colours[side], fmt.Sprintf("M%d %dh%.1fv%dH%dz", from, y, length, thickness-1, from)})
+			chart.label(from+int(length)+4, y+thickness/2+3, "start", fmt.Sprintf("%.1f%%", 100*shares[side][k]), 8)
+		}
+	}
+	return chart
+}
+
+func columnAxis(c quality.Column) axis {
+	switch {
+	case c.Levels != nil:
+		names := levelNames(c)
+		a := axis{low: -0.5, high: float64(len(names)) - 0.5}
+		for k, name := range names {
+			a.ticks = append(a.ticks, tick{float64(k), name})
+		}
+		return a
+	case c.Kind == table.Date:
+		layout := time.DateOnly
+		if c.High-c.Low < 2*86400 {
+			layout = time.TimeOnly
+		}
+		a := axis{low: c.Low, high: c.High}
+		for _, part := range []float64{0.1, 0.5, 0.9} {
+			at := c.Low + part*(c.High-c.Low)
+			a.ticks = append(a.ticks, tick{at, time.Unix(int64(at), 0).UTC().Format(layout)})
+		}
+		return a
+	case c.Kind == table.Integer:
+		return linear(c.Low, c.High, 1, plain)
+	}
+	return linear(c.Low, c.High, 0, plain)
+}
+
+func scatter(x, y quality.Column, trend float64) Chart {
+	if len(x.Levels) > len(y.Levels) { // the names of levels have more room at the side
+		x, y = y, x
+	}
+	p := newDrawing(plot.ClipTo(y.Name, 40)+" by "+plot.ClipTo(x.Name, 40), percent(trend), columnAxis(x), columnAxis(y))
+	n := min(len(x.Sample[0]), len(x.Sample[1]))
+	for side := range 2 {
+		// Levels of the two sides lie next to each other, where they can be told apart.
+		p.draw("dots", side, spread(x, side, math.Phi, 0.5, 0.7)[:n], spread(y, side, math.Sqrt2, float64(side), 0.4)[:n])
+	}
+	return p.Chart
+}
+
+// spread returns a column's sample, with each level spread evenly over a band
+// of a width. Offset is the part of the band that lies below the level.
+func spread(c quality.Column, side int, stride, offset, width float64) []float64 {
+	values := slices.Clone(c.Sample[side])
+	for i := range values {
+		if c.Levels != nil {
+			values[i] = min(values[i], maxLevels-1) + width*(math.Mod(float64(i)*stride, 1)-offset)
+		}
+	}
+	return values
+}

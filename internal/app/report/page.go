@@ -1,0 +1,88 @@
+// Package report presents a comparison or a bound: as lines for a terminal, or
+// as one HTML file with no script and no outside resource.
+//
+// Names and values from the user's files reach the page only through
+// html/template, which keeps them text.
+package report
+
+import (
+	_ "embed"
+	"fmt"
+	"html/template"
+	"io"
+	"math"
+	"strconv"
+	"strings"
+	"text/tabwriter"
+
+	"github.com/ebb-sampler/ebb/internal/app/command"
+)
+
+//go:embed page.html
+var pageSource string
+
+// A Page is a report.
+type Page struct {
+	Title, Subject string
+	Figures        []Figure // the headline
+	Remarks        []string
+	Details        []Figure
+	Legend         [2]string // what the two colours stand for
+	Sections       []Section
+}
+
+// A Figure is a number and what it means.
+type Figure struct{ Label, Value, Note string }
+
+// Parts returns the value, and its margin of error if it has one.
+func (f Figure) Parts() [2]string {
+	value, _, _ := strings.Cut(f.Value, " ±")
+	return [2]string{value, f.Value[len(value):]}
+}
+
+// A Section is a group of charts.
+type Section struct {
+	Title, Text string
+	Legend      bool
+	Charts      []Chart
+}
+
+// WriteHTML writes the whole page.
+func (p *Page) WriteHTML(w io.Writer) error {
+	t, err := template.New("page").Parse(pageSource)
+	if err != nil {
+		return err
+	}
+	return t.Execute(w, p)
+}
+
+// WriteText writes the figures and remarks.
+func (p *Page) WriteText(w io.Writer) error {
+	var text strings.Builder
+	for _, figures := range [][]Figure{p.Figures, p.Details} {
+		table := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
+		for _, f := range figures {
+			fmt.Fprintf(table, "%s\t%s\t%s\n", f.Label, f.Value, command.Printable(f.Note))
+		}
+		if _ = table.Flush(); len(figures) > 0 {
+			text.WriteString("\n")
+		}
+	}
+	for _, remark := range p.Remarks {
+		text.WriteString(command.Printable(remark) + "\n")
+	}
+	_, err := io.WriteString(w, strings.TrimRight(text.String(), "\n")+"\n")
+	return err
+}
+
+// number spells v to some significant digits, with an exponent only far from 1.
+func number(v float64, digits int) string {
+	text := strconv.FormatFloat(v, 'g', digits, 64)
+	if size := math.Abs(v); size >= 1 && size < 1e6 {
+		rounded, _ := strconv.ParseFloat(text, 64)
+		return strconv.FormatFloat(rounded, 'f', -1, 64)
+	}
+	return strings.NewReplacer("e+0", "e", "e+", "e", "e-0", "e-").Replace(text)
+}
+
+func percent(v float64) string { return fmt.Sprintf("%.2f%%", v) }
