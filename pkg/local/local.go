@@ -11,6 +11,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/ebb-sampler/ebb/internal/cluster/broker"
+	"github.com/ebb-sampler/ebb/internal/cluster/embedded"
 	"github.com/ebb-sampler/ebb/pkg/client"
 	"github.com/ebb-sampler/ebb/pkg/model"
 	"github.com/ebb-sampler/ebb/pkg/model/kinds"
@@ -39,7 +40,7 @@ func (e *Engine) start(ctx context.Context, served []model.Served) error {
 		return err
 	}
 	e.closers = append(e.closers, func() error { return os.RemoveAll(dir) })
-	server, err := broker.StartServer(broker.ServerOptions{StoreDir: dir})
+	server, err := embedded.Start(embedded.Options{StoreDir: dir})
 	if err != nil {
 		return err
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/ebb-sampler/ebb/pkg/client"
 	"github.com/ebb-sampler/ebb/pkg/diffusion"
 	"github.com/ebb-sampler/ebb/pkg/model"
+	"github.com/ebb-sampler/ebb/pkg/model/external"
 	"github.com/ebb-sampler/ebb/pkg/model/network"
 	"github.com/ebb-sampler/ebb/pkg/table"
 )
@@ -123,7 +124,7 @@ func (i *imputeCommand) inputs(ctx context.Context, c *console) (file *table.Fil
 		if _, err := os.Stat(i.Table); err != nil && i.Table != "-" { // before any training
 			return nil, nil, err
 		}
-		if m, _, err = openModel(ctx, c, i.Model, i.tableFlags, nil); err != nil {
+		if m, _, err = openModel(ctx, c, i.Model, i.tableFlags, nil, external.NotServed); err != nil {
 			return nil, nil, err
 		}
 		o.Like = m.Codec().Schema()

@@ -11,6 +11,7 @@ import (
 
 	"github.com/ebb-sampler/ebb/internal/app/command"
 	"github.com/ebb-sampler/ebb/pkg/model"
+	"github.com/ebb-sampler/ebb/pkg/model/external"
 	"github.com/ebb-sampler/ebb/pkg/model/kinds"
 	"github.com/ebb-sampler/ebb/pkg/model/network"
 	"github.com/ebb-sampler/ebb/pkg/table"
@@ -60,7 +61,7 @@ func (i *inspectCommand) Run(ctx context.Context, c *console) error {
 	}
 	var report inspection
 	if kinds.IsModel(i.File) || isONNX(i.File) {
-		m, _, err := openModel(ctx, c, i.File, i.tableFlags, nil)
+		m, _, err := openModel(ctx, c, i.File, i.tableFlags, nil, external.NotServed)
 		if err != nil {
 			return err
 		}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/ebb-sampler/ebb/pkg/codec"
 	"github.com/ebb-sampler/ebb/pkg/model"
+	"github.com/ebb-sampler/ebb/pkg/model/external"
 	"github.com/ebb-sampler/ebb/pkg/model/kinds"
 	"github.com/ebb-sampler/ebb/pkg/model/network"
 	"github.com/ebb-sampler/ebb/pkg/table"
@@ -17,9 +18,9 @@ import (
 // openModel returns the model that a command's MODEL stands for. A data file is
 // trained on, with seed 0 and the defaults. Check, if it is not nil, sees the
 // model's codec first, so that it can refuse before any long work.
-func openModel(ctx context.Context, c *console, name string, flags tableFlags, check func(*codec.Codec) error) (m model.Model, trained bool, err error) {
+func openModel(ctx context.Context, c *console, name string, flags tableFlags, check func(*codec.Codec) error, served external.Finder) (m model.Model, trained bool, err error) {
 	if kinds.IsModel(name) {
-		m, err = interruptible(ctx, func() (model.Model, error) { return kinds.Open(name) })
+		m, err = interruptible(ctx, func() (model.Model, error) { return kinds.OpenWith(name, served) })
 		if err == nil && check != nil {
 			err = check(m.Codec())
 		}

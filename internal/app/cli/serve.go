@@ -12,7 +12,7 @@ import (
 
 	"github.com/ebb-sampler/ebb/internal/app/command"
 	"github.com/ebb-sampler/ebb/internal/app/daemon"
-	"github.com/ebb-sampler/ebb/internal/cluster/broker"
+	"github.com/ebb-sampler/ebb/internal/cluster/embedded"
 	"github.com/ebb-sampler/ebb/pkg/stages"
 )
 
@@ -48,7 +48,7 @@ func (s *serveCommand) Run(ctx context.Context, c *console) error {
 	}
 	options := s.Options(c.stderr)
 	settings.Log = options.Log
-	server, err := broker.StartServer(settings)
+	server, err := embedded.Start(settings)
 	if err != nil {
 		return err
 	}
@@ -72,15 +72,15 @@ func (s *serveCommand) Run(ctx context.Context, c *console) error {
 	return group.Wait()
 }
 
-func (s *serveCommand) server() (broker.ServerOptions, error) {
+func (s *serveCommand) server() (embedded.Options, error) {
 	address, err := net.ResolveTCPAddr("tcp", s.Listen)
 	if err != nil {
-		return broker.ServerOptions{}, command.Usage("--listen: %w", err)
+		return embedded.Options{}, command.Usage("--listen: %w", err)
 	}
 	if !address.IP.IsLoopback() && s.Token == "" {
-		return broker.ServerOptions{}, command.Usage("other machines could reach %s, so it needs credentials: set EBB_NATS_TOKEN", s.Listen)
+		return embedded.Options{}, command.Usage("other machines could reach %s, so it needs credentials: set EBB_NATS_TOKEN", s.Listen)
 	}
-	o := broker.ServerOptions{
+	o := embedded.Options{
 		Host: "0.0.0.0", Port: address.Port, Token: s.Token, Cert: s.TLSCert, Key: s.TLSKey,
 		StoreDir: s.Store, MaxStore: int64(min(s.MaxStore, 1<<40)) * 1e6,
 	}

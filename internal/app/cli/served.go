@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
 
 	"github.com/ebb-sampler/ebb/internal/app/command"
@@ -38,28 +39,21 @@ func (e *engine) openModel(ctx context.Context, c *console, name string, flags t
 	if name == "" && len(e.served) > 1 {
 		return nil, false, command.Usage("there is more than one --exec: name a model in a spec of kind external")
 	}
-	if name == "" && len(e.served) == 1 {
-		m = e.served[0]
-	} else {
-		m, trained, err = openModel(ctx, c, name, flags, check)
-		reference, named := errors.AsType[*external.Reference](err)
-		if !named {
-			return m, trained, err
-		}
-		m, err = e.find(ctx, c, reference)
+	if name != "" || len(e.served) == 0 {
+		return openModel(ctx, c, name, flags, check, func(r external.Reference) (model.Model, error) { return e.find(ctx, c, r) })
 	}
-	if err == nil && check != nil {
-		err = check(m.Codec())
+	if check != nil {
+		err = check(e.served[0].Codec())
 	}
-	return m, false, err
+	return e.served[0], false, err
 }
 
-func (e *engine) find(ctx context.Context, c *console, r *external.Reference) (model.Model, error) {
+func (e *engine) find(ctx context.Context, c *console, r external.Reference) (model.Model, error) {
 	if e.conn != nil {
 		return e.Served(ctx, r.Name, r.Fingerprint, func(reason string) { c.warn("waiting: %s", reason) })
 	}
 	if len(e.served) == 0 {
-		return nil, r
+		return nil, fmt.Errorf("model %s is served by a program: sample it with --exec, or on a cluster that has it with --nats", r.Name)
 	}
 	var names []string
 	for _, m := range e.served {

@@ -12,7 +12,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/ebb-sampler/ebb/internal/cluster/broker"
+	"github.com/ebb-sampler/ebb/internal/cluster/embedded"
 	"github.com/ebb-sampler/ebb/pkg/client"
 	"github.com/ebb-sampler/ebb/pkg/codec"
 	"github.com/ebb-sampler/ebb/pkg/diffusion"
@@ -86,7 +86,7 @@ type rig struct {
 }
 
 func newRig(t testing.TB, access Access) *rig {
-	server := must(broker.StartServer(broker.ServerOptions{StoreDir: t.TempDir()}))
+	server := must(embedded.Start(embedded.Options{StoreDir: t.TempDir()}))
 	t.Cleanup(server.Close)
 	conn := must(server.Connect())
 	t.Cleanup(conn.Close)

@@ -1,5 +1,5 @@
-// Package broker is Ebb's use of NATS: connecting, the embedded server, and
-// the streams that hold jobs, blobs, leases and batches.
+// Package broker is Ebb's use of NATS: connecting, and the streams that hold
+// jobs, blobs, leases and batches.
 //
 // Its operations ride out a lost connection, a restart or an election by trying
 // again until their context ends. An error that they return is one that waiting

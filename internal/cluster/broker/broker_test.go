@@ -11,11 +11,12 @@ import (
 	"testing"
 	"time"
 
+	"github.com/ebb-sampler/ebb/internal/cluster/embedded"
 	"github.com/ebb-sampler/ebb/pkg/messages"
 )
 
 func open(t *testing.T) *Broker {
-	server, err := StartServer(ServerOptions{StoreDir: t.TempDir()})
+	server, err := embedded.Start(embedded.Options{StoreDir: t.TempDir()})
 	if err != nil {
 		t.Fatal(err)
 	}

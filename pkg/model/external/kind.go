@@ -1,15 +1,12 @@
 package external
 
 import (
+	"errors"
 	"fmt"
 	"regexp"
 
 	"github.com/ebb-sampler/ebb/pkg/model"
 )
-
-// Kind reads specs with "kind: external". Such a spec only names a model, so
-// opening it always fails, with a [*Reference] if the spec is sound.
-var Kind = model.Kind{Name: "external", FromSpec: fromSpec}
 
 // A Reference names a model that only a scorer can describe.
 type Reference struct {
@@ -17,23 +14,34 @@ type Reference struct {
 	Fingerprint string // "" for whichever is served
 }
 
-func (r *Reference) Error() string {
-	return fmt.Sprintf("model %s is served by a program: sample it with --exec, or on a cluster that has it with --nats", r.Name)
+// A Finder returns the served model that a reference names.
+type Finder func(Reference) (model.Model, error)
+
+// ErrNotServed says that a spec names a model which nothing here serves.
+var ErrNotServed = errors.New("it is served by a program, and none is at hand")
+
+// NotServed is the [Finder] of a process with no served models.
+func NotServed(r Reference) (model.Model, error) {
+	return nil, fmt.Errorf("model %s: %w", r.Name, ErrNotServed)
 }
 
-func fromSpec(spec model.Spec) (model.Model, error) {
-	var keys struct {
-		Kind        string `yaml:"kind"`
-		Name        string `yaml:"name"`
-		Fingerprint string `yaml:"fingerprint"`
-	}
-	if err := spec.Decode(&keys); err != nil {
-		return nil, err
-	}
-	if err := checkName(keys.Name); err != nil {
-		return nil, err
-	}
-	return nil, &Reference{keys.Name, keys.Fingerprint}
+// Kind reads specs with "kind: external". Such a spec only names a model, and
+// find turns the name into the model.
+func Kind(find Finder) model.Kind {
+	return model.Kind{Name: "external", FromSpec: func(spec model.Spec) (model.Model, error) {
+		var keys struct {
+			Kind        string `yaml:"kind"`
+			Name        string `yaml:"name"`
+			Fingerprint string `yaml:"fingerprint"`
+		}
+		if err := spec.Decode(&keys); err != nil {
+			return nil, err
+		}
+		if err := checkName(keys.Name); err != nil {
+			return nil, err
+		}
+		return find(Reference{keys.Name, keys.Fingerprint})
+	}}
 }
 
 var nameForm = regexp.MustCompile(`^[\w./-]{1,100}$`)

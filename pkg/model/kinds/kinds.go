@@ -20,14 +20,16 @@ import (
 )
 
 // All returns every kind.
-func All() []model.Kind {
+func All() []model.Kind { return all(external.NotServed) }
+
+func all(served external.Finder) []model.Kind {
 	return []model.Kind{
 		mixture.Kind,
 		network.Kind,
 		spin.SKKind,
 		spin.SpikedKind,
 		onnx.Kind,
-		external.Kind,
+		external.Kind(served),
 		statedependent.GBM,
 		statedependent.CIR,
 		statedependent.Jacobi,
@@ -53,11 +55,15 @@ func isSpec(path string) bool {
 func isFile(path string) bool { return strings.EqualFold(filepath.Ext(path), ".safetensors") }
 
 // Open returns a built-in model, or the one in a spec or a model file.
-func Open(name string) (model.Model, error) {
+func Open(name string) (model.Model, error) { return OpenWith(name, external.NotServed) }
+
+// OpenWith is [Open] for a caller that can reach served models. It asks served
+// for the model that a spec of kind external names.
+func OpenWith(name string, served external.Finder) (model.Model, error) {
 	if open := builtIn[name]; open != nil {
 		return open(), nil
 	}
-	m, err := open(name)
+	m, err := open(name, all(served))
 	if failure, ok := errors.AsType[*fs.PathError](err); ok && failure.Path == name {
 		err = failure.Err
 	}
@@ -67,7 +73,7 @@ func Open(name string) (model.Model, error) {
 	return m, nil
 }
 
-func open(path string) (model.Model, error) {
+func open(path string, kinds []model.Kind) (model.Model, error) {
 	if !IsModel(path) {
 		return nil, errors.New("a model is ring8, a .yaml or .json spec, or a .safetensors file")
 	}
@@ -92,7 +98,7 @@ func open(path string) (model.Model, error) {
 	if err != nil {
 		return nil, err
 	}
-	kind, err := find(name)
+	kind, err := find(kinds, name)
 	if err != nil {
 		return nil, err
 	}
@@ -108,7 +114,7 @@ func Load(data []byte) (model.Model, error) {
 	if err != nil {
 		return nil, err
 	}
-	kind, err := find(file.Kind)
+	kind, err := find(All(), file.Kind)
 	if err != nil {
 		return nil, err
 	}
@@ -118,9 +124,9 @@ func Load(data []byte) (model.Model, error) {
 	return kind.FromFile(file)
 }
 
-func find(name string) (model.Kind, error) {
+func find(kinds []model.Kind, name string) (model.Kind, error) {
 	var names []string
-	for _, kind := range All() {
+	for _, kind := range kinds {
 		if kind.Name == name {
 			return kind, nil
 		}

@@ -1,4 +1,6 @@
-package broker
+// Package embedded runs a NATS server inside this process. It is apart from the
+// broker so that a program that only connects to a server does not link one.
+package embedded
 
 import (
 	"cmp"
@@ -14,8 +16,8 @@ import (
 // maxPayload is the payload limit of the servers that Ebb starts.
 const maxPayload = 8 << 20
 
-// ServerOptions configure an embedded server. The zero Host opens no port.
-type ServerOptions struct {
+// Options configure an embedded server. The zero Host opens no port.
+type Options struct {
 	Host      string
 	Port      int // 0 takes any free one
 	Token     string
@@ -31,8 +33,8 @@ type Server struct {
 	token string
 }
 
-// StartServer returns a server that is ready for connections.
-func StartServer(o ServerOptions) (*Server, error) {
+// Start returns a server that is ready for connections.
+func Start(o Options) (*Server, error) {
 	options := &server.Options{
 		DontListen: o.Host == "", Host: o.Host, Port: cmp.Or(o.Port, server.RANDOM_PORT),
 		Authorization: o.Token, MaxPayload: maxPayload, NoSigs: true,
