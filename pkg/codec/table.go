@@ -10,6 +10,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/ebb-sampler/ebb/internal/advice"
 	"github.com/ebb-sampler/ebb/pkg/diffusion"
 	"github.com/ebb-sampler/ebb/pkg/table"
 )
@@ -129,7 +130,7 @@ func (c *column) converter(other *table.Column) func(float64) (float64, error) {
 	}
 	if other.Kind == table.Identifier {
 		return func(float64) (float64, error) {
-			return 0, fmt.Errorf("column %q was read as identifiers, and the model has it as %s: say --type %q", c.Name, c.Kind, c.Name+"="+string(c.Kind))
+			return 0, advice.Errorf("column %q was read as identifiers, and the model has it as %s: say %s", c.Name, c.Kind, advice.Entry("Types", c.Name, c.Kind))
 		}
 	}
 	known := make(map[string]float64, len(c.Levels))

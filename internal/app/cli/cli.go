@@ -82,7 +82,7 @@ func (c *console) note(format string, a ...any) {
 
 // warn prints one line that even a user who asked for quiet must see.
 func (c *console) warn(format string, a ...any) {
-	fmt.Fprintln(c.stderr, command.Printable(fmt.Sprintf(format, a...)))
+	fmt.Fprintln(c.stderr, command.Sprintf(format, a...))
 }
 
 func isTerminal(w io.Writer) bool {

@@ -30,6 +30,8 @@ const (
 
 type usageError struct{ error }
 
+func (u usageError) Unwrap() error { return u.error }
+
 // Usage returns the error of a command that was called wrongly.
 func Usage(format string, a ...any) error { return usageError{fmt.Errorf(format, a...)} }
 
@@ -87,7 +89,7 @@ func (p Program) Run(ctx context.Context, args []string) int {
 	case ctx.Err() != nil:
 		return exitInterrupted
 	}
-	fmt.Fprintf(p.Stderr, "%s: %s\n", p.Name, Printable(err.Error()))
+	fmt.Fprintf(p.Stderr, "%s: %s\n", p.Name, Sprintf("%v", err))
 	if wrongCall {
 		return exitWrongCall
 	}

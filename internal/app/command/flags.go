@@ -1,0 +1,41 @@
+package command
+
+import (
+	"fmt"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"github.com/ebb-sampler/ebb/internal/advice"
+)
+
+// flagNames lists the flags that are not their option's field in lower case, with hyphens.
+var flagNames = map[string]string{
+	"Types":     "type",
+	"Blanks":    "blank",
+	"NotBlanks": "not-blank",
+}
+
+var wordStart = regexp.MustCompile(`([a-z])([A-Z])`)
+
+// asFlag spells an option as it is typed on a command line.
+func asFlag(o advice.Option) string {
+	name, listed := flagNames[o.Field]
+	if !listed {
+		name = strings.ToLower(wordStart.ReplaceAllString(o.Field, "$1-$2"))
+	}
+	switch {
+	case o.Key != "":
+		return "--" + name + " " + strconv.Quote(o.Key+"="+o.Value)
+	case o.Value == "" || o.Value == "true":
+		return "--" + name
+	case o.Value == "false":
+		return "--no-" + name
+	}
+	return "--" + name + " " + o.Value
+}
+
+// Sprintf formats one printable line, in which the options that args name are flags.
+func Sprintf(format string, args ...any) string {
+	return Printable(fmt.Sprintf(format, advice.Respell(asFlag, args)...))
+}
