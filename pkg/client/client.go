@@ -28,6 +28,7 @@ var (
 	ErrNoJob     = errors.New("no such job")
 	ErrFailed    = errors.New("the job failed")
 	ErrCancelled = errors.New("the job was cancelled")
+	ErrNotPoints = errors.New("noisy rows need Euclidean coordinates, which the model of a table lacks")
 )
 
 // A Client talks to one cluster. It is safe for concurrent use.
@@ -45,11 +46,8 @@ func New(ctx context.Context, conn *nats.Conn) (*Client, error) {
 	if err != nil {
 		return nil, err
 	}
-	return Over(b), nil
+	return &Client{broker: b}, nil
 }
-
-// Over is New for Ebb's own packages, which have opened the broker already.
-func Over(b *broker.Broker) *Client { return &Client{broker: b} }
 
 // Close releases what the client holds. Its jobs go on, or pause.
 func (c *Client) Close() {

@@ -17,7 +17,7 @@ import (
 // time: the Denoiser stores it again when a scorer finds it missing.
 func (c *Client) Denoiser(ctx context.Context, m model.Model, o model.Options) (diffusion.Denoiser, error) {
 	file := blobs{}
-	ref, err := reference(m, "", o, file)
+	ref, err := Prepare(m).reference("", o, file)
 	if err != nil {
 		return nil, err
 	}

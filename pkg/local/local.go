@@ -8,6 +8,7 @@ import (
 	"os"
 	"slices"
 
+	"github.com/nats-io/nats.go"
 	"golang.org/x/sync/errgroup"
 
 	"github.com/ebb-sampler/ebb/internal/cluster/broker"
@@ -25,16 +26,29 @@ type Engine struct {
 }
 
 // Start returns an engine that evaluates every kind of stored model, and the
-// served models given. The caller closes it.
+// served models given. The caller closes it. If one of its stages fails, so do
+// its jobs, with that cause.
 func Start(ctx context.Context, served ...model.Served) (*Engine, error) {
+	// No other scorer will come, so this one claims every kind: a job then fails
+	// with the reason that its runtime is missing, and only such a job loads one.
+	all := kinds.All()
+	for i := range all {
+		all[i].Available = nil
+	}
+	return start(ctx, func(conn *nats.Conn) []stages.Stage {
+		return stages.All(conn, stages.Models{Kinds: all, Served: served}, stages.Options{Memory: true})
+	})
+}
+
+func start(ctx context.Context, newStages func(*nats.Conn) []stages.Stage) (*Engine, error) {
 	e := &Engine{}
-	if err := e.start(ctx, served); err != nil {
+	if err := e.start(ctx, newStages); err != nil {
 		return nil, errors.Join(err, e.Close())
 	}
 	return e, nil
 }
 
-func (e *Engine) start(ctx context.Context, served []model.Served) error {
+func (e *Engine) start(ctx context.Context, newStages func(*nats.Conn) []stages.Stage) error {
 	dir, err := os.MkdirTemp("", "ebb-") // JetStream wants a folder even for streams in memory
 	if err != nil {
 		return err
@@ -55,21 +69,17 @@ func (e *Engine) start(ctx context.Context, served []model.Served) error {
 		return err
 	}
 
-	// No other scorer will come, so this one claims every kind: a job then fails
-	// with the reason that its runtime is missing, and only such a job loads one.
-	all := kinds.All()
-	for i := range all {
-		all[i].Available = nil
-	}
 	running, stop := context.WithCancel(context.WithoutCancel(ctx))
 	var group errgroup.Group
-	for _, stage := range stages.All(conn, stages.Models{Kinds: all, Served: served}, stages.Options{Memory: true}) {
-		group.Go(func() error { return stage.Run(running) })
+	for _, stage := range newStages(conn) {
+		group.Go(func() error { return supervise(running, b, stage) })
 	}
 	e.closers = append(e.closers, group.Wait)
 	e.onClose(stop)
 
-	e.Client = client.Over(b)
+	if e.Client, err = client.New(ctx, conn); err != nil {
+		return err
+	}
 	e.onClose(e.Client.Close)
 	return nil
 }

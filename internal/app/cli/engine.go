@@ -69,13 +69,13 @@ func startEngine(ctx context.Context, c *console, flags command.NATSFlags, runti
 }
 
 // start submits a job, and says so if that takes a while.
-func (e *engine) start(ctx context.Context, c *console, p *client.Prepared) (*client.Job, error) {
+func (e *engine) start(ctx context.Context, c *console, p client.Request) (*client.Job, error) {
 	defer time.AfterFunc(5*time.Second, func() { c.warn("waiting: NATS has not stored the job yet") }).Stop()
-	return e.Start(ctx, p)
+	return e.Submit(ctx, p)
 }
 
 // attached runs a job for as long as use reads it, and cancels it if use stops early.
-func (e *engine) attached(ctx context.Context, c *console, p *client.Prepared, use func(*client.Job) error) error {
+func (e *engine) attached(ctx context.Context, c *console, p client.Request, use func(*client.Job) error) error {
 	job, err := e.start(ctx, c, p)
 	if err != nil {
 		return err

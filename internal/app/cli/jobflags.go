@@ -49,10 +49,11 @@ func (f *jobFlags) requestFor(task solver.Task, sigma, time float64) (client.Req
 }
 
 // prepare checks a request against its model, and prints its seed if that was drawn.
-func (f *jobFlags) prepare(ctx context.Context, c *console, r client.Request) (*client.Prepared, error) {
-	p, err := client.Prepare(ctx, r)
+func (f *jobFlags) prepare(ctx context.Context, c *console, r client.Request) (client.Request, error) {
+	r.Model = client.Prepare(r.Model)
+	err := r.Check(ctx)
 	if err == nil && f.Seed == nil {
 		c.note("seed %d", r.Seed)
 	}
-	return p, err
+	return r, err
 }

@@ -63,8 +63,9 @@ func (l *loadCommand) Run(ctx context.Context, c *console) error {
 	if request.Model, _, err = e.openModel(ctx, c, l.Model, tableFlags{}, nil); err != nil {
 		return err
 	}
-	test := load.Test{Client: e.Client, Duration: l.Duration, Timeout: l.Timeout}
-	if test.Job, err = client.Prepare(ctx, request); err != nil {
+	request.Model = client.Prepare(request.Model)
+	test := load.Test{Client: e.Client, Job: request, Duration: l.Duration, Timeout: l.Timeout}
+	if err := request.Check(ctx); err != nil {
 		return err
 	}
 

@@ -58,7 +58,10 @@ func Serve(ctx context.Context, listener net.Listener, conn *nats.Conn, access A
 	if err != nil {
 		return err
 	}
-	c := client.Over(b)
+	c, err := client.New(ctx, conn)
+	if err != nil {
+		return err
+	}
 	defer c.Close()
 	roster, err := b.Roster()
 	if err != nil {

@@ -24,7 +24,7 @@ type Pattern struct {
 // A Test is a load to put on a cluster.
 type Test struct {
 	Client   *client.Client
-	Job      *client.Prepared
+	Job      client.Request // of a prepared model, or each job stores and fits it again
 	Duration time.Duration // in which jobs start
 	Timeout  time.Duration // after which a job counts as an error
 }
@@ -127,7 +127,7 @@ func (t Test) job(ctx context.Context, due time.Time, sum *tally) bool {
 func (t Test) read(parent context.Context, due time.Time, sum *tally) (firstRow, completion time.Duration, err error) {
 	ctx, cancel := context.WithDeadline(parent, due.Add(t.Timeout))
 	defer cancel()
-	job, err := t.Client.Start(ctx, t.Job)
+	job, err := t.Client.Submit(ctx, t.Job)
 	if err != nil {
 		return 0, 0, err
 	}

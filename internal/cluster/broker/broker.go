@@ -76,6 +76,11 @@ func Open(ctx context.Context, nc *nats.Conn, o Options) (*Broker, error) {
 		if b.jobs, err = js.KeyValue(ctx, messages.JobBucket); err != nil {
 			return err
 		}
+		status, err := b.jobs.Status(ctx)
+		if err != nil {
+			return err
+		}
+		b.options.Memory = status.Config().Storage == jetstream.MemoryStorage // as whoever made the cluster chose
 		b.leases, err = js.KeyValue(ctx, leaseBucket)
 		return err
 	})
