@@ -55,11 +55,16 @@ func (l Lane) Subject(job string, batch uint64) string {
 func (l Lane) Filter(job string) string { return l.Prefix + "." + job + ".*" }
 
 // FilterAllVersions is Filter for a job that may be of other numerics.
-func (l Lane) FilterAllVersions(job string) string {
+func (l Lane) FilterAllVersions(job string) string { return l.withVersion("*").Filter(job) }
+
+// OfNumerics returns the lane as workers of some numerics version have it.
+func (l Lane) OfNumerics(numerics int) Lane { return l.withVersion(strconv.Itoa(numerics)) }
+
+func (l Lane) withVersion(token string) Lane {
 	if base, ok := strings.CutSuffix(l.Prefix, fmt.Sprint(".", solver.Numerics)); ok {
-		l.Prefix = base + ".*"
+		l.Prefix = base + "." + token
 	}
-	return l.Filter(job)
+	return l
 }
 
 // Parse undoes Subject.

@@ -22,8 +22,9 @@ const scanEvery = 1500 * time.Millisecond
 // admits them as the window allows, and makes again any that are lost.
 type Noiser struct {
 	worker
-	roster *broker.Roster
-	group  sync.WaitGroup
+	roster      *broker.Roster
+	group       sync.WaitGroup
+	retireAfter int // scans; see [upgrade]
 
 	mu    sync.Mutex
 	leads map[string]string // for each job that it leads: the job's service, or "" while it is idle
@@ -31,7 +32,7 @@ type Noiser struct {
 
 // NewNoiser returns a noiser that works over conn.
 func NewNoiser(conn *nats.Conn, o Options) *Noiser {
-	n := &Noiser{leads: map[string]string{}}
+	n := &Noiser{leads: map[string]string{}, retireAfter: retireAfter}
 	n.init(messages.Noiser, conn, o)
 	n.describe = func(w *messages.Worker) { w.Jobs, _ = n.jobCounts() }
 	return n
@@ -66,6 +67,7 @@ func (n *Noiser) Run(ctx context.Context) error {
 // scan adopts the jobs whose noiser has died or never heard of them, and tidies up.
 func (n *Noiser) scan(ctx context.Context) {
 	tidy := janitor{broker: n.broker, log: n.log}
+	upgrade := upgrade{Noiser: n, lastHeard: map[int]int{}}
 	for ; ctx.Err() == nil; _ = wait.Sleep(ctx, scanEvery) {
 		jobs, err := n.broker.Jobs(ctx)
 		if err != nil {
@@ -81,6 +83,7 @@ func (n *Noiser) scan(ctx context.Context) {
 			}
 		}
 		n.meter.backlog.Store(queued)
+		upgrade.scan(ctx, jobs)
 		tidy.sweep(ctx, jobs)
 	}
 }

@@ -3,6 +3,7 @@ package broker
 import (
 	"context"
 	"errors"
+	"strconv"
 	"strings"
 	"time"
 
@@ -96,3 +97,36 @@ func (q *Queue) join(ctx context.Context) error {
 }
 
 func consumerName(lane messages.Lane) string { return strings.ReplaceAll(lane.Prefix, ".", "-") }
+
+// DeleteQueues removes the consumers and the queued batches of the numerics
+// versions that are retired. A worker that comes back makes its consumer again,
+// and its noiser makes the batches again.
+func (b *Broker) DeleteQueues(ctx context.Context, retired func(numerics int) bool) error {
+	var failures []error
+	for _, lane := range []messages.Lane{messages.Noised, messages.Finished} {
+		failures = append(failures, b.withStream(ctx, lane.Stream, func(ctx context.Context, stream jetstream.Stream) error {
+			return deleteQueues(ctx, stream, lane, retired)
+		}))
+	}
+	return errors.Join(failures...)
+}
+
+func deleteQueues(ctx context.Context, stream jetstream.Stream, lane messages.Lane, retired func(numerics int) bool) error {
+	var old []messages.Lane
+	consumers := stream.ConsumerNames(ctx)
+	for name := range consumers.Name() {
+		numerics, err := strconv.Atoi(name[strings.LastIndex(name, "-")+1:])
+		if err == nil && name == consumerName(lane.OfNumerics(numerics)) && retired(numerics) {
+			old = append(old, lane.OfNumerics(numerics))
+		}
+	}
+	for _, lane := range old {
+		if err := stream.Purge(ctx, jetstream.WithPurgeSubject(lane.Filter("*"))); err != nil {
+			return err
+		}
+		if err := stream.DeleteConsumer(ctx, consumerName(lane)); err != nil && !errors.Is(err, jetstream.ErrConsumerNotFound) {
+			return err
+		}
+	}
+	return consumers.Err()
+}

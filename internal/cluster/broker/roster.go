@@ -28,6 +28,7 @@ type Roster struct {
 	mu      sync.Mutex
 	workers map[string]messages.Worker
 	heard   map[string]time.Time
+	others  map[int]time.Time // when a worker of each other numerics version was last heard
 	list    []messages.Worker // nil when it must be rebuilt
 	changed chan struct{}
 }
@@ -35,7 +36,10 @@ type Roster struct {
 // Roster starts to follow the workers' announcements, and asks for a round of
 // them. The caller closes it.
 func (b *Broker) Roster() (*Roster, error) {
-	r := &Roster{workers: map[string]messages.Worker{}, heard: map[string]time.Time{}, changed: make(chan struct{})}
+	r := &Roster{
+		workers: map[string]messages.Worker{}, heard: map[string]time.Time{}, others: map[int]time.Time{},
+		changed: make(chan struct{}),
+	}
 	ctx, cancel := context.WithCancel(context.Background())
 	announcements, err := Subscribe[messages.Worker](ctx, b, messages.Workers)
 	if err != nil {
@@ -75,9 +79,19 @@ func (r *Roster) Workers() ([]messages.Worker, <-chan struct{}) {
 	return r.list, r.changed
 }
 
+// OtherNumerics returns the numerics versions of the live workers that are not listed.
+func (r *Roster) OtherNumerics() []int {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return slices.Sorted(maps.Keys(r.others))
+}
+
 func (r *Roster) hear(w messages.Worker) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
+	if w.Numerics != solver.Numerics {
+		r.others[w.Numerics] = time.Now()
+	}
 	if w.Leaving || w.Numerics != solver.Numerics {
 		r.forget(w.ID)
 		return
@@ -92,6 +106,7 @@ func (r *Roster) hear(w messages.Worker) {
 func (r *Roster) forgetSilent() {
 	r.mu.Lock()
 	defer r.mu.Unlock()
+	maps.DeleteFunc(r.others, func(_ int, heard time.Time) bool { return time.Since(heard) > presumedDead })
 	for id, heard := range r.heard {
 		if time.Since(heard) > presumedDead {
 			r.forget(id)
