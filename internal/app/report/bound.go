@@ -39,7 +39,7 @@ func Bound(r *bound.Result, rows *quality.Report, model, target string) *Page {
 		p.Remarks = append(p.Remarks, "The measured distance is near its floor, so it is mostly sampling noise and may exceed a valid bound.")
 	}
 	if rows != nil {
-		p.Sections = append(p.Sections, columnSections(rows)...)
+		p.Sections = append(p.Sections, columnSections(&rows.Figures)...)
 	}
 	return p
 }

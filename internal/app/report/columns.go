@@ -10,8 +10,8 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/ebb-sampler/ebb/internal/app/plot"
+	"github.com/ebb-sampler/ebb/pkg/quality"
 	"github.com/ebb-sampler/ebb/pkg/table"
-	"github.com/ebb-sampler/ebb/pkg/wasserstein/quality"
 )
 
 const (
@@ -22,7 +22,7 @@ const (
 )
 
 // columnSections draws the columns and pairs with the largest errors, those first.
-func columnSections(r *quality.Report) []Section {
+func columnSections(r *quality.Figures) []Section {
 	columns := Section{Title: "Columns", Legend: true, Text: "Shares of the rows, the largest shape error first."}
 	for _, c := range worstColumns(r)[:min(len(r.Columns), maxColumnCharts)] {
 		columns.Charts = append(columns.Charts, marginal(c))
@@ -44,11 +44,11 @@ func columnSections(r *quality.Report) []Section {
 	return []Section{columns, pairs}
 }
 
-func worstColumns(r *quality.Report) []quality.Column {
+func worstColumns(r *quality.Figures) []quality.Column {
 	return slices.SortedStableFunc(slices.Values(r.Columns), func(c, d quality.Column) int { return cmp.Compare(d.Shape, c.Shape) })
 }
 
-func worstPairs(r *quality.Report) []quality.Pair {
+func worstPairs(r *quality.Figures) []quality.Pair {
 	return slices.SortedStableFunc(slices.Values(r.Pairs), func(p, q quality.Pair) int { return cmp.Compare(q.Trend, p.Trend) })
 }
 

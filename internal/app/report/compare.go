@@ -14,7 +14,7 @@ func Comparison(r *quality.Report, a, b string) *Page {
 	if r.Points {
 		units = "in the points' own units"
 	}
-	column := worstColumns(r)[0]
+	column := worstColumns(&r.Figures)[0]
 	p := &Page{
 		Title:   "Comparison",
 		Subject: fmt.Sprintf("%s (%d rows) against %s (%d rows)", b, r.Sizes[1], a, r.Sizes[0]),
@@ -25,10 +25,10 @@ func Comparison(r *quality.Report, a, b string) *Page {
 			{"Shape", percent(r.Shape), fmt.Sprintf("mean error of a column; worst: %s, %s", plot.ClipTo(column.Name, 40), percent(column.Shape))},
 		},
 		Remarks:  matched(r.Measurement),
-		Sections: columnSections(r),
+		Sections: columnSections(&r.Figures),
 	}
 	if len(r.Pairs) > 0 {
-		pair, of := worstPairs(r)[0], "a pair"
+		pair, of := worstPairs(&r.Figures)[0], "a pair"
 		if r.SomePairs {
 			of = fmt.Sprintf("%d random pairs", len(r.Pairs))
 		}

@@ -1,132 +1,29 @@
-// Package quality says how like a reference table, or cloud of points, another is.
-//
-// Shape and trend are errors in percent, as the TabSyn and TabDiff papers define
-// them and SDMetrics computes them.
+// Package quality measures the Wasserstein distance between two tables, by
+// embedding their rows as points. It reports that beside the figures of
+// [github.com/ebb-sampler/ebb/pkg/quality].
 package quality
 
 import (
 	"context"
-	"math"
-	"math/rand/v2"
-	"slices"
 
-	"github.com/ebb-sampler/ebb/internal/parallel"
+	"github.com/ebb-sampler/ebb/pkg/quality"
 	"github.com/ebb-sampler/ebb/pkg/table"
 	"github.com/ebb-sampler/ebb/pkg/wasserstein"
 )
 
-// A Report compares a sample B with a reference A. Pairs of values are A's, then B's.
+// A Report compares a sample B with a reference A.
 type Report struct {
 	wasserstein.Measurement
-	Points bool   `json:"points"` // distances are in the data's units, not in standardised columns
-	Sizes  [2]int `json:"rows"`
-
-	Shape  float64 `json:"shape"`  // the mean error of Columns
-	Trend  float64 `json:"trend"`  // the mean error of Pairs; 0 if there are none
-	Copies float64 `json:"copies"` // the share of B's rows that equal a row of A
-
-	Columns []Column `json:"columns"` // all but identifiers
-	Pairs   []Pair   `json:"pairs"`
-	// SomePairs says that there were too many pairs, and Pairs is a random choice.
-	SomePairs bool `json:"some_pairs"`
+	quality.Figures
 }
-
-// A Column compares the values of one column.
-type Column struct {
-	Name string `json:"name"`
-	// Shape is the Kolmogorov–Smirnov distance between the numbers, or the total
-	// variation between the levels, a blank being one, in percent.
-	Shape  float64    `json:"shape"`
-	Blanks [2]float64 `json:"blanks"` // shares of the rows
-
-	// The rest is for drawing. A category has its Levels, the commonest in A
-	// first; numbers have equal bins from Low to High, and tails in the end bins.
-	Kind      table.Kind   `json:"kind"`
-	Levels    []string     `json:"-"`
-	Low, High float64      `json:"-"`
-	Shares    [2][]float64 `json:"-"` // of the rows, for each level or bin
-	Sample    [2][]float64 `json:"-"` // numbers or indices of levels, of the same random rows in every column
-}
-
-// A Pair compares how two columns vary together.
-type Pair struct {
-	Columns [2]int `json:"columns"` // indices into Report.Columns
-	// Trend is half the gap between the correlations of two numeric columns, or
-	// else the total variation between the contingency tables, in percent.
-	Trend float64 `json:"trend"`
-}
-
-const sampleRows = 800 // in Column.Sample
 
 // Compare measures b against the reference a. Columns are matched by name, or
 // by position where a file has no names. Identifiers are left out.
 func Compare(ctx context.Context, a, b *table.Frame, o wasserstein.Options) (*Report, error) {
-	columns, err := match(a, b)
+	figures, err := quality.Compare(ctx, a, b, o.Seed)
 	if err != nil {
 		return nil, err
 	}
-	r := &Report{Points: a.Schema.IsPoints() || b.Schema.IsPoints(), Sizes: [2]int{a.Rows, b.Rows}, Pairs: []Pair{}}
-	random := rand.New(rand.NewPCG(o.Seed, 1))
-	var shown [2][]int
-	for side, rows := range r.Sizes {
-		shown[side] = slices.Clone(random.Perm(rows)[:min(rows, sampleRows)])
-	}
-	parallel.Each(len(columns), func(j int) {
-		if ctx.Err() == nil {
-			columns[j].describe(shown)
-		}
-	})
-	if err := ctx.Err(); err != nil {
-		return nil, err
-	}
-	for _, c := range columns {
-		r.Columns = append(r.Columns, c.Column)
-		r.Shape += c.Shape / float64(len(columns))
-	}
-
-	var pairs []Pair
-	pairs, r.SomePairs = choosePairs(len(columns), a.Rows+b.Rows, random)
-	fillTrends(ctx, columns, pairs)
-	if err := ctx.Err(); err != nil {
-		return nil, err
-	}
-	r.Pairs = append(r.Pairs, slices.DeleteFunc(pairs, func(p Pair) bool { return math.IsNaN(p.Trend) })...)
-	for _, p := range r.Pairs {
-		r.Trend += p.Trend / float64(len(r.Pairs))
-	}
-	r.Copies = copies(columns)
-	r.Measurement, err = wasserstein.Measure(ctx, embed(columns, 0, r.Points), embed(columns, 1, r.Points), o)
-	return r, err
-}
-
-// copies returns the share of B's rows whose 64-bit hash is that of a row of A.
-func copies(columns []*column) float64 {
-	var hashes [2][]uint64
-	parallel.Each(2, func(side int) {
-		hashes[side] = make([]uint64, columns[0].rows(side))
-		for _, c := range columns {
-			for i, h := range hashes[side] {
-				v := c.at(side, i) + 0 // −0 is 0
-				if math.IsNaN(v) {
-					v = math.Inf(1)
-				}
-				hashes[side][i] = mix(h + 1 + mix(math.Float64bits(v)))
-			}
-		}
-		slices.Sort(hashes[side])
-	})
-	copied := 0
-	for _, h := range hashes[1] {
-		if _, found := slices.BinarySearch(hashes[0], h); found {
-			copied++
-		}
-	}
-	return float64(copied) / float64(len(hashes[1]))
-}
-
-// mix is the finaliser of SplitMix64.
-func mix(x uint64) uint64 {
-	x = (x ^ x>>30) * 0xbf58476d1ce4e5b9
-	x = (x ^ x>>27) * 0x94d049bb133111eb
-	return x ^ x>>31
+	distance, err := wasserstein.Measure(ctx, embed(figures, 0), embed(figures, 1), o)
+	return &Report{distance, *figures}, err
 }

@@ -68,7 +68,7 @@ func (c *column) describeNumbers() {
 		sorted[side], c.Blanks[side] = x, 1-float64(len(x))/float64(f.Rows)
 		if len(x) > 0 {
 			c.low[side], c.high[side] = x[0], x[len(x)-1]
-			c.mean[side], c.deviation[side] = moments(x)
+			c.Mean[side], c.Deviation[side] = moments(x)
 		}
 	}
 	c.Shape = 100 * stat.KolmogorovSmirnov(sorted[0], nil, sorted[1], nil)

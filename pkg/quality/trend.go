@@ -72,10 +72,10 @@ type block struct {
 
 func (b *block) load(c *column, side, first, end int, withClasses bool) {
 	b.values, b.classes, b.count = b.values[:0], b.classes[:0], c.classes()
-	scale := 1 / c.deviation[side]
+	scale := 1 / c.Deviation[side]
 	for i := first; i < end; i++ {
 		v := c.at(side, i)
-		if b.values = append(b.values, (v-c.mean[side])*scale); withClasses {
+		if b.values = append(b.values, (v-c.Mean[side])*scale); withClasses {
 			b.classes = append(b.classes, int32(c.class(side, v)))
 		}
 	}

@@ -20,7 +20,7 @@ type column struct {
 	level [2][]int
 
 	// Of the numbers that are not blank:
-	low, high, mean, deviation [2]float64
+	low, high [2]float64
 }
 
 func (c *column) rows(side int) int { return c.frames[side].Rows }
