@@ -7,6 +7,8 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 	"pgregory.net/rapid"
+
+	"github.com/ebb-sampler/ebb/internal/property"
 )
 
 // expectInt16 holds each element to what half a step in every factor can add up to.
@@ -26,7 +28,7 @@ func expectInt16(t rapid.TB, x, w Matrix) {
 }
 
 func TestInt16MatchesGonum(t *testing.T) {
-	onEveryPath(t, rapid.MakeCheck(func(t *rapid.T) {
+	onEveryPath(t, property.Test(func(t *rapid.T) {
 		a, rows, depth, cols := shape(t)
 		x, w := a.matrix(rows, depth), a.matrix(depth, cols)
 		for _, m := range []Matrix{x, w} {

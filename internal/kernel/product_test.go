@@ -6,6 +6,8 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 	"pgregory.net/rapid"
+
+	"github.com/ebb-sampler/ebb/internal/property"
 )
 
 func wide(m Matrix) *mat.Dense {
@@ -28,7 +30,7 @@ func shape(t *rapid.T) (a *arena, rows, depth, cols int) {
 }
 
 func TestProductsMatchGonum(t *testing.T) {
-	onEveryPath(t, rapid.MakeCheck(func(t *rapid.T) {
+	onEveryPath(t, property.Test(func(t *rapid.T) {
 		a, rows, depth, cols := shape(t)
 		x, w, y := a.matrix(rows, depth), a.matrix(depth, cols), a.matrix(rows, cols)
 		var z, want mat.Dense
@@ -50,7 +52,7 @@ func TestProductsMatchGonum(t *testing.T) {
 }
 
 func TestGradientsMatchGonum(t *testing.T) {
-	onEveryPath(t, rapid.MakeCheck(func(t *rapid.T) {
+	onEveryPath(t, property.Test(func(t *rapid.T) {
 		a, rows, depth, cols := shape(t)
 		x, w, dy := a.matrix(rows, depth), a.matrix(depth, cols), a.matrix(rows, cols)
 

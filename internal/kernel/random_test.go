@@ -7,6 +7,8 @@ import (
 
 	"gonum.org/v1/gonum/stat/distuv"
 	"pgregory.net/rapid"
+
+	"github.com/ebb-sampler/ebb/internal/property"
 )
 
 // The answers are those published with Random123.
@@ -56,7 +58,7 @@ func normals(rows, dim int, key Key, firstRow uint64) []float32 {
 }
 
 func TestRowsDoNotDependOnTheirBatch(t *testing.T) {
-	onEveryPath(t, rapid.MakeCheck(func(t *rapid.T) {
+	onEveryPath(t, property.Test(func(t *rapid.T) {
 		dim, rows := rapid.IntRange(1, 70).Draw(t, "dim"), rapid.IntRange(1, 100).Draw(t, "rows")
 		// The rows straddle a carry between the counter's words.
 		carry := rapid.SampledFrom([]uint64{1 << 12, 1 << 34, math.MaxUint64}).Draw(t, "carry") / uint64(dim)

@@ -12,6 +12,7 @@ import (
 	"gonum.org/v1/gonum/mathext"
 	"pgregory.net/rapid"
 
+	"github.com/ebb-sampler/ebb/internal/property"
 	"github.com/ebb-sampler/ebb/internal/raw"
 )
 
@@ -83,17 +84,21 @@ func TestSpecialValues(t *testing.T) {
 }
 
 func TestFactorisationsMatchGonum(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		n := rapid.IntRange(1, 12).Draw(t, "n")
 		scale := rapid.SampledFrom([]float64{1, 1e-100, 1e100}).Draw(t, "scale")
 		a := mat.NewSymDense(n, nil)
 		for range rapid.IntRange(0, 2*n).Draw(t, "rank") { // small whole numbers give repeated eigenvalues
 			v := rapid.SliceOfN(rapid.SampledFrom([]float64{0, 0, 1, -1, 2}), n, n).Draw(t, "v")
-			a.SymRankOne(a, scale, mat.NewVecDense(n, v))
+			a.SymRankOne(a, 1, mat.NewVecDense(n, v))
 		}
 		var oracle mat.EigenSym
-		oracle.Factorize(a, false)
+		if !oracle.Factorize(a, false) { // before scaling: gonum can panic on a matrix as small as 1e-100
+			t.Fatal("gonum found no eigenvalues")
+		}
 		want := oracle.Values(nil)
+		floats.Scale(scale, want)
+		a.ScaleSym(scale, a)
 		values, vectors := SymEigen(mat.DenseCopyOf(a).RawMatrix().Data, n)
 		var back, identity mat.Dense
 		q := mat.NewDense(n, n, vectors)

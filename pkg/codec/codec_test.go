@@ -13,6 +13,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/ebb-sampler/ebb/internal/kernel"
+	"github.com/ebb-sampler/ebb/internal/property"
 	"github.com/ebb-sampler/ebb/pkg/codec"
 	"github.com/ebb-sampler/ebb/pkg/diffusion"
 	"github.com/ebb-sampler/ebb/pkg/table"
@@ -152,7 +153,7 @@ func TestHeavyTailKeepsItsMeanInAThousandQuantiles(t *testing.T) {
 
 func TestAnyColumnDecodesWithinItsRange(t *testing.T) {
 	value := rapid.OneOf(rapid.Float64Range(-math.MaxFloat64, math.MaxFloat64), rapid.SampledFrom([]float64{0, 0, 1, 7, math.NaN()}))
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		cells := rapid.SliceOfN(value, 1, 200).Draw(t, "cells")
 		schema := &table.Schema{Columns: []table.Column{{Name: "x", Kind: table.Real, Decimals: table.AllDecimals}}}
 		f := table.NewFrame(schema, [][]float64{slices.Clone(cells)})

@@ -14,6 +14,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/ebb-sampler/ebb/internal/kernel"
+	"github.com/ebb-sampler/ebb/internal/property"
 	"github.com/ebb-sampler/ebb/internal/raw"
 )
 
@@ -216,7 +217,7 @@ func TestRefusals(t *testing.T) {
 }
 
 func TestAnyColumnGivesOrderedMeansWithinItsRange(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		var values []float64
 		for range rapid.IntRange(1, 5).Draw(t, "clusters") {
 			centre, step := rapid.Float64Range(-40, 40).Draw(t, "centre"), rapid.Float64Range(1e-9, 4).Draw(t, "step")

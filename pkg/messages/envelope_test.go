@@ -12,6 +12,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/ebb-sampler/ebb/internal/property"
 	"github.com/ebb-sampler/ebb/pkg/diffusion"
 	"github.com/ebb-sampler/ebb/pkg/solver"
 )
@@ -58,7 +59,7 @@ func TestEveryHeaderSurvivesTheWire(t *testing.T) {
 }
 
 func TestBatchesSurviveTheWire(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		rows, dim, given := rapid.IntRange(1, 9).Draw(t, "rows"), rapid.IntRange(1, 5).Draw(t, "dim"), rapid.IntRange(0, 3).Draw(t, "given")
 		values := func(n int) []float32 { return rapid.SliceOfN(rapid.Float32(), n, n).Draw(t, "values") }
 		sent := diffusion.Batch{Rows: rows, Dim: dim, Data: values(rows * dim), Given: values(rows * given)}
@@ -106,7 +107,7 @@ func TestAnotherFormatIsDeclined(t *testing.T) {
 }
 
 func TestBatchesTileTheirJob(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		job := Job{
 			FirstRow: rapid.Uint64Range(0, 1<<52).Draw(t, "first"), Rows: rapid.Uint64Range(1, 500).Draw(t, "rows"),
 			BatchRows: rapid.IntRange(1, 600).Draw(t, "batch"),

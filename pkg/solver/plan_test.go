@@ -12,6 +12,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/ebb-sampler/ebb/internal/property"
 	"github.com/ebb-sampler/ebb/pkg/diffusion"
 	"github.com/ebb-sampler/ebb/pkg/model/mixture"
 )
@@ -113,7 +114,7 @@ func TestDiscreteSchedule(t *testing.T) {
 
 func TestRowsDoNotDependOnTheirBatch(t *testing.T) {
 	info, d := open(t, mixture.Ring8())
-	rapid.Check(t, func(r *rapid.T) {
+	property.Check(t, func(r *rapid.T) {
 		info.Spins, info.Mirror = rapid.Bool().Draw(r, "spins"), rapid.Bool().Draw(r, "mirror")
 		p := mustPlan(t, Request{Solver: rapid.SampledFrom(Names()).Draw(r, "solver"), Steps: 6}, info)
 		whole, from := apply(t, p, d, diffusion.NewBatch(70, 2), 3), rapid.IntRange(0, 69).Draw(r, "first row")

@@ -144,7 +144,8 @@ func (c *cluster) stored(name string) uint64 { return c.stream(name).CachedInfo(
 func (c *cluster) eventually(what string, holds func() bool) {
 	c.Helper()
 	for !holds() {
-		if time.Sleep(10 * time.Millisecond); c.ctx.Err() != nil {
+		time.Sleep(10 * time.Millisecond)
+		if c.ctx.Err() != nil {
 			c.Fatalf("never came true: %s", what)
 		}
 	}

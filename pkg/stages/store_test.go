@@ -79,14 +79,21 @@ func TestAJobThatWaitsForRoomForItsPlanCanBeStopped(t *testing.T) {
 	blobs := c.stream(messages.BlobStream).CachedInfo()
 	blobs.Config.MaxBytes = int64(blobs.State.Bytes)
 	must(c.js.UpdateStream(c.ctx, blobs.Config))
+	reports := must(c.connect().SubscribeSync(messages.NewsSubject("*")))
 	c.together()
 	leases := must(c.js.KeyValue(c.ctx, "EBB_LEASES"))
 	led := func(id string) bool {
 		_, err := leases.Get(c.ctx, id)
 		return err == nil
 	}
-	c.eventually("a noiser leads them", func() bool { return led(cancelled) && led(removed) })
-	time.Sleep(100 * time.Millisecond) // it has read their records
+	for waiting := map[string]bool{}; len(waiting) < 2; { // until their noiser says that both wait
+		var news messages.News
+		m := must(reports.NextMsgWithContext(c.ctx))
+		must(messages.Decode(m.Data, &news))
+		if news.Progress.Waiting != "" {
+			waiting[m.Subject] = true
+		}
+	}
 	must(c.Cancel(c.ctx, cancelled))
 	must(0, c.Remove(c.ctx, removed))
 	c.eventually("it lets go of them", func() bool { return !led(cancelled) && !led(removed) && c.ctx.Err() == nil })

@@ -8,13 +8,14 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/ebb-sampler/ebb/internal/property"
 	"github.com/ebb-sampler/ebb/pkg/messages"
 )
 
 // Whatever order batches finish in, and whichever are lost, a reader gets to the
 // end, and the job never holds more than its window allows.
 func TestAWindowIsBoundedAndLosesNothing(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		job := &messages.Job{Rows: rapid.Uint64Range(1, 80).Draw(t, "batches"), BatchRows: 1, Detached: rapid.Bool().Draw(t, "detached")}
 		w := newWindow(job, 1)
 		w.width = rapid.IntRange(1, 6).Draw(t, "width")

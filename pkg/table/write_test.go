@@ -12,6 +12,8 @@ import (
 
 	"codeberg.org/sbinet/npyio/npy"
 	"pgregory.net/rapid"
+
+	"github.com/ebb-sampler/ebb/internal/property"
 )
 
 const everyKind = `z,n,on,at,clock,ok,said,level,email
@@ -77,7 +79,7 @@ func TestFormulasStayText(t *testing.T) {
 }
 
 func TestNumbersAgreeWithStrconv(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		c := Column{Kind: Real, Decimals: rapid.IntRange(0, maxDecimals).Draw(t, "decimals"), Padded: true}
 		values := rapid.SliceOfN(rapid.OneOf(rapid.Float64Range(-1e4, 1e4), rapid.Float64Range(-1e18, 1e18)), 1, 20).Draw(t, "values")
 		cells := newGrowing()

@@ -10,6 +10,8 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 	"pgregory.net/rapid"
+
+	"github.com/ebb-sampler/ebb/internal/property"
 )
 
 func normals(seed uint64, n int) []float64 {
@@ -75,7 +77,7 @@ func byAssignment(a, b []float64, dim int) float64 {
 }
 
 func TestExactAgreesWithTheHungarianMethod(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		sizes := rapid.SampledFrom([]int{1, 2, 3, 5, 12, 20, 36, 45, 90, 180})
 		n, m, dim := sizes.Draw(t, "n"), sizes.Draw(t, "m"), rapid.IntRange(1, 10).Draw(t, "dim")
 		x := normals(rapid.Uint64().Draw(t, "seed"), (n+m)*dim)

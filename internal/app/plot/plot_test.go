@@ -13,11 +13,12 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/ebb-sampler/ebb/internal/property"
 	"github.com/ebb-sampler/ebb/pkg/table"
 )
 
 func TestAnyCellsGetAnAxis(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		column := &table.Column{Kind: table.Real, Decimals: rapid.IntRange(table.AllDecimals, 3).Draw(t, "decimals")}
 		cells := rapid.SliceOf(rapid.OneOf(rapid.Float64Range(-largest, largest), rapid.Just(math.NaN()))).Draw(t, "cells")
 		for i, v := range cells {

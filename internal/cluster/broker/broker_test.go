@@ -122,8 +122,14 @@ func TestABlobIsKeptThroughADeletionThatMissedItsRecord(t *testing.T) {
 	blob := messages.BlobOf(data)
 	stored, kept := b.PutBlob(t.Context(), blob, data), make(chan error, 1)
 	err := b.WithLease(t.Context(), deleting, func(ctx context.Context) { // it has found the blob unused
+		looks, err := b.Conn.SubscribeSync("$JS.API.STREAM.MSG.GET.KV_" + leaseBucket)
 		go func() { kept <- b.KeepBlobs(t.Context(), map[messages.Blob][]byte{blob: data}) }()
-		time.Sleep(50 * time.Millisecond)
+		if err == nil {
+			_, err = looks.NextMsg(time.Minute) // the submission is waiting for the lease
+		}
+		if err != nil {
+			t.Error(err)
+		}
 		_ = b.purge(ctx, messages.BlobStream, blob.Filter())
 	})
 	if err = errors.Join(stored, err, <-kept); err == nil {

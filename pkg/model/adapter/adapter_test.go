@@ -11,6 +11,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/ebb-sampler/ebb/internal/property"
 	"github.com/ebb-sampler/ebb/pkg/diffusion"
 	"github.com/ebb-sampler/ebb/pkg/model"
 )
@@ -44,7 +45,7 @@ func row(values ...float32) diffusion.Batch {
 func TestEveryPredictionGivesThePosteriorMean(t *testing.T) {
 	const mean, variance = 0.7, 0.25
 	levels := must(Scheduler{}.withDefaults().levels())
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		s := Scheduler{
 			Schedule:   rapid.SampledFrom([]string{Betas, Flow, Sigma}).Draw(t, "schedule"),
 			Prediction: rapid.SampledFrom([]string{Noise, Clean, Score, Velocity, V}).Draw(t, "prediction"),

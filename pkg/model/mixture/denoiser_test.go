@@ -16,6 +16,7 @@ import (
 
 	"github.com/ebb-sampler/ebb/internal/kernel"
 	"github.com/ebb-sampler/ebb/internal/portable"
+	"github.com/ebb-sampler/ebb/internal/property"
 	"github.com/ebb-sampler/ebb/internal/raw"
 	"github.com/ebb-sampler/ebb/pkg/diffusion"
 	"github.com/ebb-sampler/ebb/pkg/model"
@@ -101,7 +102,7 @@ func tweedie(p Parameters, info diffusion.Info, row []float32, sigma float64) []
 }
 
 func TestDenoiserIsTweediesFormula(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		units := rapid.SampledFrom([][2]float64{{0, 1}, {1e6, 1}, {0, 1e-6}, {1e6, 1e-3}, {-3, 1e40}}).Draw(t, "centre and scale")
 		p := unequal(rapid.Uint64().Draw(t, "seed"), rapid.IntRange(1, 30).Draw(t, "count"), rapid.IntRange(1, 11).Draw(t, "dim"),
 			rapid.Bool().Draw(t, "full"), units[0], units[1])

@@ -12,6 +12,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/ebb-sampler/ebb/internal/kernel"
+	"github.com/ebb-sampler/ebb/internal/property"
 	"github.com/ebb-sampler/ebb/internal/raw"
 	"github.com/ebb-sampler/ebb/pkg/diffusion"
 	"github.com/ebb-sampler/ebb/pkg/model"
@@ -191,7 +192,7 @@ func TestStateEvolution(t *testing.T) {
 }
 
 func TestARowDependsOnItselfAndSigmaAlone(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		n, seed := rapid.IntRange(2, 70).Draw(t, "n"), rapid.Uint64Range(0, 99).Draw(t, "seed")
 		m := must(SK(Couplings(n, seed), 0.8))
 		if rapid.Bool().Draw(t, "spiked") {
