@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/ebb-sampler/ebb/pkg/table"
+	"github.com/ebb-sampler/ebb/pkg/table/formats"
 	"github.com/ebb-sampler/ebb/pkg/wasserstein"
 )
 
@@ -27,7 +28,7 @@ func main() {
 }
 
 func read(path string) wasserstein.Cloud {
-	f, err := table.Read(path, table.ReadOptions{Points: true})
+	f, err := formats.Read(context.Background(), path, table.ReadOptions{Points: true})
 	if err != nil {
 		log.Fatal(err)
 	}

@@ -17,6 +17,7 @@ import (
 
 	"github.com/ebb-sampler/ebb/internal/app/cli"
 	"github.com/ebb-sampler/ebb/pkg/table"
+	"github.com/ebb-sampler/ebb/pkg/table/formats"
 )
 
 // TestFullTables takes real and awkward tables through train, sample and impute.
@@ -26,7 +27,7 @@ func TestFullTables(t *testing.T) {
 		"horse-colic.csv": {"c3"}, "penguins_raw.csv": {"Sample Number", "Individual ID", "Comments"},
 	}
 	paths, _ := filepath.Glob(filepath.Join(os.Getenv("EBB_SHARED"), "data", "*"))
-	if paths = slices.DeleteFunc(paths, func(path string) bool { return !table.IsData(path) }); len(paths) == 0 {
+	if paths = slices.DeleteFunc(paths, func(path string) bool { return !formats.IsData(path) }); len(paths) == 0 {
 		t.Fatal("$EBB_SHARED/data has no tables")
 	}
 	for _, path := range append(paths, awkwardTables(t)...) {
@@ -66,7 +67,7 @@ func readTable(t *testing.T, path string, like *table.Schema) *table.Frame {
 	if like != nil {
 		o.Header = new(!like.Headerless)
 	}
-	f, err := table.Read(path, o)
+	f, err := formats.Read(t.Context(), path, o)
 	if err != nil {
 		t.Fatal(err)
 	}

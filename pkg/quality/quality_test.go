@@ -13,6 +13,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/ebb-sampler/ebb/pkg/table"
+	"github.com/ebb-sampler/ebb/pkg/table/formats"
 )
 
 var blank = math.NaN()
@@ -43,7 +44,7 @@ func compare(t *testing.T, a, b *table.Frame) *Figures {
 
 func TestABlankColumnIsComparedOnEitherSide(t *testing.T) {
 	read := func(text string, like *table.Schema) *table.Frame {
-		f, err := table.Read("-", table.ReadOptions{Stdin: strings.NewReader("x,y\n" + text), Like: like})
+		f, err := formats.Read(t.Context(), "-", table.ReadOptions{Stdin: strings.NewReader("x,y\n" + text), Like: like})
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/ebb-sampler/ebb/internal/raw"
+	"github.com/ebb-sampler/ebb/pkg/table/internal/scalar"
 )
 
 // AppendBinary appends the cells, little-endian, with no header or padding.
@@ -21,7 +22,7 @@ func (f *Frame) AppendBinary(b []byte) ([]byte, error) {
 	for j := range f.columns {
 		cells, levels := &f.columns[j], f.Schema.Columns[j].HasLevels()
 		for i := range f.Rows {
-			switch v := cells.at(i); {
+			switch v := cells.At(i); {
 			case levels && math.IsNaN(v):
 				b = binary.LittleEndian.AppendUint32(b, math.MaxUint32)
 			case levels:
@@ -69,23 +70,23 @@ func ParseFrame(s *Schema, rows int, data []byte) (*Frame, error) {
 }
 
 func parseColumns(s *Schema, rows int, data []byte) (*Frame, error) {
-	f := &Frame{Schema: s, Rows: rows, columns: make([]vector, len(s.Columns))}
+	f := &Frame{Schema: s, Rows: rows, columns: make([]scalar.Vector, len(s.Columns))}
 	for j := range f.columns {
 		c, cells := &s.Columns[j], &f.columns[j]
 		size := rows * c.cellBytes()
 		if c.HasLevels() {
-			cells.ints, cells.divisor = slices.Clone(raw.Numbers[int32](data[:size])), 1
-			for i, level := range cells.ints {
+			cells.Ints, cells.Divisor = slices.Clone(raw.Numbers[int32](data[:size])), 1
+			for i, level := range cells.Ints {
 				if level == -1 {
-					cells.ints[i] = blankInt
+					cells.Ints[i] = scalar.BlankInt
 				}
 			}
 		} else {
-			cells.floats = raw.Numbers[float64](data[:size])
+			cells.Floats = raw.Numbers[float64](data[:size])
 		}
 		data = data[size:]
 		for i := range rows {
-			if v := cells.at(i); !c.holds(v) {
+			if v := cells.At(i); !c.holds(v) {
 				return nil, fmt.Errorf("column %q, of kind %s, cannot hold %g", c.Name, c.Kind, v)
 			}
 		}

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"math"
 	"slices"
+
+	"github.com/ebb-sampler/ebb/pkg/table/internal/scalar"
 )
 
 // A Frame holds rows of one schema. Nothing changes a frame once it is made.
@@ -16,8 +18,8 @@ type Frame struct {
 	Float64 []float64
 	Int8    []int8
 
-	columns []vector // of a table
-	picked  []int    // the rows of another frame that these are, if any
+	columns []scalar.Vector // of a table
+	picked  []int           // the rows of another frame that these are, if any
 }
 
 // NewFrame returns a table with the given cells, a slice for each column. It
@@ -27,7 +29,7 @@ func NewFrame(s *Schema, columns [][]float64) *Frame {
 	if s.IsPoints() || len(columns) != len(s.Columns) {
 		panic("table: the columns do not fit the schema")
 	}
-	f := &Frame{Schema: s, Rows: len(columns[0]), columns: make([]vector, len(columns))}
+	f := &Frame{Schema: s, Rows: len(columns[0]), columns: make([]scalar.Vector, len(columns))}
 	for j, cells := range columns {
 		if len(cells) != f.Rows {
 			panic("table: columns differ in length")
@@ -37,9 +39,15 @@ func NewFrame(s *Schema, columns [][]float64) *Frame {
 				cells[i] = c.Round(v)
 			}
 		}
-		f.columns[j].floats = cells
+		f.columns[j].Floats = cells
 	}
 	return f
+}
+
+// FromVectors returns a table of cells that inference has read, and keeps them.
+// Other programs use [NewFrame].
+func FromVectors(s *Schema, rows int, columns []scalar.Vector) *Frame {
+	return &Frame{Schema: s, Rows: rows, columns: columns}
 }
 
 // NewPoints returns the points in a row-major block, which it keeps. It panics
@@ -64,7 +72,7 @@ func NewPoints[T float32 | float64 | int8](s *Schema, block []T) *Frame {
 // At returns the cell in row i and column j, of a table or of points.
 func (f *Frame) At(i, j int) float64 {
 	if f.columns != nil {
-		return f.columns[j].at(i)
+		return f.columns[j].At(i)
 	}
 	return f.element(i*f.Schema.Width() + j)
 }
@@ -93,9 +101,9 @@ func (f *Frame) AppendColumn(dst []float64, j int) []float64 {
 func (f *Frame) Slice(i, j int) *Frame {
 	switch s, w := f.Schema, f.Schema.Width(); {
 	case !s.IsPoints():
-		part := &Frame{Schema: s, Rows: j - i, columns: make([]vector, w)}
+		part := &Frame{Schema: s, Rows: j - i, columns: make([]scalar.Vector, w)}
 		for k := range part.columns {
-			part.columns[k] = f.columns[k].slice(i, j)
+			part.columns[k] = f.columns[k].Slice(i, j)
 		}
 		return part
 	case s.Element == Float32:
@@ -115,7 +123,7 @@ func (f *Frame) Pick(rows []int) *Frame {
 		Float32: pick(f.Float32, rows, w), Float64: pick(f.Float64, rows, w), Int8: pick(f.Int8, rows, w),
 	}
 	for _, v := range f.columns {
-		part.columns = append(part.columns, vector{pick(v.floats, rows, 1), pick(v.ints, rows, 1), v.divisor})
+		part.columns = append(part.columns, scalar.Vector{Floats: pick(v.Floats, rows, 1), Ints: pick(v.Ints, rows, 1), Divisor: v.Divisor})
 	}
 	return part
 }
@@ -143,12 +151,12 @@ func (f *Frame) RowNumber(i int) int {
 // Points returns the cells as a row-major block, which may be the frame's own.
 // It is an error if a column is not numeric or has a blank.
 func (f *Frame) Points() (values []float64, dim int, err error) {
-	if err := f.Schema.needNumbers("points"); err != nil {
+	if err := f.Schema.NeedNumbers("points"); err != nil {
 		return nil, 0, err
 	}
 	dim, values = f.Schema.Width(), f.Float64
 	if values == nil {
-		values = f.appendRows(nil)
+		values = f.AppendRows(nil)
 	}
 	if k := slices.IndexFunc(values, math.IsNaN); k >= 0 {
 		return nil, 0, fmt.Errorf("points cannot have blanks, and column %q has one in row %d", f.Schema.Name(k%dim), f.RowNumber(k/dim))
@@ -156,8 +164,8 @@ func (f *Frame) Points() (values []float64, dim int, err error) {
 	return values, dim, nil
 }
 
-// appendRows appends all cells, row by row.
-func (f *Frame) appendRows(dst []float64) []float64 {
+// AppendRows appends all cells, row by row.
+func (f *Frame) AppendRows(dst []float64) []float64 {
 	width := f.Schema.Width()
 	dst = slices.Grow(dst, f.Rows*width)
 	for i := range f.Rows {
@@ -168,8 +176,9 @@ func (f *Frame) appendRows(dst []float64) []float64 {
 	return dst
 }
 
-// needNumbers returns an error that names the first column that is not numeric.
-func (s *Schema) needNumbers(what string) error {
+// NeedNumbers returns an error that names the first column that is not numeric.
+// What is the plural that needs them, such as "points".
+func (s *Schema) NeedNumbers(what string) error {
 	for j := range s.Columns {
 		if c := &s.Columns[j]; !c.IsNumber() {
 			return fmt.Errorf("%s hold only numbers, and column %q is of kind %s", what, c.Name, c.Kind)

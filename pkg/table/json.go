@@ -5,6 +5,8 @@ import (
 	"encoding/json"
 	"math"
 	"strings"
+
+	"github.com/ebb-sampler/ebb/pkg/table/internal/scalar"
 )
 
 // AppendJSON appends one row as a JSON object, with null for a blank. A point
@@ -25,7 +27,7 @@ func (f *Frame) AppendJSON(b []byte, row int) []byte {
 		if s.IsPoints() {
 			b = f.appendJSONElement(b, row*width+j)
 		} else {
-			b = s.Columns[j].appendJSON(b, f.columns[j].at(row))
+			b = s.Columns[j].appendJSON(b, f.columns[j].At(row))
 		}
 		b = append(b, ',')
 	}
@@ -41,23 +43,23 @@ func (f *Frame) appendJSONElement(b []byte, k int) []byte {
 
 func (c *Column) appendJSON(b []byte, v float64) []byte {
 	switch {
-	case isBlank(v):
+	case scalar.IsBlank(v):
 		return append(b, "null"...)
 	case c.IsNumber():
 		return c.appendNumber(b, v)
-	case c.isTruth():
+	case c.IsTruth():
 		return append(b, strings.ToLower(c.Levels[int(v)])...)
 	case c.Numeric && (c.Kind == Category || c.Kind == Identifier):
-		return c.appendCell(b, v)
+		return c.AppendCell(b, v)
 	case c.HasLevels():
 		return appendJSONString(b, c.Levels[int(v)])
 	}
 	return appendJSONString(b, c.Format(v))
 }
 
-// isTruth reports whether the levels are true and false by name, and so are
+// IsTruth reports whether the levels are true and false by name, and so are
 // booleans in a format with types. Yes and no stay text.
-func (c *Column) isTruth() bool {
+func (c *Column) IsTruth() bool {
 	for _, level := range c.Levels {
 		if lower := strings.ToLower(level); lower != "true" && lower != "false" {
 			return false

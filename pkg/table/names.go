@@ -5,10 +5,22 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/ebb-sampler/ebb/internal/advice"
+	"github.com/ebb-sampler/ebb/pkg/table/internal/wording"
 )
 
 // Index finds a column by its name or, failing that, its position counted from 1.
-func (s *Schema) Index(name string) (int, error) { return findName(s.Names(), name) }
+func (s *Schema) Index(name string) (int, error) {
+	names := s.Names()
+	if j := matchNames(names, []string{name})[0]; j >= 0 {
+		return j, nil
+	}
+	if n, err := strconv.Atoi(name); err == nil && n >= 1 && n <= len(names) {
+		return n - 1, nil
+	}
+	return 0, advice.Mark(ErrUnknownColumn, fmt.Errorf("there is no column %q: the columns are %s", name, wording.ListSome(names, 30)))
+}
 
 // Match returns the place in s of each column of other, or −1 where s lacks it.
 // Columns are matched by name, or else by a name that differs only in case. If
@@ -45,14 +57,4 @@ func matchNames(names, wanted []string) []int {
 		}
 	}
 	return places
-}
-
-func findName(names []string, name string) (int, error) {
-	if j := matchNames(names, []string{name})[0]; j >= 0 {
-		return j, nil
-	}
-	if n, err := strconv.Atoi(name); err == nil && n >= 1 && n <= len(names) {
-		return n - 1, nil
-	}
-	return 0, fmt.Errorf("there is no column %q: the columns are %s", name, listSome(names, 30))
 }

@@ -1,17 +1,20 @@
-// Package table reads and writes files of rows, and holds them as typed columns.
+// Package table holds rows as typed columns.
 //
 // A [Schema] says what the columns are and how their cells are spelled. A
 // [Frame] holds rows of one schema. Whatever its kind, a cell is one float64,
 // and NaN is a blank: see [Kind]. A cloud of points, or a stack of images, is a
 // frame whose schema has a Shape, and is held as one row-major block.
 //
-// The package knows nothing of models.
+// Rows come from a [Source] and go to a [Sink]. Package formats makes those for
+// files. This package knows nothing of file formats, nor of models.
 package table
 
 import (
 	"errors"
 	"fmt"
-	"strconv"
+
+	"github.com/ebb-sampler/ebb/internal/advice"
+	"github.com/ebb-sampler/ebb/pkg/table/internal/wording"
 )
 
 // Limits on what a schema describes.
@@ -19,7 +22,6 @@ const (
 	MaxColumns   = 100_000 // of a table, or of points with named columns
 	maxPointSize = 1 << 24 // numbers in one point or image
 	MaxLevels    = 100_000 // of one category
-	maxCellBytes = 1 << 20 // of one cell, level or name
 	maxAxes      = 8
 )
 
@@ -79,13 +81,10 @@ func (s *Schema) Width() int {
 // Name returns the name of column j, counted from 0.
 func (s *Schema) Name(j int) string {
 	if len(s.Columns) == 0 {
-		return positionName(j)
+		return wording.PositionName(j)
 	}
 	return s.Columns[j].Name
 }
-
-// positionName is the name of a column that came without one.
-func positionName(j int) string { return "c" + strconv.Itoa(j+1) }
 
 // Names returns the names of all columns.
 func (s *Schema) Names() []string {
@@ -110,11 +109,11 @@ func (s *Schema) RowBytes() int {
 
 // Validate checks a schema that came from a file or a message.
 func (s *Schema) Validate() error {
-	switch {
-	case s == nil || len(s.Columns) == 0 && !s.IsPoints():
+	if s == nil || len(s.Columns) == 0 && !s.IsPoints() {
 		return errors.New("the schema has no columns")
-	case len(s.Columns) > MaxColumns:
-		return tooWide(len(s.Columns))
+	}
+	if err := CheckWidth(len(s.Columns)); err != nil {
+		return err
 	}
 	if s.IsPoints() {
 		if err := s.validatePoints(); err != nil {
@@ -129,14 +128,18 @@ func (s *Schema) Validate() error {
 		}
 		seen[c.Name] = true
 		if err := c.validate(); err != nil {
-			return fmt.Errorf("column %q: %w", clip(c.Name), err)
+			return fmt.Errorf("column %q: %w", wording.Clip(c.Name), err)
 		}
 	}
 	return nil
 }
 
-func tooWide(columns int) error {
-	return fmt.Errorf("%d columns are more than the limit of %d", columns, MaxColumns)
+// CheckWidth refuses more than [MaxColumns] columns.
+func CheckWidth(columns int) error {
+	if columns > MaxColumns {
+		return advice.Mark(ErrLimit, fmt.Errorf("%d columns are more than the limit of %d", columns, MaxColumns))
+	}
+	return nil
 }
 
 func (s *Schema) validatePoints() error {
@@ -144,7 +147,7 @@ func (s *Schema) validatePoints() error {
 		return fmt.Errorf("points cannot hold %q", s.Element)
 	}
 	if len(s.Shape) > maxAxes {
-		return fmt.Errorf("a point with %d axes has more than the limit of %d", len(s.Shape), maxAxes)
+		return advice.Mark(ErrLimit, fmt.Errorf("a point with %d axes has more than the limit of %d", len(s.Shape), maxAxes))
 	}
 	n := 1
 	for _, size := range s.Shape {

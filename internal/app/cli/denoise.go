@@ -12,6 +12,7 @@ import (
 	"github.com/ebb-sampler/ebb/pkg/model"
 	"github.com/ebb-sampler/ebb/pkg/solver"
 	"github.com/ebb-sampler/ebb/pkg/table"
+	"github.com/ebb-sampler/ebb/pkg/table/formats"
 )
 
 type denoiseCommand struct {
@@ -114,14 +115,14 @@ func (d *denoiseCommand) correct(ctx context.Context, c *console) error {
 	deviation := mean
 	deviation.Name += "_sd"
 	schema := &table.Schema{Columns: []table.Column{mean, deviation}, Headerless: in.Headerless}
-	writer, err := table.NewWriter(out, out.format, schema, int64(rows.Rows))
+	writer, err := formats.NewSink(out, out.format, schema, int64(rows.Rows))
 	if err != nil {
 		return err
 	}
-	if err := writer.Write(table.NewFrame(schema, [][]float64{means, deviations})); err != nil {
+	if err := writer.Write(ctx, table.NewFrame(schema, [][]float64{means, deviations})); err != nil {
 		return err
 	}
-	if err := writer.Close(); err != nil {
+	if err := writer.Close(ctx); err != nil {
 		return err
 	}
 	if err := out.commit(); err != nil {

@@ -15,6 +15,7 @@ import (
 	"github.com/ebb-sampler/ebb/pkg/model/external"
 	"github.com/ebb-sampler/ebb/pkg/model/network"
 	"github.com/ebb-sampler/ebb/pkg/table"
+	"github.com/ebb-sampler/ebb/pkg/table/formats"
 )
 
 // Imputation holds the values for all blanks of all draws until it copies the file.
@@ -87,7 +88,7 @@ func (i *imputeCommand) Run(ctx context.Context, c *console) error {
 	if gaps.Cells*int(i.Draws) > maxFilled {
 		return fmt.Errorf("%d draws of %d blanks are more than the limit of %d cells", i.Draws, gaps.Cells, maxFilled)
 	}
-	writer, err := gaps.NewWriter(out, out.format, int(i.Draws))
+	writer, err := gaps.NewSink(out, out.format, int(i.Draws))
 	if err != nil {
 		return err
 	}
@@ -104,7 +105,7 @@ func (i *imputeCommand) Run(ctx context.Context, c *console) error {
 			return err
 		}
 	}
-	if err := writer.Close(); err != nil {
+	if err := writer.Close(ctx); err != nil {
 		return err
 	}
 	if err := out.commit(); err != nil {
@@ -115,7 +116,7 @@ func (i *imputeCommand) Run(ctx context.Context, c *console) error {
 }
 
 // inputs opens the table and, if one is named, the model, whose kinds the columns take.
-func (i *imputeCommand) inputs(ctx context.Context, c *console) (file *table.File, m model.Model, err error) {
+func (i *imputeCommand) inputs(ctx context.Context, c *console) (file *formats.File, m model.Model, err error) {
 	o, err := i.options(c)
 	if err != nil {
 		return nil, nil, err
@@ -129,13 +130,13 @@ func (i *imputeCommand) inputs(ctx context.Context, c *console) (file *table.Fil
 		}
 		o.Like = m.Codec().Schema()
 	}
-	file, err = interruptible(ctx, func() (*table.File, error) { return table.Open(i.Table, o) })
+	file, err = formats.Open(ctx, i.Table, o)
 	return file, m, err
 }
 
 // complete samples some rows of a table with their cells given, once for each draw.
 // If they are many, each job takes a part of one draw, which changes no row.
-func (i *imputeCommand) complete(ctx context.Context, c *console, e *engine, request client.Request, all *table.Frame, rows []int, w table.Writer) error {
+func (i *imputeCommand) complete(ctx context.Context, c *console, e *engine, request client.Request, all *table.Frame, rows []int, w table.Sink) error {
 	columns, total := request.Model.Codec(), len(rows)*int(i.Draws)
 	// A part has two rows at least, since a grid is fitted to the cells of a single one.
 	parts := 1 + (len(rows)-1)/max(4, givenBytes/(4*columns.GivenDim()))
@@ -162,7 +163,7 @@ func (i *imputeCommand) complete(ctx context.Context, c *console, e *engine, req
 			return err
 		}
 		err = e.attached(ctx, c, prepared, func(job *client.Job) error {
-			_, err := bar.follow(job, int64(total), job.Rows(ctx), func(chunk client.Chunk) error { return w.Write(chunk.Frame) })
+			_, err := bar.follow(job, int64(total), job.Rows(ctx), func(chunk client.Chunk) error { return w.Write(ctx, chunk.Frame) })
 			if err == nil && parts > 1 {
 				_ = e.Remove(ctx, job.ID()) // or its input stays until it expires
 			}

@@ -13,6 +13,7 @@ import (
 	"github.com/ebb-sampler/ebb/pkg/model/kinds"
 	"github.com/ebb-sampler/ebb/pkg/model/network"
 	"github.com/ebb-sampler/ebb/pkg/table"
+	"github.com/ebb-sampler/ebb/pkg/table/formats"
 )
 
 // openModel returns the model that a command's MODEL stands for. A data file is
@@ -29,7 +30,7 @@ func openModel(ctx context.Context, c *console, name string, flags tableFlags, c
 	if isONNX(name) {
 		return nil, false, fmt.Errorf("%s does not say how it was trained: name a .yaml spec of kind onnx, with its file and scheduler", name)
 	}
-	if _, err := os.Stat(name); err != nil && !table.IsData(name) {
+	if _, err := os.Stat(name); err != nil && !formats.IsData(name) {
 		return nil, false, fmt.Errorf("%s is neither a file nor a built-in model, such as ring8", name)
 	}
 	rows, err := flags.read(ctx, c, name)

@@ -14,6 +14,7 @@ import (
 	"github.com/ebb-sampler/ebb/pkg/client"
 	"github.com/ebb-sampler/ebb/pkg/model"
 	"github.com/ebb-sampler/ebb/pkg/table"
+	"github.com/ebb-sampler/ebb/pkg/table/formats"
 )
 
 // outputFlags are those of every command that writes rows.
@@ -26,7 +27,7 @@ type outputFlags struct {
 // An output is where rows go. A file appears only when commit is called.
 type output struct {
 	io.Writer
-	format table.Format
+	format formats.Format
 	name   string
 	file   *atomicfile.File   // nil for standard output
 	folder *atomicfile.Folder // in its place, for a file for each image
@@ -38,7 +39,7 @@ type output struct {
 // open fails at once if the output cannot be written, or is one of the
 // command's inputs. The caller defers discard.
 func (f outputFlags) open(ctx context.Context, c *console, inputs ...string) (*output, error) {
-	out := &output{Writer: pipe{ctx, c.stdout}, format: table.CSV, pixels: f.Pixels}
+	out := &output{Writer: pipe{ctx, c.stdout}, format: formats.CSV, pixels: f.Pixels}
 	toFile := f.Output != "" && f.Output != "-"
 	var err error
 	if f.wantsPictures() {
@@ -46,9 +47,9 @@ func (f outputFlags) open(ctx context.Context, c *console, inputs ...string) (*o
 	} else if f.Pixels != (picture.Range{}) {
 		err = errors.New("--pixels is for PNG output")
 	} else if f.Format != "" {
-		out.format, err = table.ParseFormat(f.Format)
+		out.format, err = formats.ParseFormat(f.Format)
 	} else if toFile && f.Output != os.DevNull {
-		out.format, err = table.FormatOf(f.Output)
+		out.format, err = formats.FormatOf(f.Output)
 	}
 	if err != nil {
 		return nil, command.Usage("%w", err)
@@ -102,12 +103,12 @@ func (o *output) discard() {
 
 // writeJob writes all the rows of a job, and commits the output.
 func (o *output) writeJob(ctx context.Context, c *console, task string, job *client.Job) error {
-	return o.write(c, task, job, int64(job.Record().Rows), job.Rows(ctx))
+	return o.write(ctx, c, task, job, int64(job.Record().Rows), job.Rows(ctx))
 }
 
 // write writes chunks of a job's rows, showing progress, and commits the output.
 // Their total is 0 if it is not known.
-func (o *output) write(c *console, task string, job *client.Job, total int64, chunks iter.Seq2[client.Chunk, error]) error {
+func (o *output) write(ctx context.Context, c *console, task string, job *client.Job, total int64, chunks iter.Seq2[client.Chunk, error]) error {
 	promised := total
 	if total == 0 {
 		promised = -1
@@ -128,12 +129,12 @@ func (o *output) write(c *console, task string, job *client.Job, total int64, ch
 		if o.summary != nil {
 			o.summary.Add(chunk.Frame)
 		}
-		return writer.Write(chunk.Frame)
+		return writer.Write(ctx, chunk.Frame)
 	})
 	if err != nil {
 		return err
 	}
-	if err := writer.Close(); err != nil {
+	if err := writer.Close(ctx); err != nil {
 		return err
 	}
 	if err := o.commit(); err != nil {

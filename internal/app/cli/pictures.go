@@ -9,10 +9,11 @@ import (
 	"github.com/ebb-sampler/ebb/internal/app/picture"
 	"github.com/ebb-sampler/ebb/internal/app/plot"
 	"github.com/ebb-sampler/ebb/pkg/table"
+	"github.com/ebb-sampler/ebb/pkg/table/formats"
 )
 
 // png is the format of images: a contact sheet, or a folder of them. Other rows are plotted.
-const png table.Format = "png"
+const png formats.Format = "png"
 
 // wantsFolder reports whether the output's name ends in a slash.
 func (f outputFlags) wantsFolder() bool {
@@ -28,7 +29,7 @@ func (f outputFlags) wantsPictures() bool {
 
 // newWriter returns a writer to w, in the output's format, of a number of rows
 // that is negative if unknown.
-func (o *output) newWriter(w io.Writer, schema *table.Schema, rows int64) (table.Writer, error) {
+func (o *output) newWriter(w io.Writer, schema *table.Schema, rows int64) (table.Sink, error) {
 	switch {
 	case o.folder != nil:
 		return picture.NewFolder(o.folder.WriteFile, schema, o.pixels)
@@ -37,5 +38,5 @@ func (o *output) newWriter(w io.Writer, schema *table.Schema, rows int64) (table
 	case o.format == png:
 		return picture.NewSheet(w, schema, rows, o.pixels)
 	}
-	return table.NewWriter(w, o.format, schema, rows)
+	return formats.NewSink(w, o.format, schema, rows)
 }

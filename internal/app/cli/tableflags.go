@@ -11,6 +11,7 @@ import (
 	"github.com/ebb-sampler/ebb/internal/app/command"
 	"github.com/ebb-sampler/ebb/pkg/model/kinds"
 	"github.com/ebb-sampler/ebb/pkg/table"
+	"github.com/ebb-sampler/ebb/pkg/table/formats"
 )
 
 // tableFlags are those of every command that reads a data file.
@@ -97,7 +98,7 @@ func (f tableFlags) readLike(ctx context.Context, c *console, path string, like 
 	// Each row of text leaves garbage, and columns hold no pointers to trace:
 	// collecting early costs little and nearly halves the peak.
 	defer debug.SetGCPercent(debug.SetGCPercent(10))
-	return interruptible(ctx, func() (*table.Frame, error) { return table.Read(path, o) })
+	return formats.Read(ctx, path, o)
 }
 
 func noteIdentifiers(c *console, s *table.Schema) {

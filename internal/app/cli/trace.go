@@ -12,6 +12,7 @@ import (
 	"github.com/ebb-sampler/ebb/pkg/diffusion"
 	"github.com/ebb-sampler/ebb/pkg/solver"
 	"github.com/ebb-sampler/ebb/pkg/table"
+	"github.com/ebb-sampler/ebb/pkg/table/formats"
 )
 
 const (
@@ -45,7 +46,7 @@ func (f *traceFlags) create(ctx context.Context, c *console, rows outputFlags, i
 	case f.Trace == "-" || tracePath == rowsPath:
 		return nil, command.Usage("--trace needs a file of its own")
 	}
-	if _, err := table.FormatOf(f.Trace); err != nil { // a trace is no image
+	if _, err := formats.FormatOf(f.Trace); err != nil { // a trace is no image
 		return nil, command.Usage("--trace: %w", err)
 	}
 	out, err := outputFlags{Output: f.Trace}.open(ctx, c, inputs...)
@@ -81,7 +82,7 @@ func (t *traceOutput) record(ctx context.Context, job *client.Job, request clien
 		return err
 	}
 	schema := traceSchema(request.Model.Codec().Schema(), info)
-	writer, err := table.NewWriter(t, t.format, schema, int64(rows*plan.Steps()))
+	writer, err := formats.NewSink(t, t.format, schema, int64(rows*plan.Steps()))
 	if err != nil {
 		return err
 	}
@@ -94,7 +95,7 @@ func (t *traceOutput) record(ctx context.Context, job *client.Job, request clien
 			block = appendPoint(block, s.State.Row(i), info, s.Alpha)
 			block = appendPoint(block, s.Barycentre.Row(i), info, 1)
 		}
-		if err := writer.Write(table.NewPoints(schema, block)); err != nil {
+		if err := writer.Write(ctx, table.NewPoints(schema, block)); err != nil {
 			fail(err)
 		}
 	})
@@ -102,7 +103,7 @@ func (t *traceOutput) record(ctx context.Context, job *client.Job, request clien
 		err = context.Cause(ctx)
 	}
 	if err == nil {
-		err = writer.Close()
+		err = writer.Close(ctx)
 	}
 	if err != nil {
 		return fmt.Errorf("%s: %w", t.name, err)

@@ -25,6 +25,6 @@ func (w *watchCommand) Run(ctx context.Context, c *console) error {
 		from = client.Now
 	}
 	return w.with(ctx, c, func(out *output, job *client.Job) error {
-		return out.write(c, "watching", job, 0, job.Watch(ctx, from))
+		return out.write(ctx, c, "watching", job, 0, job.Watch(ctx, from))
 	})
 }

@@ -2,6 +2,7 @@ package dashboard
 
 import (
 	"bytes"
+	"context"
 	"fmt"
 	"net/http"
 
@@ -97,16 +98,17 @@ func (v *view) axis(j int, cells []float64, bins int) *plot.Axis {
 
 // sheet draws images as one PNG, and returns the values that are black and white in it.
 func sheet(pixels picture.Range, frames ...*table.Frame) ([]byte, picture.Range, error) {
+	ctx := context.Background() // a few images, into memory
 	var file bytes.Buffer
 	w, err := picture.NewSheet(&file, frames[0].Schema, -1, pixels)
 	if err != nil {
 		return nil, pixels, err
 	}
 	for _, f := range frames {
-		if err := w.Write(f); err != nil {
+		if err := w.Write(ctx, f); err != nil {
 			return nil, pixels, err
 		}
 	}
-	err = w.Close()
+	err = w.Close(ctx)
 	return file.Bytes(), w.Range, err
 }

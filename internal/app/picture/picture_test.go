@@ -48,8 +48,8 @@ func TestEveryLayoutPutsPixelsInTheirPlace(t *testing.T) {
 		}, s, Range{0, 255}))
 		folder.Row = 96
 		for _, w := range []*Writer{folder, must(NewSheet(&sheet, s, 5, Range{0, 255}))} {
-			must(0, w.Write(table.NewPoints(s, values)))
-			must(0, w.Close())
+			must(0, w.Write(t.Context(), table.NewPoints(s, values)))
+			must(0, w.Close(t.Context()))
 		}
 		if len(files) != 5 || at(files["00000100.png"], 3, 1) != c.want {
 			t.Errorf("%v: the folder has %d files, and the last is %v", c.shape, len(files), files["00000100.png"])
@@ -69,9 +69,9 @@ func TestTheFirstImagesChooseTheRangeWhateverTheirBatches(t *testing.T) {
 		rows := table.NewPoints(s, append(slices.Repeat(values[:], judged), -99, 99))
 		for _, cut := range []int{1, rows.Rows} {
 			w := must(NewSheet(io.Discard, s, -1, Range{}))
-			must(0, w.Write(rows.Slice(0, cut)))
-			must(0, w.Write(rows.Slice(cut, rows.Rows)))
-			if must(0, w.Close()); w.Range != want {
+			must(0, w.Write(t.Context(), rows.Slice(0, cut)))
+			must(0, w.Write(t.Context(), rows.Slice(cut, rows.Rows)))
+			if must(0, w.Close(t.Context())); w.Range != want {
 				t.Errorf("values %v choose %v, want %v", values, w.Range, want)
 			}
 		}

@@ -2,6 +2,7 @@ package picture
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"fmt"
 	"image/png"
@@ -21,7 +22,7 @@ const (
 	judged = 16
 )
 
-// A Writer is a [table.Writer] of images.
+// A Writer is a [table.Sink] of images.
 type Writer struct {
 	// Range is the one given, or else the one chosen once there are images enough.
 	Range Range
@@ -106,8 +107,11 @@ func (w *Writer) sheet(levels []uint8) canvas {
 	return c
 }
 
-// Write implements [table.Writer].
-func (w *Writer) Write(f *table.Frame) error {
+// Write implements [table.Sink].
+func (w *Writer) Write(ctx context.Context, f *table.Frame) error {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
 	for i := range f.Rows {
 		for j := range w.size {
 			w.values = append(w.values, f.At(i, j))
@@ -139,8 +143,11 @@ func (w *Writer) flush() error {
 	return nil
 }
 
-// Close implements [table.Writer].
-func (w *Writer) Close() error {
+// Close implements [table.Sink].
+func (w *Writer) Close(ctx context.Context) error {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
 	if err := w.flush(); err != nil {
 		return err
 	}

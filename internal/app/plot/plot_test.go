@@ -71,11 +71,11 @@ func TestPictureShowsWhereThePointsAre(t *testing.T) {
 		var file bytes.Buffer
 		w, _ := NewWriter(&file, schema)
 		for rows := range slices.Chunk(block, 2*batch) {
-			if err := w.Write(table.NewPoints(schema, rows)); err != nil || len(w.xs) > firstRows {
+			if err := w.Write(t.Context(), table.NewPoints(schema, rows)); err != nil || len(w.xs) > firstRows {
 				t.Fatalf("%d rows are held: %v", len(w.xs), err)
 			}
 		}
-		if err := w.Close(); err != nil {
+		if err := w.Close(t.Context()); err != nil {
 			t.Fatal(err)
 		}
 		return file.Bytes()

@@ -1,6 +1,7 @@
 package plot
 
 import (
+	"context"
 	"errors"
 	"image/png"
 	"io"
@@ -11,7 +12,7 @@ import (
 // firstRows is the number of rows that choose a picture's axes.
 const firstRows = 1 << 16
 
-// A Writer is a [table.Writer] of one picture: the density of two columns, or
+// A Writer is a [table.Sink] of one picture: the density of two columns, or
 // the histogram of the only one. Its memory does not grow with the rows.
 type Writer struct {
 	out    io.Writer
@@ -30,8 +31,11 @@ func NewWriter(out io.Writer, s *table.Schema) (*Writer, error) {
 	return &Writer{out: out, schema: s, pair: Pair(s, columns)}, nil
 }
 
-// Write implements [table.Writer].
-func (w *Writer) Write(f *table.Frame) error {
+// Write implements [table.Sink].
+func (w *Writer) Write(ctx context.Context, f *table.Frame) error {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
 	w.xs, w.ys = f.AppendColumn(w.xs, w.pair[0]), f.AppendColumn(w.ys, w.pair[1])
 	if len(w.xs) >= firstRows {
 		w.count()
@@ -56,8 +60,11 @@ func (w *Writer) count() {
 	w.xs, w.ys = w.xs[:0], w.ys[:0]
 }
 
-// Close implements [table.Writer].
-func (w *Writer) Close() error {
+// Close implements [table.Sink].
+func (w *Writer) Close(ctx context.Context) error {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
 	w.count()
 	return png.Encode(w.out, w.grid.draw())
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/ebb-sampler/ebb/pkg/model/kinds"
 	"github.com/ebb-sampler/ebb/pkg/model/network"
 	"github.com/ebb-sampler/ebb/pkg/table"
+	"github.com/ebb-sampler/ebb/pkg/table/formats"
 )
 
 func TestMain(m *testing.M) {
@@ -68,7 +69,7 @@ func graph(name, keys string) func(*testing.T) model.Model {
 
 func trained(points bool) func(*testing.T) model.Model {
 	return func(t *testing.T) model.Model {
-		rows := must(table.Read(root+"examples/orders.csv", table.ReadOptions{})).Slice(0, 400)
+		rows := must(formats.Read(t.Context(), root+"examples/orders.csv", table.ReadOptions{})).Slice(0, 400)
 		if points {
 			values := make([]float64, 1200)
 			for i := range values {

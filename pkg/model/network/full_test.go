@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/ebb-sampler/ebb/pkg/table"
+	"github.com/ebb-sampler/ebb/pkg/table/formats"
 )
 
 // Every public table trains as it is, and comes back within its own ranges.
@@ -23,7 +24,7 @@ func TestFullPublicTables(t *testing.T) {
 	}
 	for _, path := range paths {
 		t.Run(filepath.Base(path), func(t *testing.T) {
-			f := must(table.Read(path, table.ReadOptions{}))
+			f := must(formats.Read(t.Context(), path, table.ReadOptions{}))
 			rows := sample(train(f, Options{Updates: 60, Width: 48, Depth: 2}), 1000)
 			for j, column := range f.Schema.Columns {
 				blanks := func(f *table.Frame) float64 {

@@ -13,6 +13,7 @@ import (
 	"github.com/ebb-sampler/ebb/internal/kernel"
 	"github.com/ebb-sampler/ebb/pkg/diffusion"
 	"github.com/ebb-sampler/ebb/pkg/table"
+	"github.com/ebb-sampler/ebb/pkg/table/formats"
 )
 
 // checkInt16 measures on the data itself what the trial measures on the model's own rows.
@@ -51,7 +52,7 @@ func TestFullInt16OnTrainedNetworks(t *testing.T) {
 		"normal": gaussianPoints(5000, 0, 1, 2, 3, 4, 5, 6, 7, 8),
 	}
 	for _, name := range []string{"penguins.csv", "winequality-red.csv"} {
-		data[name] = must(table.Read(filepath.Join(os.Getenv("EBB_SHARED"), "data", name), table.ReadOptions{}))
+		data[name] = must(formats.Read(t.Context(), filepath.Join(os.Getenv("EBB_SHARED"), "data", name), table.ReadOptions{}))
 	}
 	for name, f := range data {
 		t.Run(name, func(t *testing.T) { checkInt16(t, train(f, Options{Updates: 1000}), f) })

@@ -2,12 +2,14 @@ package spin
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 
 	"github.com/ebb-sampler/ebb/internal/kernel"
 	"github.com/ebb-sampler/ebb/pkg/model"
 	"github.com/ebb-sampler/ebb/pkg/table"
+	"github.com/ebb-sampler/ebb/pkg/table/formats"
 )
 
 const skName, spikedName = "sk", "spiked"
@@ -82,7 +84,7 @@ func (k keys) build(s model.Spec, key, path string, open func([]float64, float64
 }
 
 func readMatrix(path string) ([]float64, error) {
-	f, err := table.Read(path, table.ReadOptions{Points: true})
+	f, err := formats.Read(context.Background(), path, table.ReadOptions{Points: true})
 	if err != nil {
 		return nil, err
 	}

@@ -1,0 +1,169 @@
+package infer
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/ebb-sampler/ebb/internal/advice"
+	"github.com/ebb-sampler/ebb/pkg/table"
+	"github.com/ebb-sampler/ebb/pkg/table/internal/scalar"
+	"github.com/ebb-sampler/ebb/pkg/table/internal/wording"
+)
+
+// A builder reads one column. Its first value suggests spellings, and each later
+// one strikes out those that cannot read it. When none is left, the cells are words.
+type builder struct {
+	o          *table.ReadOptions
+	name       string
+	position   int // in the file
+	unnamed    bool
+	headerless bool
+	stored     Storage
+	kind       table.Kind // that the user or another schema asks for, if any
+	layout     string
+
+	started   bool // a value has been seen
+	spellings []spelling
+	stray     cellAt // the cell that no spelling could read
+	doubt     cellAt // a cell on which spellings disagree
+
+	attempt
+}
+
+// An attempt is what one pass over the file gathers.
+type attempt struct {
+	stale bool // cells were read in a way since given up
+	rows  int
+	cells scalar.Growing
+	words *words
+
+	values      int // cells that are not blank
+	blank       string
+	blanks      int
+	least, most int  // decimal places as written
+	offset      int  // the zone of every date, or 0
+	marked      bool // a cell has shown which decimal mark is in use
+}
+
+// A cellAt is a cell kept for a message.
+type cellAt struct {
+	text string
+	line int
+}
+
+func (b *builder) wantsNumbers() bool {
+	return b.kind == table.Real || b.kind == table.Integer || b.kind == anyNumber
+}
+
+func (b *builder) restart() {
+	b.attempt = attempt{cells: scalar.NewGrowing(), least: math.MaxInt}
+	if b.kind != "" && b.kind != table.Date && !b.wantsNumbers() {
+		b.started = true
+	}
+	if b.started && len(b.spellings) == 0 {
+		b.words = newWords()
+	}
+	for i := range b.spellings {
+		b.spellings[i].differs = false
+	}
+}
+
+func (b *builder) add(cell string, line int) error {
+	b.rows++
+	if b.words != nil {
+		return b.addWord(cell, line)
+	}
+	if b.isBlank(cell, isBlankNumber) {
+		if b.blanks++; b.blank == "" && cell != "" && cell[0] != '#' {
+			b.blank = strings.Clone(cell)
+		}
+		b.cells.AddBlank()
+		return nil
+	}
+	if !b.started {
+		b.started, b.spellings = true, b.suggest(cell)
+	}
+	for len(b.spellings) > 0 {
+		if r, ok := b.spellings[0].read(cell); ok {
+			b.addReading(r, cell, line)
+			return nil
+		}
+		b.spellings, b.stale = b.spellings[1:], true
+	}
+	if b.stray.line == 0 {
+		b.stray = cellAt{strings.Clone(cell), line}
+	}
+	if b.stale = true; b.kind != "" || b.o.Points {
+		return b.strayError(b.stray, b.kind == table.Date)
+	}
+	return nil
+}
+
+// suggest returns the spellings that a column's first value allows.
+func (b *builder) suggest(cell string) []spelling {
+	var all []spelling
+	if b.kind == table.Date || b.kind == "" && b.stored == Untyped && !b.o.Points && dateName.MatchString(nameWords(b.name)) {
+		all = []spelling{{layout: cmp.Or(b.layout, compactDate)}}
+	}
+	if b.kind != table.Date && (b.stored != StoredText || b.wantsNumbers()) {
+		numbers := numberSpellings(cell)
+		if len(numbers) == 0 {
+			numbers = []spelling{{mark: '.'}, {mark: ','}}
+		}
+		for _, s := range numbers {
+			s.codes = b.wantsNumbers() || b.o.Points || b.stored == StoredFloat
+			if b.stored == Untyped && (b.o.Decimal == 0 || b.o.Decimal == rune(s.mark)) || b.stored != Untyped && s.mark == '.' {
+				all = append(all, s)
+			}
+		}
+	}
+	if !b.wantsNumbers() && !b.o.Points {
+		all = append(all, dateSpellings(cell)...)
+	}
+	return slices.DeleteFunc(fitting(all, cell), func(s spelling) bool { return breaksOrder(s.layout, b.o.DateOrder) })
+}
+
+func (b *builder) addReading(r reading, cell string, line int) {
+	if b.values++; b.values == 1 {
+		b.offset = r.offset
+	} else if r.offset != b.offset {
+		b.offset = 0
+	}
+	b.least, b.most = min(b.least, r.places), max(b.most, r.places)
+	b.marked = b.marked || r.places > 0
+	b.cells.Add(r.value)
+	if len(b.spellings) == 1 || r.places == 0 && len(cell) <= 3 { // too short to be read in two ways
+		return
+	}
+	for i := len(b.spellings) - 1; i > 0; i-- {
+		rival := &b.spellings[i]
+		if other, ok := rival.read(cell); !ok {
+			b.spellings = slices.Delete(b.spellings, i, i+1)
+		} else if other.value != r.value && !rival.differs {
+			rival.differs, b.doubt = true, cellAt{strings.Clone(cell), line}
+		}
+	}
+}
+
+// inDoubt reports whether two spellings of one kind read every cell, and differently.
+func (b *builder) inDoubt(dates bool) bool {
+	return !b.stale && len(b.spellings) > 1 && (b.spellings[0].layout != "") == dates &&
+		slices.ContainsFunc(b.spellings[1:], func(s spelling) bool { return s.differs && (s.layout != "") == dates })
+}
+
+func (b *builder) strayError(stray cellAt, dates bool) error {
+	what := "a number"
+	if dates {
+		what = "a date like the others"
+	} else if len(numberSpellings(stray.text)) > 0 {
+		what = "a number with the unit and decimal mark of the others"
+	}
+	cure := advice.Sprintf("%s or %s", advice.Set("Blanks", strconv.Quote(wording.Clip(stray.text))), advice.Entry("Types", b.name, table.Category))
+	if b.o.Points { // which have neither blanks nor levels
+		cure = advice.Sprintf("%s", advice.Set("Drop", strconv.Quote(b.name)))
+	}
+	return advice.Errorf("line %d, column %q: %q is not %s: correct it, or say %s", stray.line, b.name, wording.Clip(stray.text), what, cure)
+}
