@@ -40,7 +40,8 @@ func TestAClientLearnsAServedModelOfLargeImages(t *testing.T) {
 	c, own := newCluster(t, 1<<30), newHalving(256, "1")
 	var reasons []string
 	learnt := must(c.Served(c.ctx, "halving", "", func(reason string) {
-		if reasons = append(reasons, reason); len(reasons) == 1 {
+		reasons = append(reasons, reason)
+		if len(reasons) == 1 {
 			c.apart(1, own)
 		}
 	}))

@@ -46,11 +46,13 @@ func NewIntegrator(conn *nats.Conn, local *Scorer, o Options) *Integrator {
 // Run implements [Stage].
 func (in *Integrator) Run(ctx context.Context) error {
 	return in.run(ctx, func(work context.Context, ready func()) (err error) {
-		if in.roster, err = in.broker.Roster(); err != nil {
+		in.roster, err = in.broker.Roster()
+		if err != nil {
 			return err
 		}
 		defer in.roster.Close()
-		if in.pool, err = scoring.NewPool(in.conn, in.roster, &in.meter.retries); err != nil {
+		in.pool, err = scoring.NewPool(in.conn, in.roster, &in.meter.retries)
+		if err != nil {
 			return err
 		}
 		defer in.pool.Close()
@@ -104,7 +106,8 @@ func (in *Integrator) integrate(ctx context.Context, t task) error {
 func (in *Integrator) claimLocal(service string) bool {
 	workers, _ := in.roster.Workers()
 	helps := func(w messages.Worker) bool { return unpaired(w) && slices.Contains(w.Serves, service) }
-	if in.localBatches.Add(1) > int64(in.local.options.Slots) && slices.ContainsFunc(workers, helps) {
+	held := in.localBatches.Add(1)
+	if held > int64(in.local.options.Slots) && slices.ContainsFunc(workers, helps) {
 		in.localBatches.Add(-1)
 		return false
 	}

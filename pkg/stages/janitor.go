@@ -77,7 +77,8 @@ func (j *janitor) dropStrayBatches(ctx context.Context) error {
 		return err
 	}
 	for id := range ids {
-		if _, err = j.broker.Job(ctx, id); errors.Is(err, broker.ErrAbsent) {
+		_, err = j.broker.Job(ctx, id)
+		if errors.Is(err, broker.ErrAbsent) {
 			err = j.broker.DeleteBatches(ctx, id)
 		}
 		if err != nil {

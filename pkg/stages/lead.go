@@ -62,7 +62,8 @@ func (n *Noiser) lead(ctx context.Context, id string) error {
 	defer ticks.Stop()
 	for roster := l.resize(); l.job.State.Active(); {
 		if len(news)+len(demands) == 0 {
-			if err = l.act(ctx); err != nil || !l.job.State.Active() {
+			err = l.act(ctx)
+			if err != nil || !l.job.State.Active() {
 				break
 			}
 		}
@@ -104,7 +105,8 @@ func (l *lead) freeze(ctx context.Context) error {
 		if err := wait.Sleep(ctx, reportEvery); err != nil {
 			return err
 		}
-		if l.job, err = l.broker.Job(ctx, l.job.ID); err != nil || !l.job.State.Active() {
+		l.job, err = l.broker.Job(ctx, l.job.ID)
+		if err != nil || !l.job.State.Active() {
 			return err
 		}
 	}
@@ -118,7 +120,8 @@ func (l *lead) hear(news messages.News) {
 		l.stale = true
 	case messages.Returned:
 		// The next audit finds it missing, and admits it again.
-		if l.blocked = cmp.Or(news.Progress.Waiting, l.blocked); l.blocked == "" {
+		l.blocked = cmp.Or(news.Progress.Waiting, l.blocked)
+		if l.blocked == "" {
 			l.auditAt = time.Time{}
 		}
 	}
@@ -130,7 +133,8 @@ func (l *lead) idle() bool { return !l.job.Detached && time.Since(l.attended) > 
 // resize fits the window to the live workers, and returns a channel that closes
 // when they change.
 func (l *lead) resize() <-chan struct{} {
-	if l.window.forgetSilent(time.Now()); len(l.window.readers) > 0 {
+	l.window.forgetSilent(time.Now())
+	if len(l.window.readers) > 0 {
 		l.attended = time.Now()
 	}
 	service := l.job.Model.Service()
@@ -164,7 +168,8 @@ func (l *lead) act(ctx context.Context) (err error) {
 		if err != nil {
 			return err
 		}
-		if l.job = job; !job.State.Active() {
+		l.job = job
+		if !job.State.Active() {
 			return nil
 		}
 	}
@@ -214,7 +219,8 @@ func (l *lead) audit(ctx context.Context) error {
 	l.blocked = ""
 	stored, err := l.broker.Batches(ctx, l.job.Lane(), l.job.ID)
 	if errors.Is(err, broker.ErrAbsent) {
-		if err = l.broker.Reserve(ctx, l.job.ID, l.job.KeptBytes(l.plan.Dim)); errors.Is(err, broker.ErrFull) {
+		err = l.broker.Reserve(ctx, l.job.ID, l.job.KeptBytes(l.plan.Dim))
+		if errors.Is(err, broker.ErrFull) {
 			l.blocked, err = waitingForSpace, nil
 		}
 	}
@@ -236,7 +242,8 @@ func (l *lead) admit(ctx context.Context) error {
 				t := task{job: l.job, batch: batch}
 				err := l.meter.busy.time(func() (err error) {
 					first, rows := l.job.Span(batch)
-					if t.rows, err = l.broker.InputRows(ctx, l.job.Input, l.plan.Dim, first, rows); err == nil {
+					t.rows, err = l.broker.InputRows(ctx, l.job.Input, l.plan.Dim, first, rows)
+					if err == nil {
 						l.plan.Steps.Start(t.rows, l.job.Seed, first)
 					}
 					return err

@@ -41,7 +41,8 @@ func NewNoiser(conn *nats.Conn, o Options) *Noiser {
 // Run implements [Stage].
 func (n *Noiser) Run(ctx context.Context) error {
 	return n.run(ctx, func(_ context.Context, ready func()) (err error) {
-		if n.roster, err = n.broker.Roster(); err != nil {
+		n.roster, err = n.broker.Roster()
+		if err != nil {
 			return err
 		}
 		defer n.roster.Close()

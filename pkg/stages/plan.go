@@ -97,7 +97,8 @@ func batchRows(job *messages.Job, info diffusion.Info, evaluations int, workers 
 		fit = min(fit, max(float64(job.Length())/float64(max(8, 2*width)), least))
 		// A dear model gets a whole tile, up to ten times the work, to spread the cost of reading its weights.
 		fit = max(fit, min(rowTile, 10*fit, largest))
-		if rows = max(1, int(min(fit, float64(usualBatchBytes/job.BytesPerRow(info.Dim))))); rows > rowTile {
+		rows = max(1, int(min(fit, float64(usualBatchBytes/job.BytesPerRow(info.Dim)))))
+		if rows > rowTile {
 			rows -= rows % rowTile
 		}
 	}
@@ -111,7 +112,8 @@ func batchRows(job *messages.Job, info diffusion.Info, evaluations int, workers 
 func allRemote(workers []messages.Worker, service string) (remote bool) {
 	for _, w := range workers {
 		if slices.Contains(w.Serves, service) {
-			if remote = !w.Paired; !remote {
+			remote = !w.Paired
+			if !remote {
 				break
 			}
 		}

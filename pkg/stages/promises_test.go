@@ -40,7 +40,8 @@ func TestSameSeedSameBytes(t *testing.T) {
 	if !bytes.Equal(c.rows(part), want[1234*8:1239*8]) {
 		t.Error("rows from the middle differ")
 	}
-	if part.Seed++; bytes.Equal(c.rows(part), want[1234*8:1239*8]) {
+	part.Seed++
+	if bytes.Equal(c.rows(part), want[1234*8:1239*8]) {
 		t.Error("the seed changes nothing")
 	}
 }
@@ -51,7 +52,8 @@ func TestAnAttachedJobStaysInItsWindowAndPauses(t *testing.T) {
 	job := c.submit(ring(20_000, 100))
 	var first []byte
 	for chunk, err := range job.Rows(c.ctx) {
-		if first = must(must(chunk, err).AppendBinary(first)); chunk.FirstRow == 10_000 {
+		first = must(must(chunk, err).AppendBinary(first))
+		if chunk.FirstRow == 10_000 {
 			break
 		}
 	}

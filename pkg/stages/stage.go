@@ -130,7 +130,8 @@ func (w *worker) run(ctx context.Context, serve func(work context.Context, ready
 		w.log.Info("ready", "slots", w.options.Slots)
 	})
 	abort()
-	if stop() {
+	stillHere := stop()
+	if stillHere {
 		leave()
 	}
 	<-left

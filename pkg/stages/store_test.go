@@ -68,7 +68,8 @@ func TestACancelledJobKeepsItsRowsAndFreesTheRest(t *testing.T) {
 
 	r := ring(300_000, 5000) // as much again
 	r.Detached, r.Solver.Steps = true, 1
-	if c.rows(r); before == 0 || c.stored(kept) < before {
+	c.rows(r)
+	if before == 0 || c.stored(kept) < before {
 		t.Errorf("the cancelled job had %d batches, and now %d", before, c.stored(kept))
 	}
 }
@@ -134,7 +135,8 @@ func TestAWatcherSeesEveryRowOrIsToldOfTheGap(t *testing.T) {
 	group.Go(func() {
 		defer close(owned)
 		for _, err := range job.Rows(c.ctx) {
-			if <-watching; err != nil {
+			<-watching
+			if err != nil {
 				t.Error(err)
 			}
 		}
@@ -149,7 +151,8 @@ func TestAWatcherSeesEveryRowOrIsToldOfTheGap(t *testing.T) {
 		}
 		next += uint64(chunk.Rows)
 	}
-	if group.Wait(); next != 20_000 || missed == 0 {
+	group.Wait()
+	if next != 20_000 || missed == 0 {
 		t.Errorf("the watcher ended at row %d and missed %d", next, missed)
 	}
 }

@@ -59,7 +59,8 @@ func (w *window) reset(making, stored []uint64) {
 }
 
 func (w *window) finish(batch uint64) {
-	if delete(w.making, batch); batch < w.batches {
+	delete(w.making, batch)
+	if batch < w.batches {
 		w.stored[batch] = true
 	}
 }

@@ -40,7 +40,8 @@ func TestAWindowIsBoundedAndLosesNothing(t *testing.T) {
 			}
 			i := rapid.IntRange(0, len(making)-1).Draw(t, "finished")
 			batch := making[i]
-			if making = slices.Delete(making, i, i+1); losses > 0 && rapid.IntRange(0, 9).Draw(t, "lost") == 0 {
+			making = slices.Delete(making, i, i+1)
+			if losses > 0 && rapid.IntRange(0, 9).Draw(t, "lost") == 0 {
 				losses--
 				w.reset(making, slices.Collect(maps.Keys(stored)))
 			} else {

@@ -45,7 +45,8 @@ func (b *Broker) PutBlob(ctx context.Context, blob messages.Blob, data []byte) e
 	var held map[string]uint64
 	if len(data) > messages.ChunkSize {
 		var err error
-		if held, err = b.subjects(ctx, messages.BlobStream, blob.Filter()); err != nil {
+		held, err = b.subjects(ctx, messages.BlobStream, blob.Filter())
+		if err != nil {
 			return err
 		}
 	}
@@ -76,7 +77,8 @@ func (b *Broker) ReadBlob(ctx context.Context, dst []byte, blob messages.Blob, o
 		data, err := b.get(ctx, messages.BlobStream, blob.Subject(chunk))
 		// A replica that is catching up says that it has no such chunk.
 		for pause := 10 * time.Millisecond; errors.Is(err, ErrAbsent) && pause < 3*time.Second; pause *= 2 {
-			if err = wait.Sleep(ctx, pause); err == nil {
+			err = wait.Sleep(ctx, pause)
+			if err == nil {
 				data, err = b.get(ctx, messages.BlobStream, blob.Subject(chunk))
 			}
 		}

@@ -68,12 +68,14 @@ func Open(ctx context.Context, nc *nats.Conn, o Options) (*Broker, error) {
 	b := &Broker{Conn: nc, js: js, options: o, log: cmp.Or(o.Log, slog.New(slog.DiscardHandler))}
 	b.complaints.Interval = complainEvery
 	err = b.retry(ctx, func(ctx context.Context) (err error) {
-		if err = b.declare(ctx); errors.Is(err, nats.ErrNoResponders) && nc.ConnectedClusterName() == "" {
+		err = b.declare(ctx)
+		if errors.Is(err, nats.ErrNoResponders) && nc.ConnectedClusterName() == "" {
 			return final{errors.New("the NATS server does not have JetStream: start it with -js")}
 		} else if err != nil {
 			return err
 		}
-		if b.jobs, err = js.KeyValue(ctx, messages.JobBucket); err != nil {
+		b.jobs, err = js.KeyValue(ctx, messages.JobBucket)
+		if err != nil {
 			return err
 		}
 		status, err := b.jobs.Status(ctx)

@@ -132,7 +132,8 @@ func TestABlobIsKeptThroughADeletionThatMissedItsRecord(t *testing.T) {
 		}
 		_ = b.purge(ctx, messages.BlobStream, blob.Filter())
 	})
-	if err = errors.Join(stored, err, <-kept); err == nil {
+	err = errors.Join(stored, err, <-kept)
+	if err == nil {
 		_, err = b.Blob(t.Context(), blob)
 	}
 	if err != nil {
@@ -148,7 +149,8 @@ func TestAStoreOfAnotherFormatIsRefused(t *testing.T) {
 	}
 	config := stream.CachedInfo().Config
 	config.Metadata[formatKey] = "99"
-	if _, err = b.js.UpdateStream(t.Context(), config); err == nil {
+	_, err = b.js.UpdateStream(t.Context(), config)
+	if err == nil {
 		_, err = Open(t.Context(), b.Conn, Options{})
 	}
 	if err == nil || !strings.Contains(err.Error(), `format "99"`) {

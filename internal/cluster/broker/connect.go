@@ -37,7 +37,8 @@ func (a Address) servers() ([]string, error) {
 		"(write / ? # , % in a password as %2F %3F %23 %2C %25)")
 	var servers []string
 	for server := range strings.SplitSeq(a.URL, ",") {
-		if server = strings.TrimSpace(server); !strings.Contains(server, "://") {
+		server = strings.TrimSpace(server)
+		if !strings.Contains(server, "://") {
 			if len(servers) > 0 && strings.Contains(server, "@") {
 				return nil, invalid // more likely the tail of a password than a server
 			}

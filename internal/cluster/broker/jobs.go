@@ -109,7 +109,8 @@ func (b *Broker) UpdateJob(ctx context.Context, id string, change func(*messages
 		var lost bool
 		err = b.retry(ctx, func(ctx context.Context) error {
 			_, err := b.jobs.Update(ctx, id, messages.Encode(job), revision)
-			if lost = isConflict(err); lost {
+			lost = isConflict(err)
+			if lost {
 				return nil
 			}
 			return err
@@ -171,7 +172,8 @@ func (b *Broker) Jobs(ctx context.Context) ([]*messages.Job, error) {
 			case messages.CheckID(entry.Key()) == nil:
 				found[entry.Key()] = decodeJob(entry)
 			}
-			if pending = entry.Delta(); pending == 0 {
+			pending = entry.Delta()
+			if pending == 0 {
 				return nil
 			}
 		}

@@ -30,7 +30,8 @@ func (b *Broker) WithLease(ctx context.Context, name string, f func(context.Cont
 	held, lose := context.WithCancel(ctx)
 	defer lose()
 	stop := wait.Every(held, leaseTerm/4, func(context.Context) {
-		if revision, err = b.writeLease(held, name, revision); err != nil {
+		revision, err = b.writeLease(held, name, revision)
+		if err != nil {
 			lose()
 		}
 	})

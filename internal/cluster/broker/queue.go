@@ -86,7 +86,8 @@ func (q *Queue) join(ctx context.Context) error {
 	}
 	name := consumerName(q.lane)
 	return q.broker.withStream(ctx, q.lane.Stream, func(ctx context.Context, stream jetstream.Stream) (err error) {
-		if q.consumer, err = stream.Consumer(ctx, name); errors.Is(err, jetstream.ErrConsumerNotFound) {
+		q.consumer, err = stream.Consumer(ctx, name)
+		if errors.Is(err, jetstream.ErrConsumerNotFound) {
 			q.consumer, err = stream.CreateConsumer(ctx, jetstream.ConsumerConfig{
 				Durable: name, FilterSubject: q.lane.Prefix + ".>", AckWait: ackWait,
 				MaxAckPending: -1, MaxWaiting: 1 << 16, // the jobs' windows bound both

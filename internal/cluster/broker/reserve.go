@@ -41,12 +41,16 @@ func (b *Broker) CouldReserve(ctx context.Context, size int64) error {
 		// A refusal counts only if no other job took space between the look and the try.
 		if lacking != previous {
 			previous, refusals = lacking, 0
-		} else if refusals++; refusals == 3 {
+		} else {
+			refusals++
+		}
+		if refusals == 3 {
 			return fmt.Errorf("a detached job keeps all its rows, and the NATS store cannot hold %d MB: "+
 				"ask for fewer rows, or leave the job attached", (size+999_999)/1_000_000)
 		}
 		probe := messages.NewID()
-		if err = b.reserve(ctx, probe, lacking); err == nil {
+		err = b.reserve(ctx, probe, lacking)
+		if err == nil {
 			return b.deleteStream(ctx, messages.Kept(probe).Stream)
 		} else if !errors.Is(err, ErrFull) {
 			return err

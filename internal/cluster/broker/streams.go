@@ -66,7 +66,8 @@ func (b *Broker) purge(ctx context.Context, name, filter string) error {
 func (b *Broker) putOnce(ctx context.Context, subject string, data []byte) (fresh bool, err error) {
 	err = b.retry(ctx, func(ctx context.Context) error {
 		_, err := b.js.Publish(ctx, subject, data, jetstream.WithExpectLastSequencePerSubject(0))
-		if fresh = err == nil; isConflict(err) {
+		fresh = err == nil
+		if isConflict(err) {
 			return nil
 		}
 		return err

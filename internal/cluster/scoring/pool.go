@@ -137,7 +137,8 @@ func (p *Pool) ask(ctx context.Context, scorer string, request []byte) (reply me
 			if len(m.Data) == 0 { // the server's word that nobody listens there
 				return refused, nil, nil
 			}
-			if body, err = messages.Decode(m.Data, &reply); err != nil || reply.Outcome != messages.Working {
+			body, err = messages.Decode(m.Data, &reply)
+			if err != nil || reply.Outcome != messages.Working {
 				return reply, body, err
 			}
 			timer.Reset(silence)

@@ -39,11 +39,13 @@ func (d *denoiser) Denoise(ctx context.Context, dst, x diffusion.Batch, sigma fl
 	}
 	s := scratches.Get().(*scratch)
 	defer scratches.Put(s)
-	if s.labels, err = d.appendLabels(s.labels[:0], x); err != nil {
+	s.labels, err = d.appendLabels(s.labels[:0], x)
+	if err != nil {
 		return err
 	}
 	if d.description.WholeTime { // so that the time, the input's scale and the gains agree
-		if sigma, err = d.trainedLevel(sigma); err != nil {
+		sigma, err = d.trainedLevel(sigma)
+		if err != nil {
 			return err
 		}
 	}

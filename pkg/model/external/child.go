@@ -119,7 +119,8 @@ func (c *child) call(r request) ([]byte, error) {
 	}()
 
 	defer close(heard)
-	if <-heardBefore; c.broken.Load() {
+	<-heardBefore
+	if c.broken.Load() {
 		return nil, errNotReached
 	}
 	unwatch := c.watch("answer")
@@ -128,7 +129,8 @@ func (c *child) call(r request) ([]byte, error) {
 	if _, sound := errors.AsType[refusal](err); sound || err == nil {
 		return prediction, err
 	}
-	if c.broken.Store(true); errors.Is(err, errProtocol) {
+	c.broken.Store(true)
+	if errors.Is(err, errProtocol) {
 		c.kill()
 		return nil, err
 	}

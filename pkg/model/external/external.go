@@ -65,7 +65,8 @@ func Start(ctx context.Context, command Command) (*Model, error) {
 	}
 	m := &Model{command: command, identity: id, child: c, room: make(chan struct{}, inFlight)}
 	m.life, m.close = context.WithCancel(context.Background())
-	if m.Adapter, err = adapter.New(id.description); err != nil {
+	m.Adapter, err = adapter.New(id.description)
+	if err != nil {
 		return nil, errors.Join(fmt.Errorf("%.80q: %w", command.Line, err), m.Close())
 	}
 	return m, nil
@@ -135,7 +136,8 @@ func (m *Model) persist(ctx context.Context, r request) ([]byte, error) {
 			return prediction, err
 		}
 		// A hang is dear to repeat, so it gets one more try only.
-		if stops++; stops == maxStops || stop.hung && stops > 1 {
+		stops++
+		if stops == maxStops || stop.hung && stops > 1 {
 			return nil, fmt.Errorf("its process stopped %d times over the same rows: %w", stops, err)
 		}
 	}

@@ -83,7 +83,8 @@ func readGreeting(r io.Reader) (identity, error) {
 	case bodySize != 0 || g.Fingerprint == "":
 		return identity{}, fmt.Errorf("%w: its greeting needs a fingerprint, and no body", errProtocol)
 	}
-	if err = checkName(g.Name); err == nil && g.Diffusers != "" {
+	err = checkName(g.Name)
+	if err == nil && g.Diffusers != "" {
 		g.Scheduler, err = adapter.FromDiffusers([]byte(g.Diffusers))
 	}
 	if err != nil {

@@ -58,7 +58,8 @@ func fromFile(f *model.File) (model.Model, error) {
 		return nil, errors.New("the model file's mixture is empty or too large")
 	}
 	p := Parameters{Means: slices.Collect(slices.Chunk(means, dim))}
-	if p.Weights, _, err = model.Tensor[float64](f, "weights", count); err != nil {
+	p.Weights, _, err = model.Tensor[float64](f, "weights", count)
+	if err != nil {
 		return nil, err
 	}
 	var isSpherical bool

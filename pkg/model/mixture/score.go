@@ -120,14 +120,16 @@ func (f *field) score(dst, x []float64) {
 	}
 	total := 0.0
 	for k, log := range f.shares {
-		if f.shares[k] = 0; log > top-60 {
+		f.shares[k] = 0
+		if log > top-60 {
 			f.shares[k] = portable.Exp(log - top)
 		}
 		total += f.shares[k]
 	}
 	clear(dst)
 	for k := range f.shares {
-		if f.shares[k] /= total; f.shares[k] > 0 {
+		f.shares[k] /= total
+		if f.shares[k] > 0 {
 			portable.AddScaled(dst, f.shares[k], f.scores[k*dim:][:dim])
 		}
 	}

@@ -36,7 +36,8 @@ func TestScoreIsTheGradientOfGonumsDensity(t *testing.T) {
 	var want mat.VecDense
 	fd.Hessian(&hessian, logDensity, x, &fd.Settings{Formula: fd.Central, Step: 1e-4})
 	want.MulVec(&hessian, mat.NewVecDense(2, v))
-	if m.ScoreDerivative(got, x, v, sigma); !floats.EqualApprox(got, want.RawVector().Data, 1e-5) {
+	m.ScoreDerivative(got, x, v, sigma)
+	if !floats.EqualApprox(got, want.RawVector().Data, 1e-5) {
 		t.Errorf("derivative %v, want %v", got, want.RawVector().Data)
 	}
 	if l := m.ScoreLipschitz(sigma); !math.IsInf(l, 1) {

@@ -41,7 +41,8 @@ func newNetwork(graph []byte, named roles, d adapter.Description) (model.Model, 
 	if err != nil {
 		return nil, err
 	}
-	if d.Shape, err = s.rowShape(d.Shape); err != nil {
+	d.Shape, err = s.rowShape(d.Shape)
+	if err != nil {
 		return nil, err
 	}
 	switch {
@@ -131,7 +132,8 @@ func fromFile(f *model.File) (model.Model, error) {
 	var description adapter.Description
 	var named roles
 	graph, _, err := model.Tensor[uint8](f, "graph", -1)
-	if err = cmp.Or(err, f.Entry("network", &description), f.Entry("names", &named), checkSelfContained(graph)); err != nil {
+	err = cmp.Or(err, f.Entry("network", &description), f.Entry("names", &named), checkSelfContained(graph))
+	if err != nil {
 		return nil, err
 	}
 	return newNetwork(graph, named, description)

@@ -100,7 +100,8 @@ func callEverySignature(t *testing.T, rows int) {
 			}
 		}
 		ended, cancel := context.WithCancel(t.Context())
-		if cancel(); !errors.Is(d.Denoise(ended, dst, x, sigma), context.Canceled) {
+		cancel()
+		if !errors.Is(d.Denoise(ended, dst, x, sigma), context.Canceled) {
 			t.Errorf("%s: a call outlives its context", c.spec)
 		}
 		if err := d.(io.Closer).Close(); err != nil {

@@ -120,7 +120,8 @@ func (r ortRunner) run(ctx context.Context, output tensor, inputs []tensor) erro
 	terminated := make(chan error, 1)
 	stop := context.AfterFunc(ctx, func() { terminated <- options.Terminate() })
 	err = r.session.RunWithOptions(values[:len(inputs)], values[len(inputs):], options)
-	if !stop() {
+	interrupted := !stop()
+	if interrupted {
 		err = <-terminated // the options must outlive that call
 	}
 	return cmp.Or(ctx.Err(), err, options.Destroy())

@@ -44,7 +44,8 @@ type session struct {
 
 func (s *session) open(graph []byte) (err error) {
 	device := gpu.Load()
-	if s.piece = s.batch(); device == nil {
+	s.piece = s.batch()
+	if device == nil {
 		s.piece = cmp.Or(s.piece, pieceRows(s.shape))
 		s.wide = sync.OnceValues(func() (_ runner, err error) {
 			s.wideMade, err = newRunner(graph, s.signature, nil, cores)
@@ -78,7 +79,8 @@ func (s *session) Close() (err error) {
 func (s *session) evaluate(ctx context.Context, dst []float32, in adapter.Input) (err error) {
 	r, piece, dim := s.narrow, cmp.Or(s.piece, in.Rows), len(in.X)/in.Rows
 	if s.wide != nil && 2*pieces(in.Rows, piece) <= cores {
-		if r, err = s.wide(); err != nil {
+		r, err = s.wide()
+		if err != nil {
 			return err
 		}
 		piece = cmp.Or(s.batch(), in.Rows)

@@ -22,7 +22,8 @@ func share(ctx context.Context, n int, run func(ctx context.Context, piece int) 
 	var taken atomic.Int64
 	left := func() int64 { return int64(n) - taken.Load() }
 	next := func() error {
-		if piece := int(taken.Add(1)) - 1; piece < n {
+		piece := int(taken.Add(1)) - 1
+		if piece < n {
 			return run(ctx, piece)
 		}
 		return nil
@@ -44,7 +45,8 @@ func share(ctx context.Context, n int, run func(ctx context.Context, piece int) 
 		}
 		err = next()
 	}
-	if busy.Add(-1); err != nil {
+	busy.Add(-1)
+	if err != nil {
 		cancel()
 	}
 	return cmp.Or(err, helpers.Wait())

@@ -14,7 +14,8 @@ func TestSharedPiecesRunOnceAndReportAFailure(t *testing.T) {
 		group.Go(func() {
 			runs, failure := make([]int, n), errors.New("no")
 			err := share(t.Context(), n, func(_ context.Context, piece int) error {
-				if runs[piece]++; piece == 30 {
+				runs[piece]++
+				if piece == 30 {
 					return failure
 				}
 				return nil
@@ -24,7 +25,8 @@ func TestSharedPiecesRunOnceAndReportAFailure(t *testing.T) {
 			}
 		})
 	}
-	if group.Wait(); busy.Load() != 0 {
+	group.Wait()
+	if busy.Load() != 0 {
 		t.Errorf("%d cores are still taken", busy.Load())
 	}
 }

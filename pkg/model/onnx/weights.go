@@ -153,7 +153,8 @@ func readPart(path string, offset, length int64, room *int64) ([]byte, error) {
 	if offset < 0 || length < 0 || length > info.Size()-offset {
 		return nil, fmt.Errorf("%s is shorter than the model says", path)
 	}
-	if *room -= length; *room < 0 {
+	*room -= length
+	if *room < 0 {
 		return nil, fmt.Errorf("the model is larger than the limit of %d GiB: serve it with --exec", model.MaxFileSize>>30)
 	}
 	part := make([]byte, length)

@@ -38,7 +38,8 @@ func fields(message []byte) iter.Seq2[field, error] {
 			case protowire.VarintType:
 				f.value, _ = protowire.ConsumeVarint(f.whole[tag:])
 			}
-			if message = message[size:]; !yield(f, nil) {
+			message = message[size:]
+			if !yield(f, nil) {
 				return
 			}
 		}

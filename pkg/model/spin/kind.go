@@ -70,11 +70,14 @@ func (k keys) build(s model.Spec, key, path string, open func([]float64, float64
 	var matrix []float64
 	if path != "" {
 		matrix, err = readMatrix(s.Path(path))
-	} else if err = checkSize(*k.Size); err == nil {
-		matrix = random(*k.Size, *cmp.Or(k.Seed, new(uint64)))
+	} else {
+		err = checkSize(*k.Size)
 	}
 	if err != nil {
 		return nil, err
+	}
+	if path == "" {
+		matrix = random(*k.Size, *cmp.Or(k.Seed, new(uint64)))
 	}
 	m, err := open(matrix, *k.Beta)
 	if err != nil {
@@ -129,7 +132,8 @@ func fromFile(f *model.File) (model.Model, error) {
 		return nil, errors.New("the model file's starting point is not finite")
 	}
 	m.rest = iterate{field, previous}
-	if m.matrix, err = symmetric(matrix, n); err != nil {
+	m.matrix, err = symmetric(matrix, n)
+	if err != nil {
 		return nil, err
 	}
 	m.packed = kernel.Pack(m.matrix)

@@ -87,7 +87,8 @@ func sample(t *testing.T, m model.Model, info diffusion.Info, r solver.Request, 
 	for i := range n {
 		row := make([]float64, x.Dim)
 		for j, v := range x.Row(i) {
-			if row[j] = float64(v); v <= 0 || info.Equation.Name == "jacobi" && v >= 1 {
+			row[j] = float64(v)
+			if v <= 0 || info.Equation.Name == "jacobi" && v >= 1 {
 				t.Fatalf("%s left its domain: %g", info.Equation.Name, v)
 			}
 		}
