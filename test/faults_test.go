@@ -19,6 +19,7 @@ import (
 
 	"github.com/nats-io/nats.go/jetstream"
 
+	"github.com/ebb-sampler/ebb/internal/cluster/broker"
 	"github.com/ebb-sampler/ebb/pkg/messages"
 )
 
@@ -83,17 +84,17 @@ func faults(nodes int) map[string]fault {
 	}
 	all["delete a noised batch"] = func(r *round) func() {
 		defer r.freeze("integrator")()
-		return r.deleteBatch(messages.Noised)
+		return r.deleteBatch(broker.Noised)
 	}
 	all["delete a finished batch"] = func(r *round) func() {
 		defer r.freeze("collector")()
-		return r.deleteBatch(messages.Finished)
+		return r.deleteBatch(broker.Finished)
 	}
 	all["delete a sample"] = func(r *round) func() {
 		r.reading.Lock()
 		defer r.reading.Unlock()
 		time.Sleep(200 * time.Millisecond) // the job gets ahead of its reader
-		return r.deleteBatch((&messages.Job{ID: r.id, Detached: r.detached}).Lane())
+		return r.deleteBatch(broker.SamplesOf(&messages.Job{ID: r.id, Detached: r.detached}))
 	}
 	all["watch and never read"] = func(r *round) func() {
 		unread, rows, err := os.Pipe()
@@ -118,7 +119,7 @@ func (r *round) freeze(stage string) (thaw func()) {
 	return func() { p.signal(syscall.SIGCONT) }
 }
 
-func (r *round) deleteBatch(lane messages.Lane) func() {
+func (r *round) deleteBatch(lane broker.Lane) func() {
 	js, ctx := r.jetStream(), context.Background()
 	defer js.Conn().Close()
 	eventually(r, "a batch is deleted from "+lane.Stream, func() bool {

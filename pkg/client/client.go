@@ -111,7 +111,7 @@ func (c *Client) Remove(ctx context.Context, id string) error {
 		return err
 	}
 	var hashes []string
-	for _, blob := range record.Blobs() {
+	for _, blob := range broker.BlobsOf(record) {
 		hashes = append(hashes, blob.Hash)
 	}
 	return c.broker.DeleteUnusedBlobs(ctx, hashes)

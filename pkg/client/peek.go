@@ -22,7 +22,7 @@ func (j *Job) Peek(ctx context.Context, from uint64) (chunk Chunk, next uint64, 
 		slices.Sort(candidates)
 	}
 	for _, batch := range candidates {
-		data, err := r.broker.Batch(ctx, j.record.Lane(), j.ID(), batch)
+		data, err := r.broker.Batch(ctx, broker.SamplesOf(j.record), j.ID(), batch)
 		if errors.Is(err, broker.ErrAbsent) {
 			continue
 		}

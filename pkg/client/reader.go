@@ -55,7 +55,7 @@ func (r *reader) seek(ctx context.Context, from Origin) error {
 }
 
 func (r *reader) stored(ctx context.Context) ([]uint64, error) {
-	batches, err := r.broker.Batches(ctx, r.record.Lane(), r.ID())
+	batches, err := r.broker.Batches(ctx, broker.SamplesOf(r.record), r.ID())
 	if errors.Is(err, broker.ErrAbsent) {
 		return nil, nil
 	}
@@ -128,7 +128,7 @@ func (r *reader) await(ctx context.Context) ([]byte, error) {
 	r.starved.Store(time.Now().UnixNano())
 	defer r.starved.Store(0)
 	for checked := time.Now(); ; {
-		data, err := r.broker.Batch(ctx, r.record.Lane(), r.ID(), r.next.Load())
+		data, err := r.broker.Batch(ctx, broker.SamplesOf(r.record), r.ID(), r.next.Load())
 		if !errors.Is(err, broker.ErrAbsent) {
 			return data, err
 		}

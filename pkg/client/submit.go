@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/ebb-sampler/ebb/internal/cluster/broker"
 	"github.com/ebb-sampler/ebb/pkg/messages"
 )
 
@@ -15,9 +16,9 @@ func (c *Client) Submit(ctx context.Context, r Request) (*Job, error) {
 	}
 	record := d.record
 	record.Created = time.Now()
-	most, err := record.RowsThatFit(d.dim, c.broker.Conn.MaxPayload())
+	most, err := broker.RowsThatFit(&record, d.dim, c.broker.Conn.MaxPayload())
 	if err == nil {
-		err = record.CheckBatches(most)
+		err = broker.CheckBatches(&record, most)
 	}
 	if err != nil {
 		return nil, err
@@ -40,7 +41,7 @@ func (c *Client) Submit(ctx context.Context, r Request) (*Job, error) {
 func (c *Client) upload(ctx context.Context, record *messages.Job, d *draft) (*messages.Job, error) {
 	if record.Detached {
 		// The noiser reserves the space. This refuses at once a job that could never have it.
-		if err := c.broker.CouldReserve(ctx, record.KeptBytes(d.dim)); err != nil {
+		if err := c.broker.CouldReserve(ctx, broker.KeptBytes(record, d.dim)); err != nil {
 			return nil, err
 		}
 	}

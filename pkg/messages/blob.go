@@ -6,14 +6,7 @@ import (
 	"encoding/hex"
 	"errors"
 	"regexp"
-	"strconv"
 )
-
-// ChunkSize is the size of the pieces in which blobs are stored.
-const ChunkSize = 256 << 10
-
-// BlobStream holds the chunks of all blobs.
-const BlobStream = "EBB_BLOBS"
 
 // A Blob names stored bytes by their content. The zero Blob is none.
 type Blob struct {
@@ -30,12 +23,6 @@ func BlobOf(data []byte) Blob {
 	return Blob{Hash: hex.EncodeToString(sum[:]), Size: int64(len(data))}
 }
 
-// Subject returns the subject of one chunk.
-func (b Blob) Subject(chunk int) string { return "ebb.blob." + b.Hash + "." + strconv.Itoa(chunk) }
-
-// Filter matches every chunk of the blob.
-func (b Blob) Filter() string { return "ebb.blob." + b.Hash + ".*" }
-
 var hashForm = regexp.MustCompile(`^[0-9a-f]{64}$`)
 
 func (b Blob) validate(what string) error {
@@ -46,5 +33,5 @@ func (b Blob) validate(what string) error {
 	if !hashForm.MatchString(b.Hash) {
 		err = errors.New("the hash of " + what + " is not a SHA-256")
 	}
-	return cmp.Or(err, within("the size in bytes of "+what, b.Size, 1, MaxBlobSize))
+	return cmp.Or(err, within("the size in bytes of "+what, b.Size, 1, maxBlobSize))
 }

@@ -22,5 +22,5 @@ func (d *Description) Validate() error {
 	if d.Cause != "" {
 		return within("the length of the cause", len(d.Cause), 0, maxText)
 	}
-	return cmp.Or(within("the dimension", d.Info.Dim, 1, MaxDim), d.Info.Validate())
+	return cmp.Or(within("the dimension", d.Info.Dim, 1, maxDim), d.Info.Validate())
 }

@@ -1,5 +1,5 @@
 // Package messages defines what Ebb's processes say to each other: the
-// subjects, the wire types, their encoding and their limits.
+// core subjects, the wire types, their encoding and their limits.
 //
 // Every message and stored record has one form:
 //

@@ -115,9 +115,8 @@ func TestBatchesTileTheirJob(t *testing.T) {
 		next := job.FirstRow
 		for batch := range job.Batches() {
 			first, rows := job.Span(batch)
-			id, parsed, ok := Noised.Parse(Noised.Subject("abcdefgh2345", batch))
-			if first != next || rows < 1 || !ok || id != "abcdefgh2345" || parsed != batch {
-				t.Fatalf("batch %d has %d rows from %d, and parses as %s %d", batch, rows, first, id, parsed)
+			if first != next || rows < 1 {
+				t.Fatalf("batch %d has %d rows from %d", batch, rows, first)
 			}
 			next += uint64(rows)
 		}

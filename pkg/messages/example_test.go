@@ -11,6 +11,6 @@ func Example() {
 
 	var header messages.Sample
 	body, err := messages.Decode(data, &header)
-	fmt.Println(messages.Samples.Subject("qz4kx7m2ab3c", 5), header.FirstRow, len(body), err)
-	// Output: ebb.samples.qz4kx7m2ab3c.5 500 8 <nil>
+	fmt.Println(header.FirstRow, len(body), err)
+	// Output: 500 8 <nil>
 }

@@ -10,9 +10,6 @@ import (
 	"github.com/ebb-sampler/ebb/pkg/model"
 )
 
-// JobBucket is the key-value bucket that holds a [Job] under each job's id.
-const JobBucket = "EBB_JOBS"
-
 // A State is how far a job has come.
 type State string
 
@@ -109,9 +106,9 @@ type Input struct {
 func (in Input) validate() error {
 	err := cmp.Or(
 		in.Blob.validate("the input"),
-		within("the number of input rows", in.Rows, 0, MaxBlobSize/4),
-		within("the input's dimension", in.Dim, 0, MaxDim),
-		within("the number of given values", in.GivenDim, 0, MaxDim))
+		within("the number of input rows", in.Rows, 0, maxBlobSize/4),
+		within("the input's dimension", in.Dim, 0, maxDim),
+		within("the number of given values", in.GivenDim, 0, maxDim))
 	if err == nil && (in.Blob.Size != 4*int64(in.Rows)*int64(in.Dim+in.GivenDim) || (in.Rows == 0) != (in.Dim+in.GivenDim == 0)) {
 		return errors.New("the input's size does not match its shape")
 	}
@@ -132,9 +129,9 @@ func (j *Job) Validate() error {
 		CheckID(j.ID), j.Model.validate(), j.Input.validate(),
 		j.Order.validate("the order"), j.Plan.validate("the plan"),
 		j.Codec.validate("the codec"), j.Schema.validate("the schema"),
-		within("the first row", j.FirstRow, 0, MaxRow-1),
-		within("the number of rows", j.Rows, 0, MaxRow-j.FirstRow),
-		within("the size of a row", j.RowBytes, 0, 64*MaxDim),
+		within("the first row", j.FirstRow, 0, maxRow-1),
+		within("the number of rows", j.Rows, 0, maxRow-j.FirstRow),
+		within("the size of a row", j.RowBytes, 0, 64*maxDim),
 		within("the batch size", j.BatchRows, 0, 1<<30),
 		within("the time to keep the job", j.Keep, 0, 365*24*time.Hour),
 		within("the length of the cause", len(j.Cause), 0, maxText),
@@ -160,7 +157,7 @@ func (j *Job) Waiting(workers []Worker) string {
 func (j *Job) Planned() bool { return j.Plan != Blob{} }
 
 // Length returns the number of rows that the job can reach.
-func (j *Job) Length() uint64 { return cmp.Or(j.Rows, MaxRow-j.FirstRow) }
+func (j *Job) Length() uint64 { return cmp.Or(j.Rows, maxRow-j.FirstRow) }
 
 // Batches returns the number of batches in a planned job.
 func (j *Job) Batches() uint64 { return (j.Length()-1)/uint64(j.BatchRows) + 1 }
@@ -169,58 +166,6 @@ func (j *Job) Batches() uint64 { return (j.Length()-1)/uint64(j.BatchRows) + 1 }
 func (j *Job) Span(batch uint64) (firstRow uint64, rows int) {
 	before := batch * uint64(j.BatchRows)
 	return j.FirstRow + before, int(min(uint64(j.BatchRows), j.Length()-before))
-}
-
-// BytesPerRow returns the most that a row of dim values takes in any message.
-func (j *Job) BytesPerRow(dim int) int { return max(4*(dim+j.Input.GivenDim), j.RowBytes) }
-
-// RowsThatFit returns how many rows of dim values a server can carry in a message.
-func (j *Job) RowsThatFit(dim int, maxPayload int64) (int, error) {
-	size := int64(j.BytesPerRow(dim))
-	if size+Overhead > maxPayload {
-		return 0, fmt.Errorf("a row takes %d bytes and the NATS server's messages hold %d: set its max_payload to %dMB or more",
-			size, maxPayload, (size+Overhead)>>20+1)
-	}
-	return int((maxPayload - Overhead) / size), nil
-}
-
-// CheckBatches refuses a detached job that has too many batches, when a message
-// holds at most that many rows.
-func (j *Job) CheckBatches(most int) error {
-	rows := min(cmp.Or(j.BatchRows, most), most)
-	if !j.Detached || (j.Rows-1)/uint64(rows) < MaxKeptBatches {
-		return nil
-	}
-	cure := "split it with --first-row"
-	if rows < most {
-		cure = "raise --batch, or " + cure
-	}
-	return fmt.Errorf("a detached job is limited to %d batches, here %d rows: %s", MaxKeptBatches, int64(rows)*MaxKeptBatches, cure)
-}
-
-// KeptBytes returns the space that a detached job needs: for its samples and,
-// once it is planned, for their headers and a few batches in the making.
-func (j *Job) KeptBytes(dim int) int64 {
-	const perMessage = 512
-	size := float64(j.Rows) * float64(j.RowBytes)
-	if j.Planned() {
-		size += float64(j.Batches())*perMessage + float64(min(j.Rows, 8*uint64(j.BatchRows)))*float64(j.BytesPerRow(dim))
-	}
-	return int64(min(size+perMessage, 1<<62))
-}
-
-// Lane returns where the job's samples are stored.
-func (j *Job) Lane() Lane {
-	if j.Detached {
-		return Kept(j.ID)
-	}
-	return Samples
-}
-
-// Blobs returns the blobs that the job needs.
-func (j *Job) Blobs() []Blob {
-	all := []Blob{j.Model.File, j.Input.Blob, j.Order, j.Codec, j.Schema, j.Plan}
-	return slices.DeleteFunc(all, func(b Blob) bool { return b == Blob{} })
 }
 
 // briefly is how long the record of an attached job outlives its owner's use of it.

@@ -10,20 +10,13 @@ import (
 
 // Limits on what a cluster accepts. Each is refused at submission.
 const (
-	MaxDim      = 1 << 20           // values in a row
-	MaxRow      = 1 << 53           // row numbers stay below it, so a float64 holds them
-	MaxBlobSize = model.MaxFileSize // bytes in a model, or in a job's input rows
-	MaxJobs     = 4096              // jobs that have not ended
-
-	// MaxKeptBatches bounds a detached job, whose noiser lists every batch.
-	MaxKeptBatches = 1 << 20
+	maxDim      = 1 << 20           // values in a row
+	maxRow      = 1 << 53           // row numbers stay below it, so a float64 holds them
+	maxBlobSize = model.MaxFileSize // bytes in a model, or in a job's input rows
 
 	maxText  = 2000    // bytes in a name or a cause
 	maxSlots = 1 << 16 // slots in a worker
 )
-
-// Overhead is the room that a message keeps for its header and for NATS's own.
-const Overhead = 8 << 10
 
 // Clip shortens text to what a record or reply may hold.
 func Clip(text string) string {

@@ -34,5 +34,5 @@ type Demand struct {
 
 // Validate implements [Header].
 func (d *Demand) Validate() error {
-	return cmp.Or(CheckID(d.Reader), within("the next batch", d.Next, 0, MaxRow))
+	return cmp.Or(CheckID(d.Reader), within("the next batch", d.Next, 0, maxRow))
 }

@@ -16,8 +16,8 @@ type Order struct {
 // Validate implements [Header].
 func (o *Order) Validate() error {
 	return cmp.Or(
-		within("the dimension", o.Info.Dim, 1, MaxDim),
-		within("the number of given values", o.Info.GivenDim, 0, MaxDim),
+		within("the dimension", o.Info.Dim, 1, maxDim),
+		within("the number of given values", o.Info.GivenDim, 0, maxDim),
 		o.Info.Validate(), o.Request.Validate())
 }
 
@@ -29,7 +29,7 @@ type Plan struct {
 
 // Validate implements [Header].
 func (p *Plan) Validate() error {
-	if err := within("the dimension", p.Dim, 1, MaxDim); err != nil {
+	if err := within("the dimension", p.Dim, 1, maxDim); err != nil {
 		return err
 	}
 	return p.Steps.Validate(p.Dim)

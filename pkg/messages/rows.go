@@ -23,8 +23,8 @@ func ShapeOf(x diffusion.Batch) Shape { return Shape{x.Rows, x.Dim, x.GivenDim()
 func (s Shape) Validate() error {
 	return cmp.Or(
 		within("the number of rows", s.Rows, 1, 1<<30),
-		within("the dimension", s.Dim, 1, MaxDim),
-		within("the number of given values", s.GivenDim, 0, MaxDim))
+		within("the dimension", s.Dim, 1, maxDim),
+		within("the number of given values", s.GivenDim, 0, maxDim))
 }
 
 // Batch returns the rows in a body of this shape, and may share its memory.
@@ -61,5 +61,5 @@ type Sample struct {
 
 // Validate implements [Header].
 func (s Sample) Validate() error {
-	return cmp.Or(within("the first row", s.FirstRow, 0, MaxRow), within("the number of rows", s.Rows, 1, 1<<30))
+	return cmp.Or(within("the first row", s.FirstRow, 0, maxRow), within("the number of rows", s.Rows, 1, 1<<30))
 }

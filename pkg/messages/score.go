@@ -3,12 +3,7 @@ package messages
 import (
 	"cmp"
 	"math"
-	"time"
 )
-
-// Pulse is how often a scorer tells the sender of each request that it still
-// holds it. A request that goes unmentioned for a few pulses is lost.
-const Pulse = 500 * time.Millisecond
 
 // A ScoreRequest asks a scorer to denoise the batch in its body. An empty
 // message with the same reply subject withdraws it.

@@ -94,15 +94,15 @@ func (f *File) Entry(name string, v any) error {
 	return nil
 }
 
-// An Element is a type that a tensor can hold.
-type Element interface{ uint8 | float32 | float64 }
+// An element is a type that a tensor can hold.
+type element interface{ uint8 | float32 | float64 }
 
-func dtype[T Element]() safetensors.DType {
+func dtype[T element]() safetensors.DType {
 	return map[int]safetensors.DType{1: safetensors.U8, 4: safetensors.F32, 8: safetensors.F64}[raw.Size[T]()]
 }
 
 // SetTensor stores row-major values under a name, without copying them.
-func SetTensor[T Element](f *File, name string, values []T, shape ...int) {
+func SetTensor[T element](f *File, name string, values []T, shape ...int) {
 	sizes := make([]uint64, len(shape))
 	for i, n := range shape {
 		sizes[i] = uint64(n)
@@ -113,7 +113,7 @@ func SetTensor[T Element](f *File, name string, values []T, shape ...int) {
 
 // Tensor returns the values and shape of a tensor, which must hold T and have
 // the shape want. A size of −1 in want stands for any.
-func Tensor[T Element](f *File, name string, want ...int) (values []T, shape []int, err error) {
+func Tensor[T element](f *File, name string, want ...int) (values []T, shape []int, err error) {
 	view, ok := f.tensors[name]
 	if !ok {
 		return nil, nil, fmt.Errorf("the model file has no tensor %q", name)

@@ -7,6 +7,7 @@ import (
 
 	"github.com/nats-io/nats.go"
 
+	"github.com/ebb-sampler/ebb/internal/cluster/broker"
 	"github.com/ebb-sampler/ebb/internal/lru"
 	"github.com/ebb-sampler/ebb/pkg/codec"
 	"github.com/ebb-sampler/ebb/pkg/messages"
@@ -35,7 +36,7 @@ func (c *Collector) Run(ctx context.Context) error {
 		ready()
 		// Half of the batches in hand are waiting for the store.
 		room := func() int { return 2 * c.options.Slots }
-		return (&consumer{worker: &c.worker, lane: messages.Finished, room: room, handle: c.collect}).consume(ctx, work)
+		return (&consumer{worker: &c.worker, lane: broker.Finished, room: room, handle: c.collect}).consume(ctx, work)
 	})
 }
 
@@ -59,7 +60,7 @@ func (c *Collector) collect(ctx context.Context, t task) error {
 		return err
 	})
 	if err == nil {
-		err = c.store(ctx, t.job.Lane(), t, sample)
+		err = c.store(ctx, broker.SamplesOf(t.job), t, sample)
 	}
 	if err == nil {
 		c.broker.Tell(messages.NewsSubject(t.job.ID), &messages.News{Event: messages.Stored, Batch: t.batch})

@@ -36,11 +36,11 @@ type task struct {
 // A consumer feeds the batches of a lane to a stage.
 type consumer struct {
 	*worker
-	lane   messages.Lane
+	lane   broker.Lane
 	room   func() int // how many batches the stage can hold now
 	handle func(context.Context, task) error
 
-	alone sync.RWMutex
+	isolation sync.RWMutex
 }
 
 // consume pulls a batch whenever there is room for one, until ctx ends. The
@@ -107,9 +107,9 @@ func (c *consumer) process(work context.Context, d *broker.Delivery) error {
 			cancel()
 		}
 	})()
-	lock := c.alone.RLocker()
+	lock := c.isolation.RLocker()
 	if d.Attempt > suspectAttempts {
-		lock = &c.alone
+		lock = &c.isolation
 	}
 	lock.Lock()
 	defer lock.Unlock()
@@ -158,7 +158,7 @@ func (c *consumer) settle(work context.Context, d *broker.Delivery, err error) {
 }
 
 // store puts what follows from a batch in a lane, unless it is there already.
-func (w *worker) store(ctx context.Context, lane messages.Lane, t task, data []byte) error {
+func (w *worker) store(ctx context.Context, lane broker.Lane, t task, data []byte) error {
 	return w.meter.waiting.time(func() error {
 		fresh, err := w.broker.PutBatch(ctx, lane, t.job.ID, t.batch, data)
 		if err == nil && fresh {

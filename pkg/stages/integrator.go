@@ -57,7 +57,7 @@ func (in *Integrator) Run(ctx context.Context) error {
 		}
 		defer in.pool.Close()
 		ready()
-		return (&consumer{worker: &in.worker, lane: messages.Noised, room: in.room, handle: in.integrate}).consume(ctx, work)
+		return (&consumer{worker: &in.worker, lane: broker.Noised, room: in.room, handle: in.integrate}).consume(ctx, work)
 	})
 }
 
@@ -98,7 +98,7 @@ func (in *Integrator) integrate(ctx context.Context, t task) error {
 	if err != nil {
 		return err
 	}
-	return in.store(ctx, messages.Finished, t, messages.EncodeBatch(t.rows))
+	return in.store(ctx, broker.Finished, t, messages.EncodeBatch(t.rows))
 }
 
 // claimLocal counts a batch in with the local scorer's, unless that is full and

@@ -46,8 +46,8 @@ func (n *Noiser) Run(ctx context.Context) error {
 			return err
 		}
 		defer n.roster.Close()
-		wakes := make(chan *nats.Msg, messages.MaxJobs)
-		subscription, err := n.conn.ChanQueueSubscribe(messages.Wake, messages.Noised.Prefix, wakes)
+		wakes := make(chan *nats.Msg, broker.MaxJobs)
+		subscription, err := n.conn.ChanQueueSubscribe(messages.Wake, broker.Noised.Prefix, wakes)
 		if err != nil {
 			return err
 		}
@@ -67,7 +67,7 @@ func (n *Noiser) Run(ctx context.Context) error {
 
 // scan adopts the jobs whose noiser has died or never heard of them, and tidies up.
 func (n *Noiser) scan(ctx context.Context) {
-	tidy := janitor{broker: n.broker, log: n.log}
+	gc := garbageCollector{broker: n.broker, log: n.log}
 	upgrade := upgrade{Noiser: n, lastHeard: map[int]int{}}
 	for ; ctx.Err() == nil; _ = wait.Sleep(ctx, scanEvery) {
 		jobs, err := n.broker.Jobs(ctx)
@@ -85,7 +85,7 @@ func (n *Noiser) scan(ctx context.Context) {
 		}
 		n.meter.backlog.Store(queued)
 		upgrade.scan(ctx, jobs)
-		tidy.sweep(ctx, jobs)
+		gc.sweep(ctx, jobs)
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/ebb-sampler/ebb/internal/cluster/broker"
 	"github.com/ebb-sampler/ebb/pkg/diffusion"
 	"github.com/ebb-sampler/ebb/pkg/messages"
 	"github.com/ebb-sampler/ebb/pkg/solver"
@@ -53,7 +54,7 @@ func (n *Noiser) freeze(ctx context.Context, job *messages.Job) (*messages.Job, 
 	if err := n.broker.DecodeBlob(ctx, job.Plan, plan); err != nil {
 		return nil, nil, fmt.Errorf("the job's plan: %w", err)
 	}
-	if most, err := job.RowsThatFit(plan.Dim, n.conn.MaxPayload()); err != nil || job.BatchRows > most {
+	if most, err := broker.RowsThatFit(job, plan.Dim, n.conn.MaxPayload()); err != nil || job.BatchRows > most {
 		return nil, nil, fmt.Errorf("the job's batches are too large for this server's max_payload of %d bytes", n.conn.MaxPayload())
 	}
 	return job, plan, nil
@@ -75,7 +76,7 @@ const (
 // batchRows sizes a job's batches, which are larger if every step goes to a
 // remote scorer. The size never changes the output.
 func batchRows(job *messages.Job, info diffusion.Info, evaluations int, workers []messages.Worker, maxPayload int64) (int, error) {
-	most, err := job.RowsThatFit(info.Dim, maxPayload)
+	most, err := broker.RowsThatFit(job, info.Dim, maxPayload)
 	if err != nil {
 		return 0, err
 	}
@@ -85,7 +86,7 @@ func batchRows(job *messages.Job, info diffusion.Info, evaluations int, workers 
 	case info.Batch > 0:
 		rows = info.Batch
 	case !(info.Cost > 0) && evaluations > 0:
-		rows = min(2*rowTile, max(1, usualBatchBytes/job.BytesPerRow(info.Dim)))
+		rows = min(2*rowTile, max(1, usualBatchBytes/broker.BytesPerRow(job, info.Dim)))
 	default:
 		fit := batchWork / (float64(evaluations)*info.Cost + float64((evaluations+1)*info.Dim)*valueWork)
 		least, largest := fit/10, 10*fit
@@ -97,15 +98,15 @@ func batchRows(job *messages.Job, info diffusion.Info, evaluations int, workers 
 		fit = min(fit, max(float64(job.Length())/float64(max(8, 2*width)), least))
 		// A dear model gets a whole tile, up to ten times the work, to spread the cost of reading its weights.
 		fit = max(fit, min(rowTile, 10*fit, largest))
-		rows = max(1, int(min(fit, float64(usualBatchBytes/job.BytesPerRow(info.Dim)))))
+		rows = max(1, int(min(fit, float64(usualBatchBytes/broker.BytesPerRow(job, info.Dim)))))
 		if rows > rowTile {
 			rows -= rows % rowTile
 		}
 	}
 	if job.Detached && job.BatchRows == 0 {
-		rows = max(rows, int(min((job.Rows-1)/messages.MaxKeptBatches+1, 1<<30)))
+		rows = max(rows, int(min((job.Rows-1)/broker.MaxKeptBatches+1, 1<<30)))
 	}
-	return min(rows, most), job.CheckBatches(most)
+	return min(rows, most), broker.CheckBatches(job, most)
 }
 
 // allRemote reports whether a service has scorers, and none of them is in an integrator.

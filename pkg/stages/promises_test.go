@@ -12,6 +12,7 @@ import (
 
 	"github.com/nats-io/nats.go/jetstream"
 
+	"github.com/ebb-sampler/ebb/internal/cluster/broker"
 	"github.com/ebb-sampler/ebb/pkg/client"
 	"github.com/ebb-sampler/ebb/pkg/diffusion"
 	"github.com/ebb-sampler/ebb/pkg/messages"
@@ -58,7 +59,7 @@ func TestAnAttachedJobStaysInItsWindowAndPauses(t *testing.T) {
 		}
 	}
 	c.eventually("the job pauses", func() bool { return must(c.Job(c.ctx, job.ID())).Record().State == messages.Paused })
-	if kept := c.stored(messages.Samples.Stream); kept > 20 {
+	if kept := c.stored(broker.Samples.Stream); kept > 20 {
 		t.Errorf("%d batches are stored", kept)
 	}
 	all := must(c.read(must(c.Job(c.ctx, job.ID()))))
@@ -79,7 +80,7 @@ func TestDeletedBatchesAreMadeAgain(t *testing.T) {
 	stop()
 
 	// A message that names no batch is dropped.
-	for _, lane := range []messages.Lane{messages.Noised, messages.Finished} {
+	for _, lane := range []broker.Lane{broker.Noised, broker.Finished} {
 		if _, err := c.js.Publish(c.ctx, lane.Prefix+".not-a-batch", nil); err != nil {
 			t.Fatal(err)
 		}
@@ -95,8 +96,8 @@ func TestDeletedBatchesAreMadeAgain(t *testing.T) {
 	gated := r
 	gated.Model = slow
 	job := c.submit(gated)
-	c.eventually("batches queue up", func() bool { return c.stored(messages.Noised.Stream) == 4 })
-	if err := c.stream(messages.Noised.Stream).Purge(c.ctx); err != nil {
+	c.eventually("batches queue up", func() bool { return c.stored(broker.Noised.Stream) == 4 })
+	if err := c.stream(broker.Noised.Stream).Purge(c.ctx); err != nil {
 		t.Fatal(err)
 	}
 	close(gate)
@@ -106,7 +107,7 @@ func TestDeletedBatchesAreMadeAgain(t *testing.T) {
 
 	job = c.submit(r)
 	c.eventually("the job is done", func() bool { return must(c.Job(c.ctx, job.ID())).Record().State == messages.Done })
-	if err := c.stream(messages.Kept(job.ID()).Stream).DeleteMsg(c.ctx, 4); err != nil {
+	if err := c.stream(broker.Kept(job.ID()).Stream).DeleteMsg(c.ctx, 4); err != nil {
 		t.Fatal(err)
 	}
 	if !bytes.Equal(must(c.read(job)), want) {
@@ -167,7 +168,7 @@ func TestMalformedMessagesHarmNoOtherJob(t *testing.T) {
 	c := newCluster(t, 1<<30)
 	c.apart(1)
 	conn := c.connect()
-	for _, lane := range []messages.Lane{messages.Noised, messages.Finished} {
+	for _, lane := range []broker.Lane{broker.Noised, broker.Finished} {
 		for _, data := range [][]byte{[]byte("junk"), messages.EncodeBatch(diffusion.NewBatch(10, 3))} {
 			job := c.submit(ring(1e6, 10))
 			c.eventually("the job is planned", func() bool { return new(must(c.Job(c.ctx, job.ID())).Record()).Planned() })
@@ -203,7 +204,7 @@ func TestABatchThatKeepsKillingItsWorkerFailsItsJob(t *testing.T) {
 
 	// The test is a collector that dies each time, without the wait for its silence to be noticed.
 	conn, job := c.connect(), c.submit(ring(1, 0))
-	queue := must(c.js.Consumer(c.ctx, messages.Finished.Stream, strings.ReplaceAll(messages.Finished.Prefix, ".", "-")))
+	queue := must(c.js.Consumer(c.ctx, broker.Finished.Stream, strings.ReplaceAll(broker.Finished.Prefix, ".", "-")))
 	failed := make(chan error)
 	go func() {
 		_, err := c.read(job)
@@ -237,7 +238,7 @@ func TestCancelFreesTheScorers(t *testing.T) {
 	if _, err := c.read(job); !errors.Is(err, client.ErrCancelled) {
 		t.Errorf("error %v", err)
 	}
-	c.eventually("the queue is empty", func() bool { return busy.Load() == 0 && c.stored(messages.Noised.Stream) == 0 })
+	c.eventually("the queue is empty", func() bool { return busy.Load() == 0 && c.stored(broker.Noised.Stream) == 0 })
 }
 
 func TestAScorerCountsTheSameInProcessAndApart(t *testing.T) {

@@ -13,6 +13,7 @@ import (
 	"github.com/nats-io/nats.go"
 
 	"github.com/ebb-sampler/ebb/internal/cluster/broker"
+	"github.com/ebb-sampler/ebb/internal/cluster/scoring"
 	"github.com/ebb-sampler/ebb/internal/lru"
 	"github.com/ebb-sampler/ebb/internal/raw"
 	"github.com/ebb-sampler/ebb/internal/wait"
@@ -71,7 +72,7 @@ func (s *Scorer) Run(ctx context.Context) error {
 			return err
 		}
 		defer func() { _ = questions.Unsubscribe() }()
-		defer wait.Every(work, messages.Pulse, s.pulse)()
+		defer wait.Every(work, scoring.Pulse, s.pulse)()
 		var group sync.WaitGroup
 		defer group.Wait()
 		ready()

@@ -11,6 +11,7 @@ import (
 
 	"github.com/nats-io/nats.go/jetstream"
 
+	"github.com/ebb-sampler/ebb/internal/cluster/broker"
 	"github.com/ebb-sampler/ebb/pkg/client"
 	"github.com/ebb-sampler/ebb/pkg/diffusion"
 	"github.com/ebb-sampler/ebb/pkg/messages"
@@ -63,7 +64,7 @@ func TestACancelledJobKeepsItsRowsAndFreesTheRest(t *testing.T) {
 		break
 	}
 	must(c.Cancel(c.ctx, first.ID()))
-	kept := messages.Kept(first.ID()).Stream
+	kept := broker.Kept(first.ID()).Stream
 	before := c.stored(kept)
 
 	r := ring(300_000, 5000) // as much again
@@ -77,7 +78,7 @@ func TestACancelledJobKeepsItsRowsAndFreesTheRest(t *testing.T) {
 func TestAJobThatWaitsForRoomForItsPlanCanBeStopped(t *testing.T) {
 	c := newCluster(t, 1<<30)
 	cancelled, removed := c.submit(ring(1, 0)).ID(), c.submit(ring(1, 0)).ID()
-	blobs := c.stream(messages.BlobStream).CachedInfo()
+	blobs := c.stream(broker.BlobStream).CachedInfo()
 	blobs.Config.MaxBytes = int64(blobs.State.Bytes)
 	must(c.js.UpdateStream(c.ctx, blobs.Config))
 	reports := must(c.connect().SubscribeSync(messages.NewsSubject("*")))
@@ -104,7 +105,7 @@ func TestADenoiserStoresItsModelAgain(t *testing.T) {
 	c := newCluster(t, 1<<30)
 	c.together()
 	d := must(c.Denoiser(c.ctx, ring(1, 0).Model, model.Options{}))
-	must(0, c.stream(messages.BlobStream).Purge(c.ctx))
+	must(0, c.stream(broker.BlobStream).Purge(c.ctx))
 	if err := d.Denoise(c.ctx, diffusion.NewBatch(1, 2), diffusion.NewBatch(1, 2), 1); err != nil {
 		t.Error(err)
 	}
@@ -118,7 +119,7 @@ func TestJobsExpire(t *testing.T) {
 	job := c.submit(r)
 	c.eventually("the job and its rows are gone", func() bool {
 		_, record := c.Job(c.ctx, job.ID())
-		_, rows := c.js.Stream(c.ctx, messages.Kept(job.ID()).Stream)
+		_, rows := c.js.Stream(c.ctx, broker.Kept(job.ID()).Stream)
 		return errors.Is(record, client.ErrNoJob) && errors.Is(rows, jetstream.ErrStreamNotFound)
 	})
 }
@@ -190,7 +191,7 @@ func TestARowTooLargeForTheServerIsRefused(t *testing.T) {
 }
 
 func TestADetachedJobOfTooManyBatchesIsRefused(t *testing.T) {
-	c, r := newCluster(t, 1<<30), ring(messages.MaxKeptBatches+1, 1)
+	c, r := newCluster(t, 1<<30), ring(broker.MaxKeptBatches+1, 1)
 	r.Detached = true
 	if _, err := c.Submit(c.ctx, r); err == nil || !strings.Contains(err.Error(), "raise --batch") {
 		t.Errorf("error %v", err)

@@ -34,7 +34,7 @@ func TestAJobOfOtherNumericsFailsOnceItsWorkersHaveGone(t *testing.T) {
 	}
 	unfinished, delivered, served := leftBy(gone, messages.Running, true), leftBy(gone, messages.Done, false), leftBy(alive, messages.Running, true)
 	for _, numerics := range []int{gone, alive} {
-		lane := messages.Noised.OfNumerics(numerics)
+		lane := broker.Noised.OfNumerics(numerics)
 		must(b.PutBatch(c.ctx, lane, served.ID(), 0, []byte("a batch")))
 		must(c.stream(lane.Stream).CreateConsumer(c.ctx, jetstream.ConsumerConfig{Durable: fmt.Sprint("ebb-noised-", numerics), FilterSubject: lane.Prefix + ".>"}))
 	}
@@ -51,10 +51,10 @@ func TestAJobOfOtherNumericsFailsOnceItsWorkersHaveGone(t *testing.T) {
 		}
 	}
 	c.eventually("only the live workers' queue is left", func() bool {
-		state := c.stream(messages.Noised.Stream).CachedInfo().State
+		state := c.stream(broker.Noised.Stream).CachedInfo().State
 		return state.Consumers == 1 && state.Msgs == 1
 	})
-	must(c.js.Consumer(c.ctx, messages.Noised.Stream, fmt.Sprint("ebb-noised-", alive)))
+	must(c.js.Consumer(c.ctx, broker.Noised.Stream, fmt.Sprint("ebb-noised-", alive)))
 	if state := must(b.Job(c.ctx, served.ID())).State; state != messages.Running {
 		t.Errorf("the job whose workers are alive is %s", state)
 	}

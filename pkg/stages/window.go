@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/ebb-sampler/ebb/internal/cluster/broker"
 	"github.com/ebb-sampler/ebb/pkg/messages"
 )
 
@@ -40,7 +41,7 @@ type reader struct {
 func newWindow(job *messages.Job, dim int) *window {
 	return &window{
 		batches: job.Batches(), detached: job.Detached,
-		widest: max(2, windowBytes/(job.BatchRows*job.BytesPerRow(dim))),
+		widest: max(2, windowBytes/(job.BatchRows*broker.BytesPerRow(job, dim))),
 		making: map[uint64]bool{}, stored: map[uint64]bool{}, readers: map[string]reader{},
 	}
 }
@@ -65,13 +66,13 @@ func (w *window) finish(batch uint64) {
 	}
 }
 
-func (w *window) hear(d messages.Demand, now time.Time) {
+func (w *window) onDemand(d messages.Demand, now time.Time) {
 	if w.readers[d.Reader] = (reader{next: d.Next, heard: now}); d.Gone {
 		delete(w.readers, d.Reader)
 	}
 }
 
-func (w *window) forgetSilent(now time.Time) {
+func (w *window) expireReaders(now time.Time) {
 	for id, r := range w.readers {
 		if now.Sub(r.heard) > readerTimeout {
 			delete(w.readers, id)
@@ -139,7 +140,7 @@ func (w *window) advance(p *messages.Progress, job *messages.Job) {
 // That is two or three times its part of the slots that can serve it, where each
 // scorer's slots are split equally among the jobs that it serves. A job with no
 // service needs no scorer.
-func share(workers []messages.Worker, jobs map[string]int, service string) (width int, lacking string) {
+func share(workers []messages.Worker, jobs map[string]int, service string) (width int, missing string) {
 	present := map[messages.Stage]int{}
 	batches := 0.0
 	for _, w := range workers {

@@ -22,7 +22,7 @@ func TestAWindowIsBoundedAndLosesNothing(t *testing.T) {
 		making, stored, losses := []uint64{}, map[uint64]bool{}, 10
 		for next := uint64(0); next < job.Rows; {
 			if !job.Detached {
-				w.hear(messages.Demand{Reader: "r", Next: next}, time.Now())
+				w.onDemand(messages.Demand{Reader: "r", Next: next}, time.Now())
 			}
 			making = append(making, w.admit()...)
 			for _, batch := range w.evict() {
@@ -62,7 +62,7 @@ func TestJobsShareTheSlotsThatServeThem(t *testing.T) {
 		jobs    map[string]int
 		service string
 		width   int
-		lacking string
+		missing string
 	}{
 		{map[string]int{"mixture": 1}, "mixture", 28, ""},
 		{map[string]int{"mixture": 3}, "mixture", 10, ""},
@@ -71,8 +71,8 @@ func TestJobsShareTheSlotsThatServeThem(t *testing.T) {
 		{map[string]int{"mixture": 1000}, "mixture", 1, ""},
 		{map[string]int{"sk": 1}, "sk", 0, "no scorer serves sk"},
 	} {
-		if width, lacking := share(workers, c.jobs, c.service); width != c.width || lacking != c.lacking {
-			t.Errorf("%s among %v: %d, %q; want %d, %q", c.service, c.jobs, width, lacking, c.width, c.lacking)
+		if width, missing := share(workers, c.jobs, c.service); width != c.width || missing != c.missing {
+			t.Errorf("%s among %v: %d, %q; want %d, %q", c.service, c.jobs, width, missing, c.width, c.missing)
 		}
 	}
 }

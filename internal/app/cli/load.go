@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/ebb-sampler/ebb/internal/app/load"
+	"github.com/ebb-sampler/ebb/internal/cluster/broker"
 	"github.com/ebb-sampler/ebb/pkg/client"
 	"github.com/ebb-sampler/ebb/pkg/messages"
 )
@@ -41,8 +42,8 @@ func (l *loadCommand) Validate() error {
 	switch {
 	case !(l.Rate >= 0 && l.Rate <= 10_000):
 		return errors.New("--rate must be above 0 and at most 10000")
-	case l.Concurrency > messages.MaxJobs:
-		return fmt.Errorf("--concurrency must be at most %d, a cluster's limit of jobs", messages.MaxJobs)
+	case l.Concurrency > broker.MaxJobs:
+		return fmt.Errorf("--concurrency must be at most %d, a cluster's limit of jobs", broker.MaxJobs)
 	case l.Duration <= 0 || l.Timeout <= 0:
 		return errors.New("--duration and --timeout must be above 0")
 	}

@@ -5,26 +5,24 @@ import (
 	"errors"
 
 	"github.com/nats-io/nats.go/jetstream"
-
-	"github.com/ebb-sampler/ebb/pkg/messages"
 )
 
 // PutBatch stores a batch's message, and reports false if the lane has it already.
-func (b *Broker) PutBatch(ctx context.Context, lane messages.Lane, job string, batch uint64, data []byte) (bool, error) {
+func (b *Broker) PutBatch(ctx context.Context, lane Lane, job string, batch uint64, data []byte) (bool, error) {
 	return b.putOnce(ctx, lane.Subject(job, batch), data)
 }
 
 // Batch returns a batch's message from a lane of samples, or ErrAbsent.
-func (b *Broker) Batch(ctx context.Context, lane messages.Lane, job string, batch uint64) ([]byte, error) {
+func (b *Broker) Batch(ctx context.Context, lane Lane, job string, batch uint64) ([]byte, error) {
 	return b.get(ctx, lane.Stream, lane.Subject(job, batch))
 }
 
 // Batches returns the numbers of a job's batches in a lane, in no order.
-func (b *Broker) Batches(ctx context.Context, lane messages.Lane, job string) ([]uint64, error) {
+func (b *Broker) Batches(ctx context.Context, lane Lane, job string) ([]uint64, error) {
 	held, err := b.subjects(ctx, lane.Stream, lane.Filter(job))
 	var batches []uint64
 	for subject := range held {
-		if _, batch, ok := lane.Parse(subject); ok {
+		if _, batch, ok := lane.parse(subject); ok {
 			batches = append(batches, batch)
 		}
 	}
@@ -32,22 +30,22 @@ func (b *Broker) Batches(ctx context.Context, lane messages.Lane, job string) ([
 }
 
 // DeleteBatch removes one batch from a lane.
-func (b *Broker) DeleteBatch(ctx context.Context, lane messages.Lane, job string, batch uint64) error {
+func (b *Broker) DeleteBatch(ctx context.Context, lane Lane, job string, batch uint64) error {
 	return b.purge(ctx, lane.Stream, lane.Subject(job, batch))
 }
 
 // sharedLanes hold the batches of every job, in the order in which batches move.
-var sharedLanes = []messages.Lane{messages.Noised, messages.Finished, messages.Samples}
+var sharedLanes = []Lane{Noised, Finished, Samples}
 
 // DeleteBatches removes a job's queued batches and its samples, and frees the
 // space reserved for them.
 func (b *Broker) DeleteBatches(ctx context.Context, job string) error {
 	for _, lane := range sharedLanes {
-		if err := b.purge(ctx, lane.Stream, lane.FilterAllVersions(job)); err != nil {
+		if err := b.purge(ctx, lane.Stream, lane.filterAllVersions(job)); err != nil {
 			return err
 		}
 	}
-	return b.deleteStream(ctx, messages.Kept(job).Stream)
+	return b.deleteStream(ctx, Kept(job).Stream)
 }
 
 func (b *Broker) deleteStream(ctx context.Context, name string) error {
@@ -75,7 +73,7 @@ func (b *Broker) JobsWithBatches(ctx context.Context) (map[string]bool, error) {
 			return nil, err
 		}
 		for subject := range held {
-			if job, _, ok := lane.Parse(subject); ok {
+			if job, _, ok := lane.parse(subject); ok {
 				jobs[job] = true
 			}
 		}

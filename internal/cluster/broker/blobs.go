@@ -43,18 +43,18 @@ func (b *Broker) KeepBlobs(ctx context.Context, blobs map[messages.Blob][]byte) 
 // which the caller passes as blob.
 func (b *Broker) PutBlob(ctx context.Context, blob messages.Blob, data []byte) error {
 	var held map[string]uint64
-	if len(data) > messages.ChunkSize {
+	if len(data) > chunkSize {
 		var err error
-		held, err = b.subjects(ctx, messages.BlobStream, blob.Filter())
+		held, err = b.subjects(ctx, BlobStream, allChunks(blob))
 		if err != nil {
 			return err
 		}
 	}
 	return eachChunk(ctx, 0, blob.Size, func(ctx context.Context, chunk int, from, to int64) error {
-		if held[blob.Subject(chunk)] > 0 {
+		if held[chunkSubject(blob, chunk)] > 0 {
 			return nil
 		}
-		_, err := b.putOnce(ctx, blob.Subject(chunk), data[from:to])
+		_, err := b.putOnce(ctx, chunkSubject(blob, chunk), data[from:to])
 		return err
 	})
 }
@@ -74,15 +74,15 @@ func (b *Broker) Blob(ctx context.Context, blob messages.Blob) ([]byte, error) {
 // ReadBlob fills dst from an offset in a blob.
 func (b *Broker) ReadBlob(ctx context.Context, dst []byte, blob messages.Blob, offset int64) error {
 	return eachChunk(ctx, offset, offset+int64(len(dst)), func(ctx context.Context, chunk int, from, to int64) error {
-		data, err := b.get(ctx, messages.BlobStream, blob.Subject(chunk))
+		data, err := b.get(ctx, BlobStream, chunkSubject(blob, chunk))
 		// A replica that is catching up says that it has no such chunk.
 		for pause := 10 * time.Millisecond; errors.Is(err, ErrAbsent) && pause < 3*time.Second; pause *= 2 {
 			err = wait.Sleep(ctx, pause)
 			if err == nil {
-				data, err = b.get(ctx, messages.BlobStream, blob.Subject(chunk))
+				data, err = b.get(ctx, BlobStream, chunkSubject(blob, chunk))
 			}
 		}
-		start := int64(chunk) * messages.ChunkSize
+		start := int64(chunk) * chunkSize
 		if errors.Is(err, ErrAbsent) || err == nil && int64(len(data)) < to-start {
 			return fmt.Errorf("blob %.12s is %w: submit the job again", blob.Hash, ErrNoBlob)
 		} else if err == nil {
@@ -96,9 +96,9 @@ func (b *Broker) ReadBlob(ctx context.Context, dst []byte, blob messages.Blob, o
 func eachChunk(ctx context.Context, begin, end int64, f func(ctx context.Context, chunk int, from, to int64) error) error {
 	group, inner := errgroup.WithContext(ctx)
 	group.SetLimit(chunksInFlight)
-	for from := begin; from < end && inner.Err() == nil; from += messages.ChunkSize - from%messages.ChunkSize {
-		chunk := from / messages.ChunkSize
-		group.Go(func() error { return f(inner, int(chunk), from, min(end, (chunk+1)*messages.ChunkSize)) })
+	for from := begin; from < end && inner.Err() == nil; from += chunkSize - from%chunkSize {
+		chunk := from / chunkSize
+		group.Go(func() error { return f(inner, int(chunk), from, min(end, (chunk+1)*chunkSize)) })
 	}
 	if err := group.Wait(); err != nil {
 		return err
@@ -130,7 +130,7 @@ func (b *Broker) DecodeJSONBlob(ctx context.Context, blob messages.Blob, v messa
 // UnusedBlobs returns the hashes of the stored blobs that no job needs. A record
 // is stored before its job's blobs, so the blobs are listed before the records.
 func (b *Broker) UnusedBlobs(ctx context.Context) (map[string]bool, error) {
-	held, err := b.subjects(ctx, messages.BlobStream, "ebb.blob.*.*")
+	held, err := b.subjects(ctx, BlobStream, "ebb.blob.*.*")
 	if err != nil {
 		return nil, err
 	}
@@ -146,7 +146,7 @@ func (b *Broker) UnusedBlobs(ctx context.Context) (map[string]bool, error) {
 		if job.Numerics == 0 {
 			return nil, nil // a later release's record: it may need any of them
 		}
-		for _, blob := range job.Blobs() {
+		for _, blob := range BlobsOf(job) {
 			delete(unused, blob.Hash)
 		}
 	}
@@ -160,7 +160,7 @@ func (b *Broker) DeleteUnusedBlobs(ctx context.Context, hashes []string) (err er
 		unused, err = b.UnusedBlobs(ctx)
 		for _, hash := range hashes {
 			if err == nil && unused[hash] {
-				err = b.purge(ctx, messages.BlobStream, messages.Blob{Hash: hash}.Filter())
+				err = b.purge(ctx, BlobStream, allChunks(messages.Blob{Hash: hash}))
 			}
 		}
 	}

@@ -50,8 +50,9 @@ const (
 	// complainEvery is how often a lasting fault is logged.
 	complainEvery = 30 * time.Second
 
+	jobBucket   = "EBB_JOBS" // a [messages.Job] under each job's id
 	leaseBucket = "EBB_LEASES"
-	jobStream   = "KV_" + messages.JobBucket
+	jobStream   = "KV_" + jobBucket
 )
 
 // A stream's metadata says under formatKey how its contents are laid out.
@@ -74,7 +75,7 @@ func Open(ctx context.Context, nc *nats.Conn, o Options) (*Broker, error) {
 		} else if err != nil {
 			return err
 		}
-		b.jobs, err = js.KeyValue(ctx, messages.JobBucket)
+		b.jobs, err = js.KeyValue(ctx, jobBucket)
 		if err != nil {
 			return err
 		}
@@ -100,12 +101,12 @@ func layout() []jetstream.StreamConfig {
 		}
 	}
 	return []jetstream.StreamConfig{
-		bucket(messages.JobBucket, jetstream.FileStorage, 0),
+		bucket(jobBucket, jetstream.FileStorage, 0),
 		bucket(leaseBucket, jetstream.MemoryStorage, leaseTerm), // in memory, so a full disk ends no lease
-		{Name: messages.BlobStream, Subjects: []string{"ebb.blob.>"}, AllowDirect: true},
-		{Name: messages.Noised.Stream, Subjects: []string{"ebb.noised.>"}, Retention: jetstream.WorkQueuePolicy},
-		{Name: messages.Finished.Stream, Subjects: []string{"ebb.finished.>"}, Retention: jetstream.WorkQueuePolicy},
-		{Name: messages.Samples.Stream, Subjects: []string{"ebb.samples.>"}, AllowDirect: true},
+		{Name: BlobStream, Subjects: []string{"ebb.blob.>"}, AllowDirect: true},
+		{Name: Noised.Stream, Subjects: []string{"ebb.noised.>"}, Retention: jetstream.WorkQueuePolicy},
+		{Name: Finished.Stream, Subjects: []string{"ebb.finished.>"}, Retention: jetstream.WorkQueuePolicy},
+		{Name: Samples.Stream, Subjects: []string{"ebb.samples.>"}, AllowDirect: true},
 	}
 }
 

@@ -35,7 +35,7 @@ func open(t *testing.T) *Broker {
 
 func TestABlobStoredByManyAtOnceReadsInAnyRange(t *testing.T) {
 	b, random := open(t), rand.NewChaCha8([32]byte{1})
-	data := make([]byte, 3*messages.ChunkSize+17)
+	data := make([]byte, 3*chunkSize+17)
 	_, _ = random.Read(data)
 	blob := messages.BlobOf(data)
 	var group sync.WaitGroup
@@ -47,7 +47,7 @@ func TestABlobStoredByManyAtOnceReadsInAnyRange(t *testing.T) {
 		})
 	}
 	group.Wait()
-	edges := []int{0, 1, messages.ChunkSize - 1, messages.ChunkSize, 2*messages.ChunkSize + 1, len(data)}
+	edges := []int{0, 1, chunkSize - 1, chunkSize, 2*chunkSize + 1, len(data)}
 	for i, from := range edges {
 		for _, to := range edges[i:] {
 			got := make([]byte, to-from)
@@ -86,7 +86,7 @@ func TestOnlyUnfinishedJobsCountTowardsTheLimit(t *testing.T) {
 		}
 		return err
 	}
-	for range messages.MaxJobs {
+	for range MaxJobs {
 		if err := create(); err != nil {
 			t.Fatal(err)
 		}
@@ -104,7 +104,7 @@ func TestOnlyUnfinishedJobsCountTowardsTheLimit(t *testing.T) {
 
 func TestRemovingAJobRemovesItsQueuedBatchesAlone(t *testing.T) {
 	b, removed, other := open(t), messages.NewID(), messages.NewID()
-	for _, lane := range append([]messages.Lane{{Stream: messages.Noised.Stream, Prefix: "ebb.noised.0"}}, sharedLanes...) {
+	for _, lane := range append([]Lane{{Stream: Noised.Stream, Prefix: "ebb.noised.0"}}, sharedLanes...) {
 		_, first := b.PutBatch(t.Context(), lane, removed, 0, nil)
 		_, second := b.PutBatch(t.Context(), lane, other, 0, nil)
 		if err := errors.Join(first, second, b.RemoveJob(t.Context(), removed)); err != nil {
@@ -130,7 +130,7 @@ func TestABlobIsKeptThroughADeletionThatMissedItsRecord(t *testing.T) {
 		if err != nil {
 			t.Error(err)
 		}
-		_ = b.purge(ctx, messages.BlobStream, blob.Filter())
+		_ = b.purge(ctx, BlobStream, allChunks(blob))
 	})
 	err = errors.Join(stored, err, <-kept)
 	if err == nil {
@@ -143,7 +143,7 @@ func TestABlobIsKeptThroughADeletionThatMissedItsRecord(t *testing.T) {
 
 func TestAStoreOfAnotherFormatIsRefused(t *testing.T) {
 	b := open(t)
-	stream, err := b.js.Stream(t.Context(), messages.BlobStream)
+	stream, err := b.js.Stream(t.Context(), BlobStream)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -23,7 +23,7 @@ func (b *Broker) CreateJob(ctx context.Context, job *messages.Job) error {
 	return err
 }
 
-func jobSubject(id string) string { return "$KV." + messages.JobBucket + "." + id }
+func jobSubject(id string) string { return "$KV." + jobBucket + "." + id }
 
 // checkJobLimit reads the records only when there are enough of them to matter,
 // and then no sooner than the jobs since submitted could have filled the room.
@@ -36,7 +36,7 @@ func (b *Broker) checkJobLimit(ctx context.Context) error {
 		}
 		return err
 	})
-	if err != nil || state.Msgs < messages.MaxJobs || state.LastSeq < b.roomUntil.Load() {
+	if err != nil || state.Msgs < MaxJobs || state.LastSeq < b.roomUntil.Load() {
 		return err
 	}
 	jobs, err := b.Jobs(ctx)
@@ -44,10 +44,10 @@ func (b *Broker) checkJobLimit(ctx context.Context) error {
 		return err
 	}
 	open := len(slices.DeleteFunc(jobs, func(job *messages.Job) bool { return job.State.Ended() }))
-	if open >= messages.MaxJobs {
+	if open >= MaxJobs {
 		return fmt.Errorf("the cluster has %d unfinished jobs, which is its limit: wait, or cancel some", open)
 	}
-	b.roomUntil.Store(state.LastSeq + uint64(messages.MaxJobs-open))
+	b.roomUntil.Store(state.LastSeq + uint64(MaxJobs-open))
 	return nil
 }
 

@@ -11,7 +11,6 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 
 	"github.com/ebb-sampler/ebb/internal/wait"
-	"github.com/ebb-sampler/ebb/pkg/messages"
 )
 
 const (
@@ -25,12 +24,12 @@ const (
 // A Queue hands the batches of a work lane to workers, each batch to one at a time.
 type Queue struct {
 	broker   *Broker
-	lane     messages.Lane
+	lane     Lane
 	consumer jetstream.Consumer
 }
 
 // Queue returns one worker's end of a lane. It is not for concurrent use.
-func (b *Broker) Queue(lane messages.Lane) *Queue { return &Queue{broker: b, lane: lane} }
+func (b *Broker) Queue(lane Lane) *Queue { return &Queue{broker: b, lane: lane} }
 
 // A Delivery is a batch that a worker holds until it calls Done or falls silent.
 type Delivery struct {
@@ -67,7 +66,7 @@ func (q *Queue) Next(ctx context.Context) (*Delivery, error) {
 		return nil, wait.Sleep(ctx, 50*time.Millisecond)
 	}
 	metadata, err := message.Metadata()
-	job, batch, ok := q.lane.Parse(message.Subject())
+	job, batch, ok := q.lane.parse(message.Subject())
 	if err != nil || !ok {
 		q.broker.log.Warn("dropped a message that names no batch", "subject", message.Subject())
 		_ = message.Ack()
@@ -97,14 +96,14 @@ func (q *Queue) join(ctx context.Context) error {
 	})
 }
 
-func consumerName(lane messages.Lane) string { return strings.ReplaceAll(lane.Prefix, ".", "-") }
+func consumerName(lane Lane) string { return strings.ReplaceAll(lane.Prefix, ".", "-") }
 
 // DeleteQueues removes the consumers and the queued batches of the numerics
 // versions that are retired. A worker that comes back makes its consumer again,
 // and its noiser makes the batches again.
 func (b *Broker) DeleteQueues(ctx context.Context, retired func(numerics int) bool) error {
 	var failures []error
-	for _, lane := range []messages.Lane{messages.Noised, messages.Finished} {
+	for _, lane := range []Lane{Noised, Finished} {
 		failures = append(failures, b.withStream(ctx, lane.Stream, func(ctx context.Context, stream jetstream.Stream) error {
 			return deleteQueues(ctx, stream, lane, retired)
 		}))
@@ -112,8 +111,8 @@ func (b *Broker) DeleteQueues(ctx context.Context, retired func(numerics int) bo
 	return errors.Join(failures...)
 }
 
-func deleteQueues(ctx context.Context, stream jetstream.Stream, lane messages.Lane, retired func(numerics int) bool) error {
-	var old []messages.Lane
+func deleteQueues(ctx context.Context, stream jetstream.Stream, lane Lane, retired func(numerics int) bool) error {
+	var old []Lane
 	consumers := stream.ConsumerNames(ctx)
 	for name := range consumers.Name() {
 		numerics, err := strconv.Atoi(name[strings.LastIndex(name, "-")+1:])

@@ -51,7 +51,7 @@ func (b *Broker) CouldReserve(ctx context.Context, size int64) error {
 		probe := messages.NewID()
 		err = b.reserve(ctx, probe, lacking)
 		if err == nil {
-			return b.deleteStream(ctx, messages.Kept(probe).Stream)
+			return b.deleteStream(ctx, Kept(probe).Stream)
 		} else if !errors.Is(err, ErrFull) {
 			return err
 		}
@@ -64,7 +64,7 @@ func (b *Broker) reserve(ctx context.Context, job string, size int64) error {
 		if err != nil {
 			return err
 		}
-		lane := messages.Kept(job)
+		lane := Kept(job)
 		_, err = b.create(ctx, jetstream.StreamConfig{
 			Name: lane.Stream, Subjects: []string{lane.Filter(job)}, MaxBytes: size, AllowDirect: true, Storage: like.Config.Storage,
 		}, like.Config.Replicas)
@@ -102,7 +102,7 @@ func (b *Broker) Shrink(ctx context.Context, jobs []string) error {
 
 // reservations returns the stream of each detached job.
 func (b *Broker) reservations(ctx context.Context) (reserved map[string]*jetstream.StreamInfo, err error) {
-	kept := messages.Kept("")
+	kept := Kept("")
 	err = b.retry(ctx, func(ctx context.Context) error {
 		reserved = map[string]*jetstream.StreamInfo{}
 		streams := b.js.ListStreams(ctx, jetstream.WithStreamListSubject(kept.Filter("*")))

@@ -102,7 +102,11 @@ func (b *Broker) redeclare(ctx context.Context, err error) {
 	gone := errors.Is(err, jetstream.ErrNoStreamResponse) || errors.Is(err, jetstream.ErrStreamNotFound) ||
 		errors.Is(err, nats.ErrNoResponders) || errors.Is(err, nats.ErrStreamNotFound)
 	last, now := b.declared.Load(), time.Now().UnixNano()
-	if gone && time.Duration(now-last) > time.Second && b.declared.CompareAndSwap(last, now) {
+	if !gone || time.Duration(now-last) <= time.Second {
+		return
+	}
+	first := b.declared.CompareAndSwap(last, now)
+	if first {
 		ctx, cancel := context.WithTimeout(ctx, 2*time.Second)
 		defer cancel()
 		_ = b.declare(ctx) // if it fails, so will the next attempt

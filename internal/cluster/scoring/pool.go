@@ -22,9 +22,13 @@ import (
 	"github.com/ebb-sampler/ebb/pkg/messages"
 )
 
+// Pulse is how often a scorer tells the sender of each request that it still
+// holds it. A request that goes unmentioned for a few pulses is lost.
+const Pulse = 500 * time.Millisecond
+
 const (
 	// silence is how long a request may go unmentioned before it is sent again.
-	silence = 4 * messages.Pulse
+	silence = 4 * Pulse
 	// patience is how long a request waits for a scorer to appear.
 	patience = 3 * time.Second
 	// maxCasualties is how many scorers may die holding one request.
@@ -72,7 +76,7 @@ func (p *Pool) Close() { _ = p.replies.Unsubscribe() }
 // accepts, if use is not nil.
 func (p *Pool) Denoiser(m messages.Model, use func(messages.Worker) bool) diffusion.Denoiser {
 	return diffusion.DenoiserFunc(func(ctx context.Context, dst, x diffusion.Batch, sigma float64) error {
-		most := max(1, int(p.conn.MaxPayload()-messages.Overhead)/(4*(x.Dim+x.GivenDim())))
+		most := max(1, int(p.conn.MaxPayload()-broker.Overhead)/(4*(x.Dim+x.GivenDim())))
 		for i := 0; i < x.Rows; i += most {
 			j := min(i+most, x.Rows)
 			if err := p.denoise(ctx, m, use, dst.Slice(i, j), x.Slice(i, j), sigma); err != nil {

@@ -20,8 +20,8 @@ import (
 	"github.com/ebb-sampler/ebb/pkg/model/adapter"
 )
 
-// DefaultTimeout is how long a child may take to start, or over one call.
-const DefaultTimeout = 5 * time.Minute
+// defaultTimeout is how long a child may take to start, or over one call.
+const defaultTimeout = 5 * time.Minute
 
 const (
 	// inFlight is the number of calls that a child holds: one to work on, and
@@ -34,7 +34,7 @@ const (
 // A Command says how to run a model's process.
 type Command struct {
 	Line    string        // for sh -c
-	Timeout time.Duration // the default is DefaultTimeout
+	Timeout time.Duration // to start, or over one call; the default is 5 minutes
 	// Output, if it is not nil, gets what the child prints, and a line when the
 	// child is slow or has stopped. It must be safe for concurrent use.
 	Output io.Writer
@@ -58,7 +58,7 @@ type Model struct {
 // Start runs a command and waits until it has described its model, or until ctx
 // ends. The caller closes the model.
 func Start(ctx context.Context, command Command) (*Model, error) {
-	command.Timeout, command.Output = cmp.Or(command.Timeout, DefaultTimeout), cmp.Or(command.Output, io.Discard)
+	command.Timeout, command.Output = cmp.Or(command.Timeout, defaultTimeout), cmp.Or(command.Output, io.Discard)
 	c, id, err := startChild(ctx, command)
 	if err != nil {
 		return nil, fmt.Errorf("%.80q: %w", command.Line, err)

@@ -1,0 +1,283 @@
+package stages
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/ebb-sampler/ebb/internal/cluster/broker"
+	"github.com/ebb-sampler/ebb/internal/wait"
+	"github.com/ebb-sampler/ebb/pkg/messages"
+	"github.com/ebb-sampler/ebb/pkg/solver"
+)
+
+const (
+	// reportEvery is how often a job's noiser says how the job stands.
+	reportEvery = time.Second
+	// waitingForSpace is the status of a detached job that has no reservation yet.
+	waitingForSpace = "the NATS store has no room for its rows until other detached jobs are removed"
+)
+
+// A jobRun is the state of a job that this noiser leads.
+type jobRun struct {
+	*Noiser
+	job    *messages.Job
+	plan   *messages.Plan // nil until it is frozen
+	window *window
+
+	auditAt  time.Time // when to compare the window with the streams again
+	lastRead time.Time // when the job last had a reader
+	blocked  string    // why the store takes no batch, until the next audit
+	missing  string    // which stage is missing
+	stale    bool      // the record must be read again
+}
+
+// lead runs a job until it ends or ctx does. An error fails the job.
+func (n *Noiser) lead(ctx context.Context, id string) error {
+	job, err := n.broker.Job(ctx, id)
+	if err != nil || !job.State.Active() || job.Numerics != solver.Numerics {
+		return err
+	}
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	news, err := broker.Subscribe[messages.News](ctx, n.broker, messages.NewsSubject(id))
+	if err != nil {
+		return err
+	}
+	demands, err := broker.Subscribe[messages.Demand](ctx, n.broker, messages.DemandSubject(id))
+	if err != nil {
+		return err
+	}
+	r := &jobRun{Noiser: n, job: job, lastRead: time.Now()}
+	if err := r.freeze(ctx); err != nil || !r.job.State.Active() {
+		return err
+	}
+	n.log.Debug("leading a job", "job", id, "rows", job.Rows, "batch", r.job.BatchRows)
+	n.broker.Tell(messages.NewsSubject(id), &messages.News{Event: messages.Changed}) // its readers speak up
+
+	ticks := time.NewTicker(reportEvery)
+	defer ticks.Stop()
+	for roster := r.resize(); r.job.State.Active(); {
+		if len(news)+len(demands) == 0 {
+			err = r.advance(ctx)
+			if err != nil || !r.job.State.Active() {
+				break
+			}
+		}
+		select {
+		case item := <-news:
+			r.onNews(item)
+		case demand := <-demands:
+			if !r.job.Detached {
+				r.window.onDemand(demand, time.Now())
+			}
+		case <-roster:
+			roster = r.resize()
+		case <-ticks.C:
+			roster = r.resize()
+			if err := r.report(ctx); err != nil {
+				return err
+			}
+		case <-ctx.Done():
+			return nil
+		}
+	}
+	if err == nil && !r.job.Detached && r.job.State != messages.Done {
+		return n.broker.DeleteBatches(ctx, id)
+	}
+	return err
+}
+
+// freeze gets the plan, and waits while the store has no room for it and the job is wanted.
+func (r *jobRun) freeze(ctx context.Context) error {
+	for {
+		job, plan, err := r.Noiser.freeze(ctx, r.job)
+		if err == nil {
+			r.job, r.plan, r.window = job, plan, newWindow(job, plan.Dim)
+		}
+		if !errors.Is(err, broker.ErrFull) {
+			return err
+		}
+		r.broker.Tell(messages.NewsSubject(r.job.ID), &messages.News{Event: messages.Report, Progress: messages.Progress{Waiting: err.Error()}})
+		if err := wait.Sleep(ctx, reportEvery); err != nil {
+			return err
+		}
+		r.job, err = r.broker.Job(ctx, r.job.ID)
+		if err != nil || !r.job.State.Active() {
+			return err
+		}
+	}
+}
+
+func (r *jobRun) onNews(news messages.News) {
+	switch news.Event {
+	case messages.Stored:
+		r.window.finish(news.Batch)
+	case messages.Changed:
+		r.stale = true
+	case messages.Returned:
+		// The next audit finds it missing, and admits it again.
+		r.blocked = cmp.Or(news.Progress.Waiting, r.blocked)
+		if r.blocked == "" {
+			r.auditAt = time.Time{}
+		}
+	}
+}
+
+// idle reports whether the job has had no reader for a while.
+func (r *jobRun) idle() bool { return !r.job.Detached && time.Since(r.lastRead) > readerTimeout }
+
+// resize fits the window to the live workers, and returns a channel that closes
+// when they change.
+func (r *jobRun) resize() <-chan struct{} {
+	r.window.expireReaders(time.Now())
+	if len(r.window.readers) > 0 {
+		r.lastRead = time.Now()
+	}
+	service := r.job.Model.Service()
+	if r.plan.Steps.Evaluations() == 0 {
+		service = ""
+	}
+	if r.idle() || r.blocked != "" {
+		r.setService(r.job.ID, "")
+	} else {
+		r.setService(r.job.ID, service)
+	}
+	jobs, _ := r.jobCounts()
+	workers, changed := r.roster.Workers()
+	for _, w := range workers {
+		if w.ID != r.self.ID {
+			for service, n := range w.Jobs {
+				jobs[service] += n
+			}
+		}
+	}
+	width, missing := share(workers, jobs, service)
+	r.window.width, r.missing = min(width, r.window.widest), missing
+	return changed
+}
+
+// advance does what the news and the demands so far call for.
+func (r *jobRun) advance(ctx context.Context) (err error) {
+	if r.stale {
+		r.stale = false
+		job, err := r.broker.Job(ctx, r.job.ID)
+		if err != nil {
+			return err
+		}
+		r.job = job
+		if !job.State.Active() {
+			return nil
+		}
+	}
+	complete := func() bool { return r.job.Detached && uint64(len(r.window.stored)) == r.window.batches }
+	if complete() || time.Now().After(r.auditAt) && (!r.idle() || len(r.window.readers) > 0) {
+		if err := r.audit(ctx); err != nil {
+			return err
+		}
+	}
+	if complete() {
+		job, err := r.broker.EndJob(ctx, r.job.ID, messages.Done, "")
+		if err == nil {
+			r.job = job
+		}
+		return r.unlessFull(err)
+	}
+	if r.blocked == "" {
+		err = r.unlessFull(r.admit(ctx))
+	}
+	for _, batch := range r.window.evict() {
+		err = cmp.Or(err, r.broker.DeleteBatch(ctx, broker.Samples, r.job.ID, batch))
+	}
+	return err
+}
+
+// unlessFull notes that the store is full, and passes any other error on.
+func (r *jobRun) unlessFull(err error) error {
+	if errors.Is(err, broker.ErrFull) {
+		r.blocked = err.Error()
+		return nil
+	}
+	return err
+}
+
+// audit rebuilds the window from the streams, which is how a lost batch comes
+// to be made again. It reads them in the order in which batches move, so one
+// that moves meanwhile is still seen.
+func (r *jobRun) audit(ctx context.Context) error {
+	var making, stored []uint64
+	for _, lane := range []broker.Lane{broker.Noised, broker.Finished} {
+		batches, err := r.broker.Batches(ctx, lane, r.job.ID)
+		if err != nil {
+			return err
+		}
+		making = append(making, batches...)
+	}
+	r.blocked = ""
+	stored, err := r.broker.Batches(ctx, broker.SamplesOf(r.job), r.job.ID)
+	if errors.Is(err, broker.ErrAbsent) {
+		err = r.broker.Reserve(ctx, r.job.ID, broker.KeptBytes(r.job, r.plan.Dim))
+		if errors.Is(err, broker.ErrFull) {
+			r.blocked, err = waitingForSpace, nil
+		}
+	}
+	believed := len(r.window.making) + len(r.window.stored)
+	r.window.reset(making, stored)
+	r.meter.retries.Add(int64(max(0, believed-len(r.window.making)-len(r.window.stored))))
+	// An audit costs in proportion to the job's batches, and to the noiser's jobs.
+	_, jobs := r.jobCounts()
+	r.auditAt = time.Now().Add(reportEvery*9/10 + time.Duration(len(stored))*50*time.Microsecond + time.Duration(jobs)*2*time.Millisecond)
+	return err
+}
+
+func (r *jobRun) admit(ctx context.Context) error {
+	var group errgroup.Group
+	group.SetLimit(2 * r.options.Slots)
+	for _, batch := range r.window.admit() {
+		group.Go(func() error {
+			return r.guard(func() error {
+				t := task{job: r.job, batch: batch}
+				err := r.meter.busy.time(func() (err error) {
+					first, rows := r.job.Span(batch)
+					t.rows, err = r.broker.InputRows(ctx, r.job.Input, r.plan.Dim, first, rows)
+					if err == nil {
+						r.plan.Steps.Start(t.rows, r.job.Seed, first)
+					}
+					return err
+				})
+				if err != nil {
+					return err
+				}
+				return r.store(ctx, broker.Noised, t, messages.EncodeBatch(t.rows))
+			})
+		})
+	}
+	return group.Wait()
+}
+
+// report tells the job's followers how it stands, and writes that to its record.
+func (r *jobRun) report(ctx context.Context) error {
+	state, progress := messages.Running, r.job.Progress
+	r.window.advance(&progress, r.job)
+	progress.Waiting = messages.Clip(cmp.Or(r.blocked, r.missing))
+	if r.idle() {
+		state, progress.Waiting = messages.Paused, "nobody is reading its rows"
+	} else if r.blocked == waitingForSpace {
+		state = messages.Queued
+	}
+	r.broker.Tell(messages.NewsSubject(r.job.ID), &messages.News{Event: messages.Report, Progress: progress})
+	job, err := r.broker.UpdateJob(ctx, r.job.ID, func(job *messages.Job) bool {
+		if !job.State.Active() || job.State == state && job.Progress == progress {
+			return false
+		}
+		job.State, job.Progress = state, progress
+		return true
+	})
+	if err == nil {
+		r.job = job
+	}
+	return r.unlessFull(err)
+}
