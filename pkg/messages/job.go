@@ -7,7 +7,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/ebb-sampler/ebb/pkg/model"
+	"github.com/ebb-sampler/ebb/pkg/diffusion"
 )
 
 // A State is how far a job has come.
@@ -71,11 +71,11 @@ type Progress struct {
 // A Model names what scorers are to evaluate: a stored file, or code that they
 // were started with.
 type Model struct {
-	Name        string        `json:"name"` // for people, and to find a served model
-	Kind        string        `json:"kind"` // of a stored model
-	File        Blob          `json:"file"`
-	Fingerprint string        `json:"fingerprint"` // of a served model
-	Options     model.Options `json:"options"`
+	Name        string                    `json:"name"` // for people, and to find a served model
+	Kind        string                    `json:"kind"` // of a stored model
+	File        Blob                      `json:"file"`
+	Fingerprint string                    `json:"fingerprint"` // of a served model
+	Options     diffusion.DenoiserOptions `json:"options"`
 }
 
 // Service returns what a scorer must list in [Worker].Serves to evaluate m.

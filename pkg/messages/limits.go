@@ -4,15 +4,13 @@ import (
 	"cmp"
 	"fmt"
 	"strings"
-
-	"github.com/ebb-sampler/ebb/pkg/model"
 )
 
 // Limits on what a cluster accepts. Each is refused at submission.
 const (
-	maxDim      = 1 << 20           // values in a row
-	maxRow      = 1 << 53           // row numbers stay below it, so a float64 holds them
-	maxBlobSize = model.MaxFileSize // bytes in a model, or in a job's input rows
+	maxDim      = 1 << 20 // values in a row
+	maxRow      = 1 << 53 // row numbers stay below it, so a float64 holds them
+	maxBlobSize = 2 << 30 // bytes in a model, or in a job's input rows
 
 	maxText  = 2000    // bytes in a name or a cause
 	maxSlots = 1 << 16 // slots in a worker

@@ -1,12 +1,8 @@
 // Package model says what a model is and how one is stored. Each kind has a
-// subpackage, and package kinds lists them.
+// subpackage, and package catalog lists them.
 package model
 
 import (
-	"fmt"
-	"slices"
-	"strings"
-
 	"github.com/ebb-sampler/ebb/pkg/codec"
 	"github.com/ebb-sampler/ebb/pkg/diffusion"
 	"github.com/ebb-sampler/ebb/pkg/table"
@@ -63,34 +59,10 @@ type Summary interface {
 	String() string
 }
 
-// Options are the parts of a plan that change what a denoiser returns. The zero
-// value is valid for every model; a model refuses an option that it lacks.
-type Options struct {
-	Precision string  // "float32" or "int16"; Open takes "" as float32, and a job as the model's default
-	Guidance  float64 // weight of classifier-free guidance; 0 and 1 are none
-}
-
-// Check refuses guidance, and any precision but float32 and the others listed.
-// What names the model in the error, as in "a mixture".
-func (o Options) Check(what string, others ...string) error {
-	precisions := append([]string{"float32"}, others...)
-	switch {
-	case o.Precision != "" && !slices.Contains(precisions, o.Precision):
-		return fmt.Errorf("%s is evaluated in %s, and has no precision %.40q", what, strings.Join(precisions, " or "), o.Precision)
-	case o.Guidance != 0 && o.Guidance != 1:
-		return fmt.Errorf("%s has no classes, so guidance of %g means nothing", what, o.Guidance)
-	}
-	return nil
-}
-
-// ForSampling returns o with m's default precision, if o names none. A job records
-// the result, so its workers choose nothing.
-func (o Options) ForSampling(m Model) Options {
-	if a, ok := m.(Approximable); ok && o.Precision == "" {
-		o.Precision = a.DefaultPrecision()
-	}
-	return o
-}
+// Options are the parts of a plan that change what a denoiser returns: its
+// Precision and its Guidance. A job carries them, so they are defined where
+// messages can reach them without a model file's libraries.
+type Options = diffusion.DenoiserOptions
 
 // A Kind makes the models of one family.
 type Kind struct {

@@ -10,12 +10,17 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/ebb-sampler/ebb/pkg/table"
 )
 
 // A Spec is a user's description of a model, in YAML or JSON.
 type Spec struct {
 	Text []byte
 	Dir  string // the folder that its paths are relative to
+	// ReadPoints reads a file of numbers that the spec names. Package kinds sets
+	// it, so that a program that only loads model files links no file format.
+	ReadPoints func(path string) (*table.Frame, error)
 }
 
 // Kind returns the value of the key "kind".

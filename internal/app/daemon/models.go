@@ -10,8 +10,8 @@ import (
 
 	"github.com/ebb-sampler/ebb/internal/app/command"
 	"github.com/ebb-sampler/ebb/pkg/model"
+	"github.com/ebb-sampler/ebb/pkg/model/catalog"
 	"github.com/ebb-sampler/ebb/pkg/model/external"
-	"github.com/ebb-sampler/ebb/pkg/model/kinds"
 	"github.com/ebb-sampler/ebb/pkg/model/onnx"
 	"github.com/ebb-sampler/ebb/pkg/stages"
 )
@@ -25,7 +25,7 @@ type ModelFlags struct {
 // Models returns what the scorer is to evaluate.
 func (f *ModelFlags) Models(ctx context.Context) (stages.Models, error) {
 	served, err := f.Start(ctx, os.Stderr)
-	return stages.Models{Kinds: kinds.All(), Served: served, CacheBytes: max(1, min(f.ModelCache, 1<<40)*1e6)}, err
+	return stages.Models{Kinds: catalog.Kinds(external.NotServed), Served: served, CacheBytes: max(1, min(f.ModelCache, 1<<40)*1e6)}, err
 }
 
 // RuntimeFlags say how a process evaluates networks that were trained elsewhere.

@@ -1,7 +1,8 @@
-// Package kinds lists the kinds of model, and opens a model of any of them.
+// Package kinds opens a model of any kind.
 package kinds
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -11,30 +12,15 @@ import (
 	"strings"
 
 	"github.com/ebb-sampler/ebb/pkg/model"
+	"github.com/ebb-sampler/ebb/pkg/model/catalog"
 	"github.com/ebb-sampler/ebb/pkg/model/external"
 	"github.com/ebb-sampler/ebb/pkg/model/mixture"
-	"github.com/ebb-sampler/ebb/pkg/model/network"
-	"github.com/ebb-sampler/ebb/pkg/model/onnx"
-	"github.com/ebb-sampler/ebb/pkg/model/spin"
-	"github.com/ebb-sampler/ebb/pkg/model/statedependent"
+	"github.com/ebb-sampler/ebb/pkg/table"
+	"github.com/ebb-sampler/ebb/pkg/table/formats"
 )
 
 // All returns every kind.
-func All() []model.Kind { return all(external.NotServed) }
-
-func all(served external.Finder) []model.Kind {
-	return []model.Kind{
-		mixture.Kind,
-		network.Kind,
-		spin.SKKind,
-		spin.SpikedKind,
-		onnx.Kind,
-		external.Kind(served),
-		statedependent.GBM,
-		statedependent.CIR,
-		statedependent.Jacobi,
-	}
-}
+func All() []model.Kind { return catalog.Kinds(external.NotServed) }
 
 var builtIn = map[string]func() model.Model{
 	"ring8": func() model.Model { return mixture.Ring8() },
@@ -63,7 +49,7 @@ func OpenWith(name string, served external.Finder) (model.Model, error) {
 	if open := builtIn[name]; open != nil {
 		return open(), nil
 	}
-	m, err := open(name, all(served))
+	m, err := open(name, catalog.Kinds(served))
 	if failure, ok := errors.AsType[*fs.PathError](err); ok && failure.Path == name {
 		err = failure.Err
 	}
@@ -93,7 +79,7 @@ func open(path string, kinds []model.Kind) (model.Model, error) {
 	case isFile(path):
 		return Load(data)
 	}
-	spec := model.Spec{Text: data, Dir: filepath.Dir(path)}
+	spec := model.Spec{Text: data, Dir: filepath.Dir(path), ReadPoints: readPoints}
 	name, err := spec.Kind()
 	if err != nil {
 		return nil, err
@@ -133,4 +119,8 @@ func find(kinds []model.Kind, name string) (model.Kind, error) {
 		names = append(names, kind.Name)
 	}
 	return model.Kind{}, fmt.Errorf("unknown kind %.40q: the kinds are %s", name, strings.Join(names, ", "))
+}
+
+func readPoints(path string) (*table.Frame, error) {
+	return formats.Read(context.Background(), path, table.ReadOptions{Points: true})
 }

@@ -2,14 +2,11 @@ package spin
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"fmt"
 
 	"github.com/ebb-sampler/ebb/internal/kernel"
 	"github.com/ebb-sampler/ebb/pkg/model"
-	"github.com/ebb-sampler/ebb/pkg/table"
-	"github.com/ebb-sampler/ebb/pkg/table/formats"
 )
 
 const skName, spikedName = "sk", "spiked"
@@ -69,7 +66,7 @@ func (k keys) build(s model.Spec, key, path string, open func([]float64, float64
 	}
 	var matrix []float64
 	if path != "" {
-		matrix, err = readMatrix(s.Path(path))
+		matrix, err = readMatrix(s, s.Path(path))
 	} else {
 		err = checkSize(*k.Size)
 	}
@@ -86,8 +83,11 @@ func (k keys) build(s model.Spec, key, path string, open func([]float64, float64
 	return m, nil
 }
 
-func readMatrix(path string) ([]float64, error) {
-	f, err := formats.Read(context.Background(), path, table.ReadOptions{Points: true})
+func readMatrix(s model.Spec, path string) ([]float64, error) {
+	if s.ReadPoints == nil {
+		return nil, fmt.Errorf("%s cannot be read, as the spec has no ReadPoints: open it with package kinds", path)
+	}
+	f, err := s.ReadPoints(path)
 	if err != nil {
 		return nil, err
 	}

@@ -2,6 +2,7 @@ package spin
 
 import (
 	"bytes"
+	"context"
 	"math"
 	"math/rand/v2"
 	"os"
@@ -17,6 +18,8 @@ import (
 	"github.com/ebb-sampler/ebb/internal/portable"
 	"github.com/ebb-sampler/ebb/pkg/diffusion"
 	"github.com/ebb-sampler/ebb/pkg/model"
+	"github.com/ebb-sampler/ebb/pkg/table"
+	"github.com/ebb-sampler/ebb/pkg/table/formats"
 )
 
 // build returns the symmetric matrix with the given entries on and below its diagonal.
@@ -173,7 +176,7 @@ func TestSpecsAndFilesGiveTheSameModel(t *testing.T) {
 		var file bytes.Buffer
 		must(0, npyio.Write(&file, mat.NewDense(n, n, c.matrix)))
 		must(0, os.WriteFile(filepath.Join(dir, "A.npy"), file.Bytes(), 0o600))
-		read := must(c.kind.FromSpec(model.Spec{Text: []byte(c.head + c.key + ": A.npy"), Dir: dir}))
+		read := must(c.kind.FromSpec(model.Spec{Text: []byte(c.head + c.key + ": A.npy"), Dir: dir, ReadPoints: readPoints}))
 		drawn := must(c.kind.FromSpec(model.Spec{Text: []byte(c.head + "size: 30\nseed: 5")}))
 		loaded := must(load(stored(read)))
 		if !bytes.Equal(stored(read), stored(drawn)) || !bytes.Equal(stored(read), stored(loaded)) {
@@ -195,7 +198,7 @@ func TestSpecRefusals(t *testing.T) {
 		"beta: 0.4\nobserved: A.npy":           `unknown key "observed"`,
 		"beta: 0.4\ncouplings: absent.npy":     "absent.npy",
 	} {
-		_, err := SKKind.FromSpec(model.Spec{Text: []byte("kind: sk\n" + text), Dir: t.TempDir()})
+		_, err := SKKind.FromSpec(model.Spec{Text: []byte("kind: sk\n" + text), Dir: t.TempDir(), ReadPoints: readPoints})
 		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: got %v, want %q", text, err, want)
 		}
@@ -216,4 +219,8 @@ func FuzzFile(f *testing.F) {
 		}
 		denoise(m, diffusion.NewBatch(2, m.Info().Dim), 1)
 	})
+}
+
+func readPoints(path string) (*table.Frame, error) {
+	return formats.Read(context.Background(), path, table.ReadOptions{Points: true})
 }

@@ -70,7 +70,7 @@ func BenchmarkWrite(b *testing.B) {
 		name   string
 		format formats.Format
 		frame  *table.Frame
-	}{{"csv", formats.CSV, mixed}, {"jsonl", formats.Parquet, mixed}, {"parquet", formats.Parquet, table}, {"points-csv", formats.CSV, points}} {
+	}{{"csv", formats.CSV, mixed}, {"jsonl", formats.JSONLines, mixed}, {"parquet", formats.Parquet, mixed}, {"points-csv", formats.CSV, points}} {
 		b.Run(c.name, func(b *testing.B) {
 			for b.Loop() {
 				w, err := formats.NewSink(io.Discard, c.format, c.frame.Schema, benchmarkRows)
