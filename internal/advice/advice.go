@@ -12,8 +12,8 @@ import (
 // An Option is a field of some options, perhaps with a value to give it.
 type Option struct {
 	Field string
-	Key   string // of an entry, if the field is a map
-	Value string // as it is shown; empty if only the field is meant
+	Key   *string // of an entry, if the field is a map
+	Value string  // as it is shown; empty if only the field is meant
 }
 
 // Field names an option.
@@ -24,14 +24,14 @@ func Set(field string, value any) Option { return Option{Field: field, Value: fm
 
 // Entry names one entry of an option that is a map.
 func Entry(field, key string, value any) Option {
-	return Option{Field: field, Key: key, Value: fmt.Sprint(value)}
+	return Option{Field: field, Key: &key, Value: fmt.Sprint(value)}
 }
 
 // String spells the option for a Go program.
 func (o Option) String() string {
 	switch {
-	case o.Key != "":
-		return fmt.Sprintf("%s[%q]=%s", o.Field, o.Key, o.Value)
+	case o.Key != nil:
+		return fmt.Sprintf("%s[%q]=%s", o.Field, *o.Key, o.Value)
 	case o.Value != "":
 		return o.Field + "=" + o.Value
 	}

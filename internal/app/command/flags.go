@@ -25,8 +25,8 @@ func asFlag(o advice.Option) string {
 		name = strings.ToLower(wordStart.ReplaceAllString(o.Field, "$1-$2"))
 	}
 	switch {
-	case o.Key != "":
-		return "--" + name + " " + strconv.Quote(o.Key+"="+o.Value)
+	case o.Key != nil:
+		return "--" + name + " " + strconv.Quote(*o.Key+"="+o.Value)
 	case o.Value == "" || o.Value == "true":
 		return "--" + name
 	case o.Value == "false":

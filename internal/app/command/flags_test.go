@@ -23,3 +23,9 @@ func TestOptionsAreFieldsInGoAndFlagsInACommand(t *testing.T) {
 		t.Error("the sentinel is lost")
 	}
 }
+
+func TestAColumnWithoutANameIsStillAKey(t *testing.T) {
+	if got := Sprintf("%s", advice.Entry("Types", "", "real")); got != `--type "=real"` {
+		t.Errorf("got %s", got)
+	}
+}
