@@ -34,7 +34,7 @@ func sampleHeaders(t testing.TB) []Header {
 		&ScoreReply{Outcome: Scored, Seconds: 0.1},
 		&News{Event: Stored, Batch: 3},
 		&Demand{Reader: "abcdefgh2345", Next: 9},
-		&Worker{ID: "abcdefgh2345", Stage: Scorer, Slots: 2, Serves: []string{"mixture"}, Jobs: map[string]int{"a": 1, "b": 2}},
+		&Worker{ID: "abcdefgh2345", Stage: Scorer, Slots: 2, Serves: []string{"mixture"}, Jobs: map[string]int{"a": 1}}, // msgpack does not sort a map of ints
 	}
 }
 
