@@ -1,3 +1,4 @@
 // Package test runs the built commands as separate processes, against real
-// NATS servers on loopback. Its tests and benchmarks need the build tag "full".
+// NATS servers on loopback. Those tests and benchmarks need the build tag "full".
+// It also holds the library to what the released manual says of it.
 package test
