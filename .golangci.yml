@@ -77,8 +77,10 @@ linters:
             - pkg: github.com/ebb-sampler/ebb/internal/cluster
             - pkg: github.com/nats-io
         workers-link-no-file-format:
-          files: ["**/cmd/noiser/**", "**/cmd/integrator/**", "**/cmd/scorer/**", "**/cmd/collector/**", "**/internal/app/command/**", "**/internal/app/daemon/**", "**/internal/cluster/**", "**/pkg/stages/**", "**/pkg/messages/**", "**/pkg/codec/**", "**/pkg/model/**", "!$test"]
+          files: ["**/cmd/noiser/**", "**/cmd/integrator/**", "**/cmd/scorer/**", "**/cmd/collector/**", "**/internal/app/command/**", "**/internal/app/daemon/**", "**/internal/cluster/**", "**/pkg/stages/**", "**/pkg/messages/**", "**/pkg/codec/**", "**/pkg/model/**", "!**/pkg/model/kinds/**", "!$test"]
           deny:
+            - pkg: github.com/ebb-sampler/ebb$
+            - pkg: github.com/ebb-sampler/ebb/pkg/model/kinds
             - pkg: github.com/ebb-sampler/ebb/pkg/table/
             - pkg: github.com/parquet-go
   exclusions:

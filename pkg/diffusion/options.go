@@ -35,4 +35,3 @@ func (o DenoiserOptions) ForSampling(m interface{ Info() Info }) DenoiserOptions
 	}
 	return o
 }
-

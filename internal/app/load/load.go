@@ -25,8 +25,8 @@ type Pattern struct {
 type Test struct {
 	Client   *client.Client
 	Job      client.Request // of a prepared model, or each job stores and fits it again
-	Duration time.Duration // in which jobs start
-	Timeout  time.Duration // after which a job counts as an error
+	Duration time.Duration  // in which jobs start
+	Timeout  time.Duration  // after which a job counts as an error
 }
 
 // A Result is what one pattern of load showed. Times count from when a job was

@@ -26,4 +26,3 @@ func Kinds(served external.Finder) []model.Kind {
 		statedependent.Jacobi,
 	}
 }
-
