@@ -1,6 +1,6 @@
 package diffusion
 
-// A Batch is a block of rows in a model's coordinates.
+// A Batch is a block of consecutive rows in a model's coordinates.
 type Batch struct {
 	Rows, Dim int
 	Data      []float32 // Rows × Dim, row-major
@@ -8,6 +8,13 @@ type Batch struct {
 	// Given holds what the user has fixed about each row, as the model's codec
 	// writes it: Rows × Info.GivenDim values, or none when nothing is fixed.
 	Given []float32
+	// Extra holds the output columns that are not coordinates, such as a log
+	// weight: a value for each row and each name in Info.Extra.
+	Extra []float32
+
+	// Seed is the job's, and FirstRow is the number of row 0 in that job. All
+	// that is random about a row follows from the seed and the row's number.
+	Seed, FirstRow uint64
 }
 
 // NewBatch returns a batch of zeros with nothing given.
@@ -21,8 +28,14 @@ func (b Batch) Row(i int) []float32 { return b.Data[i*b.Dim : (i+1)*b.Dim] }
 // GivenDim returns the number of given values in a row.
 func (b Batch) GivenDim() int { return len(b.Given) / max(b.Rows, 1) }
 
+// ExtraDim returns the number of extra columns.
+func (b Batch) ExtraDim() int { return len(b.Extra) / max(b.Rows, 1) }
+
 // Slice returns the rows from i up to j, sharing the batch's memory.
 func (b Batch) Slice(i, j int) Batch {
-	g := b.GivenDim()
-	return Batch{Rows: j - i, Dim: b.Dim, Data: b.Data[i*b.Dim : j*b.Dim], Given: b.Given[i*g : j*g]}
+	g, e := b.GivenDim(), b.ExtraDim()
+	return Batch{
+		Rows: j - i, Dim: b.Dim, Data: b.Data[i*b.Dim : j*b.Dim], Given: b.Given[i*g : j*g], Extra: b.Extra[i*e : j*e],
+		Seed: b.Seed, FirstRow: b.FirstRow + uint64(i),
+	}
 }

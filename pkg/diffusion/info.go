@@ -12,6 +12,10 @@ type Info struct {
 	Dim      int // values in a row, in the model's coordinates
 	GivenDim int // values in a row of Batch.Given; 0 if nothing can be given
 
+	// Extra names the columns that the denoiser stores in the Extra of its
+	// destination, if that has room. A finished row has those of its last evaluation.
+	Extra []string `json:",omitempty"`
+
 	// A point in the user's units is Shift + Scale·x, and so a noise level in
 	// the user's units is Scale·σ. Nil and zero mean no shift and no scaling.
 	Shift []float64

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/ebb-sampler/ebb/internal/kernel"
 	"github.com/ebb-sampler/ebb/pkg/diffusion"
 )
 
@@ -102,7 +103,7 @@ func TestReversedOUIsLocalization(t *testing.T) {
 		gaps := make([]float64, rows)
 		err := p.Run(t.Context(), twoModes, x, 4, 0, func(s Snapshot) {
 			tau, next := math.Pow(sigmas[s.Step], -2), math.Pow(sigmas[s.Step+1], -2)
-			increments(z, nil, 4, 0, s.Step)
+			kernel.Normal(z.Data, z.Dim, kernel.Key{Seed: 4, Purpose: kernel.Step, Step: uint32(s.Step)}, 0)
 			for i, v := range s.State.Data {
 				state := s.Alpha * float64(v)
 				if c.process == "ou" {

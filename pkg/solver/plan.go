@@ -45,12 +45,12 @@ type Plan struct {
 	// Spins and Mirror finish a row as [diffusion.Info] describes.
 	Spins, Mirror bool
 
+	// Extra names the output columns that are not coordinates.
+	Extra []string `json:",omitempty"`
+
 	Unit                 float64 // a level times this is in the user's units
 	ShiftGain, ScaleGain float64 // see Output
 }
-
-// minScoreLevel is where the float32 rounding of D − x reaches 1% of a typical σ²·score.
-const minScoreLevel = 0.003
 
 // NewPlan freezes a request for a model, or says why it makes no sense. It is
 // cheap and needs no denoiser: an auto grid that [Fit] has not spelled out is
@@ -64,73 +64,17 @@ func NewPlan(r Request, info diffusion.Info) (*Plan, error) {
 }
 
 func (s *setup) plan() (*Plan, error) {
-	var err error
 	p := &Plan{Task: s.Task, Solver: s.Solver, Grid: s.Grid, Process: s.Process, Unit: s.unit, ShiftGain: 1, ScaleGain: 1}
-	switch {
-	case s.info.Equation != nil:
-		s.planReversal(p)
-	case s.Task == Noise:
-		s.planNoise(p)
-	case s.Task == Denoise || s.Task == Score:
-		err = s.planTweedie(p)
-	default:
-		err = s.planSolve(p)
+	if s.Task.solves() {
+		p.Extra = s.info.Extra
 	}
-	if err != nil {
+	if err := s.reversal.plan(s, p); err != nil {
 		return nil, err
-	}
-	if p.Equation == nil {
-		p.Times = s.path(p.Sigmas).times()
 	}
 	if err := p.Validate(s.info.Dim); err != nil {
 		return nil, err
 	}
 	return p, nil
-}
-
-// planNoise keeps the rows near unit size, whatever the time, and leaves their
-// true size to Output.
-func (s *setup) planNoise(p *Plan) {
-	alpha, deviation := 1.0, s.Sigma/s.unit
-	if s.Time > 0 {
-		alpha, deviation = s.process.Alpha(s.Time), s.process.Deviation(s.Time)/s.unit
-	}
-	size := max(alpha, deviation)
-	p.Keep, p.Law = alpha/size, &Normal{Root: []float64{deviation / size}}
-	p.ShiftGain, p.ScaleGain = alpha, size
-}
-
-func (s *setup) planTweedie(p *Plan) error {
-	sigma := s.level()
-	p.Sigmas, p.Updates = []float64{sigma, 0}, []Update{{Sigma: sigma, D: [3]float64{1}}}
-	if s.Task == Score {
-		if least := minScoreLevel * spread(s.info); sigma < least {
-			return fmt.Errorf("at σ = %g the score would be mostly rounding error: this model needs σ ≥ %.3g", s.Sigma, least*s.unit)
-		}
-		p.Updates[0].X = -1
-		p.ShiftGain, p.ScaleGain = 0, 1/(s.Sigma*s.Sigma)
-	}
-	return nil
-}
-
-func (s *setup) planSolve(p *Plan) (err error) {
-	if p.Sigmas, err = s.levels(); err != nil {
-		return err
-	}
-	p.Updates = s.method.updates(s.path(p.Sigmas), s.Leans)
-	p.Spins = s.info.Spins && p.Sigmas[s.Steps] == 0
-	if s.Task != Sample {
-		return nil
-	}
-	p.Mirror = s.info.Mirror
-	if p.Law = s.Start; p.Law == nil {
-		p.Law = matched(s.info, p.Sigmas[0])
-	}
-	if s.Time > 0 {
-		p.ShiftGain = s.process.Alpha(s.Time)
-		p.ScaleGain = p.ShiftGain
-	}
-	return nil
 }
 
 // Evaluations returns the number of times that a row is denoised.
@@ -176,15 +120,8 @@ func (p *Plan) Validate(dim int) error {
 	case len(p.Updates) < p.Steps() || len(p.Updates) > 2*p.Steps() || (p.Task == Noise) != (len(p.Sigmas) == 0):
 		return fmt.Errorf("the plan has %d updates for %d levels", len(p.Updates), len(p.Sigmas))
 	}
-	if p.Law != nil {
-		if err := p.Law.validate(dim); err != nil {
-			return err
-		}
-	}
-	if p.Equation != nil {
-		if err := p.validateEquation(dim); err != nil {
-			return err
-		}
+	if err := p.reversal().validate(p, dim); err != nil {
+		return err
 	}
 	if p.Task == Noise {
 		return nil

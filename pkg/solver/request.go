@@ -133,57 +133,24 @@ func validateLevels(sigmas []float64) error {
 // A setup is a checked request with its defaults filled in, and what it names.
 type setup struct {
 	Request
-	info    diffusion.Info
-	method  method
-	grid    grid
-	process diffusion.Process
-	unit    float64
-	lean    bool // the solver is unipc by default, so that a fit may change its weights
+	info     diffusion.Info
+	reversal reversal
+	method   method
+	grid     grid
+	process  diffusion.Process
+	unit     float64
+	lean     bool // the solver is unipc by default, so that a fit may change its weights
 }
 
 func newSetup(r Request, info diffusion.Info) (*setup, error) {
 	if err := cmp.Or(r.Validate(), info.Validate()); err != nil {
 		return nil, err
 	}
-	if info.Equation != nil {
-		r, err := forEquation(r, info)
-		return &setup{Request: r, info: info, unit: 1}, cmp.Or(err, r.Validate())
-	}
-	unnamed := r.Solver == ""
-	r.Process = cmp.Or(r.Process, info.Prefer.Process, ou.Name)
-	if r.Task.solves() {
-		r = withDefaults(r, info.Prefer)
-	}
-	if err := r.Validate(); err != nil {
+	s := &setup{Request: r, info: info, reversal: (&Plan{Equation: info.Equation}).reversal(), unit: 1}
+	if err := s.reversal.complete(s); err != nil {
 		return nil, err
 	}
-	s := &setup{Request: r, info: info, unit: info.Unit(), lean: unnamed && r.Solver == uniPC.name}
-	s.process, _ = diffusion.NewProcess(r.Process, s.unit)
-	s.method, _ = find(methods, "solver", r.Solver)
-	s.grid, _ = find(grids, "grid", r.Grid)
-	if r.Task == Draw && !s.method.stochastic {
-		return nil, fmt.Errorf("%s is deterministic, so it cannot draw from a posterior: use %s or %s", r.Solver, dpmpp2MSDE, ddpm)
-	}
 	return s, nil
-}
-
-func withDefaults(r Request, prefer diffusion.Preference) Request {
-	if r.Solver == "" {
-		r.Solver = cmp.Or(prefer.Solver, uniPC.name)
-		if m, err := find(methods, "solver", r.Solver); err == nil && r.Task == Draw && !m.stochastic {
-			r.Solver = dpmpp2MSDE.name
-		}
-	}
-	if prefer.Solver != "" && prefer.Solver != r.Solver {
-		prefer = diffusion.Preference{}
-	}
-	if len(r.Sigmas) > 0 {
-		r.Steps = len(r.Sigmas) - 1
-		return r
-	}
-	m, _ := find(methods, "solver", r.Solver)
-	r.Grid, r.Steps = cmp.Or(r.Grid, prefer.Grid, auto.name), cmp.Or(r.Steps, prefer.Steps, m.steps)
-	return r
 }
 
 // level returns the noise that Sigma or Time names, in the model's coordinates.

@@ -7,7 +7,8 @@
 //
 // Solvers work on x = x₀ + σε, whatever the forward process. In those terms each
 // of their steps is a linear [Update], so a solver is a function that returns
-// coefficients, and one loop runs them all.
+// coefficients. One loop runs every reverse process: an Euler step of an equation
+// and the rounding of spins are other kinds of step in it.
 package solver
 
 import (

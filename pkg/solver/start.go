@@ -69,19 +69,6 @@ func matched(info diffusion.Info, sigma float64) *Normal {
 	return n
 }
 
-// Start gives the rows numbered from firstRow their starting points. On entry x
-// holds zeros, or the user's rows for a task that has them.
-func (p *Plan) Start(x diffusion.Batch, seed, firstRow uint64) {
-	switch {
-	case p.Equation != nil:
-		p.startReversal(x, seed, firstRow)
-	case p.Law != nil:
-		p.Law.addTo(x, p.Keep, func(z []float32) {
-			kernel.Normal(z, x.Dim, kernel.Key{Seed: seed, Purpose: kernel.Start}, firstRow)
-		})
-	}
-}
-
 // addTo sets x to keep·x plus a draw from n, made of the ε that normals gives.
 func (n *Normal) addTo(x diffusion.Batch, keep float64, normals func(z []float32)) {
 	dim := x.Dim
