@@ -1,8 +1,7 @@
 // Package codec maps the user's columns to a model's coordinates and back.
 //
 // Points keep their geometry: they get a shift for each column and one common
-// scale. A column of a table becomes [Part]s: a one-hot choice among its blank
-// and its frequent values, and a standard normal number for the other values.
+// scale. The columns of a table each have a map of their own.
 //
 // A codec is stored apart from a model's weights, as JSON, so that rows can be
 // decoded by a process that never loads the model.
@@ -13,106 +12,95 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/ebb-sampler/ebb/internal/onehot"
 	"github.com/ebb-sampler/ebb/pkg/diffusion"
 	"github.com/ebb-sampler/ebb/pkg/table"
 )
 
-// version is that of a codec's JSON.
-const version = 1
+// A Mapping is one way of writing rows in a model's coordinates. Nothing changes
+// it once it is made, and it is safe for concurrent use.
+type Mapping interface {
+	// Schema describes decoded rows.
+	Schema() *table.Schema
+	// Dim returns the number of values in a row, in the model's coordinates.
+	Dim() int
+	// GivenDim returns the number of values in a row of [diffusion.Batch.Given],
+	// or 0 if nothing can be given.
+	GivenDim() int
 
-// A Codec maps one model's rows to the user's columns. Nothing changes a codec
-// once it is made, and it is safe for concurrent use.
-type Codec struct {
-	stored
+	// Encode returns the rows of f in the model's coordinates. The seed places
+	// any tied values within the interval that they share.
+	Encode(f *table.Frame, seed uint64) (diffusion.Batch, error)
+	// Decode returns the user's columns for finished rows, keeping to what x.Given
+	// fixes. A row depends on its own values, the batch's seed and its number alone.
+	// The batch must have the mapping's Dim, and its GivenDim or nothing given.
+	Decode(x diffusion.Batch) *table.Frame
 
-	// What a table's columns lay out.
-	parts         []Part
-	dim, givenDim int
+	// Given returns one row of [diffusion.Batch.Given] for conditions of the forms
+	// COLUMN=VALUE and COLUMN=LO..HI, or nil for none. A range holds both its ends,
+	// and either may be left out. An empty value is a blank. A value unlike any that
+	// the model saw is refused, and the error names the nearest.
+	Given(conditions []string) ([]float32, error)
+	// GivenRows returns a row of [diffusion.Batch.Given] for each row of a table: its
+	// cells are fixed, and its blanks are to be filled. Columns are matched by name.
+	GivenRows(f *table.Frame) ([]float32, error)
+
+	// Validate checks a mapping that came from a file or a message.
+	Validate() error
+	json.Marshaler
 }
 
-// stored is the part of a codec that its JSON holds.
-type stored struct {
-	Version int           `json:"version"`
-	Columns *table.Schema `json:"schema"`
+// A Codec holds one model's mapping, and reads a stored mapping of any kind.
+type Codec struct{ Mapping }
 
-	Shift []float64 `json:"shift,omitempty"`
-	Scale float64   `json:"scale,omitempty"`
-	Label *label    `json:"label,omitempty"`
-
-	Maps []*column `json:"maps,omitempty"`
+// FitTable returns the codec of a table.
+func FitTable(f *table.Frame) (*Codec, error) {
+	m, err := onehot.Fit(f)
+	if err != nil {
+		return nil, err
+	}
+	return &Codec{m}, nil
 }
-
-// Schema describes decoded rows.
-func (c *Codec) Schema() *table.Schema { return c.Columns }
 
 // IsPoints reports whether rows are points or images, not a table's.
-func (c *Codec) IsPoints() bool { return c.Columns.IsPoints() }
+func (c *Codec) IsPoints() bool { return c.Schema().IsPoints() }
 
-// Dim returns the number of values in a row, in the model's coordinates.
-func (c *Codec) Dim() int {
-	if c.IsPoints() {
-		return c.Columns.Width()
-	}
-	return c.dim
-}
-
-// GivenDim returns the number of values in a row of [diffusion.Batch.Given], or
-// 0 if nothing can be given.
-func (c *Codec) GivenDim() int {
-	if c.Label != nil {
-		return 1
-	}
-	return c.givenDim
-}
-
-// Encode returns the rows of f in the model's coordinates. The seed places a
-// table's tied values within the interval that they share.
-func (c *Codec) Encode(f *table.Frame, seed uint64) (diffusion.Batch, error) {
-	if c.IsPoints() {
-		return c.encodePoints(f)
-	}
-	return c.encodeTable(f, seed)
-}
-
-// Decode returns the user's columns for finished rows, keeping to what x.Given
-// fixes. Row i depends on row i of x and on firstRow+i alone. The batch must
-// have the codec's Dim, and its GivenDim or nothing given.
-func (c *Codec) Decode(x diffusion.Batch, firstRow uint64) *table.Frame {
-	if c.IsPoints() {
-		return c.decodePoints(x)
-	}
-	return c.decodeTable(x, firstRow)
-}
-
-// MarshalJSON returns the codec's stored form.
-func (c *Codec) MarshalJSON() ([]byte, error) { return json.Marshal(c.stored) }
+// version is the latest version of a codec's JSON.
+const version = 1
 
 // UnmarshalJSON reads a codec and checks all of it.
 func (c *Codec) UnmarshalJSON(text []byte) error {
-	*c = Codec{}
-	if err := json.Unmarshal(text, &c.stored); err != nil {
+	var head struct {
+		Version int
+		Schema  struct{ Shape []int }
+	}
+	if err := json.Unmarshal(text, &head); err != nil {
 		return err
 	}
-	if err := c.Validate(); err != nil {
-		return err
+	var m Mapping
+	var err error
+	switch {
+	case head.Version == 0:
+		err = errNoCodec
+	case head.Version != version:
+		err = fmt.Errorf("the codec has version %d and this release reads version %d: upgrade Ebb", head.Version, version)
+	case len(head.Schema.Shape) > 0:
+		m, err = parsePoints(text)
+	default:
+		m, err = onehot.Parse(text)
 	}
-	c.layOut()
-	return nil
+	if err == nil {
+		c.Mapping = m
+	}
+	return err
 }
+
+var errNoCodec = errors.New("the model has no codec")
 
 // Validate checks a codec that came from a file or a message.
 func (c *Codec) Validate() error {
-	switch {
-	case c == nil || c.Version == 0:
-		return errors.New("the model has no codec")
-	case c.Version != version:
-		return fmt.Errorf("the codec has version %d and this release reads version %d: upgrade Ebb", c.Version, version)
+	if c == nil || c.Mapping == nil {
+		return errNoCodec
 	}
-	if err := c.Columns.Validate(); err != nil {
-		return err
-	}
-	if c.IsPoints() {
-		return c.validatePoints()
-	}
-	return c.validateTable()
+	return c.Mapping.Validate()
 }

@@ -2,18 +2,12 @@ package codec_test
 
 import (
 	"encoding/json"
-	"fmt"
 	"math"
 	"math/rand/v2"
 	"slices"
 	"strings"
 	"testing"
 
-	"gonum.org/v1/gonum/stat"
-	"pgregory.net/rapid"
-
-	"github.com/ebb-sampler/ebb/internal/kernel"
-	"github.com/ebb-sampler/ebb/internal/property"
 	"github.com/ebb-sampler/ebb/pkg/codec"
 	"github.com/ebb-sampler/ebb/pkg/diffusion"
 	"github.com/ebb-sampler/ebb/pkg/table"
@@ -26,48 +20,6 @@ func must[T any](v T, err error) T {
 	return v
 }
 
-// people has a column of each sort that the codec treats apart.
-func people(rows int) *table.Frame {
-	towns := make([]string, 5000)
-	for k := range towns {
-		towns[k] = fmt.Sprintf("town %04d", k)
-	}
-	schema := &table.Schema{Columns: []table.Column{
-		{Name: "income", Kind: table.Category, Levels: []string{"<=50K", ">50K"}},
-		{Name: "age", Kind: table.Integer},
-		{Name: "gain", Kind: table.Real, Decimals: 2},
-		{Name: "rooms", Kind: table.Integer},
-		{Name: "town", Kind: table.Category, Levels: towns},
-		{Name: "born", Kind: table.Date, Layout: "2006-01-02", Tick: 86400},
-		{Name: "one", Kind: table.Real, Decimals: 1},
-		{Name: "key", Kind: table.Identifier},
-		{Name: "empty", Kind: table.Category},
-	}}
-	random, cells := rand.New(rand.NewPCG(1, 2)), make([][]float64, schema.Width())
-	or := func(v float64, share float64, other float64) float64 {
-		if random.Float64() < share {
-			return other
-		}
-		return v
-	}
-	for i := range rows {
-		for j, v := range []float64{
-			or(0, 0.25, 1),
-			or(float64(17+random.IntN(74)), 0.1, math.NaN()),
-			or(1+math.Exp(4+2*random.NormFloat64()), 0.8, 0),
-			[]float64{1, 2, 3, 10}[random.IntN(4)],
-			or(math.Floor(math.Pow(5000, random.Float64())), 0.05, math.NaN()),
-			86400 * float64(random.IntN(20000)),
-			2.5,
-			or(float64(i), 0.5, math.NaN()),
-			math.NaN(),
-		} {
-			cells[j] = append(cells[j], v)
-		}
-	}
-	return table.NewFrame(schema, cells)
-}
-
 func reloaded(t *testing.T, c *codec.Codec) *codec.Codec {
 	t.Helper()
 	again := new(codec.Codec)
@@ -75,114 +27,6 @@ func reloaded(t *testing.T, c *codec.Codec) *codec.Codec {
 		t.Fatal(err)
 	}
 	return again
-}
-
-func same(a, b float64) bool { return a == b || math.IsNaN(a) && math.IsNaN(b) }
-
-func noise(c *codec.Codec, rows int) diffusion.Batch {
-	x := diffusion.NewBatch(rows, c.Dim())
-	kernel.Normal(x.Data, x.Dim, kernel.Key{Seed: 5}, 0)
-	return x
-}
-
-func TestTableComesBack(t *testing.T) {
-	f := people(20000)
-	c := reloaded(t, must(codec.FitTable(f)))
-	if c.Dim() > 150 {
-		t.Errorf("a row has %d coordinates: thousands of levels should be digits", c.Dim())
-	}
-	back := c.Decode(must(c.Encode(f, 1)), 0)
-	for j, column := range f.Schema.Columns {
-		for i := range f.Rows {
-			if want, got := f.At(i, j), back.At(i, j); !same(got, want) && !(math.Abs(got-want) <= 1e-4*want) {
-				t.Fatalf("%s, row %d: %v came back as %v", column.Name, i, want, got)
-			}
-		}
-	}
-}
-
-func TestNumbersAreStandardNormalAndPriorsAreShares(t *testing.T) {
-	f := people(20000)
-	c := must(codec.FitTable(f))
-	x := must(c.Encode(f, 1))
-	coordinate := func(k int) []float64 {
-		values := make([]float64, x.Rows)
-		for i := range values {
-			values[i] = float64(x.Row(i)[k])
-		}
-		return values
-	}
-	for _, part := range c.Parts() {
-		for k, p := range part.Prior {
-			if mean := stat.Mean(coordinate(part.Offset+k), nil); math.Abs(mean-codec.Height*float64(p)) > 1e-6 {
-				t.Errorf("coordinate %d has mean %g and prior %g", part.Offset+k, mean, p)
-			}
-		}
-		if z := coordinate(part.Offset); part.Prior == nil {
-			mean, deviation := stat.MeanStdDev(z, nil)
-			if kurtosis := stat.ExKurtosis(z, nil); math.Abs(mean) > 0.03 || math.Abs(deviation-1) > 0.02 || math.Abs(kurtosis) > 0.15 {
-				t.Errorf("coordinate %d: mean %g, deviation %g, excess kurtosis %g", part.Offset, mean, deviation, kurtosis)
-			}
-		}
-	}
-}
-
-func TestHeavyTailKeepsItsMeanInAThousandQuantiles(t *testing.T) {
-	random, cells := rand.New(rand.NewPCG(3, 4)), make([]float64, 200000)
-	for i := range cells {
-		cells[i] = math.Exp(2 * random.NormFloat64())
-	}
-	schema := &table.Schema{Columns: []table.Column{{Name: "x", Kind: table.Real, Decimals: table.AllDecimals}}}
-	c := must(codec.FitTable(table.NewFrame(schema, [][]float64{cells})))
-	var stored struct {
-		Maps []struct{ Quantiles struct{ Values []float64 } }
-	}
-	must(0, json.Unmarshal(must(json.Marshal(c)), &stored))
-	if n := len(stored.Maps[0].Quantiles.Values); n > 1000 || n < 900 {
-		t.Errorf("the codec keeps %d values", n)
-	}
-	x := diffusion.NewBatch(len(cells), 1)
-	for i := range x.Data {
-		x.Data[i] = float32(math.Sqrt2 * math.Erfinv(float64(2*i+1)/float64(x.Rows)-1))
-	}
-	got := c.Decode(x, 0).AppendColumn(nil, 0)
-	if ratio := stat.Mean(got, nil) / stat.Mean(cells, nil); math.Abs(ratio-1) > 0.01 || slices.Max(got) > slices.Max(cells) {
-		t.Errorf("the mean is %g times the data's, and the largest value %g", ratio, slices.Max(got))
-	}
-}
-
-func TestAnyColumnDecodesWithinItsRange(t *testing.T) {
-	value := rapid.OneOf(rapid.Float64Range(-math.MaxFloat64, math.MaxFloat64), rapid.SampledFrom([]float64{0, 0, 1, 7, math.NaN()}))
-	property.Check(t, func(t *rapid.T) {
-		cells := rapid.SliceOfN(value, 1, 200).Draw(t, "cells")
-		schema := &table.Schema{Columns: []table.Column{{Name: "x", Kind: table.Real, Decimals: table.AllDecimals}}}
-		f := table.NewFrame(schema, [][]float64{slices.Clone(cells)})
-		c := must(codec.FitTable(f))
-		if k := kernel.FirstNonFinite(must(c.Encode(f, 0)).Data); k >= 0 {
-			t.Fatalf("coordinate %d is not finite", k)
-		}
-		blanks, values := slices.ContainsFunc(cells, math.IsNaN), slices.DeleteFunc(cells, math.IsNaN)
-		for _, v := range c.Decode(noise(c, 50), 0).AppendColumn(nil, 0) {
-			if math.IsNaN(v) && !blanks || !math.IsNaN(v) && (v < slices.Min(values) || v > slices.Max(values)) {
-				t.Fatalf("decoded %v", v)
-			}
-		}
-	})
-}
-
-func TestIdentifiersAreRowNumbers(t *testing.T) {
-	c := must(codec.FitTable(people(500)))
-	filled := 0
-	for i, v := range c.Decode(noise(c, 100), 7000).AppendColumn(nil, 7) {
-		if !math.IsNaN(v) {
-			if filled++; v != float64(7000+i) {
-				t.Fatalf("row %d has the identifier %v", 7000+i, v)
-			}
-		}
-	}
-	if filled == 0 || filled == 100 {
-		t.Errorf("%d of 100 identifiers are filled", filled)
-	}
 }
 
 func TestPointsComeBackAtAnyScale(t *testing.T) {
@@ -234,24 +78,16 @@ func TestAnotherVersionIsRefused(t *testing.T) {
 	}
 }
 
-// Whatever passes validation must decode, even with nonsense for what is given.
-func FuzzCodec(f *testing.F) {
-	small := people(40)
-	small.Schema.Columns[4] = table.Column{Name: "town", Kind: table.Integer}
-	f.Add(must(json.Marshal(must(codec.FitTable(small)))), "age=20..30")
-	f.Add(must(json.Marshal(codec.Points([]int{2}, nil, []float64{1, 2}, 3).WithLabel("class", []string{"7"}))), "class=7")
-	f.Fuzz(func(t *testing.T, text []byte, condition string) {
-		c := new(codec.Codec)
-		if json.Unmarshal(text, c) != nil || c.Validate() != nil || c.Dim() > 1e4 {
-			return
-		}
-		x := noise(c, 1)
-		x.Given, _ = c.Given([]string{condition})
-		if rows := c.Decode(x, 0).Rows; rows != 1 {
-			t.Fatalf("decoded %d rows", rows)
-		}
-		x.Given = make([]float32, c.GivenDim())
-		kernel.Normal(x.Given, 1, kernel.Key{}, 0)
-		c.Decode(x, 0)
-	})
+func TestPointsTakeOnlyALabel(t *testing.T) {
+	plain := codec.Points([]int{2}, nil, nil, 0)
+	if _, err := plain.Given([]string{"class=7"}); err == nil || !strings.Contains(err.Error(), "takes no given cells") {
+		t.Errorf("with no label: %v", err)
+	}
+	c := reloaded(t, plain.WithLabel("class", []string{"cat", "dog"}))
+	if given := must(c.Given([]string{"class=dog"})); c.GivenDim() != 1 || !slices.Equal(given, []float32{2}) {
+		t.Errorf("given is %v", given)
+	}
+	if _, err := c.Given([]string{"class=dot"}); err == nil || !strings.Contains(err.Error(), `nearest is "dog"`) {
+		t.Errorf("with an unseen class: %v", err)
+	}
 }

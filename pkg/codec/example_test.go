@@ -22,7 +22,7 @@ func ExampleFitTable() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	fmt.Printf("%.2f is large: %v grams\n", x.Row(2)[:2], c.Decode(x, 0).At(2, 1))
+	fmt.Printf("%.2f is large: %v grams\n", x.Row(2)[:2], c.Decode(x).At(2, 1))
 	_, err = c.Given([]string{"size=smal"})
 	fmt.Println(err)
 	// Output:

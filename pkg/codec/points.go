@@ -1,6 +1,7 @@
 package codec
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
 	"math"
@@ -10,70 +11,40 @@ import (
 	"github.com/ebb-sampler/ebb/pkg/table"
 )
 
+// points is the mapping in which the user's point is Shift + Scale·x.
+type points struct {
+	Version int           `json:"version"`
+	Columns *table.Schema `json:"schema"`
+	Shift   []float64     `json:"shift,omitempty"`
+	Scale   float64       `json:"scale,omitempty"`
+	Label   *label        `json:"label,omitempty"`
+	Extra   int           `json:"extra,omitempty"` // the last so many columns are not coordinates
+}
+
+func (c *points) Schema() *table.Schema { return c.Columns }
+func (c *points) Dim() int              { return c.Columns.Width() - c.Extra }
+
+func (c *points) MarshalJSON() ([]byte, error) { return json.Marshal(*c) }
+
+func parsePoints(text []byte) (*points, error) {
+	c := new(points)
+	if err := json.Unmarshal(text, c); err != nil {
+		return nil, err
+	}
+	return c, c.Validate()
+}
+
 // Points returns the codec of points of a shape, where the user's point is
 // shift + scale·x. Names and shift may be nil, and a scale of 0 stands for 1.
 // Points are decoded to float32, unless that would round their spread away.
 func Points(shape []int, names []string, shift []float64, scale float64) *Codec {
-	c := Codec{stored: stored{Version: version, Columns: table.PointSchema(table.Float32, shape, names)}}
+	c := Codec{&points{Version: 1, Columns: table.PointSchema(table.Float32, shape, names)}}
 	return c.Rescaled(shift, scale)
 }
 
 // Spins returns the codec of n spins: the sign of each coordinate, as an int8.
 func Spins(n int) *Codec {
-	return &Codec{stored: stored{Version: version, Columns: table.PointSchema(table.Int8, []int{n}, nil), Scale: 1}}
-}
-
-// FitPoints returns the codec that centres each column of f and divides all by
-// one scale, the root of their mean variance.
-func FitPoints(f *table.Frame) (*Codec, error) {
-	values, dim, err := f.Points()
-	if err != nil {
-		return nil, err
-	}
-	if f.Rows == 0 {
-		return nil, errors.New("there are no points")
-	}
-	mean, variance := moments(values, dim)
-	total, wide := 0.0, false
-	for j, v := range variance {
-		if !finite(v) || v > 1e300 {
-			return nil, fmt.Errorf("column %q has a number that is infinite or too large to square", f.Schema.Name(j))
-		}
-		total += v
-		wide = wide || needsFloat64(mean[j], math.Sqrt(v))
-	}
-	shape, names := f.Schema.Shape, f.Schema.Names()
-	if len(shape) == 0 {
-		shape = []int{dim}
-	}
-	if len(f.Schema.Columns) == 0 {
-		names = nil
-	}
-	c := Points(shape, names, mean, math.Sqrt(total/float64(dim)))
-	c.Columns.Headerless = f.Schema.Headerless
-	if wide {
-		c.Columns.Element = table.Float64
-	}
-	return c, c.Validate()
-}
-
-// moments returns the mean and variance of each column by Welford's updates,
-// which leave a constant column exact.
-func moments(values []float64, dim int) (mean, variance []float64) {
-	mean, variance = make([]float64, dim), make([]float64, dim)
-	n := 0.0
-	for row := range slices.Chunk(values, dim) {
-		n++
-		for j, v := range row {
-			d := v - mean[j]
-			mean[j] += d / n
-			variance[j] += float64(d * (v - mean[j]))
-		}
-	}
-	for j := range variance {
-		variance[j] /= n
-	}
-	return mean, variance
+	return &Codec{&points{Version: 1, Columns: table.PointSchema(table.Int8, []int{n}, nil), Scale: 1}}
 }
 
 // needsFloat64 reports whether float32 is too coarse or too narrow for numbers
@@ -87,48 +58,13 @@ func needsFloat64(centre, spread float64) bool {
 
 func finite(v float64) bool { return !math.IsNaN(v) && !math.IsInf(v, 0) }
 
-// Affine returns the map of a codec of points: the user's point is
-// shift + scale·x. A nil shift is none. For a table it returns nil and 1.
-func (c *Codec) Affine() (shift []float64, scale float64) {
-	if !c.IsPoints() {
-		return nil, 1
+func (c *points) Validate() error {
+	if err := c.Columns.Validate(); err != nil {
+		return err
 	}
-	return c.Shift, c.Scale
-}
-
-// Rescaled returns a codec of points with the names and shape of c and another
-// affine map. Spins become real numbers. A table's codec is returned as it is.
-func (c *Codec) Rescaled(shift []float64, scale float64) *Codec {
-	if !c.IsPoints() {
-		return c
-	}
-	if scale == 0 {
-		scale = 1
-	}
-	r, schema := *c, *c.Columns
-	r.Shift, r.Scale, r.Columns = shift, scale, &schema
-	if schema.Element == table.Int8 {
-		schema.Element = table.Float32
-	}
-	if needsFloat64(0, scale) || slices.ContainsFunc(shift, func(s float64) bool { return needsFloat64(s, scale) }) {
-		schema.Element = table.Float64
-	}
-	return &r
-}
-
-// InFloat64 returns a codec of points like c that decodes to float64.
-func (c *Codec) InFloat64() *Codec {
-	r := c.Rescaled(c.Affine())
-	if r.IsPoints() {
-		r.Columns.Element = table.Float64
-	}
-	return r
-}
-
-func (c *Codec) validatePoints() error {
 	switch {
-	case len(c.Maps) > 0:
-		return errors.New("a codec of points has the maps of a table")
+	case c.Extra < 0 || c.Dim() < 1:
+		return errors.New("points have more extra columns than columns")
 	case len(c.Shift) != 0 && len(c.Shift) != c.Dim():
 		return fmt.Errorf("a shift of %d numbers does not fit points of %d", len(c.Shift), c.Dim())
 	case c.Scale <= 0 || !finite(c.Scale) || slices.ContainsFunc(c.Shift, func(s float64) bool { return !finite(s) }):
@@ -139,15 +75,15 @@ func (c *Codec) validatePoints() error {
 	return nil
 }
 
-func (c *Codec) encodePoints(f *table.Frame) (diffusion.Batch, error) {
+func (c *points) Encode(f *table.Frame, _ uint64) (diffusion.Batch, error) {
 	values, dim, err := f.Points()
 	if err != nil {
 		return diffusion.Batch{}, err
 	}
-	if dim != c.Dim() {
+	if dim != c.Dim() || c.Extra > 0 {
 		return diffusion.Batch{}, fmt.Errorf("the rows have %d numbers each, and the model's have %d", dim, c.Dim())
 	}
-	from, err := c.findColumns(f.Schema)
+	from, err := f.Schema.Locate(c.Columns)
 	if err != nil {
 		return diffusion.Batch{}, err
 	}
@@ -167,7 +103,10 @@ func (c *Codec) encodePoints(f *table.Frame) (diffusion.Batch, error) {
 	return x, nil
 }
 
-func (c *Codec) decodePoints(x diffusion.Batch) *table.Frame {
+func (c *points) Decode(x diffusion.Batch) *table.Frame {
+	if c.Extra > 0 {
+		return c.decodeWithExtra(x)
+	}
 	switch c.Columns.Element {
 	case table.Int8:
 		spins := make([]int8, len(x.Data))

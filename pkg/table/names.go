@@ -58,3 +58,12 @@ func matchNames(names, wanted []string) []int {
 	}
 	return places
 }
+
+// Locate returns where s has each of a model's columns. It must have them all.
+func (s *Schema) Locate(model *Schema) ([]int, error) {
+	from := s.Match(model)
+	if j := slices.Index(from, -1); j >= 0 {
+		return nil, fmt.Errorf("the model has a column %q, and the rows do not", model.Name(j))
+	}
+	return from, nil
+}

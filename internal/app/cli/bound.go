@@ -162,7 +162,7 @@ func compareDraws(ctx context.Context, m model.Model, r *bound.Result) (*quality
 		for i, v := range values {
 			x.Data[i] = float32(v)
 		}
-		return columns.Decode(x, 0)
+		return columns.Decode(x)
 	}
 	return quality.Compare(ctx, frame(r.Target), frame(r.Sample), wasserstein.Options{MaxPoints: 1})
 }

@@ -102,7 +102,7 @@ func describesItself(t *testing.T, s subject) {
 	}
 	var sent codec.Codec
 	must(0, json.Unmarshal(must(json.Marshal(c)), &sent))
-	if !bytes.Equal(must(sent.Decode(s.x, 0).AppendBinary(nil)), must(c.Decode(s.x, 0).AppendBinary(nil))) {
+	if !bytes.Equal(must(sent.Decode(s.x).AppendBinary(nil)), must(c.Decode(s.x).AppendBinary(nil))) {
 		t.Error("the codec decodes differently after it has travelled")
 	}
 }

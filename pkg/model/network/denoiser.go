@@ -7,75 +7,10 @@ import (
 	"sync"
 
 	"github.com/ebb-sampler/ebb/internal/kernel"
+	"github.com/ebb-sampler/ebb/internal/mlp"
 	"github.com/ebb-sampler/ebb/internal/portable"
 	"github.com/ebb-sampler/ebb/pkg/diffusion"
 )
-
-// blockRows is the number of rows that are carried through all layers together,
-// so that they stay in cache.
-const blockRows = 192
-
-// A perceptron is a set of weights packed for evaluation at one level at a time.
-type perceptron struct {
-	weights
-	packed []*kernel.Packed
-	level  *kernel.Packed
-}
-
-func (w weights) pack() *perceptron {
-	p := &perceptron{weights: w, level: kernel.Pack(w.levelMatrix())}
-	for l := range w.layers {
-		p.packed = append(p.packed, kernel.Pack(w.matrix(l)))
-	}
-	return p
-}
-
-// activations are the scratch space of [perceptron.forward].
-type activations struct {
-	level, firstBias, joined kernel.Matrix
-	hidden                   [2]kernel.Matrix
-}
-
-// setLevel folds a noise level into the first layer's bias.
-func (p *perceptron) setLevel(a *activations, l levels, sigma float64) {
-	a.level.Resize(1, levelFeatures)
-	a.firstBias.Resize(1, p.width)
-	l.features(a.level.Data, portable.Log(sigma))
-	kernel.Product(a.firstBias, a.level, p.level, kernel.Fused{Bias: bias(p.layers[0])})
-}
-
-// forward returns the outputs for the inputs x, in a's memory. If slopes is not
-// nil, it receives the derivative of each hidden layer's activation.
-func (p *perceptron) forward(a *activations, x kernel.Matrix, slopes []kernel.Matrix) kernel.Matrix {
-	direct := x.Columns(0, p.direct)
-	for l, layer := range p.layers {
-		if l == p.depth && p.direct > 0 {
-			x = join(&a.joined, x, direct)
-		}
-		f := p.fused(l, x, slopes)
-		if l == 0 {
-			f.Bias = a.firstBias.Data
-		}
-		y := &a.hidden[l%2]
-		y.Resize(x.Rows, layer.Cols)
-		kernel.Product(*y, x, p.packed[l], f)
-		x = *y
-	}
-	return x
-}
-
-// fused returns what layer l does around the product with its input x.
-func (w *weights) fused(l int, x kernel.Matrix, slopes []kernel.Matrix) kernel.Fused {
-	f := kernel.Fused{Bias: bias(w.layers[l]), SiLU: l < w.depth}
-	if f.SiLU && w.residual && l > 0 {
-		f.Residual = x
-	}
-	if f.SiLU && slopes != nil {
-		slopes[l].Resize(x.Rows, w.width)
-		f.Slope = slopes[l]
-	}
-	return f
-}
 
 // A pass takes blocks of rows to the perceptron, and its outputs to clean rows.
 type pass interface {
@@ -87,7 +22,7 @@ type pass interface {
 }
 
 type denoiser struct {
-	net           *perceptron
+	net           *mlp.Perceptron
 	levels        levels
 	dim, givenDim int
 	scratch       sync.Pool
@@ -95,7 +30,8 @@ type denoiser struct {
 
 type scratch struct {
 	pass
-	activations
+	mlp.Activations
+	level  [levelFeatures]float32
 	inputs kernel.Matrix
 }
 
@@ -118,16 +54,17 @@ func (d *denoiser) Denoise(ctx context.Context, dst, x diffusion.Batch, sigma fl
 	s := d.scratch.Get().(*scratch)
 	defer d.scratch.Put(s)
 	s.setLevel(sigma)
-	d.net.setLevel(&s.activations, d.levels, sigma)
-	for i := 0; i < x.Rows; i += blockRows {
+	d.levels.features(s.level[:], portable.Log(sigma))
+	d.net.SetContext(&s.Activations, s.level[:])
+	for i := 0; i < x.Rows; i += mlp.BlockRows {
 		if err := ctx.Err(); err != nil {
 			return err
 		}
-		end := min(i+blockRows, x.Rows)
+		end := min(i+mlp.BlockRows, x.Rows)
 		block := x.Slice(i, end)
-		s.inputs.Resize(block.Rows, d.net.inputs)
+		s.inputs.Resize(block.Rows, d.net.Inputs)
 		s.read(s.inputs, block)
-		s.answer(dst.Slice(i, end), block, d.net.forward(&s.activations, s.inputs, nil))
+		s.answer(dst.Slice(i, end), block, d.net.Forward(&s.Activations, s.inputs, nil))
 	}
 	return nil
 }

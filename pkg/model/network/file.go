@@ -6,6 +6,9 @@ import (
 	"slices"
 
 	"github.com/ebb-sampler/ebb/internal/kernel"
+	"github.com/ebb-sampler/ebb/internal/mlp"
+	"github.com/ebb-sampler/ebb/internal/onehot"
+	"github.com/ebb-sampler/ebb/internal/vector"
 	"github.com/ebb-sampler/ebb/pkg/codec"
 	"github.com/ebb-sampler/ebb/pkg/model"
 )
@@ -29,9 +32,9 @@ type entry struct {
 // File returns the model's stored form.
 func (m *Model) File() *model.File {
 	f := model.NewFile(kindName)
-	f.SetEntry("network", entry{version, m.weights.width, m.weights.depth, m.history})
+	f.SetEntry("network", entry{version, m.weights.Width, m.weights.Depth, m.history})
 	f.SetEntry("codec", m.codec)
-	for _, t := range m.weights.tensors() {
+	for _, t := range tensorsOf(m.weights.Shape) {
 		model.SetTensor(f, t.name, t.in(m.weights), t.shape...)
 	}
 	if h, ok := m.head.(*pointsHead); ok {
@@ -51,24 +54,24 @@ type tensor struct {
 	shape       []int
 }
 
-func (s shape) tensors() []tensor {
-	all := []tensor{{"level.weight", 0, s.inputs, []int{levelFeatures, s.width}}}
-	for l := range s.depth + 1 {
-		rows, cols := s.layerSize(l)
+func tensorsOf(s mlp.Shape) []tensor {
+	all := []tensor{{"level.weight", 0, s.Inputs, []int{levelFeatures, s.Width}}}
+	for l := range s.Depth + 1 {
+		rows, cols := s.LayerSize(l)
 		all = append(all,
-			tensor{fmt.Sprintf("layers.%d.weight", l), l, 0, []int{s.fanIn(l), cols}},
+			tensor{fmt.Sprintf("layers.%d.weight", l), l, 0, []int{s.FanIn(l), cols}},
 			tensor{fmt.Sprintf("layers.%d.bias", l), l, rows - 1, []int{cols}})
 	}
 	return all
 }
 
 // in returns the tensor's values, sharing the memory of w.
-func (t tensor) in(w weights) []float32 {
+func (t tensor) in(w mlp.Weights) []float32 {
 	rows := 1
 	if len(t.shape) == 2 {
 		rows = t.shape[0]
 	}
-	return flat(w.layers[t.layer].Slice(t.from, t.from+rows))
+	return vector.Flat(w.Layers[t.layer].Slice(t.from, t.from+rows))
 }
 
 func load(f *model.File) (model.Model, error) {
@@ -87,8 +90,8 @@ func load(f *model.File) (model.Model, error) {
 	if err != nil {
 		return nil, err
 	}
-	s, err := newShape(h, e.Width, e.Depth)
-	if err != nil {
+	s := h.shape(e.Width, e.Depth)
+	if err := s.Validate(); err != nil {
 		return nil, err
 	}
 	w, err := loadWeights(f, s)
@@ -99,20 +102,20 @@ func load(f *model.File) (model.Model, error) {
 }
 
 // loadWeights allocates only once the file has shown that it holds every tensor.
-func loadWeights(f *model.File, s shape) (weights, error) {
+func loadWeights(f *model.File, s mlp.Shape) (mlp.Weights, error) {
 	var stored [][]float32
-	for _, t := range s.tensors() {
+	for _, t := range tensorsOf(s) {
 		values, _, err := model.Tensor[float32](f, t.name, t.shape...)
 		if err != nil {
-			return weights{}, err
+			return mlp.Weights{}, err
 		}
 		if kernel.FirstNonFinite(values) >= 0 {
-			return weights{}, fmt.Errorf("tensor %q holds a number that is not finite", t.name)
+			return mlp.Weights{}, fmt.Errorf("tensor %q holds a number that is not finite", t.name)
 		}
 		stored = append(stored, values)
 	}
-	w := s.zeroWeights()
-	for i, t := range s.tensors() {
+	w := s.Zero()
+	for i, t := range tensorsOf(s) {
 		copy(t.in(w), stored[i])
 	}
 	return w, nil
@@ -122,8 +125,8 @@ func loadHead(f *model.File, c *codec.Codec) (head, error) {
 	if err := c.Validate(); err != nil {
 		return nil, err
 	}
-	if !c.IsPoints() {
-		return newTableHead(c), nil
+	if columns, ok := c.Mapping.(*onehot.Table); ok {
+		return newTableHead(columns), nil
 	}
 	dim := c.Dim()
 	variance, _, err := model.Tensor[float64](f, "variance", dim)

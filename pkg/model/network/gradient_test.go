@@ -2,34 +2,33 @@ package network
 
 import (
 	"math"
-	"math/rand/v2"
 	"testing"
 
 	"gonum.org/v1/gonum/integrate/quad"
-	"gonum.org/v1/gonum/mat"
 
 	"github.com/ebb-sampler/ebb/internal/kernel"
+	"github.com/ebb-sampler/ebb/internal/mlp"
 	"github.com/ebb-sampler/ebb/pkg/table"
 )
 
-// The table's questions include blanks, gated numbers, given cells and ranges.
+// The table's rows include blanks, gated numbers, given cells and ranges.
 func TestGradientsMatchFiniteDifferences(t *testing.T) {
 	for name, f := range map[string]*table.Frame{"points": gaussianPoints(500, 0, 1, 0.1, 3), "table": mixedTable(500)} {
 		t.Run(name, func(t *testing.T) {
-			c := must(newCourse(f))
-			s := must(newShape(c.head, 10, 3))
-			w, worker := s.randomWeights(1, c.energy, 0.5), newWorker(c, s)
+			d := must(newDataset(f))
+			w, objective := d.head.shape(10, 3).Random(1, d.energy, 0.5), d.newObjective()
 			rows := make([]int32, 400)
 			for i := range rows {
 				rows[i] = int32(i)
 			}
 			key := kernel.Key{Seed: 2, Purpose: kernel.Train}
-			loss := func() float64 { return worker.loss(worker.forward(newStudent(w), rows, key, 0)) }
-			gradient := s.zeroWeights()
-			worker.forward(newStudent(w), rows, key, 0)
-			worker.backward(newStudent(w), gradient)
+			loss := func() float64 {
+				sum, _ := mlp.LossAndGradient(objective, w, rows, key)
+				return sum
+			}
+			_, gradient := mlp.LossAndGradient(objective, w, rows, key)
 
-			for l, layer := range w.layers {
+			for l, layer := range w.Layers {
 				for k := 0; k < len(layer.Data); k += 7 {
 					const h = 0.02
 					at := layer.Data[k]
@@ -38,7 +37,7 @@ func TestGradientsMatchFiniteDifferences(t *testing.T) {
 					layer.Data[k] = at - h
 					want := (above - loss()) / (2 * h)
 					layer.Data[k] = at
-					if got := float64(gradient.layers[l].Data[k]); math.Abs(got-want) > 0.02+0.005*math.Abs(want) {
+					if got := float64(gradient.Layers[l].Data[k]); math.Abs(got-want) > 0.02+0.005*math.Abs(want) {
 						t.Errorf("layer %d, weight %d: gradient %g, finite difference %g", l, k, got, want)
 					}
 				}
@@ -65,59 +64,5 @@ func TestTruncateMatchesQuadrature(t *testing.T) {
 	}
 	if logMass, mean, _ := truncate(0, 1e-8, 3, 4); math.IsInf(logMass, 0) || !(mean >= 3 && mean < 3.001) {
 		t.Errorf("far from the interval: log mass %g, mean %g", logMass, mean)
-	}
-}
-
-func randomMatrix(rows, cols int, seed uint64) (kernel.Matrix, *mat.Dense) {
-	m, dense := kernel.NewMatrix(rows, cols), mat.NewDense(rows, cols, nil)
-	random := rand.New(rand.NewPCG(seed, 0))
-	for k := range m.Data {
-		m.Data[k] = float32(random.NormFloat64() / float64(1+k%cols))
-		dense.Set(k/cols, k%cols, float64(m.Data[k]))
-	}
-	return m, dense
-}
-
-func singularValues(m *mat.Dense) []float64 {
-	var svd mat.SVD
-	svd.Factorize(m, mat.SVDNone)
-	return svd.Values(nil)
-}
-
-func TestNormBoundIsJustAboveTheNorm(t *testing.T) {
-	for _, size := range [][2]int{{1, 1}, {2, 64}, {64, 2}, {100, 100}} {
-		m, dense := randomMatrix(size[0], size[1], 3)
-		if ratio := normBound(m) / singularValues(dense)[0]; ratio < 1 || ratio > 1.02 {
-			t.Errorf("%v: the bound is %g times the norm", size, ratio)
-		}
-	}
-}
-
-func TestBasisFindsEigenvectors(t *testing.T) {
-	const n = 29
-	g, dense := randomMatrix(20, n, 4) // of low rank, as gradients often are
-	b := newBasis(n)
-	b.watch(g)
-	for range 60 {
-		b.improve()
-	}
-	for i := range n {
-		for j := range i + 1 {
-			want := 0.0
-			if i == j {
-				want = 1
-			}
-			if got := dot(b.vectors.Row(i), b.vectors.Row(j)); math.Abs(got-want) > 1e-5 {
-				t.Fatalf("vectors %d and %d have the product %g", i, j, got)
-			}
-		}
-	}
-	rotated := kernel.NewMatrix(g.Rows, n)
-	kernel.Product(rotated, g, kernel.Pack(b.columns), kernel.Fused{})
-	columns := transposed(new(kernel.Matrix), rotated)
-	for i, want := range singularValues(dense)[:4] {
-		if got := normalise(columns.Row(i)); math.Abs(got/want-1) > 0.01 {
-			t.Errorf("singular value %d is %g, want %g", i, got, want)
-		}
 	}
 }

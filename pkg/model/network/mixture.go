@@ -5,6 +5,7 @@ import (
 
 	"github.com/ebb-sampler/ebb/internal/kernel"
 	"github.com/ebb-sampler/ebb/internal/portable"
+	"github.com/ebb-sampler/ebb/internal/vector"
 )
 
 const (
@@ -47,10 +48,10 @@ type fit struct{ share, slope, curve kernel.Matrix }
 func (m *mixture) observe(numbers []number, x kernel.Matrix, variance []float32) {
 	cells := len(numbers) * x.Cols
 	for _, s := range []*[]float32{&m.x, &m.noise, &m.mean, &m.spread, &m.a, &m.b} {
-		resize(s, cells)
+		vector.Resize(s, cells)
 	}
 	if len(m.ones) != cells {
-		fill(resize(&m.ones, cells), 1)
+		vector.Fill(vector.Resize(&m.ones, cells), 1)
 	}
 	m.bounds = m.bounds[:0]
 	if cells == 0 {
@@ -75,18 +76,18 @@ func (m *mixture) features(dst kernel.Matrix) {
 	copy(dst.Row(0), m.mean)
 	copy(dst.Row(1), m.spread)
 	const width = 0.6 * bumpGap
-	addScaled(m.a, m.spread, width*width, m.ones)
+	vector.AddScaled(m.a, m.spread, width*width, m.ones)
 	kernel.InverseRoot(m.a, m.a)
-	kernel.Combine(m.b, term(width, m.a))
+	kernel.Combine(m.b, vector.Term(width, m.a))
 	for k := range bumps {
 		bump := dst.Row(2 + k)
-		addScaled(bump, m.mean, bumpGap*float32(bumps-1-2*k)/2, m.ones)
+		vector.AddScaled(bump, m.mean, bumpGap*float32(bumps-1-2*k)/2, m.ones)
 		kernel.Mul(bump, bump, m.a)
 		kernel.Mul(bump, bump, bump)
-		scale(bump, -0.5)
+		vector.Scale(bump, -0.5)
 		kernel.Exp(bump, bump)
 		kernel.Mul(bump, bump, m.b)
-		addScaled(bump, bump, 1e-9, m.ones) // keeps slow denormals out of the products
+		vector.AddScaled(bump, bump, 1e-9, m.ones) // keeps slow denormals out of the products
 	}
 }
 
@@ -97,16 +98,16 @@ func (m *mixture) infer(outputs kernel.Matrix) {
 	m.logit, m.centre, m.learnt = all.Slice(0, components), all.Slice(components, 2*components), all.Slice(2*components, 3*components)
 	m.squared.Resize(components, cells)
 	m.swing.Resize(components, cells)
-	kernel.Combine(flat(m.swing), term(1.0/widestSwing, flat(m.learnt)))
-	kernel.Tanh(flat(m.swing), flat(m.swing))
-	kernel.Combine(flat(m.learnt), term(widestSwing, flat(m.swing)))
-	kernel.Exp(flat(m.learnt), flat(m.learnt))
-	scale(flat(m.learnt), componentVariance)
-	kernel.Combine(m.a, term(sharpest, m.spread), term(1e-6, m.ones))
+	kernel.Combine(vector.Flat(m.swing), vector.Term(1.0/widestSwing, vector.Flat(m.learnt)))
+	kernel.Tanh(vector.Flat(m.swing), vector.Flat(m.swing))
+	kernel.Combine(vector.Flat(m.learnt), vector.Term(widestSwing, vector.Flat(m.swing)))
+	kernel.Exp(vector.Flat(m.learnt), vector.Flat(m.learnt))
+	vector.Scale(vector.Flat(m.learnt), componentVariance)
+	kernel.Combine(m.a, vector.Term(sharpest, m.spread), vector.Term(1e-6, m.ones))
 	for k := range components {
 		centre := componentGap * float32(2*k+1-components) / 2
-		addScaled(m.centre.Row(k), m.centre.Row(k), centre, m.ones)
-		addScaled(m.logit.Row(k), m.logit.Row(k), -centre*centre/(2*(1-componentVariance)), m.ones)
+		vector.AddScaled(m.centre.Row(k), m.centre.Row(k), centre, m.ones)
+		vector.AddScaled(m.logit.Row(k), m.logit.Row(k), -centre*centre/(2*(1-componentVariance)), m.ones)
 		kernel.Add(m.squared.Row(k), m.learnt.Row(k), m.a)
 	}
 	m.explain(&m.seen, m.x, m.noise)
@@ -122,21 +123,22 @@ func (m *mixture) explain(f *fit, y, noise []float32) {
 	}
 	for k := range components {
 		root, slope, curve := m.root.Row(k), f.slope.Row(k), f.curve.Row(k)
-		if copy(root, m.squared.Row(k)); noise != nil {
+		copy(root, m.squared.Row(k))
+		if noise != nil {
 			kernel.Add(root, root, noise)
 		}
 		kernel.InverseRoot(root, root)
-		addScaled(slope, y, -1, m.centre.Row(k))
+		vector.AddScaled(slope, y, -1, m.centre.Row(k))
 		kernel.Mul(slope, slope, root)
 		kernel.Mul(curve, slope, slope)
-		addScaled(f.share.Row(k), m.logit.Row(k), -0.5, curve)
+		vector.AddScaled(f.share.Row(k), m.logit.Row(k), -0.5, curve)
 		kernel.Mul(slope, slope, root)
-		addScaled(curve, curve, -1, m.ones)
+		vector.AddScaled(curve, curve, -1, m.ones)
 		kernel.Mul(curve, curve, root)
 		kernel.Mul(curve, curve, root)
 	}
 	kernel.SoftmaxColumns(f.share)
-	kernel.Mul(flat(f.share), flat(f.share), flat(m.root))
+	kernel.Mul(vector.Flat(f.share), vector.Flat(f.share), vector.Flat(m.root))
 	total := m.sum(f.share)
 	kernel.Mul(total, total, total)
 	kernel.InverseRoot(total, total)
@@ -156,10 +158,10 @@ func (m *mixture) sum(terms kernel.Matrix) []float32 {
 
 // posteriorMeans returns Σ shareₖ·(μₖ + sₖ²·slopeₖ) for each cell, in scratch space.
 func (m *mixture) posteriorMeans() []float32 {
-	terms := flat(m.root)
-	kernel.Mul(terms, flat(m.squared), flat(m.seen.slope))
-	kernel.Add(terms, terms, flat(m.centre))
-	kernel.Mul(terms, terms, flat(m.seen.share))
+	terms := vector.Flat(m.root)
+	kernel.Mul(terms, vector.Flat(m.squared), vector.Flat(m.seen.slope))
+	kernel.Add(terms, terms, vector.Flat(m.centre))
+	kernel.Mul(terms, terms, vector.Flat(m.seen.share))
 	means := m.sum(m.root)
 	for _, b := range m.bounds {
 		means[b.cell] = min(max(means[b.cell], float32(b.lo)), float32(b.hi))
@@ -175,17 +177,17 @@ func (m *mixture) gradient(truth, counts []float32) {
 		for k := range components {
 			kernel.Mul(f.share.Row(k), f.share.Row(k), counts)
 		}
-		kernel.Mul(flat(f.slope), flat(f.slope), flat(f.share))
-		kernel.Mul(flat(f.curve), flat(f.curve), flat(f.share))
+		kernel.Mul(vector.Flat(f.slope), vector.Flat(f.slope), vector.Flat(f.share))
+		kernel.Mul(vector.Flat(f.curve), vector.Flat(f.curve), vector.Flat(f.share))
 	}
-	addScaled(flat(m.logit), flat(m.seen.share), -1, flat(m.clean.share))
-	addScaled(flat(m.centre), flat(m.seen.slope), -1, flat(m.clean.slope))
-	kernel.Combine(flat(m.root), term(0.5, flat(m.seen.curve)), term(-0.5, flat(m.clean.curve)))
-	learnt, swing := flat(m.learnt), flat(m.swing)
-	kernel.Mul(learnt, learnt, flat(m.root))
+	vector.AddScaled(vector.Flat(m.logit), vector.Flat(m.seen.share), -1, vector.Flat(m.clean.share))
+	vector.AddScaled(vector.Flat(m.centre), vector.Flat(m.seen.slope), -1, vector.Flat(m.clean.slope))
+	kernel.Combine(vector.Flat(m.root), vector.Term(0.5, vector.Flat(m.seen.curve)), vector.Term(-0.5, vector.Flat(m.clean.curve)))
+	learnt, swing := vector.Flat(m.learnt), vector.Flat(m.swing)
+	kernel.Mul(learnt, learnt, vector.Flat(m.root))
 	kernel.Mul(swing, swing, swing)
 	kernel.Mul(swing, swing, learnt)
-	addScaled(learnt, learnt, -1, swing)
+	vector.AddScaled(learnt, learnt, -1, swing)
 }
 
 // loss returns the sum, over the cells that count, of −log p(truth | x), less what

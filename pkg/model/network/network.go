@@ -13,27 +13,21 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/ebb-sampler/ebb/internal/mlp"
 	"github.com/ebb-sampler/ebb/pkg/codec"
 	"github.com/ebb-sampler/ebb/pkg/diffusion"
 	"github.com/ebb-sampler/ebb/pkg/model"
-)
-
-// Limits on the size of a network.
-const (
-	MaxWidth   = 8192
-	MaxDepth   = 64
-	MaxWeights = 1 << 26
 )
 
 // A Model is a network with its codec. It is a [model.Stored].
 type Model struct {
 	codec   *codec.Codec
 	head    head
-	weights weights
+	weights mlp.Weights
 	history History
 
-	packed      func() *perceptron
-	packedInt16 func() *perceptron
+	packed      func() *mlp.Perceptron
+	packedInt16 func() *mlp.Perceptron
 	lipschitz   func() float64
 }
 
@@ -47,8 +41,8 @@ type History struct {
 
 // A head is what a family of data puts around the perceptron.
 type head interface {
-	// sizes returns the number of the perceptron's inputs, levels apart, and outputs.
-	sizes() (inputs, outputs int)
+	// shape returns that of a perceptron whose hidden layers have a width and depth.
+	shape(width, depth int) mlp.Shape
 	levels() levels
 	// describe fills in what the head knows of the clean rows.
 	describe(*diffusion.Info)
@@ -56,11 +50,11 @@ type head interface {
 	newPass() pass
 }
 
-func newModel(c *codec.Codec, h head, w weights, history History) *Model {
+func newModel(c *codec.Codec, h head, w mlp.Weights, history History) *Model {
 	m := &Model{codec: c, head: h, weights: w, history: history}
-	m.packed = sync.OnceValue(w.pack)
-	m.packedInt16 = sync.OnceValue(func() *perceptron { return m.packed().inInt16() })
-	m.lipschitz = sync.OnceValue(w.lipschitz)
+	m.packed = sync.OnceValue(w.Pack)
+	m.packedInt16 = sync.OnceValue(func() *mlp.Perceptron { return m.packed().InInt16() })
+	m.lipschitz = sync.OnceValue(w.Lipschitz)
 	return m
 }
 
@@ -73,11 +67,11 @@ func Untrained(dim, width, depth int, seed uint64) (*Model, error) {
 		return nil, err
 	}
 	h := &pointsHead{variance: slices.Repeat([]float64{1}, dim)}
-	s, err := newShape(h, width, depth)
-	if err != nil {
+	s := h.shape(width, depth)
+	if err := s.Validate(); err != nil {
 		return nil, err
 	}
-	return newModel(c, h, s.randomWeights(seed, float64(dim), 1), History{}), nil
+	return newModel(c, h, s.Random(seed, float64(dim), 1), History{}), nil
 }
 
 // Codec returns the map between the model's coordinates and the user's columns.
@@ -88,7 +82,7 @@ func (m *Model) History() History { return m.history }
 
 // Size returns the width and number of the hidden layers, and the number of weights.
 func (m *Model) Size() (width, depth, weights int) {
-	return m.weights.width, m.weights.depth, m.weights.count()
+	return m.weights.Width, m.weights.Depth, m.weights.Count()
 }
 
 // Info describes the model.
@@ -97,7 +91,7 @@ func (m *Model) Info() diffusion.Info {
 	info := diffusion.Info{
 		Dim: m.codec.Dim(), GivenDim: m.codec.GivenDim(),
 		SigmaMin: l.min, SigmaMax: l.max,
-		Cost: float64(m.weights.count()),
+		Cost: float64(m.weights.Count()),
 	}
 	info.Shift, info.Scale = m.codec.Affine()
 	m.head.describe(&info)

@@ -77,7 +77,7 @@ func TestGoldenTraining(t *testing.T) {
 			if m.History().Updates != small.Updates {
 				t.Fatalf("%s: the weights kept are not the last: %+v", c.name, m.History())
 			}
-			for _, layer := range m.weights.layers {
+			for _, layer := range m.weights.Layers {
 				hash.Write(raw.Bytes(layer.Data))
 			}
 			x := noisyRows(m, 50)
@@ -114,8 +114,8 @@ func TestFileComesBackAndRowsStandAlone(t *testing.T) {
 func TestUntrainedHasTheBenchmarksShapes(t *testing.T) {
 	w := must(Untrained(16, 256, 4, 0)).weights
 	var shapes [][2]int
-	for l := range w.layers {
-		shapes = append(shapes, [2]int{w.matrix(l).Rows, w.matrix(l).Cols})
+	for l := range w.Layers {
+		shapes = append(shapes, [2]int{w.Matrix(l).Rows, w.Matrix(l).Cols})
 	}
 	if want := [][2]int{{16, 256}, {256, 256}, {256, 256}, {256, 256}, {256, 16}}; !slices.Equal(shapes, want) {
 		t.Errorf("the matrices are %v", shapes)
@@ -172,15 +172,6 @@ func TestCheckpointsChangeNothing(t *testing.T) {
 	}
 }
 
-func TestNonFiniteLossStopsTraining(t *testing.T) {
-	points, _ := exactFrames()
-	trainer := must(newTrainer(must(newCourse(points)), points.Rows, small))
-	trainer.rate = 1e30
-	if m, err := trainer.run(context.Background()); m != nil || err == nil || !strings.Contains(err.Error(), "no longer finite") {
-		t.Errorf("got %v", err)
-	}
-}
-
 func TestTrainingCanBeCancelled(t *testing.T) {
 	ctx, cancel := context.WithCancel(context.Background())
 	defer cancel()
@@ -220,7 +211,7 @@ func FuzzLoad(f *testing.F) {
 			x.Given = make([]float32, 3*m.Info().GivenDim)
 			kernel.Normal(x.Given, 1, kernel.Key{}, 0)
 			x.Data = denoise(m, x, 1)
-			m.Codec().Decode(x, 0)
+			m.Codec().Decode(x)
 		}
 	})
 }

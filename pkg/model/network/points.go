@@ -6,7 +6,9 @@ import (
 	"slices"
 
 	"github.com/ebb-sampler/ebb/internal/kernel"
+	"github.com/ebb-sampler/ebb/internal/mlp"
 	"github.com/ebb-sampler/ebb/internal/portable"
+	"github.com/ebb-sampler/ebb/internal/vector"
 	"github.com/ebb-sampler/ebb/pkg/diffusion"
 )
 
@@ -46,14 +48,16 @@ func fitPointsHead(x diffusion.Batch) *pointsHead {
 	const run = 1024 // rows summed in float32
 	for i := 0; i < x.Rows; i += run {
 		rows := kernel.Dense(x.Data, x.Rows, x.Dim).Slice(i, min(i+run, x.Rows))
-		for k, v := range flat(transposeTimes(&sum, rows, rows)) {
+		for k, v := range vector.Flat(vector.TransposeTimes(&sum, rows, rows)) {
 			h.covariance[k] += float64(v) / float64(x.Rows)
 		}
 	}
 	return h
 }
 
-func (h *pointsHead) sizes() (inputs, outputs int) { return len(h.variance), len(h.variance) }
+func (h *pointsHead) shape(width, depth int) mlp.Shape {
+	return mlp.Shape{Inputs: len(h.variance), Context: levelFeatures, Width: width, Depth: depth, Outputs: len(h.variance)}
+}
 
 // logScales returns the logarithms of the deviations of the columns that vary.
 func (h *pointsHead) logScales() []float64 {
@@ -115,8 +119,8 @@ func (p *pointsPass) answer(dst, x diffusion.Batch, outputs kernel.Matrix) {
 	}
 }
 
-// A pointsLesson is denoising score matching: least squares for F.
-type pointsLesson struct {
+// A pointsObjective is denoising score matching: least squares for F.
+type pointsObjective struct {
 	*pointsHead
 	rows    diffusion.Batch
 	scales  []float64
@@ -126,8 +130,8 @@ type pointsLesson struct {
 	inverseScales []float64 // of each column; 0 for a constant
 }
 
-func newPointsLesson(h *pointsHead, rows diffusion.Batch) *pointsLesson {
-	p := &pointsLesson{pointsHead: h, rows: rows, scales: h.logScales(), span: h.levels(), inverseScales: make([]float64, rows.Dim)}
+func newPointsObjective(h *pointsHead, rows diffusion.Batch) *pointsObjective {
+	p := &pointsObjective{pointsHead: h, rows: rows, scales: h.logScales(), span: h.levels(), inverseScales: make([]float64, rows.Dim)}
 	for j, v := range h.variance {
 		if v > 0 {
 			p.inverseScales[j] = 1 / math.Sqrt(v)
@@ -137,14 +141,14 @@ func newPointsLesson(h *pointsHead, rows diffusion.Batch) *pointsLesson {
 }
 
 // drawLevel favours the levels around some column's scale, and covers all.
-func (p *pointsLesson) drawLevel(u float64, random *rand.Rand) float64 {
+func (p *pointsObjective) drawLevel(u float64, random *rand.Rand) float64 {
 	if random.IntN(8) == 0 {
 		return p.span.logMin + float64(u*(p.span.logMax-p.span.logMin))
 	}
 	return p.span.clamp(logistic(u, p.scales[random.IntN(len(p.scales))]-1, 0.7))
 }
 
-func (p *pointsLesson) pose(inputs kernel.Matrix, q *questions) {
+func (p *pointsObjective) corrupt(inputs kernel.Matrix, q *noisedRows) {
 	p.targets.Resize(inputs.Rows, p.rows.Dim)
 	for i, row := range q.rows {
 		sigma, noise := float64(q.sigma[i]), q.noise.Row(i)
@@ -159,13 +163,13 @@ func (p *pointsLesson) pose(inputs kernel.Matrix, q *questions) {
 	}
 }
 
-func (p *pointsLesson) gradient(dst, outputs kernel.Matrix) {
-	addScaled(flat(dst), flat(outputs), -1, flat(p.targets))
+func (p *pointsObjective) Gradient(dst, outputs kernel.Matrix) {
+	vector.AddScaled(vector.Flat(dst), vector.Flat(outputs), -1, vector.Flat(p.targets))
 }
 
-func (p *pointsLesson) loss(outputs kernel.Matrix) float64 {
+func (p *pointsObjective) Loss(outputs kernel.Matrix) float64 {
 	sum := 0.0
-	for k, target := range flat(p.targets) {
+	for k, target := range vector.Flat(p.targets) {
 		d := float64(outputs.Data[k] - target)
 		sum += float64(d * d / 2)
 	}

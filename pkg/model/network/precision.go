@@ -3,10 +3,10 @@ package network
 import (
 	"context"
 	"math"
-	"slices"
 
 	"github.com/ebb-sampler/ebb/internal/kernel"
 	"github.com/ebb-sampler/ebb/internal/portable"
+	"github.com/ebb-sampler/ebb/internal/vector"
 	"github.com/ebb-sampler/ebb/pkg/diffusion"
 )
 
@@ -20,17 +20,6 @@ const (
 	trialRows, trialLevels = 48, 12
 )
 
-// inInt16 returns p with the products between its hidden layers in 16-bit
-// integers. The first layer has to resolve σ beside x, and stays in float32.
-func (p *perceptron) inInt16() *perceptron {
-	q := *p
-	q.packed = slices.Clone(p.packed)
-	for l := 1; l < p.depth; l++ {
-		q.packed[l] = kernel.PackInt16(p.matrix(l))
-	}
-	return &q
-}
-
 func newInt16Denoiser(m *Model) *denoiser {
 	d := newDenoiser(m)
 	d.net = m.packedInt16()
@@ -41,7 +30,7 @@ func newInt16Denoiser(m *Model) *denoiser {
 // faster and predicts the same noise in a short trial, and else "float32". The
 // answer depends on the model alone.
 func (m *Model) DefaultPrecision() string {
-	if m.weights.depth > 1 && m.weights.width >= leastInt16Width && m.int16Error(trialRows, trialLevels) <= int16Tolerance {
+	if m.weights.Depth > 1 && m.weights.Width >= leastInt16Width && m.int16Error(trialRows, trialLevels) <= int16Tolerance {
 		return "int16"
 	}
 	return "float32"
@@ -56,7 +45,7 @@ func (m *Model) int16Error(rows, levels int) (worst float64) {
 	for i := range levels {
 		sigma := portable.Exp(span.logMax + float64(i)*(span.logMin-span.logMax)/float64(levels-1))
 		kernel.Normal(x.Data, dim, kernel.Key{Purpose: kernel.Step, Step: uint32(i)}, 0)
-		addScaled(x.Data, want.Data, float32(sigma), x.Data)
+		vector.AddScaled(x.Data, want.Data, float32(sigma), x.Data)
 		if exact.Denoise(context.Background(), want, x, sigma) != nil || rounded.Denoise(context.Background(), got, x, sigma) != nil {
 			return math.Inf(1)
 		}
@@ -67,7 +56,7 @@ func (m *Model) int16Error(rows, levels int) (worst float64) {
 
 // noiseError compares the noise that two estimates find in x. It overwrites x and got.
 func noiseError(x, got, want []float32) float64 {
-	addScaled(got, got, -1, want)
-	addScaled(x, x, -1, want)
-	return math.Sqrt(dot(got, got) / dot(x, x))
+	vector.AddScaled(got, got, -1, want)
+	vector.AddScaled(x, x, -1, want)
+	return math.Sqrt(vector.Dot(got, got) / vector.Dot(x, x))
 }

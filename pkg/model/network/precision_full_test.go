@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/ebb-sampler/ebb/internal/kernel"
+	"github.com/ebb-sampler/ebb/internal/vector"
 	"github.com/ebb-sampler/ebb/pkg/diffusion"
 	"github.com/ebb-sampler/ebb/pkg/table"
 	"github.com/ebb-sampler/ebb/pkg/table/formats"
@@ -24,7 +25,7 @@ func checkInt16(t *testing.T, m *Model, data *table.Frame) {
 	for i := range levels + 1 {
 		sigma, x := math.Exp(span.logMin+float64(i)/levels*(span.logMax-span.logMin)), diffusion.NewBatch(clean.Rows, clean.Dim)
 		kernel.Normal(x.Data, x.Dim, kernel.Key{Seed: 5, Step: uint32(i)}, 0)
-		addScaled(x.Data, clean.Data, float32(sigma), x.Data)
+		vector.AddScaled(x.Data, clean.Data, float32(sigma), x.Data)
 		if i%2 == 1 && m.Codec().GivenDim() > 0 { // the first half of the cells is given
 			x.Given = must(m.Codec().GivenRows(data.Slice(0, x.Rows)))
 			for row := range slices.Chunk(x.Given, x.GivenDim()) {
@@ -34,7 +35,7 @@ func checkInt16(t *testing.T, m *Model, data *table.Frame) {
 		worst = max(worst, noiseError(x.Data, denoiseInt16(m, x, sigma), denoise(m, x, sigma)))
 	}
 	precision := m.DefaultPrecision()
-	t.Logf("%d layers of %d: trial %.1e, data %.1e, default %s", m.weights.depth, m.weights.width, m.int16Error(trialRows, trialLevels), worst, precision)
+	t.Logf("%d layers of %d: trial %.1e, data %.1e, default %s", m.weights.Depth, m.weights.Width, m.int16Error(trialRows, trialLevels), worst, precision)
 	if precision == "int16" && !(worst < 1e-3) {
 		t.Error("int16 is the default, and is not accurate")
 	}

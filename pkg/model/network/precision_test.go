@@ -36,8 +36,8 @@ func TestGoldenInt16(t *testing.T) {
 func TestDefaultPrecision(t *testing.T) {
 	// One unit that is huge and that nothing reads leaves few bits for the others.
 	lopsided := must(Untrained(3, 128, 2, 1))
-	bias(lopsided.weights.layers[0])[0] = 1e4
-	clear(lopsided.weights.layers[1].Row(0))
+	lopsided.weights.Bias(0)[0] = 1e4
+	clear(lopsided.weights.Layers[1].Row(0))
 	for name, c := range map[string]struct {
 		m    *Model
 		want string

@@ -3,63 +3,49 @@ package network
 import (
 	"cmp"
 	"math"
-	"slices"
+	"math/rand/v2"
 
 	"github.com/ebb-sampler/ebb/internal/kernel"
+	"github.com/ebb-sampler/ebb/internal/mlp"
 )
 
-// A recipe is the options with every default chosen. Each follows from the data's
-// size and columns, and none from the clock or the number of cores.
-type recipe struct {
-	Options
-	shape                 shape
-	heldOutRows, examRows int
-	shards                int
-	largestFirst          []int // the layers
-
-	rotate  bool
-	rate    float64
-	dropout float32
-}
-
-func newRecipe(c *course, rows int, o Options) (recipe, error) {
-	r := recipe{Options: o}
-	width, depth := defaultSize(c, rows)
-	r.Width, r.Depth = cmp.Or(o.Width, width), cmp.Or(o.Depth, depth)
-	var err error
-	if r.shape, err = newShape(c.head, r.Width, r.Depth); err != nil {
-		return r, err
+// recipe chooses every default, and splits the rows. Each choice follows from the
+// data's size and columns, and none from the clock or the number of cores.
+func recipe(d *dataset, rows int, o Options) (mlp.Shape, mlp.Config, error) {
+	const block = mlp.BlockRows
+	width, depth := defaultSize(d, rows)
+	s := d.head.shape(cmp.Or(o.Width, width), cmp.Or(o.Depth, depth))
+	c := mlp.Config{
+		NewObjective: d.newObjective, Seed: o.Seed, SpectralNorm: o.SpectralNorm,
+		Random: rand.New(rand.NewPCG(o.Seed, uint64(kernel.TrainPick))),
 	}
-	r.Minibatch = cmp.Or(o.Minibatch, 2*shardRows*min(1+rows/2000, 1+(width+127)/128))
-	r.Updates = cmp.Or(o.Updates, defaultUpdates(r.shape, c.codec.Dim(), rows, r.Minibatch))
-	r.shards = min(2*((r.Minibatch+2*shardRows-1)/(2*shardRows)), 16)
-	r.heldOutRows = max(1, min(rows/5, max(rows/50, 200), 4096))
-	r.examRows = min(6144, max(r.Updates*min(r.Minibatch, 1024)/128, shardRows))
+	if err := s.Validate(); err != nil {
+		return s, c, err
+	}
+	c.Minibatch = cmp.Or(o.Minibatch, 2*block*min(1+rows/2000, 1+(width+127)/128))
+	c.Updates = cmp.Or(o.Updates, defaultUpdates(s, d.codec.Dim(), rows, c.Minibatch))
+	c.Shards = min(2*((c.Minibatch+2*block-1)/(2*block)), 16)
+	c.Training, c.Validation = d.split(rows, max(1, min(rows/5, max(rows/50, 200), 4096)), c.Random)
+	c.ValidationRows = min(6144, max(c.Updates*min(c.Minibatch, 1024)/128, block))
 
 	// Rotating costs as much as 2·width/3 more rows in each update. Tables, whose
 	// inputs differ widely in scale, are always worth it.
-	r.rotate = !c.codec.IsPoints() || r.Minibatch >= 3*r.Width
-	r.rate = float64(0.005 * min(1, 128/float64(r.Width)))
-	if !c.codec.IsPoints() {
+	c.Rotate = !d.codec.IsPoints() || c.Minibatch >= 3*s.Width
+	c.Rate = float64(0.005 * min(1, 128/float64(s.Width)))
+	if !d.codec.IsPoints() {
 		// There is no weight decay: it, and dropout less so, makes rare values rarer.
 		if rows < 5000 {
-			r.dropout = 0.2
+			c.Dropout = 0.2
 		} else {
-			r.rate *= 2
+			c.Rate *= 2
 		}
 	}
-
-	for l := range r.Depth + 1 {
-		r.largestFirst = append(r.largestFirst, l)
-	}
-	size := func(l int) int { rows, cols := r.shape.layerSize(l); return rows * cols }
-	slices.SortStableFunc(r.largestFirst, func(a, b int) int { return size(b) - size(a) })
-	return r, nil
+	return s, c, nil
 }
 
 // defaultSize grows with the rows, which limit what can be learnt, and keeps the
 // layers wider than the number of things in a row.
-func defaultSize(c *course, rows int) (width, depth int) {
+func defaultSize(d *dataset, rows int) (width, depth int) {
 	switch {
 	case rows < 2000:
 		width, depth = 64, 3
@@ -70,29 +56,17 @@ func defaultSize(c *course, rows int) (width, depth int) {
 	default:
 		width, depth = 192, 4
 	}
-	return max(width, min(int(c.energy)*3/64*32, 384)), depth
+	return max(width, min(int(d.energy)*3/64*32, 384)), depth
 }
 
 // defaultUpdates makes a number of passes over the rows, fewer where they are
 // few for their width and so sooner memorised, within a budget of work.
-func defaultUpdates(s shape, dim, rows, minibatch int) int {
+func defaultUpdates(s mlp.Shape, dim, rows, minibatch int) int {
 	passes := min(max(float64(rows)/float64(dim), 50), 450)
 	// A row costs its weights, and about 150 of them for each input and output.
 	// The budget is then about 20 s of two fast cores, and twice that for large tables.
-	cost := float64(s.count() + 150*(s.inputs+s.outputs))
+	cost := float64(s.Count() + 150*(s.Inputs+s.Outputs))
 	budget := 1.2e12 * min(max(math.Sqrt(float64(rows)/50000), 1), 2)
 	wanted := max(passes*float64(rows)/float64(minibatch), 1500)
 	return int(max(min(wanted, budget/cost/float64(minibatch)), 100))
-}
-
-// adam returns the settings of an update. The rate rises, then falls to zero, and
-// the average covers about the last sixteenth of the updates so far.
-func (r *recipe) adam(step int) kernel.Adam {
-	warm := min(float64(step)/float64(min(r.Updates/10+1, 100)), 1)
-	left := float64(r.Updates+1-step) / float64(r.Updates)
-	return kernel.Adam{
-		Step: step, Rate: r.rate * warm * left * math.Sqrt(left),
-		Beta1: 0.95, Beta2: 0.99, Epsilon: 1e-8,
-		GradientScale: 1 / float64(r.Minibatch), Averaging: 16 / float64(step+15),
-	}
 }

@@ -31,7 +31,7 @@ func sampleGiven(m *Model, rows int, given []float32, seed uint64) *table.Frame 
 	newCrew(runtime.GOMAXPROCS(0)).run((rows+run-1)/run, func(_, i int) {
 		must(0, plan.Run(context.Background(), d, x.Slice(i*run, min(i*run+run, rows)), seed, uint64(i*run), nil))
 	})
-	return m.Codec().Decode(x, 0)
+	return m.Codec().Decode(x)
 }
 
 func train(f *table.Frame, o Options) *Model { return must(Train(context.Background(), f, o)) }

@@ -4,6 +4,9 @@ import (
 	"math"
 
 	"github.com/ebb-sampler/ebb/internal/kernel"
+	"github.com/ebb-sampler/ebb/internal/mlp"
+	"github.com/ebb-sampler/ebb/internal/portable"
+	"github.com/ebb-sampler/ebb/internal/vector"
 )
 
 // Score implements [diffusion.ScoreField] for a model of points. A table's model
@@ -25,7 +28,7 @@ func (m *Model) score(dst, x, v []float64, sigma float64) {
 	}
 	net, dim := m.packed(), len(h.variance)
 	in, gain := h.scoreFactors(sigma)
-	var a activations
+	var a mlp.Activations
 	var inputs kernel.Matrix
 	read := func(values []float64) kernel.Matrix {
 		inputs.Resize(len(values)/dim, dim)
@@ -36,38 +39,24 @@ func (m *Model) score(dst, x, v []float64, sigma float64) {
 	}
 	var slopes []kernel.Matrix
 	if v != nil {
-		slopes = make([]kernel.Matrix, net.depth)
+		slopes = make([]kernel.Matrix, net.Depth)
 	}
-	net.setLevel(&a, h.levels(), sigma)
-	for from := 0; from < len(x); from += blockRows * dim {
-		end := min(from+blockRows*dim, len(x))
+	level := make([]float32, levelFeatures)
+	h.levels().features(level, portable.Log(sigma))
+	net.SetContext(&a, level)
+	for from := 0; from < len(x); from += mlp.BlockRows * dim {
+		end := min(from+mlp.BlockRows*dim, len(x))
 		linear := x[from:end]
-		outputs := net.forward(&a, read(linear), slopes)
+		outputs := net.Forward(&a, read(linear), slopes)
 		if v != nil {
 			linear = v[from:end]
-			outputs = net.tangent(&a, read(linear), slopes)
+			outputs = net.Tangent(&a, read(linear), slopes)
 		}
-		for k, f := range flat(outputs) {
+		for k, f := range vector.Flat(outputs) {
 			j := k % dim
 			dst[from+k] = float64(gain[j]*float64(f)) - float64(in[j]*in[j]*linear[k])
 		}
 	}
-}
-
-// tangent returns the derivative of the outputs along the inputs v, at the rows
-// that the slopes are from.
-func (p *perceptron) tangent(a *activations, v kernel.Matrix, slopes []kernel.Matrix) kernel.Matrix {
-	for l, layer := range p.layers {
-		var f kernel.Fused
-		if l < p.depth {
-			f.Times = slopes[l]
-		}
-		y := &a.hidden[l%2]
-		y.Resize(v.Rows, layer.Cols)
-		kernel.Product(*y, v, p.packed[l], f)
-		v = *y
-	}
-	return v
 }
 
 // scoreFactors returns in and out/σ² for each column.

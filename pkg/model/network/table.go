@@ -4,8 +4,10 @@ import (
 	"slices"
 
 	"github.com/ebb-sampler/ebb/internal/kernel"
+	"github.com/ebb-sampler/ebb/internal/mlp"
+	"github.com/ebb-sampler/ebb/internal/onehot"
 	"github.com/ebb-sampler/ebb/internal/portable"
-	"github.com/ebb-sampler/ebb/pkg/codec"
+	"github.com/ebb-sampler/ebb/internal/vector"
 	"github.com/ebb-sampler/ebb/pkg/diffusion"
 )
 
@@ -20,7 +22,7 @@ import (
 // Blocks are held transposed, a coordinate to a row, so that the kernels run
 // along the rows of the batch.
 type tableHead struct {
-	codec   *codec.Codec
+	codec   *onehot.Table
 	choices []choice
 	numbers []number
 
@@ -31,14 +33,14 @@ type tableHead struct {
 
 // A choice is a one-hot part.
 type choice struct {
-	codec.Part
+	onehot.Part
 	index     int // among the codec's parts
 	from, end int // its options among those of all the choices
 }
 
 // A number is a numeric part.
 type number struct {
-	codec.Part
+	onehot.Part
 	index int
 	gate  int // the option on which it counts, or −1 if it always does
 }
@@ -48,7 +50,7 @@ const (
 	logGain = 0.3   // brings the logarithm of a posterior near unit scale
 )
 
-func newTableHead(c *codec.Codec) *tableHead {
+func newTableHead(c *onehot.Table) *tableHead {
 	h := &tableHead{codec: c}
 	for index, part := range c.Parts() {
 		from := len(h.logPrior)
@@ -69,8 +71,21 @@ func newTableHead(c *codec.Codec) *tableHead {
 	return h
 }
 
-func (h *tableHead) sizes() (inputs, outputs int) {
-	return len(h.logPrior) + numberFeatures*len(h.numbers), len(h.logPrior) + 3*components*len(h.numbers)
+// maxDirect is the most inputs that reach the last layer directly. Shares of
+// options that repeat each other come out too low without that exact linear path,
+// but it costs the square of their number.
+const maxDirect = 448
+
+func (h *tableHead) shape(width, depth int) mlp.Shape {
+	options, numbers := len(h.logPrior), len(h.numbers)
+	s := mlp.Shape{
+		Inputs: options + numberFeatures*numbers, Context: levelFeatures, Outputs: options + 3*components*numbers,
+		Width: width, Depth: depth, Residual: true,
+	}
+	if options+numbers <= maxDirect { // the options, and the numbers' means
+		s.Direct = options + numbers
+	}
+	return s
 }
 
 func (h *tableHead) levels() levels { return newLevels(0.01, 40) }
@@ -79,8 +94,8 @@ func (h *tableHead) describe(info *diffusion.Info) {
 	info.Mean, info.Variance = make([]float64, info.Dim), slices.Repeat([]float64{1}, info.Dim)
 	for _, c := range h.choices {
 		for k, p := range c.Prior {
-			mean := float64(codec.Height * float64(p))
-			info.Mean[c.Offset+k], info.Variance[c.Offset+k] = mean, mean*(codec.Height-mean)
+			mean := float64(onehot.Height * float64(p))
+			info.Mean[c.Offset+k], info.Variance[c.Offset+k] = mean, mean*(onehot.Height-mean)
 		}
 	}
 	// Stochastic solvers need four times the steps to keep the shares of rare options.
@@ -105,32 +120,32 @@ func (p *tablePass) setLevel(sigma float64) {
 }
 
 func (p *tablePass) read(inputs kernel.Matrix, x diffusion.Batch) {
-	fill(resize(&p.variance, x.Rows), p.sigma2)
+	vector.Fill(vector.Resize(&p.variance, x.Rows), p.sigma2)
 	p.observe(inputs, x)
 }
 
 // observe stores the inputs for rows whose noise has the variances p.variance.
 func (p *tablePass) observe(inputs kernel.Matrix, x diffusion.Batch) {
 	options := len(p.logPrior)
-	transposed(&p.x, kernel.Dense(x.Data, x.Rows, x.Dim))
+	vector.Transposed(&p.x, kernel.Dense(x.Data, x.Rows, x.Dim))
 	p.features.Resize(inputs.Cols, x.Rows)
 	p.evidence.Resize(options, x.Rows)
-	fill(resize(&p.ones, x.Rows), 1)
-	resize(&p.gain, x.Rows)
+	vector.Fill(vector.Resize(&p.ones, x.Rows), 1)
+	vector.Resize(&p.gain, x.Rows)
 	for i, v := range p.variance {
-		p.gain[i] = codec.Height / v
+		p.gain[i] = onehot.Height / v
 	}
 	for _, c := range p.choices {
 		for k := c.from; k < c.end; k++ {
 			logits := p.evidence.Row(k)
 			kernel.Mul(logits, p.x.Row(c.Offset+k-c.from), p.gain)
-			addScaled(logits, logits, p.logPrior[k], p.ones)
+			vector.AddScaled(logits, logits, p.logPrior[k], p.ones)
 		}
 	}
 	p.mixture.observe(p.numbers, p.x, p.variance)
 	p.limit(x)
 
-	copy(p.features.Data, flat(p.evidence))
+	copy(p.features.Data, vector.Flat(p.evidence))
 	p.softmax(p.features)
 	numbers := p.features.Slice(options, inputs.Cols)
 	p.mixture.features(numbers)
@@ -143,9 +158,9 @@ func (p *tablePass) observe(inputs kernel.Matrix, x diffusion.Batch) {
 	// So the network is given logarithms, floored where they no longer matter.
 	for k, floor := range p.floor {
 		row := p.features.Row(k)
-		addScaled(row, row, floor, p.ones)
+		vector.AddScaled(row, row, floor, p.ones)
 		kernel.Log(row, row)
-		kernel.Combine(row, term(logGain, row), term(-logGain*p.logCentre[k], p.ones))
+		kernel.Combine(row, vector.Term(logGain, row), vector.Term(-logGain*p.logCentre[k], p.ones))
 	}
 	kernel.Transpose(inputs, p.features)
 }
@@ -158,7 +173,7 @@ func (p *tablePass) limit(x diffusion.Batch) {
 		for c := range p.choices {
 			c := &p.choices[c]
 			limit := c.Limit(given)
-			for k := 0; limit != (codec.Limit{}) && k < len(c.Prior); k++ {
+			for k := 0; limit != (onehot.Limit{}) && k < len(c.Prior); k++ {
 				if !limit.Allows(k, len(c.Prior)) {
 					p.evidence.Data[(c.from+k)*x.Rows+i] = never
 				}
@@ -184,9 +199,9 @@ func (p *tablePass) softmax(logits kernel.Matrix) {
 
 // infer returns the posterior of each option, and readies that of each number.
 func (p *tablePass) infer(outputs kernel.Matrix) kernel.Matrix {
-	transposed(&p.outputs, outputs)
+	vector.Transposed(&p.outputs, outputs)
 	posterior := p.outputs.Slice(0, len(p.logPrior))
-	kernel.Add(flat(posterior), flat(posterior), flat(p.evidence))
+	kernel.Add(vector.Flat(posterior), vector.Flat(posterior), vector.Flat(p.evidence))
 	p.softmax(posterior)
 	p.mixture.infer(p.outputs.Slice(posterior.Rows, p.outputs.Rows))
 	return posterior
@@ -195,7 +210,7 @@ func (p *tablePass) infer(outputs kernel.Matrix) kernel.Matrix {
 func (p *tablePass) answer(dst, x diffusion.Batch, outputs kernel.Matrix) {
 	posterior := p.infer(outputs)
 	for _, c := range p.choices {
-		kernel.Combine(flat(p.x.Slice(c.Offset, c.Offset+len(c.Prior))), term(codec.Height, flat(posterior.Slice(c.from, c.end))))
+		kernel.Combine(vector.Flat(p.x.Slice(c.Offset, c.Offset+len(c.Prior))), vector.Term(onehot.Height, vector.Flat(posterior.Slice(c.from, c.end))))
 	}
 	means := p.mixture.posteriorMeans()
 	for j, n := range p.numbers {
@@ -205,8 +220,8 @@ func (p *tablePass) answer(dst, x diffusion.Batch, outputs kernel.Matrix) {
 			continue
 		}
 		// Where the number does not count, it is a normal draw of its own.
-		scale(row, 1/(1+p.sigma2))
-		addScaled(mean, mean, -1, row)
+		vector.Scale(row, 1/(1+p.sigma2))
+		vector.AddScaled(mean, mean, -1, row)
 		kernel.Mul(mean, mean, posterior.Row(n.gate))
 		kernel.Add(row, row, mean)
 	}

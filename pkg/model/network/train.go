@@ -4,20 +4,16 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math/rand/v2"
-	"runtime"
-	"slices"
-	"sync/atomic"
 
-	"github.com/ebb-sampler/ebb/internal/kernel"
+	"github.com/ebb-sampler/ebb/internal/mlp"
 	"github.com/ebb-sampler/ebb/pkg/table"
 )
 
 // Limits on training.
 const (
-	MinRows      = 2
-	MaxMinibatch = 1 << 20
-	MaxUpdates   = 1 << 30
+	minRows      = 2
+	maxMinibatch = 1 << 20
+	maxUpdates   = 1 << 30
 )
 
 // Options are those of [Train]. A size or length of zero is chosen from the data.
@@ -48,12 +44,12 @@ type Progress struct {
 
 func (o Options) validate(f *table.Frame) error {
 	switch {
-	case f.Rows < MinRows:
-		return fmt.Errorf("training needs at least %d rows, and the data has %d", MinRows, f.Rows)
-	case o.Updates < 0 || o.Updates > MaxUpdates:
-		return fmt.Errorf("the number of updates must be between 1 and %d, not %d", MaxUpdates, o.Updates)
-	case o.Minibatch < 0 || o.Minibatch > MaxMinibatch:
-		return fmt.Errorf("a minibatch must have between 1 and %d rows, not %d", MaxMinibatch, o.Minibatch)
+	case f.Rows < minRows:
+		return fmt.Errorf("training needs at least %d rows, and the data has %d", minRows, f.Rows)
+	case o.Updates < 0 || o.Updates > maxUpdates:
+		return fmt.Errorf("the number of updates must be between 1 and %d, not %d", maxUpdates, o.Updates)
+	case o.Minibatch < 0 || o.Minibatch > maxMinibatch:
+		return fmt.Errorf("a minibatch must have between 1 and %d rows, not %d", maxMinibatch, o.Minibatch)
 	case o.SpectralNorm && !f.Schema.IsPoints():
 		return errors.New("spectral normalisation is for points: read a numeric table with --points")
 	}
@@ -66,125 +62,29 @@ func Train(ctx context.Context, f *table.Frame, o Options) (*Model, error) {
 	if err := o.validate(f); err != nil {
 		return nil, err
 	}
-	c, err := newCourse(f)
+	d, err := newDataset(f)
 	if err != nil {
 		return nil, err
 	}
-	t, err := newTrainer(c, f.Rows, o)
+	shape, c, err := recipe(d, f.Rows, o)
 	if err != nil {
 		return nil, err
 	}
-	return t.run(ctx)
-}
-
-type trainer struct {
-	*course
-	recipe
-	deck
-
-	student    *student
-	optimisers []*optimiser
-	workers    []*worker // one for each core
-	gradients  []weights // one for each shard, whatever the number of cores
-	minibatch  []int32
-	crew       *crew
-}
-
-func newTrainer(c *course, rows int, o Options) (*trainer, error) {
-	r, err := newRecipe(c, rows, o)
+	modelOf := func(w mlp.Weights, updates int) *Model {
+		return newModel(d.codec, d.head, w, History{Rows: f.Rows, HeldOut: len(c.Validation), Updates: updates, Planned: c.Updates})
+	}
+	c.AfterUpdate = func(update int, loss float64, weights func() mlp.Weights) {
+		if o.Progress != nil {
+			o.Progress(Progress{update, c.Updates, loss})
+		}
+		if o.Checkpoint != nil && o.CheckpointEvery > 0 && update%o.CheckpointEvery == 0 {
+			o.Checkpoint(update, modelOf(weights(), update))
+		}
+	}
+	// With a last layer of zeros, a network starts as the law of independent columns.
+	w, updates, err := mlp.Train(ctx, shape.Random(o.Seed, d.energy, 0), c)
 	if err != nil {
 		return nil, err
 	}
-	random := rand.New(rand.NewPCG(o.Seed, uint64(kernel.TrainPick)))
-	c.split(rows, r.heldOutRows, random)
-	t := &trainer{course: c, recipe: r, deck: deck{rows: slices.Clone(c.train), random: random}}
-	t.minibatch = make([]int32, r.Minibatch)
-
-	w := r.shape.randomWeights(o.Seed, c.energy, 0)
-	for l, layer := range w.layers {
-		optimiser := newOptimiser(layer, r.rotate)
-		if o.SpectralNorm {
-			optimiser.spectral = newSpectralNorm(w.fanIn(l), layer)
-		}
-		t.optimisers = append(t.optimisers, optimiser)
-	}
-	t.student = newStudent(w)
-	t.student.dropout = newDropout(r.dropout, r.Width, o.Seed)
-	for range r.shards {
-		t.gradients = append(t.gradients, r.shape.zeroWeights())
-	}
-	for range min(runtime.GOMAXPROCS(0), r.shards) {
-		t.workers = append(t.workers, newWorker(c, r.shape))
-	}
-	t.crew = newCrew(len(t.workers))
-	return t, nil
-}
-
-func (t *trainer) run(ctx context.Context) (*Model, error) {
-	w := newWatch(t)
-	for step := 1; step <= t.Updates && !w.enough; step++ {
-		if err := ctx.Err(); err != nil {
-			return nil, err
-		}
-		if !t.update(step) || !w.look(step) {
-			return nil, fmt.Errorf("training stopped at update %d, as the loss is no longer finite", step)
-		}
-		if t.Progress != nil {
-			t.Progress(Progress{step, t.Updates, w.latest})
-		}
-		if t.Checkpoint != nil && t.CheckpointEvery > 0 && step%t.CheckpointEvery == 0 {
-			t.Checkpoint(step, t.model(t.averaged(), step))
-		}
-	}
-	return t.model(w.kept, w.keptStep), nil
-}
-
-func (t *trainer) model(w weights, updates int) *Model {
-	history := History{Rows: len(t.train) + len(t.heldOut), HeldOut: len(t.heldOut), Updates: updates, Planned: t.Updates}
-	return newModel(t.codec, t.head, w, history)
-}
-
-// update takes one step, and reports whether its gradient was finite.
-func (t *trainer) update(step int) bool {
-	t.deal(t.minibatch)
-	key := kernel.Key{Seed: t.Seed, Purpose: kernel.Train, Step: uint32(step)}
-	t.crew.run(t.shards, func(core, shard int) {
-		sum, worker := t.gradients[shard], t.workers[core]
-		for _, layer := range sum.layers {
-			clear(layer.Data)
-		}
-		from, end := shard*t.Minibatch/t.shards, (shard+1)*t.Minibatch/t.shards
-		for ; from < end; from += shardRows {
-			worker.forward(t.student, t.minibatch[from:min(from+shardRows, end)], key, from)
-			worker.backward(t.student, sum)
-		}
-	})
-
-	var failed atomic.Bool
-	adam := t.adam(step)
-	t.crew.run(len(t.optimisers), func(_, task int) {
-		l := t.largestFirst[task]
-		sum := t.gradients[0].layers[l]
-		for shards := range slices.Chunk(t.gradients[1:], 4) {
-			terms := append(make([]kernel.Term, 0, 5), term(1, sum.Data))
-			for _, g := range shards {
-				terms = append(terms, term(1, g.layers[l].Data))
-			}
-			kernel.Combine(sum.Data, terms...)
-		}
-		if !t.optimisers[l].update(t.student.layers[l], sum, adam) {
-			failed.Store(true)
-		}
-		t.student.repack(l)
-	})
-	return !failed.Load()
-}
-
-// averaged returns a copy of the running average of the weights.
-func (t *trainer) averaged() weights {
-	w := t.shape.zeroWeights()
-	for l, o := range t.optimisers {
-		o.averaged(w.layers[l])
-	}
-	return w
+	return modelOf(w, updates), nil
 }

@@ -52,7 +52,7 @@ func noised(x diffusion.Batch, sigma float64, seed uint64) diffusion.Batch {
 
 func meanEnergy(m *Model, x diffusion.Batch) float64 {
 	s := m.Summary()
-	s.Add(m.Codec().Decode(x, 0))
+	s.Add(m.Codec().Decode(x))
 	return s.(*energy).mean
 }
 

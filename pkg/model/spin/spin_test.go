@@ -134,11 +134,11 @@ func TestSummary(t *testing.T) {
 	matrix := Couplings(n, 1)
 	m := must(SK(matrix, 0.5))
 	x, s := sample(m, 300, 1), m.Summary()
-	s.Add(m.Codec().Rescaled(nil, 1).Decode(x, 0))
+	s.Add(m.Codec().Rescaled(nil, 1).Decode(x))
 	if s.String() != "" {
 		t.Errorf("rows that are not spins gave %q", s)
 	}
-	s.Add(m.Codec().Decode(x.Slice(0, 1), 0))
+	s.Add(m.Codec().Decode(x.Slice(0, 1)))
 	s.Add(m.Codec().Decode(x.Slice(1, x.Rows), 1))
 	var energies []float64
 	for r := range x.Rows {

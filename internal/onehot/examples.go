@@ -1,4 +1,4 @@
-package codec
+package onehot
 
 import (
 	"math"
@@ -10,13 +10,13 @@ import (
 // Examples are the rows of a table, ready to be drawn from again and again. They
 // take four bytes a cell however wide the one-hot rows are.
 type Examples struct {
-	codec *Codec
+	codec *Table
 	// A cell is a position among its column's quantiles, or −1 − its choice.
 	cells []float32
 }
 
 // Examples prepares the rows of a table for training.
-func (c *Codec) Examples(f *table.Frame) (*Examples, error) {
+func (c *Table) Examples(f *table.Frame) (*Examples, error) {
 	e := &Examples{c, make([]float32, f.Rows*len(c.Maps))}
 	err := c.eachCell(f, func(i, j int, v float64) error {
 		m := c.Maps[j]

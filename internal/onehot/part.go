@@ -1,4 +1,4 @@
-package codec
+package onehot
 
 // Height is the value of the coordinate that is on, in a one-hot choice.
 const Height = 2
@@ -18,9 +18,8 @@ type Part struct {
 	given int // where a row of Given holds its Limit
 }
 
-// Parts returns the parts of a table's row, in order; points have none. The
-// caller must not change them.
-func (c *Codec) Parts() []Part { return c.parts }
+// Parts returns the parts of a row, in order. The caller must not change them.
+func (c *Table) Parts() []Part { return c.parts }
 
 // A Limit is what the user has fixed about a part. The zero Limit fixes nothing.
 //

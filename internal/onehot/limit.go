@@ -1,4 +1,4 @@
-package codec
+package onehot
 
 import (
 	"math"
@@ -35,7 +35,7 @@ func (c *column) userBounds(given []float32) (lo, hi float64, ok bool) {
 		return math.Float64frombits(uint64(g[0]) | uint64(g[1])<<pieceBits | uint64(g[2])<<(2*pieceBits))
 	}
 	lo, hi = join(given[c.bounds+1:]), join(given[c.bounds+4:])
-	return lo, hi, finite(lo) && finite(hi)
+	return lo, hi, max(math.Abs(lo), math.Abs(hi)) <= math.MaxFloat64
 }
 
 // fixChoice writes to a row of Given that the cell makes one choice.

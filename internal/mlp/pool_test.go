@@ -1,4 +1,4 @@
-package network
+package mlp
 
 import (
 	"slices"
@@ -6,14 +6,14 @@ import (
 	"time"
 )
 
-func TestACrewDoesEachTaskOnceAndSharesNoCore(t *testing.T) {
-	c, perCore, total := newCrew(3), make([]int, 3), 0
+func TestAPoolDoesEachTaskOnceAndSharesNoCore(t *testing.T) {
+	c, perCore, total := newPool(3), make([]int, 3), 0
 	for round := range 400 {
 		done := make([]int, round%7)
 		c.run(len(done), func(core, task int) {
 			perCore[core]++ // the race detector sees two goroutines on one core
 			done[task]++
-			time.Sleep(time.Duration(round%3) * linger / 2)
+			time.Sleep(time.Duration(round%3) * spinTime / 2)
 		})
 		if total += len(done); !slices.Equal(done, slices.Repeat([]int{1}, len(done))) {
 			t.Fatalf("round %d did its tasks %v times", round, done)

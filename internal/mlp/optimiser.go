@@ -1,9 +1,10 @@
-package network
+package mlp
 
 import (
 	"math"
 
 	"github.com/ebb-sampler/ebb/internal/kernel"
+	"github.com/ebb-sampler/ebb/internal/vector"
 )
 
 // An optimiser updates one layer with Adam, and keeps an average of its weights.
@@ -46,12 +47,12 @@ func (o *optimiser) update(layer, g kernel.Matrix, adam kernel.Adam) bool {
 		o.spectral.correct(g, layer)
 	}
 	if o.basis != nil {
-		scale(flat(g), float32(adam.GradientScale))
+		vector.Scale(vector.Flat(g), float32(adam.GradientScale))
 		adam.GradientScale = 1
 		o.follow(g, adam.Step)
 		g = o.times(&o.b, o.basis.vectors, g)
 	}
-	adam.Update(o.weights.Data, o.average.Data, o.m.Data, o.v.Data, flat(g))
+	adam.Update(o.weights.Data, o.average.Data, o.m.Data, o.v.Data, vector.Flat(g))
 	o.restore(layer, o.weights)
 	if o.spectral != nil {
 		o.spectral.normalise(layer)
@@ -67,7 +68,8 @@ func (o *optimiser) clip(g kernel.Matrix) (factor float64, finite bool) {
 	for _, v := range o.b.Data {
 		length += float64(v)
 	}
-	if length = math.Sqrt(length); !(length <= math.MaxFloat32) {
+	length = math.Sqrt(length)
+	if !(length <= math.MaxFloat32) {
 		return 0, false
 	}
 	if limit := 3 * o.usual; length > limit && limit > 0 {
@@ -79,9 +81,9 @@ func (o *optimiser) clip(g kernel.Matrix) (factor float64, finite bool) {
 
 // follow moves the basis after the gradients, often at first, and the state with it.
 func (o *optimiser) follow(g kernel.Matrix, step int) {
-	const watchEvery, improveEvery = 4, 40
-	if step%watchEvery == 0 || step < improveEvery {
-		o.basis.watch(transposed(&o.a, g))
+	const accumulateEvery, improveEvery = 4, 40
+	if step%accumulateEvery == 0 || step < improveEvery {
+		o.basis.accumulate(vector.Transposed(&o.a, g))
 	}
 	if early := step < 4*improveEvery && step&(step-1) == 0; !early && step%improveEvery != 0 {
 		return
@@ -116,6 +118,6 @@ func (o *optimiser) averaged(layer kernel.Matrix) {
 	o.restore(layer, o.average)
 	if o.spectral != nil {
 		matrix := layer.Slice(0, o.spectral.rows)
-		scale(flat(matrix), float32(1/max(normBound(matrix), 1)))
+		vector.Scale(vector.Flat(matrix), float32(1/max(normBound(matrix), 1)))
 	}
 }

@@ -1,4 +1,5 @@
-package codec
+// Package suggest finds what a user may have meant.
+package suggest
 
 import (
 	"fmt"
@@ -6,7 +7,8 @@ import (
 	"strings"
 )
 
-func unseenLevel(name, text string, levels []string) error {
+// UnseenLevel returns the error for text that is none of a column's levels. It names the nearest.
+func UnseenLevel(name, text string, levels []string) error {
 	best, least := "", math.MaxInt
 	for _, level := range levels {
 		if d := editDistance(text, level); d < least {

@@ -4,19 +4,20 @@ import (
 	"math/rand/v2"
 
 	"github.com/ebb-sampler/ebb/internal/kernel"
+	"github.com/ebb-sampler/ebb/internal/onehot"
 	"github.com/ebb-sampler/ebb/internal/portable"
-	"github.com/ebb-sampler/ebb/pkg/codec"
+	"github.com/ebb-sampler/ebb/internal/vector"
 	"github.com/ebb-sampler/ebb/pkg/diffusion"
 )
 
 // givenShare is the share of training rows of which something is given.
 const givenShare = 0.25
 
-// A tableLesson maximises the likelihood of each clean part under its posterior.
+// A tableObjective maximises the likelihood of each clean part under its posterior.
 // At the optimum the posterior's mean is the true one, as with least squares.
-type tableLesson struct {
+type tableObjective struct {
 	tablePass
-	examples *codec.Examples
+	examples *onehot.Examples
 	span     levels
 
 	clean  kernel.Matrix // a value for each part of each row
@@ -27,20 +28,20 @@ type tableLesson struct {
 
 // drawLevel favours high levels. Choices and far tails are settled there, and
 // their shares go wrong if those are neglected for the fine structure of numbers.
-func (t *tableLesson) drawLevel(u float64, _ *rand.Rand) float64 {
+func (t *tableObjective) drawLevel(u float64, _ *rand.Rand) float64 {
 	return t.span.clamp(logistic(u, 0.3, 0.7))
 }
 
-func (t *tableLesson) pose(inputs kernel.Matrix, q *questions) {
+func (t *tableObjective) corrupt(inputs kernel.Matrix, q *noisedRows) {
 	rows, width := len(q.rows), t.codec.GivenDim()
-	x := diffusion.Batch{Rows: rows, Dim: q.noise.Cols, Data: flat(q.noise), Given: resize(&t.given, rows*width)}
+	x := diffusion.Batch{Rows: rows, Dim: q.noise.Cols, Data: vector.Flat(q.noise), Given: vector.Resize(&t.given, rows*width)}
 	clear(x.Given)
 	t.clean.Resize(rows, len(t.codec.Parts()))
-	resize(&t.variance, rows)
+	vector.Resize(&t.variance, rows)
 	for i, row := range q.rows {
 		t.variance[i] = q.sigma[i] * q.sigma[i]
 		t.examples.Draw(t.clean.Row(i), int(row), q.random)
-		scale(x.Row(i), q.sigma[i])
+		vector.Scale(x.Row(i), q.sigma[i])
 		t.codec.Spread(x.Row(i), t.clean.Row(i))
 		if q.random.Float64() < givenShare {
 			t.examples.Reveal(x.Given[i*width:][:width], int(row), q.random)
@@ -48,8 +49,8 @@ func (t *tableLesson) pose(inputs kernel.Matrix, q *questions) {
 	}
 	t.observe(inputs, x)
 
-	resize(&t.truth, rows*len(t.numbers))
-	fill(resize(&t.counts, len(t.truth)), 1)
+	vector.Resize(&t.truth, rows*len(t.numbers))
+	vector.Fill(vector.Resize(&t.counts, len(t.truth)), 1)
 	parts := t.codec.Parts()
 	for j, n := range t.numbers {
 		for i := range rows {
@@ -68,11 +69,11 @@ func (t *tableLesson) pose(inputs kernel.Matrix, q *questions) {
 }
 
 // chosen returns the element of m for the option that row i takes in choice c.
-func (t *tableLesson) chosen(m kernel.Matrix, c *choice, i int) *float32 {
+func (t *tableObjective) chosen(m kernel.Matrix, c *choice, i int) *float32 {
 	return &m.Data[(c.from+int(t.clean.Data[i*t.clean.Cols+c.index]))*m.Cols+i]
 }
 
-func (t *tableLesson) gradient(dst, outputs kernel.Matrix) {
+func (t *tableObjective) Gradient(dst, outputs kernel.Matrix) {
 	posterior := t.infer(outputs)
 	for c := range t.choices {
 		for i := range outputs.Rows {
@@ -83,7 +84,7 @@ func (t *tableLesson) gradient(dst, outputs kernel.Matrix) {
 	kernel.Transpose(dst, t.outputs)
 }
 
-func (t *tableLesson) loss(outputs kernel.Matrix) float64 {
+func (t *tableObjective) Loss(outputs kernel.Matrix) float64 {
 	posterior, sum := t.infer(outputs), 0.0
 	for c := range t.choices {
 		for i := range outputs.Rows {

@@ -1,4 +1,4 @@
-package codec_test
+package onehot_test
 
 import (
 	"math"
@@ -7,12 +7,12 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/ebb-sampler/ebb/pkg/codec"
+	"github.com/ebb-sampler/ebb/internal/onehot"
 	"github.com/ebb-sampler/ebb/pkg/table"
 )
 
 func TestDecodeKeepsToWhatIsGiven(t *testing.T) {
-	c := must(codec.FitTable(people(20000)))
+	c := must(onehot.Fit(people(20000)))
 	for _, want := range []struct {
 		condition string
 		column    int
@@ -34,7 +34,7 @@ func TestDecodeKeepsToWhatIsGiven(t *testing.T) {
 	} {
 		x := noise(c, 300)
 		x.Given = slices.Repeat(must(c.Given([]string{want.condition})), x.Rows)
-		for _, v := range c.Decode(x, 0).AppendColumn(nil, want.column) {
+		for _, v := range c.Decode(x).AppendColumn(nil, want.column) {
 			if !same(v, want.lo) && !(want.lo <= v && v <= want.hi) {
 				t.Fatalf("%s: decoded %v", want.condition, v)
 			}
@@ -43,7 +43,7 @@ func TestDecodeKeepsToWhatIsGiven(t *testing.T) {
 }
 
 func TestRefusalsNameTheCause(t *testing.T) {
-	c := must(codec.FitTable(people(20000)))
+	c := must(onehot.Fit(people(20000)))
 	for conditions, want := range map[string]string{
 		"income=>50k":    `the nearest is ">50K"`,
 		"income=":        "had no blanks",
@@ -69,26 +69,12 @@ func TestRefusalsNameTheCause(t *testing.T) {
 	}
 }
 
-func TestPointsTakeOnlyALabel(t *testing.T) {
-	plain := codec.Points([]int{2}, nil, nil, 0)
-	if _, err := plain.Given([]string{"class=7"}); err == nil || !strings.Contains(err.Error(), "takes no given cells") {
-		t.Errorf("with no label: %v", err)
-	}
-	c := reloaded(t, plain.WithLabel("class", []string{"cat", "dog"}))
-	if given := must(c.Given([]string{"class=dog"})); c.GivenDim() != 1 || !slices.Equal(given, []float32{2}) {
-		t.Errorf("given is %v", given)
-	}
-	if _, err := c.Given([]string{"class=dot"}); err == nil || !strings.Contains(err.Error(), `nearest is "dog"`) {
-		t.Errorf("with an unseen class: %v", err)
-	}
-}
-
 func TestGivenRowsFillBlanksAndKeepCells(t *testing.T) {
 	f := people(3000)
-	c := must(codec.FitTable(f))
+	c := must(onehot.Fit(f))
 	x := noise(c, f.Rows)
 	x.Given = must(c.GivenRows(f))
-	filled := c.Decode(x, 0)
+	filled := c.Decode(x)
 	for j := range 7 {
 		for i := range f.Rows {
 			if was, got := f.At(i, j), filled.At(i, j); math.IsNaN(got) || !math.IsNaN(was) && got != was {
@@ -102,10 +88,10 @@ func TestLevelsOfAnotherFileAreMatchedByText(t *testing.T) {
 	frame := func(levels []string, cells ...float64) *table.Frame {
 		return table.NewFrame(&table.Schema{Columns: []table.Column{{Name: "c", Kind: table.Category, Levels: levels}}}, [][]float64{cells})
 	}
-	c := must(codec.FitTable(frame([]string{"a", "b", "c"}, 0, 1, 2)))
+	c := must(onehot.Fit(frame([]string{"a", "b", "c"}, 0, 1, 2)))
 	x := noise(c, 1)
 	x.Given = must(c.GivenRows(frame([]string{"c"}, 0)))
-	if got := c.Decode(x, 0).At(0, 0); got != 2 {
+	if got := c.Decode(x).At(0, 0); got != 2 {
 		t.Errorf("decoded level %v", got)
 	}
 	if _, err := c.GivenRows(frame([]string{"a", "bb"}, 0, 0, 1).Pick([]int{2})); err == nil || !strings.Contains(err.Error(), `row 3: column "c" has no level "bb"`) {
@@ -115,7 +101,7 @@ func TestLevelsOfAnotherFileAreMatchedByText(t *testing.T) {
 
 func TestWhatIsRevealedIsTrue(t *testing.T) {
 	f := people(5000)
-	c := must(codec.FitTable(f))
+	c := must(onehot.Fit(f))
 	examples, random := must(c.Examples(f)), rand.New(rand.NewPCG(1, 1))
 	clean, ranges := make([]float32, len(c.Parts())), 0
 	for i := range f.Rows {

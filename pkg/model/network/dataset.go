@@ -6,27 +6,27 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"github.com/ebb-sampler/ebb/internal/mlp"
+	"github.com/ebb-sampler/ebb/internal/onehot"
 	"github.com/ebb-sampler/ebb/pkg/codec"
 	"github.com/ebb-sampler/ebb/pkg/table"
 )
 
-// A course is a data set made ready for training.
-type course struct {
-	codec     *codec.Codec
-	head      head
-	newLesson func() lesson
-	row       func(i int) []float32 // equal for equal rows
-	energy    float64               // the usual sum of the squares of the inputs
-	discrete  bool                  // rows are expected to repeat
-
-	train, heldOut []int32
+// A dataset is rows made ready for training.
+type dataset struct {
+	codec        *codec.Codec
+	head         head
+	newObjective func() mlp.Objective
+	row          func(i int) []float32 // equal for equal rows
+	energy       float64               // the usual sum of the squares of the inputs
+	discrete     bool                  // rows are expected to repeat
 }
 
-func newCourse(f *table.Frame) (*course, error) {
+func newDataset(f *table.Frame) (*dataset, error) {
 	if f.Schema.IsPoints() {
-		return newPointsCourse(f)
+		return newPointsDataset(f)
 	}
-	c, err := codec.FitTable(f)
+	c, err := onehot.Fit(f)
 	if err != nil {
 		return nil, err
 	}
@@ -35,16 +35,16 @@ func newCourse(f *table.Frame) (*course, error) {
 		return nil, err
 	}
 	h := newTableHead(c)
-	return &course{
-		codec: c, head: h, row: examples.Row,
+	return &dataset{
+		codec: &codec.Codec{Mapping: c}, head: h, row: examples.Row,
 		energy: float64(len(c.Parts())), discrete: len(h.numbers) == 0,
-		newLesson: func() lesson {
-			return &tableLesson{tablePass: tablePass{tableHead: h}, examples: examples, span: h.levels()}
+		newObjective: func() mlp.Objective {
+			return newScoreMatching(&tableObjective{tablePass: tablePass{tableHead: h}, examples: examples, span: h.levels()}, h, c.Dim())
 		},
 	}, nil
 }
 
-func newPointsCourse(f *table.Frame) (*course, error) {
+func newPointsDataset(f *table.Frame) (*dataset, error) {
 	c, err := codec.FitPoints(f)
 	if err != nil {
 		return nil, err
@@ -54,10 +54,10 @@ func newPointsCourse(f *table.Frame) (*course, error) {
 		return nil, err
 	}
 	h := fitPointsHead(x)
-	return &course{
+	return &dataset{
 		codec: c, head: h, row: x.Row, energy: float64(x.Dim),
-		newLesson: func() lesson {
-			return newPointsLesson(h, x)
+		newObjective: func() mlp.Objective {
+			return newScoreMatching(newPointsObjective(h, x), h, x.Dim)
 		},
 	}, nil
 }
@@ -65,7 +65,7 @@ func newPointsCourse(f *table.Frame) (*course, error) {
 // split holds some of n rows out. The copies of a row stay together, or the
 // held-out rows would reward memorising it. A row with many copies is a feature
 // of the law and not a record, and so is any row of a table with no numbers.
-func (c *course) split(n, heldOut int, random *rand.Rand) {
+func (c *dataset) split(n, heldOut int, random *rand.Rand) (training, validation []int32) {
 	const manyCopies = 20
 	type keyed struct {
 		key uint64
@@ -84,7 +84,8 @@ func (c *course) split(n, heldOut int, random *rand.Rand) {
 		}
 		key := random.Uint64()
 		for i := range copies {
-			if rest[i].key = key; copies >= manyCopies || c.discrete {
+			rest[i].key = key
+			if copies >= manyCopies || c.discrete {
 				key = random.Uint64()
 			}
 		}
@@ -98,7 +99,7 @@ func (c *course) split(n, heldOut int, random *rand.Rand) {
 	for heldOut < n-1 && rows[heldOut].key == rows[heldOut-1].key {
 		heldOut++
 	}
-	c.heldOut, c.train = order[:heldOut], order[heldOut:]
+	return order[heldOut:], order[:heldOut]
 }
 
 // hash is Fowler, Noll and Vo's, a value at a time.
@@ -108,20 +109,4 @@ func hash(values []float32) uint64 {
 		h = (h ^ uint64(math.Float32bits(v))) * 1099511628211
 	}
 	return h
-}
-
-// A deck deals rows in a new random order on each pass over them.
-type deck struct {
-	rows   []int32
-	next   int
-	random *rand.Rand
-}
-
-func (d *deck) deal(dst []int32) {
-	for i := range dst {
-		rest := d.rows[d.next:]
-		k := d.random.IntN(len(rest))
-		rest[0], rest[k] = rest[k], rest[0]
-		dst[i], d.next = rest[0], (d.next+1)%len(d.rows)
-	}
 }

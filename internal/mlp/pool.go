@@ -1,4 +1,4 @@
-package network
+package mlp
 
 import (
 	"runtime"
@@ -7,12 +7,12 @@ import (
 	"time"
 )
 
-// linger is how long a core looks for more to do before it sleeps. An update has two
+// spinTime is how long a core looks for more to do before it sleeps. An update has two
 // short rounds, and waking a core for each would cost a tenth of the time.
-const linger = 300 * time.Microsecond
+const spinTime = 300 * time.Microsecond
 
-// A crew shares out rounds of tasks, one round at a time, among its cores.
-type crew struct {
+// A pool of workers shares out rounds of tasks, one round at a time, among its cores.
+type pool struct {
 	current atomic.Pointer[round]
 	awake   []atomic.Bool // for each core; the caller is core 0
 }
@@ -24,37 +24,38 @@ type round struct {
 	unfinished sync.WaitGroup
 }
 
-func newCrew(cores int) *crew { return &crew{awake: make([]atomic.Bool, cores)} }
+func newPool(cores int) *pool { return &pool{awake: make([]atomic.Bool, cores)} }
 
 // run calls do(core, task) for each of n tasks.
-func (c *crew) run(n int, do func(core, task int)) {
+func (c *pool) run(n int, do func(core, task int)) {
 	r := &round{do: do, tasks: n}
 	r.unfinished.Add(n)
 	c.current.Store(r)
 	for core := 1; core < min(len(c.awake), n); core++ {
-		if c.awake[core].CompareAndSwap(false, true) {
-			go c.help(core)
+		woken := c.awake[core].CompareAndSwap(false, true)
+		if woken {
+			go c.serve(core)
 		}
 	}
 	r.work(0)
-	soon(func() bool { return r.done.Load() == int64(n) })
+	spinUntil(func() bool { return r.done.Load() == int64(n) })
 	r.unfinished.Wait()
 }
 
-func (c *crew) help(core int) {
+func (c *pool) serve(core int) {
 	defer c.awake[core].Store(false)
 	for r := c.current.Load(); ; r = c.current.Load() {
 		r.work(core)
-		if !soon(func() bool { return c.current.Load() != r }) {
+		if !spinUntil(func() bool { return c.current.Load() != r }) {
 			return
 		}
 	}
 }
 
-// soon reports whether something comes true while a core lingers.
-func soon(holds func() bool) bool {
+// spinUntil reports whether something comes true within the spin time.
+func spinUntil(holds func() bool) bool {
 	for since := time.Now(); !holds(); runtime.Gosched() {
-		if time.Since(since) > linger {
+		if time.Since(since) > spinTime {
 			return false
 		}
 	}

@@ -1,13 +1,14 @@
-package network
+package mlp
 
 import (
 	"math"
 
 	"github.com/ebb-sampler/ebb/internal/kernel"
+	"github.com/ebb-sampler/ebb/internal/vector"
 )
 
 // A spectralNorm divides a layer's matrix by its largest singular value, where
-// that is above 1 (Miyato et al. 2018). Levels and biases are left alone, as they
+// that is above 1 (Miyato et al. 2018). The context and biases are left alone, as they
 // do not pull rows apart.
 type spectralNorm struct {
 	rows   int
@@ -25,15 +26,16 @@ func newSpectralNorm(rows int, layer kernel.Matrix) *spectralNorm {
 func (s *spectralNorm) normalise(layer kernel.Matrix) {
 	matrix := layer.Slice(0, s.rows)
 	if s.norm == 0 {
-		fill(s.v.Data, 1)
+		vector.Fill(s.v.Data, 1)
 	}
 	s.packed.SetTransposed(matrix)
 	kernel.Product(s.u, s.v, &s.packed, kernel.Fused{})
-	normalise(s.u.Data)
+	vector.Normalise(s.u.Data)
 	s.packed.Set(matrix)
 	kernel.Product(s.v, s.u, &s.packed, kernel.Fused{})
-	if s.norm = normalise(s.v.Data); s.norm > 1 {
-		scale(flat(matrix), float32(1/s.norm))
+	s.norm = vector.Normalise(s.v.Data)
+	if s.norm > 1 {
+		vector.Scale(vector.Flat(matrix), float32(1/s.norm))
 	}
 }
 
@@ -42,10 +44,10 @@ func (s *spectralNorm) correct(g, layer kernel.Matrix) {
 	if s.norm <= 1 {
 		return
 	}
-	along := float32(dot(flat(g.Slice(0, s.rows)), layer.Data))
+	along := float32(vector.Dot(vector.Flat(g.Slice(0, s.rows)), layer.Data))
 	for i, u := range s.u.Data {
-		addScaled(g.Row(i), g.Row(i), -along*u, s.v.Data)
-		scale(g.Row(i), float32(1/s.norm))
+		vector.AddScaled(g.Row(i), g.Row(i), -along*u, s.v.Data)
+		vector.Scale(g.Row(i), float32(1/s.norm))
 	}
 }
 
@@ -55,19 +57,19 @@ func (s *spectralNorm) correct(g, layer kernel.Matrix) {
 func normBound(m kernel.Matrix) float64 {
 	var a, square kernel.Matrix
 	if m.Rows < m.Cols {
-		transposed(&a, m)
+		vector.Transposed(&a, m)
 	} else {
 		a.Resize(m.Rows, m.Cols)
-		copy(a.Data, flat(m))
+		copy(a.Data, vector.Flat(m))
 	}
 	var bound func(squarings int) float64
 	bound = func(squarings int) float64 {
-		frobenius := normalise(a.Data)
+		frobenius := vector.Normalise(a.Data)
 		if squarings == 0 || frobenius <= 1e-30 {
 			return frobenius
 		}
 		rounding := float64(float64(a.Rows+8) * 0x1p-23)
-		transposeTimes(&square, a, a)
+		vector.TransposeTimes(&square, a, a)
 		a, square = square, a
 		return frobenius * math.Sqrt(min(bound(squarings-1)+rounding, 1))
 	}
@@ -77,12 +79,12 @@ func normBound(m kernel.Matrix) float64 {
 // siluLipschitz is above the largest slope of SiLU.
 const siluLipschitz = 1.0999
 
-// lipschitz returns an upper bound on the Lipschitz constant of a perceptron with
+// Lipschitz returns an upper bound on the Lipschitz constant of a perceptron with
 // no residual layers.
-func (w weights) lipschitz() float64 {
-	bound := normBound(w.matrix(w.depth))
-	for l := range w.depth {
-		bound *= siluLipschitz * normBound(w.matrix(l))
+func (w Weights) Lipschitz() float64 {
+	bound := normBound(w.Matrix(w.Depth))
+	for l := range w.Depth {
+		bound *= siluLipschitz * normBound(w.Matrix(l))
 	}
 	return bound
 }

@@ -1,6 +1,10 @@
-package codec
+// Package onehot maps a table's columns to the coordinates of a Gaussian
+// diffusion. A column becomes [Part]s: a one-hot choice among its blank and its
+// frequent values, and a standard normal number for the other values.
+package onehot
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
 	"math"
@@ -15,14 +19,56 @@ import (
 	"github.com/ebb-sampler/ebb/pkg/table"
 )
 
-// FitTable returns the codec of a table: the share of each blank, level and
+// version is that of a table's JSON.
+const version = 1
+
+// A Table is the map of one table's columns. Nothing changes it once it is made.
+type Table struct {
+	stored
+	parts         []Part
+	dim, givenDim int
+}
+
+// stored is the part of a table that its JSON holds.
+type stored struct {
+	Version int           `json:"version"`
+	Columns *table.Schema `json:"schema"`
+	Maps    []*column     `json:"maps,omitempty"`
+}
+
+// Schema describes decoded rows.
+func (c *Table) Schema() *table.Schema { return c.Columns }
+
+// Dim returns the number of coordinates in a row.
+func (c *Table) Dim() int { return c.dim }
+
+// GivenDim returns the number of values in a row of [diffusion.Batch.Given].
+func (c *Table) GivenDim() int { return c.givenDim }
+
+// MarshalJSON returns the stored form.
+func (c *Table) MarshalJSON() ([]byte, error) { return json.Marshal(c.stored) }
+
+// Parse reads the stored form, and checks all of it.
+func Parse(text []byte) (*Table, error) {
+	c := new(Table)
+	if err := json.Unmarshal(text, &c.stored); err != nil {
+		return nil, err
+	}
+	if err := c.Validate(); err != nil {
+		return nil, err
+	}
+	c.layOut()
+	return c, nil
+}
+
+// Fit returns the map of a table: the share of each blank, level and
 // frequent number, and at most 1,000 values of each numeric column. It
 // keeps nothing of an identifier but its share of blanks.
-func FitTable(f *table.Frame) (*Codec, error) {
+func Fit(f *table.Frame) (*Table, error) {
 	if f.Schema.IsPoints() || f.Rows == 0 {
 		return nil, errors.New("there are no rows of a table")
 	}
-	c := &Codec{stored: stored{Version: version, Columns: f.Schema, Maps: make([]*column, f.Schema.Width())}}
+	c := &Table{stored: stored{Version: version, Columns: f.Schema, Maps: make([]*column, f.Schema.Width())}}
 	var group errgroup.Group
 	group.SetLimit(min(runtime.GOMAXPROCS(0), 8)) // each holds a copy of a column
 	for j := range c.Maps {
@@ -38,8 +84,12 @@ func FitTable(f *table.Frame) (*Codec, error) {
 	return c, nil
 }
 
-func (c *Codec) validateTable() error {
-	if len(c.Maps) != c.Columns.Width() || c.Label != nil {
+// Validate checks a map that came from a file or a message.
+func (c *Table) Validate() error {
+	if err := c.Columns.Validate(); err != nil {
+		return err
+	}
+	if len(c.Maps) != c.Columns.Width() {
 		return errors.New("the codec's maps do not fit its columns")
 	}
 	for j, m := range c.Maps {
@@ -51,7 +101,7 @@ func (c *Codec) validateTable() error {
 }
 
 // layOut derives, from the maps, where each part lies in a row and in a row of Given.
-func (c *Codec) layOut() {
+func (c *Table) layOut() {
 	place := func(p *Part) {
 		p.Offset, p.given = c.dim, c.givenDim
 		c.dim += max(len(p.Prior), 1)
@@ -84,22 +134,13 @@ func (c *Codec) layOut() {
 	}
 }
 
-// findColumns returns where s has each of the codec's columns.
-func (c *Codec) findColumns(s *table.Schema) ([]int, error) {
-	from := s.Match(c.Columns)
-	if j := slices.Index(from, -1); j >= 0 {
-		return nil, fmt.Errorf("the model has a column %q, and the rows do not", c.Columns.Name(j))
-	}
-	return from, nil
-}
-
 // eachCell calls visit with every cell of f that the codec has a column for, as
 // a cell of that column: two files number their levels differently.
-func (c *Codec) eachCell(f *table.Frame, visit func(i, j int, v float64) error) error {
+func (c *Table) eachCell(f *table.Frame, visit func(i, j int, v float64) error) error {
 	if f.Schema.IsPoints() {
 		return errors.New("the model is of a table, and the rows are points")
 	}
-	from, err := c.findColumns(f.Schema)
+	from, err := f.Schema.Locate(c.Columns)
 	if err != nil {
 		return err
 	}
@@ -146,7 +187,9 @@ func (c *column) converter(other *table.Column) func(float64) (float64, error) {
 	}
 }
 
-func (c *Codec) encodeTable(f *table.Frame, seed uint64) (diffusion.Batch, error) {
+// Encode returns the coordinates of the rows of f. The seed places tied values
+// within the interval that they share.
+func (c *Table) Encode(f *table.Frame, seed uint64) (diffusion.Batch, error) {
 	examples, err := c.Examples(f)
 	if err != nil {
 		return diffusion.Batch{}, err
@@ -162,7 +205,7 @@ func (c *Codec) encodeTable(f *table.Frame, seed uint64) (diffusion.Batch, error
 
 // Spread adds to the row x the coordinates of the parts in clean, which holds
 // each number, and the index of each choice.
-func (c *Codec) Spread(x, clean []float32) {
+func (c *Table) Spread(x, clean []float32) {
 	for k := range c.parts {
 		if p := &c.parts[k]; p.Prior == nil {
 			x[p.Offset] += clean[k]
@@ -172,7 +215,8 @@ func (c *Codec) Spread(x, clean []float32) {
 	}
 }
 
-func (c *Codec) decodeTable(x diffusion.Batch, firstRow uint64) *table.Frame {
+// Decode returns the user's columns for finished rows, keeping to what x.Given fixes.
+func (c *Table) Decode(x diffusion.Batch) *table.Frame {
 	cells := slices.Collect(slices.Chunk(make([]float64, x.Rows*len(c.Maps)), max(x.Rows, 1)))
 	if x.Rows == 0 {
 		cells = make([][]float64, len(c.Maps))
@@ -181,7 +225,7 @@ func (c *Codec) decodeTable(x diffusion.Batch, firstRow uint64) *table.Frame {
 	for i := range x.Rows {
 		row, given := x.Row(i), x.Given[i*g:][:g]
 		for j, m := range c.Maps {
-			cells[j][i] = m.decode(row, given, firstRow+uint64(i))
+			cells[j][i] = m.decode(row, given, x.FirstRow+uint64(i))
 		}
 	}
 	return table.NewFrame(c.Columns, cells)

@@ -1,57 +1,23 @@
-package codec
+package onehot
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"math"
 	"slices"
 	"strings"
 
+	"github.com/ebb-sampler/ebb/internal/suggest"
 	"github.com/ebb-sampler/ebb/pkg/table"
 )
-
-var errNothingGiven = errors.New("this model takes no given cells: only models of tables, and models with a class label, do")
-
-// A label is the one cell that a model of points can be given.
-type label struct {
-	Name   string   `json:"name"`
-	Levels []string `json:"levels"`
-}
-
-// WithLabel returns a codec of points whose model can be given a class, as in
-// "class=7". The label is not a column of the output. A row of Given is then one
-// value: 0 for no class, or 1 + the index of its level.
-func (c *Codec) WithLabel(name string, levels []string) *Codec {
-	r := *c
-	r.Label = &label{name, levels}
-	return &r
-}
-
-func (l *label) given(conditions []string) ([]float32, error) {
-	text, ok := strings.CutPrefix(conditions[0], l.Name+"=")
-	if !ok || len(conditions) > 1 {
-		return nil, fmt.Errorf("this model can be given one thing, as in %s=%s", l.Name, l.Levels[0])
-	}
-	k := slices.Index(l.Levels, text)
-	if k < 0 {
-		return nil, unseenLevel(l.Name, text, l.Levels)
-	}
-	return []float32{float32(k + 1)}, nil
-}
 
 // Given returns one row of [diffusion.Batch.Given] for conditions of the forms
 // COLUMN=VALUE and COLUMN=LO..HI, or nil for none. A range holds both its ends,
 // and either may be left out. An empty value is a blank. A value unlike any that
 // the model saw is refused, and the error names the nearest.
-func (c *Codec) Given(conditions []string) ([]float32, error) {
-	switch {
-	case len(conditions) == 0:
+func (c *Table) Given(conditions []string) ([]float32, error) {
+	if len(conditions) == 0 {
 		return nil, nil
-	case c.Label != nil:
-		return c.Label.given(conditions)
-	case c.IsPoints():
-		return nil, errNothingGiven
 	}
 	given, seen := make([]float32, c.givenDim), map[int]bool{}
 	for _, condition := range conditions {
@@ -71,7 +37,7 @@ func (c *Codec) Given(conditions []string) ([]float32, error) {
 }
 
 // splitCondition finds the column of a condition. Both it and the value may hold "=".
-func (c *Codec) splitCondition(condition string) (j int, text string, err error) {
+func (c *Table) splitCondition(condition string) (j int, text string, err error) {
 	for j, m := range c.Maps {
 		if text, ok := strings.CutPrefix(condition, m.Name+"="); ok {
 			return j, text, nil
@@ -88,10 +54,7 @@ func (c *Codec) splitCondition(condition string) (j int, text string, err error)
 // GivenRows returns a row of [diffusion.Batch.Given] for each row of a table: its
 // cells are fixed, and its blanks are to be filled. Columns are matched by name.
 // Identifiers are not carried, so the caller keeps its own.
-func (c *Codec) GivenRows(f *table.Frame) ([]float32, error) {
-	if c.IsPoints() {
-		return nil, errors.New("the model is of points, and only a model of a table fills blanks")
-	}
+func (c *Table) GivenRows(f *table.Frame) ([]float32, error) {
 	all := make([]float32, f.Rows*c.givenDim)
 	err := c.eachCell(f, func(i, j int, v float64) error {
 		m, given := c.Maps[j], all[i*c.givenDim:]
@@ -121,7 +84,7 @@ func (c *column) chooseNearest(v float64) (int, error) {
 	case len(c.Atoms.Values) == 0:
 		return 0, fmt.Errorf("column %q had only blanks in training", c.Name)
 	case c.HasLevels():
-		return 0, unseenLevel(c.Name, c.Format(v), c.seenLevels())
+		return 0, suggest.UnseenLevel(c.Name, c.Format(v), c.seenLevels())
 	}
 	return c.chooseNearest(nearest(v, c.Atoms.Values))
 }
@@ -190,7 +153,7 @@ func (c *column) parse(text string) (float64, error) {
 	case text == "" || text == c.Blank:
 		return math.NaN(), nil
 	case c.HasLevels() && len(c.Atoms.Values) > 0:
-		return 0, unseenLevel(c.Name, text, c.seenLevels())
+		return 0, suggest.UnseenLevel(c.Name, text, c.seenLevels())
 	}
 	return 0, err
 }

@@ -1,6 +1,9 @@
-package network
+package mlp
 
-import "github.com/ebb-sampler/ebb/internal/kernel"
+import (
+	"github.com/ebb-sampler/ebb/internal/kernel"
+	"github.com/ebb-sampler/ebb/internal/vector"
+)
 
 // maxBasis is the longest side of a matrix that is worth rotating.
 const maxBasis = 640
@@ -24,13 +27,13 @@ func newBasis(n int) *basis {
 	for i := range n {
 		b.vectors.Row(i)[i] = 1
 	}
-	transposed(&b.columns, b.vectors)
+	vector.Transposed(&b.columns, b.vectors)
 	return b
 }
 
-// watch takes the rows of g into the running moment.
-func (b *basis) watch(g kernel.Matrix) {
-	scale(b.moment.Data, 0.95)
+// accumulate takes the rows of g into the running moment.
+func (b *basis) accumulate(g kernel.Matrix) {
+	vector.Scale(b.moment.Data, 0.95)
 	kernel.AddGradient(b.moment, g, g)
 }
 
@@ -43,8 +46,8 @@ func (b *basis) improve() kernel.Matrix {
 		trace += float64(b.moment.Row(i)[i])
 	}
 	// A shift leaves the eigenvectors alone, and keeps the rows independent in float32.
-	next := flat(transposeTimes(&b.next, b.columns, b.moment))
-	kernel.Combine(next, term(float32(1/(trace+1e-20)), next), term(1e-6, b.vectors.Data))
+	next := vector.Flat(vector.TransposeTimes(&b.next, b.columns, b.moment))
+	kernel.Combine(next, vector.Term(float32(1/(trace+1e-20)), next), vector.Term(1e-6, b.vectors.Data))
 	b.orthonormalise(b.next)
 
 	b.change.Resize(n, n)
@@ -67,15 +70,15 @@ func (b *basis) orthonormalise(m kernel.Matrix) {
 		for range 2 {
 			if i > 0 {
 				kernel.Product(b.overlap, rows, &b.forth, kernel.Fused{})
-				scale(b.overlap.Data, -1)
+				vector.Scale(b.overlap.Data, -1)
 				kernel.Product(rows, b.overlap, &b.back, kernel.Fused{Start: rows})
 			}
 			for j := range rows.Rows {
 				row := rows.Row(j)
 				for k := range j {
-					addScaled(row, row, -float32(dot(row, rows.Row(k))), rows.Row(k))
+					vector.AddScaled(row, row, -float32(vector.Dot(row, rows.Row(k))), rows.Row(k))
 				}
-				normalise(row)
+				vector.Normalise(row)
 			}
 		}
 		kernel.Transpose(b.columns.Columns(i, i+rows.Rows), rows)

@@ -1,0 +1,166 @@
+package mlp
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"runtime"
+	"slices"
+	"sync/atomic"
+
+	"github.com/ebb-sampler/ebb/internal/kernel"
+	"github.com/ebb-sampler/ebb/internal/vector"
+)
+
+// A Config says how to train.
+type Config struct {
+	NewObjective         func() Objective
+	Training, Validation []int32 // rows of the dataset
+	ValidationRows       int     // the validation set is repeated or cut to this length
+
+	Seed   uint64
+	Random *rand.Rand // shuffles the rows
+
+	Updates   int // at most: the validation set may stop training sooner
+	Minibatch int
+	Shards    int // parts of a minibatch that cores can take at once
+	Rate      float64
+	Dropout   float32
+
+	Rotate       bool // runs Adam in the eigenvectors of each layer's gradient moment
+	SpectralNorm bool // keeps the spectral norm of each matrix at most 1
+
+	// AfterUpdate, if not nil, gets the latest validation loss, and a function that
+	// returns the weights as they stand.
+	AfterUpdate func(update int, loss float64, weights func() Weights)
+}
+
+// Train starts from w, which it changes. It returns the averaged weights from
+// before the validation loss began to rise, and the number of updates behind them.
+func Train(ctx context.Context, w Weights, c Config) (kept Weights, updates int, err error) {
+	t := newTrainer(w, c)
+	v := newValidator(t)
+	for step := 1; step <= t.Updates && !v.stop; step++ {
+		if err := ctx.Err(); err != nil {
+			return kept, 0, err
+		}
+		if err := t.update(step); err != nil {
+			return kept, 0, err
+		}
+		if err := v.check(step); err != nil {
+			return kept, 0, err
+		}
+		if t.AfterUpdate != nil {
+			t.AfterUpdate(step, v.latest, t.averaged)
+		}
+	}
+	return v.kept, v.keptStep, nil
+}
+
+func notFinite(step int) error {
+	return fmt.Errorf("training stopped at update %d, as the loss is no longer finite", step)
+}
+
+type trainer struct {
+	Config
+	net          *trainable
+	optimisers   []*optimiser
+	largestFirst []int     // the layers
+	workers      []*worker // one for each core
+	gradients    []Weights // one for each shard, whatever the number of cores
+	pool         *pool
+
+	shuffled, minibatch []int32
+	next                int // in shuffled
+}
+
+func newTrainer(w Weights, c Config) *trainer {
+	t := &trainer{Config: c, shuffled: slices.Clone(c.Training), minibatch: make([]int32, c.Minibatch)}
+	for l, layer := range w.Layers {
+		optimiser := newOptimiser(layer, c.Rotate)
+		if c.SpectralNorm {
+			optimiser.spectral = newSpectralNorm(w.FanIn(l), layer)
+		}
+		t.optimisers, t.largestFirst = append(t.optimisers, optimiser), append(t.largestFirst, l)
+	}
+	slices.SortStableFunc(t.largestFirst, func(a, b int) int { return len(w.Layers[b].Data) - len(w.Layers[a].Data) })
+	t.net = newTrainable(w)
+	t.net.dropout = newDropout(c.Dropout, w.Width, c.Seed)
+	for range c.Shards {
+		t.gradients = append(t.gradients, w.Zero())
+	}
+	for range min(runtime.GOMAXPROCS(0), c.Shards) {
+		t.workers = append(t.workers, newWorker(c.NewObjective(), w.Shape))
+	}
+	t.pool = newPool(len(t.workers))
+	return t
+}
+
+// nextMinibatch takes rows in a new random order on each pass over them.
+func (t *trainer) nextMinibatch() {
+	for i := range t.minibatch {
+		rest := t.shuffled[t.next:]
+		k := t.Random.IntN(len(rest))
+		rest[0], rest[k] = rest[k], rest[0]
+		t.minibatch[i], t.next = rest[0], (t.next+1)%len(t.shuffled)
+	}
+}
+
+// update takes one step.
+func (t *trainer) update(step int) error {
+	t.nextMinibatch()
+	key := kernel.Key{Seed: t.Seed, Purpose: kernel.Train, Step: uint32(step)}
+	t.pool.run(t.Shards, func(core, shard int) {
+		sum, worker := t.gradients[shard], t.workers[core]
+		for _, layer := range sum.Layers {
+			clear(layer.Data)
+		}
+		from, end := shard*t.Minibatch/t.Shards, (shard+1)*t.Minibatch/t.Shards
+		for ; from < end; from += BlockRows {
+			worker.forward(t.net, t.minibatch[from:min(from+BlockRows, end)], key, from)
+			worker.backward(t.net, sum)
+		}
+	})
+	var failed atomic.Bool
+	adam := t.adam(step)
+	t.pool.run(len(t.optimisers), func(_, task int) {
+		l := t.largestFirst[task]
+		sum := t.gradients[0].Layers[l]
+		for shards := range slices.Chunk(t.gradients[1:], 4) {
+			terms := append(make([]kernel.Term, 0, 5), vector.Term(1, sum.Data))
+			for _, g := range shards {
+				terms = append(terms, vector.Term(1, g.Layers[l].Data))
+			}
+			kernel.Combine(sum.Data, terms...)
+		}
+		finite := t.optimisers[l].update(t.net.Layers[l], sum, adam)
+		failed.CompareAndSwap(false, !finite)
+		t.net.repack(l)
+	})
+	if failed.Load() {
+		return notFinite(step)
+	}
+	return nil
+}
+
+// adam returns the settings of an update. The rate rises, then falls to zero, and
+// the average covers about the last sixteenth of the updates so fac.
+func (c *Config) adam(step int) kernel.Adam {
+	warm := min(float64(step)/float64(min(c.Updates/10+1, 100)), 1)
+	left := float64(c.Updates+1-step) / float64(c.Updates)
+	return kernel.Adam{
+		Step: step, Rate: c.Rate * warm * left * math.Sqrt(left),
+		Beta1: 0.95, Beta2: 0.99, Epsilon: 1e-8,
+		GradientScale: 1 / float64(c.Minibatch), Averaging: 16 / float64(step+15),
+	}
+}
+
+// averaged returns a copy of the running average of the weights.
+func (t *trainer) averaged() Weights {
+	w := t.net.Zero()
+	for l, o := range t.optimisers {
+		o.averaged(w.Layers[l])
+	}
+	return w
+}

@@ -1,0 +1,77 @@
+package mlp
+
+import (
+	"math"
+
+	"github.com/ebb-sampler/ebb/internal/kernel"
+)
+
+const (
+	firstCheck = 10 // and the least number of updates between checks
+	patience   = 3  // checks in a row that must be worse, for training to stop
+	// tolerance is the share of its gain that the loss may give back and not be worse.
+	tolerance = 0.02
+)
+
+// A validator measures the loss of the validation set as training goes on. Once that
+// rises, the network is learning the training rows and no longer their law.
+type validator struct {
+	*trainer
+	rows []int32 // the validation set, repeated; it gets the same noise each time
+
+	next            int // the step of the next check
+	first, latest   float64
+	best            float64
+	kept            Weights
+	keptStep, worse int
+	stop            bool
+}
+
+func newValidator(t *trainer) *validator {
+	v := &validator{trainer: t, rows: make([]int32, t.ValidationRows), kept: t.averaged()}
+	for i := range v.rows {
+		v.rows[i] = t.Validation[i%len(t.Validation)]
+	}
+	t.Random.Shuffle(len(v.rows), func(i, j int) { v.rows[i], v.rows[j] = v.rows[j], v.rows[i] })
+	v.first = v.loss(v.kept)
+	v.best, v.latest, v.next = v.first, v.first, firstCheck
+	return v
+}
+
+// check measures the averaged weights if it is time to.
+func (v *validator) check(step int) error {
+	if step < v.next && step < v.Updates {
+		return nil
+	}
+	v.next = step + max(firstCheck, min(step/4, v.Updates/16))
+	average := v.averaged()
+	v.latest = v.loss(average)
+	v.best = min(v.best, v.latest)
+	// Within the noise of the measurement, later weights are the better sampler.
+	if v.latest <= v.best+float64(tolerance*(v.first-v.best)) {
+		v.kept, v.keptStep, v.worse = average, step, 0
+	} else {
+		v.worse++
+	}
+	// At first the loss has gained too little for a wobble to mean anything.
+	v.stop = v.worse >= patience && step >= min(v.Updates/5, 1000)
+	if math.IsNaN(v.latest) || math.IsInf(v.latest, 0) {
+		return notFinite(step)
+	}
+	return nil
+}
+
+func (v *validator) loss(of Weights) float64 {
+	net := newTrainable(of)
+	sums := make([]float64, (len(v.rows)+BlockRows-1)/BlockRows)
+	v.pool.run(len(sums), func(core, block int) {
+		from, worker := block*BlockRows, v.workers[core]
+		rows := v.rows[from:min(from+BlockRows, len(v.rows))]
+		sums[block] = worker.Loss(worker.forward(net, rows, kernel.Key{Seed: v.Seed, Purpose: kernel.Train}, from))
+	})
+	total := 0.0
+	for _, sum := range sums {
+		total += sum
+	}
+	return total / float64(len(v.rows))
+}
