@@ -141,7 +141,7 @@ func TestHeavyTailKeepsItsMeanInAThousandQuantiles(t *testing.T) {
 	for i := range x.Data {
 		x.Data[i] = float32(math.Sqrt2 * math.Erfinv(float64(2*i+1)/float64(x.Rows)-1))
 	}
-	got := c.Decode(x, 0).AppendColumn(nil)
+	got := c.Decode(x).AppendColumn(nil, 0)
 	if ratio := stat.Mean(got, nil) / stat.Mean(cells, nil); math.Abs(ratio-1) > 0.01 || slices.Max(got) > slices.Max(cells) {
 		t.Errorf("the mean is %g times the data's, and the largest value %g", ratio, slices.Max(got))
 	}
@@ -169,7 +169,9 @@ func TestAnyColumnDecodesWithinItsRange(t *testing.T) {
 func TestIdentifiersAreRowNumbers(t *testing.T) {
 	c := must(onehot.Fit(people(500)))
 	filled := 0
-	for i, v := range c.Decode(noise(c, 100), 7000).AppendColumn(nil, 7) {
+	x := noise(c, 100)
+	x.FirstRow = 7000
+	for i, v := range c.Decode(x).AppendColumn(nil, 7) {
 		if !math.IsNaN(v) {
 			if filled++; v != float64(7000+i) {
 				t.Fatalf("row %d has the identifier %v", 7000+i, v)

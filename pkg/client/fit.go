@@ -74,7 +74,7 @@ func (p *Prepared) fit(ctx context.Context, r Request, ref messages.Model) (*fit
 	}
 	var f fit
 	if columns := p.Codec(); columns.IsPoints() && !plan.Spins {
-		f.output, err = outputOf(columns.Rescaled(plan.Output(columns.Affine())))
+		f.output, err = outputOf(columns.Rescaled(plan.Output(columns.Affine())).WithExtra(plan.Extra))
 	} else {
 		f.output, err = p.columns()
 	}

@@ -40,7 +40,7 @@ func TestPointsComeBackAtAnyScale(t *testing.T) {
 		}
 		f := table.NewPoints(table.PointSchema(table.Float64, []int{2, 3}, nil), block)
 		fitted := reloaded(t, must(codec.FitPoints(f)))
-		back := fitted.Decode(must(fitted.Encode(f, 0)), 0)
+		back := fitted.Decode(must(fitted.Encode(f, 0)))
 		if back.Schema.Element != c.element || !slices.Equal(back.Schema.Shape, []int{2, 3}) {
 			t.Errorf("%+v: decoded to %s%v", c, back.Schema.Element, back.Schema.Shape)
 		}
@@ -66,7 +66,7 @@ func TestPointsAreMatchedByName(t *testing.T) {
 
 func TestSpinsAreSigns(t *testing.T) {
 	x := diffusion.Batch{Rows: 1, Dim: 3, Data: []float32{0.2, -3, 0}}
-	if got := reloaded(t, codec.Spins(3)).Decode(x, 0).Int8; !slices.Equal(got, []int8{1, -1, 1}) {
+	if got := reloaded(t, codec.Spins(3)).Decode(x).Int8; !slices.Equal(got, []int8{1, -1, 1}) {
 		t.Errorf("decoded as %v", got)
 	}
 }

@@ -9,37 +9,47 @@ import (
 )
 
 // A Shape describes a body of float32: Rows × Dim values, then Rows × GivenDim
-// given values.
+// given values, then Rows × ExtraDim values of extra columns.
 type Shape struct {
 	Rows     int `json:"rows"`
 	Dim      int `json:"dim"`
 	GivenDim int `json:"given_dim"`
+	ExtraDim int `json:"extra_dim,omitempty"`
+
+	Seed     uint64 `json:"seed,omitempty"`
+	FirstRow uint64 `json:"first_row,omitempty"`
 }
 
 // ShapeOf returns the shape of x.
-func ShapeOf(x diffusion.Batch) Shape { return Shape{x.Rows, x.Dim, x.GivenDim()} }
+func ShapeOf(x diffusion.Batch) Shape {
+	return Shape{x.Rows, x.Dim, x.GivenDim(), x.ExtraDim(), x.Seed, x.FirstRow}
+}
 
 // Validate implements [Header].
 func (s Shape) Validate() error {
 	return cmp.Or(
 		within("the number of rows", s.Rows, 1, 1<<30),
 		within("the dimension", s.Dim, 1, maxDim),
-		within("the number of given values", s.GivenDim, 0, maxDim))
+		within("the number of given values", s.GivenDim, 0, maxDim),
+		within("the number of extra columns", s.ExtraDim, 0, maxDim))
 }
 
 // Batch returns the rows in a body of this shape, and may share its memory.
 func (s Shape) Batch(body []byte) (diffusion.Batch, error) {
-	if want := 4 * int64(s.Rows) * int64(s.Dim+s.GivenDim); int64(len(body)) != want {
+	if want := 4 * int64(s.Rows) * int64(s.Dim+s.GivenDim+s.ExtraDim); int64(len(body)) != want {
 		return diffusion.Batch{}, fmt.Errorf("%w: its body has %d bytes, not %d", ErrMalformed, len(body), want)
 	}
-	values, n := raw.Numbers[float32](body), s.Rows*s.Dim
-	return diffusion.Batch{Rows: s.Rows, Dim: s.Dim, Data: values[:n:n], Given: values[n:]}, nil
+	values, given, extra := raw.Numbers[float32](body), s.Rows*s.Dim, s.Rows*(s.Dim+s.GivenDim)
+	return diffusion.Batch{
+		Rows: s.Rows, Dim: s.Dim, Data: values[:given:given], Given: values[given:extra:extra], Extra: values[extra:],
+		Seed: s.Seed, FirstRow: s.FirstRow,
+	}, nil
 }
 
 // EncodeBatch returns the message of a noised or finished batch. Its subject
 // says which batch of which job it is.
 func EncodeBatch(x diffusion.Batch) []byte {
-	return Encode(ShapeOf(x), raw.Bytes(x.Data), raw.Bytes(x.Given))
+	return Encode(ShapeOf(x), raw.Bytes(x.Data), raw.Bytes(x.Given), raw.Bytes(x.Extra))
 }
 
 // DecodeBatch undoes EncodeBatch.

@@ -54,9 +54,9 @@ func (c *Collector) collect(ctx context.Context, t task) error {
 		return errors.New("the job's codec does not fit its rows")
 	}
 
-	sample := messages.Encode(messages.Sample{FirstRow: t.firstRow, Rows: t.rows.Rows})
+	sample := messages.Encode(messages.Sample{FirstRow: t.rows.FirstRow, Rows: t.rows.Rows})
 	err = c.meter.busy.time(func() (err error) {
-		sample, err = decoder.Decode(t.rows, t.firstRow).AppendBinary(sample)
+		sample, err = decoder.Decode(t.rows).AppendBinary(sample)
 		return err
 	})
 	if err == nil {

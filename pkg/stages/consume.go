@@ -27,10 +27,9 @@ const (
 
 // A task is one batch of a job, in a worker's hands.
 type task struct {
-	job      *messages.Job
-	batch    uint64
-	firstRow uint64
-	rows     diffusion.Batch
+	job   *messages.Job
+	batch uint64
+	rows  diffusion.Batch
 }
 
 // A consumer feeds the batches of a lane to a stage.
@@ -134,7 +133,8 @@ func newTask(job *messages.Job, d *broker.Delivery) (t task, err error) {
 	if err != nil {
 		return t, fmt.Errorf("batch %d: %w", d.Batch, err)
 	}
-	return task{job: job, batch: d.Batch, firstRow: first, rows: x}, nil
+	x.Seed, x.FirstRow = job.Seed, first
+	return task{job: job, batch: d.Batch, rows: x}, nil
 }
 
 // settle takes a batch off its queue. One that cannot be finished here and now

@@ -84,6 +84,7 @@ func (in *Integrator) integrate(ctx context.Context, t task) error {
 		return errors.New("a batch does not have the plan's dimension")
 	}
 
+	t.rows.Extra = make([]float32, t.rows.Rows*len(plan.Steps.Extra))
 	switch service := t.job.Model.Service(); {
 	case plan.Steps.Evaluations() == 0:
 		err = in.step(ctx, t, plan, nil)
@@ -123,7 +124,7 @@ func (in *Integrator) stepLocally(ctx context.Context, t task, plan *messages.Pl
 		piece = ((t.rows.Rows-1)/pieces/rowTile + 1) * rowTile
 		for i := 0; i < t.rows.Rows; i += piece {
 			rows := t.rows.Slice(i, min(i+piece, t.rows.Rows))
-			if err := plan.Steps.Run(ctx, m, rows, t.job.Seed, t.firstRow+uint64(i), nil); err != nil {
+			if err := plan.Steps.Run(ctx, m, rows, rows.Seed, rows.FirstRow, nil); err != nil {
 				return err
 			}
 		}
@@ -138,5 +139,5 @@ func (in *Integrator) step(ctx context.Context, t task, plan *messages.Plan, rem
 		defer in.meter.busy.add(1)
 		return in.meter.waiting.time(func() error { return remote.Denoise(ctx, dst, x, sigma) })
 	})
-	return in.meter.busy.time(func() error { return plan.Steps.Run(ctx, timed, t.rows, t.job.Seed, t.firstRow, nil) })
+	return in.meter.busy.time(func() error { return plan.Steps.Run(ctx, timed, t.rows, t.rows.Seed, t.rows.FirstRow, nil) })
 }

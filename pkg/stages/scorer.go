@@ -145,6 +145,7 @@ func (s *Scorer) score(ctx context.Context, data []byte) (reply messages.ScoreRe
 	}
 	if err == nil {
 		dst := diffusion.NewBatch(x.Rows, x.Dim)
+		dst.Extra = x.Extra
 		err = s.withModel(ctx, s.broker, request.Model, x, 1, func(m *loaded) error {
 			// A long request is taken in pieces, between which a short one may pass.
 			piece := max(1, x.Rows)
@@ -167,7 +168,7 @@ func (s *Scorer) score(ctx context.Context, data []byte) (reply messages.ScoreRe
 			}
 			return nil
 		})
-		reply.Outcome, result = messages.Scored, dst.Data
+		reply.Outcome, result = messages.Scored, append(dst.Data, dst.Extra...)
 	}
 	switch {
 	case err == nil:

@@ -66,11 +66,11 @@ func (v *view) replayRows(ctx context.Context, rows int) ([]moment, error) {
 		columns = codec.Points(v.schema.Shape, nil, info.Shift, info.Unit())
 	}
 	decode := func(x diffusion.Batch, given []float32, factor float64) *table.Frame {
-		x.Data, x.Given = slices.Clone(x.Data), given
+		x.Data, x.Given, x.Seed, x.FirstRow = slices.Clone(x.Data), given, record.Seed, record.FirstRow
 		for i := range x.Data {
 			x.Data[i] *= float32(factor)
 		}
-		return columns.Decode(x, record.FirstRow)
+		return columns.Decode(x)
 	}
 
 	var moments []moment
@@ -85,7 +85,7 @@ func (v *view) replayRows(ctx context.Context, rows int) ([]moment, error) {
 			shrink = 1 / math.Hypot(1, s.Sigma/info.Unit())
 		}
 		m := moment{step: s.Step, level: s.Time, state: decode(s.State, s.State.Given, shrink)}
-		if v.plan.Equation == nil {
+		if v.plan.Answer() == solver.AnswerBarycentre {
 			m.level, m.barycentre = s.Sigma, decode(s.Barycentre, s.State.Given, 1)
 		}
 		moments = append(moments, m)
@@ -94,7 +94,7 @@ func (v *view) replayRows(ctx context.Context, rows int) ([]moment, error) {
 		return nil, err
 	}
 	end := moment{step: steps, level: v.plan.Sigmas[steps] * v.plan.Unit, state: decode(last, last.Given, 1)}
-	if v.plan.Equation == nil && end.level == 0 {
+	if v.plan.Answer() == solver.AnswerBarycentre && end.level == 0 {
 		end.barycentre = end.state
 	}
 	return append(moments, end), nil

@@ -76,7 +76,7 @@ func (p *Pool) Close() { _ = p.replies.Unsubscribe() }
 // accepts, if use is not nil.
 func (p *Pool) Denoiser(m messages.Model, use func(messages.Worker) bool) diffusion.Denoiser {
 	return diffusion.DenoiserFunc(func(ctx context.Context, dst, x diffusion.Batch, sigma float64) error {
-		most := max(1, int(p.conn.MaxPayload()-broker.Overhead)/(4*(x.Dim+x.GivenDim())))
+		most := max(1, int(p.conn.MaxPayload()-broker.Overhead)/(4*(x.Dim+x.GivenDim()+dst.ExtraDim())))
 		for i := 0; i < x.Rows; i += most {
 			j := min(i+most, x.Rows)
 			if err := p.denoise(ctx, m, use, dst.Slice(i, j), x.Slice(i, j), sigma); err != nil {
@@ -89,7 +89,9 @@ func (p *Pool) Denoiser(m messages.Model, use func(messages.Worker) bool) diffus
 
 func (p *Pool) denoise(ctx context.Context, m messages.Model, use func(messages.Worker) bool, dst, x diffusion.Batch, sigma float64) error {
 	header := &messages.ScoreRequest{Model: m, Sigma: sigma, Shape: messages.ShapeOf(x)}
-	request := messages.Encode(header, raw.Bytes(x.Data), raw.Bytes(x.Given))
+	header.Shape.ExtraDim = dst.ExtraDim()
+	size := 4 * (len(dst.Data) + len(dst.Extra))
+	request := messages.Encode(header, raw.Bytes(x.Data), raw.Bytes(x.Given), raw.Bytes(dst.Extra))
 	silent := map[string]bool{} // the scorers that took the request and never answered
 	for {
 		turn, err := p.chooser.choose(ctx, m, x.Rows, use)
@@ -109,10 +111,10 @@ func (p *Pool) denoise(ctx context.Context, m messages.Model, use func(messages.
 			return fmt.Errorf("the model is %w: submit the job again", broker.ErrNoBlob)
 		case reply.Outcome == messages.Broken:
 			return errors.New(reply.Cause)
-		case reply.Outcome == messages.Scored && len(body) != 4*len(dst.Data):
-			return fmt.Errorf("a scorer answered with %d bytes, not %d", len(body), 4*len(dst.Data))
+		case reply.Outcome == messages.Scored && len(body) != size:
+			return fmt.Errorf("a scorer answered with %d bytes, not %d", len(body), size)
 		case reply.Outcome == messages.Scored:
-			copy(raw.Bytes(dst.Data), body)
+			copy(raw.Bytes(dst.Extra), body[copy(raw.Bytes(dst.Data), body):])
 			return nil
 		case reply.Outcome != messages.Refused:
 			silent[turn.scorer] = true

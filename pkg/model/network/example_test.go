@@ -33,6 +33,6 @@ func ExampleTrain() {
 	if err := denoiser.Denoise(ctx, clean, x, 0.2); err != nil {
 		log.Fatal(err)
 	}
-	fmt.Printf("%.1f\n", m.Codec().Decode(clean, 0).At(0))
+	fmt.Printf("%.1f\n", m.Codec().Decode(clean).At(0, 0))
 	// Output: 1.0
 }

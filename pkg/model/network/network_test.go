@@ -126,7 +126,7 @@ func TestScoreAndItsBounds(t *testing.T) {
 	const rows, sigma = 200, 0.5
 	spectral := Options{Width: 24, Depth: 2, Updates: 200, Minibatch: 128, SpectralNorm: true}
 	trained := train(gaussianPoints(2000, 0, 1, 0.5, 2), spectral)
-	if bound := trained.lipschitz(); bound > 1.001*siluLipschitz*siluLipschitz {
+	if bound := trained.lipschitz(); bound > 1.001*1.0999*1.0999 {
 		t.Errorf("with spectral normalisation, the network's constant is %g", bound)
 	}
 	for _, m := range []*Model{must(Untrained(3, 24, 3, 1)), trained} {

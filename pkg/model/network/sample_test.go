@@ -4,12 +4,12 @@ import (
 	"context"
 	"math"
 	"math/rand/v2"
-	"runtime"
 	"slices"
 	"testing"
 
 	"gonum.org/v1/gonum/stat"
 
+	"github.com/ebb-sampler/ebb/internal/parallel"
 	"github.com/ebb-sampler/ebb/pkg/diffusion"
 	"github.com/ebb-sampler/ebb/pkg/model"
 	"github.com/ebb-sampler/ebb/pkg/solver"
@@ -28,7 +28,7 @@ func sampleGiven(m *Model, rows int, given []float32, seed uint64) *table.Frame 
 	x.Given = given
 	plan.Start(x, seed, 0)
 	const run = 480
-	newCrew(runtime.GOMAXPROCS(0)).run((rows+run-1)/run, func(_, i int) {
+	parallel.Each((rows+run-1)/run, func(i int) {
 		must(0, plan.Run(context.Background(), d, x.Slice(i*run, min(i*run+run, rows)), seed, uint64(i*run), nil))
 	})
 	return m.Codec().Decode(x)

@@ -139,7 +139,7 @@ func TestSummary(t *testing.T) {
 		t.Errorf("rows that are not spins gave %q", s)
 	}
 	s.Add(m.Codec().Decode(x.Slice(0, 1)))
-	s.Add(m.Codec().Decode(x.Slice(1, x.Rows), 1))
+	s.Add(m.Codec().Decode(x.Slice(1, x.Rows)))
 	var energies []float64
 	for r := range x.Rows {
 		v := mat.NewVecDense(n, portable.Widen(x.Row(r)))
