@@ -19,8 +19,26 @@ type File struct {
 	borrowed bool   // it is a standard stream, and stays open
 }
 
-// Create fails now if the file could not be committed later.
-func Create(path string) (*File, error) {
+// ErrInput says that a destination is also one of the work's inputs.
+var ErrInput = errors.New("is an input too, and would be lost: write to another file")
+
+// Spare returns an [ErrInput] if writing to path would replace one of the inputs.
+func Spare(path string, inputs ...string) error {
+	if existing, err := os.Stat(path); err == nil && existing.Mode().IsRegular() {
+		for _, input := range inputs {
+			if other, err := os.Stat(input); err == nil && os.SameFile(existing, other) {
+				return fmt.Errorf("%s %w", path, ErrInput)
+			}
+		}
+	}
+	return nil
+}
+
+// Create fails now if the file could not be committed later, or is one of the inputs.
+func Create(path string, inputs ...string) (*File, error) {
+	if err := Spare(path, inputs...); err != nil {
+		return nil, err
+	}
 	f := &File{name: path, final: path}
 	existing, err := os.Stat(path)
 	if err == nil {

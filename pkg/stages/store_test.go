@@ -193,7 +193,7 @@ func TestARowTooLargeForTheServerIsRefused(t *testing.T) {
 func TestADetachedJobOfTooManyBatchesIsRefused(t *testing.T) {
 	c, r := newCluster(t, 1<<30), ring(broker.MaxKeptBatches+1, 1)
 	r.Detached = true
-	if _, err := c.Submit(c.ctx, r); err == nil || !strings.Contains(err.Error(), "raise --batch") {
+	if _, err := c.Submit(c.ctx, r); err == nil || !strings.Contains(err.Error(), "raise Batch") {
 		t.Errorf("error %v", err)
 	}
 }

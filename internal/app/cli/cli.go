@@ -1,18 +1,18 @@
 // Package cli is the ebb command: one file for each subcommand, and a few for
-// the flags and the output that they share.
+// the flags and the output that they share. It parses and prints, and package ebb
+// does the work.
 package cli
 
 import (
 	"context"
-	"fmt"
 	"io"
-	"os"
 	"strings"
 
 	"github.com/alecthomas/kong"
-	"golang.org/x/term"
 
+	"github.com/ebb-sampler/ebb"
 	"github.com/ebb-sampler/ebb/internal/app/command"
+	"github.com/ebb-sampler/ebb/internal/atomicfile"
 	"github.com/ebb-sampler/ebb/pkg/client"
 	"github.com/ebb-sampler/ebb/pkg/diffusion"
 	"github.com/ebb-sampler/ebb/pkg/solver"
@@ -64,48 +64,6 @@ func Run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 				"processes": strings.Join(diffusion.Processes(), ", "),
 			},
 		},
+		WrongCall: []error{ebb.ErrOptions, atomicfile.ErrInput},
 	}.Run(ctx, args)
-}
-
-// A console is where a command writes: results to stdout, all else to stderr.
-type console struct {
-	stdout, stderr io.Writer
-	quiet          *bool
-}
-
-// note prints one line for the user, unless they asked for quiet.
-func (c *console) note(format string, a ...any) {
-	if !*c.quiet {
-		c.warn(format, a...)
-	}
-}
-
-// warn prints one line that even a user who asked for quiet must see.
-func (c *console) warn(format string, a ...any) {
-	fmt.Fprintln(c.stderr, command.Sprintf(format, a...))
-}
-
-func isTerminal(w io.Writer) bool {
-	file, ok := w.(*os.File)
-	return ok && term.IsTerminal(int(file.Fd()))
-}
-
-// interruptible returns what f does, or returns early if ctx ends. It is for
-// work that cannot be cancelled, in a process that is then about to exit.
-func interruptible[T any](ctx context.Context, f func() (T, error)) (T, error) {
-	type result struct {
-		value T
-		err   error
-	}
-	done := make(chan result, 1)
-	go func() {
-		value, err := f()
-		done <- result{value, err}
-	}()
-	select {
-	case r := <-done:
-		return r.value, r.err
-	case <-ctx.Done():
-		return result{}.value, ctx.Err()
-	}
 }

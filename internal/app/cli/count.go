@@ -18,3 +18,6 @@ func (n *count) UnmarshalText(text []byte) error {
 	*n = count(v)
 	return nil
 }
+
+// int returns the count, cut to a size that is above every limit and fits any int.
+func (n count) int() int { return int(min(n, 1<<30)) }

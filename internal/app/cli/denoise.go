@@ -1,18 +1,13 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
-	"fmt"
-	"math"
 
+	"github.com/ebb-sampler/ebb"
 	"github.com/ebb-sampler/ebb/internal/app/daemon"
-	"github.com/ebb-sampler/ebb/internal/portable"
-	"github.com/ebb-sampler/ebb/pkg/efron"
-	"github.com/ebb-sampler/ebb/pkg/model"
 	"github.com/ebb-sampler/ebb/pkg/solver"
-	"github.com/ebb-sampler/ebb/pkg/table"
-	"github.com/ebb-sampler/ebb/pkg/table/formats"
 )
 
 type denoiseCommand struct {
@@ -26,7 +21,7 @@ type denoiseCommand struct {
 	traceFlags
 	jobFlags
 	daemon.RuntimeFlags
-	tableFlags
+	dataFlags
 }
 
 func (*denoiseCommand) Help() string {
@@ -43,8 +38,12 @@ Examples:
 
 // Validate is called by the parser.
 func (d *denoiseCommand) Validate() error {
-	if d.modelless() && (d.task() != solver.Denoise || d.Trace != "") {
+	switch {
+	case !d.modelless():
+	case d.task() != solver.Denoise || d.Trace != "":
 		return errors.New("--draw, --score, --reverse and --trace need --model")
+	case d.wantsPictures():
+		return errors.New("without --model the result is a table of means and deviations, and not a picture: write a format such as csv")
 	}
 	return nil
 }
@@ -67,69 +66,33 @@ func (d *denoiseCommand) Run(ctx context.Context, c *console) error {
 	if d.Seed == nil && !d.Draw && !d.Reverse {
 		d.Seed = new(uint64) // nothing is random, so there is no seed to print
 	}
-	request, err := d.requestFor(d.task(), d.Sigma, 0)
-	if err != nil {
+	trace, traceErr := d.trace()
+	o := ebb.DenoiseOptions{Sigma: d.Sigma, Task: d.task(), Seed: d.seed(), Job: d.job(c), Trace: trace}
+	read, err := d.options()
+	if err := cmp.Or(err, traceErr, o.Validate(), d.Check()); err != nil {
 		return err
 	}
-	if d.modelless() {
-		return d.correct(ctx, c)
-	}
-	job := rowsJob{d.Rows, "denoising", d.outputFlags, &d.jobFlags, d.tableFlags, &d.RuntimeFlags}
-	return job.run(ctx, c, request, []string{d.Model}, &d.traceFlags, func(e *engine, _ *table.Frame) (model.Model, error) {
-		m, _, err := e.openModel(ctx, c, d.Model, d.tableFlags, needPoints)
-		return m, err
-	})
-}
-
-// correct writes the posterior means and deviations of a column, from the column alone.
-func (d *denoiseCommand) correct(ctx context.Context, c *console) error {
-	out, err := d.open(ctx, c, d.Rows)
+	in := ebb.Input{Path: d.Rows, Read: read}
+	out, err := d.open(ctx, c, d.Rows, d.Model)
 	if err != nil {
 		return err
 	}
 	defer out.discard()
-	rows, err := d.read(ctx, c, d.Rows)
-	if err != nil {
-		return err
-	}
-	in := rows.Schema
-	if in.Width() != 1 {
-		return fmt.Errorf("%s has %d columns, and without --model only one can be denoised: --drop the others", d.Rows, in.Width())
-	}
-	mean := table.Column{Name: in.Name(0), Kind: table.Real}
-	if !in.IsPoints() {
-		if !in.Columns[0].IsNumber() {
-			return fmt.Errorf("column %q is read as %s, not as numbers: see --type", mean.Name, in.Columns[0].Kind)
+	if d.modelless() { // it needs no job
+		result, err := c.newEngine().Denoise(ctx, in, &out.Output, o)
+		if err == nil && out.name != "" {
+			c.note("wrote %d rows to %s: each posterior mean, and its deviation", result.Rows, out.name)
 		}
-		mean.Blank = in.Columns[0].Blank
+		return err
 	}
-	means, deviations, err := efron.Correct(rows.AppendColumn(nil, 0), d.Sigma)
-	if err != nil {
-		return fmt.Errorf("column %q: %w", mean.Name, err)
-	}
-	// Five figures of σ, however few the noisy values had.
-	mean.Decimals = max(0, 4-int(math.Floor(portable.Log(d.Sigma)/math.Ln10+1e-9)))
-	if mean.Decimals > 15 {
-		mean.Decimals = table.AllDecimals
-	}
-	deviation := mean
-	deviation.Name += "_sd"
-	schema := &table.Schema{Columns: []table.Column{mean, deviation}, Headerless: in.Headerless}
-	writer, err := formats.NewSink(out, out.format, schema, int64(rows.Rows))
+	e, err := openEngine(ctx, c, d.NATSFlags, &d.RuntimeFlags)
 	if err != nil {
 		return err
 	}
-	if err := writer.Write(ctx, table.NewFrame(schema, [][]float64{means, deviations})); err != nil {
+	defer e.close()
+	if o.Model, err = e.openModel(ctx, d.Model, read); err != nil {
 		return err
 	}
-	if err := writer.Close(ctx); err != nil {
-		return err
-	}
-	if err := out.commit(); err != nil {
-		return err
-	}
-	if out.name != "" {
-		c.note("wrote %d rows to %s: each posterior mean, and its deviation", rows.Rows, out.name)
-	}
-	return nil
+	result, err := e.Denoise(ctx, in, &out.Output, o)
+	return out.report(c, result, err)
 }

@@ -2,34 +2,35 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"io"
 	"log/slog"
 	"time"
 
 	"github.com/nats-io/nats.go"
 
+	"github.com/ebb-sampler/ebb"
 	"github.com/ebb-sampler/ebb/internal/app/command"
 	"github.com/ebb-sampler/ebb/internal/app/daemon"
+	"github.com/ebb-sampler/ebb/internal/wait"
 	"github.com/ebb-sampler/ebb/pkg/client"
-	"github.com/ebb-sampler/ebb/pkg/local"
 	"github.com/ebb-sampler/ebb/pkg/model"
+	"github.com/ebb-sampler/ebb/pkg/table"
 )
 
 // answerWithin is how long a cluster may take over a question that has no long work behind it.
 const answerWithin = 15 * time.Second
 
-// An engine is a client of a cluster: the user's, or one inside this process.
-type engine struct {
+// A cluster is a client of the user's cluster.
+type cluster struct {
 	*client.Client
-	conn  *nats.Conn // nil inside this process
-	close func()
-
-	served []model.Served // by this process's --exec
+	conn *nats.Conn
 }
 
-// connect reaches the cluster that the flags name, or the default one.
-func connect(ctx context.Context, flags command.NATSFlags) (*engine, error) {
-	conn, err := interruptible(ctx, func() (*nats.Conn, error) {
+// connect reaches the cluster that the flags name, or the default one. The caller defers close.
+func connect(ctx context.Context, flags command.NATSFlags) (*cluster, error) {
+	conn, err := wait.Call(ctx, func() (*nats.Conn, error) {
 		return flags.Address().Connect("ebb", false, slog.New(slog.DiscardHandler))
 	})
 	if err != nil {
@@ -42,52 +43,73 @@ func connect(ctx context.Context, flags command.NATSFlags) (*engine, error) {
 		conn.Close()
 		return nil, fmt.Errorf("%s: %w", flags.Address(), err)
 	}
-	return &engine{Client: c, conn: conn, close: func() {
-		c.Close()
-		conn.Close()
-	}}, nil
+	return &cluster{c, conn}, nil
 }
 
-// startEngine is openEngine, which also starts a cluster in this process if the
-// flags name none. The caller defers close.
-func startEngine(ctx context.Context, c *console, flags command.NATSFlags, runtime *daemon.RuntimeFlags) (*engine, error) {
-	e, err := openEngine(ctx, c, flags, runtime)
-	if err != nil || e.Client != nil {
-		return e, err
+func (c *cluster) close() {
+	c.Close()
+	c.conn.Close()
+}
+
+// An engine is an [ebb.Engine], with the connection or the commands behind it.
+type engine struct {
+	*ebb.Engine
+	close func()
+}
+
+// openEngine reaches the cluster that the flags name. If they name none, it works
+// in this process, with the models of --exec. Runtime is nil for a command that
+// has no such flags. The caller defers close.
+func openEngine(ctx context.Context, c *console, flags command.NATSFlags, runtime *daemon.RuntimeFlags) (engine, error) {
+	e := c.newEngine()
+	if runtime != nil {
+		if err := runtime.Check(); err != nil {
+			return engine{}, err
+		}
 	}
-	closeModels := e.close
-	cluster, err := local.Start(ctx, e.served...)
+	switch {
+	case flags.URL != "" && runtime != nil && len(runtime.Exec) > 0:
+		return engine{}, command.Usage("a job on a cluster cannot bring a command: give --exec to a scorer, and name its model in a spec of kind external")
+	case flags.URL != "":
+		remote, err := connect(ctx, flags)
+		if err != nil {
+			return engine{}, err
+		}
+		e.Cluster = remote.Client
+		return engine{e, remote.close}, nil
+	case runtime == nil:
+		return engine{e, func() { _ = e.Close() }}, nil
+	}
+	output := c.stderr
+	if *c.quiet {
+		output = io.Discard
+	}
+	var err error
+	if e.Served, err = runtime.Start(ctx, output); err != nil {
+		return engine{}, errors.Join(err, runtime.Close())
+	}
+	return engine{e, func() { _, _ = e.Close(), runtime.Close() }}, nil
+}
+
+// openModel returns the model that a command's MODEL stands for. No name stands
+// for the model of the only --exec.
+func (e engine) openModel(ctx context.Context, name string, read table.ReadOptions) (*ebb.Model, error) {
+	switch {
+	case name != "" || len(e.Served) == 0:
+		return e.Open(ctx, name, ebb.OpenOptions{Read: read})
+	case len(e.Served) > 1:
+		return nil, command.Usage("there is more than one --exec: name a model in a spec of kind external")
+	}
+	m := ebb.NewModel(e.Served[0])
+	m.Name = "the model of --exec"
+	return m, nil
+}
+
+// resolve returns the model behind a name, trained if that is a data file's.
+func resolve(ctx context.Context, e *ebb.Engine, name string) (model.Model, error) {
+	m, err := e.Open(ctx, name, ebb.OpenOptions{})
 	if err != nil {
-		closeModels()
 		return nil, err
 	}
-	e.Client, e.close = cluster.Client, func() {
-		_ = cluster.Close()
-		closeModels()
-	}
-	return e, nil
-}
-
-// start submits a job, and says so if that takes a while.
-func (e *engine) start(ctx context.Context, c *console, p client.Request) (*client.Job, error) {
-	defer time.AfterFunc(5*time.Second, func() { c.warn("waiting: NATS has not stored the job yet") }).Stop()
-	return e.Submit(ctx, p)
-}
-
-// attached runs a job for as long as use reads it, and cancels it if use stops early.
-func (e *engine) attached(ctx context.Context, c *console, p client.Request, use func(*client.Job) error) error {
-	job, err := e.start(ctx, c, p)
-	if err != nil {
-		return err
-	}
-	if e.conn == nil {
-		return use(job)
-	}
-	c.note("job %s", job.ID())
-	if err = use(job); err != nil {
-		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 500*time.Millisecond)
-		defer cancel()
-		_, _ = e.Cancel(ctx, job.ID()) // or it pauses, and expires
-	}
-	return err
+	return m.Resolve(ctx)
 }

@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 
+	"github.com/ebb-sampler/ebb"
 	"github.com/ebb-sampler/ebb/pkg/client"
 )
 
@@ -17,5 +18,7 @@ Example:
 }
 
 func (f *fetchCommand) Run(ctx context.Context, c *console) error {
-	return f.with(ctx, c, func(out *output, job *client.Job) error { return out.writeJob(ctx, c, "fetching", job) })
+	return f.with(ctx, c, func(e *ebb.Engine, job *client.Job, out *ebb.Output) (ebb.Result, error) {
+		return e.Fetch(ctx, job, out)
+	})
 }

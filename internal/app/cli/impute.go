@@ -1,37 +1,18 @@
 package cli
 
 import (
+	"cmp"
 	"context"
-	"errors"
-	"fmt"
-	"os"
-	"path/filepath"
-	"slices"
 
-	"github.com/ebb-sampler/ebb/internal/app/daemon"
-	"github.com/ebb-sampler/ebb/pkg/client"
-	"github.com/ebb-sampler/ebb/pkg/diffusion"
-	"github.com/ebb-sampler/ebb/pkg/model"
-	"github.com/ebb-sampler/ebb/pkg/model/external"
-	"github.com/ebb-sampler/ebb/pkg/model/network"
-	"github.com/ebb-sampler/ebb/pkg/table"
-	"github.com/ebb-sampler/ebb/pkg/table/formats"
+	"github.com/ebb-sampler/ebb"
 )
-
-// Imputation holds the values for all blanks of all draws until it copies the file.
-const (
-	maxDraws  = 10_000
-	maxFilled = 250_000_000
-)
-
-// givenBytes is the most that the given cells of one job take. Tests lower it.
-var givenBytes = 16 << 20
 
 type imputeCommand struct {
-	Table string `arg:"" help:"A table with blanks."`
-	Model string `placeholder:"MODEL" help:"A model of such a table, or a table to train on. The default is to train on this one."`
-	Draws count  `default:"1" placeholder:"N" help:"Fill the table N times. The copies are stacked, with a last column that numbers them."`
-	outputFlags
+	Table  string `arg:"" help:"A table with blanks."`
+	Model  string `placeholder:"MODEL" help:"A model of such a table, or a table to train on. The default is to train on this one."`
+	Draws  count  `default:"1" placeholder:"N" help:"Fill the table N times. The copies are stacked, with a last column that numbers them."`
+	Output string `short:"o" placeholder:"FILE" help:"File to write; its extension picks the format. The default is standard output."`
+	Format string `placeholder:"F" help:"Format, whatever the extension: csv, tsv, jsonl or parquet."`
 	jobFlags
 	tableFlags
 }
@@ -45,133 +26,26 @@ Examples:
   ebb impute survey.csv --model survey.safetensors --draws 20 -o draws.csv`
 }
 
-// Validate is called by the parser.
-func (i *imputeCommand) Validate() error {
-	switch {
-	case i.Points:
-		return errors.New("points have no blanks, so impute takes no --points")
-	case i.Draws > maxDraws:
-		return fmt.Errorf("--draws is above the limit of %d", maxDraws)
-	}
-	return nil
-}
-
 func (i *imputeCommand) Run(ctx context.Context, c *console) error {
-	request, err := i.request()
-	if err != nil {
+	o := ebb.ImputeOptions{Draws: i.Draws.int(), Seed: i.seed(), Job: i.job(c)}
+	read, err := i.options()
+	if err := cmp.Or(err, o.Validate()); err != nil {
 		return err
 	}
-	out, err := i.open(ctx, c, i.Table, i.Model)
-	if err != nil {
-		return err
-	}
-	defer out.discard()
-	e, err := startEngine(ctx, c, i.NATSFlags, &daemon.RuntimeFlags{})
+	e, err := openEngine(ctx, c, i.NATSFlags, nil)
 	if err != nil {
 		return err
 	}
 	defer e.close()
-	file, m, err := i.inputs(ctx, c)
-	if err != nil {
-		return err
-	}
-	defer file.Close()
-
-	schema := file.Frame.Schema // which a model trained on the table shares
-	if m != nil {
-		schema = m.Codec().Schema()
-	}
-	gaps, err := file.Gaps(schema)
-	if err != nil {
-		return err
-	}
-	if gaps.Cells*int(i.Draws) > maxFilled {
-		return fmt.Errorf("%d draws of %d blanks are more than the limit of %d cells", i.Draws, gaps.Cells, maxFilled)
-	}
-	writer, err := gaps.NewSink(out, out.format, int(i.Draws))
-	if err != nil {
-		return err
-	}
-	if len(gaps.Left) > 0 {
-		c.note("blanks stay in %s: identifiers, or columns of which the model knows no value", quoteAll(gaps.Left))
-	}
-	if gaps.Cells > 0 {
-		if request.Model = m; m == nil {
-			if request.Model, err = train(ctx, c, file.Frame, network.Options{}); err != nil {
-				return err
-			}
-		}
-		if err := i.complete(ctx, c, e, request, file.Frame, gaps.Rows, writer); err != nil {
-			return err
-		}
-	}
-	if err := writer.Close(ctx); err != nil {
-		return err
-	}
-	if err := out.commit(); err != nil {
-		return err
-	}
-	c.note("filled %d blanks in %d of %d rows", gaps.Cells, len(gaps.Rows), file.Frame.Rows)
-	return nil
-}
-
-// inputs opens the table and, if one is named, the model, whose kinds the columns take.
-func (i *imputeCommand) inputs(ctx context.Context, c *console) (file *formats.File, m model.Model, err error) {
-	o, err := i.options(c)
-	if err != nil {
-		return nil, nil, err
-	}
 	if i.Model != "" {
-		if _, err := os.Stat(i.Table); err != nil && i.Table != "-" { // before any training
-			return nil, nil, err
-		}
-		if m, _, err = openModel(ctx, c, i.Model, i.tableFlags, nil, external.NotServed); err != nil {
-			return nil, nil, err
-		}
-		o.Like = m.Codec().Schema()
-	}
-	file, err = formats.Open(ctx, i.Table, o)
-	return file, m, err
-}
-
-// complete samples some rows of a table with their cells given, once for each draw.
-// If they are many, each job takes a part of one draw, which changes no row.
-func (i *imputeCommand) complete(ctx context.Context, c *console, e *engine, request client.Request, all *table.Frame, rows []int, w table.Sink) error {
-	columns, total := request.Model.Codec(), len(rows)*int(i.Draws)
-	// A part has two rows at least, since a grid is fitted to the cells of a single one.
-	parts := 1 + (len(rows)-1)/max(4, givenBytes/(4*columns.GivenDim()))
-	if i.Seed == nil {
-		i.Seed = &request.Seed
-		c.note("seed %d", request.Seed)
-	}
-	bar := c.progress("imputing", "rows")
-	defer bar.stop()
-	for k, first := 0, 0; first < total; k, first = (k+1)%parts, first+int(request.Rows) {
-		part := rows[k*len(rows)/parts : (k+1)*len(rows)/parts]
-		turn := len(part) - first%len(part) // row i of a job takes row i mod n of its input
-		given, err := columns.GivenRows(all.Pick(slices.Concat(part[turn:], part[:turn])))
-		if err != nil {
-			return fmt.Errorf("%s: %w", i.Table, err)
-		}
-		request.Name, request.FirstRow, request.Rows = filepath.Base(i.Table), uint64(first), uint64(len(part))
-		if parts == 1 {
-			request.Rows = uint64(total)
-		}
-		request.Input = diffusion.Batch{Rows: len(part), Dim: request.Model.Info().Dim, Given: given}
-		prepared, err := i.prepare(ctx, c, request)
-		if err != nil {
-			return err
-		}
-		err = e.attached(ctx, c, prepared, func(job *client.Job) error {
-			_, err := bar.follow(job, int64(total), job.Rows(ctx), func(chunk client.Chunk) error { return w.Write(ctx, chunk.Frame) })
-			if err == nil && parts > 1 {
-				_ = e.Remove(ctx, job.ID()) // or its input stays until it expires
-			}
-			return err
-		})
-		if err != nil {
+		if o.Model, err = e.openModel(ctx, i.Model, read); err != nil {
 			return err
 		}
 	}
-	return nil
+	out := newOutput(ctx, c, i.Output, i.Format)
+	filled, err := e.Impute(ctx, ebb.Input{Path: i.Table, Read: read}, &out, o)
+	if err == nil {
+		c.note("filled %d blanks in %d of %d rows", filled.Blanks, filled.Incomplete, filled.Rows)
+	}
+	return err
 }

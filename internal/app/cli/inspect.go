@@ -9,10 +9,9 @@ import (
 	"strings"
 	"text/tabwriter"
 
+	"github.com/ebb-sampler/ebb"
 	"github.com/ebb-sampler/ebb/internal/app/command"
 	"github.com/ebb-sampler/ebb/pkg/model"
-	"github.com/ebb-sampler/ebb/pkg/model/external"
-	"github.com/ebb-sampler/ebb/pkg/model/kinds"
 	"github.com/ebb-sampler/ebb/pkg/model/network"
 	"github.com/ebb-sampler/ebb/pkg/table"
 )
@@ -20,7 +19,7 @@ import (
 type inspectCommand struct {
 	File string `arg:"" help:"A data file, a model file, a spec or a built-in model."`
 	JSON bool   `help:"Print JSON, with every level."`
-	tableFlags
+	dataFlags
 }
 
 func (*inspectCommand) Help() string {
@@ -56,28 +55,34 @@ type columnSummary struct {
 }
 
 func (i *inspectCommand) Run(ctx context.Context, c *console) error {
-	if err := i.refuseFor(i.File); err != nil {
+	report, err := i.inspect(ctx, c.newEngine())
+	if err != nil {
 		return err
-	}
-	var report inspection
-	if kinds.IsModel(i.File) || isONNX(i.File) {
-		m, _, err := openModel(ctx, c, i.File, i.tableFlags, nil, external.NotServed)
-		if err != nil {
-			return err
-		}
-		report = inspectModel(m)
-	} else {
-		rows, err := i.readLike(ctx, c, i.File, nil)
-		if err != nil {
-			return err
-		}
-		report = inspectRows(rows)
 	}
 	out := pipe{ctx, c.stdout}
 	if !i.JSON {
 		return report.print(out)
 	}
 	return printJSON(out, report)
+}
+
+func (i *inspectCommand) inspect(ctx context.Context, e *ebb.Engine) (inspection, error) {
+	read, err := i.optionsFor(i.File)
+	if err != nil {
+		return inspection{}, err
+	}
+	if !ebb.IsModel(i.File) {
+		rows, err := e.Read(ctx, ebb.Input{Path: i.File, Read: read})
+		if err != nil {
+			return inspection{}, err
+		}
+		return inspectRows(rows), nil
+	}
+	m, err := resolve(ctx, e, i.File)
+	if err != nil {
+		return inspection{}, err
+	}
+	return inspectModel(m), nil
 }
 
 func inspectSchema(s *table.Schema) inspection {

@@ -24,7 +24,7 @@ func (l *jobList) Validate() (err error) {
 }
 
 // each goes through every job, whether or not an earlier one failed.
-func (l *jobList) each(ctx context.Context, do func(context.Context, *engine, string) error) error {
+func (l *jobList) each(ctx context.Context, do func(context.Context, *cluster, string) error) error {
 	e, err := connect(ctx, l.NATSFlags)
 	if err != nil {
 		return err

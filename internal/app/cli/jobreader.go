@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 
+	"github.com/ebb-sampler/ebb"
 	"github.com/ebb-sampler/ebb/internal/app/command"
 	"github.com/ebb-sampler/ebb/pkg/client"
 	"github.com/ebb-sampler/ebb/pkg/messages"
@@ -24,7 +25,7 @@ func (r *jobReader) Validate() error {
 	return messages.CheckID(r.ID)
 }
 
-func (r *jobReader) with(ctx context.Context, c *console, use func(*output, *client.Job) error) error {
+func (r *jobReader) with(ctx context.Context, c *console, use func(*ebb.Engine, *client.Job, *ebb.Output) (ebb.Result, error)) error {
 	out, err := r.open(ctx, c)
 	if err != nil {
 		return err
@@ -41,5 +42,6 @@ func (r *jobReader) with(ctx context.Context, c *console, use func(*output, *cli
 	if err != nil {
 		return err
 	}
-	return use(out, job)
+	result, err := use(c.newEngine(), job, &out.Output)
+	return out.report(c, result, err)
 }

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,10 +11,12 @@ import (
 	"slices"
 	"time"
 
+	"github.com/ebb-sampler/ebb/internal/app/command"
 	"github.com/ebb-sampler/ebb/internal/app/load"
 	"github.com/ebb-sampler/ebb/internal/cluster/broker"
 	"github.com/ebb-sampler/ebb/pkg/client"
 	"github.com/ebb-sampler/ebb/pkg/messages"
+	"github.com/ebb-sampler/ebb/pkg/model"
 )
 
 type loadCommand struct {
@@ -51,22 +54,25 @@ func (l *loadCommand) Validate() error {
 }
 
 func (l *loadCommand) Run(ctx context.Context, c *console) error {
-	request, err := l.request()
-	if err != nil {
+	o := l.job(c)
+	if err := o.Validate(); err != nil {
 		return err
 	}
-	e, err := connect(ctx, l.NATSFlags)
+	l.URL = cmp.Or(l.URL, command.DefaultNATS)
+	e, err := openEngine(ctx, c, l.NATSFlags, nil)
 	if err != nil {
 		return err
 	}
 	defer e.close()
-	request.Name, request.Rows = filepath.Base(l.Model), uint64(l.Rows)
-	if request.Model, _, err = e.openModel(ctx, c, l.Model, tableFlags{}, nil); err != nil {
+	m, err := resolve(ctx, e.Engine, l.Model)
+	if err != nil {
 		return err
 	}
-	request.Model = client.Prepare(request.Model)
-	test := load.Test{Client: e.Client, Job: request, Duration: l.Duration, Timeout: l.Timeout}
-	if err := request.Check(ctx); err != nil {
+	test := load.Test{Client: e.Cluster, Duration: l.Duration, Timeout: l.Timeout, Job: client.Request{
+		Model: client.Prepare(m), Name: filepath.Base(l.Model), Rows: uint64(l.Rows), Seed: l.seed(),
+		Options: model.Options{Precision: o.Precision}, Solver: o.Solver, Batch: o.Batch, Grids: e.Grids,
+	}}
+	if err := test.Job.Check(ctx); err != nil {
 		return err
 	}
 

@@ -7,8 +7,7 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/ebb-sampler/ebb/pkg/client"
-	"github.com/ebb-sampler/ebb/pkg/table"
+	"github.com/ebb-sampler/ebb/internal/advice"
 )
 
 type closedPipe struct{}
@@ -36,12 +35,10 @@ func TestAClosedPipeLosesNoTraceAndNoVerdict(t *testing.T) {
 
 func TestQuietHidesNoGapAndNoWait(t *testing.T) {
 	var said strings.Builder
-	job, c := &client.Job{}, &console{stderr: &said, quiet: new(true)}
-	_, _ = c.progress("watching", "rows").follow(job, 0, func(yield func(client.Chunk, error) bool) {
-		job.OnWait("no collector is running")
-		yield(client.Chunk{Frame: &table.Frame{}, Missed: 5}, nil)
-	}, func(client.Chunk) error { return nil })
-	if !strings.Contains(said.String(), "waiting: no collector") || !strings.Contains(said.String(), "missed 5 rows") {
+	e := (&console{stderr: &said, quiet: new(true)}).newEngine()
+	e.Note(advice.Sprintf("trained"))
+	e.Warn(advice.Sprintf("missed 5 rows"))
+	if said.String() != "missed 5 rows\n" {
 		t.Errorf("said %q", said.String())
 	}
 }

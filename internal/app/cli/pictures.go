@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"io"
 	"os"
 	"path/filepath"
@@ -8,12 +9,12 @@ import (
 
 	"github.com/ebb-sampler/ebb/internal/app/picture"
 	"github.com/ebb-sampler/ebb/internal/app/plot"
+	"github.com/ebb-sampler/ebb/internal/atomicfile"
 	"github.com/ebb-sampler/ebb/pkg/table"
-	"github.com/ebb-sampler/ebb/pkg/table/formats"
 )
 
 // png is the format of images: a contact sheet, or a folder of them. Other rows are plotted.
-const png formats.Format = "png"
+const png = "png"
 
 // wantsFolder reports whether the output's name ends in a slash.
 func (f outputFlags) wantsFolder() bool {
@@ -22,21 +23,42 @@ func (f outputFlags) wantsFolder() bool {
 
 func (f outputFlags) wantsPictures() bool {
 	if f.Format != "" {
-		return strings.EqualFold(f.Format, string(png))
+		return strings.EqualFold(f.Format, png)
 	}
-	return f.wantsFolder() || strings.EqualFold(filepath.Ext(f.Output), "."+string(png))
+	return f.wantsFolder() || strings.EqualFold(filepath.Ext(f.Output), "."+png)
 }
 
-// newWriter returns a writer to w, in the output's format, of a number of rows
-// that is negative if unknown.
-func (o *output) newWriter(w io.Writer, schema *table.Schema, rows int64) (table.Sink, error) {
+// pictures makes the sinks of PNG output.
+type pictures struct {
+	asked  picture.Range
+	folder *atomicfile.Folder // for a file for each image, or nil for one file
+	images *picture.Writer    // of the latest sink, unless that is a plot
+}
+
+// newSink is an [ebb.Output].NewSink.
+func (p *pictures) newSink(w io.Writer, schema *table.Schema, rows int64) (_ table.Sink, err error) {
 	switch {
-	case o.folder != nil:
-		return picture.NewFolder(o.folder.WriteFile, schema, o.pixels)
-	case o.format == png && !picture.CanDraw(schema) && o.pixels == (picture.Range{}):
+	case p.folder != nil:
+		p.images, err = picture.NewFolder(p.folder.WriteFile, schema, p.asked)
+	case !picture.CanDraw(schema) && p.asked == (picture.Range{}):
 		return plot.NewWriter(w, schema)
-	case o.format == png:
-		return picture.NewSheet(w, schema, rows, o.pixels)
+	default:
+		p.images, err = picture.NewSheet(w, schema, rows, p.asked)
 	}
-	return formats.NewSink(w, o.format, schema, rows)
+	return imageSink{p.images, p.folder}, err
+}
+
+// An imageSink is an [ebb.NumberedSink] that puts its folder in place, if it has one.
+type imageSink struct {
+	*picture.Writer
+	folder *atomicfile.Folder
+}
+
+func (s imageSink) SetRow(row uint64) { s.Row = row }
+
+func (s imageSink) Close(ctx context.Context) error {
+	if err := s.Writer.Close(ctx); err != nil || s.folder == nil {
+		return err
+	}
+	return s.folder.Commit()
 }

@@ -1,109 +1,81 @@
 package cli
 
 import (
+	"cmp"
 	"fmt"
-	"iter"
-	"sync"
+	"io"
+	"runtime/debug"
 	"time"
 
 	"github.com/schollz/progressbar/v3"
 
-	"github.com/ebb-sampler/ebb/pkg/client"
+	"github.com/ebb-sampler/ebb"
 )
 
 // logEvery is how often progress gets a line of its own where there is no terminal.
 const logEvery = 5 * time.Second
 
-// progress shows how far a long task has come: as a bar on a terminal, and
-// otherwise as a line now and then. A quick task shows nothing.
-type progress struct {
-	console    *console
-	task, unit string
-	hidden     bool
-	followed   int64 // rows so far, of all the task's jobs
-
-	mu          sync.Mutex
+// A bar shows how far a long task has come: drawn on a terminal, and otherwise
+// as a line now and then. A quick task shows nothing.
+type bar struct {
 	began, last time.Time
-	bar         *progressbar.ProgressBar
+	drawn       *progressbar.ProgressBar
+	gcPercent   int // to restore after reading
 }
 
-func (c *console) progress(task, unit string) *progress {
-	now := time.Now()
-	return &progress{console: c, task: task, unit: unit, hidden: *c.quiet, began: now, last: now}
-}
-
-// set reports the work done, of a total that is 0 if there is no end.
-func (p *progress) set(done, total int64) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
+// progress is an [ebb.Engine].Progress.
+func (c *console) progress(p ebb.Progress) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.bar == nil {
+		c.bar = &bar{began: time.Now(), last: time.Now()}
+	}
+	if p.Task == "reading" {
+		c.bar.collectEarly(!p.Ended)
+	}
 	switch {
-	case p.hidden || time.Since(p.began) < 300*time.Millisecond:
-	case p.bar != nil:
-		_ = p.bar.Set64(done)
-	case isTerminal(p.console.stderr):
-		if total == 0 {
-			total = -1
-		}
-		p.bar = progressbar.NewOptions64(total,
-			progressbar.OptionSetWriter(p.console.stderr), progressbar.OptionSetDescription(p.task),
+	case p.Ended:
+		c.bar.clear()
+		c.bar = nil
+	case !*c.quiet && (!c.showsRows || p.Unit != "rows"):
+		c.bar.show(c.stderr, p)
+	}
+}
+
+// collectEarly sets the garbage collector for reading, or back. Each row of text
+// leaves garbage, and columns hold no pointers to trace: collecting early costs
+// little and nearly halves the peak. It is a program's to set, and not a library's.
+func (b *bar) collectEarly(on bool) {
+	if on && b.gcPercent == 0 {
+		b.gcPercent = debug.SetGCPercent(10)
+	} else if !on {
+		debug.SetGCPercent(b.gcPercent)
+	}
+}
+
+func (b *bar) show(w io.Writer, p ebb.Progress) {
+	switch {
+	case time.Since(b.began) < 300*time.Millisecond:
+	case b.drawn != nil:
+		_ = b.drawn.Set64(p.Done)
+	case isTerminal(w):
+		b.drawn = progressbar.NewOptions64(cmp.Or(p.Total, -1),
+			progressbar.OptionSetWriter(w), progressbar.OptionSetDescription(p.Task),
 			progressbar.OptionShowCount(), progressbar.OptionSetWidth(30), progressbar.OptionClearOnFinish(),
 			progressbar.OptionThrottle(100*time.Millisecond), progressbar.OptionSetSpinnerChangeInterval(0))
-		_ = p.bar.Set64(done)
-	case time.Since(p.last) >= logEvery:
-		p.last = time.Now()
+		_ = b.drawn.Set64(p.Done)
+	case time.Since(b.last) >= logEvery:
+		b.last = time.Now()
 		of := ""
-		if total > 0 {
-			of = fmt.Sprintf(" of %d", total)
+		if p.Total > 0 {
+			of = fmt.Sprintf(" of %d", p.Total)
 		}
-		p.console.note("%s: %d%s %s", p.task, done, of, p.unit)
+		fmt.Fprintf(w, "%s: %d%s %s\n", p.Task, p.Done, of, p.Unit)
 	}
 }
 
-// follow passes each of a job's chunks to write, and returns the number of rows.
-// It shows how far they have come, what they wait for, and any that were missed.
-func (p *progress) follow(job *client.Job, total int64, chunks iter.Seq2[client.Chunk, error], write func(client.Chunk) error) (rows int64, err error) {
-	job.OnWait = p.waiting
-	for chunk, err := range chunks {
-		if err != nil {
-			return rows, err
-		}
-		if chunk.Missed > 0 {
-			p.warn("missed %d rows before row %d: they were delivered and deleted", chunk.Missed, chunk.FirstRow)
-		}
-		if err := write(chunk); err != nil {
-			return rows, err
-		}
-		rows += int64(chunk.Rows)
-		p.followed += int64(chunk.Rows)
-		p.set(p.followed, total)
+func (b *bar) clear() {
+	if b != nil && b.drawn != nil {
+		_ = b.drawn.Clear()
 	}
-	return rows, nil
-}
-
-// waiting says what holds the task up. It is a [client.Job].OnWait.
-func (p *progress) waiting(reason string) {
-	if reason != "" {
-		p.warn("waiting: %s", reason)
-	}
-}
-
-// warn prints a line in the bar's place. The next update draws the bar again.
-func (p *progress) warn(format string, a ...any) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	if p.bar != nil {
-		_ = p.bar.Clear()
-	}
-	p.console.warn(format, a...)
-}
-
-// stop removes the bar, and returns the time taken.
-func (p *progress) stop() time.Duration {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	if p.bar != nil {
-		_ = p.bar.Clear()
-	}
-	p.bar, p.hidden = nil, true
-	return time.Since(p.began).Round(10 * time.Millisecond)
 }

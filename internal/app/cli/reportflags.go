@@ -18,7 +18,7 @@ func (f reportFlags) createPage(inputs ...string) (*atomicfile.File, error) {
 	if f.HTML == "" {
 		return nil, nil
 	}
-	return createFile(f.HTML, inputs...)
+	return atomicfile.Create(f.HTML, inputs...)
 }
 
 func discardPage(file *atomicfile.File) {

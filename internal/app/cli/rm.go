@@ -9,5 +9,5 @@ func (*rmCommand) Help() string {
 }
 
 func (cmd *rmCommand) Run(ctx context.Context) error {
-	return cmd.each(ctx, func(ctx context.Context, e *engine, id string) error { return e.Remove(ctx, id) })
+	return cmd.each(ctx, func(ctx context.Context, e *cluster, id string) error { return e.Remove(ctx, id) })
 }

@@ -5,19 +5,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"path/filepath"
 	"time"
 
+	"github.com/ebb-sampler/ebb"
 	"github.com/ebb-sampler/ebb/internal/app/command"
 	"github.com/ebb-sampler/ebb/internal/app/daemon"
-	"github.com/ebb-sampler/ebb/internal/atomicfile"
 	"github.com/ebb-sampler/ebb/pkg/client"
-	"github.com/ebb-sampler/ebb/pkg/codec"
-	"github.com/ebb-sampler/ebb/pkg/model"
-	"github.com/ebb-sampler/ebb/pkg/solver"
 )
-
-const defaultRows = 1000
 
 type sampleCommand struct {
 	Model     string   `arg:"" optional:"" help:"ring8, a .yaml or .json spec, a .safetensors model, or a data file to train on first. With --exec it may be left out."`
@@ -35,7 +29,7 @@ type sampleCommand struct {
 	Stream string        `group:"Cluster" xor:"reader" placeholder:"SUBJECT" help:"Publish each row as JSON on a NATS subject."`
 	Rate   float64       `group:"Cluster" placeholder:"N" help:"Rows a second, with --stream."`
 	daemon.RuntimeFlags
-	tableFlags
+	dataFlags
 }
 
 func (*sampleCommand) Help() string {
@@ -52,8 +46,6 @@ func (s *sampleCommand) Validate() error {
 	switch {
 	case s.Model == "" && len(s.Exec) == 0:
 		return errors.New(`expected "<model>"`)
-	case s.Guidance != 0 && !(s.Guidance >= 1 && len(s.Given) > 0):
-		return errors.New("--guidance must be 1 or more, and needs --given class=N")
 	case (s.Detach || s.Stream != "") && s.outputFlags != outputFlags{}:
 		return errors.New("--detach and --stream write no file, so they take no --output or --format")
 	case (s.Detach || s.Stream != "") && s.Trace != "":
@@ -71,101 +63,59 @@ func (s *sampleCommand) Validate() error {
 }
 
 func (s *sampleCommand) Run(ctx context.Context, c *console) error {
-	if err := s.refuseFor(s.Model); err != nil {
-		return err
-	}
-	request, err := s.requestFor(solver.Sample, 0, s.Time)
-	if err != nil {
-		return err
-	}
-	request.Name, request.FirstRow, request.Rows = filepath.Base(s.Model), s.FirstRow, uint64(s.Rows)
-	request.Detached, request.Keep, request.Options.Guidance = s.Detach, s.Keep, s.Guidance
-	if s.Stream == "" {
-		request.Rows = cmp.Or(request.Rows, defaultRows)
-	}
 	if s.Detach || s.Stream != "" {
 		s.URL = cmp.Or(s.URL, command.DefaultNATS) // they make no sense inside this process
 	}
-
+	read, readErr := s.optionsFor(s.Model)
+	o, err := s.sampleOptions(c)
+	if err := cmp.Or(readErr, err); err != nil {
+		return err
+	}
 	out, err := s.open(ctx, c, s.Model)
 	if err != nil {
 		return err
 	}
 	defer out.discard()
-	trace, err := s.create(ctx, c, s.outputFlags, s.Model)
-	if err != nil {
-		return err
-	}
-	defer trace.discard()
-	e, err := startEngine(ctx, c, s.NATSFlags, &s.RuntimeFlags)
+	e, err := openEngine(ctx, c, s.NATSFlags, &s.RuntimeFlags)
 	if err != nil {
 		return err
 	}
 	defer e.close()
-	request.Model, err = s.model(ctx, c, e, func(fitted *codec.Codec) error {
-		_, err := fitted.Given(s.Given)
-		if s.Time > 0 {
-			err = cmp.Or(err, needPoints(fitted))
-		}
-		return cmp.Or(err, out.accepts(fitted.Schema(), int64(request.Rows)))
-	})
-	if err != nil {
-		return err
-	}
-	if request.Input, err = client.Given(request.Model, s.Given...); err != nil {
-		return err
-	}
-	prepared, err := s.prepare(ctx, c, request)
+	m, err := e.openModel(ctx, s.Model, read)
 	if err != nil {
 		return err
 	}
 
-	if s.Detach {
-		job, err := e.start(ctx, c, prepared)
+	switch {
+	case s.Detach:
+		job, err := e.Detach(ctx, m, o)
 		if err == nil {
 			_, err = fmt.Fprintln(c.stdout, job.ID())
 		}
 		return err
+	case s.Stream != "":
+		return e.Publish(ctx, m, s.Stream, s.Rate, o)
 	}
-	if m, ok := request.Model.(model.Summarizer); ok {
-		out.summary = m.Summary()
-	}
-	return e.attached(ctx, c, prepared, func(job *client.Job) error {
-		if s.Stream != "" {
-			return s.publish(ctx, c, job)
-		}
-		return trace.after(ctx, out.writeJob(ctx, c, "sampling", job), job, request)
-	})
+	result, err := e.Sample(ctx, m, &out.Output, o)
+	return out.report(c, result, err)
 }
 
-// model opens or trains the model, and saves it if that was asked for.
-func (s *sampleCommand) model(ctx context.Context, c *console, e *engine, check func(*codec.Codec) error) (model.Model, error) {
-	var file *atomicfile.File
-	if s.SaveModel != "" {
-		var err error
-		if file, err = createModelFile(s.SaveModel, s.Model); err != nil {
-			return nil, err
+func (s *sampleCommand) sampleOptions(c *console) (ebb.SampleOptions, error) {
+	trace, err := s.trace()
+	o := ebb.SampleOptions{
+		Rows: uint64(s.Rows), FirstRow: s.FirstRow, Seed: s.seed(), Given: s.Given, Guidance: s.Guidance, Time: s.Time,
+		SaveModel: s.SaveModel, Job: s.job(c), Trace: trace,
+	}
+	o.Job.Keep = s.Keep
+	o.Job.Started = func(id string) {
+		if s.Model != "" && !ebb.IsModel(s.Model) && s.SaveModel == "" {
+			c.note("to train only once, add --save-model FILE.safetensors and sample from that file")
 		}
-		defer file.Discard()
+		if s.Detach {
+			s.noteSeed(c) // its id goes to standard output
+		} else {
+			s.started(c)(id)
+		}
 	}
-	m, trained, err := e.openModel(ctx, c, s.Model, s.tableFlags, check)
-	stored, isStored := m.(model.Stored)
-	switch {
-	case err != nil:
-		return nil, err
-	case file != nil && !isStored:
-		return nil, errors.New("the model is served by a program, and has no file to save")
-	case file != nil:
-		return m, saveModel(file, stored)
-	case trained:
-		c.note("to train only once, add --save-model FILE.safetensors and sample from that file")
-	}
-	return m, nil
-}
-
-func (s *sampleCommand) publish(ctx context.Context, c *console, job *client.Job) error {
-	bar := c.progress("publishing", "rows")
-	defer bar.stop()
-	job.OnWait = bar.waiting
-	return job.Publish(ctx, s.Stream, s.Rate, func(rows int64) { bar.set(rows, int64(s.Rows)) })
+	return o, cmp.Or(err, o.Validate())
 }

@@ -1,9 +1,6 @@
 package cli
 
 import (
-	"errors"
-
-	"github.com/ebb-sampler/ebb/pkg/codec"
 	"github.com/ebb-sampler/ebb/pkg/solver"
 )
 
@@ -20,15 +17,7 @@ type solverFlags struct {
 
 func (f solverFlags) request() solver.Request {
 	return solver.Request{
-		Steps: int(min(f.Steps, 1<<30)), Solver: f.Solver, Grid: f.Grid, Process: f.Process,
+		Steps: f.Steps.int(), Solver: f.Solver, Grid: f.Grid, Process: f.Process,
 		SigmaMin: f.SigmaMin, SigmaMax: f.SigmaMax, Sigmas: f.Sigmas,
 	}
-}
-
-// needPoints refuses the model of a table, for work that takes or gives noisy rows.
-func needPoints(fitted *codec.Codec) error {
-	if !fitted.IsPoints() {
-		return errors.New("noisy rows need Euclidean coordinates, which the model of a table lacks: train it with --points")
-	}
-	return nil
 }

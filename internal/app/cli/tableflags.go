@@ -1,22 +1,20 @@
 package cli
 
 import (
-	"context"
+	"cmp"
 	"reflect"
-	"runtime/debug"
-	"strconv"
 	"strings"
 	"unicode/utf8"
 
+	"golang.org/x/text/encoding/htmlindex"
+
+	"github.com/ebb-sampler/ebb"
 	"github.com/ebb-sampler/ebb/internal/app/command"
-	"github.com/ebb-sampler/ebb/pkg/model/kinds"
 	"github.com/ebb-sampler/ebb/pkg/table"
-	"github.com/ebb-sampler/ebb/pkg/table/formats"
 )
 
-// tableFlags are those of every command that reads a data file.
+// tableFlags are those of every command that reads a table.
 type tableFlags struct {
-	Points    bool     `group:"Reading a table" help:"Read a numeric table as a cloud of points."`
 	Type      []string `group:"Reading a table" sep:"none" placeholder:"COLUMN=KIND" help:"Read a column as real, integer, date, category, boolean or identifier. May be repeated."`
 	Drop      []string `group:"Reading a table" sep:"none" placeholder:"COLUMN" help:"Leave a column out. May be repeated."`
 	Header    *bool    `group:"Reading a table" negatable:"" help:"The first row holds names, or it does not."`
@@ -29,13 +27,26 @@ type tableFlags struct {
 	NotBlank  []string `group:"Reading a table" sep:"none" placeholder:"TEXT" help:"A usual spelling of a blank, such as NA, that is a value here."`
 }
 
-// refuseFor is for a command whose only input is name. If that is a model, the
-// flags could do nothing, and a column that they drop would still be written.
-func (f tableFlags) refuseFor(name string) error {
-	if (name == "" || kinds.IsModel(name)) && !reflect.ValueOf(f).IsZero() {
-		return command.Usage("--drop, --type and the other flags for reading a table do not change a model: give them when it is trained")
+// dataFlags are those of every command that reads a table or points.
+type dataFlags struct {
+	Points bool `group:"Reading a table" help:"Read a numeric table as a cloud of points."`
+	tableFlags
+}
+
+// options returns what the flags say.
+func (f dataFlags) options() (table.ReadOptions, error) {
+	o, err := f.tableFlags.options()
+	o.Points = f.Points
+	return o, err
+}
+
+// optionsFor is options for a command whose only input is name. If that is a model,
+// the flags could do nothing, and a column that they drop would still be written.
+func (f dataFlags) optionsFor(name string) (table.ReadOptions, error) {
+	if (name == "" || ebb.IsModel(name)) && !reflect.ValueOf(f).IsZero() {
+		return table.ReadOptions{}, command.Usage("--drop, --type and the other flags for reading a table do not change a model: give them when it is trained")
 	}
-	return nil
+	return f.options()
 }
 
 var namedCharacters = map[string]rune{"": 0, "tab": '\t', `\t`: '\t', "space": ' ', "comma": ',', "point": '.', "semicolon": ';'}
@@ -49,11 +60,10 @@ func parseCharacter(text string) (r rune, ok bool) {
 }
 
 // options returns what the flags say.
-func (f tableFlags) options(c *console) (table.ReadOptions, error) {
+func (f tableFlags) options() (table.ReadOptions, error) {
 	o := table.ReadOptions{
-		Points: f.Points, Types: map[string]table.Kind{}, Drop: f.Drop, Header: f.Header, Skip: int(f.Skip),
+		Types: map[string]table.Kind{}, Drop: f.Drop, Header: f.Header, Skip: int(f.Skip),
 		DateOrder: f.DateOrder, Encoding: f.Encoding, Blanks: f.Blank, NotBlanks: f.NotBlank,
-		Note: func(text string) { c.note("%s", text) },
 	}
 	var ok bool
 	if o.Delimiter, ok = parseCharacter(f.Delimiter); !ok {
@@ -64,6 +74,9 @@ func (f tableFlags) options(c *console) (table.ReadOptions, error) {
 	}
 	if f.DateOrder != "" && f.DateOrder != "dmy" && f.DateOrder != "mdy" {
 		return o, command.Usage("--date-order takes dmy or mdy, not %q", f.DateOrder)
+	}
+	if _, err := htmlindex.Get(cmp.Or(f.Encoding, "utf-8")); err != nil {
+		return o, command.Usage("--encoding %q is unknown: try windows-1252, shift_jis or utf-16le", f.Encoding)
 	}
 	for _, setting := range f.Type {
 		at := strings.LastIndex(setting, "=")
@@ -77,46 +90,4 @@ func (f tableFlags) options(c *console) (table.ReadOptions, error) {
 		o.Types[setting[:at]] = kind
 	}
 	return o, nil
-}
-
-// read returns the rows of a data file, and names its identifiers.
-func (f tableFlags) read(ctx context.Context, c *console, path string) (*table.Frame, error) {
-	rows, err := f.readLike(ctx, c, path, nil)
-	if err == nil {
-		noteIdentifiers(c, rows.Schema)
-	}
-	return rows, err
-}
-
-// readLike gives columns the kinds that they have in another schema, if there is one.
-func (f tableFlags) readLike(ctx context.Context, c *console, path string, like *table.Schema) (*table.Frame, error) {
-	o, err := f.options(c)
-	if err != nil {
-		return nil, err
-	}
-	o.Like = like
-	// Each row of text leaves garbage, and columns hold no pointers to trace:
-	// collecting early costs little and nearly halves the peak.
-	defer debug.SetGCPercent(debug.SetGCPercent(10))
-	return formats.Read(ctx, path, o)
-}
-
-func noteIdentifiers(c *console, s *table.Schema) {
-	var names []string
-	for _, column := range s.Columns {
-		if column.Kind == table.Identifier {
-			names = append(names, column.Name)
-		}
-	}
-	if len(names) > 0 {
-		c.note("identifiers or free text, never learnt and made up in new rows: %s (--type COLUMN=KIND overrides this)", quoteAll(names))
-	}
-}
-
-func quoteAll(names []string) string {
-	quoted := make([]string, len(names))
-	for i, name := range names {
-		quoted[i] = strconv.Quote(name)
-	}
-	return strings.Join(quoted, ", ")
 }

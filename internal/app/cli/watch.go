@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 
+	"github.com/ebb-sampler/ebb"
 	"github.com/ebb-sampler/ebb/pkg/client"
 )
 
@@ -24,7 +25,7 @@ func (w *watchCommand) Run(ctx context.Context, c *console) error {
 	if w.From == "now" {
 		from = client.Now
 	}
-	return w.with(ctx, c, func(out *output, job *client.Job) error {
-		return out.write(ctx, c, "watching", job, 0, job.Watch(ctx, from))
+	return w.with(ctx, c, func(e *ebb.Engine, job *client.Job, out *ebb.Output) (ebb.Result, error) {
+		return e.Watch(ctx, job, from, out)
 	})
 }

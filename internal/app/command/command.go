@@ -41,6 +41,7 @@ type Program struct {
 	Grammar           any // a kong grammar, whose commands have Run methods
 	Stdout, Stderr    io.Writer
 	Options           []kong.Option
+	WrongCall         []error // errors that say, as those of [Usage] do, that a command was called wrongly
 }
 
 // Main calls run with the process's arguments and a context that signals end, and exits.
@@ -90,7 +91,7 @@ func (p Program) Run(ctx context.Context, args []string) int {
 		return exitInterrupted
 	}
 	fmt.Fprintf(p.Stderr, "%s: %s\n", p.Name, Sprintf("%v", err))
-	if wrongCall {
+	if wrongCall || slices.ContainsFunc(p.WrongCall, func(target error) bool { return errors.Is(err, target) }) {
 		return exitWrongCall
 	}
 	return exitFailure

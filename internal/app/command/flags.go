@@ -11,6 +11,8 @@ import (
 
 // flagNames lists the flags that are not their option's field in lower case, with hyphens.
 var flagNames = map[string]string{
+	"Served":    "exec",
+	"Cluster":   "nats",
 	"Types":     "type",
 	"Blanks":    "blank",
 	"NotBlanks": "not-blank",

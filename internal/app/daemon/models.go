@@ -37,11 +37,19 @@ type RuntimeFlags struct {
 	children []*external.Model
 }
 
+// Check refuses flags that are wrong, whether or not this process comes to use them.
+func (f *RuntimeFlags) Check() error {
+	if f.ExecTimeout <= 0 {
+		return command.Usage("--exec-timeout must be above 0")
+	}
+	return onnx.CheckDevice(cmp.Or(f.Device, "cpu"))
+}
+
 // Start chooses the device and runs the commands, which print to output. The
 // caller calls Close, even after an error.
 func (f *RuntimeFlags) Start(ctx context.Context, output io.Writer) (served []model.Served, err error) {
-	if f.ExecTimeout <= 0 && len(f.Exec) > 0 {
-		return nil, command.Usage("--exec-timeout must be above 0")
+	if err := f.Check(); err != nil {
+		return nil, err
 	}
 	if err := onnx.UseDevice(cmp.Or(f.Device, "cpu")); err != nil {
 		return nil, err

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 
+	"github.com/ebb-sampler/ebb/internal/advice"
 	"github.com/ebb-sampler/ebb/pkg/messages"
 )
 
@@ -38,11 +39,11 @@ func CheckBatches(j *messages.Job, most int) error {
 	if !j.Detached || (j.Rows-1)/uint64(rows) < MaxKeptBatches {
 		return nil
 	}
-	cure := "split it with --first-row"
+	cure := advice.Sprintf("split it with %s", advice.Field("FirstRow"))
 	if rows < most {
-		cure = "raise --batch, or " + cure
+		cure = advice.Sprintf("raise %s, or %s", advice.Field("Batch"), cure)
 	}
-	return fmt.Errorf("a detached job is limited to %d batches, here %d rows: %s", MaxKeptBatches, int64(rows)*MaxKeptBatches, cure)
+	return advice.Errorf("a detached job is limited to %d batches, here %d rows: %s", MaxKeptBatches, int64(rows)*MaxKeptBatches, cure)
 }
 
 // KeptBytes returns the space that a detached job needs: for its samples and,

@@ -2,11 +2,11 @@ package adapter
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"sync"
 
+	"github.com/ebb-sampler/ebb/internal/advice"
 	"github.com/ebb-sampler/ebb/internal/kernel"
 	"github.com/ebb-sampler/ebb/pkg/diffusion"
 )
@@ -93,9 +93,9 @@ func (d *denoiser) appendLabels(labels []int64, x diffusion.Batch) ([]int64, err
 		case given != 0:
 			return nil, fmt.Errorf("the model has no class %g", given-1)
 		case null == nil:
-			return nil, fmt.Errorf("the model has no null_class, so it must be given a class from 0 to %d, as in --given class=0", classes-1)
+			return nil, advice.Errorf("the model has no null_class, so it must be given a class from 0 to %d, as in %s", classes-1, advice.Set("Given", "class=0"))
 		case d.guidance != 1:
-			return nil, errors.New("guidance needs a class to guide towards, as in --given class=0")
+			return nil, advice.Errorf("guidance needs a class to guide towards, as in %s", advice.Set("Given", "class=0"))
 		default:
 			labels = append(labels, *null)
 		}

@@ -181,7 +181,7 @@ func (c *child) end() *stopError {
 	c.dismiss()
 	how := c.process.ProcessState.String()
 	if c.hung.Load() {
-		how = fmt.Sprintf("silent for %v (see --exec-timeout)", c.command.Timeout)
+		how = fmt.Sprintf("silent for %v, its exec timeout", c.command.Timeout)
 	}
 	return &stopError{fmt.Errorf("%s, after printing %s", how, cmp.Or(c.printed.lastLine(), "nothing")), c.hung.Load()}
 }

@@ -184,7 +184,7 @@ func TestTrainingCanBeCancelled(t *testing.T) {
 func TestBadOptionsAreRefused(t *testing.T) {
 	for want, o := range map[string]Options{
 		"width": {Width: -1}, "depth": {Depth: 1000}, "weights": {Width: 8000, Depth: 9},
-		"updates": {Updates: -1}, "minibatch": {Minibatch: 1 << 30}, "--points": {SpectralNorm: true},
+		"updates": {Updates: -1}, "minibatch": {Minibatch: 1 << 30}, "with Points": {SpectralNorm: true},
 	} {
 		if _, err := Train(context.Background(), mixedTable(50), o); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%+v: got %v", o, err)

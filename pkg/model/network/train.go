@@ -2,9 +2,9 @@ package network
 
 import (
 	"context"
-	"errors"
 	"fmt"
 
+	"github.com/ebb-sampler/ebb/internal/advice"
 	"github.com/ebb-sampler/ebb/internal/mlp"
 	"github.com/ebb-sampler/ebb/pkg/table"
 )
@@ -51,7 +51,7 @@ func (o Options) validate(f *table.Frame) error {
 	case o.Minibatch < 0 || o.Minibatch > maxMinibatch:
 		return fmt.Errorf("a minibatch must have between 1 and %d rows, not %d", maxMinibatch, o.Minibatch)
 	case o.SpectralNorm && !f.Schema.IsPoints():
-		return errors.New("spectral normalisation is for points: read a numeric table with --points")
+		return advice.Errorf("spectral normalisation is for points: read a numeric table with %s", advice.Field("Points"))
 	}
 	return nil
 }

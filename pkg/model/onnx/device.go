@@ -11,6 +11,14 @@ var gpu atomic.Pointer[string]
 
 var cudaDevice = regexp.MustCompile(`^cuda(?::(\d{1,3}))?$`)
 
+// CheckDevice refuses a name that is no device's, and loads no runtime.
+func CheckDevice(device string) error {
+	if device != "cpu" && !cudaDevice.MatchString(device) {
+		return fmt.Errorf("unknown device %.40q: use cpu, cuda or cuda:N", device)
+	}
+	return nil
+}
+
 // UseDevice chooses where this process runs the models that it opens from now
 // on: "cpu", which is the default, "cuda" or "cuda:N". It fails if the runtime
 // cannot use the device.
@@ -19,11 +27,10 @@ func UseDevice(device string) error {
 		gpu.Store(nil)
 		return nil
 	}
-	match := cudaDevice.FindStringSubmatch(device)
-	if match == nil {
-		return fmt.Errorf("unknown device %.40q: use cpu, cuda or cuda:N", device)
+	if err := CheckDevice(device); err != nil {
+		return err
 	}
-	number := match[1]
+	number := cudaDevice.FindStringSubmatch(device)[1]
 	if number == "" {
 		number = "0"
 	}

@@ -12,6 +12,7 @@ import (
 
 	"google.golang.org/protobuf/encoding/protowire"
 
+	"github.com/ebb-sampler/ebb/internal/advice"
 	"github.com/ebb-sampler/ebb/pkg/model"
 )
 
@@ -155,7 +156,7 @@ func readPart(path string, offset, length int64, room *int64) ([]byte, error) {
 	}
 	*room -= length
 	if *room < 0 {
-		return nil, fmt.Errorf("the model is larger than the limit of %d GiB: serve it with --exec", model.MaxFileSize>>30)
+		return nil, advice.Errorf("the model is larger than the limit of %d GiB: serve it from a program, with %s", model.MaxFileSize>>30, advice.Field("Served"))
 	}
 	part := make([]byte, length)
 	_, err = io.ReadFull(io.NewSectionReader(file, offset, length), part)

@@ -1,0 +1,88 @@
+package ebb
+
+import (
+	"cmp"
+	"context"
+	"strconv"
+	"strings"
+
+	"github.com/ebb-sampler/ebb/internal/advice"
+	"github.com/ebb-sampler/ebb/pkg/table"
+	"github.com/ebb-sampler/ebb/pkg/table/formats"
+)
+
+// An Input is rows to read: a file, or any other source.
+type Input struct {
+	Path string            // a file of any format that Ebb reads, or "-" for standard input
+	Read table.ReadOptions // settles what the file leaves open
+
+	Source table.Source // if not nil, gives the rows, and Path only names them
+}
+
+// From returns the rows of a file, with everything about them inferred.
+func From(path string) Input { return Input{Path: path} }
+
+// FromFrame returns rows that are in memory.
+func FromFrame(rows *table.Frame) Input { return Input{Source: frameSource{rows}} }
+
+type frameSource struct{ rows *table.Frame }
+
+func (s frameSource) Read(context.Context) (*table.Frame, error) { return s.rows, nil }
+
+func (in Input) given() bool { return in.Path != "" || in.Source != nil }
+
+// name is what errors call the rows.
+func (in Input) name() string { return cmp.Or(in.Path, "the input") }
+
+// Read returns all the rows of an input.
+func (e *Engine) Read(ctx context.Context, in Input) (*table.Frame, error) {
+	if in.Source != nil {
+		return in.Source.Read(ctx)
+	}
+	if in.Path == "" {
+		return nil, wrongOptions("the input names no file")
+	}
+	defer e.begin("reading", "rows", 0).end()
+	return formats.Read(ctx, in.Path, e.readOptions(in))
+}
+
+// readOptions sends the reader's notes to the engine, unless they have a listener.
+func (e *Engine) readOptions(in Input) table.ReadOptions {
+	if in.Read.Note == nil {
+		in.Read.Note = func(text string) { e.note("%v", text) }
+	}
+	return in.Read
+}
+
+// readLike gives columns the kinds that they have in a schema.
+func (e *Engine) readLike(ctx context.Context, in Input, like *table.Schema) (*table.Frame, error) {
+	in.Read.Like = like
+	return e.Read(ctx, in)
+}
+
+// readData is Read for rows that a model is made of. It names their identifiers.
+func (e *Engine) readData(ctx context.Context, in Input) (*table.Frame, error) {
+	rows, err := e.Read(ctx, in)
+	if err != nil {
+		return nil, err
+	}
+	var names []string
+	for _, column := range rows.Schema.Columns {
+		if column.Kind == table.Identifier {
+			names = append(names, column.Name)
+		}
+	}
+	if len(names) > 0 {
+		e.note("identifiers or free text, never learnt and made up in new rows: %s (%s overrides this)",
+			quoteAll(names), advice.Entry("Types", "COLUMN", "KIND"))
+	}
+	return rows, nil
+}
+
+func quoteAll(names []string) string {
+	quoted := make([]string, len(names))
+	for i, name := range names {
+		quoted[i] = strconv.Quote(name)
+	}
+	return strings.Join(quoted, ", ")
+}

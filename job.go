@@ -1,0 +1,117 @@
+package ebb
+
+import (
+	"context"
+	"time"
+
+	"github.com/ebb-sampler/ebb/internal/advice"
+	"github.com/ebb-sampler/ebb/pkg/client"
+	"github.com/ebb-sampler/ebb/pkg/model"
+	"github.com/ebb-sampler/ebb/pkg/solver"
+)
+
+// JobOptions say how a verb runs its diffusion. The defaults suit the model.
+type JobOptions struct {
+	// Solver chooses the solver, steps, grid and process. The verb sets its Task,
+	// Sigma and Time.
+	Solver solver.Request
+	// Precision is the arithmetic of a network: "int16" or "float32". By default it
+	// is int16, where a trial finds that as good.
+	Precision string
+	// Batch is the number of rows in a batch. It never changes the result.
+	Batch int
+	// Keep is how long a cluster keeps the job after it ends or pauses. The default is a day.
+	Keep time.Duration
+	// Started, if not nil, is told the id of each job that has been accepted.
+	Started func(id string)
+}
+
+// Validate returns an [ErrOptions] if the options suit no model.
+func (o JobOptions) Validate() error { return o.validate(solver.Sample, 0, 0) }
+
+func (o JobOptions) validate(task solver.Task, sigma, time float64) error {
+	if o.Precision != "" && o.Precision != "float32" && o.Precision != "int16" {
+		return wrongOptions("%s is float32 or int16, not %.40q", advice.Field("Precision"), o.Precision)
+	}
+	if o.Batch < 0 || o.Keep < 0 {
+		return wrongOptions("%s and %s cannot be negative", advice.Field("Batch"), advice.Field("Keep"))
+	}
+	if err := o.solverFor(task, sigma, time).Validate(); err != nil {
+		return wrongOptions("%w", err)
+	}
+	return nil
+}
+
+func (o JobOptions) solverFor(task solver.Task, sigma, time float64) solver.Request {
+	r := o.Solver
+	r.Task, r.Sigma, r.Time = task, sigma, time
+	return r
+}
+
+// A job is a request, and whom to tell when it starts.
+type job struct {
+	client.Request
+	started func(id string)
+}
+
+// newJob returns a job of no model and no rows yet, for a task at a noise level or a time.
+func (e *Engine) newJob(o JobOptions, seed uint64, task solver.Task, sigma, time float64) (job, error) {
+	return job{client.Request{
+		Seed: seed, Solver: o.solverFor(task, sigma, time), Options: model.Options{Precision: o.Precision},
+		Grids: e.Grids, Batch: o.Batch, Keep: o.Keep,
+	}, o.Started}, o.validate(task, sigma, time)
+}
+
+// submit starts a job, and says so if the cluster takes a while.
+func (e *Engine) submit(ctx context.Context, j job) (*client.Job, error) {
+	c, err := e.client(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if e.Cluster != nil {
+		if err := j.Check(ctx); err != nil { // a slow fit is no fault of the cluster's
+			return nil, err
+		}
+		defer time.AfterFunc(5*time.Second, func() { e.waiting("NATS has not stored the job yet") }).Stop()
+	}
+	running, err := c.Submit(ctx, j.Request)
+	if err != nil {
+		return nil, err
+	}
+	running.OnWait = e.waiting
+	if j.started != nil {
+		j.started(running.ID())
+	}
+	return running, nil
+}
+
+// attached runs a job for as long as use reads it, and cancels it if use stops early.
+// A job that is spent is then removed, so that its input does not stay until it expires.
+func (e *Engine) attached(ctx context.Context, j job, spent bool, use func(*client.Job) error) error {
+	c, err := e.client(ctx)
+	if err != nil {
+		return err
+	}
+	running, err := e.submit(ctx, j)
+	if err != nil {
+		return err
+	}
+	err = use(running)
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 500*time.Millisecond)
+	defer cancel()
+	if err != nil {
+		_, _ = c.Cancel(ctx, running.ID()) // or it pauses, and expires
+	} else if spent {
+		_ = c.Remove(ctx, running.ID())
+	}
+	return err
+}
+
+// run writes all the rows of a job, and then its trace.
+func (e *Engine) run(ctx context.Context, j job, activity string, out *Output, trace Trace, summary model.Summary) (result Result, err error) {
+	err = e.attached(ctx, j, false, func(running *client.Job) (err error) {
+		result, err = e.write(ctx, out, activity, running.Schema(), int64(j.Rows), running.Rows(ctx), summary)
+		return trace.after(ctx, err, running, j.Request)
+	})
+	return result, err
+}

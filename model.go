@@ -1,0 +1,105 @@
+package ebb
+
+import (
+	"context"
+	"sync"
+
+	"github.com/ebb-sampler/ebb/pkg/client"
+	"github.com/ebb-sampler/ebb/pkg/codec"
+	"github.com/ebb-sampler/ebb/pkg/model"
+	"github.com/ebb-sampler/ebb/pkg/table"
+)
+
+// A Model is a law to draw from. It comes from [Engine.Open], [Engine.Train] or
+// [NewModel], and suits any engine. It is serialised once and keeps its fitted
+// grids, so calls after the first start quickly. It is safe for concurrent use.
+type Model struct {
+	// Name is what errors and a cluster's listings call the model.
+	Name string
+
+	path string // of the file that it came from, which no output may replace
+
+	mu       sync.Mutex
+	prepared *client.Prepared // nil until it is trained
+	training *training        // nil once it is
+}
+
+// training is what an untrained model will be made of.
+type training struct {
+	engine  *Engine
+	input   Input
+	options TrainOptions
+	rows    *table.Frame // nil until they are read
+}
+
+// NewModel returns a model from one of the packages under pkg/model. If that is
+// code, the engine or its cluster must serve it: see [Engine].Served.
+func NewModel(m model.Model) *Model {
+	name := "the model"
+	if served, ok := m.(model.Served); ok {
+		name = served.Name()
+	}
+	return &Model{Name: name, prepared: client.Prepare(m)}
+}
+
+// Resolve returns the model as the packages under pkg know it. It trains one
+// that is not trained yet.
+func (m *Model) Resolve(ctx context.Context) (model.Model, error) {
+	p, err := m.prepare(ctx, nil)
+	if err != nil {
+		return nil, err
+	}
+	return p.Model, nil
+}
+
+// prepare returns the model, trained if need be. Check, if it is not nil, sees
+// the model's columns first, so that it can refuse before any training.
+func (m *Model) prepare(ctx context.Context, check func(*codec.Codec) error) (_ *client.Prepared, err error) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if m.prepared != nil {
+		if check != nil {
+			err = check(m.prepared.Codec())
+		}
+		return m.prepared, err
+	}
+	t := m.training
+	if t.rows == nil {
+		if t.rows, err = t.engine.readData(ctx, t.input); err != nil {
+			return nil, err
+		}
+	}
+	if check != nil {
+		if err := checkColumns(t.rows, check); err != nil {
+			return nil, err
+		}
+	}
+	trained, err := t.engine.train(ctx, t.rows, t.options)
+	if err != nil {
+		return nil, err
+	}
+	m.prepared, m.training = client.Prepare(trained), nil
+	return m.prepared, nil
+}
+
+// ready returns the model if it needs no training, and otherwise nil.
+func (m *Model) ready() model.Model {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if m.prepared == nil {
+		return nil
+	}
+	return m.prepared.Model
+}
+
+func checkColumns(rows *table.Frame, check func(*codec.Codec) error) error {
+	fit := codec.FitTable
+	if rows.Schema.IsPoints() {
+		fit = codec.FitPoints
+	}
+	columns, err := fit(rows)
+	if err != nil {
+		return err
+	}
+	return check(columns)
+}

@@ -1,0 +1,85 @@
+package ebb
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/ebb-sampler/ebb/internal/advice"
+	"github.com/ebb-sampler/ebb/internal/wait"
+	"github.com/ebb-sampler/ebb/pkg/model"
+	"github.com/ebb-sampler/ebb/pkg/model/external"
+	"github.com/ebb-sampler/ebb/pkg/model/kinds"
+	"github.com/ebb-sampler/ebb/pkg/table"
+	"github.com/ebb-sampler/ebb/pkg/table/formats"
+)
+
+// OpenOptions are those of [Engine.Open]. They apply only to a data file.
+type OpenOptions struct {
+	Read  table.ReadOptions
+	Train TrainOptions
+}
+
+// IsModel reports whether [Engine.Open] takes a name for a model's, and not for a data file's.
+func IsModel(name string) bool { return kinds.IsModel(name) || isONNX(name) }
+
+func isONNX(name string) bool { return strings.EqualFold(filepath.Ext(name), ".onnx") }
+
+// Open returns the model that a name stands for: a built-in one such as "ring8",
+// a .yaml or .json spec, or a .safetensors file. Any other file holds data, and
+// gives an [Engine.Untrained] model.
+func (e *Engine) Open(ctx context.Context, name string, o OpenOptions) (*Model, error) {
+	if isONNX(name) {
+		return nil, fmt.Errorf("%s does not say how it was trained: name a .yaml spec of kind onnx, with its file and scheduler", name)
+	}
+	if !IsModel(name) {
+		_, err := os.Stat(name)
+		switch {
+		case err == nil || name == "-":
+			return e.Untrained(Input{Path: name, Read: o.Read}, o.Train), nil
+		case formats.IsData(name):
+			return nil, fileError(name, err)
+		}
+		return nil, advice.Mark(fs.ErrNotExist, fmt.Errorf("%s is neither a file nor a built-in model, such as ring8", name))
+	}
+	opened, err := wait.Call(ctx, func() (model.Model, error) {
+		return kinds.OpenWith(name, func(r external.Reference) (model.Model, error) { return e.findServed(ctx, r) })
+	})
+	if err != nil {
+		return nil, err
+	}
+	m := NewModel(opened)
+	m.Name, m.path = name, name
+	return m, nil
+}
+
+// fileError names a file once, in an error of [os.Stat].
+func fileError(name string, err error) error {
+	if failure, ok := errors.AsType[*fs.PathError](err); ok {
+		err = failure.Err
+	}
+	return fmt.Errorf("%s: %w", name, err)
+}
+
+// findServed returns the model that a spec of kind external names.
+func (e *Engine) findServed(ctx context.Context, r external.Reference) (model.Model, error) {
+	if e.Cluster != nil {
+		return e.Cluster.Served(ctx, r.Name, r.Fingerprint, e.waiting)
+	}
+	var names []string
+	for _, m := range e.Served {
+		if m.Name() == r.Name && (r.Fingerprint == "" || r.Fingerprint == m.Fingerprint()) {
+			return m, nil
+		}
+		names = append(names, m.Name()+"@"+m.Fingerprint())
+	}
+	if len(names) > 0 {
+		return nil, advice.Mark(ErrNotServed, wrongOptions("the spec names another model than %s serves, which is %s", advice.Field("Served"), quoteAll(names)))
+	}
+	return nil, advice.Mark(ErrNotServed, advice.Errorf("model %s is served by a program: sample it with %s, or on a cluster that has it with %s",
+		r.Name, advice.Field("Served"), advice.Field("Cluster")))
+}

@@ -1,0 +1,103 @@
+package ebb
+
+import (
+	"cmp"
+	"context"
+	"path/filepath"
+
+	"github.com/ebb-sampler/ebb/internal/advice"
+	"github.com/ebb-sampler/ebb/pkg/client"
+	"github.com/ebb-sampler/ebb/pkg/codec"
+	"github.com/ebb-sampler/ebb/pkg/model"
+	"github.com/ebb-sampler/ebb/pkg/solver"
+)
+
+const defaultRows = 1000
+
+// SampleOptions are those of [Engine.Sample]. A row depends on its number and
+// the seed, and not on how many others are drawn.
+type SampleOptions struct {
+	Rows     uint64 // the default is 1000
+	FirstRow uint64 // the number of the first row, to remake or extend part of a run
+	Seed     uint64
+
+	// Given fixes cells in every row, or holds them to a range, with conditions
+	// such as "region=north" and "age=60..80".
+	Given []string
+	// Guidance is the weight of classifier-free guidance towards a given class. 1 is none.
+	Guidance float64
+	// Time, if above 0, stops at that time of the forward process and gives its
+	// state. It is for models of points.
+	Time float64
+
+	// SaveModel names a .safetensors file. The model is kept there before any row is drawn.
+	SaveModel string
+
+	Job   JobOptions
+	Trace Trace
+}
+
+// Validate returns an [ErrOptions] if the options suit no model.
+func (o SampleOptions) Validate() error {
+	if o.Guidance != 0 && !(o.Guidance >= 1 && len(o.Given) > 0) {
+		return wrongOptions("%s must be 1 or more, and needs %s", advice.Field("Guidance"), advice.Set("Given", "class=N"))
+	}
+	return cmp.Or(o.Job.validate(solver.Sample, 0, o.Time), o.Trace.validate())
+}
+
+// Sample draws new rows from a model.
+func (e *Engine) Sample(ctx context.Context, m *Model, out *Output, o SampleOptions) (Result, error) {
+	defer out.Discard()
+	defer o.Trace.Output.Discard()
+	if err := cmp.Or(o.Validate(), out.Open(m.path), o.Trace.open(out, m.path)); err != nil {
+		return Result{}, err
+	}
+	o.Rows = cmp.Or(o.Rows, defaultRows)
+	j, err := e.sampleJob(ctx, m, o, out)
+	if err != nil {
+		return Result{}, err
+	}
+	var summary model.Summary
+	if summarizer, ok := m.ready().(model.Summarizer); ok {
+		summary = summarizer.Summary()
+	}
+	return e.run(ctx, j, "sampling", out, o.Trace, summary)
+}
+
+// sampleJob checks the options and the output, if there is one, against the model's
+// columns. Then it trains and saves the model, as far as that is called for.
+func (e *Engine) sampleJob(ctx context.Context, m *Model, o SampleOptions, out *Output) (job, error) {
+	j, err := e.newJob(o.Job, o.Seed, solver.Sample, 0, o.Time)
+	if err != nil {
+		return j, err
+	}
+	j.Name, j.FirstRow, j.Rows, j.Options.Guidance = filepath.Base(m.Name), o.FirstRow, o.Rows, o.Guidance
+	check := func(columns *codec.Codec) error {
+		_, err := columns.Given(o.Given)
+		if err == nil && o.Time > 0 {
+			err = needPoints(columns)
+		}
+		if err == nil && out != nil {
+			err = out.accepts(columns.Schema(), int64(o.Rows))
+		}
+		return err
+	}
+	if o.SaveModel != "" {
+		if err := m.save(ctx, o.SaveModel, check); err != nil {
+			return j, err
+		}
+	}
+	if j.Model, err = m.prepare(ctx, check); err != nil {
+		return j, err
+	}
+	j.Input, err = client.Given(j.Model, o.Given...)
+	return j, err
+}
+
+// needPoints refuses the model of a table, for work that takes or gives noisy rows.
+func needPoints(columns *codec.Codec) error {
+	if !columns.IsPoints() {
+		return advice.Errorf("%w: train it with %s", ErrNotPoints, advice.Field("Points"))
+	}
+	return nil
+}

@@ -1,0 +1,54 @@
+package ebb
+
+import (
+	"context"
+	"time"
+
+	"github.com/ebb-sampler/ebb/pkg/model"
+	"github.com/ebb-sampler/ebb/pkg/model/network"
+	"github.com/ebb-sampler/ebb/pkg/table"
+)
+
+// TrainOptions are those of [Engine.Train]. A size of 0 is chosen from the data.
+type TrainOptions struct {
+	Width, Depth int // of the hidden layers
+	Updates      int // at most: held-out rows may stop training sooner
+	Minibatch    int // rows in an update
+	Seed         uint64
+
+	// SpectralNorm keeps each matrix's spectral norm at most 1, which gives Bound a
+	// small certified Lipschitz constant at a cost in accuracy. It is for points only.
+	SpectralNorm bool
+}
+
+// Train learns the law of a table, or of points, with a small network.
+func (e *Engine) Train(ctx context.Context, in Input, o TrainOptions) (*Model, error) {
+	m := e.Untrained(in, o)
+	if _, err := m.Resolve(ctx); err != nil {
+		return nil, err
+	}
+	return m, nil
+}
+
+// Untrained returns a model that is trained when a verb first needs it. The verb
+// checks its output and its options before that, so a mistake costs no training.
+func (e *Engine) Untrained(in Input, o TrainOptions) *Model {
+	return &Model{Name: in.name(), path: in.Path, training: &training{engine: e, input: in, options: o}}
+}
+
+func (e *Engine) train(ctx context.Context, rows *table.Frame, o TrainOptions) (model.Model, error) {
+	began, progress := time.Now(), e.begin("training", "updates", 0)
+	m, err := network.Train(ctx, rows, network.Options{
+		Width: o.Width, Depth: o.Depth, Updates: o.Updates, Minibatch: o.Minibatch, Seed: o.Seed, SpectralNorm: o.SpectralNorm,
+		Progress: func(p network.Progress) { progress.set(int64(p.Update), int64(p.Updates)) },
+	})
+	progress.end()
+	if err != nil {
+		return nil, err
+	}
+	e.note("trained on %d rows of %d columns in %v", rows.Rows, rows.Schema.Width(), time.Since(began).Round(10*time.Millisecond))
+	if h := m.History(); h.Updates < o.Updates {
+		e.note("kept the model of update %d of %d: later ones fitted the %d held-out rows worse", h.Updates, h.Planned, h.HeldOut)
+	}
+	return m, nil
+}
