@@ -29,7 +29,7 @@ func (e *Engine) Compare(ctx context.Context, reference, rows Input, o CompareOp
 	case reference.Path == "-" && rows.Path == "-":
 		return nil, wrongOptions("only one of the two files can be standard input")
 	case rows.isModel():
-		return nil, wrongOptions("%s is a model, and only rows can be judged: sample it first", rows.Path)
+		return nil, wrongOptions("%s is a model, and the second of the two must be rows: sample it to a file first", rows.Path)
 	}
 	read := e.readBoth
 	if reference.isModel() {

@@ -12,7 +12,7 @@ type imputeCommand struct {
 	Model  string `placeholder:"MODEL" help:"A model of such a table, or a table to train on. The default is to train on this one."`
 	Draws  count  `default:"1" placeholder:"N" help:"Fill the table N times. The copies are stacked, with a last column that numbers them."`
 	Output string `short:"o" placeholder:"FILE" help:"File to write; its extension picks the format. The default is standard output."`
-	Format string `placeholder:"F" help:"Format, whatever the extension: csv, tsv, jsonl or parquet."`
+	Format string `placeholder:"F" help:"Format, whatever the extension: csv or tsv, or parquet for a Parquet file."`
 	jobFlags
 	tableFlags
 }
