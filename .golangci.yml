@@ -58,7 +58,7 @@ linters:
           deny:
             - pkg: github.com/ebb-sampler/ebb/pkg/messages
         codecs-and-tables-know-no-model:
-          files: ["**/pkg/codec/**", "**/pkg/table/**", "!$test"]
+          files: ["**/pkg/codec/**", "**/internal/columns/**", "**/pkg/table/**", "!$test"]
           deny:
             - pkg: github.com/ebb-sampler/ebb/pkg/model
             - pkg: github.com/ebb-sampler/ebb/pkg/solver
@@ -70,8 +70,9 @@ linters:
           deny:
             - pkg: github.com/ebb-sampler/ebb/pkg/codec
             - pkg: github.com/ebb-sampler/ebb/pkg/diffusion
+            - pkg: github.com/ebb-sampler/ebb/internal/columns
         helpers-are-the-lowest-floor:
-          files: ["**/internal/**", "!**/internal/app/**", "!**/internal/cluster/**", "!**/pkg/**", "!$test"]
+          files: ["**/internal/**", "!**/internal/app/**", "!**/internal/cluster/**", "!**/internal/columns/**", "!**/pkg/**", "!$test"]
           deny:
             - pkg: github.com/ebb-sampler/ebb/pkg/
             - pkg: github.com/ebb-sampler/ebb/internal/cluster

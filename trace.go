@@ -70,7 +70,7 @@ func (t Trace) record(ctx context.Context, job *client.Job, request client.Reque
 	if err != nil {
 		return err
 	}
-	schema := traceSchema(request.Model.Codec().Schema(), info)
+	schema := traceSchema(request.Model.Codec().Schema(), info, plan.Answer())
 	sink, err := t.Output.newSink(t.Output.writer(), schema, int64(rows*plan.Steps()))
 	if err != nil {
 		return err
@@ -112,15 +112,12 @@ func appendPoint(block []float64, x []float32, info diffusion.Info, factor float
 	return block
 }
 
-func traceSchema(rows *table.Schema, info diffusion.Info) *table.Schema {
+func traceSchema(rows *table.Schema, info diffusion.Info, answer solver.Answer) *table.Schema {
 	shape := []int{4 + 2*info.Dim}
 	if info.Dim > maxNamedDim {
 		return table.PointSchema(table.Float64, shape, nil)
 	}
-	names, parts := []string{"row", "step", "sigma", "time"}, []string{"state_", "barycentre_"}
-	if info.Equation != nil {
-		parts[1] = "score_"
-	}
+	names, parts := []string{"row", "step", "sigma", "time"}, []string{"state_", string(answer) + "_"}
 	for _, part := range parts {
 		for j := range info.Dim {
 			name := fmt.Sprint(j + 1)

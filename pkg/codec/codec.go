@@ -12,7 +12,7 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/ebb-sampler/ebb/internal/onehot"
+	"github.com/ebb-sampler/ebb/internal/columns/onehot"
 	"github.com/ebb-sampler/ebb/pkg/diffusion"
 	"github.com/ebb-sampler/ebb/pkg/table"
 )

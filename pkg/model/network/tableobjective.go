@@ -3,8 +3,8 @@ package network
 import (
 	"math/rand/v2"
 
+	"github.com/ebb-sampler/ebb/internal/columns/onehot"
 	"github.com/ebb-sampler/ebb/internal/kernel"
-	"github.com/ebb-sampler/ebb/internal/onehot"
 	"github.com/ebb-sampler/ebb/internal/portable"
 	"github.com/ebb-sampler/ebb/internal/vector"
 	"github.com/ebb-sampler/ebb/pkg/diffusion"
