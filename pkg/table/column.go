@@ -69,6 +69,9 @@ type Column struct {
 	// Numeric says that an identifier or a category was made of whole numbers,
 	// and is written as numbers in formats that have types.
 	Numeric bool `json:"numeric,omitempty"`
+	// Look is that of an identifier's made-up values. With the zero value they are
+	// fake-1, fake-2 and so on, or −1, −2 if Numeric is set.
+	Look Look `json:"look,omitzero"`
 }
 
 // HasLevels reports whether cells are indices into Levels.
