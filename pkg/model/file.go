@@ -6,26 +6,29 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strconv"
 
 	"github.com/nlpodyssey/safetensors"
 
 	"github.com/ebb-sampler/ebb/internal/raw"
 )
 
-// formatVersion is the version of the model file that this release writes.
-const formatVersion = 1
+// The versions of the model file. This release reads both, and writes the second.
+const (
+	formatPlain   = "1"
+	formatChecked = "2" // adds the checksum
+)
 
 // MaxFileSize is the size of the largest model file.
 const MaxFileSize = 2 << 30
 
 const (
-	formatKey = "ebb.format"
-	kindKey   = "ebb.kind"
+	formatKey   = "ebb.format"
+	kindKey     = "ebb.kind"
+	checksumKey = "ebb.sha256"
 )
 
 // A File is a stored model of any kind: a safetensors file whose metadata holds
-// the format version, the kind, and the kind's own entries as JSON.
+// the format version, the kind, a checksum, and the kind's own entries as JSON.
 type File struct {
 	Kind     string
 	metadata map[string]string
@@ -38,20 +41,20 @@ func NewFile(kind string) *File {
 	return &File{Kind: kind, metadata: map[string]string{}, tensors: map[string]safetensors.TensorView{}}
 }
 
-// ParseFile reads a model file. Its tensors share the memory of data.
+// ParseFile reads a model file and checks it against its checksum. Its tensors share the memory of data.
 func ParseFile(data []byte) (*File, error) {
 	headerSize, header, err := safetensors.ReadMetadata(data)
 	if err != nil {
-		return nil, fmt.Errorf("the model file is truncated or is not a safetensors file (%w)", err)
+		return nil, fmt.Errorf("the model file is truncated, damaged or not a safetensors file (%w)", err)
 	}
 	f := NewFile(header.Metadata()[kindKey])
 	maps.Copy(f.metadata, header.Metadata())
 	switch version := f.metadata[formatKey]; version {
-	case strconv.Itoa(formatVersion):
+	case formatPlain, formatChecked:
 	case "":
 		return nil, errors.New("the safetensors file is not an Ebb model: its metadata has no " + formatKey)
 	default:
-		return nil, fmt.Errorf("the model file has format %q and this release reads format %d: upgrade Ebb", version, formatVersion)
+		return nil, fmt.Errorf("the model file has format %q and this release reads up to format %s: upgrade Ebb", version, formatChecked)
 	}
 	body := data[8+headerSize:]
 	for name, t := range header.Tensors() {
@@ -63,6 +66,9 @@ func ParseFile(data []byte) (*File, error) {
 			return nil, fmt.Errorf("tensor %q: %w", name, err)
 		}
 	}
+	if err := f.verify(); err != nil {
+		return nil, err
+	}
 	return f, nil
 }
 
@@ -72,7 +78,8 @@ func (f *File) MarshalBinary() ([]byte, error) {
 		return nil, f.err
 	}
 	metadata := maps.Clone(f.metadata)
-	metadata[formatKey], metadata[kindKey] = strconv.Itoa(formatVersion), f.Kind
+	metadata[formatKey], metadata[kindKey] = formatChecked, f.Kind
+	metadata[checksumKey] = checksum(metadata, f.tensors)
 	return safetensors.Serialize(f.tensors, metadata)
 }
 

@@ -25,7 +25,7 @@ func TestACutOrLaterFileIsRefused(t *testing.T) {
 			t.Fatalf("cut to %d bytes: error %v", end, err)
 		}
 	}
-	later := bytes.Replace(data, []byte(`"ebb.format":"1"`), []byte(`"ebb.format":"2"`), 1)
+	later := bytes.Replace(data, []byte(`"ebb.format":"2"`), []byte(`"ebb.format":"3"`), 1)
 	if _, err := ParseFile(later); err == nil || !strings.Contains(err.Error(), "upgrade") {
 		t.Errorf("a later format: error %v", err)
 	}
