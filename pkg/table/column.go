@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/ebb-sampler/ebb/internal/advice"
 	"github.com/ebb-sampler/ebb/pkg/table/internal/scalar"
@@ -76,6 +77,11 @@ type Column struct {
 
 // HasLevels reports whether cells are indices into Levels.
 func (c *Column) HasLevels() bool { return c.Kind == Category || c.Kind == Boolean }
+
+// IsYesOrNo reports whether the levels are a usual spelling of false and true.
+func (c *Column) IsYesOrNo() bool {
+	return len(c.Levels) == 2 && scalar.Booleans[strings.ToLower(c.Levels[0]+"/"+c.Levels[1])]
+}
 
 // IsNumber reports whether cells are plain numbers.
 func (c *Column) IsNumber() bool { return c.Kind == Real || c.Kind == Integer }

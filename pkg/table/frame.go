@@ -123,7 +123,9 @@ func (f *Frame) Pick(rows []int) *Frame {
 		Float32: pick(f.Float32, rows, w), Float64: pick(f.Float64, rows, w), Int8: pick(f.Int8, rows, w),
 	}
 	for _, v := range f.columns {
-		part.columns = append(part.columns, scalar.Vector{Floats: pick(v.Floats, rows, 1), Ints: pick(v.Ints, rows, 1), Divisor: v.Divisor})
+		part.columns = append(part.columns, scalar.Vector{
+			Floats: pick(v.Floats, rows, 1), Ints: pick(v.Ints, rows, 1), Divisor: v.Divisor, Classes: pick(v.Classes, rows, 1),
+		})
 	}
 	return part
 }

@@ -69,6 +69,7 @@ func (b *builder) describeNumbers(c *table.Column) error {
 	case b.kind == table.Real || !whole:
 	case b.kind == "" && !b.o.Points && c.Prefix+c.Suffix == "" && b.holdsKeys():
 		*c = table.Column{Name: c.Name, Blank: c.Blank, Kind: table.Identifier, Numeric: true}
+		b.cells.Classes = b.numberClasses()
 	case b.stored != StoredFloat:
 		c.Kind = table.Integer
 	}
@@ -83,5 +84,5 @@ func (b *builder) numberRows() {
 			numbers[i] = scalar.BlankInt
 		}
 	}
-	b.cells.Vector = scalar.Vector{Ints: numbers, Divisor: 1}
+	b.cells.Vector = scalar.Vector{Ints: numbers, Divisor: 1, Classes: b.cells.Classes}
 }

@@ -39,7 +39,7 @@ func (b *builder) addWord(cell string, line int) error {
 	case !utf8.ValidString(cell):
 		return EncodingError(line)
 	case !b.isBlank(cell, isBlankText) && (len(w.all) >= table.MaxLevels || w.bytes > maxBytes || len(cell) > scalar.MaxCellBytes):
-		w.full, i = true, -1
+		w.full, i = true, unkept(classOf(cell))
 	default:
 		i, cell = int32(len(w.all)), strings.Clone(cell)
 		w.index[cell], w.all, w.bytes = i, append(w.all, word{cellAt{cell, line}, 1}), w.bytes+len(cell)
@@ -68,10 +68,11 @@ func (b *builder) describeWords(c *table.Column) error {
 			return b.strayError(stray, dates)
 		}
 	}
-	twoWay := len(c.Levels) == 2 && scalar.Booleans[strings.ToLower(c.Levels[0]+"/"+c.Levels[1])]
+	twoWay := c.IsYesOrNo()
 	switch {
 	case b.kind == table.Identifier || b.kind == "" && !twoWay && (b.words.full || identifies(b.name, values)):
 		c.Kind, c.Levels = table.Identifier, nil
+		b.cells.Classes = b.words.classes(b.cells.Ints, isBlankWord)
 	case b.words.full:
 		return advice.Mark(table.ErrLimit, advice.Errorf("column %q has more than the limit of %d levels, or 16 MiB of them: say %s or %s it",
 			b.name, table.MaxLevels, advice.Entry("Types", b.name, table.Identifier), advice.Field("Drop")))

@@ -8,12 +8,17 @@ import (
 // BlankInt is a blank among 32-bit cells. As a level's index, it is −1 on the wire.
 const BlankInt = math.MinInt32
 
+// NoClass is the class of an identifier's cell that names nobody.
+const NoClass = -1
+
 // A Vector holds the cells of one column: as floats or, at half the size, as
 // integers to be divided by a power of ten.
 type Vector struct {
 	Floats  []float64
 	Ints    []int32
 	Divisor float64 // 0 where floats are in use
+
+	Classes []int32 // of an identifier that was read: equal where its cells were
 }
 
 // At returns cell i.
@@ -32,7 +37,11 @@ func (v *Vector) Slice(i, j int) Vector {
 	if v.Divisor == 0 {
 		return Vector{Floats: v.Floats[i:j]}
 	}
-	return Vector{Ints: v.Ints[i:j], Divisor: v.Divisor}
+	part := Vector{Ints: v.Ints[i:j], Divisor: v.Divisor}
+	if v.Classes != nil {
+		part.Classes = v.Classes[i:j]
+	}
+	return part
 }
 
 // A Growing vector takes cells one by one. It keeps them as integers for as long

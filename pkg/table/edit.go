@@ -1,0 +1,39 @@
+package table
+
+import (
+	"slices"
+
+	"github.com/ebb-sampler/ebb/pkg/table/internal/scalar"
+)
+
+// An Edit gives one column of a table another description and other cells.
+type Edit struct {
+	Index  int
+	Column Column
+	Cells  []float64
+}
+
+// Edit returns a table with some columns replaced, which shares the others with f.
+// It treats the new cells as [NewFrame] does.
+func (f *Frame) Edit(edits []Edit) *Frame {
+	schema, edited := *f.Schema, *f
+	schema.Columns, edited.columns, edited.Schema = slices.Clone(schema.Columns), slices.Clone(f.columns), &schema
+	for _, e := range edits {
+		schema.Columns[e.Index] = e.Column
+		edited.columns[e.Index] = NewFrame(&Schema{Columns: []Column{e.Column}}, [][]float64{e.Cells}).columns[0]
+	}
+	return &edited
+}
+
+// Class returns a number that the equal cells of an identifier had in common when
+// they were read. It is not ok for a blank, or a placeholder such as "unknown".
+// In a frame that was not read, the cell's own number is its class.
+func (f *Frame) Class(i, j int) (class uint32, ok bool) {
+	if classes := f.columns[j].Classes; classes != nil {
+		return uint32(classes[i]), classes[i] != scalar.NoClass
+	}
+	if v := f.At(i, j); !scalar.IsBlank(v) {
+		return uint32(uint64(v)), true
+	}
+	return 0, false
+}

@@ -1,0 +1,58 @@
+package infer
+
+import (
+	"hash/fnv"
+	"math"
+	"strconv"
+	"strings"
+
+	"github.com/ebb-sampler/ebb/pkg/table/internal/scalar"
+)
+
+// classOf returns a number that equal cells of an identifier share. It is a hash,
+// so it needs no memory of the cells. A collision makes one subject of two, which
+// errs on the side of caution.
+func classOf(cell string) int32 {
+	cell = strings.ToLower(cleanText(cell))
+	switch cell {
+	case "0", "-1", "-", "none", "unknown", "guest", "anonymous", "missing":
+		return scalar.NoClass
+	}
+	h := fnv.New64a()
+	h.Write([]byte(cell))
+	return int32(h.Sum64() % (math.MaxInt32 - 1))
+}
+
+// unkept stands in a column's cells for a word that there was no room for. It
+// turns a class into a negative number, and that back into the class.
+func unkept(class int32) int32 { return -2 - class }
+
+// classes returns the class of each cell of a column of words.
+func (w *words) classes(cells []int32, isBlank func(word) bool) []int32 {
+	ofWord := make([]int32, len(w.all))
+	for i, seen := range w.all {
+		if ofWord[i] = classOf(seen.text); isBlank(seen) {
+			ofWord[i] = scalar.NoClass
+		}
+	}
+	classes := make([]int32, len(cells))
+	for row, i := range cells {
+		if classes[row] = unkept(i); i >= 0 {
+			classes[row] = ofWord[i]
+		}
+	}
+	return classes
+}
+
+// numberClasses returns the class of each cell of a column of whole numbers.
+func (b *builder) numberClasses() []int32 {
+	classes := make([]int32, b.rows)
+	for i := range classes {
+		if v := b.cells.At(i); scalar.IsBlank(v) {
+			classes[i] = scalar.NoClass
+		} else {
+			classes[i] = classOf(strconv.FormatInt(int64(v), 10))
+		}
+	}
+	return classes
+}
