@@ -19,6 +19,11 @@ type Header struct {
 	Key, Serial bool
 }
 
+// NamesKeys reports whether the header says that its cells point to one person or record each.
+func (h Header) NamesKeys() bool {
+	return h.Role == Personal || h.Key && h.Role != Thing && h.Role != Postcode && h.Role != Trait || h.Serial && h.Role == Person
+}
+
 // A Role is what a column is about.
 type Role int
 
@@ -64,10 +69,13 @@ func Read(name string) Header {
 		return h
 	}
 	first, last := words[0], words[len(words)-1]
-	h.Key = keyWords[last] || len(words) > 1 && keyWords[first] && first != "key" && first != "code"
+	h.Key = keyWords[last] || len(words) > 1 && keyWords[first] && first != "key" && first != "code" && first != "token"
 	h.Serial = serialWords[last] || len(words) > 1 && serialFirst[first]
+	coded := slices.ContainsFunc(words, func(w string) bool { return codeWords[w] })
 	words = slices.DeleteFunc(words, func(w string) bool { return keyWords[w] || serialWords[w] || linkWords[w] })
-	h.Role = roleOf(words)
+	if h.Role = roleOf(words); h.Role == Unknown && coded { // a status code is no key
+		h.Key = false
+	}
 	return h
 }
 

@@ -2,11 +2,14 @@ package lexicon
 
 import "strings"
 
+const codes = `code código codice kod код mã kode コード 编码 代码 코드 รหัส`
+
 // Each list runs through English, the Germanic, Romance and Slavic languages,
 // Finnish, Hungarian, Greek and Turkish, and then the languages of Asia.
 var (
-	keyWords = set(`id uuid guid key token code sku kennung schlüssel identifiant identificador identificativo código codice kod код ид
-		идентификатор tunnus azonosító kimlik mã kode コード 编码 代码 编号 編號 아이디 코드 รหัส`)
+	keyWords = set(codes + ` id uuid guid key token kennung schlüssel identifiant identificador identificativo ид
+		идентификатор tunnus azonosító kimlik 编号 編號 아이디`)
+	codeWords   = set(codes)
 	serialWords = set(`number no nr num nummer número numero numer číslo номер szám numarası nomor 番号 号 號 号码 번호 หมายเลข رقم संख्या`)
 	serialFirst = set(`número numero numer číslo номер nomor رقم`)
 	linkWords   = set(`of de del du da do di des der van`)
@@ -37,7 +40,7 @@ var (
 		Trait: `age sex gender ethnicity height bmi alter geschlecht leeftijd geslacht ålder kön sexe edad sexo sesso idade wiek płeć
 			возраст пол yaş cinsiyet umur 年齢 性別 年龄 性别 나이 성별 อายุ เพศ العمر الجنس उम्र`,
 		Postcode: `zip zipcode postcode postal postalcode plz postleitzahl postnummer cep pocztowy psč 郵便番号 邮编 邮政编码 우편번호`,
-		Thing: `product item article part model brand category type class status store shop branch warehouse plant site station airport
+		Thing: `product sku isbn ean upc gtin asin version release build firmware item article part model brand category type class status store shop branch warehouse plant site station airport
 			location place zone region area district borough neighborhood neighbourhood city town village county state province country
 			department dept division team occupation job title course school company vendor supplier carrier airline route
 			currency language color colour species genre movie film book song album game drug campaign channel promotion plan sensor hospital hotel

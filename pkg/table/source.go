@@ -18,6 +18,7 @@ type ReadOptions struct {
 	Points bool            // read a numeric table as a cloud of points
 	Types  map[string]Kind // by column name or position
 	Drop   []string        // by column name or position
+	Public []string        // columns never to take for identifiers, by name or position
 	// Like gives a column that Types does not name the kind of its namesake in
 	// another schema, so that two files are read alike. A name that differs
 	// only in case becomes that of the other schema.

@@ -34,7 +34,7 @@ func (t *Table) protect(c *column) (edit table.Edit, changed bool) {
 		left.Values = c.hide(cells, filled)
 	case c.Kind == table.Identifier:
 	case c.isKey() || t.isCode(c):
-		t.makeUp(out, cells)
+		t.makeUp(c, out, cells)
 	case c.HasLevels():
 		left.Levels = t.protectLevels(c, out, cells)
 	default:
@@ -102,7 +102,7 @@ func (t *Table) protectLevels(c *column, out *table.Column, cells []float64) (ra
 		}
 	}
 	if balance < 0 && c.Kind != table.Boolean {
-		t.makeUp(out, cells)
+		t.makeUp(c, out, cells)
 		return 0
 	}
 	c.hide(cells, func(i int) bool { return !math.IsNaN(cells[i]) && !keep[int(cells[i])] })
@@ -125,8 +125,14 @@ func (t *Table) protectLevels(c *column, out *table.Column, cells []float64) (ra
 }
 
 // makeUp turns a column into an identifier.
-func (t *Table) makeUp(out *table.Column, cells []float64) {
-	*out = table.Column{Name: out.Name, Kind: table.Identifier, Blank: out.Blank, Numeric: out.Numeric || out.Kind == table.Integer}
+func (t *Table) makeUp(c *column, out *table.Column, cells []float64) {
+	const sample = 2000
+	values := t.distinct(c)
+	texts := make([]string, min(sample, len(values)))
+	for k := range texts {
+		texts[k] = c.Format(values[k*len(values)/len(texts)])
+	}
+	*out = c.AsIdentifier(texts, len(values))
 	for i, v := range cells {
 		if !math.IsNaN(v) {
 			cells[i] = float64(i)

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/ebb-sampler/ebb/internal/advice"
+	"github.com/ebb-sampler/ebb/internal/lexicon"
 	"github.com/ebb-sampler/ebb/pkg/table"
 	"github.com/ebb-sampler/ebb/pkg/table/internal/scalar"
 	"github.com/ebb-sampler/ebb/pkg/table/internal/wording"
@@ -24,6 +25,7 @@ type builder struct {
 	stored     Storage
 	kind       table.Kind // that the user or another schema asks for, if any
 	layout     string
+	public     bool // it is no identifier, whatever it looks like
 
 	started   bool // a value has been seen
 	spellings []spelling
@@ -105,7 +107,7 @@ func (b *builder) add(cell string, line int) error {
 // suggest returns the spellings that a column's first value allows.
 func (b *builder) suggest(cell string) []spelling {
 	var all []spelling
-	if b.kind == table.Date || b.kind == "" && b.stored == Untyped && !b.o.Points && dateName.MatchString(nameWords(b.name)) {
+	if b.kind == table.Date || b.kind == "" && b.stored == Untyped && !b.o.Points && dateName.MatchString(lexicon.Words(b.name)) {
 		all = []spelling{{layout: cmp.Or(b.layout, compactDate)}}
 	}
 	if b.kind != table.Date && (b.stored != StoredText || b.wantsNumbers()) {

@@ -47,6 +47,13 @@ func newBuilders(h Heading, o *table.ReadOptions) ([]*builder, error) {
 			return nil, advice.Errorf("%s: %w", advice.Field("Types"), err)
 		}
 	}
+	for _, name := range o.Public {
+		j, err := all.Index(name)
+		if err != nil {
+			return nil, advice.Errorf("%s: %w", advice.Field("Public"), err)
+		}
+		builders[j].public = true
+	}
 	for _, name := range o.Drop {
 		j, err := all.Index(name)
 		if err != nil {

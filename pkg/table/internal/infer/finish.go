@@ -61,13 +61,19 @@ func (b *builder) describeNumbers(c *table.Column) error {
 	if b.least == b.most && b.most > 0 && b.most <= scalar.MaxDecimals && b.stored == Untyped {
 		c.Decimals, c.Padded = b.most, true
 	}
+	naming := measures
+	if whole && b.kind == "" && !b.o.Points && c.Prefix+c.Suffix == "" {
+		naming = b.naming()
+	}
 	switch {
 	case b.kind == table.Integer && !whole:
 		return advice.Errorf("column %q has numbers that are not whole, or are beyond 2^53: say %s", b.name, advice.Entry("Types", b.name, table.Real))
 	case b.kind == table.Real && c.Decimals == 0:
 		c.Decimals = table.AllDecimals
 	case b.kind == table.Real || !whole:
-	case b.kind == "" && !b.o.Points && c.Prefix+c.Suffix == "" && b.holdsKeys():
+	case naming == namesThings:
+		b.makeLevels(c)
+	case naming == namesSubjects:
 		*c = table.Column{Name: c.Name, Blank: c.Blank, Kind: table.Identifier, Numeric: true}
 		b.cells.Classes = b.numberClasses()
 	case b.stored != StoredFloat:

@@ -2,10 +2,9 @@ package infer
 
 import (
 	"regexp"
-	"slices"
 	"strings"
 
-	"github.com/ebb-sampler/ebb/pkg/table/internal/scalar"
+	"github.com/ebb-sampler/ebb/internal/lexicon"
 )
 
 // With at most fewValues values, a column is not taken for keys by its name alone.
@@ -29,34 +28,33 @@ var (
 	// key matches a serial number with letters, or a token that mixes letters and digits.
 	key = regexp.MustCompile(`^\S*(\pL[-_#]?\d{5,}|\d{5,}[-_]?\pL|(\pL+\d+){3,})\S*$`)
 
-	keyName = regexp.MustCompile(`(^| )(id|uuid|guid|key|token|ssn|iban|mrn|passport|password|e ?mail|(tele)?phone|address|` +
-		`surname|(first|last|full|given|family|user|customer|client|patient|employee) ?name|(user|customer|order|patient)id)$|^(id .*|name)$`)
-	serialName = regexp.MustCompile(`(^| )(number|no|nr)$`)
-	rowName    = regexp.MustCompile(`^(|index|row|unnamed 0|index level 0)$`)
-	dateName   = regexp.MustCompile(`(^| )(date|day|dob)( |$)`)
+	// inText matches an e-mail, network or street address, or a number to call, among other words.
+	inText = regexp.MustCompile(`(?i)` + strings.Join([]string{
+		`[^\s@]@[^\s@]+\.\pL{2}`,
+		`(^|[^\w.-])((25[0-5]|2[0-4]\d|1?\d?\d)\.){3}(25[0-5]|2[0-4]\d|1?\d?\d)($|[^\w.])`,
+		`\bip(-\d{1,3}){4}\b`,
+		`\b([\da-f]{2}[:-]){5}[\da-f]{2}\b|\b[\da-f]{4}:([\da-f]{1,4}:)*:[\da-f]{1,4}\b|\b([\da-f]{1,4}:){7}[\da-f]`,
+		`[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}`,
+		`\+\d([-. ()]{0,2}\d){9,}|\(\d{3}\) ?\d{3}-\d{4}|\b\d{3}-\d{2,3}-\d{4}\b`,
+		`\b\d+[a-z]?,? (\pL+ ){1,3}(street|avenue|road|lane|drive|boulevard)\b`,
+		`\pL(straße|strasse|str\.|gasse|straat|gatan|vägen) ?\d|\b\d+,? (rue|avenue|boulevard) \pL`,
+		`(^|\s)(calle|avenida|rua|viale|ul\.|ул\.) \pL[\pL .]+,? (д\. ?)?\d|丁目\d|[路街]\d+号`,
+	}, "|"))
 
-	wordStart = regexp.MustCompile(`(\p{Ll})(\p{Lu})`)
-	wordGap   = regexp.MustCompile(`[^\pL\pN]+`)
+	rowName  = regexp.MustCompile(`^(|index|row|unnamed 0|index level 0)$`)
+	dateName = regexp.MustCompile(`(^| )(date|day|dob)( |$)`)
 )
 
-// nameWords turns "customerID" and "Customer_id" into "customer id".
-func nameWords(name string) string {
-	name = wordGap.ReplaceAllString(wordStart.ReplaceAllString(name, "$1 $2"), " ")
-	return strings.ToLower(strings.TrimSpace(name))
-}
-
 // identifies reports whether the words of a column are keys or free text.
-func identifies(name string, values []word) bool {
+func identifies(header lexicon.Header, values []word) bool {
 	cells, commonest := 0, 0
 	for _, w := range values {
 		cells, commonest = cells+w.count, max(commonest, w.count)
 	}
 	// most reports whether a test holds for most values or for most cells.
 	most := func(test func(string) bool) bool {
-		const sample = 2000
-		some := values[:min(sample, len(values))]
 		byValue, byCell := 0, 0
-		for _, w := range some {
+		for _, w := range sampleOf(values) {
 			if test(w.text) {
 				byValue, byCell = byValue+1, byCell+w.count
 			} else {
@@ -78,50 +76,33 @@ func identifies(name string, values []word) bool {
 	}
 	isProse := func(text string) bool { return strings.Count(text, " ") >= 3 }
 	isAddress := func(text string) bool { return address.MatchString(text) && !numberRange.MatchString(text) }
-	return len(values) > 1 && 2*rareCells > cells ||
-		rareValues > 1 && 2*rareValues >= len(values) && most(isProse) ||
-		most(isAddress) ||
-		many && (keyName.MatchString(nameWords(name)) || most(key.MatchString))
-}
-
-// holdsKeys reports whether a column of whole numbers names rows or people
-// rather than measuring them.
-func (b *builder) holdsKeys() bool {
-	const (
-		placeholders = 3      // of the least values, such as −1 and 0, may stand for no key
-		enough       = 20_000 // different values are rare however long the file is
-	)
-	values := make([]float64, 0, b.values)
-	for i := range b.rows {
-		if v := b.cells.At(i); !scalar.IsBlank(v) {
-			values = append(values, v)
-		}
-	}
-	slices.Sort(values)
-	values = slices.CompactFunc(values, func(v, w float64) bool { return v == w && v <= 0 })
-	n := len(values)
-	median, spread := values[n/2], values[3*n/4]-values[n/4]
-	values = slices.Compact(values)
-	distinct := len(values)
-	low, high := values[min(placeholders, distinct-1)], values[distinct-1]
-	name, many := nameWords(b.name), distinct > fewValues
-	isTime := low > 6e8 && high < 2.2e9 || low > 6e11 && high < 2.2e12 // Unix seconds or milliseconds
 	switch {
-	case distinct == 1:
-		return false
-	case keyName.MatchString(name):
-		return many || distinct == n
-	case low < 0:
-		return false
-	case serialName.MatchString(name):
-		return many && (4*distinct > min(n, enough) || low >= 1e4)
-	case rowName.MatchString(name) || b.headerless && b.position == 0 && many && values[0] >= 0 && values[0] <= 1 && high < float64(b.rows+1):
-		return distinct == b.values
-	case isTime || !many:
-		return false
-	case low >= 1e8: // as long as a telephone or account number
+	case len(values) > 1 && 2*rareCells > cells, rareValues > 1 && 2*rareValues >= len(values) && most(isProse):
+		return true
+	case header.Role == lexicon.Thing: // a version such as 1.2.0.4, or an article's number, names nobody
+		return most(func(text string) bool { return strings.Contains(text, "@") && inText.MatchString(text) })
+	case most(isAddress), holdsAddresses(values), namesPeople(header, values):
 		return true
 	}
-	// With no name to go by: long, nearly all different, and issued in a run.
-	return b.headerless && low >= 1e5 && 10*distinct >= 9*min(n, enough) && spread < median/20
+	return many && (header.NamesKeys() || header.Role == lexicon.Person || most(key.MatchString))
 }
+
+// holdsAddresses reports whether a good part of the values have an address in them.
+// Fewer are left to the threshold on subjects, as a help desk's number may be.
+func holdsAddresses(values []word) bool {
+	some := sampleOf(values)
+	return 4*countFunc(some, func(w word) bool { return inText.MatchString(w.text) }) >= max(1, len(some))
+}
+
+// namesPeople reports whether the values are people's names. A header that speaks
+// of people lowers the share that must be recognised.
+func namesPeople(header lexicon.Header, values []word) bool {
+	var texts []string
+	for _, w := range sampleOf(values) {
+		texts = append(texts, w.text)
+	}
+	return lexicon.AreNames(texts, header)
+}
+
+// sampleOf returns as many values as a test of them needs.
+func sampleOf(values []word) []word { return values[:min(2000, len(values))] }

@@ -9,6 +9,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/ebb-sampler/ebb/internal/advice"
+	"github.com/ebb-sampler/ebb/internal/lexicon"
 	"github.com/ebb-sampler/ebb/pkg/table"
 	"github.com/ebb-sampler/ebb/pkg/table/internal/scalar"
 	"github.com/ebb-sampler/ebb/pkg/table/internal/wording"
@@ -63,14 +64,14 @@ func (b *builder) describeWords(c *table.Column) error {
 	c.Levels = slices.Compact(c.Levels)
 	c.Kind, c.Numeric = table.Category, b.stored != StoredText && len(values) > 0 && scalar.AllWhole(c.Levels)
 
-	if b.kind == "" && b.stored != StoredText && !keyName.MatchString(nameWords(b.name)) {
+	if b.kind == "" && b.stored != StoredText && !lexicon.Read(b.name).NamesKeys() {
 		if stray, dates, ok := b.findStray(values); ok {
 			return b.strayError(stray, dates)
 		}
 	}
 	twoWay := c.IsYesOrNo()
 	switch {
-	case b.kind == table.Identifier || b.kind == "" && !twoWay && (b.words.full || identifies(b.name, values)):
+	case b.kind == table.Identifier || b.kind == "" && !twoWay && !b.public && (b.words.full || identifies(lexicon.Read(b.name), values)):
 		c.Kind, c.Levels = table.Identifier, nil
 		b.cells.Classes = b.words.classes(b.cells.Ints, isBlankWord)
 	case b.words.full:

@@ -1,0 +1,99 @@
+package lexicon
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"unicode"
+)
+
+// A likeness says how much a text looks like a person's name.
+type likeness int
+
+const (
+	unlike   likeness = iota
+	possible          // it has the form of one
+	likely            // one word, which is a common name
+	sure              // a common name, a title or an initial, beside other words
+)
+
+// AreNames reports whether the distinct values of a column are people's names.
+// No list holds every name, so nearly all must have the form of one, and a good
+// part must be known. A header that speaks of people lowers that part.
+func AreNames(values []string, header Header) bool {
+	var count [sure + 1]int
+	for _, text := range values {
+		count[likenessOf(text)]++
+	}
+	all, known := len(values), count[likely]+count[sure]
+	switch ofPeople := header.Role == Person || header.Role == Handler || header.Role == Personal; {
+	case header.Role == Thing || known == 0:
+		return false
+	case ofPeople:
+		return 2*count[unlike] <= all && 4*known >= all
+	case 4*count[unlike] > all+1:
+		return false
+	}
+	// Austin and Charlotte are cities too, so single words need more of a case.
+	return count[sure] >= 2 && 10*count[sure] >= 4*all || all >= 5 && 10*known >= 6*all
+}
+
+var (
+	nameWord = regexp.MustCompile(`^\pL[\pL\pM]*([-'’]\pL[\pL\pM]*)*\.?$`)
+	// login is a name as an account spells it: ada.berg or ada_berg2.
+	login = regexp.MustCompile(`^(\p{Ll}+)[._](\p{Ll}{2,})\d*$`)
+	// familyEnding matches the endings that few words but family names have.
+	familyEnding = regexp.MustCompile(`^...+(sson|ssen|dottir|[eo]wski|[eo]wska|wicz|czyk|ovic|evic|escu|oglu|poulos|shvili|enko|` +
+		`[ое]ва?|[ое]вич|[ое]вна|енко|ск(ии|ая)|πουλος|πουλου|ακης|ιδης)$|^(mc|o')...`)
+)
+
+func likenessOf(text string) likeness {
+	const longest = 60
+	if len(text) > longest {
+		return unlike
+	}
+	if strings.ContainsFunc(text, func(r rune) bool { return unicode.In(r, unicode.Han, unicode.Hangul) }) {
+		return eastAsian(strings.Join(strings.Fields(text), ""))
+	}
+	if match := login.FindStringSubmatch(text); match != nil {
+		text = match[1] + " " + match[2]
+	}
+	words := strings.Fields(strings.ReplaceAll(fold(text), ",", " "))
+	if len(words) == 0 || len(words) > 5 || slices.ContainsFunc(words, func(w string) bool { return !nameWord.MatchString(w) || notNames[strings.TrimSuffix(w, ".")] }) {
+		return unlike
+	}
+	isFamily := func(w string) bool { return familyNames[w] || familyEnding.MatchString(w) }
+	first, last := words[0], words[len(words)-1]
+	given, _, _ := strings.Cut(first, "-")
+	initial := len([]rune(first)) == 2 && strings.HasSuffix(first, ".")
+	switch {
+	case len(words) == 1 && (givenNames[first] || isFamily(first)):
+		return likely
+	case len(words) == 1:
+		return possible
+	case givenNames[given], isFamily(last), initial, titles[strings.TrimSuffix(first, ".")], isFamily(first) && (givenNames[words[1]] || len(last) <= 2):
+		return sure
+	case isFamily(first):
+		return likely
+	}
+	return possible
+}
+
+// eastAsian judges a Chinese, Japanese or Korean name, which starts with the family's.
+func eastAsian(text string) likeness {
+	letters := []rune(text)
+	if len(letters) > 6 || slices.ContainsFunc(letters, func(r rune) bool { return !unicode.IsLetter(r) }) ||
+		len(letters) > 2 && strings.ContainsRune(placeEndings, letters[len(letters)-1]) {
+		return unlike
+	}
+	for n := min(3, len(letters)); n > 0; n-- {
+		switch given := len(letters) - n; {
+		case !eastAsianFamilies[string(letters[:n])]:
+		case given == 0, n == 1 && given == 1: // as are many words of two characters
+			return likely
+		case given <= 2 || n > 1:
+			return sure
+		}
+	}
+	return possible
+}
