@@ -4,6 +4,7 @@ import (
 	"errors"
 
 	"github.com/ebb-sampler/ebb/internal/advice"
+	"github.com/ebb-sampler/ebb/internal/columns/privacy"
 	"github.com/ebb-sampler/ebb/pkg/client"
 	"github.com/ebb-sampler/ebb/pkg/model/external"
 	"github.com/ebb-sampler/ebb/pkg/wasserstein/bound"
@@ -22,6 +23,8 @@ var (
 	ErrNotServed = external.ErrNotServed
 	// ErrNoTarget says that Bound does not know the law behind the model. It is also an ErrOptions.
 	ErrNoTarget = bound.ErrNoTarget
+	// ErrTooFewSubjects says that a table is about fewer subjects than must share what a model keeps.
+	ErrTooFewSubjects = privacy.ErrTooFewSubjects
 	// ErrFailed says that a job failed on a worker.
 	ErrFailed = client.ErrFailed
 	// ErrCancelled says that another client cancelled the job.

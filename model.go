@@ -65,7 +65,7 @@ func (m *Model) prepare(ctx context.Context, check func(*codec.Codec) error) (_ 
 	}
 	t := m.training
 	if t.rows == nil {
-		if t.rows, err = t.engine.readData(ctx, t.input); err != nil {
+		if t.rows, err = t.engine.readData(ctx, t.options.keepPublic(t.input)); err != nil {
 			return nil, err
 		}
 	}

@@ -19,6 +19,13 @@ type TrainOptions struct {
 	// SpectralNorm keeps each matrix's spectral norm at most 1, which gives Bound a
 	// small certified Lipschitz constant at a cost in accuracy. It is for points only.
 	SpectralNorm bool
+
+	// MinSubjects is how many subjects must share what the model keeps: 5 by default.
+	// 1 turns protection off.
+	MinSubjects int
+	// Subjects are columns that say who a row is about, beside those that are found.
+	// Public columns are not personal, and keep all their values. Both go by name or position.
+	Subjects, Public []string
 }
 
 // Train learns the law of a table, or of points, with a small network.

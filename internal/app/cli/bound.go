@@ -60,7 +60,7 @@ func (b *boundCommand) Run(ctx context.Context, c *console) error {
 			return err
 		}
 	}
-	m, err := e.openModel(ctx, b.Model, read)
+	m, err := e.openModel(ctx, b.Model, ebb.OpenOptions{Read: read})
 	if err != nil {
 		return err
 	}

@@ -90,7 +90,7 @@ func (d *denoiseCommand) Run(ctx context.Context, c *console) error {
 		return err
 	}
 	defer e.close()
-	if o.Model, err = e.openModel(ctx, d.Model, read); err != nil {
+	if o.Model, err = e.openModel(ctx, d.Model, ebb.OpenOptions{Read: read}); err != nil {
 		return err
 	}
 	result, err := e.Denoise(ctx, in, &out.Output, o)

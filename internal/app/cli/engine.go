@@ -16,7 +16,6 @@ import (
 	"github.com/ebb-sampler/ebb/internal/wait"
 	"github.com/ebb-sampler/ebb/pkg/client"
 	"github.com/ebb-sampler/ebb/pkg/model"
-	"github.com/ebb-sampler/ebb/pkg/table"
 )
 
 // answerWithin is how long a cluster may take over a question that has no long work behind it.
@@ -93,10 +92,10 @@ func openEngine(ctx context.Context, c *console, flags command.NATSFlags, runtim
 
 // openModel returns the model that a command's MODEL stands for. No name stands
 // for the model of the only --exec.
-func (e engine) openModel(ctx context.Context, name string, read table.ReadOptions) (*ebb.Model, error) {
+func (e engine) openModel(ctx context.Context, name string, o ebb.OpenOptions) (*ebb.Model, error) {
 	switch {
 	case name != "" || len(e.Served) == 0:
-		return e.Open(ctx, name, ebb.OpenOptions{Read: read})
+		return e.Open(ctx, name, o)
 	case len(e.Served) > 1:
 		return nil, command.Usage("there is more than one --exec: name a model in a spec of kind external")
 	}

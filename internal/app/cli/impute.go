@@ -38,7 +38,7 @@ func (i *imputeCommand) Run(ctx context.Context, c *console) error {
 	}
 	defer e.close()
 	if i.Model != "" {
-		if o.Model, err = e.openModel(ctx, i.Model, read); err != nil {
+		if o.Model, err = e.openModel(ctx, i.Model, ebb.OpenOptions{Read: read}); err != nil {
 			return err
 		}
 	}

@@ -29,6 +29,7 @@ type sampleCommand struct {
 	Stream string        `group:"Cluster" xor:"reader" placeholder:"SUBJECT" help:"Publish each row as JSON on a NATS subject."`
 	Rate   float64       `group:"Cluster" placeholder:"N" help:"Rows a second, with --stream."`
 	daemon.RuntimeFlags
+	privacyFlags
 	dataFlags
 }
 
@@ -67,8 +68,9 @@ func (s *sampleCommand) Run(ctx context.Context, c *console) error {
 		s.URL = cmp.Or(s.URL, command.DefaultNATS) // they make no sense inside this process
 	}
 	read, readErr := s.optionsFor(s.Model)
+	train, trainErr := s.trainOptions(s.Model)
 	o, err := s.sampleOptions(c)
-	if err := cmp.Or(readErr, err); err != nil {
+	if err := cmp.Or(readErr, trainErr, err); err != nil {
 		return err
 	}
 	out, err := s.open(ctx, c, s.Model)
@@ -81,7 +83,7 @@ func (s *sampleCommand) Run(ctx context.Context, c *console) error {
 		return err
 	}
 	defer e.close()
-	m, err := e.openModel(ctx, s.Model, read)
+	m, err := e.openModel(ctx, s.Model, ebb.OpenOptions{Read: read, Train: train})
 	if err != nil {
 		return err
 	}

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/ebb-sampler/ebb"
@@ -16,6 +17,7 @@ type trainCommand struct {
 	Seed      uint64 `placeholder:"N" help:"The same seed gives the same bytes. The default is 0."`
 
 	SpectralNorm bool `help:"Keep each matrix's spectral norm at most 1, which gives 'ebb bound' a small certified Lipschitz constant at a cost in accuracy. For points only."`
+	privacyFlags
 	dataFlags
 }
 
@@ -24,12 +26,12 @@ func (*trainCommand) Help() string {
 }
 
 func (t *trainCommand) Run(ctx context.Context, c *console) error {
-	read, err := t.options()
-	if err != nil {
+	read, readErr := t.options()
+	o, err := t.trainOptions(t.Data)
+	if err := cmp.Or(readErr, err); err != nil {
 		return err
 	}
-	return c.newEngine().Untrained(ebb.Input{Path: t.Data, Read: read}, ebb.TrainOptions{
-		Width: t.Width.int(), Depth: t.Depth.int(), Updates: t.Updates.int(), Minibatch: t.Minibatch.int(), Seed: t.Seed,
-		SpectralNorm: t.SpectralNorm,
-	}).Save(ctx, t.Output)
+	o.Width, o.Depth, o.Updates, o.Minibatch = t.Width.int(), t.Depth.int(), t.Updates.int(), t.Minibatch.int()
+	o.Seed, o.SpectralNorm = t.Seed, t.SpectralNorm
+	return c.newEngine().Untrained(ebb.Input{Path: t.Data, Read: read}, o).Save(ctx, t.Output)
 }

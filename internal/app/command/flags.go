@@ -13,6 +13,7 @@ import (
 var flagNames = map[string]string{
 	"Served":    "exec",
 	"Cluster":   "nats",
+	"Subjects":  "subject",
 	"Types":     "type",
 	"Blanks":    "blank",
 	"NotBlanks": "not-blank",

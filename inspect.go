@@ -1,0 +1,124 @@
+package ebb
+
+import (
+	"context"
+	"errors"
+	"math"
+
+	"github.com/ebb-sampler/ebb/internal/columns/privacy"
+	"github.com/ebb-sampler/ebb/pkg/model"
+	"github.com/ebb-sampler/ebb/pkg/model/network"
+	"github.com/ebb-sampler/ebb/pkg/table"
+)
+
+// An Inspection describes a data file or a model. It holds no cell of an identifier.
+type Inspection struct {
+	Rows    int             `json:"rows,omitempty"` // of a data file
+	Model   *ModelSummary   `json:"model,omitempty"`
+	Header  bool            `json:"header"`
+	Shape   []int           `json:"shape,omitempty"`
+	Element table.Element   `json:"element,omitempty"`
+	Columns []ColumnSummary `json:"columns,omitempty"`
+
+	// Privacy is what a trained model keeps, or what one of the file would keep.
+	Privacy *Privacy `json:"privacy,omitempty"`
+	// Untrainable is the [ErrTooFewSubjects] that training on the file would end in.
+	Untrainable error `json:"-"`
+}
+
+// A ModelSummary gives the kind and size of a model.
+type ModelSummary struct {
+	Kind     string           `json:"kind"`
+	Dim      int              `json:"dim"`
+	Width    int              `json:"width,omitempty"`
+	Depth    int              `json:"depth,omitempty"`
+	Weights  int              `json:"weights,omitempty"`
+	Training *network.History `json:"training,omitempty"`
+}
+
+// A ColumnSummary adds to a column what only its cells can tell.
+type ColumnSummary struct {
+	table.Column
+	Blanks   *int   `json:"blanks,omitempty"`
+	Min      string `json:"min,omitempty"`
+	Max      string `json:"max,omitempty"`
+	Constant bool   `json:"constant,omitempty"`
+}
+
+// Inspect describes what a name stands for, as [Engine.Open] takes it. It trains nothing.
+func (e *Engine) Inspect(ctx context.Context, name string, o OpenOptions) (*Inspection, error) {
+	if !IsModel(name) {
+		return e.InspectRows(ctx, Input{Path: name, Read: o.Read}, o.Train)
+	}
+	opened, err := e.Open(ctx, name, o)
+	if err != nil {
+		return nil, err
+	}
+	return inspectModel(opened.ready()), nil
+}
+
+// InspectRows describes rows as they are read, and says what training would keep of them.
+func (e *Engine) InspectRows(ctx context.Context, in Input, o TrainOptions) (*Inspection, error) {
+	rows, err := e.Read(ctx, o.keepPublic(in))
+	if err != nil {
+		return nil, err
+	}
+	report := inspectSchema(rows.Schema)
+	report.Rows = rows.Rows
+	for j := range report.Columns {
+		report.Columns[j].count(rows, j)
+	}
+	protected, err := o.protect(rows)
+	switch {
+	case errors.Is(err, ErrTooFewSubjects):
+		report.Untrainable = err
+	case err != nil:
+		return nil, err
+	case !rows.Schema.IsPoints():
+		report.Privacy = &protected.Report
+	}
+	return report, nil
+}
+
+func inspectSchema(s *table.Schema) *Inspection {
+	report := &Inspection{Header: !s.Headerless, Shape: s.Shape, Element: s.Element}
+	for _, column := range s.Columns {
+		report.Columns = append(report.Columns, ColumnSummary{Column: column, Constant: len(column.Levels) == 1})
+	}
+	return report
+}
+
+func inspectModel(m model.Model) *Inspection {
+	schema := m.Codec().Schema()
+	report := inspectSchema(schema)
+	report.Model = &ModelSummary{Kind: "served", Dim: m.Info().Dim}
+	if stored, ok := m.(model.Stored); ok {
+		report.Model.Kind = stored.File().Kind
+	}
+	if trained, ok := m.(*network.Model); ok {
+		report.Model.Training = new(trained.History())
+		report.Model.Width, report.Model.Depth, report.Model.Weights = trained.Size()
+	}
+	if protected, ok := m.(interface{ Privacy() Privacy }); ok {
+		report.Privacy = new(protected.Privacy())
+	} else if report.Model.Training != nil && !schema.IsPoints() {
+		report.Privacy = new(privacy.Unprotected(schema))
+	}
+	return report
+}
+
+// count completes the summary from column j of some rows.
+func (c *ColumnSummary) count(rows *table.Frame, j int) {
+	blanks, least, most := 0, math.Inf(1), math.Inf(-1)
+	for i := range rows.Rows {
+		if v := rows.At(i, j); math.IsNaN(v) {
+			blanks++
+		} else {
+			least, most = min(least, v), max(most, v)
+		}
+	}
+	c.Blanks = &blanks
+	if least <= most && (c.IsNumber() || c.Kind == table.Date) {
+		c.Min, c.Max, c.Constant = c.Format(least), c.Format(most), least == most
+	}
+}
