@@ -1,15 +1,113 @@
-// Package madeup makes up the values of identifiers.
+// Package madeup makes up the values of identifiers: names, addresses, keys and
+// free text.
+//
+// [Describe] picks a [Look] from a column's real values. A look numbers all the
+// values that it can spell, the best ones first: reserved ranges before others,
+// and the real width before a wider one. A cell is one such number. [Cells] gives
+// each row a different one, and [Look.Append] spells it.
 package madeup
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
 
 // A Style is a sort of made-up value.
 type Style string
 
-// A Look describes an identifier's values.
-type Look struct {
-	Style Style  `json:"style,omitempty"`
-	Shape string `json:"shape,omitempty"`
+// The styles. All but FirstName, LastName and Postcode never repeat a value.
+const (
+	Name      Style = "name"
+	FirstName Style = "first-name"
+	LastName  Style = "last-name"
+	Username  Style = "username"
+	Email     Style = "email"
+	Street    Style = "street"
+	Postcode  Style = "postcode"
+	Phone     Style = "phone"
+	URL       Style = "url"
+	Host      Style = "host"
+	UUID      Style = "uuid"
+	Hash      Style = "hash"
+	IP        Style = "ip"
+	MAC       Style = "mac"
+	Card      Style = "card"
+	IBAN      Style = "iban"
+	Text      Style = "text"
+	Key       Style = "key"
+)
+
+// Styles lists every style.
+var Styles = []Style{Name, FirstName, LastName, Username, Email, Street, Postcode, Phone, URL, Host, UUID, Hash, IP, MAC, Card, IBAN, Text, Key}
+
+// StyleNames returns the styles as a list for a message.
+func StyleNames() string {
+	return strings.ReplaceAll(strings.Trim(fmt.Sprint(Styles), "[]"), " ", ", ")
 }
 
-// Describe picks the look of a column from its name and a sample of its distinct
-// values, of which there are about distinct in all.
-func Describe(name string, sample []string, distinct int) Look { return Look{} }
+// A Look describes an identifier's values. It is stored in model files, so it
+// holds nothing that fewer than five different real values share.
+type Look struct {
+	Style Style `json:"style,omitempty"`
+	// Shape is how a value is laid out. For most styles it is a pattern: see [slots].
+	Shape string `json:"shape,omitempty"`
+	// Locale is the language of a name or street, the calling code of a telephone
+	// number, or the country of an IBAN.
+	Locale string `json:"locale,omitempty"`
+}
+
+// A maker makes the values of one style.
+type maker interface {
+	// describe returns the shape and locale that suit a column.
+	describe(c *column) Look
+	// size returns the number of values in the first tier: see [tierOf].
+	size(l Look) uint64
+	// spell appends value number i. It takes any shape and locale.
+	spell(b []byte, l Look, i uint64) []byte
+}
+
+var makers = map[Style]maker{
+	Name: fullName{}, FirstName: namePart{}, LastName: namePart{family: true}, Username: login{}, Email: login{mail: true},
+	Street: street{}, Postcode: postcode{}, Phone: phone{}, URL: webAddress{path: true}, Host: webAddress{},
+	UUID: uuid{}, Hash: hash{}, IP: ip{}, MAC: mac{}, Card: card{}, IBAN: iban{}, Text: text{}, Key: key{},
+}
+
+// Append appends the value that a cell stands for. The look must be valid, and have a style.
+func (l Look) Append(b []byte, cell float64) []byte {
+	return makers[l.Style].spell(b, l, uint64(min(cell, cellLimit-1)))
+}
+
+// IsNumber reports whether every value is a whole number that an int64 holds,
+// with no leading zero.
+func (l Look) IsNumber() bool {
+	const mostDigits = 18
+	bare := len(l.Shape) <= mostDigits && strings.Trim(strings.TrimPrefix(l.Shape, "%"), "#") == ""
+	switch l.Style {
+	case Key, Postcode:
+		return bare && strings.HasPrefix(l.Shape, "%")
+	case Phone:
+		return bare && (l.Locale == northAmerica || l.Locale == "" && strings.HasPrefix(l.Shape, "%"))
+	}
+	return bare && l.Style == Card
+}
+
+// maxShape is the length of the longest shape, in bytes.
+const maxShape = 256
+
+// Validate checks a look that came from a file or a message.
+func (l Look) Validate() error {
+	switch both := l.Shape + l.Locale; {
+	case l == Look{}:
+	case !slices.Contains(Styles, l.Style):
+		return fmt.Errorf("%.40q is not a style of made-up value", l.Style)
+	case len(l.Shape) > maxShape || len(l.Locale) > maxShape:
+		return fmt.Errorf("the shape of its made-up values is longer than %d bytes", maxShape)
+	case !utf8.ValidString(both) || strings.ContainsFunc(both, unicode.IsControl):
+		return errors.New("the shape of its made-up values is not plain text")
+	}
+	return nil
+}

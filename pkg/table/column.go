@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/ebb-sampler/ebb/internal/advice"
+	"github.com/ebb-sampler/ebb/internal/madeup"
 	"github.com/ebb-sampler/ebb/pkg/table/internal/scalar"
 	"github.com/ebb-sampler/ebb/pkg/table/internal/wording"
 )
@@ -24,16 +25,17 @@ const (
 	Category Kind = "category" // an index into Levels
 	Boolean  Kind = "boolean"  // 0 or 1; Levels spells false and true
 	// An Identifier is a key or free text. Its cells are dropped on reading. The
-	// frame holds a row number, from which writers make a value up.
+	// frame holds a number, from which writers make a value up: see [Schema.MadeUp].
 	Identifier Kind = "identifier"
 )
 
 var kinds = []Kind{Real, Integer, Date, Category, Boolean, Identifier}
 
-// ParseKind returns the kind with a name.
+// ParseKind returns the kind with a name, which may be a style: see [Kind.IsStyle].
 func ParseKind(name string) (Kind, error) {
-	if !slices.Contains(kinds, Kind(name)) {
-		return "", fmt.Errorf("%q is not a kind of column: use real, integer, date, category, boolean or identifier", wording.Clip(name))
+	if !slices.Contains(kinds, Kind(name)) && !Kind(name).IsStyle() {
+		return "", fmt.Errorf("%q is not a kind of column: use real, integer, date, category, boolean or identifier, or a style of identifier: %s",
+			wording.Clip(name), madeup.StyleNames())
 	}
 	return Kind(name), nil
 }
@@ -141,8 +143,8 @@ func (c *Column) holds(v float64) bool {
 }
 
 func (c *Column) validate() error {
-	if _, err := ParseKind(string(c.Kind)); err != nil {
-		return err
+	if !slices.Contains(kinds, c.Kind) {
+		return fmt.Errorf("%q is not a kind of column", wording.Clip(string(c.Kind)))
 	}
 	const maxSpelling = 64
 	switch {
@@ -165,5 +167,5 @@ func (c *Column) validate() error {
 	case c.Kind == Category && c.Numeric && !scalar.AllWhole(c.Levels):
 		return errors.New("a numeric category has a level that is not a whole number")
 	}
-	return nil
+	return c.validateLook()
 }

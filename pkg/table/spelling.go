@@ -24,6 +24,8 @@ func (c *Column) AppendCell(b []byte, v float64) []byte {
 		return append(b, c.Levels[int(v)]...)
 	case c.Kind == Date:
 		return c.Time(v).AppendFormat(b, c.Layout)
+	case c.Look.Style != "":
+		return c.Look.Append(b, v)
 	case c.Kind == Identifier:
 		// Real keys are not negative, so a made-up number cannot be one of them.
 		if !c.Numeric {

@@ -15,7 +15,7 @@ import (
 
 // tableFlags are those of every command that reads a table.
 type tableFlags struct {
-	Type      []string `group:"Reading a table" sep:"none" placeholder:"COLUMN=KIND" help:"Read a column as real, integer, date, category, boolean or identifier. May be repeated."`
+	Type      []string `group:"Reading a table" sep:"none" placeholder:"COLUMN=KIND" help:"Read a column as real, integer, date, category, boolean or identifier, or as a style of identifier such as name, email or phone. May be repeated."`
 	Drop      []string `group:"Reading a table" sep:"none" placeholder:"COLUMN" help:"Leave a column out. May be repeated."`
 	Header    *bool    `group:"Reading a table" negatable:"" help:"The first row holds names, or it does not."`
 	Skip      count    `group:"Reading a table" placeholder:"N" help:"Lines above the table."`

@@ -1,8 +1,10 @@
 package csv
 
 import (
+	"bytes"
 	"io"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/ebb-sampler/ebb/pkg/table"
 	"github.com/ebb-sampler/ebb/pkg/table/internal/format"
@@ -52,6 +54,8 @@ func (d *delimited) appendRow(f *table.Frame, b []byte, row int) []byte {
 			b = append(b, d.levels[j][int(v)]...)
 		case c.Kind == table.Date || c.Prefix != "" || c.Suffix != "":
 			b = append(b, protect(c.Format(v), d.delimiter)...)
+		case c.Kind == table.Identifier && !c.Numeric:
+			b = protectFrom(c.AppendCell(b, v), len(b), d.delimiter)
 		default:
 			b = c.AppendCell(b, v)
 		}
@@ -68,9 +72,22 @@ func protect(text string, delimiter rune) string {
 	return quote(text, delimiter)
 }
 
+// protectFrom is protect for the cell at the end of b. Most cells need no string.
+func protectFrom(b []byte, start int, delimiter rune) []byte {
+	cell := b[start:]
+	plain := len(cell) > 0 && cell[0] >= '0' && cell[0] != '=' && cell[0] != '@' && cell[0] < utf8.RuneSelf
+	if plain && !bytes.ContainsAny(cell, quoted) && !bytes.ContainsRune(cell, delimiter) {
+		return b
+	}
+	return append(b[:start], protect(string(cell), delimiter)...)
+}
+
+// quoted are the characters that need quotes, whatever the delimiter.
+const quoted = "\"\r\n\t;"
+
 // quote also covers the delimiters that a spreadsheet may use in place of ours.
 func quote(text string, delimiter rune) string {
-	if !strings.ContainsAny(text, "\"\r\n\t;") && !strings.ContainsRune(text, delimiter) {
+	if !strings.ContainsAny(text, quoted) && !strings.ContainsRune(text, delimiter) {
 		return text
 	}
 	return `"` + strings.ReplaceAll(text, `"`, `""`) + `"`

@@ -24,5 +24,5 @@ func ExampleRead() {
 	// email identifier
 	// joined date
 	// spent real
-	// {"email":"fake-1","joined":"31.01.2024","spent":12.50}
+	// {"email":"patricia.perry@example.com","joined":"31.01.2024","spent":12.50}
 }

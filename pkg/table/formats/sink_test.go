@@ -21,7 +21,7 @@ const everyKind = `z,n,on,at,clock,ok,said,level,email
 
 func TestFormatsCarryEveryKind(t *testing.T) {
 	f := tabletest.MustRead(t, everyKind, table.ReadOptions{})
-	want := strings.NewReplacer("a@example.org", "fake-1", "b@example.org", "fake-3").Replace(everyKind)
+	want := strings.NewReplacer("a@example.org", "patricia.perry@example.com", "b@example.org", "paul.manning@example.com").Replace(everyKind)
 	for _, format := range []formats.Format{formats.CSV, formats.TSV, "csv.gz", formats.Parquet} {
 		if got := tabletest.Written(t, formats.CSV, tabletest.MustRead(t, tabletest.Written(t, format, f), table.ReadOptions{})); got != want {
 			t.Errorf("through %s:\n%s", format, got)

@@ -85,7 +85,10 @@ func columnNode(c *table.Column) (parquet.Node, func(float64) parquet.Value) {
 	case c.Kind == table.Integer:
 		return parquet.Int(64), func(v float64) parquet.Value { return parquet.Int64Value(int64(v)) }
 	case c.Kind == table.Identifier && c.Numeric:
-		return parquet.Int(64), func(v float64) parquet.Value { return parquet.Int64Value(-1 - int64(min(v, 1<<62))) }
+		return parquet.Int(64), func(v float64) parquet.Value {
+			n, _ := strconv.ParseInt(c.Format(v), 10, 64) // Validate has checked the look
+			return parquet.Int64Value(n)
+		}
 	case c.Kind == table.Identifier:
 		return parquet.String(), func(v float64) parquet.Value { return parquet.ByteArrayValue(c.AppendCell(nil, v)) }
 	case c.Kind == table.Real:

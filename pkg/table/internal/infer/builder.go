@@ -9,6 +9,7 @@ import (
 
 	"github.com/ebb-sampler/ebb/internal/advice"
 	"github.com/ebb-sampler/ebb/internal/lexicon"
+	"github.com/ebb-sampler/ebb/internal/madeup"
 	"github.com/ebb-sampler/ebb/pkg/table"
 	"github.com/ebb-sampler/ebb/pkg/table/internal/scalar"
 	"github.com/ebb-sampler/ebb/pkg/table/internal/wording"
@@ -23,7 +24,8 @@ type builder struct {
 	unnamed    bool
 	headerless bool
 	stored     Storage
-	kind       table.Kind // that the user or another schema asks for, if any
+	kind       table.Kind   // that the user or another schema asks for, if any
+	style      madeup.Style // of an identifier, if the user names one
 	layout     string
 	public     bool // it is no identifier, whatever it looks like
 

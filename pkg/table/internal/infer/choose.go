@@ -41,7 +41,7 @@ func newBuilders(h Heading, o *table.ReadOptions) ([]*builder, error) {
 	for _, name := range slices.Sorted(maps.Keys(o.Types)) {
 		j, err := all.Index(name)
 		if err == nil {
-			builders[j].kind, err = table.ParseKind(string(o.Types[name]))
+			err = builders[j].ask(o.Types[name])
 		}
 		if err != nil {
 			return nil, advice.Errorf("%s: %w", advice.Field("Types"), err)

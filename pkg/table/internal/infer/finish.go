@@ -74,7 +74,7 @@ func (b *builder) describeNumbers(c *table.Column) error {
 	case naming == namesThings:
 		b.makeLevels(c)
 	case naming == namesSubjects:
-		*c = table.Column{Name: c.Name, Blank: c.Blank, Kind: table.Identifier, Numeric: true}
+		*c = b.identifierOfNumbers(c)
 		b.cells.Classes = b.numberClasses()
 	case b.stored != StoredFloat:
 		c.Kind = table.Integer

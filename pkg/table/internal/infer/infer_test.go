@@ -50,7 +50,7 @@ func TestIdentifiers(t *testing.T) {
 		{"contact", 200, func(i int) string { return fmt.Sprintf("(202) 555-01%02d", i%4) }, table.Identifier},
 		{"contact", 200, func(i int) string { return fmt.Sprintf("+4420794600%02d", i%4) }, table.Identifier},
 		{"contact", 200, func(i int) string { return fmt.Sprintf("%d Mill Lane", 1+i%4) }, table.Identifier},
-		{"peer", 200, func(i int) string { return fmt.Sprintf("192.0.2.%d", 100+i%4) }, table.Identifier},
+		{"peer", 200, func(i int) string { return fmt.Sprintf("10.1.2.%d", 100+i%4) }, table.Identifier},
 		{"buyer", 600, func(i int) string { return fmt.Sprintf("CUST-%06d", i%30) }, table.Identifier},
 		{"card", 200, func(i int) string { return fmt.Sprint(4000123412340001 + i%9) }, table.Identifier},
 		{"last_name", 600, func(i int) string { return "Mc" + word(i%30) }, table.Identifier},
@@ -84,7 +84,7 @@ func TestIdentifiers(t *testing.T) {
 func TestKindsCanBeAskedFor(t *testing.T) {
 	const text = "a,b,c,d\n1,007,x,5\n2,8,y,6\n"
 	first := tabletest.MustRead(t, text, table.ReadOptions{Types: map[string]table.Kind{"a": table.Category, "b": table.Integer, "3": table.Category, "d": table.Identifier}})
-	const want = `{"a":1,"b":7,"c":"x","d":-1}`
+	const want = `{"a":1,"b":7,"c":"x","d":86114704}`
 	for _, f := range []*table.Frame{first, tabletest.MustRead(t, "A"+text[1:], table.ReadOptions{Like: first.Schema})} {
 		if got := string(f.AppendJSON(nil, 0)); got != want || f.Schema.Columns[0].Kind != table.Category {
 			t.Errorf("got %s from %+v", got, f.Schema)

@@ -72,7 +72,7 @@ func (b *builder) describeWords(c *table.Column) error {
 	twoWay := c.IsYesOrNo()
 	switch {
 	case b.kind == table.Identifier || b.kind == "" && !twoWay && !b.public && (b.words.full || identifies(lexicon.Read(b.name), values)):
-		c.Kind, c.Levels = table.Identifier, nil
+		*c = b.identifierOfWords(c)
 		b.cells.Classes = b.words.classes(b.cells.Ints, isBlankWord)
 	case b.words.full:
 		return advice.Mark(table.ErrLimit, advice.Errorf("column %q has more than the limit of %d levels, or 16 MiB of them: say %s or %s it",

@@ -1,0 +1,99 @@
+package madeup
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// A Column is a column of a table. Its Look is zero unless its values are made up.
+type Column struct {
+	Name string
+	Look Look
+}
+
+// Cells returns the function that gives each row its cell in column j. Different
+// rows get different cells. The columns that describe one person get the same
+// cell, and so agree. Without a look, the cell is the row's number.
+func Cells(columns []Column, j int, seed uint64) func(row uint64) float64 {
+	look := columns[j].Look
+	if look.Style == "" {
+		return func(row uint64) float64 { return float64(row) }
+	}
+	size, limit, base := makers[look.Style].size(look), uint64(cellLimit), uint64(0)
+	if slices.Contains(personal, look.Style) {
+		p := personOf(columns, j)
+		j, size, limit, base = p.first, languages()[p.language].size(), personLimit, uint64(p.language)*personLimit
+	}
+	// The name is in the key so that tables sampled with one seed do not share their keys.
+	key := mix(mix(seed) + uint64(j))
+	for _, r := range columns[j].Name {
+		key = mix(key + uint64(r))
+	}
+	return func(row uint64) float64 { return float64(base + shuffle(row, size, limit, key)) }
+}
+
+// personal lists the styles that describe a person, the most telling first.
+var personal = []Style{Name, FirstName, LastName, Email, Username}
+
+// A person is a group of columns, of different styles, that name one person.
+type person struct {
+	role     string
+	first    int // column
+	language int
+	styles   []Style
+}
+
+// personOf groups the personal columns, and returns the group of column j. A column
+// joins the person with its role, as manager_email joins manager. Failing that, it
+// joins the first person, unless one of the two is a bystander.
+func personOf(columns []Column, j int) *person {
+	var people []*person
+	var found *person
+	for _, style := range personal {
+		for _, sameRole := range []bool{true, false} {
+			for k, c := range columns {
+				if c.Look.Style != style {
+					continue
+				}
+				role := roleOf(c.Name)
+				if slices.ContainsFunc(people, func(p *person) bool { return p.role == role && p.styles[0] != style }) != sameRole {
+					continue
+				}
+				at := slices.IndexFunc(people, func(p *person) bool { return p.takes(style, role, sameRole) })
+				if at < 0 {
+					at, people = len(people), append(people, &person{role: role, first: k})
+				}
+				p := people[at]
+				p.styles, p.language = append(p.styles, style), max(p.language, languageOf(c.Look.Locale))
+				if k == j {
+					found = p
+				}
+			}
+		}
+	}
+	return found
+}
+
+func (p *person) takes(style Style, role string, sameRole bool) bool {
+	switch {
+	case slices.Contains(p.styles, style):
+		return false
+	case sameRole:
+		return p.role == role
+	}
+	return !bystander.MatchString(role) && !bystander.MatchString(p.role)
+}
+
+var (
+	// bystander matches the role of someone whom a row mentions but is not about.
+	bystander = regexp.MustCompile(`\b(by|to|manager|supervisor|boss|doctor|physician|nurse|agent|rep|approver|reviewer|assignee|` +
+		`referrer|emergency|kin|spouse|parent|mother|father|guardian|teacher)\b`)
+	// roleless matches the words of a header that say what a value is, not whose.
+	roleless = regexp.MustCompile(`^((full|first|last|given|family|sur|fore|user|vor|nach)?(name)?|e|e?mail|address|login|work|primary)$`)
+)
+
+// roleOf returns "billing" for "billing_first_name".
+func roleOf(header string) string {
+	return strings.Join(slices.DeleteFunc(headerWords(header), roleless.MatchString), " ")
+}

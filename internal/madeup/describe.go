@@ -1,0 +1,107 @@
+package madeup
+
+import (
+	"regexp"
+	"strings"
+	"unicode/utf8"
+)
+
+// Real is what is known of a real column.
+type Real struct {
+	Name     string
+	Values   []string // its distinct values, or an even sample of them
+	Distinct int      // about how many there are in all
+	Numeric  bool     // it is stored as whole numbers
+}
+
+// Describe returns the look of a column. If style is empty, it picks one.
+func Describe(r Real, style Style) Look {
+	c := newColumn(r)
+	if style == "" {
+		style = c.style()
+	}
+	look := makers[style].describe(c)
+	look.Style = style
+	return look
+}
+
+var (
+	emailValue = regexp.MustCompile(`[^\s@]@[^\s@]+\.\pL{2,}>?$`)
+	urlValue   = regexp.MustCompile(`(?i)^([a-z]{2,8}://|www\.)\S+$`)
+	hostValue  = regexp.MustCompile(`(?i)^([\w-]+\.)+(com|org|net|edu|gov|io|co|biz|info|local|lan|internal|corp|example|uk|de|fr|nl|jp|cn|ru|au|ca|eu)\b\S*$`)
+	uuidValue  = regexp.MustCompile(`(?i)^\{?[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}\}?$`)
+	hashValue  = regexp.MustCompile(`^(0x)?([\da-fA-F]{16,128})$`)
+	macValue   = regexp.MustCompile(`(?i)^([\da-f]{2}([:-][\da-f]{2}){5}|[\da-f]{4}(\.[\da-f]{4}){2})$`)
+	ibanValue  = regexp.MustCompile(`^[A-Z]{2}\d\d( ?[\dA-Z]{4}){2,7} ?[\dA-Z]{1,4}$`)
+	cardValue  = regexp.MustCompile(`^[2-6]\d{3}([ -]?\d){9,15}$`)
+	cardGroups = regexp.MustCompile(`^\d{4}([ -]\d{4}){3}$`)
+	phoneValue = regexp.MustCompile(`^(\+\d([-. ()]{0,2}\d){7,14}|(1[-. ])?(\(\d{3}\) ?|\d{3}[-. ])\d{3}[-. ]\d{4}|\(?0\d{1,4}\)?([-. /]\d{2,8}){2,4})( ?x\d+)?$`)
+	dialable   = regexp.MustCompile(`^\+?[-. ()/\dx]{7,24}$`)
+	postValue  = regexp.MustCompile(`^([A-Z]{1,2}\d[A-Z\d]? \d[A-Z]{2}|[A-Z]\d[A-Z] \d[A-Z]\d|\d{4} [A-Z]{2})$`)
+	streetWord = regexp.MustCompile(`(?i)^\d+[a-z]?,? .*\b(st|street|ave|avenue|rd|road|lane|ln|drive|dr|blvd|boulevard|way|court|ct|place|square|rue)\b`)
+	streetDE   = regexp.MustCompile(`(?i)(stra(ß|ss)e|str\.|weg|platz|gasse|allee) \d+`)
+	streetFR   = regexp.MustCompile(`(?i)^\d+,? (rue|avenue|boulevard|place|chemin|impasse) \pL`)
+
+	cardHeader   = regexp.MustCompile(`\b(card|cc|pan)\b|kreditkarte`)
+	phoneHeader  = regexp.MustCompile(`phone|\b(tel|mobile?|cell|fax|handy|msisdn)\b|tel[eé]fon|телефон|電話|电话|手机|전화`)
+	postHeader   = regexp.MustCompile(`\b(zip|plz|cep)\b|zipcode|post ?code|postal|postleitzahl|индекс|郵便|邮编|우편`)
+	streetHeader = regexp.MustCompile(`street|\baddr|adresse|anschrift|stra(ß|ss)e|direcci[oó]n|indirizzo|endereço|адрес|住所|地址|주소`)
+	loginHeader  = regexp.MustCompile(`(user|screen|nick) ?name|\b(login|handle)\b|benutzer|usuario|логин|用户名`)
+)
+
+// style picks a style by the values, and by the header where they leave a doubt.
+func (c *column) style() Style {
+	is := func(value *regexp.Regexp) bool { return c.most(value.MatchString) }
+	named := func(header *regexp.Regexp) bool { return header.MatchString(c.header) }
+	hasLetters := c.most(func(v string) bool { return strings.ToUpper(v) != strings.ToLower(v) })
+	oneWord := c.most(func(v string) bool { return !strings.Contains(v, " ") })
+	hasDigits := c.most(func(v string) bool { return digitsOf(v) != "" })
+	switch {
+	case is(emailValue):
+		return Email
+	case is(urlValue):
+		return URL
+	case is(uuidValue):
+		return UUID
+	case is(macValue):
+		return MAC
+	case is(ipv4Value) || c.most(isIPv6):
+		return IP
+	case is(ibanValue) && (named(ibanHeader) || c.most(isIBAN)):
+		return IBAN
+	case is(hashValue) && hasLetters:
+		return Hash
+	case is(cardValue) && (named(cardHeader) || nearlyAll(c.values, passesLuhn)) || is(cardGroups):
+		return Card
+	case is(phoneValue) || is(dialable) && named(phoneHeader):
+		return Phone
+	case is(postValue) || named(postHeader) && hasDigits:
+		return Postcode
+	case is(streetWord) || is(streetDE) || named(streetHeader) && !c.numeric && (!oneWord || c.language() != ""):
+		return Street
+	case named(loginHeader) && oneWord && hasLetters:
+		return Username
+	case is(hostValue):
+		return Host
+	}
+	if style := c.nameStyle(); style != "" {
+		return style
+	}
+	if c.most(isCode) || len(c.values) == 0 {
+		return Key
+	}
+	return Text
+}
+
+var (
+	ibanHeader = regexp.MustCompile(`iban`)
+	word       = regexp.MustCompile(`\p{Ll}{3}|\p{Lo}{3}`)
+)
+
+// isCode reports whether a value is a key rather than words.
+func isCode(v string) bool {
+	if strings.Contains(v, " ") {
+		return digitsOf(v) != "" && strings.Count(v, " ") <= 3 && !word.MatchString(v)
+	}
+	return utf8.RuneCountInString(v) == len(v) || digitsOf(v) != "" && 2*len(digitsOf(v)) >= utf8.RuneCountInString(v)
+}

@@ -1,0 +1,48 @@
+package infer
+
+import (
+	"slices"
+	"strconv"
+
+	"github.com/ebb-sampler/ebb/internal/madeup"
+	"github.com/ebb-sampler/ebb/pkg/table"
+	"github.com/ebb-sampler/ebb/pkg/table/internal/scalar"
+)
+
+// ask sets the kind that the user names. A style asks for an identifier.
+func (b *builder) ask(name table.Kind) (err error) {
+	b.kind, err = table.ParseKind(string(name))
+	if name.IsStyle() {
+		b.kind, b.style = table.Identifier, madeup.Style(name)
+	}
+	return err
+}
+
+// identifierOfWords returns a column, whose levels are its words, as an identifier.
+func (b *builder) identifierOfWords(c *table.Column) table.Column {
+	distinct := len(c.Levels)
+	if b.words.full {
+		distinct = b.rows
+	}
+	c.Look.Style = b.style
+	return c.AsIdentifier(c.Levels, distinct)
+}
+
+// identifierOfNumbers returns a column of whole numbers as an identifier.
+func (b *builder) identifierOfNumbers(c *table.Column) table.Column {
+	const enough = 2000
+	values := make([]float64, 0, b.values)
+	for i := range b.rows {
+		if v := b.cells.At(i); !scalar.IsBlank(v) {
+			values = append(values, v)
+		}
+	}
+	slices.Sort(values)
+	values = slices.Compact(values)
+	sample := make([]string, min(enough, len(values)))
+	for k := range sample {
+		sample[k] = strconv.FormatInt(int64(values[k*len(values)/len(sample)]), 10)
+	}
+	c.Numeric = true
+	return c.AsIdentifier(sample, len(values))
+}
