@@ -4,6 +4,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/ebb-sampler/ebb/internal/lexicon"
 )
 
 // A Column is a column of a table. Its Look is zero unless its values are made up.
@@ -30,7 +32,20 @@ func Cells(columns []Column, j int, seed uint64) func(row uint64) float64 {
 	for _, r := range columns[j].Name {
 		key = mix(key + uint64(r))
 	}
-	return func(row uint64) float64 { return float64(base + shuffle(row, size, limit, key)) }
+	var blocks []uint64
+	if r, ok := makers[look.Style].(ranged); ok {
+		blocks = r.blocks(look)
+	}
+	return func(row uint64) float64 {
+		start := uint64(0)
+		for _, n := range blocks {
+			if row-start < n {
+				return float64(start + shuffle(row-start, n, n, key))
+			}
+			start += n
+		}
+		return float64(base + start + shuffle(row-start, size, limit-start, key))
+	}
 }
 
 // personal lists the styles that describe a person, the most telling first.
@@ -82,18 +97,21 @@ func (p *person) takes(style Style, role string, sameRole bool) bool {
 	case sameRole:
 		return p.role == role
 	}
-	return !bystander.MatchString(role) && !bystander.MatchString(p.role)
+	return !isBystander(role) && !isBystander(p.role)
+}
+
+// isBystander reports whether a role is that of someone whom a row mentions but is not about.
+func isBystander(role string) bool {
+	return lexicon.Read(role).Role == lexicon.Handler || otherPerson.MatchString(role)
 }
 
 var (
-	// bystander matches the role of someone whom a row mentions but is not about.
-	bystander = regexp.MustCompile(`\b(by|to|manager|supervisor|boss|doctor|physician|nurse|agent|rep|approver|reviewer|assignee|` +
-		`referrer|emergency|kin|spouse|parent|mother|father|guardian|teacher)\b`)
+	otherPerson = regexp.MustCompile(`\b(by|to|referrer|emergency|kin|spouse|parent|mother|father|guardian|teacher)\b`)
 	// roleless matches the words of a header that say what a value is, not whose.
 	roleless = regexp.MustCompile(`^((full|first|last|given|family|sur|fore|user|vor|nach)?(name)?|e|e?mail|address|login|work|primary)$`)
 )
 
 // roleOf returns "billing" for "billing_first_name".
 func roleOf(header string) string {
-	return strings.Join(slices.DeleteFunc(headerWords(header), roleless.MatchString), " ")
+	return strings.Join(slices.DeleteFunc(strings.Fields(lexicon.Words(header)), roleless.MatchString), " ")
 }

@@ -4,6 +4,8 @@ import (
 	"regexp"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/ebb-sampler/ebb/internal/lexicon"
 )
 
 // Real is what is known of a real column.
@@ -29,6 +31,7 @@ var (
 	emailValue = regexp.MustCompile(`[^\s@]@[^\s@]+\.\pL{2,}>?$`)
 	urlValue   = regexp.MustCompile(`(?i)^([a-z]{2,8}://|www\.)\S+$`)
 	hostValue  = regexp.MustCompile(`(?i)^([\w-]+\.)+(com|org|net|edu|gov|io|co|biz|info|local|lan|internal|corp|example|uk|de|fr|nl|jp|cn|ru|au|ca|eu)\b\S*$`)
+	loginValue = regexp.MustCompile(`^\p{Ll}+[._]\p{Ll}+\d*$`)
 	uuidValue  = regexp.MustCompile(`(?i)^\{?[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}\}?$`)
 	hashValue  = regexp.MustCompile(`^(0x)?([\da-fA-F]{16,128})$`)
 	macValue   = regexp.MustCompile(`(?i)^([\da-f]{2}([:-][\da-f]{2}){5}|[\da-f]{4}(\.[\da-f]{4}){2})$`)
@@ -42,10 +45,10 @@ var (
 	streetDE   = regexp.MustCompile(`(?i)(stra(ß|ss)e|str\.|weg|platz|gasse|allee) \d+`)
 	streetFR   = regexp.MustCompile(`(?i)^\d+,? (rue|avenue|boulevard|place|chemin|impasse) \pL`)
 
+	ibanHeader   = regexp.MustCompile(`iban`)
 	cardHeader   = regexp.MustCompile(`\b(card|cc|pan)\b|kreditkarte`)
-	phoneHeader  = regexp.MustCompile(`phone|\b(tel|mobile?|cell|fax|handy|msisdn)\b|tel[eé]fon|телефон|電話|电话|手机|전화`)
-	postHeader   = regexp.MustCompile(`\b(zip|plz|cep)\b|zipcode|post ?code|postal|postleitzahl|индекс|郵便|邮编|우편`)
-	streetHeader = regexp.MustCompile(`street|\baddr|adresse|anschrift|stra(ß|ss)e|direcci[oó]n|indirizzo|endereço|адрес|住所|地址|주소`)
+	phoneHeader  = regexp.MustCompile(`phone|\b(tel|mobile?|cell|fax|handy|msisdn)\b|telefon|телефон|電話|电话|手机|전화`)
+	streetHeader = regexp.MustCompile(`street|\baddr|adresse|anschrift|stra(ß|ss)e|direccion|indirizzo|endereco|адрес|住所|地址|주소`)
 	loginHeader  = regexp.MustCompile(`(user|screen|nick) ?name|\b(login|handle)\b|benutzer|usuario|логин|用户名`)
 )
 
@@ -75,11 +78,11 @@ func (c *column) style() Style {
 		return Card
 	case is(phoneValue) || is(dialable) && named(phoneHeader):
 		return Phone
-	case is(postValue) || named(postHeader) && hasDigits:
+	case is(postValue) || lexicon.Read(c.header).Role == lexicon.Postcode && hasDigits:
 		return Postcode
 	case is(streetWord) || is(streetDE) || named(streetHeader) && !c.numeric && (!oneWord || c.language() != ""):
 		return Street
-	case named(loginHeader) && oneWord && hasLetters:
+	case named(loginHeader) && oneWord && hasLetters || is(loginValue) && lexicon.AreNames(c.values, lexicon.Read(c.header)):
 		return Username
 	case is(hostValue):
 		return Host
@@ -93,10 +96,7 @@ func (c *column) style() Style {
 	return Text
 }
 
-var (
-	ibanHeader = regexp.MustCompile(`iban`)
-	word       = regexp.MustCompile(`\p{Ll}{3}|\p{Lo}{3}`)
-)
+var word = regexp.MustCompile(`\p{Ll}{3}|\p{Lo}{3}`)
 
 // isCode reports whether a value is a key rather than words.
 func isCode(v string) bool {

@@ -70,6 +70,12 @@ type maker interface {
 	spell(b []byte, l Look, i uint64) []byte
 }
 
+// A ranged maker has blocks of values, such as reserved ranges, before its tiers.
+// Each block is used up before the next.
+type ranged interface {
+	blocks(l Look) (sizes []uint64)
+}
+
 var makers = map[Style]maker{
 	Name: fullName{}, FirstName: namePart{}, LastName: namePart{family: true}, Username: login{}, Email: login{mail: true},
 	Street: street{}, Postcode: postcode{}, Phone: phone{}, URL: webAddress{path: true}, Host: webAddress{},
@@ -85,14 +91,14 @@ func (l Look) Append(b []byte, cell float64) []byte {
 // with no leading zero.
 func (l Look) IsNumber() bool {
 	const mostDigits = 18
-	bare := len(l.Shape) <= mostDigits && strings.Trim(strings.TrimPrefix(l.Shape, "%"), "#") == ""
-	switch l.Style {
-	case Key, Postcode:
-		return bare && strings.HasPrefix(l.Shape, "%")
-	case Phone:
-		return bare && (l.Locale == northAmerica || l.Locale == "" && strings.HasPrefix(l.Shape, "%"))
+	rest, leads := strings.CutPrefix(l.Shape, "%")
+	switch {
+	case len(l.Shape) > mostDigits || strings.Trim(rest, "#") != "":
+		return false
+	case leads: // a pattern
+		return l.Style == Key || l.Style == Postcode || l.Style == Phone && l.Locale == ""
 	}
-	return bare && l.Style == Card
+	return l.Style == Card || l.Style == Phone && l.Locale == northAmerica
 }
 
 // maxShape is the length of the longest shape, in bytes.
@@ -100,7 +106,7 @@ const maxShape = 256
 
 // Validate checks a look that came from a file or a message.
 func (l Look) Validate() error {
-	switch both := l.Shape + l.Locale; {
+	switch both := l.Shape + " " + l.Locale; {
 	case l == Look{}:
 	case !slices.Contains(Styles, l.Style):
 		return fmt.Errorf("%.40q is not a style of made-up value", l.Style)

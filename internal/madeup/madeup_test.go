@@ -49,6 +49,7 @@ var samples = []sample{
 	{"Vorname", pairs("Uwe Jörg Ute Heike Jens Kai", "", "e"), FirstName, `[A-Z]\w+`},
 	{"lastName", pairs("Ober Unter Neu", "", "mann berg hof"), LastName, `[A-Z]\w+`},
 	{"login", numbered("jsmith%d", 0, 1), Username, `[a-z]+_[a-z]+`},
+	{"x", pairs("olga anna david", ".", "smith kim jones"), Username, `[a-z]+_[a-z]+`},
 	{"x", numbered("u%d@acme.com", 0, 1), Email, `[a-z]+\.[a-z]+@example\.(com|org|net)`},
 	{"x", numbered("%d Mill Lane", 1, 1), Street, `\d+ \w+ \w+`},
 	{"x", numbered("Hauptstraße %d", 1, 1), Street, `\pL+ \d+`},
@@ -127,7 +128,7 @@ func TestValuesLookLikeTheRealOnesAndAreNot(t *testing.T) {
 	}
 }
 
-// Windows of rows lie on each side of the ends of tiers, where a value widens.
+// Windows of rows lie on each side of the ends of blocks and tiers, where a value widens.
 func TestNoValueRepeats(t *testing.T) {
 	looks := []Look{{Style: Key, Shape: "%"}, {Style: Key, Shape: "@-#x"}, {Style: Text, Shape: "1"}}
 	for _, s := range samples {
@@ -139,7 +140,13 @@ func TestNoValueRepeats(t *testing.T) {
 	for _, look := range looks {
 		spell, rows := spellerOf(look, 2), map[string]uint64{}
 		size := makers[look.Style].size(look)
-		for _, end := range []uint64{0, size, 11 * size, 111 * size} {
+		ends := []uint64{0, size, 11 * size, 111 * size}
+		if r, ok := makers[look.Style].(ranged); ok {
+			for _, n := range r.blocks(look) {
+				ends = append([]uint64{ends[0] + n}, ends...)
+			}
+		}
+		for _, end := range ends {
 			for row := end - min(end, 700); row < end+700 && end < personLimit && !repeats(look.Style); row++ {
 				v := spell(row)
 				if other, seen := rows[v]; seen && other != row {

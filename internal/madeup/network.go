@@ -47,11 +47,15 @@ func (ip) describe(c *column) Look {
 	return l
 }
 
-func (ip) size(l Look) uint64 {
-	if l.Shape == "6" {
-		return cellLimit
+func (ip) size(Look) uint64 { return cellLimit }
+
+func (ip) blocks(l Look) (sizes []uint64) {
+	if strings.Contains(l.Shape, "4") {
+		for _, block := range ipv4Blocks {
+			sizes = append(sizes, block.size)
+		}
 	}
-	return 3 * 254
+	return sizes
 }
 
 func (ip) spell(b []byte, l Look, i uint64) []byte {

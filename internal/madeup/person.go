@@ -2,10 +2,7 @@ package madeup
 
 import (
 	"bytes"
-	"regexp"
-	"slices"
 	"strings"
-	"unicode/utf8"
 )
 
 // A person's cell is a language's index times personLimit, plus the person's number.
@@ -136,49 +133,4 @@ func (n login) spell(b []byte, l Look, i uint64) []byte {
 		return b
 	}
 	return append(append(b, '@'), p.among(domains)...)
-}
-
-var (
-	nameValue   = regexp.MustCompile(`^[\p{Lu}\p{Lo}][\pL\pM'’.-]*,?( [\pL\pM'’.-]+){0,3}$`)
-	titled      = regexp.MustCompile(`^\S+( \S+)* [\p{Lu}\p{Lo}]\S*$`)
-	firstHeader = regexp.MustCompile(`(first|given|fore|middle|\bf) ?name|^(first|given|名|名字|이름|имя)$|vorname|pr[eé]nom|voornaam`)
-	lastHeader  = regexp.MustCompile(`(last|family|sur|maiden|\bl) ?name|^(last|nom|姓|苗字|성)$|nachname|familienname|apellido|cognome|sobrenome|achternaam|фамилия`)
-	nameHeader  = regexp.MustCompile(`name$|^(nombre|nome|naam|фио)$|氏名|姓名|名前|성명`)
-	thingHeader = regexp.MustCompile(`\b(company|firma?|business|organi[sz]ation|product|item|brand|title|subject|city|town|place|file|` +
-		`description|comments?|notes?|remarks?|reason)\b|商品|会社|公司|備考|备注`)
-)
-
-// nameStyle returns the style of a column of people's names, or "".
-func (c *column) nameStyle() Style {
-	if !c.most(nameValue.MatchString) || thingHeader.MatchString(c.header) {
-		return ""
-	}
-	tongue := &languages()[languageOf(c.language())]
-	known := func(names []name) int {
-		return count(c.values, func(v string) bool {
-			return slices.ContainsFunc(names, func(n name) bool { return strings.EqualFold(n.native, v) })
-		})
-	}
-	switch {
-	case c.most(titled.MatchString):
-		return Name
-	case !c.most(func(v string) bool { return !strings.Contains(v, " ") }):
-		if nameHeader.MatchString(c.header) {
-			return Name
-		}
-		return ""
-	case firstHeader.MatchString(c.header) && (tongue.code != "ko" || c.most(func(v string) bool { return utf8.RuneCountInString(v) < 3 })):
-		return FirstName
-	case lastHeader.MatchString(c.header):
-		return LastName
-	case tongue.familyFirst && c.most(func(v string) bool { return utf8.RuneCountInString(v) <= 6 }):
-		return Name
-	}
-	switch givens, families := known(tongue.givens), known(tongue.families); {
-	case 4*max(givens, families) < len(c.values) && !nameHeader.MatchString(c.header):
-		return ""
-	case givens >= families:
-		return FirstName
-	}
-	return LastName
 }

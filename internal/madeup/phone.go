@@ -13,7 +13,7 @@ import (
 //
 // A number that starts with + has no spaces or hyphens (E.164). With them, a
 // spreadsheet would take it for a formula.
-type phone struct{}
+type phone struct{ patterned }
 
 const northAmerica = "1"
 
@@ -58,9 +58,9 @@ var numberings = sync.OnceValue(func() map[string]*numbering {
 		// After 555-01xx come exchanges that serve no subscriber.
 		northAmerica: plan(10, inEachArea("55501"), inEachArea("5552 5553 5554 5555 5556 5557 5558 5559"), inEachArea("958 959"),
 			inEachArea("211 311 411 511 611 711 811")),
-		"44": plan(10, "2079460 1134960 1144960 1154960 1164960 1174960 1184960 1214960 1314960 1414960 1514960 1614960", "203 208"),
+		"44": plan(10, "2079460 1134960 1144960 1164960 1174960 1184960 1214960 1314960 1414960 1514960 1614960", "203 208"),
 		"49": plan(10, "3023125 6990009 4066969 2214710 8999998", "305 306 307 308 405 407 408 695 696 697 895 896 897"),
-		"33": plan(9, "19900 26191 35301 46571 53649 63998", "14 60 61 62 66 67 68"),
+		"33": plan(9, "19900 26191 35301 46571 53649", "14 60 61 62 66 67 68"),
 		"61": plan(9, "25550 35550 75550 85550 27010 37010 77010 87010", "40 41 42 43"),
 		"7":  plan(10, "91 92"), "31": plan(9, "61 62 63 64 65"), "34": plan(9, "6"), "39": plan(10, "33 34"),
 		"55": plan(11, "1198 1199 2198 2199"), "81": plan(10, "902 903 904 905 907 908"), "82": plan(10, "102 103 104 107 108 109"),
@@ -111,11 +111,13 @@ func phoneForm(v string) string {
 	return " " + strings.Replace(layoutOf(v), "#", "%", 1)
 }
 
-func (phone) size(l Look) uint64 {
+func (phone) blocks(l Look) (sizes []uint64) {
 	if n := numberings()[l.Locale]; n != nil {
-		return n.sizeOf(n.blocks[0])
+		for _, b := range n.blocks {
+			sizes = append(sizes, n.sizeOf(b))
+		}
 	}
-	return patterned{}.size(l)
+	return sizes
 }
 
 func (phone) spell(b []byte, l Look, i uint64) []byte {

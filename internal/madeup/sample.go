@@ -2,10 +2,11 @@ package madeup
 
 import (
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
+
+	"github.com/ebb-sampler/ebb/internal/lexicon"
 )
 
 // minShared is the number of different real values that must share whatever a
@@ -14,7 +15,7 @@ const minShared = 5
 
 // A column is what a look is picked from.
 type column struct {
-	header   string   // in lower case, with spaces between its words
+	header   string   // as [lexicon.Words] gives it
 	values   []string // different, and not empty
 	distinct int      // values in the whole column
 	numeric  bool     // it is stored as whole numbers
@@ -22,7 +23,7 @@ type column struct {
 
 func newColumn(r Real) *column {
 	const enough = 500
-	c := &column{header: strings.Join(headerWords(r.Name), " "), distinct: max(r.Distinct, len(r.Values)), numeric: r.Numeric}
+	c := &column{header: lexicon.Words(r.Name), distinct: max(r.Distinct, len(r.Values)), numeric: r.Numeric}
 	n := min(enough, len(r.Values))
 	for k := range n {
 		v := strings.Join(strings.FieldsFunc(r.Values[k*len(r.Values)/n], isGap), " ")
@@ -36,13 +37,6 @@ func newColumn(r Real) *column {
 }
 
 func isGap(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) }
-
-var headerWord = regexp.MustCompile(`\p{Lu}?[\p{Ll}\p{Lo}\p{Lm}\pM]+|\p{Lu}+|\pN+`)
-
-// headerWords returns "customer" and "id" for "customerID".
-func headerWords(header string) []string {
-	return strings.Fields(strings.ToLower(strings.Join(headerWord.FindAllString(header, -1), " ")))
-}
 
 func count(values []string, test func(string) bool) int {
 	n := 0

@@ -1,12 +1,10 @@
 package infer
 
 import (
-	"slices"
 	"strconv"
 
 	"github.com/ebb-sampler/ebb/internal/madeup"
 	"github.com/ebb-sampler/ebb/pkg/table"
-	"github.com/ebb-sampler/ebb/pkg/table/internal/scalar"
 )
 
 // ask sets the kind that the user names. A style asks for an identifier.
@@ -31,14 +29,7 @@ func (b *builder) identifierOfWords(c *table.Column) table.Column {
 // identifierOfNumbers returns a column of whole numbers as an identifier.
 func (b *builder) identifierOfNumbers(c *table.Column) table.Column {
 	const enough = 2000
-	values := make([]float64, 0, b.values)
-	for i := range b.rows {
-		if v := b.cells.At(i); !scalar.IsBlank(v) {
-			values = append(values, v)
-		}
-	}
-	slices.Sort(values)
-	values = slices.Compact(values)
+	values := b.numbers().distinct
 	sample := make([]string, min(enough, len(values)))
 	for k := range sample {
 		sample[k] = strconv.FormatInt(int64(values[k*len(values)/len(sample)]), 10)
