@@ -34,8 +34,11 @@ func AreNames(values []string, header Header) bool {
 	case 4*count[unlike] > all+1:
 		return false
 	}
-	// Austin and Charlotte are cities too, so single words need more of a case.
-	return count[sure] >= 2 && 10*count[sure] >= 4*all || all >= 5 && 10*known >= 6*all
+	// Austin and Charlotte are cities too, so single words need more of a case, and so do few values.
+	if all < 15 {
+		return count[sure] >= 2 && 10*count[sure] >= 4*all || all >= 5 && 10*known >= 6*all
+	}
+	return 5*count[sure] >= all || 10*known >= 3*all
 }
 
 var (
@@ -43,12 +46,12 @@ var (
 	// login is a name as an account spells it: ada.berg or ada_berg2.
 	login = regexp.MustCompile(`^(\p{Ll}+)[._](\p{Ll}{2,})\d*$`)
 	// familyEnding matches the endings that few words but family names have.
-	familyEnding = regexp.MustCompile(`^...+(sson|ssen|dottir|[eo]wski|[eo]wska|wicz|czyk|ovic|evic|escu|oglu|poulos|shvili|enko|` +
-		`[ое]ва?|[ое]вич|[ое]вна|енко|ск(ии|ая)|πουλος|πουλου|ακης|ιδης)$|^(mc|o')...`)
+	familyEnding = regexp.MustCompile(`^...+(s[oe]n|dottir|mann|meier|[aeio]nen|berg|strom|[qk]vist|stra|[sc]k[iy]|wicz|czyk|iak|ova|[ov]ic|escu|eanu|oglu|` +
+		`[lnrz]ez|elli|etti|otti|ucci|ini|poulos|akis|shvili|yan|enko|[ое]ва?|[ое]вич|[ое]вна|енко|чук|πουλος|πουλου|ακης|ακη|ιδης|ιδου|زاده|پور)$|^(mc|o')...`)
 )
 
 func likenessOf(text string) likeness {
-	const longest = 60
+	const longest = 120 // bytes
 	if len(text) > longest {
 		return unlike
 	}
@@ -59,19 +62,19 @@ func likenessOf(text string) likeness {
 		text = match[1] + " " + match[2]
 	}
 	words := strings.Fields(strings.ReplaceAll(fold(text), ",", " "))
-	if len(words) == 0 || len(words) > 5 || slices.ContainsFunc(words, func(w string) bool { return !nameWord.MatchString(w) || notNames[strings.TrimSuffix(w, ".")] }) {
+	if len(words) == 0 || len(words) > 6 || slices.ContainsFunc(words, func(w string) bool { return !nameWord.MatchString(w) || notNames[strings.TrimSuffix(w, ".")] }) {
 		return unlike
 	}
 	isFamily := func(w string) bool { return familyNames[w] || familyEnding.MatchString(w) }
 	first, last := words[0], words[len(words)-1]
 	given, _, _ := strings.Cut(first, "-")
-	initial := len([]rune(first)) == 2 && strings.HasSuffix(first, ".")
+	initial := len(first) == 2 && first[1] == '.'
 	switch {
-	case len(words) == 1 && (givenNames[first] || isFamily(first)):
+	case len(words) == 1 && (givenNames[given] || isFamily(first)):
 		return likely
 	case len(words) == 1:
 		return possible
-	case givenNames[given], isFamily(last), initial, titles[strings.TrimSuffix(first, ".")], isFamily(first) && (givenNames[words[1]] || len(last) <= 2):
+	case givenNames[given], givenNames[last], len(words) > 2 && givenNames[words[1]], isFamily(last), initial, titles[strings.TrimSuffix(first, ".")], isFamily(first) && (len(last) <= 2 || words[1] == "van" || words[1] == "thi"):
 		return sure
 	case isFamily(first):
 		return likely
@@ -83,7 +86,7 @@ func likenessOf(text string) likeness {
 func eastAsian(text string) likeness {
 	letters := []rune(text)
 	if len(letters) > 6 || slices.ContainsFunc(letters, func(r rune) bool { return !unicode.IsLetter(r) }) ||
-		len(letters) > 2 && strings.ContainsRune(placeEndings, letters[len(letters)-1]) {
+		len(letters) > 2 && strings.ContainsRune(placeEndings, letters[len(letters)-1]) || strings.HasSuffix(text, "州") {
 		return unlike
 	}
 	for n := min(3, len(letters)); n > 0; n-- {

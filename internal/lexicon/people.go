@@ -1,7 +1,13 @@
 package lexicon
 
+import (
+	"strings"
+
+	"github.com/brianvoe/gofakeit/v7/data"
+)
+
 // The commonest names of many countries. A name that is more often a plain word
-// or a place, such as May, Black or Paris, is left out.
+// or a place, such as May, Black or Paris, is left out of these lists.
 var (
 	givenNames = set(`aaron abigail adam ada adrian aisha alan albert alex alexander alexandra alice alicia alison amanda amelia amy andrea andrew
 		angela ann anna anne anthony arthur ashley ava barbara ben benjamin beth betty beverly bill billy bob bobby bonnie brandon brenda brian
@@ -50,7 +56,7 @@ var (
 		अजय अनिल अनीता अमित अर्जुन आशा कविता गीता दीपक नेहा पूजा प्रिया मनोज मोहन रमेश रवि राजेश राम राहुल विजय संजय सीता सुनील सुनीता सुरेश
 		สมชาย สมศักดิ์ สมพร สมศรี ประเสริฐ วิชัย สุดา มาลี ณัฐพล กาญจนา`)
 
-	familyNames = set(`adams allen anderson bailey baker barnes bell bennett brooks bryant burns butler campbell carter chapman clark clarke cole coleman
+	familyNames = set(strings.Join(data.Person["last"], " ") + ` adams allen anderson bailey baker barnes bell bennett brooks bryant burns butler campbell carter chapman clark clarke cole coleman
 		collins cook cooper cox cruz davies davis edwards ellis evans ferguson fisher foster freeman gibson gordon graham griffin hall hamilton harris
 		harrison hayes henderson hill holmes howard hughes hunt jackson jenkins johnson jones kennedy king lee lewis marshall miller mitchell moore
 		morgan morris murphy murray myers nelson palmer parker patterson perry peterson phillips porter powell reed reynolds richardson roberts
@@ -82,13 +88,14 @@ var (
 		前田 岡田 長谷川 藤田 後藤 近藤 村上 遠藤 青木 坂本 福田 太田 西村 藤井 金子 岡本 藤原 中野 三浦 原田 中川 松田 竹内 小野 田村 中山 和田 石田 森田 上田
 		김 이 박 최 정 강 조 윤 장 임 한 오 서 신 권 황 안 송 류 전 홍 고 문 양 손 배 백 허 유 노`)
 
-	titles = set(`mr mrs ms miss mx dr prof sir herr frau mme mlle monsieur madame sr sra señor señora sig dott dhr mevr นาย นาง นางสาว श्री श्रीमती`)
+	titles = set(`mr mrs ms miss mx dr prof sir herr frau mme mlle monsieur madame sr sra señor señora sig dott sig.ra dra srta dipl ing mgr pan pani bayan hj drs ir dhr mevr السيد السيدة الدكتور الأستاذ المهندس دکتر آقای خانم นาย นาง นางสาว श्री श्रीमती`)
 
 	// notNames are words that make a place, a firm or a product of a name.
 	notNames = set(`north south east west central upper lower new old san santa são saint st fort port mount lake park heights city town village
 		island islands beach bay valley river county street avenue road square sq center centre airport station bridge gardens
-		university college school hospital church museum bank inc ltd llc gmbh co corp company group sons and of the`)
+		university college school hospital church museum bank inc ltd llc gmbh co corp company group sons and of the
+		sa sarl oy oyj kft bt nyrt zrt ab bv kraj область край республика округ район huyện quận`)
 )
 
 // placeEndings end the names of places and firms in China, Japan and Korea.
-const placeEndings = "市県县省区區町村州府都道駅站店社司部课課科院校路街镇島岛国國시군구동도역점팀부"
+const placeEndings = "市県县省区區町村州府都道駅站店社司部课課科院校路街镇島岛시군구동도역점팀부"

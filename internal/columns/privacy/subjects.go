@@ -134,7 +134,11 @@ func holdOutGroups(kinds []*kind, least int) []int32 {
 			}
 		}
 	}
-	return groups.of
+	if groups.of == nil {
+		return nil
+	}
+	// To hold out a subject with a third of the rows would leave too little to train on.
+	return groups.apart(func(i int) bool { return 3*int(groups.size[groups.of[i]]) > len(groups.of) }).of
 }
 
 func (t *Table) names(columns []int) []string {

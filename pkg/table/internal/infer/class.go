@@ -27,11 +27,19 @@ func classOf(cell string) int32 {
 // turns a class into a negative number, and that back into the class.
 func unkept(class int32) int32 { return -2 - class }
 
-// classes returns the class of each cell of a column of words.
-func (w *words) classes(cells []int32, isBlank func(word) bool) []int32 {
+// classes returns the class of each cell of a column of words. Unless the words
+// are known to be keys, one that fills many cells is a stock phrase, and has no class.
+func (w *words) classes(cells []int32, isBlank func(word) bool, keys bool) []int32 {
+	filled := len(cells)
+	for _, seen := range w.all {
+		if isBlank(seen) {
+			filled -= seen.count
+		}
+	}
 	ofWord := make([]int32, len(w.all))
 	for i, seen := range w.all {
-		if ofWord[i] = classOf(seen.text); isBlank(seen) {
+		ofWord[i] = classOf(seen.text)
+		if isBlank(seen) || !keys && 10*seen.count > filled {
 			ofWord[i] = scalar.NoClass
 		}
 	}

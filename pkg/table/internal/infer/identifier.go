@@ -36,32 +36,37 @@ var (
 		`\b([\da-f]{2}[:-]){5}[\da-f]{2}\b|\b[\da-f]{4}:([\da-f]{1,4}:)*:[\da-f]{1,4}\b|\b([\da-f]{1,4}:){7}[\da-f]`,
 		`[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}`,
 		`\+\d([-. ()]{0,2}\d){9,}|\(\d{3}\) ?\d{3}-\d{4}|\b\d{3}-\d{2,3}-\d{4}\b`,
-		`\b\d+[a-z]?,? (\pL+ ){1,3}(street|avenue|road|lane|drive|boulevard)\b`,
-		`\pL(straße|strasse|str\.|gasse|straat|gatan|vägen) ?\d|\b\d+,? (rue|avenue|boulevard) \pL`,
-		`(^|\s)(calle|avenida|rua|viale|ul\.|ул\.) \pL[\pL .]+,? (д\. ?)?\d|丁目\d|[路街]\d+号`,
+		`\b\d+[a-z]?,? (\pL+ ){1,3}(street|avenue|road|lane|drive|boulevard|terrace|crescent|close|marg|nagar)\b|\b(apt|suite|flat)\.? \d`,
+		`\pL[- ]?(stra(ß|ss)e|str\.|gasse|weg|platz|allee|straat|laan|gatan|vägen|vej|veien|katu|kuja|utca| út|sokak|caddesi) ?\d`,
+		`\d,? (rue|avenue|boulevard|chemin|đường) \pL|丁目\d|[路街巷]\d+[号號]|[로길] ?\d`,
+		`(^|\s)(calle|avenida|paseo|rua|via|viale|piazza|strada|ulica|jalan|(ul|jl|av|ул|вул|пр|пер)\.) \pL[\pL .]+,? (д\. ?)?\d`,
 	}, "|"))
 
 	rowName  = regexp.MustCompile(`^(|index|row|unnamed 0|index level 0)$`)
+	// versionName is over numbers such as 2.1.0.4, which are no network addresses.
+	versionName = regexp.MustCompile(`(^| )(version|release|build|firmware)$`)
 	dateName = regexp.MustCompile(`(^| )(date|day|dob)( |$)`)
 )
 
-// identifies reports whether the words of a column are keys or free text.
-func identifies(header lexicon.Header, values []word) bool {
+// most reports whether a test holds for most values or for most cells.
+func most(values []word, test func(string) bool) bool {
+	byValue, byCell := 0, 0
+	for _, w := range sampleOf(values) {
+		if test(w.text) {
+			byValue, byCell = byValue+1, byCell+w.count
+		} else {
+			byValue, byCell = byValue-1, byCell-w.count
+		}
+	}
+	return byValue > 0 || byCell > 0
+}
+
+// seldomRecur reports whether the words of a column are too varied to be levels,
+// as those of free text are.
+func seldomRecur(values []word) bool {
 	cells, commonest := 0, 0
 	for _, w := range values {
 		cells, commonest = cells+w.count, max(commonest, w.count)
-	}
-	// most reports whether a test holds for most values or for most cells.
-	most := func(test func(string) bool) bool {
-		byValue, byCell := 0, 0
-		for _, w := range sampleOf(values) {
-			if test(w.text) {
-				byValue, byCell = byValue+1, byCell+w.count
-			} else {
-				byValue, byCell = byValue-1, byCell-w.count
-			}
-		}
-		return byValue > 0 || byCell > 0
 	}
 	const rare = 3 // times; fewer in a small table
 	rareValues, rareCells := countFunc(values, func(w word) bool { return w.count <= rare }), 0
@@ -70,21 +75,23 @@ func identifies(header lexicon.Header, values []word) bool {
 			rareCells += w.count
 		}
 	}
-	many := len(values) > fewValues
-	if many { // a placeholder in most rows does not make the others less rare
+	if len(values) > fewValues { // a placeholder in most rows does not make the others less rare
 		cells -= commonest
 	}
 	isProse := func(text string) bool { return strings.Count(text, " ") >= 3 }
-	isAddress := func(text string) bool { return address.MatchString(text) && !numberRange.MatchString(text) }
-	switch {
-	case len(values) > 1 && 2*rareCells > cells, rareValues > 1 && 2*rareValues >= len(values) && most(isProse):
-		return true
-	case header.Role == lexicon.Thing: // a version such as 1.2.0.4, or an article's number, names nobody
-		return most(func(text string) bool { return strings.Contains(text, "@") && inText.MatchString(text) })
-	case most(isAddress), holdsAddresses(values), namesPeople(header, values):
-		return true
+	return len(values) > 1 && 2*rareCells > cells || rareValues > 1 && 2*rareValues >= len(values) && most(values, isProse)
+}
+
+// identifies reports whether the words of a column point to people or records,
+// however often they recur.
+func identifies(name string, values []word) bool {
+	header := lexicon.Read(name)
+	if header.Role == lexicon.Thing { // an article's number names nobody, but a location may be a home
+		return !versionName.MatchString(lexicon.Words(name)) && holdsAddresses(values)
 	}
-	return many && (header.NamesKeys() || header.Role == lexicon.Person || most(key.MatchString))
+	isAddress := func(text string) bool { return address.MatchString(text) && !numberRange.MatchString(text) }
+	return most(values, isAddress) || holdsAddresses(values) || namesPeople(header, values) ||
+		len(values) > fewValues && (header.NamesKeys() || header.Role == lexicon.Person || most(values, key.MatchString))
 }
 
 // holdsAddresses reports whether a good part of the values have an address in them.

@@ -70,10 +70,12 @@ func (b *builder) describeWords(c *table.Column) error {
 		}
 	}
 	twoWay := c.IsYesOrNo()
+	free := b.kind == "" && !twoWay && !b.public
+	keys := b.kind == table.Identifier || free && identifies(b.name, values)
 	switch {
-	case b.kind == table.Identifier || b.kind == "" && !twoWay && !b.public && (b.words.full || identifies(lexicon.Read(b.name), values)):
+	case keys, free && (b.words.full || seldomRecur(values)):
 		*c = b.identifierOfWords(c)
-		b.cells.Classes = b.words.classes(b.cells.Ints, isBlankWord)
+		b.cells.Classes = b.words.classes(b.cells.Ints, isBlankWord, keys)
 	case b.words.full:
 		return advice.Mark(table.ErrLimit, advice.Errorf("column %q has more than the limit of %d levels, or 16 MiB of them: say %s or %s it",
 			b.name, table.MaxLevels, advice.Entry("Types", b.name, table.Identifier), advice.Field("Drop")))
