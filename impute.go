@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/ebb-sampler/ebb/internal/advice"
+	"github.com/ebb-sampler/ebb/internal/columns/cells"
 	"github.com/ebb-sampler/ebb/pkg/client"
 	"github.com/ebb-sampler/ebb/pkg/diffusion"
 	"github.com/ebb-sampler/ebb/pkg/solver"
@@ -34,14 +35,20 @@ type ImputeOptions struct {
 	// Draws is how many times the table is filled: 1 by default, and 10,000 at most.
 	// The copies are stacked, with a last column that numbers them.
 	Draws int
-	Seed  uint64
-	Job   JobOptions
+	// Best fills the likeliest level and the mean, in place of a draw. That errs least
+	// for each cell, and makes the column's spread too narrow.
+	Best bool
+	Seed uint64
+	Job  JobOptions
 }
 
 // Validate returns an [ErrOptions] if the options suit no table.
 func (o ImputeOptions) Validate() error {
 	if o.Draws < 0 || o.Draws > maxDraws {
 		return wrongOptions("%s must be from 1 to the limit of %d", advice.Field("Draws"), maxDraws)
+	}
+	if o.Best && o.Draws > 1 {
+		return wrongOptions("%s gives one answer, so it takes no %s", advice.Field("Best"), advice.Field("Draws"))
 	}
 	return o.Job.Validate()
 }
@@ -131,7 +138,12 @@ func (e *Engine) complete(ctx context.Context, name string, all *table.Frame, ro
 		return err
 	}
 	if o.Model == nil {
-		trained, err := e.train(ctx, all, o.Train)
+		o.Train.MinSubjects = cmp.Or(o.Train.MinSubjects, 1) // the rows go back to their owner
+		l, err := newLearner(ctx, all, o.Train)
+		if err != nil {
+			return err
+		}
+		trained, err := e.train(ctx, l, o.Train)
 		if err != nil {
 			return err
 		}
@@ -141,6 +153,12 @@ func (e *Engine) complete(ctx context.Context, name string, all *table.Frame, ro
 		return err
 	}
 	columns, total := j.Model.Codec(), len(rows)*o.Draws
+	givenRows := columns.GivenRows
+	if revealed, ok := columns.Mapping.(*cells.Table); ok && o.Best {
+		givenRows = revealed.BestRows
+	} else if o.Best {
+		return wrongOptions("%s needs a model of a table from this release: train it again", advice.Field("Best"))
+	}
 	// A part has two rows at least, since a grid is fitted to the cells of a single one.
 	parts := 1 + (len(rows)-1)/max(4, givenBytes/(4*columns.GivenDim()))
 	progress := e.begin("imputing", "rows", int64(total))
@@ -148,7 +166,7 @@ func (e *Engine) complete(ctx context.Context, name string, all *table.Frame, ro
 	for k, first := 0, 0; first < total; k, first = (k+1)%parts, first+int(j.Rows) {
 		part := rows[k*len(rows)/parts : (k+1)*len(rows)/parts]
 		turn := len(part) - first%len(part) // row i of a job takes row i mod n of its input
-		given, err := columns.GivenRows(all.Pick(slices.Concat(part[turn:], part[:turn])))
+		given, err := givenRows(all.Pick(slices.Concat(part[turn:], part[:turn])))
 		if err != nil {
 			return fmt.Errorf("%s: %w", name, err)
 		}

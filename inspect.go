@@ -7,7 +7,6 @@ import (
 
 	"github.com/ebb-sampler/ebb/internal/columns/privacy"
 	"github.com/ebb-sampler/ebb/pkg/model"
-	"github.com/ebb-sampler/ebb/pkg/model/network"
 	"github.com/ebb-sampler/ebb/pkg/table"
 )
 
@@ -28,12 +27,12 @@ type Inspection struct {
 
 // A ModelSummary gives the kind and size of a model.
 type ModelSummary struct {
-	Kind     string           `json:"kind"`
-	Dim      int              `json:"dim"`
-	Width    int              `json:"width,omitempty"`
-	Depth    int              `json:"depth,omitempty"`
-	Weights  int              `json:"weights,omitempty"`
-	Training *network.History `json:"training,omitempty"`
+	Kind     string         `json:"kind"`
+	Dim      int            `json:"dim"`
+	Width    int            `json:"width,omitempty"`
+	Depth    int            `json:"depth,omitempty"`
+	Weights  int            `json:"weights,omitempty"`
+	Training *model.History `json:"training,omitempty"`
 }
 
 // A ColumnSummary adds to a column what only its cells can tell.
@@ -95,7 +94,7 @@ func inspectModel(m model.Model) *Inspection {
 	if stored, ok := m.(model.Stored); ok {
 		report.Model.Kind = stored.File().Kind
 	}
-	if trained, ok := m.(*network.Model); ok {
+	if trained, ok := m.(model.Trained); ok {
 		report.Model.Training = new(trained.History())
 		report.Model.Width, report.Model.Depth, report.Model.Weights = trained.Size()
 	}

@@ -7,7 +7,6 @@ import (
 	"github.com/ebb-sampler/ebb/pkg/client"
 	"github.com/ebb-sampler/ebb/pkg/codec"
 	"github.com/ebb-sampler/ebb/pkg/model"
-	"github.com/ebb-sampler/ebb/pkg/table"
 )
 
 // A Model is a law to draw from. It comes from [Engine.Open], [Engine.Train] or
@@ -29,7 +28,7 @@ type training struct {
 	engine  *Engine
 	input   Input
 	options TrainOptions
-	rows    *table.Frame // nil until they are read
+	learner learner // nil until the rows are read
 }
 
 // NewModel returns a model from one of the packages under pkg/model. If that is
@@ -64,17 +63,16 @@ func (m *Model) prepare(ctx context.Context, check func(*codec.Codec) error) (_ 
 		return m.prepared, err
 	}
 	t := m.training
-	if t.rows == nil {
-		if t.rows, err = t.engine.readData(ctx, t.options.keepPublic(t.input)); err != nil {
-			return nil, err
-		}
+	if t.learner == nil {
+		t.learner, err = t.engine.readLearner(ctx, t.input, t.options)
 	}
-	if check != nil {
-		if err := checkColumns(t.rows, check); err != nil {
-			return nil, err
-		}
+	if err == nil && check != nil {
+		err = check(t.learner.codec())
 	}
-	trained, err := t.engine.train(ctx, t.rows, t.options)
+	if err != nil {
+		return nil, err
+	}
+	trained, err := t.engine.train(ctx, t.learner, t.options)
 	if err != nil {
 		return nil, err
 	}
@@ -90,16 +88,4 @@ func (m *Model) ready() model.Model {
 		return nil
 	}
 	return m.prepared.Model
-}
-
-func checkColumns(rows *table.Frame, check func(*codec.Codec) error) error {
-	fit := codec.FitTable
-	if rows.Schema.IsPoints() {
-		fit = codec.FitPoints
-	}
-	columns, err := fit(rows)
-	if err != nil {
-		return err
-	}
-	return check(columns)
 }

@@ -6,9 +6,11 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"strconv"
 
 	"github.com/ebb-sampler/ebb/internal/advice"
 	"github.com/ebb-sampler/ebb/pkg/client"
+	"github.com/ebb-sampler/ebb/pkg/codec"
 	"github.com/ebb-sampler/ebb/pkg/diffusion"
 	"github.com/ebb-sampler/ebb/pkg/solver"
 	"github.com/ebb-sampler/ebb/pkg/table"
@@ -70,7 +72,8 @@ func (t Trace) record(ctx context.Context, job *client.Job, request client.Reque
 	if err != nil {
 		return err
 	}
-	schema := traceSchema(request.Model.Codec().Schema(), info, plan.Answer())
+	view := newTraceView(request.Model.Codec(), info)
+	schema := traceSchema(view.names, plan.Answer())
 	sink, err := t.Output.newSink(t.Output.writer(), schema, int64(rows*plan.Steps()))
 	if err != nil {
 		return err
@@ -81,8 +84,8 @@ func (t Trace) record(ctx context.Context, job *client.Job, request client.Reque
 		var block []float64
 		for i := range rows {
 			block = append(block, float64(request.FirstRow+uint64(i)), float64(s.Step), s.Sigma, s.Time)
-			block = appendPoint(block, s.State.Row(i), info, s.Alpha)
-			block = appendPoint(block, s.Barycentre.Row(i), info, 1)
+			block = view.appendRow(block, s.State.Slice(i, i+1), s.Alpha)
+			block = view.appendRow(block, s.Barycentre.Slice(i, i+1), 1)
 		}
 		if err := sink.Write(ctx, table.NewPoints(schema, block)); err != nil {
 			fail(err)
@@ -100,30 +103,53 @@ func (t Trace) record(ctx context.Context, job *client.Job, request client.Reque
 	return nil
 }
 
-// appendPoint appends x in the user's units, times a factor.
-func appendPoint(block []float64, x []float32, info diffusion.Info, factor float64) []float64 {
-	for j, v := range x {
-		value := float64(info.Unit() * float64(v))
-		if len(info.Shift) > 0 {
-			value += info.Shift[j]
-		}
-		block = append(block, factor*value)
-	}
-	return block
+// A traceView says how a trace shows a row.
+type traceView struct {
+	names []string
+	// appendRow appends the one row of x, times a factor.
+	appendRow func(block []float64, x diffusion.Batch, factor float64) []float64
 }
 
-func traceSchema(rows *table.Schema, info diffusion.Info, answer solver.Answer) *table.Schema {
-	shape := []int{4 + 2*info.Dim}
-	if info.Dim > maxNamedDim {
+// newTraceView shows coordinates in the user's units, and the cells of a table as numbers.
+func newTraceView(columns *codec.Codec, info diffusion.Info) traceView {
+	schema := columns.Schema()
+	if info.Cells > 0 {
+		return traceView{schema.Names(), func(block []float64, x diffusion.Batch, _ float64) []float64 {
+			row := columns.Decode(x)
+			for j := range schema.Columns {
+				block = row.AppendColumn(block, j)
+			}
+			return block
+		}}
+	}
+	view := traceView{names: make([]string, info.Dim)}
+	for j := range view.names {
+		view.names[j] = strconv.Itoa(j + 1)
+		if columns.IsPoints() && len(schema.Columns) == info.Dim {
+			view.names[j] = schema.Name(j)
+		}
+	}
+	view.appendRow = func(block []float64, x diffusion.Batch, factor float64) []float64 {
+		for j, v := range x.Data {
+			value := float64(info.Unit() * float64(v))
+			if len(info.Shift) > 0 {
+				value += info.Shift[j]
+			}
+			block = append(block, factor*value)
+		}
+		return block
+	}
+	return view
+}
+
+func traceSchema(columns []string, answer solver.Answer) *table.Schema {
+	shape := []int{4 + 2*len(columns)}
+	if len(columns) > maxNamedDim {
 		return table.PointSchema(table.Float64, shape, nil)
 	}
-	names, parts := []string{"row", "step", "sigma", "time"}, []string{"state_", string(answer) + "_"}
-	for _, part := range parts {
-		for j := range info.Dim {
-			name := fmt.Sprint(j + 1)
-			if rows.IsPoints() && len(rows.Columns) == info.Dim {
-				name = rows.Name(j)
-			}
+	names := []string{"row", "step", "sigma", "time"}
+	for _, part := range []string{"state_", string(answer) + "_"} {
+		for _, name := range columns {
 			names = append(names, part+name)
 		}
 	}

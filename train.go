@@ -5,8 +5,6 @@ import (
 	"time"
 
 	"github.com/ebb-sampler/ebb/pkg/model"
-	"github.com/ebb-sampler/ebb/pkg/model/network"
-	"github.com/ebb-sampler/ebb/pkg/table"
 )
 
 // TrainOptions are those of [Engine.Train]. A size of 0 is chosen from the data.
@@ -43,19 +41,25 @@ func (e *Engine) Untrained(in Input, o TrainOptions) *Model {
 	return &Model{Name: in.name(), path: in.Path, training: &training{engine: e, input: in, options: o}}
 }
 
-func (e *Engine) train(ctx context.Context, rows *table.Frame, o TrainOptions) (model.Model, error) {
+// readLearner reads the rows that a model is made of.
+func (e *Engine) readLearner(ctx context.Context, in Input, o TrainOptions) (learner, error) {
+	rows, err := e.readData(ctx, o.keepPublic(in))
+	if err != nil {
+		return nil, err
+	}
+	return newLearner(ctx, rows, o)
+}
+
+func (e *Engine) train(ctx context.Context, l learner, o TrainOptions) (model.Model, error) {
 	began, progress := time.Now(), e.begin("training", "updates", 0)
-	m, err := network.Train(ctx, rows, network.Options{
-		Width: o.Width, Depth: o.Depth, Updates: o.Updates, Minibatch: o.Minibatch, Seed: o.Seed, SpectralNorm: o.SpectralNorm,
-		Progress: func(p network.Progress) { progress.set(int64(p.Update), int64(p.Updates)) },
-	})
+	m, h, err := l.learn(ctx, func(done, total int) { progress.set(int64(done), int64(total)) })
 	progress.end()
 	if err != nil {
 		return nil, err
 	}
-	e.note("trained on %d rows of %d columns in %v", rows.Rows, rows.Schema.Width(), time.Since(began).Round(10*time.Millisecond))
-	if h := m.History(); h.Updates < o.Updates {
-		e.note("kept the model of update %d of %d: later ones fitted the %d held-out rows worse", h.Updates, h.Planned, h.HeldOut)
+	e.note("trained on %d rows of %d columns in %v", h.Rows, m.Codec().Schema().Width(), time.Since(began).Round(10*time.Millisecond))
+	if h.Updates < o.Updates {
+		e.note("kept the model of update %d of %d: later ones fitted the %d held-out rows worse", h.Updates, o.Updates, h.HeldOut)
 	}
 	return m, nil
 }

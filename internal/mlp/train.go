@@ -27,6 +27,9 @@ type Config struct {
 	Shards    int // parts of a minibatch that cores can take at once
 	Rate      float64
 	Dropout   float32
+	Decay     float64 // of the weights, decoupled from their gradient
+	// Tolerance is the share of its gain that the validation loss may give back and not count as worse.
+	Tolerance float64
 
 	Rotate       bool // runs Adam in the eigenvectors of each layer's gradient moment
 	SpectralNorm bool // keeps the spectral norm of each matrix at most 1
@@ -36,26 +39,52 @@ type Config struct {
 	AfterUpdate func(update int, loss float64, weights func() Weights)
 }
 
-// Train starts from w, which it changes. It returns the averaged weights from
-// before the validation loss began to rise, and the number of updates behind them.
-func Train(ctx context.Context, w Weights, c Config) (kept Weights, updates int, err error) {
+// A Result is the averaged weights from before the validation loss began to rise.
+type Result struct {
+	Weights Weights
+	Updates int     // behind them
+	Loss    float64 // their mean over the validation set
+}
+
+// Limits on training.
+const (
+	minRows      = 2
+	maxMinibatch = 1 << 20
+	maxUpdates   = 1 << 30
+)
+
+// CheckLength refuses too few rows, and a user's number of updates or minibatch that is out of range. Zero passes for both.
+func CheckLength(rows, updates, minibatch int) error {
+	switch {
+	case rows < minRows:
+		return fmt.Errorf("training needs at least %d rows, and the data has %d", minRows, rows)
+	case updates < 0 || updates > maxUpdates:
+		return fmt.Errorf("the number of updates must be between 1 and %d, not %d", maxUpdates, updates)
+	case minibatch < 0 || minibatch > maxMinibatch:
+		return fmt.Errorf("a minibatch must have between 1 and %d rows, not %d", maxMinibatch, minibatch)
+	}
+	return nil
+}
+
+// Train starts from w, which it changes.
+func Train(ctx context.Context, w Weights, c Config) (Result, error) {
 	t := newTrainer(w, c)
 	v := newValidator(t)
 	for step := 1; step <= t.Updates && !v.stop; step++ {
 		if err := ctx.Err(); err != nil {
-			return kept, 0, err
+			return Result{}, err
 		}
 		if err := t.update(step); err != nil {
-			return kept, 0, err
+			return Result{}, err
 		}
 		if err := v.check(step); err != nil {
-			return kept, 0, err
+			return Result{}, err
 		}
 		if t.AfterUpdate != nil {
 			t.AfterUpdate(step, v.latest, t.averaged)
 		}
 	}
-	return v.kept, v.keptStep, nil
+	return v.kept, nil
 }
 
 func notFinite(step int) error {
@@ -151,7 +180,7 @@ func (c *Config) adam(step int) kernel.Adam {
 	left := float64(c.Updates+1-step) / float64(c.Updates)
 	return kernel.Adam{
 		Step: step, Rate: c.Rate * warm * left * math.Sqrt(left),
-		Beta1: 0.95, Beta2: 0.99, Epsilon: 1e-8,
+		Beta1: 0.95, Beta2: 0.99, Epsilon: 1e-8, Decay: c.Decay,
 		GradientScale: 1 / float64(c.Minibatch), Averaging: 16 / float64(step+15),
 	}
 }

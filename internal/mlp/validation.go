@@ -9,8 +9,6 @@ import (
 const (
 	firstCheck = 10 // and the least number of updates between checks
 	patience   = 3  // checks in a row that must be worse, for training to stop
-	// tolerance is the share of its gain that the loss may give back and not be worse.
-	tolerance = 0.02
 )
 
 // A validator measures the loss of the validation set as training goes on. Once that
@@ -19,22 +17,22 @@ type validator struct {
 	*trainer
 	rows []int32 // the validation set, repeated; it gets the same noise each time
 
-	next            int // the step of the next check
-	first, latest   float64
-	best            float64
-	kept            Weights
-	keptStep, worse int
-	stop            bool
+	next          int // the step of the next check
+	first, latest float64
+	best          float64
+	kept          Result
+	worse         int
+	stop          bool
 }
 
 func newValidator(t *trainer) *validator {
-	v := &validator{trainer: t, rows: make([]int32, t.ValidationRows), kept: t.averaged()}
+	v := &validator{trainer: t, rows: make([]int32, t.ValidationRows), kept: Result{Weights: t.averaged()}}
 	for i := range v.rows {
 		v.rows[i] = t.Validation[i%len(t.Validation)]
 	}
 	t.Random.Shuffle(len(v.rows), func(i, j int) { v.rows[i], v.rows[j] = v.rows[j], v.rows[i] })
-	v.first = v.loss(v.kept)
-	v.best, v.latest, v.next = v.first, v.first, firstCheck
+	v.first = v.loss(v.kept.Weights)
+	v.best, v.latest, v.kept.Loss, v.next = v.first, v.first, v.first, firstCheck
 	return v
 }
 
@@ -48,8 +46,8 @@ func (v *validator) check(step int) error {
 	v.latest = v.loss(average)
 	v.best = min(v.best, v.latest)
 	// Within the noise of the measurement, later weights are the better sampler.
-	if v.latest <= v.best+float64(tolerance*(v.first-v.best)) {
-		v.kept, v.keptStep, v.worse = average, step, 0
+	if v.latest <= v.best+float64(v.Tolerance*(v.first-v.best)) {
+		v.kept, v.worse = Result{average, step, v.latest}, 0
 	} else {
 		v.worse++
 	}

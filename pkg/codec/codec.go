@@ -12,6 +12,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/ebb-sampler/ebb/internal/columns/cells"
 	"github.com/ebb-sampler/ebb/internal/columns/onehot"
 	"github.com/ebb-sampler/ebb/pkg/diffusion"
 	"github.com/ebb-sampler/ebb/pkg/table"
@@ -53,20 +54,11 @@ type Mapping interface {
 // A Codec holds one model's mapping, and reads a stored mapping of any kind.
 type Codec struct{ Mapping }
 
-// FitTable returns the codec of a table.
-func FitTable(f *table.Frame) (*Codec, error) {
-	m, err := onehot.Fit(f)
-	if err != nil {
-		return nil, err
-	}
-	return &Codec{m}, nil
-}
-
 // IsPoints reports whether rows are points or images, not a table's.
 func (c *Codec) IsPoints() bool { return c.Schema().IsPoints() }
 
 // version is the latest version of a codec's JSON.
-const version = 1
+const version = cells.Version
 
 // UnmarshalJSON reads a codec and checks all of it.
 func (c *Codec) UnmarshalJSON(text []byte) error {
@@ -82,12 +74,14 @@ func (c *Codec) UnmarshalJSON(text []byte) error {
 	switch {
 	case head.Version == 0:
 		err = errNoCodec
-	case head.Version != version:
-		err = fmt.Errorf("the codec has version %d and this release reads version %d: upgrade Ebb", head.Version, version)
+	case head.Version < 0 || head.Version > version:
+		err = fmt.Errorf("the codec has version %d and this release reads up to version %d: upgrade Ebb", head.Version, version)
 	case len(head.Schema.Shape) > 0:
 		m, err = parsePoints(text)
-	default:
+	case head.Version == 1:
 		m, err = onehot.Parse(text)
+	default:
+		m, err = cells.Parse(text)
 	}
 	if err == nil {
 		c.Mapping = m

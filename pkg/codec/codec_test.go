@@ -72,8 +72,8 @@ func TestSpinsAreSigns(t *testing.T) {
 }
 
 func TestAnotherVersionIsRefused(t *testing.T) {
-	text := strings.Replace(string(must(json.Marshal(codec.Spins(3)))), `"version":1`, `"version":2`, 1)
-	if err := json.Unmarshal([]byte(text), new(codec.Codec)); err == nil || !strings.Contains(err.Error(), "version 2") {
+	text := strings.Replace(string(must(json.Marshal(codec.Spins(3)))), `"version":1`, `"version":9`, 1)
+	if err := json.Unmarshal([]byte(text), new(codec.Codec)); err == nil || !strings.Contains(err.Error(), "version 9") {
 		t.Errorf("got %v", err)
 	}
 }

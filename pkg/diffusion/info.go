@@ -40,6 +40,10 @@ type Info struct {
 	// Equation is set if the model's forward process has noise that depends on the state.
 	Equation *Equation
 
+	// Cells is set if the forward process hides cells, each of Dim/Cells coordinates. The
+	// denoiser then answers with a draw of the whole row, which it makes from the batch's seed.
+	Cells int `json:",omitempty"`
+
 	// Prefer replaces the solver package's defaults.
 	Prefer Preference
 
@@ -99,6 +103,9 @@ func (info Info) Validate() error {
 				return fmt.Errorf("the model's %s holds %g", field.name, v)
 			}
 		}
+	}
+	if info.Cells < 0 || info.Cells > 0 && info.Dim%info.Cells != 0 {
+		return fmt.Errorf("the model claims %d cells in rows of %d values", info.Cells, info.Dim)
 	}
 	if !slices.IsSorted(info.Schedule) {
 		return errors.New("the levels of the model's schedule do not rise")

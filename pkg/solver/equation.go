@@ -19,6 +19,8 @@ type stateDependent struct{}
 
 func (stateDependent) answer() Answer { return AnswerScore }
 
+func (stateDependent) evaluations(p *Plan) int { return len(p.Updates) }
+
 func (stateDependent) describe(*Plan, *Update, *Snapshot) {}
 
 func (stateDependent) complete(s *setup) error {

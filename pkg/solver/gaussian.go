@@ -14,6 +14,8 @@ type gaussian struct{}
 
 func (gaussian) answer() Answer { return AnswerBarycentre }
 
+func (gaussian) evaluations(p *Plan) int { return len(p.Updates) }
+
 func (gaussian) complete(s *setup) error {
 	unnamed := s.Solver == ""
 	s.Process = cmp.Or(s.Process, s.info.Prefer.Process, ou.Name)

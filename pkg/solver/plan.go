@@ -42,6 +42,9 @@ type Plan struct {
 	// and the levels are its times.
 	Equation *diffusion.Equation
 
+	// Cells, if set, is the number of cells that the steps reveal. The levels are the shares still hidden.
+	Cells int `json:",omitempty"`
+
 	// Spins and Mirror finish a row as [diffusion.Info] describes.
 	Spins, Mirror bool
 
@@ -78,7 +81,7 @@ func (s *setup) plan() (*Plan, error) {
 }
 
 // Evaluations returns the number of times that a row is denoised.
-func (p *Plan) Evaluations() int { return len(p.Updates) }
+func (p *Plan) Evaluations() int { return p.reversal().evaluations(p) }
 
 // Steps returns the number of steps.
 func (p *Plan) Steps() int { return max(len(p.Sigmas)-1, 0) }

@@ -146,7 +146,7 @@ func newSetup(r Request, info diffusion.Info) (*setup, error) {
 	if err := cmp.Or(r.Validate(), info.Validate()); err != nil {
 		return nil, err
 	}
-	s := &setup{Request: r, info: info, reversal: (&Plan{Equation: info.Equation}).reversal(), unit: 1}
+	s := &setup{Request: r, info: info, reversal: (&Plan{Equation: info.Equation, Cells: info.Cells}).reversal(), unit: 1}
 	if err := s.reversal.complete(s); err != nil {
 		return nil, err
 	}

@@ -13,6 +13,7 @@ type reversal interface {
 	start(*Plan, diffusion.Batch)
 	// describe adds the noise level and the process's scale to a snapshot.
 	describe(*Plan, *Update, *Snapshot)
+	evaluations(*Plan) int
 	// answer names what the model returns.
 	answer() Answer
 }
@@ -23,6 +24,7 @@ type Answer string
 // The answers.
 const (
 	AnswerBarycentre Answer = "barycentre" // E[x₀ | x]
+	AnswerDraw       Answer = "draw"       // the finished row
 	AnswerScore      Answer = "score"      // ∇log p
 )
 
@@ -30,8 +32,11 @@ const (
 func (p *Plan) Answer() Answer { return p.reversal().answer() }
 
 func (p *Plan) reversal() reversal {
-	if p.Equation != nil {
+	switch {
+	case p.Equation != nil:
 		return stateDependent{}
+	case p.Cells > 0:
+		return erasure{}
 	}
 	return gaussian{}
 }

@@ -107,20 +107,28 @@ type run struct {
 	euler   *eulerState
 }
 
-// ask evaluates the model for update i, into answers[0]. The trace sees the
-// first evaluation of each step.
+// ask evaluates the model for update i, into answers[0], and shows that to the trace.
 func (r *run) ask(ctx context.Context, i int) error {
-	u, answer := &r.Updates[i], r.x
-	answer.Data, answer.Given = r.answers[0], nil
-	if err := r.denoiser.Denoise(ctx, answer, r.x, u.Sigma); err != nil {
+	if err := r.denoiser.Denoise(ctx, r.answer(), r.x, r.Updates[i].Sigma); err != nil {
 		return err
 	}
-	if r.trace != nil && (i == 0 || r.Updates[i-1].Step != u.Step) {
-		s := Snapshot{Step: u.Step, Time: r.Times[u.Step], Alpha: 1, State: r.x, Barycentre: answer}
+	r.show(i)
+	return nil
+}
+
+func (r *run) answer() diffusion.Batch {
+	answer := r.x
+	answer.Data, answer.Given = r.answers[0], nil
+	return answer
+}
+
+// show gives the trace the state before update i, if that is the first of its step.
+func (r *run) show(i int) {
+	if u := &r.Updates[i]; r.trace != nil && (i == 0 || r.Updates[i-1].Step != u.Step) {
+		s := Snapshot{Step: u.Step, Time: r.Times[u.Step], Alpha: 1, State: r.x, Barycentre: r.answer()}
 		r.reversal().describe(r.Plan, u, &s)
 		r.trace(s)
 	}
-	return nil
 }
 
 // scratch returns room for as many values as the batch has.

@@ -11,6 +11,7 @@ type imputeCommand struct {
 	Table  string `arg:"" help:"A table with blanks."`
 	Model  string `placeholder:"MODEL" help:"A model of such a table, or a table to train on. The default is to train on this one."`
 	Draws  count  `default:"1" placeholder:"N" help:"Fill the table N times. The copies are stacked, with a last column that numbers them."`
+	Best   bool   `help:"Fill the likeliest level and the mean, in place of a draw."`
 	Output string `short:"o" placeholder:"FILE" help:"File to write; its extension picks the format. The default is standard output."`
 	Format string `placeholder:"F" help:"Format, whatever the extension: csv or tsv, or parquet for a Parquet file."`
 	jobFlags
@@ -27,7 +28,7 @@ Examples:
 }
 
 func (i *imputeCommand) Run(ctx context.Context, c *console) error {
-	o := ebb.ImputeOptions{Draws: i.Draws.int(), Seed: i.seed(), Job: i.job(c)}
+	o := ebb.ImputeOptions{Draws: i.Draws.int(), Best: i.Best, Seed: i.seed(), Job: i.job(c)}
 	read, err := i.options()
 	if err := cmp.Or(err, o.Validate()); err != nil {
 		return err

@@ -81,11 +81,11 @@ func (v *view) replayRows(ctx context.Context, rows int) ([]moment, error) {
 			return
 		}
 		shrink := 1.0
-		if v.images || !v.schema.IsPoints() { // pixels and cells have a range that the noise would burst
+		if v.images || !v.schema.IsPoints() && info.Cells == 0 { // pixels and cells have a range that the noise would burst
 			shrink = 1 / math.Hypot(1, s.Sigma/info.Unit())
 		}
 		m := moment{step: s.Step, level: s.Time, state: decode(s.State, s.State.Given, shrink)}
-		if v.plan.Answer() == solver.AnswerBarycentre {
+		if v.plan.Answer() != solver.AnswerScore {
 			m.level, m.barycentre = s.Sigma, decode(s.Barycentre, s.State.Given, 1)
 		}
 		moments = append(moments, m)
@@ -94,7 +94,7 @@ func (v *view) replayRows(ctx context.Context, rows int) ([]moment, error) {
 		return nil, err
 	}
 	end := moment{step: steps, level: v.plan.Sigmas[steps] * v.plan.Unit, state: decode(last, last.Given, 1)}
-	if v.plan.Answer() == solver.AnswerBarycentre && end.level == 0 {
+	if v.plan.Answer() != solver.AnswerScore && end.level == 0 {
 		end.barycentre = end.state
 	}
 	return append(moments, end), nil

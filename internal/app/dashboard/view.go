@@ -84,7 +84,10 @@ type description struct {
 
 func (v *view) describe(*http.Request) (any, error) {
 	d := description{Seed: v.job.Record().Seed, Solver: v.plan.Solver, Steps: v.plan.Steps(), Level: "σ", Images: v.images}
-	if v.plan.Answer() == solver.AnswerScore {
+	switch v.plan.Answer() {
+	case solver.AnswerDraw:
+		d.Level = "hidden"
+	case solver.AnswerScore:
 		d.Level = "t"
 	}
 	d.TraceRows, d.TraceCheap = v.traceSize()

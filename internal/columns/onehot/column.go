@@ -1,7 +1,6 @@
 package onehot
 
 import (
-	"cmp"
 	"errors"
 	"math"
 	"slices"
@@ -44,59 +43,6 @@ type digit struct {
 }
 
 func (d *digit) of(choice int) int { return choice / d.unit % len(d.Prior) }
-
-// fitColumn returns the map of a column's cells, which it reorders.
-func fitColumn(spec *table.Column, cells []float64) *column {
-	values := slices.DeleteFunc(cells, math.IsNaN)
-	c := &column{Blanks: len(cells) - len(values)}
-	if spec.Kind == table.Identifier {
-		c.Rest = len(values)
-		return c
-	}
-	t := newTally(values)
-	byCount := make([]int, len(t.Values))
-	for k := range byCount {
-		byCount[k] = k
-	}
-	slices.SortStableFunc(byCount, func(a, b int) int { return cmp.Compare(t.Counts[b], t.Counts[a]) })
-	if spec.HasLevels() {
-		for _, k := range byCount {
-			c.Atoms.add(t.Values[k], t.Counts[k])
-		}
-		return c
-	}
-	atoms := byCount[:countAtoms(t.Counts, byCount, len(values))]
-	var rest tally
-	for k, v := range t.Values {
-		if slices.Contains(atoms, k) {
-			c.Atoms.add(v, t.Counts[k])
-		} else {
-			rest.add(v, t.Counts[k])
-		}
-	}
-	if c.Rest = rest.total(); c.Rest > 0 {
-		c.Quantiles = newQuantiles(rest, maxQuantiles-len(atoms))
-	}
-	return c
-}
-
-// countAtoms says how many of a numeric column's most frequent values are atoms:
-// all, if they are few enough to be learnt one by one, and else those that stand
-// out from the remaining cells, as zero does in a column that is mostly zero.
-func countAtoms(counts, byCount []int, cells int) int {
-	distinct := len(counts)
-	if distinct <= 2 || distinct <= maxAtoms && cells >= 16*distinct*distinct {
-		return distinct
-	}
-	for n, k := range byCount {
-		frequent := counts[k] >= cells/20 && (counts[k] >= 50 || counts[k] >= max(10, cells/5))
-		if n == maxAtoms/2 || !frequent || counts[k] < 4*(cells/(distinct-n)) {
-			return n
-		}
-		cells -= counts[k]
-	}
-	return distinct
-}
 
 func (c *column) validate(spec *table.Column) error {
 	if c == nil || min(c.Blanks, c.Rest) < 0 || max(c.Blanks, c.Rest) > maxCount || c.Blanks+c.Rest+len(c.Atoms.Values) == 0 {

@@ -1,7 +1,6 @@
 package onehot
 
 import (
-	"math"
 	"math/rand/v2"
 
 	"github.com/ebb-sampler/ebb/pkg/table"
@@ -67,61 +66,4 @@ func (e *Examples) Draw(clean []float32, i int, random *rand.Rand) {
 	if k == 0 {
 		clean[0] = float32(normalScore(random.Float64()))
 	}
-}
-
-// Reveal writes to a zeroed row of Given some true things about row i, of the
-// kinds that users give: a few cells and ranges, or most cells and which of the
-// others are blank. What is asked never depends on the row, only the answer does,
-// so a model that learns from them learns true conditionals.
-func (e *Examples) Reveal(given []float32, i int, random *rand.Rand) {
-	row := e.Row(i)
-	cells, ranges, blanks := 1/float64(len(row)+1), 1/float64(len(row)+1), false
-	if random.IntN(3) > 0 {
-		cells, ranges, blanks = math.Sqrt(random.Float64()), 0, random.IntN(4) > 0
-	}
-	for j, cell := range row {
-		m := e.codec.Maps[j]
-		choice := m.choiceOf(cell)
-		blank := choice < m.firstAtom
-		switch u := random.Float64(); {
-		case u >= cells+ranges && !blanks:
-		case blank:
-			m.fixChoice(given, choice)
-		case u >= cells+ranges:
-			m.fixFilled(given)
-		case u < ranges && m.ordered():
-			m.revealRange(given, m.valueOf(cell), random)
-		default:
-			m.fixValue(given, choice, m.valueOf(cell))
-		}
-	}
-}
-
-// valueOf returns the value behind a cell of Examples that is not blank.
-func (c *column) valueOf(cell float32) float64 {
-	if cell < 0 {
-		if k := c.choiceOf(cell) - c.firstAtom; k < len(c.Atoms.Values) {
-			return c.Atoms.Values[k]
-		}
-		return 0 // an identifier
-	}
-	q := c.Quantiles
-	return c.Round(q.value(q.score(float64(cell), q.middle)))
-}
-
-// revealRange cuts the column at two random values and writes which piece holds v.
-func (c *column) revealRange(given []float32, v float64, random *rand.Rand) {
-	lo, hi := -math.MaxFloat64, math.MaxFloat64
-	for range 2 {
-		values := c.Atoms.Values
-		if c.Quantiles != nil && (len(values) == 0 || random.IntN(4) > 0) {
-			values = c.Quantiles.Values
-		}
-		if cut := values[random.IntN(len(values))]; v >= cut {
-			lo = max(lo, cut)
-		} else {
-			hi = min(hi, c.Round(cut-c.Step()), math.Nextafter(cut, lo))
-		}
-	}
-	c.fixRange(given, lo, hi)
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/ebb-sampler/ebb/internal/columns/condition"
 	"github.com/ebb-sampler/ebb/internal/suggest"
 	"github.com/ebb-sampler/ebb/pkg/table"
 )
@@ -20,8 +21,8 @@ func (c *Table) Given(conditions []string) ([]float32, error) {
 		return nil, nil
 	}
 	given, seen := make([]float32, c.givenDim), map[int]bool{}
-	for _, condition := range conditions {
-		j, text, err := c.splitCondition(condition)
+	for _, text := range conditions {
+		j, text, err := condition.Split(c.Columns, text)
 		if err != nil {
 			return nil, err
 		}
@@ -34,21 +35,6 @@ func (c *Table) Given(conditions []string) ([]float32, error) {
 		}
 	}
 	return given, nil
-}
-
-// splitCondition finds the column of a condition. Both it and the value may hold "=".
-func (c *Table) splitCondition(condition string) (j int, text string, err error) {
-	for j, m := range c.Maps {
-		if text, ok := strings.CutPrefix(condition, m.Name+"="); ok {
-			return j, text, nil
-		}
-	}
-	name, text, ok := strings.Cut(condition, "=")
-	if !ok {
-		return 0, "", fmt.Errorf("%q is not of the form COLUMN=VALUE or COLUMN=LO..HI", condition)
-	}
-	j, err = c.Columns.Index(name)
-	return j, text, err
 }
 
 // GivenRows returns a row of [diffusion.Batch.Given] for each row of a table: its
@@ -91,13 +77,10 @@ func (c *column) chooseNearest(v float64) (int, error) {
 
 // fixText writes a user's value or range to a row of Given.
 func (c *column) fixText(given []float32, text string) error {
-	if c.Kind == table.Identifier {
-		return fmt.Errorf("column %q holds identifiers, which are not learnt and cannot be given", c.Name)
-	}
 	if lo, hi, ok := strings.Cut(text, ".."); ok && c.ordered() && c.Rest+len(c.Atoms.Values) > 0 {
 		return c.fixRangeText(given, lo, hi)
 	}
-	v, err := c.parse(text)
+	v, err := condition.Cell(c.Column, text)
 	if err != nil {
 		return err
 	}
@@ -113,49 +96,18 @@ func (c *column) fixText(given []float32, text string) error {
 }
 
 func (c *column) fixRangeText(given []float32, loText, hiText string) error {
-	text := loText + ".." + hiText
-	ends := [2]float64{-math.MaxFloat64, math.MaxFloat64}
-	for i, end := range []string{loText, hiText} {
-		if end == "" {
-			continue
-		}
-		var err error
-		if ends[i], err = c.Parse(end); err != nil {
-			return err
-		}
-	}
-	if ends[0] > ends[1] {
-		return fmt.Errorf("the range %s of column %q ends before it starts", text, c.Name)
-	}
 	least, most := c.extremes()
-	lo, hi := c.Round(max(ends[0], least)), c.Round(min(ends[1], most))
-	if lo < ends[0] {
-		lo = c.Round(lo + c.Step())
-	}
-	if hi > ends[1] {
-		hi = c.Round(hi - c.Step())
+	lo, hi, err := condition.Range(c.Column, loText, hiText, least, most)
+	if err != nil {
+		return err
 	}
 	if lo == hi && c.nearestValue(lo) == lo {
 		choice, _ := c.choose(lo)
 		c.fixValue(given, choice, lo)
 	} else if lo > hi || !c.fixRange(given, lo, hi) {
-		return c.outOfRange(text, min(lo, most))
+		return c.outOfRange(loText+".."+hiText, min(lo, most))
 	}
 	return nil
-}
-
-// parse returns the cell that a user's text stands for.
-func (c *column) parse(text string) (float64, error) {
-	v, err := c.Parse(text)
-	switch {
-	case err == nil:
-		return v, nil
-	case text == "" || text == c.Blank:
-		return math.NaN(), nil
-	case c.HasLevels() && len(c.Atoms.Values) > 0:
-		return 0, suggest.UnseenLevel(c.Name, text, c.seenLevels())
-	}
-	return 0, err
 }
 
 // extremes returns the least and the greatest value of a numeric column.
@@ -183,8 +135,7 @@ func nearest(v float64, values []float64) float64 {
 
 func (c *column) outOfRange(text string, v float64) error {
 	least, most := c.extremes()
-	return fmt.Errorf("column %q runs from %s to %s and has nothing at %s: the nearest value is %s",
-		c.Name, c.Format(least), c.Format(most), text, c.Format(c.nearestValue(v)))
+	return condition.OutOfRange(c.Column, text, least, most, c.nearestValue(v))
 }
 
 func (c *column) seenLevels() []string {

@@ -2,7 +2,6 @@ package onehot_test
 
 import (
 	"math"
-	"math/rand/v2"
 	"slices"
 	"strings"
 	"testing"
@@ -96,32 +95,5 @@ func TestLevelsOfAnotherFileAreMatchedByText(t *testing.T) {
 	}
 	if _, err := c.GivenRows(frame([]string{"a", "bb"}, 0, 0, 1).Pick([]int{2})); err == nil || !strings.Contains(err.Error(), `row 3: column "c" has no level "bb"`) {
 		t.Errorf("with an unseen level: %v", err)
-	}
-}
-
-func TestWhatIsRevealedIsTrue(t *testing.T) {
-	f := people(5000)
-	c := must(onehot.Fit(f))
-	examples, random := must(c.Examples(f)), rand.New(rand.NewPCG(1, 1))
-	clean, ranges := make([]float32, len(c.Parts())), 0
-	for i := range f.Rows {
-		given := make([]float32, c.GivenDim())
-		examples.Draw(clean, i, random)
-		examples.Reveal(given, i, random)
-		for k, part := range c.Parts() {
-			limit := part.Limit(given)
-			unused := part.Gated && int(clean[k-1]) != len(c.Parts()[k-1].Prior)-1
-			switch {
-			case part.Prior != nil && !limit.Allows(int(clean[k]), len(part.Prior)):
-				t.Fatalf("row %d, part %d: choice %v is outside %v", i, k, clean[k], limit)
-			case part.Prior == nil && limit.From < limit.To && !unused:
-				if ranges++; clean[k] < limit.From-1e-3 || clean[k] > limit.To+1e-3 {
-					t.Fatalf("row %d, part %d: %v is outside %v", i, k, clean[k], limit)
-				}
-			}
-		}
-	}
-	if ranges < 100 {
-		t.Errorf("only %d ranges were revealed", ranges)
 	}
 }

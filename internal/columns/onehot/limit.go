@@ -4,16 +4,13 @@ import (
 	"math"
 	"slices"
 
+	"github.com/ebb-sampler/ebb/internal/columns/condition"
 	"github.com/ebb-sampler/ebb/pkg/table"
 )
 
 // A row of Given holds a Limit for each part and, for each numeric column, a flag
-// and the user's two bounds. A float64 bound is cut into three whole numbers that
-// float32 holds exactly, so that a given cell comes back to the bit.
-const (
-	pieceBits  = 22
-	boundsSize = 1 + 2*3
-)
+// and the user's two bounds.
+const boundsSize = 1 + 2*condition.Packed
 
 // ordered reports whether cells are numbers or dates, and so can lie in a range.
 func (c *column) ordered() bool { return !c.HasLevels() && c.Kind != table.Identifier }
@@ -21,20 +18,15 @@ func (c *column) ordered() bool { return !c.HasLevels() && c.Kind != table.Ident
 func (c *column) setUserBounds(given []float32, lo, hi float64) {
 	g := given[c.bounds:][:boundsSize]
 	g[0] = 1
-	for k := range 3 {
-		g[1+k] = float32(math.Float64bits(lo) >> (k * pieceBits) % (1 << pieceBits))
-		g[4+k] = float32(math.Float64bits(hi) >> (k * pieceBits) % (1 << pieceBits))
-	}
+	condition.Pack(g[1:], lo)
+	condition.Pack(g[1+condition.Packed:], hi)
 }
 
 func (c *column) userBounds(given []float32) (lo, hi float64, ok bool) {
 	if len(given) == 0 || !c.ordered() || given[c.bounds] == 0 {
 		return 0, 0, false
 	}
-	join := func(g []float32) float64 {
-		return math.Float64frombits(uint64(g[0]) | uint64(g[1])<<pieceBits | uint64(g[2])<<(2*pieceBits))
-	}
-	lo, hi = join(given[c.bounds+1:]), join(given[c.bounds+4:])
+	lo, hi = condition.Unpack(given[c.bounds+1:]), condition.Unpack(given[c.bounds+1+condition.Packed:])
 	return lo, hi, max(math.Abs(lo), math.Abs(hi)) <= math.MaxFloat64
 }
 

@@ -21,23 +21,6 @@ type tally struct {
 	Counts []int     `json:"counts,omitempty"`
 }
 
-// newTally counts values, which it sorts.
-func newTally(values []float64) tally {
-	slices.Sort(values)
-	var t tally
-	for i, v := range values {
-		if i == 0 || v != values[i-1] {
-			t.add(v, 0)
-		}
-		t.Counts[len(t.Counts)-1]++
-	}
-	return t
-}
-
-func (t *tally) add(value float64, count int) {
-	t.Values, t.Counts = append(t.Values, value), append(t.Counts, count)
-}
-
 func (t *tally) total() int {
 	n := 0
 	for _, count := range t.Counts {
@@ -74,30 +57,6 @@ type quantiles struct {
 
 	cells             float64
 	from, middle, end []float64 // the scores of each knot
-}
-
-// newQuantiles keeps at most limit of the values. They lie closer towards both
-// ends, where a straight line would inflate a heavy tail.
-func newQuantiles(t tally, limit int) *quantiles {
-	q := &quantiles{}
-	last := float64(t.total() - 1)
-	below, next := 0, 0
-	rank := func() float64 {
-		u := float64(next) / float64(limit-1)
-		return last * float64(u*u) * (3 - float64(2*u))
-	}
-	for k, count := range t.Counts {
-		keep := len(t.Values) <= limit
-		for ; next < limit && rank() < float64(below+count); next++ {
-			keep = true
-		}
-		if keep {
-			q.add(t.Values[k], count)
-			q.Below = append(q.Below, below)
-		}
-		below += count
-	}
-	return q
 }
 
 func (q *quantiles) validate() error {

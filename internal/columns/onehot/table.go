@@ -1,5 +1,5 @@
-// Package onehot maps a table's columns to the coordinates of a Gaussian
-// diffusion. A column becomes [Part]s: a one-hot choice among its blank and its
+// Package onehot is the codec of a table in a model file of format 1, whose
+// diffusion is Gaussian. A column becomes [Part]s: a one-hot choice among its blank and its
 // frequent values, and a standard normal number for the other values.
 package onehot
 
@@ -7,14 +7,10 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"math"
 	"math/rand/v2"
-	"runtime"
 	"slices"
 
-	"golang.org/x/sync/errgroup"
-
-	"github.com/ebb-sampler/ebb/internal/advice"
+	"github.com/ebb-sampler/ebb/internal/columns/condition"
 	"github.com/ebb-sampler/ebb/pkg/diffusion"
 	"github.com/ebb-sampler/ebb/pkg/table"
 )
@@ -55,29 +51,6 @@ func Parse(text []byte) (*Table, error) {
 		return nil, err
 	}
 	if err := c.Validate(); err != nil {
-		return nil, err
-	}
-	c.layOut()
-	return c, nil
-}
-
-// Fit returns the map of a table: the share of each blank, level and
-// frequent number, and at most 1,000 values of each numeric column. It
-// keeps nothing of an identifier but its share of blanks.
-func Fit(f *table.Frame) (*Table, error) {
-	if f.Schema.IsPoints() || f.Rows == 0 {
-		return nil, errors.New("there are no rows of a table")
-	}
-	c := &Table{stored: stored{Version: version, Columns: f.Schema, Maps: make([]*column, f.Schema.Width())}}
-	var group errgroup.Group
-	group.SetLimit(min(runtime.GOMAXPROCS(0), 8)) // each holds a copy of a column
-	for j := range c.Maps {
-		group.Go(func() error {
-			c.Maps[j] = fitColumn(&f.Schema.Columns[j], f.AppendColumn(nil, j))
-			return nil
-		})
-	}
-	if err := errors.Join(group.Wait(), c.Validate()); err != nil {
 		return nil, err
 	}
 	c.layOut()
@@ -134,59 +107,6 @@ func (c *Table) layOut() {
 	}
 }
 
-// eachCell calls visit with every cell of f that the codec has a column for, as
-// a cell of that column: two files number their levels differently.
-func (c *Table) eachCell(f *table.Frame, visit func(i, j int, v float64) error) error {
-	if f.Schema.IsPoints() {
-		return errors.New("the model is of a table, and the rows are points")
-	}
-	from, err := f.Schema.Locate(c.Columns)
-	if err != nil {
-		return err
-	}
-	for j, m := range c.Maps {
-		convert := m.converter(&f.Schema.Columns[from[j]])
-		for i := range f.Rows {
-			v := f.At(i, from[j])
-			if convert != nil && !math.IsNaN(v) {
-				v, err = convert(v)
-			}
-			if err == nil {
-				err = visit(i, j, v)
-			}
-			if err != nil {
-				return fmt.Errorf("row %d: %w", f.RowNumber(i), err)
-			}
-		}
-	}
-	return nil
-}
-
-// converter returns what turns a cell of another column into one of c, or nil if
-// nothing has to.
-func (c *column) converter(other *table.Column) func(float64) (float64, error) {
-	same := c.IsNumber() && other.IsNumber() || c.Kind == other.Kind && slices.Equal(c.Levels, other.Levels)
-	if same || c.Kind == table.Identifier {
-		return nil
-	}
-	if other.Kind == table.Identifier {
-		return func(float64) (float64, error) {
-			return 0, advice.Errorf("column %q was read as identifiers, and the model has it as %s: say %s", c.Name, c.Kind, advice.Entry("Types", c.Name, c.Kind))
-		}
-	}
-	known := make(map[string]float64, len(c.Levels))
-	for k, level := range c.Levels {
-		known[level] = float64(k)
-	}
-	return func(v float64) (float64, error) {
-		text := other.Format(v)
-		if level, ok := known[text]; ok {
-			return level, nil
-		}
-		return c.parse(text)
-	}
-}
-
 // Encode returns the coordinates of the rows of f. The seed places tied values
 // within the interval that they share.
 func (c *Table) Encode(f *table.Frame, seed uint64) (diffusion.Batch, error) {
@@ -229,4 +149,14 @@ func (c *Table) Decode(x diffusion.Batch) *table.Frame {
 		}
 	}
 	return table.NewFrame(c.Columns, cells)
+}
+
+// eachCell calls visit with every cell of f, and stops at one that its column cannot hold.
+func (c *Table) eachCell(f *table.Frame, visit func(i, j int, v float64) error) error {
+	return condition.EachCell(c.Columns, f, func(i, j int, v float64, err error) error {
+		if err != nil {
+			return err
+		}
+		return visit(i, j, v)
+	})
 }

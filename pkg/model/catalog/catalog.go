@@ -10,6 +10,7 @@ import (
 	"github.com/ebb-sampler/ebb/pkg/model/onnx"
 	"github.com/ebb-sampler/ebb/pkg/model/spin"
 	"github.com/ebb-sampler/ebb/pkg/model/statedependent"
+	"github.com/ebb-sampler/ebb/pkg/model/tabular"
 )
 
 // Kinds returns every kind. A spec of kind external asks served for its model.
@@ -17,6 +18,7 @@ func Kinds(served external.Finder) []model.Kind {
 	return []model.Kind{
 		mixture.Kind,
 		network.Kind,
+		tabular.Kind,
 		spin.SKKind,
 		spin.SpikedKind,
 		onnx.Kind,

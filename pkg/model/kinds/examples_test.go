@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"testing"
 
+	"github.com/ebb-sampler/ebb"
 	"github.com/ebb-sampler/ebb/internal/fakemodel"
 	"github.com/ebb-sampler/ebb/pkg/model"
 	"github.com/ebb-sampler/ebb/pkg/model/external"
@@ -37,7 +38,8 @@ const root = "../../../"
 // examples holds the models that the conformance suite runs on. Every kind needs one.
 var examples = map[string][]example{
 	"mixture": {{open: named("ring8")}, {open: named(root + "examples/mixture.yaml")}},
-	"network": {{open: trained(true)}, {open: trained(false), given: []string{"quantity=1"}}},
+	"network": {{open: trainedOnPoints}, {open: named("../network/testdata/table.safetensors"), given: []string{"age=3"}}},
+	"table":   {{open: trainedOnOrders}, {open: trainedOnOrders, given: []string{"quantity=1..3"}}},
 	"sk":      {{open: spec("{kind: sk, size: 40, seed: 1, beta: 0.4}")}},
 	"spiked":  {{open: spec("{kind: spiked, size: 200, seed: 1, beta: 2}")}},
 	"gbm":     {{open: named(root + "examples/gbm.yaml")}},
@@ -67,22 +69,23 @@ func graph(name, keys string) func(*testing.T) model.Model {
 	return spec("{kind: onnx, file: '" + file + "', scheduler: {}, " + keys + "}")
 }
 
-func trained(points bool) func(*testing.T) model.Model {
-	return func(t *testing.T) model.Model {
-		rows := must(formats.Read(t.Context(), root+"examples/orders.csv", table.ReadOptions{})).Slice(0, 400)
-		if points {
-			values := make([]float64, 1200)
-			for i := range values {
-				values[i] = float64(i * i % 97)
-			}
-			rows = table.NewPoints(table.PointSchema(table.Float64, []int{3}, nil), values)
-		}
-		return must(network.Train(t.Context(), rows, network.Options{Width: 16, Depth: 2, Updates: 10}))
-	}
-}
-
 func child(t *testing.T) model.Model {
 	m := must(external.Start(t.Context(), external.Command{Line: fakemodel.Command("", "")}))
 	t.Cleanup(func() { must(0, m.Close()) })
 	return m
+}
+
+func trainedOnPoints(t *testing.T) model.Model {
+	values := make([]float64, 1200)
+	for i := range values {
+		values[i] = float64(i * i % 97)
+	}
+	rows := table.NewPoints(table.PointSchema(table.Float64, []int{3}, nil), values)
+	return must(network.Train(t.Context(), rows, network.Options{Width: 16, Depth: 2, Updates: 10}))
+}
+
+func trainedOnOrders(t *testing.T) model.Model {
+	rows := must(formats.Read(t.Context(), root+"examples/orders.csv", table.ReadOptions{})).Slice(0, 400)
+	m := must(new(ebb.Engine).Train(t.Context(), ebb.FromFrame(rows), ebb.TrainOptions{Width: 8, Depth: 2, Updates: 10}))
+	return must(m.Resolve(t.Context()))
 }

@@ -10,8 +10,7 @@ import (
 )
 
 func TestDenoiseAllocatesNothing(t *testing.T) {
-	_, rows := exactFrames()
-	for _, m := range []*Model{must(Untrained(3, 20, 2, 0)), train(rows, small)} {
+	for _, m := range []*Model{must(Untrained(3, 20, 2, 0)), releasedTable()} {
 		d, x, dst := newDenoiser(m), noisyRows(m, 200), noisyRows(m, 200)
 		if n := testing.AllocsPerRun(10, func() { _ = d.Denoise(context.Background(), dst, x, 1) }); n > 0 {
 			t.Errorf("%v allocations in a call", n)

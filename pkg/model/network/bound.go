@@ -37,7 +37,7 @@ func (m *mixture) confine(b bound) {
 	for k := range components {
 		at := k*len(m.x) + b.cell
 		mean, variance := m.component(k, b.cell)
-		logMass, mean, variance := truncate(mean, variance, b.lo, b.hi)
+		logMass, mean, _ := truncate(mean, variance, b.lo, b.hi)
 		logShares[k] = portable.Log(float64(m.seen.share.Data[at])+1e-300) + logMass
 		top = max(top, logShares[k])
 
@@ -45,7 +45,6 @@ func (m *mixture) confine(b bound) {
 		squared := float64(m.squared.Data[at])
 		slope := (mean - float64(m.centre.Data[at])) / squared
 		m.seen.slope.Data[at] = float32(slope)
-		m.seen.curve.Data[at] = float32(float64(slope*slope) + (variance/squared-1)/squared)
 	}
 	total := 0.0
 	for k := range components {

@@ -23,10 +23,10 @@ const version = 1
 
 // An entry is the metadata that a network keeps beside its codec.
 type entry struct {
-	Version int     `json:"version"`
-	Width   int     `json:"width"`
-	Depth   int     `json:"depth"`
-	History History `json:"training"`
+	Version int           `json:"version"`
+	Width   int           `json:"width"`
+	Depth   int           `json:"depth"`
+	History model.History `json:"training"`
 }
 
 // File returns the model's stored form.

@@ -1,10 +1,7 @@
 package network
 
 import (
-	"math"
-
 	"github.com/ebb-sampler/ebb/internal/kernel"
-	"github.com/ebb-sampler/ebb/internal/portable"
 	"github.com/ebb-sampler/ebb/internal/vector"
 )
 
@@ -34,7 +31,7 @@ type mixture struct {
 	logit, centre   kernel.Matrix // log w up to a constant, and μ
 	learnt, squared kernel.Matrix // the network's part of s², and s²
 	swing           kernel.Matrix // how far the logarithm of that part has moved, from −1 to 1
-	seen, clean     fit           // to x, and to the clean value
+	seen            fit           // to x
 	root            kernel.Matrix
 	a, b            []float32
 }
@@ -110,32 +107,27 @@ func (m *mixture) infer(outputs kernel.Matrix) {
 		vector.AddScaled(m.logit.Row(k), m.logit.Row(k), -centre*centre/(2*(1-componentVariance)), m.ones)
 		kernel.Add(m.squared.Row(k), m.learnt.Row(k), m.a)
 	}
-	m.explain(&m.seen, m.x, m.noise)
+	m.explain()
 	for _, b := range m.bounds {
 		m.confine(b)
 	}
 }
 
-// explain fits the observations y, whose noise has a variance, or none if it is nil.
-func (m *mixture) explain(f *fit, y, noise []float32) {
+// explain fits the observations.
+func (m *mixture) explain() {
+	f, y := &m.seen, m.x
 	for _, matrix := range []*kernel.Matrix{&f.share, &f.slope, &f.curve, &m.root} {
 		matrix.Resize(components, len(y))
 	}
 	for k := range components {
 		root, slope, curve := m.root.Row(k), f.slope.Row(k), f.curve.Row(k)
-		copy(root, m.squared.Row(k))
-		if noise != nil {
-			kernel.Add(root, root, noise)
-		}
+		kernel.Add(root, m.squared.Row(k), m.noise)
 		kernel.InverseRoot(root, root)
 		vector.AddScaled(slope, y, -1, m.centre.Row(k))
 		kernel.Mul(slope, slope, root)
 		kernel.Mul(curve, slope, slope)
 		vector.AddScaled(f.share.Row(k), m.logit.Row(k), -0.5, curve)
 		kernel.Mul(slope, slope, root)
-		vector.AddScaled(curve, curve, -1, m.ones)
-		kernel.Mul(curve, curve, root)
-		kernel.Mul(curve, curve, root)
 	}
 	kernel.SoftmaxColumns(f.share)
 	kernel.Mul(vector.Flat(f.share), vector.Flat(f.share), vector.Flat(m.root))
@@ -167,57 +159,6 @@ func (m *mixture) posteriorMeans() []float32 {
 		means[b.cell] = min(max(means[b.cell], float32(b.lo)), float32(b.hi))
 	}
 	return means
-}
-
-// gradient overwrites the outputs that infer took with the gradient of loss. By
-// Bayes' rule the loss is log p(x) − log p(truth) plus a constant.
-func (m *mixture) gradient(truth, counts []float32) {
-	m.explain(&m.clean, truth, nil)
-	for _, f := range []*fit{&m.seen, &m.clean} {
-		for k := range components {
-			kernel.Mul(f.share.Row(k), f.share.Row(k), counts)
-		}
-		kernel.Mul(vector.Flat(f.slope), vector.Flat(f.slope), vector.Flat(f.share))
-		kernel.Mul(vector.Flat(f.curve), vector.Flat(f.curve), vector.Flat(f.share))
-	}
-	vector.AddScaled(vector.Flat(m.logit), vector.Flat(m.seen.share), -1, vector.Flat(m.clean.share))
-	vector.AddScaled(vector.Flat(m.centre), vector.Flat(m.seen.slope), -1, vector.Flat(m.clean.slope))
-	kernel.Combine(vector.Flat(m.root), vector.Term(0.5, vector.Flat(m.seen.curve)), vector.Term(-0.5, vector.Flat(m.clean.curve)))
-	learnt, swing := vector.Flat(m.learnt), vector.Flat(m.swing)
-	kernel.Mul(learnt, learnt, vector.Flat(m.root))
-	kernel.Mul(swing, swing, swing)
-	kernel.Mul(swing, swing, learnt)
-	vector.AddScaled(learnt, learnt, -1, swing)
-}
-
-// loss returns the sum, over the cells that count, of −log p(truth | x), less what
-// that is for a normal with the cell's posterior variance under N(0, 1).
-func (m *mixture) loss(truth, counts []float32) float64 {
-	sum, bounds := 0.0, m.bounds
-	limits := make(map[int]bound, len(bounds))
-	for _, b := range bounds {
-		limits[b.cell] = b
-	}
-	for cell, z := range truth {
-		if counts[cell] == 0 {
-			continue
-		}
-		density := 1e-300
-		b, bounded := limits[cell]
-		for k := range components {
-			mean, variance := m.component(k, cell)
-			d := float64(z) - mean
-			exponent := float64(-d * d / variance / 2)
-			if bounded {
-				logMass, _, _ := truncate(mean, variance, b.lo, b.hi)
-				exponent = min(exponent-logMass, 100)
-			}
-			share := float64(m.seen.share.Data[k*len(truth)+cell])
-			density += float64(share * portable.Exp(exponent) * math.Sqrt(float64(m.spread[cell])/variance))
-		}
-		sum -= portable.Log(density)
-	}
-	return sum
 }
 
 // component returns the posterior of a cell under component k alone, with no bound.

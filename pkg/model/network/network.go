@@ -1,8 +1,8 @@
 // Package network trains and evaluates denoisers that are multilayer perceptrons.
 //
 // A network for points estimates the clean point with the scalings of Karras et
-// al. (2022), column by column. A network for a table estimates what the other
-// columns say of each column, and Bayes' rule adds what the column's own noisy
+// al. (2022), column by column. A network for a table is opened and no longer trained. It
+// estimates what the other columns say of each column, and Bayes' rule adds what the column's own noisy
 // value says; so a cell that the user gives is only a sharper observation.
 //
 // Training gives the same bytes for the same data, options and seed, whatever
@@ -24,19 +24,11 @@ type Model struct {
 	codec   *codec.Codec
 	head    head
 	weights mlp.Weights
-	history History
+	history model.History
 
 	packed      func() *mlp.Perceptron
 	packedInt16 func() *mlp.Perceptron
 	lipschitz   func() float64
-}
-
-// History says how a model was trained.
-type History struct {
-	Rows    int `json:"rows"`     // in the data
-	HeldOut int `json:"held_out"` // of those, watched and not trained on
-	Updates int `json:"updates"`  // behind the weights that were kept
-	Planned int `json:"planned"`  // more than Updates if the held-out rows stopped training
 }
 
 // A head is what a family of data puts around the perceptron.
@@ -50,7 +42,7 @@ type head interface {
 	newPass() pass
 }
 
-func newModel(c *codec.Codec, h head, w mlp.Weights, history History) *Model {
+func newModel(c *codec.Codec, h head, w mlp.Weights, history model.History) *Model {
 	m := &Model{codec: c, head: h, weights: w, history: history}
 	m.packed = sync.OnceValue(w.Pack)
 	m.packedInt16 = sync.OnceValue(func() *mlp.Perceptron { return m.packed().InInt16() })
@@ -71,14 +63,14 @@ func Untrained(dim, width, depth int, seed uint64) (*Model, error) {
 	if err := s.Validate(); err != nil {
 		return nil, err
 	}
-	return newModel(c, h, s.Random(seed, float64(dim), 1), History{}), nil
+	return newModel(c, h, s.Random(seed, float64(dim), 1), model.History{}), nil
 }
 
 // Codec returns the map between the model's coordinates and the user's columns.
 func (m *Model) Codec() *codec.Codec { return m.codec }
 
 // History says how the model was trained.
-func (m *Model) History() History { return m.history }
+func (m *Model) History() model.History { return m.history }
 
 // Size returns the width and number of the hidden layers, and the number of weights.
 func (m *Model) Size() (width, depth, weights int) {

@@ -6,7 +6,7 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
-	"math"
+	"os"
 	"runtime"
 	"slices"
 	"strings"
@@ -33,30 +33,26 @@ func denoise(m model.Model, x diffusion.Batch, sigma float64) []float32 {
 	return dst.Data
 }
 
-// exactFrames are made with arithmetic that no processor rounds differently.
-func exactFrames() (points, rows *table.Frame) {
-	const n = 3000
-	z := make([]float32, 3*n)
+// exactPoints are made with arithmetic that no processor rounds differently.
+func exactPoints() *table.Frame {
+	z := make([]float32, 3*3000)
 	kernel.Normal(z, 3, kernel.Key{Seed: 4}, 0)
-	cells := make([][]float64, 4)
 	for row := range slices.Chunk(z, 3) {
 		row[1] += row[0]
-		age := math.Round(float64(10 * row[1]))
-		if row[2] > 1 {
-			age = math.NaN()
-		}
-		for j, v := range []float64{math.Floor(min(math.Abs(float64(row[0])), 2)), float64(max(row[0]+row[1], 0)), age, 0} {
-			cells[j] = append(cells[j], v)
-		}
 	}
-	return table.NewPoints(table.PointSchema(table.Float32, []int{3}, nil), z), table.NewFrame(mixedTable(1).Schema, cells)
+	return table.NewPoints(table.PointSchema(table.Float32, []int{3}, nil), z)
+}
+
+// releasedTable returns a small model of a table, as the first release trained and wrote it.
+func releasedTable() *Model {
+	return must(Kind.FromFile(must(model.ParseFile(must(os.ReadFile("testdata/table.safetensors")))))).(*Model)
 }
 
 var small = Options{Width: 20, Depth: 2, Updates: 45, Minibatch: 400, Seed: 7}
 
 // The hashes hold for every kernel path, processor and number of cores.
 func TestGoldenTraining(t *testing.T) {
-	points, rows := exactFrames()
+	points := exactPoints()
 	spectral := small
 	spectral.SpectralNorm = true
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(0))
@@ -69,11 +65,14 @@ func TestGoldenTraining(t *testing.T) {
 	}{
 		{"points", points, small, nil, "a13dc3f771721b5e"},
 		{"spectral", points, spectral, nil, "4112c5d6d5937414"},
-		{"table", rows, small, []string{"age=3..9"}, "77f40fd24fa7f46b"},
+		{"released table", nil, small, []string{"age=3..9"}, "77f40fd24fa7f46b"},
 	} {
 		for _, cores := range []int{1, 5} {
 			runtime.GOMAXPROCS(cores)
-			m, hash := train(c.data, c.options), sha256.New()
+			m, hash := releasedTable(), sha256.New()
+			if c.data != nil {
+				m = train(c.data, c.options)
+			}
 			if m.History().Updates != small.Updates {
 				t.Fatalf("%s: the weights kept are not the last: %+v", c.name, m.History())
 			}
@@ -91,16 +90,14 @@ func TestGoldenTraining(t *testing.T) {
 }
 
 func TestFileComesBackAndRowsStandAlone(t *testing.T) {
-	points, rows := exactFrames()
-	for _, f := range []*table.Frame{points, rows} {
-		m := train(f, small)
+	for _, m := range []*Model{train(exactPoints(), small), releasedTable()} {
 		loaded := must(Kind.FromFile(must(model.ParseFile(fileOf(m))))).(*Model)
 		if !bytes.Equal(fileOf(loaded), fileOf(m)) {
 			t.Error("the file changed on loading")
 		}
 		x := noisyRows(m, 250)
-		if !f.Schema.IsPoints() {
-			x.Given = must(m.Codec().GivenRows(f.Slice(0, x.Rows)))
+		if !m.Codec().IsPoints() {
+			x.Given = must(m.Codec().GivenRows(m.Codec().Decode(x)))
 		}
 		for _, sigma := range []float64{0, 1e-9, 0.3, 1e9} {
 			all := denoise(m, x, sigma)
@@ -163,7 +160,7 @@ func TestScoreAndItsBounds(t *testing.T) {
 }
 
 func TestCheckpointsChangeNothing(t *testing.T) {
-	points, _ := exactFrames()
+	points := exactPoints()
 	var seen []int
 	o := small
 	o.CheckpointEvery, o.Checkpoint = 20, func(_ int, m *Model) { seen = append(seen, m.History().Updates) }
@@ -175,7 +172,7 @@ func TestCheckpointsChangeNothing(t *testing.T) {
 func TestTrainingCanBeCancelled(t *testing.T) {
 	ctx, cancel := context.WithCancel(context.Background())
 	defer cancel()
-	_, err := Train(ctx, mixedTable(100), Options{Progress: func(Progress) { cancel() }})
+	_, err := Train(ctx, gaussianPoints(100, 0, 1, 1), Options{Progress: func(Progress) { cancel() }})
 	if !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v", err)
 	}
@@ -184,23 +181,21 @@ func TestTrainingCanBeCancelled(t *testing.T) {
 func TestBadOptionsAreRefused(t *testing.T) {
 	for want, o := range map[string]Options{
 		"width": {Width: -1}, "depth": {Depth: 1000}, "weights": {Width: 8000, Depth: 9},
-		"updates": {Updates: -1}, "minibatch": {Minibatch: 1 << 30}, "with Points": {SpectralNorm: true},
+		"updates": {Updates: -1}, "minibatch": {Minibatch: 1 << 30},
 	} {
-		if _, err := Train(context.Background(), mixedTable(50), o); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := Train(context.Background(), gaussianPoints(50, 0, 1, 1), o); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%+v: got %v", o, err)
 		}
 	}
-	if _, err := Train(context.Background(), mixedTable(1), Options{}); err == nil {
+	if _, err := Train(context.Background(), gaussianPoints(1, 0, 1, 1), Options{}); err == nil {
 		t.Error("one row was trained on")
 	}
 }
 
 // Whatever loads must describe itself, denoise and decode without a panic.
 func FuzzLoad(f *testing.F) {
-	points, rows := exactFrames()
-	for _, data := range []*table.Frame{points, rows.Slice(0, 12)} {
-		f.Add(fileOf(train(data, Options{Width: 2, Depth: 1, Updates: 1})))
-	}
+	f.Add(fileOf(train(exactPoints(), Options{Width: 2, Depth: 1, Updates: 1})))
+	f.Add(fileOf(releasedTable()))
 	f.Fuzz(func(_ *testing.T, data []byte) {
 		file, err := model.ParseFile(data)
 		if err != nil {

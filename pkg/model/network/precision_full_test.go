@@ -5,16 +5,12 @@ package network
 import (
 	"math"
 	"math/rand/v2"
-	"os"
-	"path/filepath"
-	"slices"
 	"testing"
 
 	"github.com/ebb-sampler/ebb/internal/kernel"
 	"github.com/ebb-sampler/ebb/internal/vector"
 	"github.com/ebb-sampler/ebb/pkg/diffusion"
 	"github.com/ebb-sampler/ebb/pkg/table"
-	"github.com/ebb-sampler/ebb/pkg/table/formats"
 )
 
 // checkInt16 measures on the data itself what the trial measures on the model's own rows.
@@ -26,12 +22,6 @@ func checkInt16(t *testing.T, m *Model, data *table.Frame) {
 		sigma, x := math.Exp(span.logMin+float64(i)/levels*(span.logMax-span.logMin)), diffusion.NewBatch(clean.Rows, clean.Dim)
 		kernel.Normal(x.Data, x.Dim, kernel.Key{Seed: 5, Step: uint32(i)}, 0)
 		vector.AddScaled(x.Data, clean.Data, float32(sigma), x.Data)
-		if i%2 == 1 && m.Codec().GivenDim() > 0 { // the first half of the cells is given
-			x.Given = must(m.Codec().GivenRows(data.Slice(0, x.Rows)))
-			for row := range slices.Chunk(x.Given, x.GivenDim()) {
-				clear(row[len(row)/6*3:])
-			}
-		}
 		worst = max(worst, noiseError(x.Data, denoiseInt16(m, x, sigma), denoise(m, x, sigma)))
 	}
 	precision := m.DefaultPrecision()
@@ -51,9 +41,6 @@ func TestFullInt16OnTrainedNetworks(t *testing.T) {
 	data := map[string]*table.Frame{
 		"ring":   table.NewPoints(table.PointSchema(table.Float64, []int{2}, nil), ring),
 		"normal": gaussianPoints(5000, 0, 1, 2, 3, 4, 5, 6, 7, 8),
-	}
-	for _, name := range []string{"penguins.csv", "winequality-red.csv"} {
-		data[name] = must(formats.Read(t.Context(), filepath.Join(os.Getenv("EBB_SHARED"), "data", name), table.ReadOptions{}))
 	}
 	for name, f := range data {
 		t.Run(name, func(t *testing.T) { checkInt16(t, train(f, Options{Updates: 1000}), f) })

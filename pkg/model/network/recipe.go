@@ -16,7 +16,7 @@ func recipe(d *dataset, rows int, o Options) (mlp.Shape, mlp.Config, error) {
 	width, depth := defaultSize(d, rows)
 	s := d.head.shape(cmp.Or(o.Width, width), cmp.Or(o.Depth, depth))
 	c := mlp.Config{
-		NewObjective: d.newObjective, Seed: o.Seed, SpectralNorm: o.SpectralNorm,
+		NewObjective: d.newObjective, Seed: o.Seed, SpectralNorm: o.SpectralNorm, Tolerance: 0.02,
 		Random: rand.New(rand.NewPCG(o.Seed, uint64(kernel.TrainPick))),
 	}
 	if err := s.Validate(); err != nil {
@@ -28,18 +28,9 @@ func recipe(d *dataset, rows int, o Options) (mlp.Shape, mlp.Config, error) {
 	c.Training, c.Validation = d.split(rows, max(1, min(rows/5, max(rows/50, 200), 4096)), c.Random)
 	c.ValidationRows = min(6144, max(c.Updates*min(c.Minibatch, 1024)/128, block))
 
-	// Rotating costs as much as 2·width/3 more rows in each update. Tables, whose
-	// inputs differ widely in scale, are always worth it.
-	c.Rotate = !d.codec.IsPoints() || c.Minibatch >= 3*s.Width
+	// Rotating costs as much as 2·width/3 more rows in each update.
+	c.Rotate = c.Minibatch >= 3*s.Width
 	c.Rate = float64(0.005 * min(1, 128/float64(s.Width)))
-	if !d.codec.IsPoints() {
-		// There is no weight decay: it, and dropout less so, makes rare values rarer.
-		if rows < 5000 {
-			c.Dropout = 0.2
-		} else {
-			c.Rate *= 2
-		}
-	}
 	return s, c, nil
 }
 

@@ -2,18 +2,11 @@ package network
 
 import (
 	"context"
-	"fmt"
+	"errors"
 
-	"github.com/ebb-sampler/ebb/internal/advice"
 	"github.com/ebb-sampler/ebb/internal/mlp"
+	"github.com/ebb-sampler/ebb/pkg/model"
 	"github.com/ebb-sampler/ebb/pkg/table"
-)
-
-// Limits on training.
-const (
-	minRows      = 2
-	maxMinibatch = 1 << 20
-	maxUpdates   = 1 << 30
 )
 
 // Options are those of [Train]. A size or length of zero is chosen from the data.
@@ -24,7 +17,7 @@ type Options struct {
 	Seed         uint64
 
 	// SpectralNorm keeps the spectral norm of each matrix at most 1, which bounds
-	// [Model.ScoreLipschitz] at a cost in accuracy. It is for points only.
+	// [Model.ScoreLipschitz] at a cost in accuracy.
 	SpectralNorm bool
 
 	// Progress, if not nil, is called after each update.
@@ -43,20 +36,13 @@ type Progress struct {
 }
 
 func (o Options) validate(f *table.Frame) error {
-	switch {
-	case f.Rows < minRows:
-		return fmt.Errorf("training needs at least %d rows, and the data has %d", minRows, f.Rows)
-	case o.Updates < 0 || o.Updates > maxUpdates:
-		return fmt.Errorf("the number of updates must be between 1 and %d, not %d", maxUpdates, o.Updates)
-	case o.Minibatch < 0 || o.Minibatch > maxMinibatch:
-		return fmt.Errorf("a minibatch must have between 1 and %d rows, not %d", maxMinibatch, o.Minibatch)
-	case o.SpectralNorm && !f.Schema.IsPoints():
-		return advice.Errorf("spectral normalisation is for points: read a numeric table with %s", advice.Field("Points"))
+	if !f.Schema.IsPoints() {
+		return errors.New("a network learns points: package tabular learns tables")
 	}
-	return nil
+	return mlp.CheckLength(f.Rows, o.Updates, o.Minibatch)
 }
 
-// Train fits a network to a table or to points. It holds some rows out, and
+// Train fits a network to points. It holds some rows out, and
 // returns the averaged weights from before their loss began to rise.
 func Train(ctx context.Context, f *table.Frame, o Options) (*Model, error) {
 	if err := o.validate(f); err != nil {
@@ -71,7 +57,7 @@ func Train(ctx context.Context, f *table.Frame, o Options) (*Model, error) {
 		return nil, err
 	}
 	modelOf := func(w mlp.Weights, updates int) *Model {
-		return newModel(d.codec, d.head, w, History{Rows: f.Rows, HeldOut: len(c.Validation), Updates: updates, Planned: c.Updates})
+		return newModel(d.codec, d.head, w, model.History{Rows: f.Rows, HeldOut: len(c.Validation), Updates: updates, Planned: c.Updates})
 	}
 	c.AfterUpdate = func(update int, loss float64, weights func() mlp.Weights) {
 		if o.Progress != nil {
@@ -82,9 +68,9 @@ func Train(ctx context.Context, f *table.Frame, o Options) (*Model, error) {
 		}
 	}
 	// With a last layer of zeros, a network starts as the law of independent columns.
-	w, updates, err := mlp.Train(ctx, shape.Random(o.Seed, d.energy, 0), c)
+	result, err := mlp.Train(ctx, shape.Random(o.Seed, d.energy, 0), c)
 	if err != nil {
 		return nil, err
 	}
-	return modelOf(w, updates), nil
+	return modelOf(result.Weights, result.Updates), nil
 }

@@ -1,6 +1,6 @@
 //go:build full
 
-package network
+package tabular
 
 import (
 	"math"
@@ -43,5 +43,3 @@ func TestFullPublicTables(t *testing.T) {
 		})
 	}
 }
-
-func TestFullConditionalsWithTheDefaults(t *testing.T) { checkConditionals(t, Options{}, 6000, 0.06) }

@@ -1,0 +1,50 @@
+package cells
+
+import (
+	"math"
+
+	"github.com/ebb-sampler/ebb/internal/columns/rules"
+)
+
+// Start begins a row under some conditions, which may be nil. It fails if they break a rule.
+// The cells of a row that is being filled are the user's own, and may break any. Scratch is
+// memory that calls can share.
+func (t *Table) Start(row *rules.Row, scratch *[]rules.Domain, conditions []Condition) error {
+	domains := (*scratch)[:0]
+	for _, m := range t.Marginals {
+		d := rules.Domain{Blank: m.Blanks > 0}
+		d.Lo, d.Hi, d.Filled = m.Range()
+		domains = append(domains, d)
+	}
+	*scratch = domains
+	filling := false
+	for j := range conditions {
+		t.restrict(&domains[j], j, &conditions[j])
+		filling = filling || conditions[j].Mode >= Fill
+	}
+	err := row.Start(domains, false)
+	if err == nil || !filling {
+		return err
+	}
+	for j, c := range conditions {
+		if c.Mode != Exact && t.Marginals[j].Ordered() {
+			domains[j].Lo, domains[j].Hi = -math.MaxFloat64, math.MaxFloat64
+		}
+	}
+	return row.Start(domains, true)
+}
+
+func (t *Table) restrict(d *rules.Domain, j int, c *Condition) {
+	switch {
+	case c.Mode == Exact && math.IsNaN(c.Lo):
+		d.Blank, d.Filled = true, false
+	case c.Mode >= Exact && c.Mode <= OneOf:
+		*d = rules.Domain{Filled: true, Lo: c.Lo, Hi: c.Hi}
+	}
+	if column := &t.Columns.Columns[j]; c.Mode == OneOf && column.HasLevels() {
+		d.Levels = make([]uint64, (len(column.Levels)+63)/64)
+		for _, v := range c.Values {
+			d.Levels[int(v)/64] |= 1 << (int(v) % 64)
+		}
+	}
+}

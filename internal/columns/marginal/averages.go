@@ -1,0 +1,100 @@
+package marginal
+
+import (
+	"maps"
+	"math"
+	"slices"
+)
+
+// An average stands for a run of neighbouring values, which enough subjects hold between them.
+type average struct {
+	value float64
+	cells int
+}
+
+// averages cuts sorted ties into runs. The runs are shorter towards both ends, where a
+// straight line would inflate a heavy tail. If all the ties together have too few
+// subjects, there are none.
+func averages(ties []tie, subjects Subjects) []average {
+	total := cellsIn(ties)
+	var runs [][]tie
+	subjects.Reset()
+	first, cells, before := 0, 0, 0
+	for k := range ties {
+		cells += len(ties[k].cells)
+		enough := ties[k].countIn(subjects)
+		fromEnd := min(before, total-before-cells)
+		if enough && cells >= min(total/maxAverages, fromEnd/8) {
+			runs = append(runs, ties[first:k+1])
+			first, cells, before = k+1, 0, before+cells
+			subjects.Reset()
+		}
+	}
+	if n := len(runs); n > 0 { // the last run takes what is left over
+		runs[n-1] = ties[first-len(runs[n-1]):]
+	}
+	all := make([]average, len(runs))
+	for i, run := range runs {
+		lo, hi := math.Inf(-1), math.Inf(1)
+		// An outlier would show through the mean of an end, so it is pulled in first.
+		if i == 0 && len(runs) > 1 {
+			lo = run[min(2, (len(run)-1)/2)].value
+		}
+		if i == len(runs)-1 && i > 0 {
+			hi = run[len(run)-1-min(2, (len(run)-1)/2)].value
+		}
+		all[i].cells = cellsIn(run)
+		for _, t := range run {
+			// Each value counts once, so that no subject weighs more for having more rows.
+			all[i].value += min(max(t.value, lo), hi) / float64(len(run))
+		}
+	}
+	return all
+}
+
+func cellsIn(ties []tie) (cells int) {
+	for _, t := range ties {
+		cells += len(t.cells)
+	}
+	return cells
+}
+
+// setKnots joins the shared values to a line through the averages. That line starts
+// at the first average and ends at the last, so it has no real extreme.
+func (c *Curve) setKnots(shared []tie, averages []average) {
+	var values, ranks []float64 // of the line
+	before := 0
+	for i, a := range averages {
+		rank := float64(before) + float64(a.cells)/2
+		before += a.cells
+		if i == len(averages)-1 {
+			rank = float64(before)
+		}
+		v := c.Round(a.value)
+		if n := len(values); n > 0 && v <= values[n-1] {
+			ranks[n-1] = rank
+		} else {
+			values, ranks = append(values, v), append(ranks, rank)
+		}
+	}
+	counts := map[float64]int{}
+	for _, t := range shared {
+		counts[t.value] = len(t.cells)
+	}
+	if len(values) == 1 {
+		counts[values[0]] += before
+	}
+	if len(values) > 0 {
+		ranks[0] = 0
+	}
+	c.Values = slices.Compact(slices.Sorted(slices.Values(slices.AppendSeq(slices.Clone(values), maps.Keys(counts)))))
+	spread := 0
+	for _, v := range c.Values {
+		upTo := spread
+		if k := search(values, v); k > 0 && k < len(values) {
+			share := shareOfWay(v, values[k-1], values[k])
+			upTo = int(math.Round(ranks[k-1] + float64(share*(ranks[k]-ranks[k-1]))))
+		}
+		c.Counts, c.Spread, spread = append(c.Counts, counts[v]), append(c.Spread, upTo-spread), upTo
+	}
+}

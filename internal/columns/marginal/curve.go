@@ -1,0 +1,146 @@
+package marginal
+
+import (
+	"errors"
+	"math"
+
+	"github.com/ebb-sampler/ebb/internal/portable"
+	"github.com/ebb-sampler/ebb/pkg/table"
+)
+
+// maxKnots is the most knots of a numeric column's curve.
+const maxKnots = 8192
+
+// A Curve is a distribution function, counted in cells. It jumps at each value that many
+// subjects share, and between its knots it is a straight line.
+type Curve struct {
+	Values []float64 `json:"values"` // the knots, increasing
+	Counts []int     `json:"counts"` // the cells that hold each exactly; 0 for an average
+	Spread []int     `json:"spread"` // the cells that lie between each and the one before
+
+	// Values lie on the grid Offset + k·Step. A step of 0 is no grid.
+	Step   float64 `json:"step,omitempty"`
+	Offset float64 `json:"offset,omitempty"`
+	// Roundness is the share of the spread cells that keep to multiples of Coarse.
+	Coarse    float64 `json:"coarse,omitempty"`
+	Roundness float64 `json:"roundness,omitempty"`
+
+	column       *table.Column
+	below, above []float64 // the cells under each knot, without it and with it
+}
+
+func (c *Curve) bind(column *table.Column) error {
+	n := len(c.Values)
+	if n == 0 || n > max(2*maxKnots, len(column.Levels)) || !increasing(c.Values) || !countsFit(c.Counts, n, 0) || !countsFit(c.Spread, n, 0) ||
+		c.Spread[0] != 0 || min(c.Step, c.Coarse, c.Roundness) < 0 {
+		return errors.New("its map of values is empty, too long or out of order")
+	}
+	c.column, c.below, c.above = column, make([]float64, n), make([]float64, n)
+	cells := 0.0
+	for k := range n {
+		c.below[k] = cells + float64(c.Spread[k])
+		cells = c.below[k] + float64(c.Counts[k])
+		c.above[k] = cells
+	}
+	if cells == 0 {
+		return errors.New("its map of values has no cells")
+	}
+	return nil
+}
+
+// Cells returns the number of cells on the curve.
+func (c *Curve) Cells() float64 { return c.above[len(c.above)-1] }
+
+// at returns the number of cells under x, without those at x and with them.
+func (c *Curve) at(x float64) (below, above float64) {
+	switch k := search(c.Values, x); {
+	case k == len(c.Values):
+		return c.Cells(), c.Cells()
+	case c.Values[k] == x:
+		return c.below[k], c.above[k]
+	case k == 0:
+		return 0, 0
+	default:
+		cells := c.above[k-1] + float64(float64(c.Spread[k])*shareOfWay(x, c.Values[k-1], c.Values[k]))
+		return cells, cells
+	}
+}
+
+// shareOfWay returns how far x lies from lo towards hi. It takes halves, as the difference of two values may overflow.
+func shareOfWay(x, lo, hi float64) float64 {
+	return (float64(x/2) - float64(lo/2)) / max(float64(hi/2)-float64(lo/2), math.SmallestNonzeroFloat64)
+}
+
+// Middle returns the number of cells under x, and half of those at x.
+func (c *Curve) Middle(x float64) float64 {
+	below, above := c.at(x)
+	return (below + above) / 2
+}
+
+// Between returns the cells under the values that round to lo, and those up to the values that round to hi.
+func (c *Curve) Between(lo, hi float64) (from, to float64) {
+	half := float64(c.Step / 2)
+	from, _ = c.at(lo - half)
+	_, to = c.at(hi + half)
+	return from, to
+}
+
+// Span is Between for one value, and is never empty. A value beyond an end counts as that end's cell.
+func (c *Curve) Span(v float64) (from, to float64) {
+	const least = 1e-3
+	from, to = c.Between(c.Round(v), c.Round(v))
+	switch cells := c.Cells(); {
+	case from <= 0:
+		return 0, max(to, 1)
+	case to >= cells:
+		return min(from, cells-1), cells
+	}
+	return from, max(to, min(from+least, c.Cells()))
+}
+
+// Value returns the value that has so many cells under it, and whether subjects share it.
+func (c *Curve) Value(cells float64) (v float64, shared bool) {
+	k := min(search(c.above, cells), len(c.above)-1)
+	if k == 0 || cells >= c.below[k] {
+		return c.Values[k], c.Counts[k] > 0
+	}
+	share := (cells - c.above[k-1]) / float64(c.Spread[k])
+	return c.Round(float64((1-share)*c.Values[k-1]) + float64(share*c.Values[k])), false
+}
+
+// Round returns the point of the grid that is nearest to v.
+func (c *Curve) Round(v float64) float64 {
+	if c.Step > c.column.Step() {
+		v = c.Offset + float64(math.Round((v-c.Offset)/c.Step)*c.Step)
+	}
+	return c.column.Round(v)
+}
+
+// Rounder returns the multiple of Coarse that is nearest to v.
+func (c *Curve) Rounder(v float64) float64 { return c.column.Round(math.Round(v/c.Coarse) * c.Coarse) }
+
+// edge keeps the scores of the two ends finite.
+const edge = 0.25
+
+// Score returns the logit of a number of cells. Over the curve, scores have the standard logistic law.
+func (c *Curve) Score(cells float64) float64 {
+	return portable.Log((cells + edge) / (c.Cells() - cells + edge))
+}
+
+// Unscore is the inverse of Score.
+func (c *Curve) Unscore(z float64) float64 {
+	return min(max((c.Cells()+2*edge)/(1+portable.Exp(-z))-edge, 0), c.Cells())
+}
+
+// Inside returns the first and the last point of the grid from lo to hi.
+func (c *Curve) Inside(lo, hi float64) (first, last float64) {
+	lo, hi = max(lo, c.Values[0]), min(hi, c.Values[len(c.Values)-1])
+	first, last = c.Round(lo), c.Round(hi)
+	if first < lo {
+		first = c.Round(first + c.Step)
+	}
+	if last > hi {
+		last = c.Round(last - c.Step)
+	}
+	return first, last
+}

@@ -1,0 +1,74 @@
+package ebb
+
+import (
+	"context"
+
+	"github.com/ebb-sampler/ebb/internal/advice"
+	"github.com/ebb-sampler/ebb/internal/columns/cells"
+	"github.com/ebb-sampler/ebb/internal/columns/privacy"
+	"github.com/ebb-sampler/ebb/internal/columns/rules"
+	"github.com/ebb-sampler/ebb/pkg/codec"
+	"github.com/ebb-sampler/ebb/pkg/model"
+	"github.com/ebb-sampler/ebb/pkg/model/network"
+	"github.com/ebb-sampler/ebb/pkg/model/tabular"
+	"github.com/ebb-sampler/ebb/pkg/table"
+)
+
+// A learner is rows whose columns are known, and whose model is not trained yet.
+type learner interface {
+	codec() *codec.Codec
+	learn(ctx context.Context, progress func(done, total int)) (model.Model, model.History, error)
+}
+
+func newLearner(ctx context.Context, rows *table.Frame, o TrainOptions) (learner, error) {
+	if rows.Schema.IsPoints() {
+		columns, err := codec.FitPoints(rows)
+		return &pointsLearner{rows, columns, o}, err
+	}
+	if o.SpectralNorm {
+		return nil, wrongOptions("spectral normalisation is for points: read a numeric table with %s", advice.Field("Points"))
+	}
+	private, err := privacy.Protect(rows, privacy.Options{MinSubjects: o.MinSubjects, Subjects: o.Subjects, Public: o.Public})
+	if err != nil {
+		return nil, err
+	}
+	columns, err := cells.Fit(ctx, private, rules.Options{})
+	return &tableLearner{private, columns, o}, err
+}
+
+type pointsLearner struct {
+	rows    *table.Frame
+	columns *codec.Codec
+	TrainOptions
+}
+
+func (p *pointsLearner) codec() *codec.Codec { return p.columns }
+
+func (p *pointsLearner) learn(ctx context.Context, progress func(done, total int)) (model.Model, model.History, error) {
+	m, err := network.Train(ctx, p.rows, network.Options{
+		Width: p.Width, Depth: p.Depth, Updates: p.Updates, Minibatch: p.Minibatch, Seed: p.Seed, SpectralNorm: p.SpectralNorm,
+		Progress: func(at network.Progress) { progress(at.Update, at.Updates) },
+	})
+	if err != nil {
+		return nil, model.History{}, err
+	}
+	return m, m.History(), nil
+}
+
+type tableLearner struct {
+	private *privacy.Table
+	columns *cells.Table
+	TrainOptions
+}
+
+func (t *tableLearner) codec() *codec.Codec { return &codec.Codec{Mapping: t.columns} }
+
+func (t *tableLearner) learn(ctx context.Context, progress func(done, total int)) (model.Model, model.History, error) {
+	m, err := tabular.Train(ctx, t.columns, t.private, tabular.Options{
+		Width: t.Width, Depth: t.Depth, Updates: t.Updates, Minibatch: t.Minibatch, Seed: t.Seed, Progress: progress,
+	})
+	if err != nil {
+		return nil, model.History{}, err
+	}
+	return m, m.History(), nil
+}

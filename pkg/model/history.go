@@ -1,0 +1,17 @@
+package model
+
+// History says how a model was trained.
+type History struct {
+	Rows    int `json:"rows"`     // in the data
+	HeldOut int `json:"held_out"` // of those, watched and not trained on
+	Updates int `json:"updates"`  // behind the weights that were kept; the most, if there are several networks
+	Planned int `json:"planned"`  // more than Updates if the held-out rows stopped training
+}
+
+// A Trained model was learnt from rows.
+type Trained interface {
+	Stored
+	History() History
+	// Size returns the width and number of the hidden layers, and the number of weights.
+	Size() (width, depth, weights int)
+}

@@ -1,0 +1,91 @@
+package tabular
+
+import (
+	"errors"
+	"math"
+	"slices"
+
+	"github.com/ebb-sampler/ebb/internal/columns/marginal"
+	"github.com/ebb-sampler/ebb/internal/portable"
+)
+
+// An anchor is a value that other cells suggest for a number: a sum of them, a fitted
+// line or product, or the usual value for a level. The number's law has components
+// around each of its anchors, and may put mass exactly at some offsets from them.
+type anchor struct {
+	Columns   []int     `json:"columns"`
+	Weights   []float64 `json:"weights,omitempty"`
+	Intercept float64   `json:"intercept,omitempty"`
+	// Log makes the weights powers: the line is that of the logarithms.
+	Log bool `json:"log,omitempty"`
+	// ByLevel, in place of weights, has a value for each level of the one column.
+	ByLevel []float64 `json:"by_level,omitempty"`
+
+	// Scale is the usual distance of the number from the anchor: as a share of it, if Relative.
+	Scale    float64 `json:"scale"`
+	Relative bool    `json:"relative,omitempty"`
+	// Offsets are differences from the anchor that many subjects share, such as 0 for a copy.
+	Offsets []float64 `json:"offsets,omitempty"`
+}
+
+// value returns the anchor for a row whose hidden cells are NaN. It is NaN if it needs one of those, or a blank.
+func (a *anchor) value(row []float64) float64 {
+	if a.ByLevel != nil {
+		if level := row[a.Columns[0]]; level >= 0 && level < float64(len(a.ByLevel)) {
+			return a.ByLevel[int(level)]
+		}
+		return math.NaN()
+	}
+	sum := a.Intercept
+	for k, j := range a.Columns {
+		v := row[j]
+		if a.Log && !(v > 0) {
+			return math.NaN()
+		} else if a.Log {
+			v = portable.Log(v)
+		}
+		sum += float64(a.Weights[k] * v)
+	}
+	if a.Log {
+		sum = portable.Exp(sum)
+	}
+	if math.IsInf(sum, 0) {
+		return math.NaN()
+	}
+	return sum
+}
+
+// width returns the usual distance from an anchor's value, in the column's units.
+func (a *anchor) width(value float64) float64 {
+	if a.Relative {
+		return a.Scale * math.Abs(value)
+	}
+	return a.Scale
+}
+
+// A frame places components on a curve: the score z is centre + scale·t in terms of their t.
+type frame struct{ centre, scale float64 }
+
+// marginalFrame is that of the components that have no anchor.
+var marginalFrame = frame{0, 1}
+
+// frame returns the frame around an anchor's value.
+func (a *anchor) frame(c *marginal.Curve, value float64) frame {
+	const least = 1e-5
+	width := a.width(value)
+	from, to := c.Between(value-width, value+width)
+	// Where the curve has next to no cells, the frame still spans a part of one.
+	from, to = max(from-0.05, 0), min(to+0.05, c.Cells())
+	return frame{c.Score(c.Middle(value)), max((c.Score(to)-c.Score(from))/2, least)}
+}
+
+func (a *anchor) validate(columns int) error {
+	outside := func(j int) bool { return j < 0 || j >= columns }
+	switch {
+	case len(a.Columns) == 0 || slices.ContainsFunc(a.Columns, outside):
+		return errors.New("an anchor names no column of the table")
+	case a.ByLevel == nil && len(a.Weights) != len(a.Columns), !(a.Scale > 0), len(a.Offsets) > maxOffsets:
+		return errors.New("an anchor's weights, scale or offsets are out of range")
+	}
+	return nil
+}

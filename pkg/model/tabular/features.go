@@ -1,0 +1,159 @@
+package tabular
+
+import (
+	"math"
+
+	"github.com/ebb-sampler/ebb/internal/columns/cells"
+	"github.com/ebb-sampler/ebb/internal/columns/marginal"
+	"github.com/ebb-sampler/ebb/internal/portable"
+)
+
+// A block is a run of a row's features. They are zero until all the cells that they need are shown.
+type block struct {
+	column     int
+	anchor     *anchor // if not nil, the features say how the cell lies to it
+	needs      []int   // columns
+	from, size int
+}
+
+// A layout says where each feature of a row is. The features of a column follow those of
+// the columns that are drawn before it.
+type layout struct {
+	marginals []*marginal.Marginal
+	octaves   int
+	anchors   [][]anchor // of each column
+	blocks    []block
+	size      int
+	needing   [][]int // for each column, the blocks that need it
+}
+
+// anchorFeatures is the number of features that say how a cell lies to an anchor, offsets apart.
+const anchorFeatures = 1
+
+// offsetFeatures is how many of an anchor's offsets have a feature.
+const offsetFeatures = 2
+
+func newLayout(t *cells.Table, octaves int, anchors [][]anchor) *layout {
+	l := &layout{marginals: t.Marginals, octaves: octaves, anchors: anchors, needing: make([][]int, len(t.Marginals))}
+	add := func(b block) {
+		for _, j := range b.needs {
+			l.needing[j] = append(l.needing[j], len(l.blocks))
+		}
+		b.from = l.size
+		l.blocks, l.size = append(l.blocks, b), l.size+b.size
+	}
+	for _, j := range t.Order {
+		if size := l.cellFeatures(t.Marginals[j]); size > 0 {
+			add(block{column: j, needs: []int{j}, size: size})
+		}
+		for k := range anchors[j] {
+			a := &anchors[j][k]
+			add(block{column: j, anchor: a, needs: append([]int{j}, a.Columns...), size: anchorFeatures + min(len(a.Offsets), offsetFeatures)})
+		}
+	}
+	return l
+}
+
+// varies reports whether a column has more than one possible cell.
+func varies(m *marginal.Marginal) bool {
+	return min(m.Blanks, 1)+len(m.Atoms) > 1 || m.Rest != nil
+}
+
+// cellFeatures returns the number of a cell's own features: that it is shown, which atom
+// or blank it is, and for a number its score, its value and waves along its rank.
+func (l *layout) cellFeatures(m *marginal.Marginal) int {
+	if !varies(m) {
+		return 0
+	}
+	size := 1 + min(m.Blanks, 1) + len(m.Atoms)
+	if m.Ordered() && m.Filled() > 0 {
+		size += 2
+	}
+	if m.Ordered() && m.Rest != nil {
+		size += 2 * l.octaves
+	}
+	return size
+}
+
+// show stores the features of all the blocks that column j completes.
+func (l *layout) show(features []float32, row []float64, shown []bool, j int) {
+	for _, k := range l.needing[j] {
+		if b := &l.blocks[k]; allShown(b.needs, shown) {
+			l.write(features[b.from:][:b.size], b, row)
+		}
+	}
+}
+
+// hide is the inverse of show.
+func (l *layout) hide(features []float32, j int) {
+	for _, k := range l.needing[j] {
+		clear(features[l.blocks[k].from:][:l.blocks[k].size])
+	}
+}
+
+func allShown(columns []int, shown []bool) bool {
+	for _, j := range columns {
+		if !shown[j] {
+			return false
+		}
+	}
+	return true
+}
+
+// write stores a block's features in dst, which holds zeros.
+func (l *layout) write(dst []float32, b *block, row []float64) {
+	m, v := l.marginals[b.column], row[b.column]
+	if b.anchor != nil {
+		writeResidual(dst, b.anchor, m.Rest, v, b.anchor.value(row))
+		return
+	}
+	dst[0], dst = 1, dst[1:]
+	blanks := min(m.Blanks, 1)
+	if math.IsNaN(v) || m.Filled() == 0 {
+		if blanks > 0 {
+			dst[0] = 1
+		}
+		return
+	}
+	if k := m.Atom(v); k >= 0 {
+		dst[blanks+k] = 1
+	}
+	if m.Ordered() {
+		writeNumber(dst[blanks+len(m.Atoms):], m, v)
+	}
+}
+
+func writeNumber(dst []float32, m *marginal.Marginal, v float64) {
+	const edge = 1e-3
+	u := m.Rank(v)
+	dst[0] = float32(0.55 * portable.Log((u+edge)/(1-u+edge)))
+	dst[1] = float32(squash(m.Standardise(v) / 2))
+	if len(dst) == 2 {
+		return
+	}
+	sin, cos := portable.Sincos(math.Pi * u)
+	for k, gain := 2, 1.0; k < len(dst); k, gain = k+2, gain*waveDecay {
+		sin, cos = 2*sin*cos, float64(cos*cos)-float64(sin*sin)
+		dst[k], dst[k+1] = float32(gain*sin), float32(gain*cos)
+	}
+}
+
+var waveDecay = 0.7
+
+// squash is nearly x around 0, and stays within ±3.
+func squash(x float64) float64 {
+	x = min(max(x, -1e9), 1e9)
+	return x / math.Sqrt(1+float64(x*x)/9)
+}
+
+func writeResidual(dst []float32, a *anchor, c *marginal.Curve, v, value float64) {
+	if math.IsNaN(v) || math.IsNaN(value) {
+		return
+	}
+	dst[0] = float32(squash((v - value) / max(2*a.width(value), math.SmallestNonzeroFloat32)))
+	for k := range dst[1:] {
+		if c.Round(value+a.Offsets[k]) == v {
+			dst[1+k] = 1
+		}
+	}
+}

@@ -1,0 +1,128 @@
+package tabular
+
+import (
+	"math"
+	"slices"
+
+	"github.com/ebb-sampler/ebb/internal/columns/marginal"
+	"github.com/ebb-sampler/ebb/internal/portable"
+	"github.com/ebb-sampler/ebb/internal/vector"
+)
+
+const (
+	marginalComponents = 6
+	// The first anchor is the best, and has more components than the others.
+	firstAnchorComponents, anchorComponents = 4, 2
+	// The logarithm of a component's scale stays in this range.
+	leastLogScale, mostLogScale = -7, 4
+	never                       = -1e30 // a logit that nothing outweighs
+	// frameFeatures is the number of inputs that tell a network where an anchor is.
+	frameFeatures = 3
+)
+
+// A head says what a network's outputs mean: the law of one cell. That law is a mixture of
+// options. They are the blank, the column's atoms, the offsets from its anchors, and then
+// logistic components on the scores of its curve. The outputs are a logit for each option,
+// a mean for each component, and the logarithm of a scale for each component.
+type head struct {
+	*marginal.Marginal
+	anchors []anchor
+
+	firstAtom, firstOffset, firstComponent, options int
+	offsets                                         []int // the first of each anchor's options, and then the end
+	frames                                          []int // for each component: 0, or 1 + its anchor
+}
+
+// newHead returns the head of a network or, with plain, that of the marginal itself.
+func newHead(m *marginal.Marginal, anchors []anchor, plain bool) *head {
+	h := &head{Marginal: m, anchors: anchors, firstAtom: min(m.Blanks, 1)}
+	h.firstOffset = h.firstAtom + len(m.Atoms)
+	h.offsets = []int{h.firstOffset}
+	if m.Rest != nil && plain {
+		h.frames = []int{0}
+	} else if m.Rest != nil {
+		h.frames = make([]int, marginalComponents)
+	}
+	for k, a := range anchors {
+		h.offsets = append(h.offsets, h.offsets[k]+len(a.Offsets))
+		n := anchorComponents
+		if k == 0 {
+			n = firstAnchorComponents
+		}
+		h.frames = append(h.frames, slices.Repeat([]int{k + 1}, n)...)
+	}
+	h.firstComponent = h.offsets[len(anchors)]
+	h.options = h.firstComponent + len(h.frames)
+	return h
+}
+
+func (h *head) outputs() int { return h.options + 2*len(h.frames) }
+
+// split returns the three parts of a row of outputs.
+func (h *head) split(outputs []float32) (logits, means, logScales []float32) {
+	n := len(h.frames)
+	return outputs[:h.options], outputs[h.options:][:n], outputs[h.options+n:][:n]
+}
+
+// prior stores the outputs that training starts from. Without anchors they are close to
+// the marginal, and with one component they are the marginal.
+func (h *head) prior(outputs []float32) {
+	logits, means, logScales := h.split(outputs)
+	set := func(option int, cells float64) { logits[option] = float32(portable.Log(cells)) }
+	if h.Blanks > 0 {
+		set(0, float64(h.Blanks))
+	}
+	for k, n := range h.Counts {
+		set(h.firstAtom+k, float64(n))
+	}
+	for option := h.firstOffset; option < h.firstComponent; option++ {
+		set(option, h.Rest.Cells()/30)
+	}
+	for k := 0; k < len(h.frames); {
+		n := 1
+		for k+n < len(h.frames) && h.frames[k+n] == h.frames[k] {
+			n++
+		}
+		// The first component of a frame is wide and has half its mass. The others lie side by side.
+		share := h.Rest.Cells() / float64(len(h.anchors)+1) / float64(min(n, 2))
+		set(h.firstComponent+k, share)
+		for i := 1; i < n; i++ {
+			set(h.firstComponent+k+i, share/float64(n-1))
+			means[k+i] = float32(0.9 * portable.Log(float64(2*i-1)/float64(2*(n-i)-1)))
+			logScales[k+i] = -0.7
+		}
+		k += n
+	}
+}
+
+// placed is what a head's anchors are for one row.
+type placed struct {
+	value float64 // NaN if the anchor is not there
+	frame
+}
+
+// place stores the anchors of a row in dst, and the network's inputs about them in features.
+func (h *head) place(dst []placed, features []float32, row []float64) {
+	clear(features)
+	for k := range h.anchors {
+		p := &dst[k]
+		p.value = h.anchors[k].value(row)
+		if !math.IsNaN(p.value) {
+			p.frame = h.anchors[k].frame(h.Rest, p.value)
+			f := features[k*frameFeatures:][:frameFeatures]
+			f[0], f[1], f[2] = 1, float32(0.4*p.centre), float32(squash(0.1/p.scale))
+		}
+	}
+}
+
+// close takes away the options of anchor k.
+func (h *head) close(logits []float32, k int) {
+	vector.Fill(logits[h.offsets[k]:h.offsets[k+1]], never)
+	for c, f := range h.frames {
+		if f == k+1 {
+			logits[h.firstComponent+c] = never
+		}
+	}
+}
+
+func clampLogScale(s float32) float32 { return min(max(s, leastLogScale), mostLogScale) }

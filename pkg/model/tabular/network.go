@@ -1,0 +1,80 @@
+package tabular
+
+import (
+	"slices"
+	"sync"
+
+	"github.com/ebb-sampler/ebb/internal/mlp"
+)
+
+// A network gives the law of one cell from some features of its row.
+type network struct {
+	spec
+	*head
+	blocks []*block
+	runs   [][2]int // where the blocks are among a row's features, joined where they touch
+	inputs int      // of features, before those about the anchors
+
+	weights mlp.Weights
+	packed  func() *mlp.Perceptron
+}
+
+// A spec is what a model's file says of a network, beside its weights.
+type spec struct {
+	Reads   []int    `json:"reads,omitempty"` // the columns whose features it has, in order
+	Anchors []anchor `json:"anchors,omitempty"`
+	// A width of 0 is no network: nothing was found that the cell depends on.
+	Width int `json:"width,omitempty"`
+	Depth int `json:"depth,omitempty"`
+}
+
+func newNetwork(l *layout, column int, s spec) *network {
+	n := &network{spec: s, head: newHead(l.marginals[column], s.Anchors, s.Width == 0)}
+	for _, j := range s.Reads {
+		for _, k := range l.needing[j] {
+			b := &l.blocks[k]
+			if b.column != j || slices.Contains(b.needs, column) {
+				continue
+			}
+			n.blocks, n.inputs = append(n.blocks, b), n.inputs+b.size
+			if last := len(n.runs) - 1; last >= 0 && n.runs[last][1] == b.from {
+				n.runs[last][1] += b.size
+			} else {
+				n.runs = append(n.runs, [2]int{b.from, b.from + b.size})
+			}
+		}
+	}
+	n.packed = sync.OnceValue(func() *mlp.Perceptron { return n.weights.Pack() })
+	return n
+}
+
+// maxDirect is the most products on the path from the inputs straight to the outputs.
+var maxDirect = 8192
+
+func (n *network) shape() mlp.Shape {
+	s := mlp.Shape{Inputs: n.inputs + frameFeatures*len(n.anchors), Width: n.Width, Depth: n.Depth, Outputs: n.outputs(), Residual: true}
+	if s.Inputs*s.Outputs <= maxDirect {
+		s.Direct = s.Inputs
+	}
+	return s
+}
+
+// gather copies the network's part of a row's features to dst, and returns the rest of dst.
+func (n *network) gather(dst, features []float32) []float32 {
+	for _, run := range n.runs {
+		dst = dst[copy(dst, features[run[0]:run[1]]):]
+	}
+	return dst
+}
+
+// needs returns the columns that the network's inputs depend on.
+func (n *network) needs() (columns []int) {
+	for _, b := range n.blocks {
+		columns = append(columns, b.needs...)
+	}
+	for _, a := range n.anchors {
+		columns = append(columns, a.Columns...)
+	}
+	slices.Sort(columns)
+	return slices.Compact(columns)
+}

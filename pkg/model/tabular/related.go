@@ -1,0 +1,78 @@
+package tabular
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"github.com/ebb-sampler/ebb/internal/kernel"
+	"github.com/ebb-sampler/ebb/internal/parallel"
+	"github.com/ebb-sampler/ebb/internal/vector"
+)
+
+// related returns, for each column, the others from the most closely related down. It
+// compares a few features of each: a number's rank and its square, or the commonest levels.
+func (d *dataset) related() [][]int {
+	const maxRows, leads = 2000, 4
+	rows := d.training[:min(len(d.training), maxRows)]
+	x := kernel.NewMatrix(d.columns*leads, len(rows))
+	parallel.Each(d.columns, func(j int) { d.leadFeatures(x.Slice(j*leads, (j+1)*leads), rows, j) })
+	var all kernel.Packed
+	all.SetTransposed(x)
+	lists := make([][]int, d.columns)
+	parallel.Chunks(d.columns, 48, func(first, end int) {
+		products, closeness := kernel.NewMatrix((end-first)*leads, x.Rows), make([]float32, d.columns)
+		kernel.Product(products, x.Slice(first*leads, end*leads), &all, kernel.Fused{})
+		for j := first; j < end; j++ {
+			clear(closeness)
+			for k := range leads {
+				for at, r := range products.Row((j-first)*leads + k) {
+					closeness[at/leads] = max(closeness[at/leads], r*r)
+				}
+			}
+			for other, m := range d.table.Marginals {
+				if other != j && varies(m) {
+					lists[j] = append(lists[j], other)
+				}
+			}
+			slices.SortStableFunc(lists[j], func(a, b int) int { return cmp.Compare(closeness[b], closeness[a]) })
+			lists[j] = slices.Clone(lists[j][:min(len(lists[j]), 512)])
+		}
+	})
+	return lists
+}
+
+// leadFeatures stores a few centred features of column j, each of unit length, as the rows of dst.
+func (d *dataset) leadFeatures(dst kernel.Matrix, rows []int32, j int) {
+	m := d.table.Marginals[j]
+	commonest := make([]int, len(m.Atoms))
+	for k := range commonest {
+		commonest[k] = k
+	}
+	slices.SortStableFunc(commonest, func(a, b int) int { return m.Counts[b] - m.Counts[a] })
+	for i, row := range rows {
+		v, rank := d.row(int(row))[j], d.ranks[int(row)*d.columns+j]-0.5
+		switch {
+		case math.IsNaN(v):
+			dst.Row(dst.Rows - 1)[i] = 1
+		case m.Ordered():
+			dst.Row(0)[i], dst.Row(1)[i] = rank, rank*rank
+		default:
+			for k, atom := range commonest[:min(len(commonest), dst.Rows-min(m.Blanks, 1))] {
+				if m.Atoms[atom] == v {
+					dst.Row(k)[i] = 1
+				}
+			}
+		}
+	}
+	for k := range dst.Rows {
+		feature, sum := dst.Row(k), 0.0
+		for _, v := range feature {
+			sum += float64(v)
+		}
+		for i := range feature {
+			feature[i] -= float32(sum / float64(len(feature)))
+		}
+		vector.Normalise(feature)
+	}
+}

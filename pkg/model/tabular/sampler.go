@@ -1,0 +1,197 @@
+package tabular
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"github.com/ebb-sampler/ebb/internal/columns/cells"
+	"github.com/ebb-sampler/ebb/internal/columns/rules"
+	"github.com/ebb-sampler/ebb/internal/kernel"
+	"github.com/ebb-sampler/ebb/internal/mlp"
+	"github.com/ebb-sampler/ebb/internal/vector"
+)
+
+// A sampler is one goroutine's scratch space for drawing a block of rows.
+type sampler struct {
+	*Model
+	rows   []row
+	active []*row // those of this attempt
+	words  []uint32
+
+	started      *rules.Row // the rules as they stand under startedGiven
+	startedGiven []float32
+	domains      []rules.Domain
+
+	waiting     [2][]*row // for the network in order, and for the one in any order
+	inputs      kernel.Matrix
+	priors      kernel.Matrix
+	activations mlp.Activations
+	anchors     []placed
+	law         law
+}
+
+func newSampler(m *Model) *sampler {
+	s, columns := &sampler{Model: m, rows: make([]row, mlp.BlockRows)}, len(m.table.Order)
+	for i := range s.rows {
+		s.rows[i] = row{
+			result: make([]float64, columns), cells: make([]float64, columns), shown: make([]bool, columns), settled: make([]bool, columns),
+			features: make([]float32, m.layout.size), rules: m.table.Rules.NewRow(),
+		}
+	}
+	return s
+}
+
+// begin hides all the cells of a row but those that follow from what is given.
+func (s *sampler) begin(r *row, given []float32) error {
+	for j := range r.cells {
+		r.result[j], r.cells[j] = math.NaN(), math.NaN()
+	}
+	clear(r.shown)
+	clear(r.settled)
+	clear(r.features)
+	r.stuck, r.conditions = false, r.conditions[:0]
+	if len(given) > 0 {
+		if err := s.table.Conditions(vector.Resize(&r.conditions, s.table.Columns.Width()), given); err != nil {
+			return err
+		}
+	}
+	if s.started == nil || !slices.Equal(given, s.startedGiven) {
+		started := cmp.Or(s.started, s.table.Rules.NewRow())
+		s.started = nil
+		if err := s.table.Start(started, &s.domains, r.conditions); err != nil {
+			return err
+		}
+		s.started, s.startedGiven = started, append(s.startedGiven[:0], given...)
+	}
+	r.rules.CopyFrom(s.started)
+	for j := 0; j < len(r.cells) && len(given) > 0; j++ {
+		v, one := only(r.rules.Domain(j))
+		switch r.mode(j) {
+		case cells.Exact:
+			s.settle(r, j, r.conditions[j].Lo)
+		case cells.Unknown:
+			r.settled[j] = true
+		default:
+			if one && (!s.table.Rules.Binds(j) || r.rules.Fix(j, v)) {
+				s.settle(r, j, v)
+			}
+		}
+	}
+	return nil
+}
+
+func (s *sampler) settle(r *row, j int, v float64) {
+	r.result[j], r.settled[j] = v, true
+	s.show(r, j, v)
+}
+
+func (s *sampler) show(r *row, j int, v float64) {
+	r.cells[j], r.shown[j] = v, true
+	s.layout.show(r.features, r.cells, r.shown, j)
+}
+
+func (s *sampler) hide(r *row, j int) {
+	r.cells[j], r.shown[j] = math.NaN(), false
+	s.layout.hide(r.features, j)
+}
+
+// drawRestricted draws the cells that are given as ranges or alternatives, so that the others
+// can follow them. Several such cells each depend on the others' ranges, which sweeps of
+// Gibbs sampling take into account.
+func (s *sampler) drawRestricted() {
+	const sweeps = 6
+	var columns []int
+	for _, j := range s.table.Order {
+		if slices.ContainsFunc(s.active, func(r *row) bool { return r.restricted(j) }) {
+			columns = append(columns, j)
+		}
+	}
+	several := func(r *row) bool {
+		first := slices.IndexFunc(columns, r.restricted)
+		return slices.ContainsFunc(columns[first+1:], r.restricted)
+	}
+	for sweep := range sweeps {
+		for _, j := range columns {
+			final := sweep == sweeps-1
+			s.reveal(j, final, func(r *row) bool { return r.restricted(j) && (final || several(r)) })
+		}
+	}
+}
+
+// reveal draws cell j of the rows that want it. Unless final, the cell may be drawn again.
+func (s *sampler) reveal(j int, final bool, wants func(*row) bool) {
+	bound := s.table.Rules.Binds(j)
+	s.waiting[0], s.waiting[1] = s.waiting[0][:0], s.waiting[1][:0]
+	for _, r := range s.active {
+		if r.settled[j] || r.stuck || !wants(r) {
+			continue
+		}
+		if r.shown[j] {
+			s.hide(r, j)
+		}
+		if v, one := only(r.rules.Domain(j)); one && final {
+			r.stuck = bound && !r.rules.Fix(j, v)
+			s.settle(r, j, v)
+		} else if len(r.conditions) == 0 || s.isInOrder(r, j) {
+			s.waiting[0] = append(s.waiting[0], r)
+		} else {
+			s.waiting[1] = append(s.waiting[1], r)
+		}
+	}
+	for k, n := range [2]*network{s.inOrder[j], s.anyOrder[j]} {
+		if len(s.waiting[k]) == 0 {
+			continue
+		}
+		outputs := s.evaluate(n, s.waiting[k])
+		for i, r := range s.waiting[k] {
+			s.law.head, s.law.anchors = n.head, s.anchors[i*len(n.anchors):][:len(n.anchors)]
+			s.law.shares, s.law.means, s.law.logScales = n.split(outputs.Row(i))
+			v, ok := r.choose(&s.law, j, bound, final)
+			r.result[j], r.settled[j], r.stuck = v, final, !ok
+			if r.mode(j) != cells.Best { // a best guess is no evidence about other cells
+				s.show(r, j, v)
+			}
+		}
+	}
+}
+
+// isInOrder reports whether the cells that a row shows are just those before column j.
+func (s *sampler) isInOrder(r *row, j int) bool {
+	before := true
+	for _, k := range s.table.Order {
+		before = before && k != j
+		if r.shown[k] != before && len(s.layout.needing[k]) > 0 {
+			return false
+		}
+	}
+	return true
+}
+
+// evaluate returns the law of a cell for each of some rows, as a row of outputs with shares in place of logits.
+func (s *sampler) evaluate(n *network, rows []*row) (outputs kernel.Matrix) {
+	anchors := len(n.anchors)
+	vector.Resize(&s.anchors, len(rows)*anchors)
+	if n.Width == 0 {
+		s.priors.Resize(len(rows), n.outputs())
+		outputs = s.priors
+		clear(outputs.Row(0))
+		n.prior(outputs.Row(0))
+		for i := 1; i < len(rows); i++ {
+			copy(outputs.Row(i), outputs.Row(0))
+		}
+	} else {
+		s.inputs.Resize(len(rows), n.weights.Inputs)
+		for i, r := range rows {
+			n.place(s.anchors[i*anchors:][:anchors], n.gather(s.inputs.Row(i), r.features), r.cells)
+		}
+		outputs = n.packed().Forward(&s.activations, s.inputs, nil)
+	}
+	for at, p := range s.anchors {
+		if math.IsNaN(p.value) {
+			n.close(outputs.Row(at/anchors), at%anchors)
+		}
+	}
+	kernel.Softmax(outputs.Columns(0, n.options))
+	return outputs
+}

@@ -1,0 +1,196 @@
+package tabular
+
+import (
+	"cmp"
+	"maps"
+	"math"
+	"math/bits"
+	"slices"
+
+	"github.com/ebb-sampler/ebb/internal/portable"
+)
+
+const (
+	maxSums, maxOffsets = 4, 16
+	maxSumTerms         = 6
+	pairedColumns       = 12 // every sum and difference of two of these is tried
+	// leastGain is the log likelihood, for each row, that a sum must add.
+	leastGain = 0.03
+)
+
+// A sum is a candidate for an anchor with offsets: some columns, each added or taken away.
+type sum struct {
+	anchor
+	logShares []float32 // for each row: of the rows at its offset, or −∞ if that is a rare one
+}
+
+// sums finds the sums of other cells from which the column often differs by the very same
+// amounts: a payment that is the bill, or a total that is its parts and one of a few fees.
+func (s *search) sums(fits []anchor) (found []anchor) {
+	explained := s.explained(fits)
+	gain := func(c *sum) (total float64) {
+		for k, logShare := range c.logShares {
+			if more := logShare - explained[k]; more > 0 {
+				total += float64(more)
+			}
+		}
+		return total / float64(len(explained))
+	}
+	best := func(candidates []*sum) (top *sum, most float64) {
+		for _, c := range candidates {
+			if g := gain(c) - float64(float64(len(c.Columns))*leastGain/8); g > most {
+				top, most = c, g
+			}
+		}
+		return top, most
+	}
+	counts := newTally(len(s.some))
+	var candidates []*sum
+	for k, j := range s.numbers {
+		single := s.newSum(counts, anchor{}, j, 1)
+		candidates = append(candidates, single)
+		for _, other := range s.numbers[:k] {
+			if k < pairedColumns && s.columns <= 200 {
+				candidates = append(candidates, s.newSum(counts, single.anchor, other, 1), s.newSum(counts, single.anchor, other, -1),
+					s.newSum(counts, anchor{Columns: []int{other}, Weights: []float64{1}}, j, -1))
+			}
+		}
+	}
+	for len(found) < maxSums {
+		top, most := best(candidates)
+		for top != nil && most >= leastGain/2 && len(top.Columns) < maxSumTerms {
+			longer, more := best(s.extensions(counts, top))
+			if more <= most {
+				break
+			}
+			top, most = longer, more
+		}
+		if most < leastGain {
+			break
+		}
+		for k, logShare := range top.logShares {
+			explained[k] = max(explained[k], logShare+1)
+		}
+		s.setOffsets(&top.anchor)
+		if len(top.Offsets) > 0 {
+			s.setScale(&top.anchor)
+			found = append(found, top.anchor)
+		}
+	}
+	return found
+}
+
+// explained returns, for each row, about the log chance of its cell without any sum.
+func (s *search) explained(fits []anchor) []float32 {
+	logChances, distances := make([]float32, len(s.some)), []float64(nil)
+	if len(fits) > 0 {
+		distances = s.distances(&fits[0])
+	}
+	usual := 0.0
+	if distances != nil {
+		usual = median(distances) + 1e-4
+	}
+	for k, i := range s.some {
+		from, to := s.curve.Span(s.row(int(i))[s.column])
+		density := 1.0
+		if distances != nil {
+			density = max(1, usual/math.Pi/(portable.Square(distances[k])+portable.Square(usual)))
+		}
+		logChances[k] = float32(min(portable.Log(density*(to-from)/s.curve.Cells()), -0.5) + knobMargin)
+	}
+	return logChances
+}
+
+var knobMargin = 0.5
+
+func (s *search) extensions(counts *tally, c *sum) (longer []*sum) {
+	for _, j := range s.numbers {
+		if !slices.Contains(c.Columns, j) {
+			longer = append(longer, s.newSum(counts, c.anchor, j, 1), s.newSum(counts, c.anchor, j, -1))
+		}
+	}
+	return longer
+}
+
+// noOffset stands for that of a row that has none.
+const noOffset = math.MinInt64
+
+// offset returns how far a row's cell is from an anchor, in steps of the column.
+func (s *search) offset(a *anchor, i int32) int64 {
+	row := s.row(int(i))
+	distance := row[s.column] - a.value(row)
+	if steps := distance / s.table.Marginals[s.column].Column.Step(); math.Abs(steps) < 1<<53 {
+		return int64(math.RoundToEven(steps))
+	} else if distance == 0 {
+		return 0
+	}
+	return noOffset
+}
+
+// newSum returns a sum with one more term.
+func (s *search) newSum(counts *tally, base anchor, j int, sign float64) *sum {
+	c := &sum{anchor: anchor{Columns: append(slices.Clip(base.Columns), j), Weights: append(slices.Clip(base.Weights), sign)}}
+	counts.reset()
+	for _, i := range s.some {
+		counts.add(s.offset(&c.anchor, i))
+	}
+	least, n := int32(max(5, len(s.some)/200)), float64(len(s.some))
+	for k, slot := range counts.slots {
+		if count := counts.counts[slot]; count >= least && counts.keys[slot] != noOffset {
+			if c.logShares == nil {
+				c.logShares = slices.Repeat([]float32{never}, len(s.some))
+			}
+			c.logShares[k] = float32(portable.Log(float64(count-1) / n))
+		}
+	}
+	return c
+}
+
+// setOffsets keeps the commonest offsets that enough subjects share.
+func (s *search) setOffsets(a *anchor) {
+	rows := map[int64][]int32{}
+	for _, i := range s.some {
+		offset := s.offset(a, i)
+		rows[offset] = append(rows[offset], i)
+	}
+	delete(rows, noOffset)
+	commonest := slices.SortedFunc(maps.Keys(rows), func(x, y int64) int { return cmp.Or(len(rows[y])-len(rows[x]), cmp.Compare(x, y)) })
+	subjects := s.private.NewCounter(append([]int{s.column}, a.Columns...)...)
+	for _, offset := range commonest[:min(len(commonest), maxOffsets)] {
+		subjects.Reset()
+		for _, i := range rows[offset] {
+			subjects.Add(int(s.source[i]))
+		}
+		if subjects.Enough() && len(rows[offset]) >= max(5, len(s.some)/400) {
+			a.Offsets = append(a.Offsets, float64(offset)*s.table.Marginals[s.column].Column.Step())
+		}
+	}
+}
+
+// A tally counts keys, several times faster than a map would.
+type tally struct {
+	keys   []int64
+	counts []int32
+	slots  []int32 // of each key that was added
+}
+
+func newTally(keys int) *tally {
+	size := 4 << bits.Len(uint(keys)-1)
+	return &tally{keys: make([]int64, size), counts: make([]int32, size)}
+}
+
+func (t *tally) reset() {
+	clear(t.counts)
+	t.slots = t.slots[:0]
+}
+
+func (t *tally) add(key int64) {
+	last := len(t.keys) - 1
+	slot := int(uint64(key)*0x9e3779b97f4a7c15>>40) & last
+	for t.counts[slot] > 0 && t.keys[slot] != key {
+		slot = (slot + 1) & last
+	}
+	t.keys[slot] = key
+	t.counts[slot]++
+	t.slots = append(t.slots, int32(slot))
+}

@@ -1,0 +1,168 @@
+package tabular
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"sync"
+
+	"github.com/ebb-sampler/ebb/internal/columns/cells"
+	"github.com/ebb-sampler/ebb/internal/columns/privacy"
+	"github.com/ebb-sampler/ebb/internal/kernel"
+	"github.com/ebb-sampler/ebb/internal/mlp"
+	"github.com/ebb-sampler/ebb/internal/parallel"
+	"github.com/ebb-sampler/ebb/internal/portable"
+	"github.com/ebb-sampler/ebb/pkg/model"
+)
+
+// Options are those of [Learn]. A size or length of zero is chosen from the data.
+type Options struct {
+	Width, Depth int // of each network's hidden layers
+	Updates      int // of each network, at most: the held-out rows may stop it sooner
+	Minibatch    int // rows in an update
+	Seed         uint64
+
+	// Progress, if not nil, is told the updates that are done or skipped, and their total.
+	Progress func(done, total int)
+}
+
+// Train learns how the columns of a table depend on each other. T is the table's codec, fitted to p.
+func Train(ctx context.Context, t *cells.Table, p *privacy.Table, o Options) (*Model, error) {
+	if err := mlp.CheckLength(p.Frame.Rows, o.Updates, o.Minibatch); err != nil {
+		return nil, err
+	}
+	d := newDataset(t, p, rand.New(rand.NewPCG(o.Seed, uint64(kernel.TrainPick))))
+	related := d.related()
+	earlier, anchors, later := make([][]int, d.columns), make([][]anchor, d.columns), make([][]anchor, d.columns)
+	parallel.Each(d.columns, func(j int) {
+		earlier[j] = slices.DeleteFunc(slices.Clone(related[j]), func(k int) bool { return d.place[k] > d.place[j] })
+		if ctx.Err() == nil {
+			anchors[j], later[j] = d.findAnchors(j, earlier[j], false), d.findAnchors(j, related[j], true)
+		}
+	})
+	r := newRecipe(d, o)
+	m := &Model{table: t, layout: newLayout(t, r.octaves, anchors), history: model.History{Rows: p.Frame.Rows, HeldOut: len(d.validation)}}
+	var jobs []*job
+	for j := range d.columns {
+		jobs = append(jobs, r.newJob(m.layout, j, earlier[j], anchors[j], false), r.newJob(m.layout, j, related[j], union(later[j], anchors[j]), true))
+	}
+	if err := cmp.Or(ctx.Err(), r.setLengths(jobs)); err != nil {
+		return nil, err
+	}
+	d.encode(m.layout)
+	if err := runJobs(ctx, jobs, o.Progress); err != nil {
+		return nil, err
+	}
+	for k, j := range jobs {
+		if j.kept > m.history.Updates {
+			m.history.Updates, m.history.Planned = j.kept, j.config.Updates
+		}
+		if k%2 == 0 {
+			m.inOrder = append(m.inOrder, j.net)
+		} else {
+			m.anyOrder = append(m.anyOrder, j.net)
+		}
+	}
+	return m, nil
+}
+
+// union returns the anchors of a, and those of b that need other columns.
+func union(a, b []anchor) []anchor {
+	for _, next := range b {
+		if !slices.ContainsFunc(a, func(have anchor) bool {
+			return have.Log == next.Log && len(have.Offsets) >= len(next.Offsets) && slices.Equal(slices.Sorted(slices.Values(have.Columns)), slices.Sorted(slices.Values(next.Columns)))
+		}) {
+			a = append(a, next)
+		}
+	}
+	return a
+}
+
+// A job is the training of one network.
+type job struct {
+	data     *dataset
+	layout   *layout
+	column   int
+	anyOrder bool
+	net      *network
+	config   mlp.Config
+	kept     int // updates
+}
+
+// runJobs gives each core whole networks, the dearest first.
+func runJobs(ctx context.Context, jobs []*job, progress func(done, total int)) error {
+	jobs = slices.DeleteFunc(slices.Clone(jobs), func(j *job) bool { return j.net.Width == 0 })
+	slices.SortStableFunc(jobs, func(a, b *job) int { return cmp.Compare(b.work(), a.work()) })
+	var mu sync.Mutex
+	done, total := 0, 0
+	for _, j := range jobs {
+		total += j.config.Updates
+	}
+	advance := func(updates int) {
+		mu.Lock()
+		defer mu.Unlock()
+		done += updates
+		if progress != nil {
+			progress(done, total)
+		}
+	}
+	errs := make([]error, len(jobs))
+	parallel.Each(len(jobs), func(k int) { errs[k] = jobs[k].run(ctx, advance) })
+	return cmp.Or(errs...)
+}
+
+// work returns about the multiply-adds that the job takes.
+func (j *job) work() float64 {
+	return float64(j.config.Updates*j.config.Minibatch) * rowCost(j.net.shape())
+}
+
+func (j *job) run(ctx context.Context, advance func(updates int)) error {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	d, n, c := j.data, j.net, j.config
+	o := newObjective(d, j.column, n)
+	if j.anyOrder {
+		o.hide = hider(n.needs(), func(k int) bool { return d.place[k] < d.place[j.column] })
+	}
+	reported := 0
+	c.NewObjective = func() mlp.Objective { return o }
+	c.AfterUpdate = func(update int, _ float64, _ func() mlp.Weights) {
+		if update%50 == 0 {
+			advance(update - reported)
+			reported = update
+		}
+	}
+	w := n.shape().Random(c.Seed, float64(2*len(n.blocks)), 0)
+	n.prior(w.Bias(w.Depth))
+	result, err := mlp.Train(ctx, w, c)
+	advance(c.Updates - reported)
+	if err != nil {
+		return fmt.Errorf("column %q: %w", n.Column.Name, err)
+	}
+	n.weights, j.kept = result.Weights, result.Updates
+	plain := j.marginalLoss()
+	if !(result.Loss < plain) {
+		j.net, j.kept = newNetwork(j.layout, j.column, spec{}), 0
+	}
+	return nil
+}
+
+// marginalLoss returns the mean loss of the held-out cells if they depended on nothing.
+func (j *job) marginalLoss() (loss float64) {
+	m := j.net.Marginal
+	for _, i := range j.config.Validation {
+		v, cells := j.data.row(int(i))[j.column], float64(m.Blanks)
+		if !math.IsNaN(v) && m.Atom(v) >= 0 {
+			cells = float64(m.Counts[m.Atom(v)])
+		} else if !math.IsNaN(v) {
+			from, to := m.Rest.Span(v)
+			cells = to - from
+		}
+		loss -= portable.Log(cells / (m.Filled() + float64(m.Blanks)))
+	}
+	return loss / float64(len(j.config.Validation))
+}
