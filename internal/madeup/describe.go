@@ -28,9 +28,10 @@ func Describe(r Real, style Style) Look {
 }
 
 var (
-	emailValue = regexp.MustCompile(`[^\s@]@[^\s@]+\.\pL{2,}>?$`)
+	emailValue = regexp.MustCompile(`[^\s@]@[^\s@]*\pL{2}[^\s@]*$`)
 	urlValue   = regexp.MustCompile(`(?i)^([a-z]{2,8}://|www\.)\S+$`)
-	hostValue  = regexp.MustCompile(`(?i)^([\w-]+\.)+(com|org|net|edu|gov|io|co|biz|info|local|lan|internal|corp|example|uk|de|fr|nl|jp|cn|ru|au|ca|eu)\b\S*$`)
+	hostValue  = regexp.MustCompile(`(?i)^([\w-]+\.)+(com|org|net|edu|gov|io|co|biz|info|local|lan|internal|corp|example|uk|de|fr|nl|jp|cn|ru|au|ca|eu)\b\S*$|` +
+		`^\S+\.[a-z][\w-]+\.[a-z]{2,}\b\S*$|^[\w-]+\.[a-z]{2,}[/:]\S*$`)
 	loginValue = regexp.MustCompile(`^\p{Ll}+[._]\p{Ll}+\d*$`)
 	uuidValue  = regexp.MustCompile(`(?i)^\{?[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}\}?$`)
 	hashValue  = regexp.MustCompile(`^(0x)?([\da-fA-F]{16,128})$`)

@@ -247,6 +247,14 @@ func TestALookKeepsNothingOfFourValues(t *testing.T) {
 	})
 }
 
+func TestALookKeepsNoDomain(t *testing.T) {
+	for _, format := range []string{"web%d.acme.xyz", "u%d@acme", "acme.shop/u/%d", "<u%d@acme.com>", "db%d.acme.com:5432", "ftp://acme/%d"} {
+		if l := Describe(sample{value: numbered(format, 100, 1)}.real(), ""); strings.Contains(l.Shape, "acme") {
+			t.Errorf("%s gave %+v", format, l)
+		}
+	}
+}
+
 func FuzzDescribe(f *testing.F) {
 	for i, s := range samples {
 		f.Add(s.header, s.value(3), uint8(i), uint64(i)<<i)

@@ -12,6 +12,7 @@ const personLimit = 1 << 48
 type identity struct {
 	*language
 	given, family name
+	woman         bool // where the language tells
 	choices
 	extra int // further given names, or digits, that tell this person from others
 }
@@ -26,10 +27,22 @@ func identify(l Look, cell uint64) identity {
 	p := identity{language: &all[at]}
 	p.choices, p.extra = choose(cell%personLimit, p.size())
 	given, family := p.next(len(p.givens)), p.next(len(p.families))
-	if p.given, p.family = p.givens[given], p.families[family]; p.feminine != nil && given%2 == 1 {
+	p.given, p.family, p.woman = p.givens[given], p.families[family], p.feminine != nil && given%2 == 1
+	if p.woman {
 		p.family = p.feminine[family]
 	}
 	return p
+}
+
+// further returns another given name, which suits the family name as the first does.
+func (p *identity) further() name {
+	switch {
+	case p.feminine == nil:
+		return p.givens[p.next(len(p.givens))]
+	case p.woman:
+		return p.givens[2*p.next(len(p.givens)/2)+1]
+	}
+	return p.givens[2*p.next(len(p.givens)/2)]
 }
 
 // named is the part of a maker of what names a person.
@@ -68,7 +81,7 @@ func (fullName) spell(b []byte, l Look, i uint64) []byte {
 				if l.Locale == "" || !p.familyFirst {
 					b = append(b, ' ')
 				}
-				b = p.givens[p.next(len(p.givens))].append(b, l, part == 'G')
+				b = p.further().append(b, l, part == 'G')
 			}
 		case 'f', 'F':
 			b = p.family.append(b, l, part == 'F')
