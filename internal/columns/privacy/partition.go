@@ -50,6 +50,9 @@ func partitionOf(f *table.Frame, j int) partition {
 
 func (p partition) classes() int { return len(p.first) }
 
+// repeats returns the number of rows whose class came before.
+func (p partition) repeats() int { return len(p.of) - p.classes() }
+
 // apart gives a class of its own to each row that passes a test.
 func (p partition) apart(alone func(row int) bool) partition {
 	return partitionBy(len(p.of), func(i int) uint64 {

@@ -79,6 +79,13 @@ func TestSubjectsAreFound(t *testing.T) {
 		"traits under no names": {"a,b,c,d", func(i int) []any {
 			return []any{amount(i % 40), draw(i%40, 1, 60), word(draw(i%40, 2, 5)), amount(i)}
 		}, 40},
+		"one person who comes back": {"dob,b,c,d", func(i int) []any {
+			who := max(i, 11)
+			return []any{day(draw(who, 1, 25000)), word(draw(who, 2, 300)), word(draw(who, 3, 9)), amount(i)}
+		}, 1489},
+		"people who come once": {"dob,sex,c,d", func(i int) []any {
+			return []any{day(draw(i, 1, 2500)), draw(i, 2, 2), word(draw(i, 3, 9)), amount(i)}
+		}, 0},
 		"three clerks": {"created_by,y", func(i int) []any { return []any{staff[i%3], amount(i)} }, 0},
 		"products": {"product,price,weight,y", func(i int) []any {
 			return []any{word(i % 50), amount(i % 50), draw(i%50, 1, 900), amount(i)}

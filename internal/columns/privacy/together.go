@@ -5,9 +5,6 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
-
-	"github.com/ebb-sampler/ebb/internal/lexicon"
-	"github.com/ebb-sampler/ebb/pkg/table"
 )
 
 // Limits of the search for columns that recur together.
@@ -16,6 +13,8 @@ const (
 	maxJoined  = 3   // columns that are joined to tell subjects apart
 	leastPairs = 20  // of rows, on which columns are seen to go together
 	maxChance  = 0.7 // that two rows agree, in a column that says anything
+	// leastRecurring is the least share of rows that recur. Beside a date of birth, one person is enough.
+	leastRecurring = 0.1
 )
 
 // addGroups adds the subjects that have no key. It starts from a column whose
@@ -25,12 +24,13 @@ func (t *Table) addGroups() {
 	var traits []*column
 	for j := range t.columns {
 		c := &t.columns[j]
-		if !c.public && !c.isKey() && c.values.chance() <= maxChance && c.values.recurring() >= 0.1 {
+		if !c.public && !c.isKey() && c.values.chance() <= maxChance && c.values.repeats() > 0 {
 			traits = append(traits, c)
 		}
 	}
 	slices.SortStableFunc(traits, func(a, b *column) int { return cmp.Compare(b.values.classes(), a.values.classes()) })
-	for _, anchor := range traits[:min(maxAnchors, len(traits))] {
+	anchors := slices.DeleteFunc(slices.Clone(traits), func(c *column) bool { return !c.isBirth() && c.values.recurring() < leastRecurring })
+	for _, anchor := range anchors[:min(maxAnchors, len(anchors))] {
 		found := slices.ContainsFunc(t.kinds, func(k *kind) bool { return slices.Contains(k.columns, anchor.index) })
 		if found || anchor.values.classes() < t.MinSubjects {
 			continue
@@ -51,7 +51,7 @@ func (t *Table) growGroup(anchor *column, traits []*column) *kind {
 	p := anchor.values.apart(func(i int) bool { return math.IsNaN(t.Frame.At(i, anchor.index)) })
 	for {
 		pairs := p.pairs()
-		if len(pairs) < leastPairs {
+		if len(pairs) < leastPairs && !(anchor.isBirth() && p.repeats() >= t.MinSubjects-1) {
 			return nil
 		}
 		var constant []*column
@@ -61,7 +61,7 @@ func (t *Table) growGroup(anchor *column, traits []*column) *kind {
 			chance := c.values.chance()
 			switch excess := (c.values.agreement(pairs) - chance) / math.Sqrt(chance); {
 			case slices.Contains(joined, c):
-			case c.values.follows(pairs):
+			case c.values.follows(pairs) && (len(pairs) >= leastPairs || chance < 0.1):
 				constant = append(constant, c)
 			case excess > best:
 				next, best = c, excess
@@ -79,11 +79,19 @@ func (t *Table) growGroup(anchor *column, traits []*column) *kind {
 			return nil
 		}
 		finer := p.refine(next.values)
-		if 4*finer.classes() > 3*p.refine(shuffled(next.values)).classes() { // they recur as by chance
+		if !beyondChance(p, finer, next.values, anchor.isBirth()) {
 			return nil
 		}
 		p, joined = finer, append(joined, next)
 	}
+}
+
+// beyondChance reports whether rows still recur, in the split of p by q, far more than
+// they would if the two were unrelated. It can ask that of a few rows, or of most.
+func beyondChance(p, split, q partition, few bool) bool {
+	random := p.refine(shuffled(q))
+	expected := max(float64(random.repeats()), float64(p.repeats())*q.chance())
+	return 4*split.classes() <= 3*random.classes() || few && float64(split.repeats()) > 4*expected
 }
 
 // shuffled gives the classes of p to other rows. Only its field "of" is set.
@@ -91,108 +99,4 @@ func shuffled(p partition) partition {
 	of := slices.Clone(p.of)
 	rand.New(rand.NewPCG(1, 1)).Shuffle(len(of), func(i, j int) { of[i], of[j] = of[j], of[i] })
 	return partition{of: of}
-}
-
-// arePeople judges the classes of p, which some joined columns make and in which others
-// are constant. A town has a county and a product has a price, so that is not enough.
-func (t *Table) arePeople(p partition, joined, constant []*column) bool {
-	all := slices.Concat(joined, constant)
-	has := func(test func(*column) bool) bool { return slices.ContainsFunc(all, test) }
-	if has(func(c *column) bool { return c.header.Role == lexicon.Thing && 10*c.values.classes() >= 9*p.classes() }) {
-		return false
-	}
-	facts := len(t.unrelated(p, all))
-	switch recurring := p.recurring(); {
-	case has(t.isLifeDate):
-		return facts >= 2 && recurring >= 0.1
-	case has(func(c *column) bool { return c.header.Role == lexicon.Trait }):
-		return facts >= 3 && len(constant) > 0 && recurring >= 0.5
-	default:
-		calendar := has(func(c *column) bool { return c.Kind == table.Date })
-		place := joined[0].header.Role == lexicon.Postcode
-		return facts >= 3 && len(joined) == 1 && recurring >= 0.9 && !calendar && !place && !isGrid(p, constant)
-	}
-}
-
-// isGrid reports whether the classes of p are just the pairs of values of two
-// columns, as totals are those of a price and a quantity.
-func isGrid(p partition, columns []*column) bool {
-	const most = 8
-	columns = columns[max(0, len(columns)-most):] // the coarsest
-	for i, a := range columns {
-		for _, b := range columns[:i] {
-			cells := a.values.classes() * b.values.classes()
-			if 2*b.values.classes() <= p.classes() && 2*cells <= 3*p.classes() && 10*a.values.refine(b.values).classes() >= 9*p.classes() {
-				return true
-			}
-		}
-	}
-	return false
-}
-
-// unrelated leaves out the columns that only restate another: a tax that rises with
-// a price, or the region of a county. The classes of p are finer than all the columns.
-func (t *Table) unrelated(p partition, columns []*column) []*column {
-	const plenty = 3
-	var kept []*column
-	for _, c := range columns {
-		restates := func(other *column) bool {
-			coarse := 2*other.values.classes() <= p.classes()
-			return t.monotone(p, c, other) || coarse && c.values.follows(other.values.pairs())
-		}
-		if len(kept) < plenty && !slices.ContainsFunc(kept, restates) {
-			kept = append(kept, c)
-		}
-	}
-	return kept
-}
-
-// monotone reports whether one column only rises, or only falls, with another.
-func (t *Table) monotone(p partition, a, b *column) bool {
-	if a.HasLevels() || b.HasLevels() {
-		return false
-	}
-	up, down := 0, 0
-	for class := 1; class < min(p.classes(), 1000); class++ {
-		i, j := int(p.first[class-1]), int(p.first[class])
-		switch slope := (t.Frame.At(i, a.index) - t.Frame.At(j, a.index)) * (t.Frame.At(i, b.index) - t.Frame.At(j, b.index)); {
-		case slope > 0:
-			up++
-		case slope < 0:
-			down++
-		}
-	}
-	return 20*min(up, down) <= up+down
-}
-
-// isLifeDate reports whether a column holds dates of birth, or others that are
-// scattered over time. The dates of a calendar come at even steps.
-func (t *Table) isLifeDate(c *column) bool {
-	if c.header.Role == lexicon.Birth || c.Kind != table.Date {
-		return c.header.Role == lexicon.Birth && c.values.classes() > fewHandlers
-	}
-	dates := t.distinct(c)
-	if len(dates) < 2 {
-		return false
-	}
-	gaps := make([]float64, len(dates)-1)
-	for i := range gaps {
-		gaps[i] = dates[i+1] - dates[i]
-	}
-	slices.Sort(gaps)
-	const generation = 30 * 365 * 86400
-	span := dates[len(dates)-1] - dates[0]
-	return gaps[len(gaps)/2] > 3*gaps[0] || span > generation && span > 1.5*gaps[0]*float64(len(gaps))
-}
-
-// distinct returns the values of a column, sorted and without blanks.
-func (t *Table) distinct(c *column) []float64 {
-	var values []float64
-	for _, row := range c.values.first {
-		if v := t.Frame.At(int(row), c.index); !math.IsNaN(v) {
-			values = append(values, v)
-		}
-	}
-	slices.Sort(values)
-	return values
 }

@@ -29,7 +29,7 @@ func (t *Table) protect(c *column) (edit table.Edit, changed bool) {
 	left := Withheld{Column: c.Name}
 
 	switch {
-	case !t.shared(c, filled):
+	case !t.shared(c, filled) && (c.Kind != table.Category || slices.ContainsFunc(cells, math.IsNaN)):
 		*out = table.Column{Name: c.Name, Kind: table.Category, Blank: c.Blank}
 		left.Values = c.hide(cells, filled)
 	case c.Kind == table.Identifier:
