@@ -139,7 +139,7 @@ func (e *Engine) complete(ctx context.Context, name string, all *table.Frame, ro
 	}
 	if o.Model == nil {
 		o.Train.MinSubjects = cmp.Or(o.Train.MinSubjects, 1) // the rows go back to their owner
-		l, err := newLearner(ctx, all, o.Train)
+		l, err := e.newLearner(ctx, all, o.Train)
 		if err != nil {
 			return err
 		}

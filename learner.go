@@ -20,10 +20,10 @@ type learner interface {
 	learn(ctx context.Context, progress func(done, total int)) (model.Model, model.History, error)
 }
 
-func newLearner(ctx context.Context, rows *table.Frame, o TrainOptions) (learner, error) {
+func (e *Engine) newLearner(ctx context.Context, rows *table.Frame, o TrainOptions) (learner, error) {
 	if rows.Schema.IsPoints() {
 		columns, err := codec.FitPoints(rows)
-		return &pointsLearner{rows, columns, o}, err
+		return &pointsLearner{rows, columns, e.noteScreening, o}, err
 	}
 	if o.SpectralNorm {
 		return nil, wrongOptions("spectral normalisation is for points: read a numeric table with %s", advice.Field("Points"))
@@ -37,8 +37,9 @@ func newLearner(ctx context.Context, rows *table.Frame, o TrainOptions) (learner
 }
 
 type pointsLearner struct {
-	rows    *table.Frame
-	columns *codec.Codec
+	rows     *table.Frame
+	columns  *codec.Codec
+	screened func(network.Screening)
 	TrainOptions
 }
 
@@ -47,6 +48,7 @@ func (p *pointsLearner) codec() *codec.Codec { return p.columns }
 func (p *pointsLearner) learn(ctx context.Context, progress func(done, total int)) (model.Model, model.History, error) {
 	m, err := network.Train(ctx, p.rows, network.Options{
 		Width: p.Width, Depth: p.Depth, Updates: p.Updates, Minibatch: p.Minibatch, Seed: p.Seed, SpectralNorm: p.SpectralNorm,
+		MinSubjects: p.MinSubjects, Screened: p.screened,
 		Progress: func(at network.Progress) { progress(at.Update, at.Updates) },
 	})
 	if err != nil {

@@ -47,7 +47,7 @@ func (e *Engine) readLearner(ctx context.Context, in Input, o TrainOptions) (lea
 	if err != nil {
 		return nil, err
 	}
-	return newLearner(ctx, rows, o)
+	return e.newLearner(ctx, rows, o)
 }
 
 func (e *Engine) train(ctx context.Context, l learner, o TrainOptions) (model.Model, error) {

@@ -5,34 +5,18 @@ import (
 
 	"github.com/ebb-sampler/ebb/internal/mlp"
 	"github.com/ebb-sampler/ebb/pkg/codec"
-	"github.com/ebb-sampler/ebb/pkg/table"
 )
 
 // A dataset is rows made ready for training.
 type dataset struct {
 	codec        *codec.Codec
-	head         head
+	head         *pointsHead
 	newObjective func() mlp.Objective
+	rows         int
+	screening    Screening
 	row          func(i int) []float32 // equal for equal rows
 	energy       float64               // the usual sum of the squares of the inputs
-}
-
-func newDataset(f *table.Frame) (*dataset, error) {
-	c, err := codec.FitPoints(f)
-	if err != nil {
-		return nil, err
-	}
-	x, err := c.Encode(f, 0)
-	if err != nil {
-		return nil, err
-	}
-	h := fitPointsHead(x)
-	return &dataset{
-		codec: c, head: h, row: x.Row, energy: float64(x.Dim),
-		newObjective: func() mlp.Objective {
-			return newScoreMatching(newPointsObjective(h, x), h, x.Dim)
-		},
-	}, nil
+	fine         bool                  // the inputs have waves
 }
 
 // split holds some of n rows out. The copies of a row stay together, or the held-out rows

@@ -3,7 +3,6 @@ package network
 import (
 	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/ebb-sampler/ebb/internal/columns/onehot"
 	"github.com/ebb-sampler/ebb/internal/kernel"
@@ -18,8 +17,9 @@ const kindName = "network"
 // Kind loads stored networks. They have no spec.
 var Kind = model.Kind{Name: kindName, FromFile: load}
 
-// version is that of the network's entry, tensors and arithmetic.
-const version = 1
+// version is the latest of the network's entry, tensors and arithmetic. Version 2
+// adds the entry's Points, and a model without them is stored as version 1.
+const version = 2
 
 // An entry is the metadata that a network keeps beside its codec.
 type entry struct {
@@ -27,23 +27,25 @@ type entry struct {
 	Width   int           `json:"width"`
 	Depth   int           `json:"depth"`
 	History model.History `json:"training"`
+
+	Points *pointsEntry `json:"points,omitempty"`
 }
 
 // File returns the model's stored form.
 func (m *Model) File() *model.File {
 	f := model.NewFile(kindName)
-	f.SetEntry("network", entry{version, m.weights.Width, m.weights.Depth, m.history})
 	f.SetEntry("codec", m.codec)
 	for _, t := range tensorsOf(m.weights.Shape) {
 		model.SetTensor(f, t.name, t.in(m.weights), t.shape...)
 	}
+	e := entry{Version: 1, Width: m.weights.Width, Depth: m.weights.Depth, History: m.history}
 	if h, ok := m.head.(*pointsHead); ok {
-		dim := len(h.variance)
-		model.SetTensor(f, "variance", h.variance, dim)
-		if h.covariance != nil {
-			model.SetTensor(f, "covariance", h.covariance, dim, dim)
-		}
+		e.Points = h.store(f)
 	}
+	if e.Points != nil {
+		e.Version = version
+	}
+	f.SetEntry("network", e)
 	return f
 }
 
@@ -79,14 +81,14 @@ func load(f *model.File) (model.Model, error) {
 	if err := f.Entry("network", &e); err != nil {
 		return nil, err
 	}
-	if e.Version != version {
-		return nil, fmt.Errorf("the network has version %d and this release reads version %d: upgrade Ebb", e.Version, version)
+	if e.Version < 1 || e.Version > version {
+		return nil, fmt.Errorf("the network has version %d and this release reads up to version %d: upgrade Ebb", e.Version, version)
 	}
 	c := new(codec.Codec)
 	if err := f.Entry("codec", c); err != nil {
 		return nil, err
 	}
-	h, err := loadHead(f, c)
+	h, err := loadHead(f, c, e.Points)
 	if err != nil {
 		return nil, err
 	}
@@ -121,27 +123,15 @@ func loadWeights(f *model.File, s mlp.Shape) (mlp.Weights, error) {
 	return w, nil
 }
 
-func loadHead(f *model.File, c *codec.Codec) (head, error) {
+func loadHead(f *model.File, c *codec.Codec, e *pointsEntry) (head, error) {
 	if err := c.Validate(); err != nil {
 		return nil, err
 	}
 	if columns, ok := c.Mapping.(*onehot.Table); ok {
 		return newTableHead(columns), nil
 	}
-	dim := c.Dim()
-	variance, _, err := model.Tensor[float64](f, "variance", dim)
-	if err != nil {
-		return nil, err
+	if c.GivenDim() != 0 {
+		return nil, errors.New("the network's codec has a label")
 	}
-	h := &pointsHead{variance: slices.Clone(variance)}
-	// A file may leave the covariance out: it only improves the starting law.
-	covariance, _, _ := model.Tensor[float64](f, "covariance", dim, dim)
-	h.covariance = slices.Clone(covariance)
-	const large = 1e30
-	if c.GivenDim() != 0 ||
-		slices.ContainsFunc(variance, func(v float64) bool { return !(0 <= v && v < large) }) ||
-		slices.ContainsFunc(covariance, func(v float64) bool { return !(-large < v && v < large) }) {
-		return nil, errors.New("the network's variances are negative or not finite, or its codec has a label")
-	}
-	return h, nil
+	return loadPointsHead(f, c.Dim(), e)
 }

@@ -1,8 +1,10 @@
 // Package network trains and evaluates denoisers that are multilayer perceptrons.
 //
-// A network for points estimates the clean point with the scalings of Karras et
-// al. (2022), column by column. A network for a table is opened and no longer trained. It
-// estimates what the other columns say of each column, and Bayes' rule adds what the column's own noisy
+// A network for points corrects the denoiser of a few normal laws, one for each
+// group of rows that has a place or a scale of its own.
+//
+// A network for a table is opened and no longer trained. It estimates what the other
+// columns say of each column, and Bayes' rule adds what the column's own noisy
 // value says; so a cell that the user gives is only a sharper observation.
 //
 // Training gives the same bytes for the same data, options and seed, whatever
@@ -58,7 +60,7 @@ func Untrained(dim, width, depth int, seed uint64) (*Model, error) {
 	if err := c.Validate(); err != nil {
 		return nil, err
 	}
-	h := &pointsHead{variance: slices.Repeat([]float64{1}, dim)}
+	h := plainHead(slices.Repeat([]float64{1}, dim))
 	s := h.shape(width, depth)
 	if err := s.Validate(); err != nil {
 		return nil, err

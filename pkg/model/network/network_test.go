@@ -39,6 +39,10 @@ func exactPoints() *table.Frame {
 	kernel.Normal(z, 3, kernel.Key{Seed: 4}, 0)
 	for row := range slices.Chunk(z, 3) {
 		row[1] += row[0]
+		if row[2] > 2 { // a second group
+			row[0] += 300
+		}
+		row[2] = float32(row[1]*row[1]) - row[2]/8 // a curve to learn
 	}
 	return table.NewPoints(table.PointSchema(table.Float32, []int{3}, nil), z)
 }
@@ -63,8 +67,8 @@ func TestGoldenTraining(t *testing.T) {
 		given   []string
 		want    string
 	}{
-		{"points", points, small, nil, "a13dc3f771721b5e"},
-		{"spectral", points, spectral, nil, "4112c5d6d5937414"},
+		{"points", points, small, nil, "99e51c46c2d729a3"},
+		{"spectral", points, spectral, nil, "f1240bf1c93b7377"},
 		{"released table", nil, small, []string{"age=3..9"}, "77f40fd24fa7f46b"},
 	} {
 		for _, cores := range []int{1, 5} {

@@ -23,14 +23,23 @@ func recipe(d *dataset, rows int, o Options) (mlp.Shape, mlp.Config, error) {
 		return s, c, err
 	}
 	c.Minibatch = cmp.Or(o.Minibatch, 2*block*min(1+rows/2000, 1+(width+127)/128))
-	c.Updates = cmp.Or(o.Updates, defaultUpdates(s, d.codec.Dim(), rows, c.Minibatch))
+	// Fine structure takes twice as long to learn, and more rows to tell from memorising.
+	effort, heldOut := 1, rows/50
+	if d.fine {
+		effort, heldOut = 2, rows/12
+	}
+	c.Updates = cmp.Or(o.Updates, effort*defaultUpdates(s, d.codec.Dim(), rows, c.Minibatch))
 	c.Shards = min(2*((c.Minibatch+2*block-1)/(2*block)), 16)
-	c.Training, c.Validation = d.split(rows, max(1, min(rows/5, max(rows/50, 200), 4096)), c.Random)
+	c.Training, c.Validation = d.split(rows, max(1, min(rows/5, max(heldOut, 200), 4096)), c.Random)
 	c.ValidationRows = min(6144, max(c.Updates*min(c.Minibatch, 1024)/128, block))
 
 	// Rotating costs as much as 2·width/3 more rows in each update.
 	c.Rotate = c.Minibatch >= 3*s.Width
-	c.Rate = float64(0.005 * min(1, 128/float64(s.Width)))
+	c.Rate = float64(0.005 * float64(effort) * min(1, 128/float64(s.Width)))
+	if d.fine && rows >= 5000 {
+		// Among dense rows, edges still sharpen once the held-out loss has begun to creep up.
+		c.Tolerance = 0.08
+	}
 	return s, c, nil
 }
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 
+	"github.com/ebb-sampler/ebb/internal/advice"
 	"github.com/ebb-sampler/ebb/internal/mlp"
 	"github.com/ebb-sampler/ebb/pkg/model"
 	"github.com/ebb-sampler/ebb/pkg/table"
@@ -19,6 +20,12 @@ type Options struct {
 	// SpectralNorm keeps the spectral norm of each matrix at most 1, which bounds
 	// [Model.ScoreLipschitz] at a cost in accuracy.
 	SpectralNorm bool
+
+	// MinSubjects is the number of rows that must share an extreme of points for a
+	// model to learn it. The default is 5, and 1 keeps every row as it is.
+	MinSubjects int
+	// Screened, if not nil, is told before training what became of the other extremes.
+	Screened func(Screening)
 
 	// Progress, if not nil, is called after each update.
 	Progress func(Progress)
@@ -39,6 +46,9 @@ func (o Options) validate(f *table.Frame) error {
 	if !f.Schema.IsPoints() {
 		return errors.New("a network learns points: package tabular learns tables")
 	}
+	if o.MinSubjects < 0 {
+		return advice.Errorf("%s cannot be negative", advice.Field("MinSubjects"))
+	}
 	return mlp.CheckLength(f.Rows, o.Updates, o.Minibatch)
 }
 
@@ -48,16 +58,19 @@ func Train(ctx context.Context, f *table.Frame, o Options) (*Model, error) {
 	if err := o.validate(f); err != nil {
 		return nil, err
 	}
-	d, err := newDataset(f)
+	d, err := newDataset(f, o)
 	if err != nil {
 		return nil, err
 	}
-	shape, c, err := recipe(d, f.Rows, o)
+	if o.Screened != nil {
+		o.Screened(d.screening)
+	}
+	shape, c, err := recipe(d, d.rows, o)
 	if err != nil {
 		return nil, err
 	}
 	modelOf := func(w mlp.Weights, updates int) *Model {
-		return newModel(d.codec, d.head, w, model.History{Rows: f.Rows, HeldOut: len(c.Validation), Updates: updates, Planned: c.Updates})
+		return newModel(d.codec, d.head, w, model.History{Rows: d.rows, HeldOut: len(c.Validation), Updates: updates, Planned: c.Updates})
 	}
 	c.AfterUpdate = func(update int, loss float64, weights func() mlp.Weights) {
 		if o.Progress != nil {
@@ -67,8 +80,10 @@ func Train(ctx context.Context, f *table.Frame, o Options) (*Model, error) {
 			o.Checkpoint(update, modelOf(weights(), update))
 		}
 	}
-	// With a last layer of zeros, a network starts as the law of independent columns.
-	result, err := mlp.Train(ctx, shape.Random(o.Seed, d.energy, 0), c)
+	// With a last layer of zeros, a network starts as the law of its groups.
+	start := shape.Random(o.Seed, d.energy, 0)
+	d.head.waves.silence(start.Layers[0], d.codec.Dim())
+	result, err := mlp.Train(ctx, start, c)
 	if err != nil {
 		return nil, err
 	}
