@@ -11,16 +11,23 @@ import (
 
 // classOf returns a number that equal cells of an identifier share. It is a hash,
 // so it needs no memory of the cells. A collision makes one subject of two, which
-// errs on the side of caution.
+// errs on the side of caution. Up to three digits at the cell's end are added as
+// a number, so that keys which were issued in a run can be told from their classes.
 func classOf(cell string) int32 {
 	cell = strings.ToLower(cleanText(cell))
 	switch cell {
 	case "0", "-1", "-", "none", "unknown", "guest", "anonymous", "missing":
 		return scalar.NoClass
 	}
+	stem := cell[:max(len(strings.TrimRight(cell, "0123456789")), len(cell)-3)]
+	var serial uint64
+	for _, digit := range cell[len(stem):] {
+		serial = 10*serial + uint64(digit-'0')
+	}
 	h := fnv.New64a()
-	h.Write([]byte(cell))
-	return int32(h.Sum64() % (math.MaxInt32 - 1))
+	h.Write([]byte(stem))
+	h.Write([]byte{byte(len(cell) - len(stem))})
+	return int32((h.Sum64()>>1 + serial) % (math.MaxInt32 - 1))
 }
 
 // unkept stands in a column's cells for a word that there was no room for. It
