@@ -1,8 +1,9 @@
 // Package quality says how like a reference table another is: column by column,
 // pair by pair, and by the rows that it copies.
 //
-// Shape and trend are errors in percent, as the TabSyn and TabDiff papers define
-// them and SDMetrics computes them.
+// [Compare] gives the figures. Shape and trend are errors in percent, as the TabSyn
+// and TabDiff papers define them and SDMetrics computes them. [Judge] holds the
+// rows against what other real rows would score, and gives a verdict.
 package quality
 
 import (
@@ -30,6 +31,7 @@ type Figures struct {
 	SomePairs bool `json:"some_pairs"`
 
 	matched []*column
+	hashes  [2][]uint64 // of each row
 }
 
 // At returns a cell of Columns[j], in A for side 0 and in B for side 1: a number,
@@ -42,7 +44,8 @@ type Column struct {
 	// Shape is the Kolmogorov–Smirnov distance between the numbers, or the total
 	// variation between the levels, a blank being one, in percent.
 	Shape  float64    `json:"shape"`
-	Blanks [2]float64 `json:"blanks"` // shares of the rows
+	Range  Range      `json:"range,omitzero"` // of Shape; set by Judge
+	Blanks [2]float64 `json:"blanks"`         // shares of the rows
 
 	// Of the numbers that are not blank:
 	Mean, Deviation [2]float64 `json:"-"`
@@ -62,6 +65,7 @@ type Pair struct {
 	// Trend is half the gap between the correlations of two numeric columns, or
 	// else the total variation between the contingency tables, in percent.
 	Trend float64 `json:"trend"`
+	Range Range   `json:"range,omitzero"` // of Trend; set by Judge
 }
 
 const sampleRows = 800 // in Column.Sample
@@ -103,38 +107,7 @@ func Compare(ctx context.Context, a, b *table.Frame, seed uint64) (*Figures, err
 	for _, p := range r.Pairs {
 		r.Trend += p.Trend / float64(len(r.Pairs))
 	}
-	r.Copies = copies(columns)
+	r.hashes = hashRows(columns)
+	r.Copies = copies(r.hashes)
 	return r, nil
-}
-
-// copies returns the share of B's rows whose 64-bit hash is that of a row of A.
-func copies(columns []*column) float64 {
-	var hashes [2][]uint64
-	parallel.Each(2, func(side int) {
-		hashes[side] = make([]uint64, columns[0].rows(side))
-		for _, c := range columns {
-			for i, h := range hashes[side] {
-				v := c.at(side, i) + 0 // −0 is 0
-				if math.IsNaN(v) {
-					v = math.Inf(1)
-				}
-				hashes[side][i] = mix(h + 1 + mix(math.Float64bits(v)))
-			}
-		}
-		slices.Sort(hashes[side])
-	})
-	copied := 0
-	for _, h := range hashes[1] {
-		if _, found := slices.BinarySearch(hashes[0], h); found {
-			copied++
-		}
-	}
-	return float64(copied) / float64(len(hashes[1]))
-}
-
-// mix is the finaliser of SplitMix64.
-func mix(x uint64) uint64 {
-	x = (x ^ x>>30) * 0xbf58476d1ce4e5b9
-	x = (x ^ x>>27) * 0x94d049bb133111eb
-	return x ^ x>>31
 }
