@@ -17,13 +17,14 @@ type CompareOptions struct {
 	Seed      uint64 // picks subsamples and draws
 }
 
-// A Comparison holds the figures of [Engine.Compare].
+// A Comparison holds the figures and the verdict of [Engine.Compare].
 type Comparison struct {
-	*quality.Report
+	*quality.Assessment
 }
 
-// Compare measures how far rows are from a reference. The reference's Path may
-// also name a mixture, such as "ring8", which is then drawn from exactly.
+// Compare measures how far rows are from a reference, and judges them. The
+// reference's Path may also name a mixture, such as "ring8", which is then drawn
+// from exactly.
 func (e *Engine) Compare(ctx context.Context, reference, rows Input, o CompareOptions) (*Comparison, error) {
 	switch {
 	case reference.Path == "-" && rows.Path == "-":
@@ -41,7 +42,7 @@ func (e *Engine) Compare(ctx context.Context, reference, rows Input, o CompareOp
 	if err != nil {
 		return nil, err
 	}
-	report, err := quality.Compare(ctx, a, b, wasserstein.Options{MaxPoints: o.MaxPoints, Seed: o.Seed, Pool: reference.isModel()})
+	report, err := quality.Assess(ctx, a, b, wasserstein.Options{MaxPoints: o.MaxPoints, Seed: o.Seed, Pool: reference.isModel()})
 	if err != nil {
 		return nil, fmt.Errorf("comparing %s with %s: %w", reference.name(), rows.name(), err)
 	}

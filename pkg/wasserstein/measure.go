@@ -28,6 +28,9 @@ type Options struct {
 	// Pool says that the first cloud is a supply of draws from a law, of which
 	// only as many are wanted as the second cloud has.
 	Pool bool
+	// Groups has a number from 0 up for each point of the first cloud, or is nil.
+	// Points with one number depend on each other, and go to one part of the floor.
+	Groups []int32
 	// Seed picks the subsets.
 	Seed uint64
 }
@@ -66,7 +69,7 @@ func Measure(ctx context.Context, a, b Cloud, o Options) (Measurement, error) {
 	}
 	m := o.sizes(a, b)
 	random := rand.New(rand.NewPCG(o.Seed, 0))
-	orderA, orderB := random.Perm(a.Rows), random.Perm(b.Rows)
+	orderA, orderB := o.order(random, a.Rows), random.Perm(b.Rows)
 	first := a.pick(orderA[:m.FloorRows[0]])
 
 	group, ctx := errgroup.WithContext(ctx)

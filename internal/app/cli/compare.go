@@ -15,11 +15,12 @@ type compareCommand struct {
 	MaxPoints count  `placeholder:"N" help:"Find W₂ exactly up to this many rows of each, and subsample beyond. The default is 10,000."`
 	Seed      uint64 `placeholder:"N" help:"Picks subsamples and draws. The default is 0."`
 
+	Check     bool     `group:"Checks" help:"Fail if the verdict is bad, or if the rows are too few to judge."`
 	MaxW2     *float64 `name:"max-w2" group:"Checks" placeholder:"X" help:"Fail if W₂ is above X."`
-	MaxRatio  *float64 `group:"Checks" placeholder:"X" help:"Fail if W₂, at the floor's sizes, is above X times the floor."`
+	MaxRatio  *float64 `group:"Checks" placeholder:"X" help:"Fail if W₂, at the floor's sizes, is above X times the floor, or the rows have collapsed X-fold."`
 	MaxShape  *float64 `group:"Checks" placeholder:"PERCENT" help:"Fail if the shape error is above this."`
 	MaxTrend  *float64 `group:"Checks" placeholder:"PERCENT" help:"Fail if the trend error is above this."`
-	MaxCopies *float64 `group:"Checks" placeholder:"SHARE" help:"Fail if more than this share of B's rows, from 0 to 1, are in A."`
+	MaxCopies *float64 `group:"Checks" placeholder:"SHARE" help:"Fail if more than this share of B's rows, from 0 to 1, copy a row of A, or nearly do."`
 	dataFlags
 }
 
@@ -27,11 +28,12 @@ func (*compareCommand) Help() string {
 	return `Examples:
 
   ebb compare orders.csv rows.csv --html report.html
+  ebb compare orders.csv rows.csv --check
   ebb compare ring8 points.npy --max-ratio 3 --json`
 }
 
 func (m *compareCommand) Run(ctx context.Context, c *console) error {
-	limits := ebb.Limits{MaxW2: m.MaxW2, MaxRatio: m.MaxRatio, MaxShape: m.MaxShape, MaxTrend: m.MaxTrend, MaxCopies: m.MaxCopies}
+	limits := ebb.Limits{Verdict: m.Check, MaxW2: m.MaxW2, MaxRatio: m.MaxRatio, MaxShape: m.MaxShape, MaxTrend: m.MaxTrend, MaxCopies: m.MaxCopies}
 	read, err := m.options()
 	if err := cmp.Or(err, limits.Validate()); err != nil {
 		return err
@@ -46,6 +48,6 @@ func (m *compareCommand) Run(ctx context.Context, c *console) error {
 	if err != nil {
 		return err
 	}
-	printed := m.present(ctx, c, page, r, report.Comparison(r.Report, m.A, m.B))
+	printed := m.present(ctx, c, page, r, report.Comparison(r.Assessment, m.A, m.B))
 	return cmp.Or(r.Check(limits), printed) // a check fails whether or not anyone reads the report
 }

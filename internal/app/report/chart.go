@@ -16,6 +16,8 @@ var colours = [2]string{"first", "second"}
 // A Chart is a drawing, as data for the template.
 type Chart struct {
 	Title, Note string
+	Foot        string
+	Fails       bool
 	Rules       []struct{ X1, Y1, X2, Y2 int }
 	Labels      []Label
 	Marks       []Mark

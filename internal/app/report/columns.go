@@ -25,7 +25,7 @@ const (
 func columnSections(r *quality.Figures) []Section {
 	columns := Section{Title: "Columns", Legend: true, Text: "Shares of the rows, the largest shape error first."}
 	for _, c := range worstColumns(r)[:min(len(r.Columns), maxColumnCharts)] {
-		columns.Charts = append(columns.Charts, marginal(c))
+		columns.Charts = append(columns.Charts, marginal(c, 0))
 	}
 	pairs := Section{Title: "Pairs", Legend: true, Text: "Some random rows of each, the largest trend error first."}
 	shown := make([]int, len(r.Columns))
@@ -37,9 +37,7 @@ func columnSections(r *quality.Figures) []Section {
 		}
 	}
 	for s, all := range map[*Section]int{&columns: len(r.Columns), &pairs: len(r.Pairs)} {
-		if len(s.Charts) < all {
-			s.Text += fmt.Sprintf(" These are %d of %d.", len(s.Charts), all)
-		}
+		s.Text += someOf(len(s.Charts), all)
 	}
 	return []Section{columns, pairs}
 }
@@ -52,25 +50,57 @@ func worstPairs(r *quality.Figures) []quality.Pair {
 	return slices.SortedStableFunc(slices.Values(r.Pairs), func(p, q quality.Pair) int { return cmp.Compare(q.Trend, p.Trend) })
 }
 
-func marginal(c quality.Column) Chart {
+// marginal draws a column's shares. Noise is the variance of the gap between the
+// sides' means, for cells of variance 1. If it is not 0, chance gets a band.
+func marginal(c quality.Column, noise float64) Chart {
 	title, note := plot.ClipTo(c.Name, 80), percent(c.Shape)
 	if c.Levels != nil {
-		return levelBars(Chart{Title: title, Note: note}, c)
+		return levelBars(Chart{Title: title, Note: note}, c, noise)
 	}
-	if c.Blanks[0]+c.Blanks[1] > 0 {
-		note = fmt.Sprintf("blank %.0f%% | %.0f%% · %s", 100*c.Blanks[0], 100*c.Blanks[1], note)
+	if blanks := blanksNote(c); blanks != "" {
+		note = blanks + " · " + note
 	}
-	highest := max(slices.Max(c.Shares[0]), slices.Max(c.Shares[1]))
-	p := newDrawing(title, note, columnAxis(c), shares(highest))
-	for side, shares := range c.Shares {
-		xs, ys := []float64{c.Low}, []float64{0}
+	low, high := band(c.Shares[0], noise)
+	p := newDrawing(title, note, columnAxis(c), shares(max(slices.Max(high), slices.Max(c.Shares[1]))))
+	steps := func(shares []float64) (xs, ys []float64) {
 		width := (c.High - c.Low) / float64(len(shares))
 		for k, share := range shares {
 			xs, ys = append(xs, c.Low+float64(k)*width, c.Low+float64(k+1)*width), append(ys, share, share)
 		}
-		p.draw("area", side, append(xs, c.High), append(ys, 0))
+		return xs, ys
+	}
+	kind := "area"
+	if noise > 0 {
+		xs, ys := steps(high)
+		backX, backY := steps(low)
+		slices.Reverse(backX)
+		slices.Reverse(backY)
+		p.draw("band", 0, append(xs, backX...), append(ys, backY...))
+		kind = "steps"
+	}
+	for side, shares := range c.Shares {
+		xs, ys := steps(shares)
+		p.draw(kind, side, slices.Concat([]float64{c.Low}, xs, []float64{c.High}), slices.Concat([]float64{0}, ys, []float64{0}))
 	}
 	return p.Chart
+}
+
+// band returns two deviations under and over each share, on the scale where a
+// share's variance does not depend on it.
+func band(shares []float64, noise float64) (low, high []float64) {
+	for _, share := range shares {
+		angle := math.Asin(math.Sqrt(min(share, 1)))
+		low = append(low, math.Pow(math.Sin(max(angle-math.Sqrt(noise), 0)), 2))
+		high = append(high, math.Pow(math.Sin(min(angle+math.Sqrt(noise), math.Pi/2)), 2))
+	}
+	return low, high
+}
+
+func blanksNote(c quality.Column) string {
+	if c.Levels != nil || c.Blanks[0]+c.Blanks[1] == 0 {
+		return ""
+	}
+	return fmt.Sprintf("blank %.0f%% | %.0f%%", 100*c.Blanks[0], 100*c.Blanks[1])
 }
 
 func levelNames(c quality.Column) []string {
@@ -84,7 +114,7 @@ func levelNames(c quality.Column) []string {
 	return names
 }
 
-func levelBars(chart Chart, c quality.Column) Chart {
+func levelBars(chart Chart, c quality.Column, noise float64) Chart {
 	const from, to = 100, 255
 	names, highest := levelNames(c), 0.0
 	var shares [2][]float64
@@ -92,10 +122,15 @@ func levelBars(chart Chart, c quality.Column) Chart {
 		shares[side] = append(slices.Clone(all[:len(names)-1]), floats.Sum(all[len(names)-1:]))
 		highest = max(highest, slices.Max(shares[side]))
 	}
+	low, high := band(shares[0], noise)
+	highest = max(highest, slices.Max(high))
 	row := min(184/len(names), 40)
 	for k, name := range names {
 		middle := top + k*row + row/2
 		chart.label(from-6, middle+4, "end", name, 16)
+		if scale := (to - from) / highest; noise > 0 {
+			chart.Marks = append(chart.Marks, Mark{"band", fmt.Sprintf("M%.1f %dH%.1fv%dH%.1[1]fz", from+low[k]*scale, middle-row*2/5-2, from+high[k]*scale, row*4/5+3)})
+		}
 		for side := range shares {
 			length, thickness := shares[side][k]/highest*(to-from), row*2/5
 			y := middle + (side-1)*thickness
@@ -132,15 +167,24 @@ func columnAxis(c quality.Column) axis {
 	return linear(c.Low, c.High, 0, plain)
 }
 
-func scatter(x, y quality.Column, trend float64) Chart {
-	if len(x.Levels) > len(y.Levels) { // the names of levels have more room at the side
-		x, y = y, x
+// upright puts the column with more levels second: their names have more room at the side.
+func upright(x, y quality.Column) (_, _ quality.Column) {
+	if len(x.Levels) > len(y.Levels) {
+		return y, x
 	}
+	return x, y
+}
+
+// Strides that spread the rows of a level evenly, and in no pattern together.
+const across, upward = math.Phi, math.Sqrt2
+
+func scatter(x, y quality.Column, trend float64) Chart {
+	x, y = upright(x, y)
 	p := newDrawing(plot.ClipTo(y.Name, 40)+" by "+plot.ClipTo(x.Name, 40), percent(trend), columnAxis(x), columnAxis(y))
 	n := min(len(x.Sample[0]), len(x.Sample[1]))
 	for side := range 2 {
 		// Levels of the two sides lie next to each other, where they can be told apart.
-		p.draw("dots", side, spread(x, side, math.Phi, 0.5, 0.7)[:n], spread(y, side, math.Sqrt2, float64(side), 0.4)[:n])
+		p.draw("dots", side, spread(x, side, across, 0.5, 0.7)[:n], spread(y, side, upward, float64(side), 0.4)[:n])
 	}
 	return p.Chart
 }

@@ -2,41 +2,110 @@ package report
 
 import (
 	"fmt"
+	"slices"
+	"strings"
 
 	"github.com/ebb-sampler/ebb/internal/app/plot"
+	tables "github.com/ebb-sampler/ebb/pkg/quality"
 	"github.com/ebb-sampler/ebb/pkg/wasserstein"
 	"github.com/ebb-sampler/ebb/pkg/wasserstein/quality"
 )
 
+const (
+	maxFaults    = 8  // that are listed
+	maxRuleLines = 12 // on a page
+)
+
 // Comparison returns the report of a sample b against a reference a.
-func Comparison(r *quality.Report, a, b string) *Page {
-	units := "in the first file's standardised columns"
-	if r.Points {
-		units = "in the points' own units"
-	}
-	column := worstColumns(&r.Figures)[0]
+func Comparison(r *quality.Assessment, a, b string) *Page {
+	figures, privacy := figureChecks(r), privacyChecks(r)
 	p := &Page{
 		Title:   "Comparison",
 		Subject: fmt.Sprintf("%s (%d rows) against %s (%d rows)", b, r.Sizes[1], a, r.Sizes[0]),
 		Legend:  [2]string{a, b},
-		Figures: []Figure{
-			{"W₂", number(r.W2, 4), method(r.Measurement) + ", " + units},
-			floor(r.Measurement, "the first file"),
-			{"Shape", percent(r.Shape), fmt.Sprintf("mean error of a column; worst: %s, %s", plot.ClipTo(column.Name, 40), percent(column.Shape))},
-		},
-		Remarks:  matched(r.Measurement),
-		Sections: columnSections(&r.Figures),
+		Verdict: verdict(&r.Verdict),
+		Lines:   slices.Concat(figures, privacy),
 	}
+	p.Sections = append(p.Sections, Section{Title: "Privacy", Checks: privacy, Text: fmt.Sprintf(
+		"Real rows also match each other by chance. So each of the %d subjects of the reference is held out in turn, to see what real rows score.", r.Privacy.Subjects)})
+	charts := []Section{judgedColumns(r), judgedPairs(r)}
+	if !slices.ContainsFunc(charts[0].Charts, func(c Chart) bool { return c.Fails }) && len(charts[1].Strips) > 0 && charts[1].Strips[0].Fails {
+		slices.Reverse(charts)
+	}
+	p.Sections = append(p.Sections, charts[0], charts[1],
+		Section{Title: "Figures", Text: "Each beside the range that as many real rows would score, about 19 times in 20.", Checks: figures})
+	return p
+}
+
+func verdict(v *tables.Verdict) *Verdict {
+	headlines := map[tables.Grade]string{
+		tables.Good: "No fault found", tables.Slight: "Slight differences", tables.Bad: "Not fit to stand in for real rows", tables.Unknown: "No verdict",
+	}
+	out := &Verdict{Grade: string(v.Grade), Headline: headlines[v.Grade], Sentence: v.Sentence}
+	for _, f := range v.Faults[:min(len(v.Faults), maxFaults)] {
+		out.Faults = append(out.Faults, Check{Label: strings.ToUpper(f.Text[:1]) + f.Text[1:], Value: tables.Percent(f.Size), Fails: f.Bad})
+	}
+	out.More = len(v.Faults) - len(out.Faults)
+	return out
+}
+
+func span(r tables.Range, spell func(float64) string) string {
+	if spell(r[0]) == spell(r[1]) {
+		return spell(r[0])
+	}
+	return spell(r[0]) + " to " + spell(r[1])
+}
+
+func shareCheck(label, note string, s tables.Share) Check {
+	return Check{Label: label, Value: tables.Percent(s.Share), Usual: span(s.Range, tables.Percent), Note: note, Fails: s.Excess}
+}
+
+func figureChecks(r *quality.Assessment) []Check {
+	units := "in the first file's standardised columns"
+	if r.Points {
+		units = "in the points' own units"
+	}
+	usual := span(r.MatchedRange, func(v float64) string { return number(v, 3) })
+	checks := []Check{{Label: "W₂", Value: number(r.W2, 4), Usual: usual, Note: method(r.Measurement) + ", " + units}}
+	if r.FloorRows != r.Rows {
+		checks[0].Usual = ""
+		checks = append(checks, Check{Label: "Matched", Value: number(r.Matched, 4), Usual: usual, Note: "W₂ at the floor's sizes, since fewer rows raise it"})
+	}
+	f, column := floor(r.Measurement, "the first file"), worstColumns(&r.Figures)[0]
+	checks = append(checks, Check{Label: f.Label, Value: f.Value, Note: f.Note}, Check{
+		Label: "Shape", Value: percent(r.Shape), Usual: span(r.ShapeRange, percent),
+		Note: fmt.Sprintf("mean error of a column; worst: %s, %s", plot.ClipTo(column.Name, 40), percent(column.Shape)),
+	})
 	if len(r.Pairs) > 0 {
 		pair, of := worstPairs(&r.Figures)[0], "a pair"
 		if r.SomePairs {
 			of = fmt.Sprintf("%d random pairs", len(r.Pairs))
 		}
-		p.Figures = append(p.Figures, Figure{"Trend", percent(r.Trend), fmt.Sprintf("mean error of %s; worst: %s and %s, %s",
+		checks = append(checks, Check{Label: "Trend", Value: percent(r.Trend), Usual: span(r.TrendRange, percent), Note: fmt.Sprintf("mean error of %s; worst: %s and %s, %s",
 			of, plot.ClipTo(r.Columns[pair.Columns[0]].Name, 40), plot.ClipTo(r.Columns[pair.Columns[1]].Name, 40), percent(pair.Trend))})
 	}
-	p.Figures = append(p.Figures, Figure{"Copies", percent(100 * r.Copies), "rows that are also in the first file"})
-	return p
+	auc := func(v float64) string { return fmt.Sprintf("%.3f", v) }
+	return append(checks, Check{
+		Label: "Detection", Value: auc(r.Detection), Usual: span(r.DetectionRange, auc), Note: "AUC of a classifier that tells the rows from real ones",
+		Fails: slices.ContainsFunc(r.Verdict.Faults, func(f tables.Fault) bool { return f.Kind == tables.JointFault }),
+	})
+}
+
+func privacyChecks(r *quality.Assessment) []Check {
+	p := &r.Privacy
+	checks := []Check{
+		shareCheck("Copies", "rows that are also in the first file",
+			tables.Share{Share: r.Copies, Range: p.CopiesRange, Excess: p.Near.Excess && r.Copies > p.CopiesRange[1]}),
+		shareCheck("Near copies", fmt.Sprintf("rows within %s deviations of a real row in every column", number(p.NearRadius, 2)), p.Near),
+	}
+	for k, rare := range p.Rare {
+		label, note := "Identifier", "rows that have the "+plot.ClipTo(strings.Join(rare.Columns, ", "), 160)+" of 1 to 4 real subjects"
+		if k == 0 {
+			label, note = "Rare cells", note+"; the worst set of columns"
+		}
+		checks = append(checks, shareCheck(label, note, rare.Share))
+	}
+	return checks
 }
 
 func method(m wasserstein.Measurement) string {

@@ -24,6 +24,8 @@ var pageSource string
 // A Page is a report.
 type Page struct {
 	Title, Subject string
+	Verdict        *Verdict // opens the page, and ends the text
+	Lines          []Check  // of the text alone
 	Figures        []Figure // the headline
 	Remarks        []string
 	Details        []Figure
@@ -40,11 +42,34 @@ func (f Figure) Parts() [2]string {
 	return [2]string{value, f.Value[len(value):]}
 }
 
-// A Section is a group of charts.
+// A Verdict is a judgement, and the faults behind it.
+type Verdict struct {
+	Grade, Headline, Sentence string
+	Faults                    []Check
+	More                      int // faults that are not listed
+}
+
+// A Check is a figure beside its usual range.
+type Check struct {
+	Label, Value, Usual, Note string
+	Fails                     bool
+}
+
+// A Strip is charts of one thing, to be seen side by side.
+type Strip struct {
+	Title, Note string
+	Fails       bool
+	Charts      []Chart
+}
+
+// A Section is a group of checks or charts.
 type Section struct {
 	Title, Text string
 	Legend      bool
+	Always      bool // show the text even with nothing under it
+	Checks      []Check
 	Charts      []Chart
+	Strips      []Strip
 }
 
 // WriteHTML writes the whole page.
@@ -56,9 +81,18 @@ func (p *Page) WriteHTML(w io.Writer) error {
 	return t.Execute(w, p)
 }
 
-// WriteText writes the figures and remarks.
+// WriteText writes the figures, the remarks and the verdict.
 func (p *Page) WriteText(w io.Writer) error {
 	var text strings.Builder
+	if len(p.Lines) > 0 {
+		table := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
+		fmt.Fprint(table, "\tThese rows\tReal rows\t\n")
+		for _, c := range p.Lines {
+			fmt.Fprintf(table, "%s\t%s\t%s\t%s\n", c.Label, c.Value, c.Usual, command.Printable(c.Note))
+		}
+		_ = table.Flush()
+		text.WriteString("\n")
+	}
 	for _, figures := range [][]Figure{p.Figures, p.Details} {
 		table := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
 		for _, f := range figures {
@@ -70,6 +104,9 @@ func (p *Page) WriteText(w io.Writer) error {
 	}
 	for _, remark := range p.Remarks {
 		text.WriteString(command.Printable(remark) + "\n")
+	}
+	if p.Verdict != nil {
+		fmt.Fprintf(&text, "Verdict: %s. %s\n", p.Verdict.Grade, command.Printable(p.Verdict.Sentence))
 	}
 	_, err := io.WriteString(w, strings.TrimRight(text.String(), "\n")+"\n")
 	return err

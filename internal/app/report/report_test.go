@@ -52,7 +52,7 @@ func TestNamesAndValuesStayText(t *testing.T) {
 		{Name: name, Kind: table.Category, Levels: []string{level, "b"}},
 		{Name: "day", Kind: table.Date, Tick: 86400}, {Name: "constant", Kind: table.Real},
 	}}, [][]float64{{0, 1, 0}, {0, 86400, 864000}, {1e20, 1e20, 1e20}})
-	r, err := quality.Compare(t.Context(), f, f, wasserstein.Options{})
+	r, err := quality.Assess(t.Context(), f, f, wasserstein.Options{})
 	if err != nil {
 		t.Fatal(err)
 	}
