@@ -126,7 +126,7 @@ func TestFullBrowser(t *testing.T) {
 
 	id, _ := b.longJob()
 	choose(id)
-	b.await(`inked("#density") && inked("#particles") && $("#w2").textContent > 0 && $("#floor").textContent > 0 && says("#jobs", " left")`)
+	b.await(`inked("#density") && inked("#particles") && $("#w2").textContent > 0 && $("#floor").textContent > 0 && says("#verdict", "Judged on") && says("#jobs", " left")`)
 	b.run(`window.before = $("#density").toDataURL()`)
 	b.await(`$("#density").toDataURL() != before`)
 	b.run(`set("#step", 0, "input")`)

@@ -16,6 +16,7 @@ import (
 	"github.com/ebb-sampler/ebb/pkg/model/kinds"
 	"github.com/ebb-sampler/ebb/pkg/model/mixture"
 	"github.com/ebb-sampler/ebb/pkg/model/network"
+	"github.com/ebb-sampler/ebb/pkg/quality"
 	"github.com/ebb-sampler/ebb/pkg/solver"
 	"github.com/ebb-sampler/ebb/pkg/table"
 )
@@ -65,6 +66,9 @@ func TestPoints(t *testing.T) {
 	if m := s.Distances[0]; m.W2 > 2.5*m.Floor || m.W2 < m.Floor/2.5 {
 		t.Errorf("a good sample measures %+v", m)
 	}
+	if v := s.Verdict; v.Grade != quality.Good || v.Rows != 3000 {
+		t.Errorf("a good sample is judged %+v", v)
+	}
 	if response, _ := r.ask("api/"+job+"/samples?x=2&y=0&first=0", nil); response.StatusCode != 400 {
 		t.Errorf("a third column: %s", response.Status)
 	}
@@ -84,6 +88,13 @@ func TestPoints(t *testing.T) {
 	poor := r.finish(client.Request{Model: mixture.Ring8(), Rows: 400, Solver: solver.Request{Steps: 1, Solver: "ddim", Grid: "karras"}})
 	if m := get[samples](r, "jobs/"+poor+firstColumns).Distances[0]; m.W2 < 2*m.Floor {
 		t.Errorf("a sample of one step measures %+v", m)
+	}
+	// With the default solver, one step is as near as the floor in W₂.
+	for rows, want := range map[uint64]quality.Grade{400: quality.Bad, 10: quality.Unknown} {
+		job := r.finish(client.Request{Model: mixture.Ring8(), Rows: rows, Solver: solver.Request{Steps: 1}})
+		if v := get[samples](r, "jobs/"+job+firstColumns).Verdict; v.Grade != want {
+			t.Errorf("%d rows of one step are judged %+v", rows, v)
+		}
 	}
 	noisy := r.finish(client.Request{Model: mixture.Ring8(), Rows: 400, Solver: solver.Request{Sigma: 1}})
 	if s := get[samples](r, "jobs/"+noisy+firstColumns); s.Distances != nil {

@@ -6,7 +6,9 @@ import (
 
 	"github.com/ebb-sampler/ebb/pkg/model"
 	"github.com/ebb-sampler/ebb/pkg/model/mixture"
+	"github.com/ebb-sampler/ebb/pkg/quality"
 	"github.com/ebb-sampler/ebb/pkg/solver"
+	"github.com/ebb-sampler/ebb/pkg/table"
 	"github.com/ebb-sampler/ebb/pkg/wasserstein"
 )
 
@@ -15,6 +17,7 @@ const (
 	fewestRows   = 16
 	maxHistory   = 60
 	maxGaugeFile = 1 << 20
+	judgedRows   = 10_000 // at most
 )
 
 // A gauge measures how far a job's rows are from exact draws of its model.
@@ -24,12 +27,22 @@ type gauge struct {
 	used    uint64 // of the rows that the window has seen
 	history []measurement
 	pace    pace
+
+	verdict   *verdict
+	judgePace pace
 }
 
 type measurement struct {
 	W2    float64 `json:"w2"`
 	Floor float64 `json:"floor"`
 	Rows  int     `json:"rows"`
+}
+
+// A verdict is that of ebb compare. W₂ between a few hundred rows is too coarse to pass them.
+type verdict struct {
+	Grade    quality.Grade `json:"grade"`
+	Sentence string        `json:"sentence"`
+	Rows     int           `json:"rows"`
 }
 
 // newGauge returns nil unless the job's rows should follow a law that can be drawn exactly.
@@ -74,5 +87,26 @@ func (g *gauge) measure(ctx context.Context, w *window) error {
 	}
 	g.used = w.seen - uint64(fresh-n)
 	g.history = append(g.history[max(0, len(g.history)+1-maxHistory):], measurement{m.W2, m.Floor, n})
+	return nil
+}
+
+// judge renews the verdict when there are a good many more rows to base it on.
+func (g *gauge) judge(ctx context.Context, w *window) error {
+	n := min(w.rows, judgedRows)
+	if !g.judgePace.due() || n == 0 || g.verdict != nil && 2*n < 3*g.verdict.Rows {
+		return nil
+	}
+	defer g.judgePace.rest(time.Now(), 10)
+	schema := table.PointSchema(table.Float64, []int{g.target.Info().Dim}, nil)
+	// With the job's own seed, the rows might be these very draws.
+	figures, err := quality.Compare(ctx, table.NewPoints(schema, g.target.Draw(2*n, ^g.seed)), table.NewPoints(schema, w.points(w.rows-n, n)), 0)
+	if err != nil {
+		return err
+	}
+	j, err := quality.Judge(ctx, figures, 0)
+	if err != nil {
+		return err
+	}
+	g.verdict = &verdict{j.Verdict.Grade, j.Verdict.Sentence, n}
 	return nil
 }

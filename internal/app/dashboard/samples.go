@@ -30,6 +30,7 @@ type samples struct {
 	Histograms []*plot.Grid  `json:"histograms"`
 	Sheet      []byte        `json:"sheet"` // PNG
 	Distances  []measurement `json:"distances"`
+	Verdict    *verdict      `json:"verdict"`
 }
 
 // samples draws the columns x and y together, and those from first on one by one.
@@ -49,9 +50,12 @@ func (v *view) samples(r *http.Request) (any, error) {
 		if err := v.gauge.measure(r.Context(), &v.window); err != nil {
 			return nil, err
 		}
-		s.Distances, measured = v.gauge.history, v.gauge.used
+		if err := v.gauge.judge(r.Context(), &v.window); err != nil {
+			return nil, err
+		}
+		s.Distances, s.Verdict, measured = v.gauge.history, v.gauge.verdict, v.gauge.used
 	}
-	s.Version = fmt.Sprint(v.window.seen, measured, at)
+	s.Version = fmt.Sprint(v.window.seen, measured, s.Verdict, at)
 	switch {
 	case s.Version == r.URL.Query().Get("have"):
 		return nil, nil

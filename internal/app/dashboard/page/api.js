@@ -11,8 +11,9 @@
  * @typedef {{name: string, bins: number, ticks: {at: number, text: string}[], levels: boolean}} Axis
  * @typedef {{x: Axis, y: Axis | null, counts: number[], missed: number}} Grid
  * @typedef {{w2: number, floor: number, rows: number}} Measurement
+ * @typedef {{grade: string, sentence: string, rows: number}} Verdict
  * @typedef {{version: string, rows: number, density: Grid | null, histograms: Grid[] | null,
- *   sheet: string | null, distances: Measurement[] | null}} Samples
+ *   sheet: string | null, distances: Measurement[] | null, verdict: Verdict | null}} Samples
  * @typedef {{step: number, level: number, x: Axis, y: Axis | null, particles: [number, number][],
  *   barycentres: [number, number][] | null, sheets: string[] | null}} Scene
  */

@@ -3,10 +3,10 @@
 import { drawGrid, drawLines } from "./charts.js";
 import { counted, find, make, part, rounded, showImage, whole } from "./dom.js";
 
-/** @import {Grid, Measurement, Samples} from "./api.js" */
+/** @import {Grid, Measurement, Samples, Verdict} from "./api.js" */
 
 /** @param {Samples} samples */
-export function showSamples({ rows, density, histograms, sheet, distances }) {
+export function showSamples({ rows, density, histograms, sheet, distances, verdict }) {
   part("samples").hidden = false;
   part("density").hidden = !density;
   part("sheet").hidden = !sheet;
@@ -19,6 +19,13 @@ export function showSamples({ rows, density, histograms, sheet, distances }) {
   if (density) drawGrid(find("density", HTMLCanvasElement), density);
   if (histograms) showHistograms(histograms);
   if (distances) showDistances(distances);
+  if (verdict) showVerdict(verdict);
+}
+
+/** @param {Verdict} verdict */
+function showVerdict({ grade, sentence, rows }) {
+  part("verdict").className = grade;
+  part("verdict").textContent = `${sentence} Judged on ${counted(rows, "row")}.`;
 }
 
 /** @param {Grid[]} histograms */
