@@ -1,0 +1,205 @@
+package rules
+
+import (
+	"context"
+	"math"
+	"math/rand/v2"
+	"strconv"
+
+	"github.com/ebb-sampler/ebb/internal/columns/privacy"
+	"github.com/ebb-sampler/ebb/pkg/table"
+)
+
+// Options are those of [Find].
+type Options struct {
+	Add  []string // rules that the user states, such as "a <= b"
+	Drop []string // rules not to keep, each by its sentence, or all those of a column by its name
+	// Note is told if real rows break a stated rule. It may be nil.
+	Note func(string)
+}
+
+const (
+	// mostBroken is the share of rows that may break a near rule.
+	mostBroken = 0.05
+	// Candidates are screened on a few rows, studied on a sample, and verified on all.
+	screenRows  = 400
+	sampleRows  = 1 << 15
+	sampleCells = 1 << 23
+)
+
+// A finder searches one table for rules.
+type finder struct {
+	ctx     context.Context
+	table   *privacy.Table
+	columns []table.Column
+	usable  []int   // the columns that rules may name
+	weight  float64 // of a row as evidence: the subjects for each row
+
+	rows   []int       // of the sample, shuffled
+	sample [][]float64 // its cells by column, NaN where blank or withheld
+	screen int         // the number of its first rows that screen candidates
+
+	found   []*entry
+	decided []*entry // for each column, a rule that computes it
+	feeds   *graph   // from the inputs of such rules to their results
+	row     []float64
+}
+
+// Find returns the rules of a table, bound to its schema.
+func Find(ctx context.Context, t *privacy.Table, o Options) (*Set, error) {
+	f := newFinder(ctx, t, o.Drop)
+	if err := f.addStated(o.Add, o.Note); err != nil {
+		return nil, err
+	}
+	for _, search := range []func(){
+		f.findDateParts, f.findOneHots, f.findFormulas, f.findLookups, f.findOrders,
+		f.findBlanks, f.findCombinations, f.findSchedules,
+	} {
+		search()
+	}
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	if err := f.drop(o.Drop); err != nil {
+		return nil, err
+	}
+	f.hideDateParts()
+	s := &Set{Rules: f.found[:min(len(f.found), maxRules)]}
+	return s, s.Bind(t.Frame.Schema)
+}
+
+func newFinder(ctx context.Context, t *privacy.Table, dropped []string) *finder {
+	columns := t.Frame.Schema.Columns
+	f := &finder{
+		ctx: ctx, table: t, columns: columns, weight: 1, sample: make([][]float64, len(columns)),
+		decided: make([]*entry, len(columns)), feeds: newGraph(len(columns)), row: make([]float64, len(columns)),
+	}
+	if groups := t.Groups(); groups != nil {
+		subjects := make(map[int32]bool)
+		for _, g := range groups {
+			subjects[g] = true
+		}
+		f.weight = float64(len(subjects)) / float64(len(groups))
+	}
+	size := min(t.Frame.Rows, sampleRows, max(sampleCells/max(len(columns), 1), 4*screenRows))
+	f.rows = rand.New(rand.NewPCG(1, 1)).Perm(t.Frame.Rows)[:size]
+	f.screen = min(size, screenRows)
+	for j := range columns {
+		if namesColumn(dropped, &columns[j]) {
+			continue
+		}
+		f.usable, f.sample[j] = append(f.usable, j), make([]float64, size)
+		for k, i := range f.rows {
+			f.sample[j][k] = t.Frame.At(i, j)
+		}
+	}
+	return f
+}
+
+func (f *finder) stopped() bool { return f.ctx.Err() != nil }
+
+// those returns the usable columns that pass a test.
+func (f *finder) those(suits func(*table.Column) bool) []int {
+	var columns []int
+	for _, j := range f.usable {
+		if suits(&f.columns[j]) {
+			columns = append(columns, j)
+		}
+	}
+	return columns
+}
+
+// load puts some cells of a row of the table in f.row, and reports whether none is withheld.
+func (f *finder) load(i int, columns []int) bool {
+	for _, j := range columns {
+		f.row[j] = f.table.Frame.At(i, j)
+		if isBlank(f.row[j]) && f.table.Withheld(i, j) {
+			return false
+		}
+	}
+	return true
+}
+
+// loadSample puts some cells of a row of the sample in f.row, and returns that.
+func (f *finder) loadSample(k int, columns []int) []float64 {
+	for _, j := range columns {
+		f.row[j] = f.sample[j][k]
+	}
+	return f.row
+}
+
+// prepare readies a candidate, which is well formed by construction. Only its size can fail.
+func (f *finder) prepare(e *entry) bool { return e.ready(f.columns) == nil }
+
+// A count is how many rows a rule speaks of, and how many of them break it.
+type count struct{ rows, broken int }
+
+func (c count) rate() float64 { return float64(c.broken) / float64(max(c.rows, 1)) }
+
+func (c *count) add(v verdict) {
+	if v != moot {
+		c.rows++
+	}
+	if v == broken {
+		c.broken++
+	}
+}
+
+// countSample judges the first rows of the sample.
+func (f *finder) countSample(e *entry, rows int) (c count) {
+	for k := range rows {
+		c.add(e.rule.judge(f.loadSample(k, e.columns)))
+	}
+	return c
+}
+
+// verify judges every row, and makes the rule a near one if enough subjects break it.
+// It reports whether enough subjects keep it, and few enough rows break it.
+func (f *finder) verify(e *entry) (c count, holds bool) {
+	const fewest = 3 // rows from which a model could learn a rate
+	keepers, breakers := f.table.NewCounter(e.columns...), f.table.NewCounter(e.columns...)
+	for i := range f.table.Frame.Rows {
+		if !f.load(i, e.columns) {
+			continue
+		}
+		v := e.rule.judge(f.row)
+		c.add(v)
+		if v == kept {
+			keepers.Add(i)
+		} else if v == broken {
+			breakers.Add(i)
+		}
+	}
+	e.Near, e.Broken = c.broken >= fewest && breakers.Enough(), 0
+	if e.Near {
+		share := strconv.FormatFloat(float64(c.broken)/float64(f.table.Frame.Rows), 'g', 2, 64)
+		e.Broken, _ = strconv.ParseFloat(share, 64)
+	}
+	return c, keepers.Enough() && float64(c.broken) <= math.Round(mostBroken*float64(c.rows))
+}
+
+// mayDecide reports whether a rule can compute its last column without a cycle.
+func (f *finder) mayDecide(columns []int) bool {
+	last := len(columns) - 1
+	return !f.feeds.reaches(columns[last], columns[:last]...)
+}
+
+// addDecider keeps a rule that computes its last column.
+func (f *finder) addDecider(e *entry) {
+	last := len(e.columns) - 1
+	for _, j := range e.columns[:last] {
+		f.feeds.add(j, e.columns[last])
+	}
+	if f.decided[e.columns[last]] == nil {
+		f.decided[e.columns[last]] = e
+	}
+	f.found = append(f.found, e)
+}
+
+// neighbours returns at most some of the columns, those nearest to one of them, without that one.
+// It keeps the search of a wide table from growing with a power of its width.
+func neighbours(columns []int, place, most int) []int {
+	from := max(0, min(place-most/2, len(columns)-most-1))
+	to := min(len(columns), from+most+1)
+	return append(columns[from:place:place], columns[place+1:to]...)
+}

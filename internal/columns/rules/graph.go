@@ -1,0 +1,30 @@
+package rules
+
+import "slices"
+
+// A graph has an edge from each column to those that come after it.
+type graph struct {
+	next  [][]int
+	seen  []int // the last search that met each column
+	round int
+}
+
+func newGraph(columns int) *graph {
+	return &graph{next: make([][]int, columns), seen: make([]int, columns)}
+}
+
+func (g *graph) add(from, to int) { g.next[from] = append(g.next[from], to) }
+
+// reaches reports whether a path, which may be empty, leads from a column to any of some others.
+func (g *graph) reaches(from int, to ...int) bool {
+	g.round++
+	return g.search(from, to)
+}
+
+func (g *graph) search(from int, to []int) bool {
+	if g.seen[from] == g.round {
+		return false
+	}
+	g.seen[from] = g.round
+	return slices.Contains(to, from) || slices.ContainsFunc(g.next[from], func(j int) bool { return g.search(j, to) })
+}

@@ -1,0 +1,75 @@
+package rules
+
+import "slices"
+
+// hideDateParts adds a hidden column for each unit in which a date is unevenly spread.
+// A model draws it first, and so learns the rhythm of the day, the week and the month.
+func (f *finder) hideDateParts() {
+	dates := f.those(hasDay)
+	for _, date := range dates {
+		sorted := sortedValues(f.sample[date])
+		if f.decided[date] != nil || f.isTied(date, sorted) {
+			continue
+		}
+		for _, u := range []*unit{edgeUnit, weekdayUnit, hourUnit} {
+			open := f.openSlots(date, u)
+			s := f.takeCensus(date, u, sorted)
+			if s == nil || open.count() < 2 || !s.isUneven(open, float64(3*len(dates))) {
+				continue
+			}
+			p := &datePart{Date: date, Unit: u.name, Slots: u.list(open), Hidden: true}
+			for level := range p.Slots {
+				p.Cells = append(p.Cells, float64(level))
+			}
+			f.found = append(f.found, &entry{Part: p})
+		}
+	}
+}
+
+// isTied reports whether a date follows closely on another, which then sets its rhythm.
+func (f *finder) isTied(date int, sorted []float64) bool {
+	spread := quantile(sorted, 0.75) - quantile(sorted, 0.25)
+	return slices.ContainsFunc(f.found, func(e *entry) bool {
+		if e.Order == nil || e.Order.High != date || f.sample[e.Order.Low] == nil {
+			return false
+		}
+		gaps := f.gaps(e.Order.Low, date)
+		return quantile(gaps, 0.75)-quantile(gaps, 0.25) < min(spread/10, 21*day)
+	})
+}
+
+// openSlots returns the slots that schedules leave a date. It returns none if a column
+// of the table tells the slot already.
+func (f *finder) openSlots(date int, u *unit) slotSet {
+	open := u.all()
+	for _, e := range f.found {
+		switch p, s := e.Part, e.Schedule; {
+		case p != nil && p.Date == date && p.unit == u && len(distinct(p.Cells)) == len(p.Cells):
+			return 0
+		case s == nil || s.Date != date:
+		case s.unit == u:
+			open &= s.allowed
+		case s.unit == dayUnit && u == edgeUnit:
+			return 0
+		case s.unit == halfHourUnit && u == hourUnit:
+			for h := range u.slots {
+				if s.allowed>>(2*h)&3 == 0 {
+					open &^= 1 << h
+				}
+			}
+		}
+	}
+	return open
+}
+
+// isUneven reports whether the shares of some slots differ from what is expected, by a
+// G-test, and by enough to matter.
+func (s *census) isUneven(slots slotSet, candidates float64) bool {
+	seen, expected, _ := s.sum(slots)
+	divergence := 0.0
+	for _, slot := range s.unit.list(slots) {
+		divergence += entropyTerm(s.rows[slot]/s.total/seen, s.expected[slot]/expected)
+	}
+	const matters = 0.002 // about 6% from slot to slot
+	return divergence >= matters && float64(divergence*s.trials) >= needed(candidates)+float64(slots.count()-1)
+}

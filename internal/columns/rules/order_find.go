@@ -1,0 +1,209 @@
+package rules
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"github.com/ebb-sampler/ebb/internal/portable"
+)
+
+// An orderSearch finds the orders of a table, less those that follow from others.
+type orderSearch struct {
+	*finder
+	null       [][]float64
+	below      []bitset // for each column, those that are known not to exceed it
+	filled     []bitset // the rows of the sample in which it has a value
+	candidates float64
+}
+
+// findOrders takes the columns from the lowest up, and tries the nearest below each first.
+// An order that follows from two others is then known before its turn.
+func (f *finder) findOrders() {
+	columns := f.those(isQuantity)
+	s := orderSearch{
+		finder: f, null: f.nullTable(), below: make([]bitset, len(f.columns)), filled: make([]bitset, len(f.columns)),
+		candidates: float64(len(columns)) * float64(len(columns)),
+	}
+	means := make([]float64, len(f.columns))
+	for _, j := range columns {
+		s.below[j], s.filled[j] = newBitset(len(f.columns)), f.rowsWhere(j, func(v float64) bool { return !isBlank(v) })
+		means[j] = mean(f.sample[j])
+	}
+	slices.SortStableFunc(columns, func(a, b int) int { return cmp.Compare(means[a], means[b]) })
+	for _, e := range f.found {
+		if e.Order != nil && s.below[e.Order.Low] != nil && s.below[e.Order.High] != nil {
+			s.record(e)
+		}
+	}
+	stated := len(f.found)
+	for place, high := range columns {
+		for k := place - 1; k >= 0 && !f.stopped(); k-- {
+			if low := columns[k]; !s.below[high].has(low) && !s.below[low].has(high) && !s.try(low, high) {
+				s.try(high, low) // as blanks and strays can mislead a mean
+			}
+		}
+	}
+	f.findSumOrders(f.found[stated:])
+}
+
+// rowsWhere returns the rows of the sample whose cell in a column passes a test.
+func (f *finder) rowsWhere(column int, passes func(float64) bool) bitset {
+	rows := newBitset(len(f.rows))
+	for k, v := range f.sample[column] {
+		if passes(v) {
+			rows.add(k)
+		}
+	}
+	return rows
+}
+
+func mean(cells []float64) float64 {
+	sum, n := 0.0, 0.0
+	for _, v := range cells {
+		if !isBlank(v) {
+			sum, n = sum+v, n+1
+		}
+	}
+	return sum / n
+}
+
+func (s *orderSearch) record(e *entry) {
+	low, high := e.Order.Low, e.Order.High
+	s.below[high].add(low)
+	if s.filled[high].shared(s.filled[low]) == s.filled[high].shared(s.filled[high]) {
+		s.below[high].addAll(s.below[low])
+	}
+}
+
+// try keeps an order if it holds, and reports whether it does.
+func (s *orderSearch) try(low, high int) bool {
+	a, b := &s.columns[low], &s.columns[high]
+	if !looksOrdered(s.sample[low][:s.screen], s.sample[high][:s.screen]) ||
+		isDate(a) != isDate(b) || hasDay(a) != hasDay(b) || a.Prefix != b.Prefix || a.Suffix != b.Suffix {
+		return false
+	}
+	var null count
+	for i, v := range s.null[low] {
+		if w := s.null[high][i]; !isBlank(v) && !isBlank(w) {
+			null.add(keptIf(v <= w))
+		}
+	}
+	// Under 2% by chance, the ranges alone all but keep the order.
+	const leastChance = 0.02
+	chance := null.rate()
+	if chance < leastChance || !s.isNoAccident(count{rows: s.table.Frame.Rows}, chance, s.candidates) {
+		return false
+	}
+	gaps := s.gaps(low, high)
+	if !isDate(a) && !s.areComparable(low, high, gaps) || !endsAtZero(gaps) {
+		return false
+	}
+	e := &entry{Order: &order{Low: low, High: high}}
+	s.prepare(e)
+	c, holds := s.verify(e)
+	if !holds || !s.isNoAccident(c, chance, s.candidates) {
+		return false
+	}
+	s.boundGap(e.Order, gaps)
+	s.prepare(e)
+	s.found = append(s.found, e)
+	s.record(e)
+	return true
+}
+
+// looksOrdered gives up as soon as clearly too many rows are out of order.
+func looksOrdered(low, high []float64) bool {
+	wrong := 0
+	for k, v := range low {
+		if v > high[k] {
+			wrong++
+			if wrong > 4+k/12 {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+// gaps returns the differences in the sample, sorted.
+func (f *finder) gaps(low, high int) []float64 {
+	gaps := make([]float64, len(f.rows))
+	for k := range gaps {
+		gaps[k] = f.sample[high][k] - f.sample[low][k]
+	}
+	return sortedValues(gaps)
+}
+
+// areComparable reports whether two columns of numbers seem to measure one thing. They must
+// come close to each other, and a count must sometimes equal a fraction, other than at 0.
+func (f *finder) areComparable(low, high int, gaps []float64) bool {
+	a, b := f.columns[low].Step(), f.columns[high].Step()
+	first, _ := slices.BinarySearch(gaps, 0)
+	if first == len(gaps) || gaps[first] > max(a, b, quantile(gaps, 0.5)/5) {
+		return false
+	}
+	ties := 0
+	for k, v := range f.sample[low] {
+		if v != 0 && v == f.sample[high][k] {
+			ties++
+		}
+	}
+	return (a == 1) == (b == 1) || ties > len(f.rows)/20
+}
+
+// endsAtZero tells a near order from the tail of a correlation: far more gaps lie just
+// above 0 than just below it.
+func endsAtZero(gaps []float64) bool {
+	wrong, _ := slices.BinarySearch(gaps, 0)
+	if wrong == 0 {
+		return true
+	}
+	depth := -gaps[wrong/2]
+	end, _ := slices.BinarySearch(gaps, depth)
+	return end-wrong >= 20*(wrong-wrong/2)
+}
+
+// boundGap makes an order strict if it never ties. It keeps the least and the greatest gap
+// if many subjects share them, so that they are limits and not just the ends of a tail.
+func (f *finder) boundGap(o *order, gaps []float64) {
+	step := min(o.low.Step(), o.high.Step())
+	least, most := math.Inf(1), 0.0
+	atLeast, atMost := f.table.NewCounter(o.Low, o.High), f.table.NewCounter(o.Low, o.High)
+	var rowsAtLeast, rowsAtMost float64
+	for i := range f.table.Frame.Rows {
+		gap := f.table.Frame.At(i, o.High) - f.table.Frame.At(i, o.Low)
+		if !(gap >= 0) {
+			continue
+		}
+		if gap < least-step/2 {
+			least, rowsAtLeast = gap, 0
+			atLeast.Reset()
+		}
+		if gap > most+step/2 {
+			most, rowsAtMost = gap, 0
+			atMost.Reset()
+		}
+		if gap <= least+step/2 {
+			rowsAtLeast++
+			atLeast.Add(i)
+		}
+		if gap >= most-step/2 {
+			rowsAtMost++
+			atMost.Add(i)
+		}
+	}
+	o.Strict = least > 0
+	// Were the gap's law to go on, about as many rows would lie one step further.
+	pile := 2 * needed(1) / f.weight
+	if step == 0 || most-least < step/2 {
+		return
+	}
+	tidy := func(gap float64) float64 { return significant(portable.Mul(math.Round(gap/step), step), 12) }
+	if atLeast.Enough() && rowsAtLeast >= pile/2 {
+		o.Least = tidy(least)
+	}
+	if atMost.Enough() && rowsAtMost >= pile && most < 3*quantile(gaps, 0.75) {
+		o.Most = tidy(most)
+	}
+}

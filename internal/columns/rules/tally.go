@@ -1,0 +1,84 @@
+package rules
+
+import (
+	"math"
+
+	"github.com/ebb-sampler/ebb/pkg/table"
+)
+
+// A Tally says how often the rows of a table break one rule.
+type Tally struct {
+	Sentence string   // the rule, without its rate
+	Columns  []string // that it names
+	// Rate is the share of rows that broke it where it was found, to two digits.
+	// It is 0 for a rule that new rows always keep.
+	Rate float64
+	// Broken of the table's Rows break it. A row with a level that the rule's own table lacks is not counted.
+	Broken, Rows int
+}
+
+// Tally counts the rows of a table that break each rule, in the order of [Set.Sentences].
+// Columns are matched by name and levels by text. A rule has no Rows if the table lacks
+// one of its columns, or has it as another kind.
+func (s *Set) Tally(f *table.Frame) []Tally {
+	places := f.Schema.Match(&table.Schema{Columns: s.columns[:s.width]})
+	readers := make([]func(int) (float64, bool), s.width)
+	for j := range readers {
+		if s.Binds(j) {
+			readers[j] = cellReader(f, places[j], &s.columns[j])
+		}
+	}
+	var tallies []Tally
+	row := make([]float64, s.width)
+	for _, e := range s.Rules {
+		if !e.isStated() {
+			continue
+		}
+		t := Tally{Sentence: e.rule.sentence(), Rate: e.Broken}
+		for _, j := range e.columns {
+			t.Columns = append(t.Columns, s.columns[j].Name)
+		}
+		for i := range f.Rows {
+			known := true
+			for k := 0; k < len(e.columns) && known; k++ {
+				row[e.columns[k]], known = readers[e.columns[k]](i)
+			}
+			if known {
+				t.Rows++
+			}
+			if known && e.rule.judge(row) == broken {
+				t.Broken++
+			}
+		}
+		tallies = append(tallies, t)
+	}
+	return tallies
+}
+
+// cellReader returns a function that reads a row's cell at some place as a cell of
+// column c, and reports whether it is one.
+func cellReader(f *table.Frame, place int, c *table.Column) func(row int) (float64, bool) {
+	if place < 0 || f.Schema.IsPoints() {
+		return func(int) (float64, bool) { return 0, false }
+	}
+	from := &f.Schema.Columns[place]
+	if !from.HasLevels() || !c.HasLevels() {
+		alike := !hasValues(c) || isQuantity(c) && isQuantity(from) && isDate(c) == isDate(from)
+		return func(i int) (float64, bool) { return f.At(i, place), alike }
+	}
+	index := make(map[string]int, len(c.Levels))
+	for k, level := range c.Levels {
+		index[level] = k
+	}
+	return func(i int) (float64, bool) {
+		v := f.At(i, place)
+		if isBlank(v) || c.Kind == table.Boolean && from.Kind == table.Boolean {
+			return v, true
+		}
+		k, ok := index[from.Levels[int(v)]]
+		if !ok {
+			return math.NaN(), false
+		}
+		return float64(k), true
+	}
+}
