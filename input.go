@@ -6,7 +6,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/ebb-sampler/ebb/internal/advice"
 	"github.com/ebb-sampler/ebb/pkg/table"
 	"github.com/ebb-sampler/ebb/pkg/table/formats"
 )
@@ -58,25 +57,6 @@ func (e *Engine) readOptions(in Input) table.ReadOptions {
 func (e *Engine) readLike(ctx context.Context, in Input, like *table.Schema) (*table.Frame, error) {
 	in.Read.Like = like
 	return e.Read(ctx, in)
-}
-
-// readData is Read for rows that a model is made of. It names their identifiers.
-func (e *Engine) readData(ctx context.Context, in Input) (*table.Frame, error) {
-	rows, err := e.Read(ctx, in)
-	if err != nil {
-		return nil, err
-	}
-	var names []string
-	for _, column := range rows.Schema.Columns {
-		if column.Kind == table.Identifier {
-			names = append(names, column.Name)
-		}
-	}
-	if len(names) > 0 {
-		e.note("identifiers or free text, never learnt and made up in new rows: %s (%s overrides this)",
-			quoteAll(names), advice.Entry("Types", "COLUMN", "KIND"))
-	}
-	return rows, nil
 }
 
 func quoteAll(names []string) string {

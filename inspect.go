@@ -67,14 +67,14 @@ func (e *Engine) InspectRows(ctx context.Context, in Input, o TrainOptions) (*In
 	for j := range report.Columns {
 		report.Columns[j].count(rows, j)
 	}
-	protected, err := o.protect(rows)
+	kept, err := o.protect(rows)
 	switch {
 	case errors.Is(err, ErrTooFewSubjects):
 		report.Untrainable = err
 	case err != nil:
 		return nil, err
 	case !rows.Schema.IsPoints():
-		report.Privacy = &protected.Report
+		report.Privacy = &kept.Report
 	}
 	return report, nil
 }
@@ -98,8 +98,8 @@ func inspectModel(m model.Model) *Inspection {
 		report.Model.Training = new(trained.History())
 		report.Model.Width, report.Model.Depth, report.Model.Weights = trained.Size()
 	}
-	if protected, ok := m.(interface{ Privacy() Privacy }); ok {
-		report.Privacy = new(protected.Privacy())
+	if kept, ok := m.(protected); ok {
+		report.Privacy = new(kept.Privacy())
 	} else if report.Model.Training != nil && !schema.IsPoints() {
 		report.Privacy = new(privacy.Unprotected(schema))
 	}

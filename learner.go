@@ -21,16 +21,16 @@ type learner interface {
 }
 
 func (e *Engine) newLearner(ctx context.Context, rows *table.Frame, o TrainOptions) (learner, error) {
+	private, err := o.protect(rows)
+	if err != nil {
+		return nil, err
+	}
 	if rows.Schema.IsPoints() {
 		columns, err := codec.FitPoints(rows)
 		return &pointsLearner{rows, columns, e.noteScreening, o}, err
 	}
 	if o.SpectralNorm {
 		return nil, wrongOptions("spectral normalisation is for points: read a numeric table with %s", advice.Field("Points"))
-	}
-	private, err := privacy.Protect(rows, privacy.Options{MinSubjects: o.MinSubjects, Subjects: o.Subjects, Public: o.Public})
-	if err != nil {
-		return nil, err
 	}
 	columns, err := cells.Fit(ctx, private, rules.Options{})
 	return &tableLearner{private, columns, o}, err

@@ -76,6 +76,7 @@ func (m *Model) prepare(ctx context.Context, check func(*codec.Codec) error) (_ 
 	if err != nil {
 		return nil, err
 	}
+	t.engine.notePrivacy(trained)
 	m.prepared, m.training = client.Prepare(trained), nil
 	return m.prepared, nil
 }

@@ -43,7 +43,7 @@ func (e *Engine) Untrained(in Input, o TrainOptions) *Model {
 
 // readLearner reads the rows that a model is made of.
 func (e *Engine) readLearner(ctx context.Context, in Input, o TrainOptions) (learner, error) {
-	rows, err := e.readData(ctx, o.keepPublic(in))
+	rows, err := e.Read(ctx, o.keepPublic(in))
 	if err != nil {
 		return nil, err
 	}

@@ -19,7 +19,7 @@ func (t *Table) arePeople(p partition, joined, constant []*column) bool {
 	facts := len(t.unrelated(p, all))
 	switch recurring := p.recurring(); {
 	case has(t.isLifeDate):
-		return facts >= 2 && (recurring >= leastRecurring || joined[0].isBirth())
+		return facts >= 2 && (recurring >= leastRecurring || joined[0].birth)
 	case has(func(c *column) bool { return c.header.Role == lexicon.Trait }):
 		return facts >= 3 && len(constant) > 0 && recurring >= 0.5
 	default:
@@ -80,16 +80,21 @@ func (t *Table) monotone(p partition, a, b *column) bool {
 	return 20*min(up, down) <= up+down
 }
 
-// isBirth reports whether a column says when people were born, and finely enough to tell some apart.
-func (c *column) isBirth() bool {
-	return c.header.Role == lexicon.Birth && (c.Kind == table.Date || c.Kind == table.Integer && c.values.classes() > 150)
+// isBirth reports whether a column gives the day on which people were born, as a
+// date or as a number. A year of birth tells too few apart.
+func (t *Table) isBirth(c *column) bool {
+	if c.header.Role != lexicon.Birth || c.Kind != table.Integer {
+		return c.header.Role == lexicon.Birth && c.Kind == table.Date
+	}
+	values := t.distinct(c)
+	return len(values) > 1 && values[len(values)-1]-values[len(values)/10] > 500
 }
 
 // isLifeDate reports whether a column holds dates of birth, or others that are
 // scattered over time. The dates of a calendar come at even steps.
 func (t *Table) isLifeDate(c *column) bool {
-	if c.isBirth() || c.Kind != table.Date {
-		return c.isBirth()
+	if c.birth || c.Kind != table.Date {
+		return c.birth
 	}
 	dates := t.distinct(c)
 	if len(dates) < 2 {

@@ -50,6 +50,7 @@ type column struct {
 	index           int
 	header          lexicon.Header
 	public, subject bool      // as the options say
+	birth           bool      // it holds days of birth
 	values          partition // of the rows by their cells
 	withheld        []bool    // by row; nil if no cell is
 }
@@ -81,6 +82,7 @@ func Protect(f *table.Frame, o Options) (*Table, error) {
 	t.columns = columns
 	for j := range columns {
 		columns[j].values = partitionOf(f, j)
+		columns[j].birth = t.isBirth(&columns[j])
 	}
 	if err := t.findSubjects(); err != nil {
 		return nil, err

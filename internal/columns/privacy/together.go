@@ -29,7 +29,7 @@ func (t *Table) addGroups() {
 		}
 	}
 	slices.SortStableFunc(traits, func(a, b *column) int { return cmp.Compare(b.values.classes(), a.values.classes()) })
-	anchors := slices.DeleteFunc(slices.Clone(traits), func(c *column) bool { return !c.isBirth() && c.values.recurring() < leastRecurring })
+	anchors := slices.DeleteFunc(slices.Clone(traits), func(c *column) bool { return !c.birth && c.values.recurring() < leastRecurring })
 	for _, anchor := range anchors[:min(maxAnchors, len(anchors))] {
 		found := slices.ContainsFunc(t.kinds, func(k *kind) bool { return slices.Contains(k.columns, anchor.index) })
 		if found || anchor.values.classes() < t.MinSubjects {
@@ -51,7 +51,7 @@ func (t *Table) growGroup(anchor *column, traits []*column) *kind {
 	p := anchor.values.apart(func(i int) bool { return math.IsNaN(t.Frame.At(i, anchor.index)) })
 	for {
 		pairs := p.pairs()
-		if len(pairs) < leastPairs && !(anchor.isBirth() && p.repeats() >= t.MinSubjects-1) {
+		if len(pairs) < leastPairs && !(anchor.birth && p.repeats() >= t.MinSubjects-1) {
 			return nil
 		}
 		var constant []*column
@@ -79,7 +79,7 @@ func (t *Table) growGroup(anchor *column, traits []*column) *kind {
 			return nil
 		}
 		finer := p.refine(next.values)
-		if !beyondChance(p, finer, next.values, anchor.isBirth()) {
+		if !beyondChance(p, finer, next.values, anchor.birth) {
 			return nil
 		}
 		p, joined = finer, append(joined, next)
