@@ -24,10 +24,14 @@ type slot struct {
 
 const filterBits = 1 << 19
 
-// countRare returns how many chosen rows of each side have cells, in a set of
-// traits, that a few subjects of A have. A row's own subject does not count. It also
-// returns how many different such cells B has.
-func (c *census) countRare(s *study, traits []trait, set []int) (counts [2]int, distinct int) {
+// A headcount sorts the chosen rows of each side by how many subjects of A have their cells.
+type headcount struct {
+	rare, novel [2]int // a few have them; none has
+	distinct    int    // rare cells among B's
+}
+
+// count looks at the cells of a set of traits. A row's own subject does not count.
+func (c *census) count(s *study, traits []trait, set []int) (n headcount) {
 	if c.slots == nil {
 		c.slots, c.present = make([]slot, 1<<bits.Len(uint(3*(len(s.rows[0])+len(s.rows[1]))/2))), make([]uint64, filterBits/64)
 	}
@@ -55,15 +59,18 @@ func (c *census) countRare(s *study, traits []trait, set []int) (counts [2]int, 
 	}
 	for side, asked := range c.asked {
 		for _, at := range asked {
-			if others := c.slots[at].count - int16(1-side); others > 0 && others < privacy.DefaultMinSubjects {
-				counts[side]++
+			switch others := c.slots[at].count - int16(1-side); {
+			case others == 0:
+				n.novel[side]++
+			case others < privacy.DefaultMinSubjects:
+				n.rare[side]++
 				if side == 1 && !c.slots[at].shown {
-					c.slots[at].shown, distinct = true, distinct+1
+					c.slots[at].shown, n.distinct = true, n.distinct+1
 				}
 			}
 		}
 	}
-	return counts, distinct
+	return n
 }
 
 // find returns the slot of a key, or the empty one where it would go.

@@ -147,3 +147,20 @@ func TestAnyTwoSmallTablesGetAVerdict(t *testing.T) {
 		}
 	})
 }
+
+func TestRowsThatStrayOntoRareCellsAreNoLeak(t *testing.T) {
+	random := rand.New(rand.NewPCG(6, 6))
+	draw := func(common float64) *table.Frame {
+		cells := make([]float64, 1500)
+		for i := range cells {
+			if random.Float64() > common {
+				cells[i] = float64(random.IntN(600))
+			}
+		}
+		return frame([]table.Column{numbers("x")}, cells)
+	}
+	j := judge(t, draw(0.7), draw(0.2))
+	if j.Privacy.Rare[0].Excess || j.Verdict.Grade != Bad {
+		t.Errorf("%+v, %+v", j.Privacy, j.Verdict)
+	}
+}

@@ -137,18 +137,24 @@ func (s *study) try(ctx context.Context, traits []trait, sets [][]int) []combina
 	parallel.Chunks(len(sets), 4, func(first, end int) {
 		var c census
 		for k := first; k < end; k++ {
-			var counts [2]int
-			var distinct int
+			var n headcount
 			if ctx.Err() == nil {
-				counts, distinct = c.countRare(s, traits, sets[k])
+				n = c.count(s, traits, sets[k])
 			}
-			rates := s.heldOut(counts)
-			rates[0].share = max(rates[0].share, traits[sets[k][0]].guessable)
-			if distinct > 0 { // one chance match, repeated, is one piece of evidence
-				rates[1].rows = min(rates[1].rows, float64(distinct)/rates[1].share)
-			}
-			tried[k] = combination{sets[k], rates}
+			tried[k] = combination{sets[k], s.rareRates(n, traits[sets[k][0]].guessable)}
 		}
 	})
 	return tried
+}
+
+// rareRates returns the rate of rare cells that is no leak, and B's.
+func (s *study) rareRates(n headcount, guessable float64) [2]rate {
+	rates := s.heldOut(n.rare)
+	// Rows that stray from the common cells hit more rare ones, and more novel ones too. That is no memory.
+	hits := float64(n.rare[0]) / float64(max(n.rare[0]+n.novel[0], 1))
+	rates[0].share = max(rates[0].share, guessable, hits*s.rate(1, n.rare[1]+n.novel[1]).share)
+	if n.distinct > 0 { // one chance match, repeated, is one piece of evidence
+		rates[1].rows = min(rates[1].rows, float64(n.distinct)/rates[1].share)
+	}
+	return rates
 }
