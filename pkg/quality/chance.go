@@ -25,6 +25,8 @@ const (
 // The parts are smaller than A and B, so their errors are scaled down. Most fall
 // with the root of the size, but those of sparse tables fall more slowly. So the
 // top of a range falls only as fast as it does from parts of a quarter the size.
+// Where a number is binned over each side's own range, a part of the error comes
+// from the extreme rows, and lasts at any size.
 func (s *study) setRanges(ctx context.Context, j *Judgement) error {
 	if s.Sizes[0] < 2 {
 		return nil
@@ -38,24 +40,29 @@ func (s *study) setRanges(ctx context.Context, j *Judgement) error {
 		return err
 	}
 	scale := noise(s.Sizes) / largeNoise
-	rangeOf := func(k int) Range {
+	rangeOf := func(k int, binned bool) Range {
 		if len(large[k]) < 2 {
 			return Range{0, 100}
 		}
 		mean, deviation := stat.MeanStdDev(large[k], nil)
-		power := 1.0
-		if fall := stat.Mean(small[k], nil) / mean; fall > 0 && smallNoise > largeNoise && scale < 1 {
-			power = min(max(math.Log(fall)/math.Log(smallNoise/largeNoise), 0), 1)
+		top := scale
+		if fall, step := stat.Mean(small[k], nil)/mean, smallNoise/largeNoise; fall > 0 && step > 1 && scale < 1 {
+			top = math.Pow(scale, min(max(math.Log(fall)/math.Log(step), 0), 1))
+			if lasting := min((step*step-fall*fall)/(step*step-1), 1); binned && lasting > 0 {
+				top = max(top, math.Sqrt(lasting+(1-lasting)*scale*scale))
+			}
 		}
-		return Range{max(mean-rangeWidth*deviation, 0) * min(scale, 1), min((mean+rangeWidth*deviation)*math.Pow(scale, power), 100)}
+		return Range{max(mean-rangeWidth*deviation, 0) * min(scale, 1), min((mean+rangeWidth*deviation)*top, 100)}
 	}
-	j.ShapeRange, j.TrendRange = rangeOf(0), rangeOf(1)
 	for k := range s.Columns {
-		s.Columns[k].Range = rangeOf(2 + k)
+		s.Columns[k].Range = rangeOf(2+k, false)
 	}
-	for k := range s.Pairs {
-		s.Pairs[k].Range = rangeOf(2 + len(s.Columns) + k)
+	anyBinned := false
+	for k, p := range s.Pairs {
+		binned := s.matched[p.Columns[0]].isCategory() != s.matched[p.Columns[1]].isCategory()
+		s.Pairs[k].Range, anyBinned = rangeOf(2+len(s.Columns)+k, binned), anyBinned || binned
 	}
+	j.ShapeRange, j.TrendRange = rangeOf(0, false), rangeOf(1, anyBinned)
 	return nil
 }
 

@@ -67,7 +67,7 @@ func TestRealPatientsComeBackAndOthersDoNot(t *testing.T) {
 	}
 	j := judge(t, a, visits(a, 1))
 	rare := j.Privacy.Rare[0]
-	if j.Verdict.Grade != Bad || !slices.Equal(rare.Columns, []string{"email", "born", "diagnosis"}) || rare.Share.Share != 1 || rare.Range[1] > 0.1 {
+	if j.Verdict.Grade != Bad || !slices.Equal(rare.Columns, []string{"email", "born", "diagnosis"}) || rare.Share.Share != 1 || rare.Range[1] > 0.25 {
 		t.Errorf("the same patients: %+v, %+v", j.Verdict, j.Privacy)
 	}
 }

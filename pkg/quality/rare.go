@@ -80,7 +80,7 @@ func (s *study) rareCombinations(ctx context.Context) (rare []Rare, leaks []Faul
 func firstSets(traits []trait, budget int) (sets [][]int) {
 	var joinable []int
 	for k, t := range traits {
-		if sets = append(sets, []int{k}); t.guessable == 0 {
+		if sets = append(sets, []int{k}); !t.isRun() {
 			joinable = append(joinable, k)
 		}
 	}
@@ -107,7 +107,7 @@ func (s *study) grow(ctx context.Context, traits []trait, c combination) combina
 	least := c.excess() / 2
 	var candidates []int
 	for k, t := range traits {
-		if t.guessable == 0 && !slices.Contains(c.traits, k) {
+		if !t.isRun() && !slices.Contains(c.traits, k) {
 			candidates = append(candidates, k)
 		}
 	}
@@ -141,7 +141,11 @@ func (s *study) try(ctx context.Context, traits []trait, sets [][]int) []combina
 			if ctx.Err() == nil {
 				n = c.count(s, traits, sets[k])
 			}
-			tried[k] = combination{sets[k], s.rareRates(n, traits[sets[k][0]].guessable)}
+			guessable := 0.0
+			if len(sets[k]) == 1 {
+				guessable = traits[sets[k][0]].guessable
+			}
+			tried[k] = combination{sets[k], s.rareRates(n, guessable)}
 		}
 	})
 	return tried

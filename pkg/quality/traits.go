@@ -17,10 +17,14 @@ type trait struct {
 	identifier bool
 	cells      [2][]uint32 // hashes: of all of A's rows, and of B's chosen ones
 	commonest  float64     // the share of rows that have the commonest value
-	// guessable is how often a made-up key of the right shape is a real one. It is
-	// above 0 for keys that are issued in a run, which then name nobody by themselves.
+	// guessable is how often the value next to a real one is real too. Holding out
+	// cannot show that of a column which tells subjects apart, as it has no match among the others.
 	guessable float64
 }
+
+// isRun reports whether a trait is a key that was issued in a run. Two files
+// then share keys by chance, whatever else their rows hold.
+func (t *trait) isRun() bool { return t.identifier && t.guessable >= leastLeak/2 }
 
 // traits returns the identifiers, and then the columns whose values are rarest.
 func (s *study) traits() []trait {
@@ -34,7 +38,8 @@ func (s *study) traits() []trait {
 				}
 				return 1<<32 - 1
 			})
-			t.identifier, t.guessable = true, s.guessable(t.cells[0])
+			// Keys that differ by one in their last digit have classes that do.
+			t.identifier, t.guessable = true, followed(t.cells[0], func(row int) uint32 { return t.cells[0][row] + 1 })
 			traits = append(traits, t)
 		}
 	}
@@ -45,6 +50,9 @@ func (s *study) traits() []trait {
 	parallel.Each(len(traits)-first, func(k int) {
 		c := columns[k]
 		traits[first+k] = s.newTrait(c.Name, c.index[0], func(side, row int) uint32 { return uint32(hashCell(c.at(side, row))) })
+		if spelt := &s.frames[0].Schema.Columns[c.index[0]]; s.subjects[0] != nil && !c.isCategory() && spelt.Step() > 0 {
+			traits[first+k].guessable = followed(traits[first+k].cells[0], func(row int) uint32 { return uint32(hashCell(spelt.Round(c.at(0, row) + spelt.Step()))) })
+		}
 	})
 	slices.SortStableFunc(traits, func(t, u trait) int { return cmp.Compare(t.commonest, u.commonest) })
 	return traits
@@ -72,20 +80,16 @@ func (s *study) newTrait(name string, place int, cell func(side, row int) uint32
 	return t
 }
 
-// guessable returns the share of keys whose successor is a key too, or 0 if that is rare.
-// Keys that differ by one in their last digit have classes that do.
-func (s *study) guessable(classes []uint32) float64 {
-	sorted := slices.Clone(classes)
+// followed returns the share of some rows whose next value is another that occurs.
+func followed(cells []uint32, next func(row int) uint32) float64 {
+	sorted := slices.Clone(cells)
 	slices.Sort(sorted)
-	sorted = slices.Compact(sorted)
-	followed := 0
-	for k, class := range sorted[1:] {
-		if class == sorted[k]+1 {
-			followed++
+	count, some := 0, min(len(cells), maxTestedRows)
+	for k := range some {
+		row := k * len(cells) / some
+		if _, found := slices.BinarySearch(sorted, next(row)); found && next(row) != cells[row] {
+			count++
 		}
 	}
-	if share := float64(followed) / float64(max(len(sorted)-1, 1)); share >= leastLeak/2 {
-		return min(share/0.999, 1) // after 999 the class jumps
-	}
-	return 0
+	return float64(count) / float64(some)
 }

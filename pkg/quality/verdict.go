@@ -106,7 +106,7 @@ func extent(faults []Fault) string {
 	case size > 0.995:
 		return "all are off"
 	case size < tolerance && !faults[0].Bad:
-		return "under " + Percent(tolerance) + " are off"
+		return fmt.Sprintf("under %g%% are off", 100*tolerance)
 	}
 	return "about " + Percent(size) + " or more are off"
 }
