@@ -8,6 +8,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -122,5 +123,24 @@ func TestNothingOfAFewSubjectsComesOut(t *testing.T) {
 	}
 	if len(leaks(plant(0), 1)) == 0 {
 		t.Error("the search finds nothing even without protection")
+	}
+}
+
+func TestOneSubjectsManyExtremesDoNotStretchAColumn(t *testing.T) {
+	dir := t.TempDir()
+	data, rows := filepath.Join(dir, "t.csv"), filepath.Join(dir, "rows.csv")
+	text := "patient_id,balance\n"
+	for i := range 600 {
+		text += fmt.Sprintf("%d,%d\n", 100+i%30, i+map[int]int{0: 1e6, 1: -1e6}[i%30])
+	}
+	check(os.WriteFile(data, []byte(text), 0o600))
+	var e ebb.Engine
+	defer e.Close()
+	_, err := e.Sample(t.Context(), e.Untrained(ebb.From(data), ebb.TrainOptions{Updates: 20}), ebb.To(rows), ebb.SampleOptions{Rows: 1000})
+	check(err)
+	made, err := e.Read(t.Context(), ebb.From(rows))
+	check(err)
+	if cells := made.AppendColumn(nil, 1); slices.Min(cells) < 0 || slices.Max(cells) > 600 {
+		t.Errorf("balances run from %g to %g, and those of all but two patients from 0 to 600", slices.Min(cells), slices.Max(cells))
 	}
 }

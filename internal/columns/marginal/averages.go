@@ -1,6 +1,7 @@
 package marginal
 
 import (
+	"iter"
 	"maps"
 	"math"
 	"slices"
@@ -35,6 +36,14 @@ func averages(ties []tie, subjects Subjects) []average {
 	}
 	all := make([]average, len(runs))
 	for i, run := range runs {
+		all[i].cells = cellsIn(run)
+		if i == 0 {
+			run = onePerSubject(slices.All(run), subjects)
+		}
+		if i == len(runs)-1 {
+			run = onePerSubject(slices.Backward(run), subjects)
+			slices.Reverse(run)
+		}
 		lo, hi := math.Inf(-1), math.Inf(1)
 		// An outlier would show through the mean of an end, so it is pulled in first.
 		if i == 0 && len(runs) > 1 {
@@ -43,13 +52,26 @@ func averages(ties []tie, subjects Subjects) []average {
 		if i == len(runs)-1 && i > 0 {
 			hi = run[len(run)-1-min(2, (len(run)-1)/2)].value
 		}
-		all[i].cells = cellsIn(run)
 		for _, t := range run {
 			// Each value counts once, so that no subject weighs more for having more rows.
 			all[i].value += min(max(t.value, lo), hi) / float64(len(run))
 		}
 	}
 	return all
+}
+
+// onePerSubject walks in from an end, and keeps one value of each of the outermost
+// subjects. One subject's many extreme values would otherwise outweigh all the others.
+func onePerSubject(inwards iter.Seq2[int, tie], subjects Subjects) (kept []tie) {
+	subjects.Reset()
+	for _, t := range inwards {
+		missing := subjects.Missing()
+		t.countIn(subjects)
+		if missing == 0 || subjects.Missing() < missing {
+			kept = append(kept, t)
+		}
+	}
+	return kept
 }
 
 func cellsIn(ties []tie) (cells int) {

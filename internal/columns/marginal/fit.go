@@ -20,6 +20,7 @@ type Subjects interface {
 	Reset()
 	Add(row int)
 	Enough() bool
+	Missing() int // subjects until there are enough
 }
 
 // A Cell is one row's value in a column; NaN is a blank.

@@ -51,6 +51,13 @@ func (c *Counter) Add(row int) {
 }
 
 // Enough reports whether enough subjects have been counted.
-func (c *Counter) Enough() bool {
-	return c.rows >= c.min && !slices.ContainsFunc(c.tallies, func(t tally) bool { return len(t.seen) < t.need })
+func (c *Counter) Enough() bool { return c.Missing() == 0 }
+
+// Missing returns the fewest subjects that could make the count enough.
+func (c *Counter) Missing() int {
+	missing := max(0, c.min-c.rows)
+	for i := range c.tallies {
+		missing = max(missing, c.tallies[i].need-len(c.tallies[i].seen))
+	}
+	return missing
 }
