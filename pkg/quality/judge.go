@@ -28,6 +28,7 @@ type Judgement struct {
 	Detection      float64 `json:"detection"`
 	DetectionRange Range   `json:"detection_range"`
 
+	Rules   []Rule  `json:"rules"` // those of A, the most broken first
 	Privacy Privacy `json:"privacy"`
 
 	// Subjects has a number for each row of A, equal within a subject, or is nil if each row is its own.
@@ -44,12 +45,16 @@ func Judge(ctx context.Context, f *Figures, seed uint64) (*Judgement, error) {
 	if err := s.setRanges(ctx, j); err != nil {
 		return nil, err
 	}
+	broken, err := s.checkRules(ctx, j)
+	if err != nil {
+		return nil, err
+	}
 	leaks := s.checkPrivacy(ctx, &j.Privacy)
 	differences := s.checkLaw(ctx, j)
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
-	j.Verdict = s.verdict(leaks, nil, differences)
+	j.Verdict = s.verdict(leaks, append(broken, differences...))
 	return j, nil
 }
 

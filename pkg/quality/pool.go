@@ -103,31 +103,37 @@ func quartileRange(x []float64) float64 {
 	return x[3*len(x)/4] - x[len(x)/4]
 }
 
-// group sets the pool's units, and holds half of them out. A unit is a subject, or
-// else the duplicates of a row. Duplicates on both sides are held out together, so
-// that the classifier is never tested on a row that it has learnt.
+// unit returns a key that a row shares with those of its subject, or else with its duplicates.
+func (s *study) unit(side, row int) uint64 {
+	if h := s.hashes[side][row]; s.subjects[side] == nil && s.duplicates[h] {
+		return h
+	}
+	return mix(uint64(s.subject(side, row))<<1 + uint64(side) + 1)
+}
+
+// half puts a unit in half 0 or 1. Duplicates on both sides are in the same one,
+// so that the classifier is never tested on a row that it has learnt.
+func (s *study) half(unit uint64) uint64 { return mix(unit+s.seed) & 1 }
+
+// group sets the pool's units, and holds half of them out.
 func (s *study) group(p *pool) {
-	duplicates := s.duplicates()
 	for side, rows := range s.rows {
 		units := map[uint64]int{}
 		for _, i := range rows {
-			key := mix(uint64(s.subject(side, i))<<1 + uint64(side) + 1)
-			if h := s.hashes[side][i]; s.subjects[side] == nil && duplicates[h] {
-				key = h
-			}
+			key := s.unit(side, i)
 			if _, ok := units[key]; !ok {
 				units[key], p.Units = len(p.Units), append(p.Units, nil)
 			}
 			p.Units[units[key]] = append(p.Units[units[key]], int32(len(p.heldOut)))
-			p.heldOut = append(p.heldOut, mix(key+s.seed)&1 == 0)
+			p.heldOut = append(p.heldOut, s.half(key) == 0)
 		}
 	}
 }
 
-// duplicates returns the hashes of rows that recur though their cells are too
+// findDuplicates returns the hashes of rows that recur though their cells are too
 // rare to meet by chance. A row that makes up much of a side is not one of them,
 // but a value of the law.
-func (s *study) duplicates() map[uint64]bool {
+func (s *study) findDuplicates() map[uint64]bool {
 	var hashes []uint64
 	counts := map[uint64]int{}
 	for side, rows := range s.rows {

@@ -24,6 +24,8 @@ type study struct {
 	rows     [2][]int   // a random choice, in order
 	columns  []int      // a random choice, in order
 	worth    [2]float64 // the independent rows among those chosen
+
+	duplicates map[uint64]bool // by the hash of a row
 }
 
 func newStudy(f *Figures, seed uint64) *study {
@@ -41,6 +43,7 @@ func newStudy(f *Figures, seed uint64) *study {
 		s.rows[side] = choose(random, rows, limit)
 	}
 	s.worth = s.independent([2]int{len(s.rows[0]), len(s.rows[1])})
+	s.duplicates = s.findDuplicates()
 	return s
 }
 

@@ -60,18 +60,21 @@ type Fault struct {
 	Text    string    `json:"text"`
 }
 
-// verdict puts leaks before broken rules, and those before differences.
-func (s *study) verdict(leaks, broken, differences []Fault) Verdict {
-	// The classifier says least about a cause, so it comes last.
+// verdict puts leaks first, and then the largest differences.
+func (s *study) verdict(leaks, differences []Fault) Verdict {
+	// A rule says most about a cause, and the classifier least.
 	rank := func(f Fault) float64 {
-		if f.Kind == JointFault {
+		switch f.Kind {
+		case RuleFault:
+			return 2 * f.Size
+		case JointFault:
 			return -1
 		}
 		return f.Size
 	}
 	slices.SortStableFunc(differences, func(f, g Fault) int { return cmp.Compare(rank(g), rank(f)) })
 	v := Verdict{Faults: []Fault{}, Resolution: min(2.2*math.Sqrt(1/s.worth[0]+1/s.worth[1]), 1)}
-	all := slices.Concat(leaks, broken, differences)
+	all := slices.Concat(leaks, differences)
 	for _, bad := range []bool{true, false} {
 		v.Faults = append(v.Faults, slices.DeleteFunc(slices.Clone(all), func(f Fault) bool { return f.Bad != bad })...)
 	}

@@ -18,13 +18,17 @@ const (
 
 // Comparison returns the report of a sample b against a reference a.
 func Comparison(r *quality.Assessment, a, b string) *Page {
-	figures, privacy := figureChecks(r), privacyChecks(r)
+	figures, rules, privacy := figureChecks(r), ruleChecks(r.Rules), privacyChecks(r)
+	brokenRules := slices.DeleteFunc(slices.Clone(rules), func(c Check) bool { return !c.Fails })
 	p := &Page{
 		Title:   "Comparison",
 		Subject: fmt.Sprintf("%s (%d rows) against %s (%d rows)", b, r.Sizes[1], a, r.Sizes[0]),
 		Legend:  [2]string{a, b},
 		Verdict: verdict(&r.Verdict),
-		Lines:   slices.Concat(figures, privacy),
+		Lines:   slices.Concat(figures, privacy, brokenRules),
+	}
+	if !r.Points {
+		p.Sections = append(p.Sections, Section{Title: "Rules", Text: rulesText(r.Rules), Checks: rules, Always: true})
 	}
 	p.Sections = append(p.Sections, Section{Title: "Privacy", Checks: privacy, Text: fmt.Sprintf(
 		"Real rows also match each other by chance. So each of the %d subjects of the reference is held out in turn, to see what real rows score.", r.Privacy.Subjects)})
@@ -99,13 +103,32 @@ func privacyChecks(r *quality.Assessment) []Check {
 		shareCheck("Near copies", fmt.Sprintf("rows within %s deviations of a real row in every column", number(p.NearRadius, 2)), p.Near),
 	}
 	for k, rare := range p.Rare {
-		label, note := "Identifier", "rows that have the "+plot.ClipTo(strings.Join(rare.Columns, ", "), 160)+" of 1 to 4 real subjects"
+		label, note := "Identifier", "rows that have the "+plot.ClipTo(`"`+strings.Join(rare.Columns, `", "`)+`"`, 160)+" of 1 to 4 real subjects"
 		if k == 0 {
 			label, note = "Rare cells", note+"; the worst set of columns"
 		}
 		checks = append(checks, shareCheck(label, note, rare.Share))
 	}
 	return checks
+}
+
+func ruleChecks(rules []tables.Rule) (checks []Check) {
+	for _, rule := range rules[:min(len(rules), maxRuleLines)] {
+		checks = append(checks, shareCheck("Rows breaking", plot.ClipTo(rule.Text, 200), rule.Share))
+	}
+	return checks
+}
+
+func rulesText(rules []tables.Rule) string {
+	broken := len(slices.DeleteFunc(slices.Clone(rules), func(r tables.Rule) bool { return !r.Excess }))
+	text := fmt.Sprintf("Rules found in the reference: %d. Broken more often than real rows would: %d.", len(rules), broken)
+	switch {
+	case len(rules) == 0:
+		return "No order, formula or lookup was found in the reference."
+	case len(rules) > maxRuleLines:
+		return text + fmt.Sprintf(" These are the first %d.", maxRuleLines)
+	}
+	return text
 }
 
 func method(m wasserstein.Measurement) string {

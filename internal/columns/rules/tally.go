@@ -13,7 +13,8 @@ type Tally struct {
 	// Rate is the share of rows that broke it where it was found, to two digits.
 	// It is 0 for a rule that new rows always keep.
 	Rate float64
-	// Broken of the table's Rows break it. A row with a level that the rule's own table lacks is not counted.
+	// Broken of the table's Rows break it. A row is not counted if it has a level, or a lookup's
+	// key, that the rule's own table lacks.
 	Broken, Rows int
 }
 
@@ -42,6 +43,9 @@ func (s *Set) Tally(f *table.Frame) []Tally {
 			known := true
 			for k := 0; k < len(e.columns) && known; k++ {
 				row[e.columns[k]], known = readers[e.columns[k]](i)
+			}
+			if known && e.Lookup != nil {
+				known = !isBlank(e.Lookup.decide(row))
 			}
 			if known {
 				t.Rows++
