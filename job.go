@@ -79,10 +79,24 @@ func (e *Engine) submit(ctx context.Context, j job) (*client.Job, error) {
 		return nil, err
 	}
 	running.OnWait = e.waiting
+	e.noteVerdict(running.Verdict)
 	if j.started != nil {
 		j.started(running.ID())
 	}
 	return running, nil
+}
+
+// noteVerdict says what the fit of a job's grid found wrong.
+func (e *Engine) noteVerdict(v solver.Verdict) {
+	if v.Clipped {
+		e.note("the range of σ was cut to a hundred times beyond the model's own: further levels would only spoil the rows")
+	}
+	switch {
+	case v.Enough > 0:
+		e.note("too few steps: trial rows end visibly off the model's law; %s would be enough", advice.Set("Steps", v.Enough))
+	case v.Coarse:
+		e.note("trial rows end visibly off the model's law, also with many more steps: leave the grid and the range of σ at their defaults")
+	}
 }
 
 // attached runs a job for as long as use reads it, and cancels it if use stops early.

@@ -18,7 +18,8 @@ import (
 
 // A fit is the part of a job that its seed and its rows do not change.
 type fit struct {
-	order messages.Blob
+	order   messages.Blob
+	verdict solver.Verdict
 	output
 }
 
@@ -72,7 +73,7 @@ func (p *Prepared) fit(ctx context.Context, r Request, ref messages.Model) (*fit
 	if plan.Evaluations() > 0 && ref.Kind == "" && ref.Name == "" {
 		return nil, errors.New("the model is neither stored nor served, so no scorer can evaluate it")
 	}
-	var f fit
+	f := fit{verdict: request.Verdict}
 	if columns := p.Codec(); columns.IsPoints() && !plan.Spins {
 		f.output, err = outputOf(columns.Rescaled(plan.Output(columns.Affine())).WithExtra(plan.Extra))
 	} else {

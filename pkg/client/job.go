@@ -6,6 +6,7 @@ import (
 	"iter"
 
 	"github.com/ebb-sampler/ebb/pkg/messages"
+	"github.com/ebb-sampler/ebb/pkg/solver"
 	"github.com/ebb-sampler/ebb/pkg/table"
 )
 
@@ -14,6 +15,8 @@ type Job struct {
 	// OnWait, if set, is told what holds the job up when its reader has had no
 	// rows for a while, and is told "" when that has passed. It must not block.
 	OnWait func(reason string)
+	// Verdict is what the fit of the grid found wrong. Only Submit sets it.
+	Verdict solver.Verdict
 
 	client *Client
 	record *messages.Job

@@ -57,10 +57,11 @@ func (r Request) Check(ctx context.Context) error {
 
 // A draft is a job that no cluster has seen yet.
 type draft struct {
-	record messages.Job
-	dim    int
-	schema *table.Schema
-	blobs  blobs
+	record  messages.Job
+	dim     int
+	verdict solver.Verdict
+	schema  *table.Schema
+	blobs   blobs
 }
 
 type blobs map[messages.Blob][]byte
@@ -103,6 +104,7 @@ func (r Request) draft(ctx context.Context) (*draft, error) {
 		return nil, err
 	}
 	maps.Copy(d.blobs, fitted.blobs)
+	d.verdict = fitted.verdict
 	d.record.Order, d.record.Codec, d.record.Schema = fitted.order, fitted.codecBlob, fitted.schemaBlob
 	d.schema, d.record.RowBytes = fitted.schema, fitted.schema.RowBytes()
 	return d, d.record.Validate()

@@ -35,7 +35,7 @@ func (c *Client) Submit(ctx context.Context, r Request) (*Job, error) {
 		return nil, err
 	}
 	c.broker.Wake(record.ID)
-	return &Job{client: c, record: queued, schema: d.schema}, nil
+	return &Job{Verdict: d.verdict, client: c, record: queued, schema: d.schema}, nil
 }
 
 func (c *Client) upload(ctx context.Context, record *messages.Job, d *draft) (*messages.Job, error) {

@@ -20,7 +20,7 @@ type Cache struct {
 }
 
 // cacheVersion is that of an entry's format and of the fit itself.
-const cacheVersion = 2
+const cacheVersion = 3
 
 // UserCache returns the cache in $EBB_CACHE, or else in the user's cache folder.
 func UserCache() Cache {
@@ -45,13 +45,14 @@ func (c Cache) Fit(ctx context.Context, model string, r Request, info diffusion.
 		return Request{}, err
 	}
 	r = s.Request
+	r.Verdict = Verdict{Clipped: s.clipped()}
 	f := newFitter(s, d, given)
 	if f == nil {
 		return r, nil
 	}
-	// A fit that is not refined is too quick to be worth a file.
-	keep := c.Dir != "" && model != "" && f.rounds() > 0
-	key := digest(cacheVersion, Numerics, model, r, s.lean, info, raw.Bytes(f.given))
+	// A fit that is not refined, nor checked on a dear model, is too quick to be worth a file.
+	keep := c.Dir != "" && model != "" && (f.rounds() > 0 || f.inDoubt() && info.Cost > cheapCost)
+	key := digest(cacheVersion, Numerics, model, r, s.lean, s.stepsAsked, info, raw.Bytes(f.given))
 	path := filepath.Join(c.Dir, key+".json")
 	var e entry
 	if !keep || !e.read(path, key) {
@@ -62,7 +63,10 @@ func (c Cache) Fit(ctx context.Context, model string, r Request, info diffusion.
 			_ = e.write(path, key)
 		}
 	}
-	r.Sigmas, r.Leans = scaled(e.Fit.Sigmas, s.unit), e.Fit.Leans
+	r.Steps, r.Verdict.Coarse, r.Verdict.Enough = len(e.Fit.Sigmas)-1, e.Fit.Verdict.Coarse, e.Fit.Verdict.Enough
+	if s.grid.name == auto.name {
+		r.Sigmas, r.Leans = scaled(e.Fit.Sigmas, s.unit), e.Fit.Leans
+	}
 	return r, r.Validate()
 }
 

@@ -12,6 +12,8 @@ import (
 // Fit returns the request with its defaults resolved and, for the auto grid,
 // its levels fitted to the model and spelled out; or it says why the request
 // makes no sense. The result is the same on every machine and for every seed.
+// Where trial rows come out wrong, it takes more steps if the request named no
+// number, and else says so in the request's Verdict.
 //
 // Given holds the job's given cells: none, one row for all, or a row for each.
 // If d is nil, or too dear by info.Cost, the grid is left to [NewPlan].
@@ -27,17 +29,17 @@ type fitter struct {
 	varied   bool      // the job's rows differ in their given cells, so no trial stands for them all
 }
 
-// newFitter returns nil if the grid is not to be fitted.
+// newFitter returns nil if the grid is neither to be fitted nor checked.
 func newFitter(s *setup, d diffusion.Denoiser, given []float32) *fitter {
 	info := s.info
-	if d == nil || s.grid.name != auto.name || len(s.Sigmas) > 0 || len(info.Schedule) > 0 || info.Spins {
+	if d == nil || s.grid.axis == nil || len(s.Sigmas) > 0 || len(info.Schedule) > 0 || info.Spins {
 		return nil
 	}
 	f := &fitter{setup: s, denoiser: d, given: given}
 	if len(given) != info.GivenDim {
 		f.given, f.varied = nil, len(given) > 0
 	}
-	if f.affordable(pilotBudget, pilotSteps) < minPilotRows {
+	if f.affordable(pilotBudget, leastPilotSteps) < minPilotRows || s.grid.name != auto.name && !f.inDoubt() {
 		return nil
 	}
 	return f
@@ -54,19 +56,39 @@ func (f *fitter) affordable(budget float64, evaluations int) int {
 // A fit is levels in the model's coordinates, and their [Request.Leans].
 type fit struct {
 	Sigmas, Leans []float64
+	Verdict       Verdict
 }
 
-func (f *fitter) fit(ctx context.Context) (fit, error) {
-	hi, lo := f.span()
-	effort, err := f.pilot(ctx, hi, lo)
-	if err != nil {
-		return fit{}, err
+func (f *fitter) fit(ctx context.Context) (g fit, err error) {
+	var e effort
+	if f.grid.name == auto.name {
+		hi, lo := f.span()
+		if e, err = f.pilot(ctx, hi, lo); err != nil {
+			return g, err
+		}
 	}
-	sigmas := f.place(effort, hi, lo)
-	if rounds := f.rounds(); rounds > 0 {
-		return f.refine(ctx, effort, sigmas, rounds)
+	g, err = f.best(ctx, e)
+	if err != nil || !f.inDoubt() {
+		return g, err
 	}
-	return fit{Sigmas: sigmas}, nil
+	return f.checked(ctx, e, g)
+}
+
+// best returns the request's grid, refined if that can be afforded.
+func (f *fitter) best(ctx context.Context, e effort) (fit, error) {
+	sigmas, err := f.unrefined(e)
+	if rounds := f.rounds(); err == nil && rounds > 0 {
+		return f.refine(ctx, e, sigmas, rounds)
+	}
+	return fit{Sigmas: sigmas}, err
+}
+
+// denoise returns the model's estimates for rows at a level.
+func (f *fitter) denoise(ctx context.Context, rows []float32, sigma float64) ([]float32, error) {
+	x := diffusion.Batch{Rows: len(rows) / f.info.Dim, Dim: f.info.Dim, Data: rows}
+	x.Given = slices.Repeat(f.given, x.Rows)
+	dst := diffusion.NewBatch(x.Rows, x.Dim)
+	return dst.Data, f.denoiser.Denoise(ctx, dst, x, sigma)
 }
 
 // normals returns the ε of the first trial rows.

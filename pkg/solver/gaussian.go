@@ -20,6 +20,8 @@ func (gaussian) complete(s *setup) error {
 	unnamed := s.Solver == ""
 	s.Process = cmp.Or(s.Process, s.info.Prefer.Process, ou.Name)
 	if s.Task.solves() {
+		s.stepsAsked = s.Steps > 0
+		s.usualSteps = withDefaults(Request{Task: s.Task, Solver: s.Solver}, s.info.Prefer).Steps
 		s.Request = withDefaults(s.Request, s.info.Prefer)
 	}
 	if err := s.Validate(); err != nil {

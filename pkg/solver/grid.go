@@ -87,27 +87,58 @@ func spread(info diffusion.Info) float64 {
 	return cmp.Or(math.Sqrt(largest), 1)
 }
 
-// span returns the highest and the lowest level at which to ask the denoiser.
-func (s *setup) span() (hi, lo float64) {
+// ownSpan returns the highest and the lowest level at which the model is of use.
+func (s *setup) ownSpan() (hi, lo float64) {
 	hi, lo = s.info.SigmaMax, s.info.SigmaMin
 	if n := len(s.info.Schedule); n > 0 {
 		hi, lo = cmp.Or(hi, s.info.Schedule[n-1]), cmp.Or(lo, s.info.Schedule[0])
 	}
 	deviation := spread(s.info)
-	hi, lo = cmp.Or(hi, 80*deviation), cmp.Or(lo, 0.002*deviation)
+	return cmp.Or(hi, 80*deviation), cmp.Or(lo, 0.002*deviation)
+}
+
+// askedSpan returns the request's ends of the range, or 0 for one that it leaves.
+// Far beyond a range that the model states, levels would only take steps from
+// those that matter, and float32 would lose the rows in the noise.
+func (s *setup) askedSpan() (hi, lo float64) {
+	const reach = 100
+	most, least := s.ownSpan()
+	hi, lo = s.SigmaMax/s.unit, s.SigmaMin/s.unit
+	if s.info.SigmaMax > 0 || len(s.info.Schedule) > 0 {
+		hi = min(hi, reach*max(most, s.level()))
+	}
+	if s.Task != Sample && s.level() > 0 {
+		least = min(least, s.level())
+	}
+	if lo > 0 && (s.info.SigmaMin > 0 || len(s.info.Schedule) > 0) {
+		lo = max(lo, least/reach)
+	}
+	return hi, lo
+}
+
+// clipped reports whether askedSpan cuts a range that the grid uses.
+func (s *setup) clipped() bool {
+	hi, lo := s.askedSpan()
+	return s.grid.axis != nil && len(s.Sigmas) == 0 && (hi != s.SigmaMax/s.unit || lo != s.SigmaMin/s.unit)
+}
+
+// span returns the highest and the lowest level at which to ask the denoiser.
+func (s *setup) span() (hi, lo float64) {
+	hi, lo = s.ownSpan()
+	askedHi, askedLo := s.askedSpan()
 	if s.grid.name == uniform.name && len(s.info.Variance)+len(s.info.Covariance) > 0 && len(s.info.Schedule) == 0 && s.Process != diffusion.Localization {
 		// Equal steps in time cannot afford a long horizon, and a start with
 		// the data's moments needs none.
-		hi = min(hi, 5*deviation)
+		hi = min(hi, 5*spread(s.info))
 	}
-	hi = cmp.Or(s.SigmaMax/s.unit, max(hi, 10*s.stop()))
+	hi = cmp.Or(askedHi, max(hi, 10*s.stop()))
 	if s.Task != Sample {
 		hi = s.level()
 		if len(s.info.Schedule) == 0 && !s.info.Spins || lo >= hi {
 			lo = min(lo, hi/50) // a posterior is no wider than the noise
 		}
 	}
-	return hi, cmp.Or(s.stop(), s.SigmaMin/s.unit, lo)
+	return hi, cmp.Or(s.stop(), askedLo, lo)
 }
 
 // levels returns the grid in the model's coordinates.

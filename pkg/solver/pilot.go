@@ -10,7 +10,7 @@ import (
 
 const (
 	pilotBudget                = 6e8 // multiply-adds: about 20 ms
-	pilotSteps                 = 40
+	leastPilotSteps            = 40
 	minPilotRows, maxPilotRows = 8, 1024
 
 	// leastDensity, as a share of the greatest, keeps steps at levels where
@@ -22,6 +22,8 @@ const (
 type effort struct {
 	logSigmas []float64 // rising, equally spaced
 	bend      []float64 // how sharply the denoiser's estimates turn there; at most 1
+
+	conditional bool // the rows have given cells, so the data's moments are not theirs
 }
 
 // pilot follows a few rows down the ODE. Every solver is exact while a row's
@@ -36,7 +38,8 @@ func (f *fitter) pilot(ctx context.Context, hi, lo float64) (effort, error) {
 	if f.Task != Sample {
 		hi = max(hi, 10*spread(f.info)) // the pilot has no rows to start from
 	}
-	rows := min(f.affordable(pilotBudget, pilotSteps), maxPilotRows)
+	rows := min(f.affordable(pilotBudget, leastPilotSteps), maxPilotRows)
+	pilotSteps := min(max(leastPilotSteps, int(3.2*portable.Log(hi/lo))), 10*leastPilotSteps)
 	sigmas := logAxis(f.process).space(hi, lo, pilotSteps, 1)
 	n := rows * f.info.Dim
 	last, beforeLast := make([]float32, n), make([]float32, n)
@@ -55,7 +58,7 @@ func (f *fitter) pilot(ctx context.Context, hi, lo float64) (effort, error) {
 	})
 	bend[0], bend[pilotSteps-1] = bend[1], bend[pilotSteps-2]
 
-	var e effort
+	e := effort{conditional: len(f.given) > 0 || f.varied}
 	top := max(slices.Max(bend), math.SmallestNonzeroFloat64)
 	for i := pilotSteps - 1; i >= 0; i-- {
 		e.logSigmas, e.bend = append(e.logSigmas, portable.Log(sigmas[i])), append(e.bend, bend[i]/top)
@@ -84,21 +87,30 @@ func (e effort) axis(order int) (a axis, length float64) {
 
 // place returns levels with equal errors. Starting below σ = ∞ and ending above
 // 0 are errors too, so each end that is free is given half a step's share.
-func (f *fitter) place(e effort, hi, lo float64) []float64 {
-	a, length := e.axis(f.method.order)
-	if f.stop() > 0 {
-		return a.space(hi, lo, f.Steps+1, 1)
+func (s *setup) place(e effort) []float64 {
+	hi, lo := s.span()
+	a, length := e.axis(s.method.order)
+	if s.stop() > 0 {
+		return a.space(hi, lo, s.Steps+1, 1)
 	}
-	half := min(length, a.position(hi)+a.position(lo)) / float64(2*f.Steps)
+	half := min(length, a.position(hi)+a.position(lo)) / float64(2*s.Steps)
 	top, bottom := hi, lo
-	if f.Task == Sample && f.SigmaMax == 0 && f.Start == nil && len(f.given) == 0 && !f.varied {
+	if s.Task == Sample && s.SigmaMax == 0 && s.Start == nil && !e.conditional {
 		top = min(hi, a.sigma(length-half))
 	}
-	if f.SigmaMin == 0 {
+	if s.SigmaMin == 0 {
 		bottom = max(lo, a.sigma(half))
 	}
-	if top <= 1.01*bottom && f.Steps > 1 {
+	if top <= 1.01*bottom && s.Steps > 1 {
 		top, bottom = hi, lo
 	}
-	return append(a.space(top, bottom, f.Steps, 1), 0)
+	return append(a.space(top, bottom, s.Steps, 1), 0)
+}
+
+// unrefined returns the levels of a named grid, or those that the pilot places.
+func (s *setup) unrefined(e effort) ([]float64, error) {
+	if s.grid.name != auto.name {
+		return s.levels()
+	}
+	return s.place(e), nil
 }

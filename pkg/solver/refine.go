@@ -36,7 +36,7 @@ var (
 // rounds returns the number of rounds to refine the grid for, or 0 if it is not
 // to be refined.
 func (f *fitter) rounds() int {
-	if f.method.stochastic || f.Task != Sample || f.Steps > maxRefinedSteps || f.varied ||
+	if f.grid.name != auto.name || f.method.stochastic || f.Task != Sample || f.Steps > maxRefinedSteps || f.varied ||
 		f.Start != nil || f.stop()+f.SigmaMin+f.SigmaMax > 0 {
 		return 0
 	}
@@ -55,7 +55,12 @@ func (f *fitter) rounds() int {
 }
 
 // referenceSteps returns the number of steps whose result a refinement aims at.
-func (f *fitter) referenceSteps() int { return max(64, 4*f.Steps) }
+func (f *fitter) referenceSteps() int {
+	if f.wide() {
+		return max(f.convergedSteps()/2, 4*f.Steps)
+	}
+	return max(64, 4*f.Steps)
+}
 
 // variables returns the number of levels and leans.
 func (f *fitter) variables() int {
@@ -72,6 +77,7 @@ type refinement struct {
 	*fitter
 	normals, target []float32 // where the rows start, and where they should end
 	weights         []float64 // the number of the pool's rows that each stands for
+	sizes           []float64 // of the rows' features; nil if the model has one scale
 	logHi, logLo    float64
 }
 
@@ -103,6 +109,11 @@ func (f *fitter) refine(ctx context.Context, e effort, sigmas []float64, rounds 
 	if pool.target, err = f.solve(ctx, uniPC, fit{Sigmas: append(a.space(hi, lo, f.referenceSteps(), 1), 0)}, pool.normals, nil); err != nil {
 		return fit{}, err
 	}
+	if f.wide() {
+		if pool.sizes, err = f.sizes(ctx, pool.target, pool.normals); err != nil {
+			return fit{}, err
+		}
+	}
 	errs := make([]float64, size)
 	t, err := pool.draw(pool.weights, 4*rows).searchEnds(ctx, a, sigmas[0], sigmas[f.Steps-1])
 	best := trial{loss: math.Inf(1)}
@@ -124,8 +135,8 @@ func (f *fitter) refine(ctx context.Context, e effort, sigmas []float64, rounds 
 // draw returns about n of the rows, each with a chance in proportion to its
 // odds, and weighted to make up for it.
 func (r refinement) draw(odds []float64, n int) *refinement {
-	normals, target, dim := r.normals, r.target, r.info.Dim
-	r.normals, r.target, r.weights = nil, nil, nil
+	normals, target, sizes, dim := r.normals, r.target, r.sizes, r.info.Dim
+	r.normals, r.target, r.weights, r.sizes = nil, nil, nil, nil
 	total, due := 0.0, 0.5
 	for _, v := range odds {
 		total += v
@@ -137,6 +148,9 @@ func (r refinement) draw(odds []float64, n int) *refinement {
 			r.normals = append(r.normals, normals[i*dim:][:dim]...)
 			r.target = append(r.target, target[i*dim:][:dim]...)
 			r.weights = append(r.weights, 1/chance)
+			if sizes != nil {
+				r.sizes = append(r.sizes, sizes[i])
+			}
 		}
 	}
 	return &r
@@ -156,7 +170,7 @@ func (r *refinement) fitAt(at []float64) fit {
 	for i, l := range at[:r.Steps] {
 		sigmas[i] = portable.Exp(l)
 	}
-	return fit{sigmas, at[r.Steps:]}
+	return fit{Sigmas: sigmas, Leans: at[r.Steps:]}
 }
 
 // searchEnds tries narrower ranges, for a start in the right valley.
@@ -194,6 +208,7 @@ func (r *refinement) try(ctx context.Context, at []float64) (t trial, err error)
 	if t.x, err = r.solve(ctx, r.method, r.fitAt(at), r.normals, nil); err != nil {
 		return t, err
 	}
+	r.magnify(t.x)
 	for i, w := range r.weights {
 		d := r.distance(t.x, i)
 		t.loss += portable.Mul(w*d, math.Sqrt(d))

@@ -35,7 +35,8 @@ type Request struct {
 	// as the noise that the rows hold.
 	Sigma, Time float64
 
-	// SigmaMin and SigmaMax replace the model's range of levels.
+	// SigmaMin and SigmaMax replace the model's range of levels. Each reaches at
+	// most a hundred times beyond a range that the model states.
 	SigmaMin, SigmaMax float64
 
 	// Sigmas spells the grid out: falling levels, one more than the steps.
@@ -49,6 +50,9 @@ type Request struct {
 	// Start replaces the law that Sample starts from, which is otherwise the
 	// normal law with the mean and covariance of the noised data.
 	Start *Normal
+
+	// Verdict is set by Fit, for whoever asked. It changes no plan.
+	Verdict Verdict `json:"-"`
 }
 
 // Validate reports what is wrong with the request whatever the model.
@@ -140,6 +144,9 @@ type setup struct {
 	process  diffusion.Process
 	unit     float64
 	lean     bool // the solver is unipc by default, so that a fit may change its weights
+
+	stepsAsked bool // the request named its steps, so that a fit may not add to them
+	usualSteps int  // those that it would have had otherwise
 }
 
 func newSetup(r Request, info diffusion.Info) (*setup, error) {
