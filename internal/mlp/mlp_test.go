@@ -96,7 +96,7 @@ func TestNonFiniteLossStopsTraining(t *testing.T) {
 	rows := []int32{0, 1, 2, 3}
 	_, err := Train(t.Context(), Shape{Inputs: 3, Width: 8, Depth: 2, Outputs: 2}.Random(1, 3, 1), Config{
 		NewObjective: func() Objective { return new(squares) }, Training: rows, Validation: rows, ValidationRows: 4,
-		Random: rand.New(rand.NewPCG(1, 1)), Updates: 100, Minibatch: 4, Shards: 2, Rate: 1e30,
+		Random: rand.New(rand.NewPCG(1, 1)), Updates: 100, Minibatch: 4, Shards: 2, Rate: 1e30, Forgetting: 16,
 	})
 	if err == nil || !strings.Contains(err.Error(), "no longer finite") {
 		t.Errorf("got %v", err)

@@ -1,6 +1,7 @@
 package mlp
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math"
@@ -22,12 +23,19 @@ type Config struct {
 	Seed   uint64
 	Random *rand.Rand // shuffles the rows
 
-	Updates   int // at most: the validation set may stop training sooner
-	Minibatch int
-	Shards    int // parts of a minibatch that cores can take at once
-	Rate      float64
-	Dropout   float32
-	Decay     float64 // of the weights, decoupled from their gradient
+	Updates int // at most: the validation set may stop training sooner
+	// LeastUpdates are made before the validation set may stop training, or a fifth of all if that is less.
+	LeastUpdates int
+	Minibatch    int
+	Shards       int // parts of a minibatch that cores can take at once
+	Rate         float64
+	Dropout      float32
+	// Forgetting sets the running average of the weights to about the last 1/Forgetting of the updates.
+	Forgetting float64
+	// Finish is how much longer to train from the kept weights, as a share of the updates behind
+	// them. Those updates take all rows, the validation set too, at a rate that falls to zero.
+	Finish float64
+	Decay  float64 // of the weights, decoupled from their gradient
 	// Tolerance is the share of its gain that the validation loss may give back and not count as worse.
 	Tolerance float64
 
@@ -84,8 +92,28 @@ func Train(ctx context.Context, w Weights, c Config) (Result, error) {
 			t.AfterUpdate(step, v.latest, t.averaged)
 		}
 	}
-	return v.kept, nil
+	return t.finish(ctx, v.kept)
 }
+
+// finish goes on from the kept weights, as [Config].Finish says.
+func (t *trainer) finish(ctx context.Context, kept Result) (Result, error) {
+	c := t.Config
+	c.Updates = int(c.Finish * float64(kept.Updates))
+	if c.Updates == 0 {
+		return kept, nil
+	}
+	c.Training, c.Seed = slices.Concat(c.Training, c.Validation), c.Seed+1
+	c.Rate *= 0.5 * max(float64(t.Updates-kept.Updates)/float64(t.Updates), 0.2)
+	t = newTrainer(kept.Weights, c)
+	for step := 1; step <= c.Updates; step++ {
+		if err := cmp.Or(ctx.Err(), t.update(step)); err != nil {
+			return Result{}, err
+		}
+	}
+	kept.Weights = t.averaged()
+	return kept, nil
+}
+
 
 func notFinite(step int) error {
 	return fmt.Errorf("training stopped at update %d, as the loss is no longer finite", step)
@@ -173,15 +201,14 @@ func (t *trainer) update(step int) error {
 	return nil
 }
 
-// adam returns the settings of an update. The rate rises, then falls to zero, and
-// the average covers about the last sixteenth of the updates so fac.
+// adam returns the settings of an update. The rate rises, then falls to zero.
 func (c *Config) adam(step int) kernel.Adam {
 	warm := min(float64(step)/float64(min(c.Updates/10+1, 100)), 1)
 	left := float64(c.Updates+1-step) / float64(c.Updates)
 	return kernel.Adam{
 		Step: step, Rate: c.Rate * warm * left * math.Sqrt(left),
 		Beta1: 0.95, Beta2: 0.99, Epsilon: 1e-8, Decay: c.Decay,
-		GradientScale: 1 / float64(c.Minibatch), Averaging: 16 / float64(step+15),
+		GradientScale: 1 / float64(c.Minibatch), Averaging: c.Forgetting / (float64(step-1) + c.Forgetting),
 	}
 }
 

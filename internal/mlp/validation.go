@@ -52,7 +52,7 @@ func (v *validator) check(step int) error {
 		v.worse++
 	}
 	// At first the loss has gained too little for a wobble to mean anything.
-	v.stop = v.worse >= patience && step >= min(v.Updates/5, 1000)
+	v.stop = v.worse >= patience && step >= min(v.Updates/5, v.LeastUpdates)
 	if math.IsNaN(v.latest) || math.IsInf(v.latest, 0) {
 		return notFinite(step)
 	}

@@ -16,7 +16,7 @@ func recipe(d *dataset, rows int, o Options) (mlp.Shape, mlp.Config, error) {
 	width, depth := defaultSize(d, rows)
 	s := d.head.shape(cmp.Or(o.Width, width), cmp.Or(o.Depth, depth))
 	c := mlp.Config{
-		NewObjective: d.newObjective, Seed: o.Seed, SpectralNorm: o.SpectralNorm, Tolerance: 0.02,
+		NewObjective: d.newObjective, Seed: o.Seed, SpectralNorm: o.SpectralNorm, Tolerance: 0.02, Forgetting: 16, LeastUpdates: 1000,
 		Random: rand.New(rand.NewPCG(o.Seed, uint64(kernel.TrainPick))),
 	}
 	if err := s.Validate(); err != nil {

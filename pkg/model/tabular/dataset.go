@@ -108,3 +108,8 @@ func (d *dataset) encode(l *layout) {
 func (d *dataset) rowsOf(rows []int32, column int) []int32 {
 	return slices.DeleteFunc(slices.Clone(rows), func(i int32) bool { return !d.learns(int(i), column) })
 }
+
+// newCounter returns a counter of the subjects behind something about some columns. Hidden ones follow from the others.
+func (d *dataset) newCounter(columns ...int) *privacy.Counter {
+	return d.private.NewCounter(slices.DeleteFunc(columns, func(j int) bool { return j >= d.table.Columns.Width() })...)
+}

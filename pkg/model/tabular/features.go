@@ -31,7 +31,7 @@ type layout struct {
 const anchorFeatures = 1
 
 // offsetFeatures is how many of an anchor's offsets have a feature.
-const offsetFeatures = 2
+var offsetFeatures = 16
 
 func newLayout(t *cells.Table, octaves int, anchors [][]anchor) *layout {
 	l := &layout{marginals: t.Marginals, octaves: octaves, anchors: anchors, needing: make([][]int, len(t.Marginals))}

@@ -61,6 +61,7 @@ func (r *recipe) newJob(l *layout, column int, others []int, anchors []anchor, a
 		Seed: seed, Random: rand.New(rand.NewPCG(seed, uint64(kernel.TrainPick))),
 		Minibatch: r.Minibatch, Shards: 1, Rate: 0.004, Rotate: true,
 		Dropout: 0, Decay: 0.0, Tolerance: 0.005,
+		Forgetting: 4.0, Finish: 0.5, LeastUpdates: 100,
 	}
 	c.ValidationRows = len(c.Validation)
 	if anyOrder {

@@ -112,7 +112,7 @@ func (s *search) byLevel(j int) []anchor {
 			rows[int(row[j])] = append(rows[int(row[j])], i)
 		}
 	}
-	a, subjects := anchor{Columns: []int{j}}, s.private.NewCounter(j, s.column)
+	a, subjects := anchor{Columns: []int{j}}, s.newCounter(j, s.column)
 	var distances []float64
 	for _, same := range rows {
 		subjects.Reset()

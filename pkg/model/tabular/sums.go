@@ -11,7 +11,7 @@ import (
 )
 
 const (
-	maxSums, maxOffsets = 4, 16
+	maxSums, maxOffsets = 5, 16
 	maxSumTerms         = 6
 	pairedColumns       = 12 // every sum and difference of two of these is tried
 	// leastGain is the log likelihood, for each row, that a sum must add.
@@ -56,6 +56,13 @@ func (s *search) sums(fits []anchor) (found []anchor) {
 			}
 		}
 	}
+	for _, j := range s.numbers[:min(len(s.numbers), 3)] {
+		for _, rate := range rates {
+			if s.columns <= 200 && s.isPlausible(j, rate) {
+				candidates = append(candidates, s.newSum(counts, anchor{}, j, rate))
+			}
+		}
+	}
 	for len(found) < maxSums {
 		top, most := best(candidates)
 		for top != nil && most >= leastGain/2 && len(top.Columns) < maxSumTerms {
@@ -78,6 +85,23 @@ func (s *search) sums(fits []anchor) (found []anchor) {
 		}
 	}
 	return found
+}
+
+// rates are the factors that taxes, tips and discounts tend to have.
+var rates = []float64{
+	0.01, 0.02, 0.03, 0.04, 0.05, 0.06, 0.07, 0.075, 0.08, 0.09, 0.1, 0.12, 0.125, 0.15, 0.16, 0.17, 0.18, 0.19, 0.2, 0.21, 0.22, 0.23, 0.24, 0.25,
+	0.3, 0.35, 0.4, 0.5, 0.6, 0.7, 0.75, 0.8, 0.85, 0.9, 0.95, 1.05, 1.07, 1.1, 1.19, 1.2, 1.21, 1.25, 1.5, 2, 3, 4, 5, 10, 12,
+}
+
+// isPlausible reports whether the column is within a factor of two of a rate times column j, in a tenth of the rows.
+func (s *search) isPlausible(j int, rate float64) bool {
+	near, rows := 0, s.some[:min(len(s.some), 200)]
+	for _, i := range rows {
+		if ratio := s.row(int(i))[s.column] / (rate * s.row(int(i))[j]); ratio > 0.5 && ratio < 2 {
+			near++
+		}
+	}
+	return 10*near >= len(rows)
 }
 
 // explained returns, for each row, about the log chance of its cell without any sum.
@@ -106,7 +130,7 @@ var knobMargin = 0.5
 func (s *search) extensions(counts *tally, c *sum) (longer []*sum) {
 	for _, j := range s.numbers {
 		if !slices.Contains(c.Columns, j) {
-			longer = append(longer, s.newSum(counts, c.anchor, j, 1), s.newSum(counts, c.anchor, j, -1))
+			longer = append(longer, s.newSum(counts, c.anchor, j, c.Weights[0]), s.newSum(counts, c.anchor, j, -c.Weights[0]))
 		}
 	}
 	return longer
@@ -120,7 +144,7 @@ func (s *search) offset(a *anchor, i int32) int64 {
 	row := s.row(int(i))
 	distance := row[s.column] - a.value(row)
 	if steps := distance / s.table.Marginals[s.column].Column.Step(); math.Abs(steps) < 1<<53 {
-		return int64(math.RoundToEven(steps))
+		return int64(math.Ceil(steps - 0.5 + 1e-6))
 	} else if distance == 0 {
 		return 0
 	}
@@ -128,8 +152,8 @@ func (s *search) offset(a *anchor, i int32) int64 {
 }
 
 // newSum returns a sum with one more term.
-func (s *search) newSum(counts *tally, base anchor, j int, sign float64) *sum {
-	c := &sum{anchor: anchor{Columns: append(slices.Clip(base.Columns), j), Weights: append(slices.Clip(base.Weights), sign)}}
+func (s *search) newSum(counts *tally, base anchor, j int, weight float64) *sum {
+	c := &sum{anchor: anchor{Columns: append(slices.Clip(base.Columns), j), Weights: append(slices.Clip(base.Weights), weight)}}
 	counts.reset()
 	for _, i := range s.some {
 		counts.add(s.offset(&c.anchor, i))
@@ -155,7 +179,7 @@ func (s *search) setOffsets(a *anchor) {
 	}
 	delete(rows, noOffset)
 	commonest := slices.SortedFunc(maps.Keys(rows), func(x, y int64) int { return cmp.Or(len(rows[y])-len(rows[x]), cmp.Compare(x, y)) })
-	subjects := s.private.NewCounter(append([]int{s.column}, a.Columns...)...)
+	subjects := s.newCounter(append([]int{s.column}, a.Columns...)...)
 	for _, offset := range commonest[:min(len(commonest), maxOffsets)] {
 		subjects.Reset()
 		for _, i := range rows[offset] {
