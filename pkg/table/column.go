@@ -68,6 +68,8 @@ type Column struct {
 	Tick int `json:"tick,omitempty"`
 	// Offset is the zone in which dates are written, in seconds east of UTC.
 	Offset int `json:"offset,omitempty"`
+	// Zone names a zone whose offset changes, such as Europe/Berlin. Offset is then its least.
+	Zone string `json:"zone,omitempty"`
 
 	// Numeric says that an identifier or a category was made of whole numbers,
 	// and is written as numbers in formats that have types.
@@ -114,6 +116,8 @@ func (c *Column) Round(v float64) float64 {
 	switch step := c.Step(); {
 	case step == 0:
 		return v
+	case step > 3600 && c.Zone != "": // days there differ in length
+		return c.FromWall(float64(math.RoundToEven(c.Wall(v)/step) * step))
 	case step >= 1:
 		zone := float64(c.Offset)
 		return float64(math.RoundToEven((v+zone)/step)*step) - zone + 0 // adding 0 turns −0 into 0
@@ -145,6 +149,9 @@ func (c *Column) holds(v float64) bool {
 func (c *Column) validate() error {
 	if !slices.Contains(kinds, c.Kind) {
 		return fmt.Errorf("%q is not a kind of column", wording.Clip(string(c.Kind)))
+	}
+	if _, err := loadZone(c.Zone); err != nil {
+		return err
 	}
 	const maxSpelling = 64
 	switch {

@@ -52,11 +52,7 @@ func (c *Column) appendNumber(b []byte, v float64) []byte {
 // Time returns the moment that a cell of a date stands for.
 func (c *Column) Time(v float64) time.Time {
 	whole := math.Floor(v)
-	t := time.Unix(int64(whole), 1000*int64(math.Round((v-whole)*1e6))).UTC()
-	if c.Offset != 0 {
-		t = t.In(time.FixedZone("", c.Offset))
-	}
-	return t
+	return time.Unix(int64(whole), 1000*int64(math.Round((v-whole)*1e6))).In(c.location())
 }
 
 // Parse returns the cell that a user means by text. A number may have the
@@ -75,7 +71,7 @@ func (c *Column) Parse(text string) (float64, error) {
 		return 0, fmt.Errorf("column %q has no level %q", c.Name, wording.Clip(text))
 	case Date:
 		for _, layout := range []string{c.Layout, time.DateOnly, time.DateTime, time.RFC3339} {
-			if t, err := time.ParseInLocation(layout, text, c.Time(0).Location()); err == nil {
+			if t, err := time.ParseInLocation(layout, text, c.location()); err == nil {
 				return scalar.Seconds(t), nil
 			}
 		}

@@ -47,8 +47,9 @@ type attempt struct {
 	values      int // cells that are not blank
 	blank       string
 	blanks      int
-	least, most int  // decimal places as written
-	offset      int  // the zone of every date, or 0
+	least, most int // decimal places as written
+	offset      int // the zone of every date, or 0
+	offsets     offsets
 	marked      bool // a cell has shown which decimal mark is in use
 }
 
@@ -135,6 +136,9 @@ func (b *builder) addReading(r reading, cell string, line int) {
 		b.offset = r.offset
 	} else if r.offset != b.offset {
 		b.offset = 0
+	}
+	if strings.Contains(b.spellings[0].layout, "07") { // it has an offset
+		b.offsets.add(r)
 	}
 	b.least, b.most = min(b.least, r.places), max(b.most, r.places)
 	b.marked = b.marked || r.places > 0

@@ -88,7 +88,7 @@ func describeDates(c *table.Column, layout string, places int, cells *scalar.Vec
 	}
 	ticks := []int64{scalar.SecondsInDay, 3600, 60, 1}
 	for i := range rows {
-		for v := cells.At(i); !scalar.IsBlank(v) && (int64(v)+int64(c.Offset))%ticks[0] != 0; {
+		for v := cells.At(i); !scalar.IsBlank(v) && int64(c.Wall(v))%ticks[0] != 0; {
 			ticks = ticks[1:]
 		}
 	}

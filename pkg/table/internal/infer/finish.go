@@ -44,6 +44,7 @@ func (b *builder) finish() (table.Column, scalar.Vector, error) {
 		if c.Offset = b.offset; b.stored == StoredTime { // milliseconds or microseconds
 			b.most = (b.most + 2) / 3 * 3
 		}
+		b.offsets.nameZone(&c)
 		describeDates(&c, b.spellings[0].layout, b.most, &b.cells.Vector, b.rows)
 	default:
 		err = b.describeNumbers(&c)
