@@ -39,7 +39,7 @@ func (c *classes) of(v float64) int {
 	if isBlank(v) {
 		return c.blank()
 	}
-	if c.column.HasLevels() && len(c.Values) == len(c.column.Levels) {
+	if c.listsAll() {
 		return int(v)
 	}
 	if k, ok := slices.BinarySearch(c.Values, v); ok {
@@ -55,7 +55,7 @@ func (c *classes) possible(r *Row, class int) bool {
 		return d.Blank
 	case class < c.other():
 		return d.Allows(c.Values[class])
-	case !d.Filled || c.column.HasLevels() && len(c.Values) == len(c.column.Levels):
+	case !d.Filled || c.listsAll():
 		return false
 	default:
 		return d.Lo < d.Hi || c.of(d.Lo) == c.other()
@@ -81,30 +81,32 @@ func (c *classes) forbid(r *Row, class int) bool {
 	return hull.lo <= hull.hi && r.clip(c.Column, hull.lo, hull.hi) || r.doubtful < 0 && r.makeBlank(c.Column)
 }
 
-// spell states that a cell is of one of some classes.
+// spell states that a cell is of one of some classes, or of none of the rest if that is shorter.
 func (c *classes) spell(some []int) string {
-	var words []string
-	verb := " is "
-	if slices.Contains(some, c.other()) { // then the classes that are left out say it best
-		var rest []int
-		for class := range c.other() {
-			if !slices.Contains(some, class) {
-				rest = append(rest, class)
-			}
-		}
-		if len(rest) == 0 {
-			rest = []int{c.blank()}
-		}
-		some, verb = rest, " is not "
-	}
-	for _, class := range some {
-		if class == c.blank() {
-			words = append(words, "blank")
+	var in, out []string
+	for class, v := range c.Values {
+		if slices.Contains(some, class) {
+			in = append(in, spellCell(c.column, v))
 		} else {
-			words = append(words, spellCell(c.column, c.Values[class]))
+			out = append(out, spellCell(c.column, v))
 		}
 	}
-	return spellName(c.column.Name) + verb + spellList(words, "or")
+	name, mayBeBlank := spellName(c.column.Name), slices.Contains(some, c.blank())
+	switch {
+	case slices.Contains(some, c.other()) && len(out) == 0:
+		return name + " is not blank"
+	case len(in) > 0 && c.listsAll() && len(in) <= len(out), !slices.Contains(some, c.other()):
+		if mayBeBlank {
+			in = append(in, "blank")
+		}
+		return name + " is " + spellList(in, "or")
+	}
+	return name + " is not " + spellList(out, "or")
+}
+
+// listsAll reports whether each level has a class of its own.
+func (c *classes) listsAll() bool {
+	return c.column.HasLevels() && len(c.Values) == len(c.column.Levels)
 }
 
 // hasAll reports whether each of some numbers is a class.

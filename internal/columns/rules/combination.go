@@ -50,7 +50,8 @@ func (c *combination) sentence() string {
 	side, class := 0, 0
 	for s := range 2 {
 		for k, foes := range c.foes[s] {
-			if len(foes) > len(c.foes[side][class]) {
+			most := len(c.foes[side][class])
+			if len(foes) > most || len(foes) == most && class == c.Sides[side].other() {
 				side, class = s, k
 			}
 		}

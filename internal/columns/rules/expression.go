@@ -91,6 +91,11 @@ func (e expression) columns() []int {
 	return columns
 }
 
+// isSum reports whether the expression only adds and subtracts.
+func (e expression) isSum() bool {
+	return !slices.ContainsFunc(e, func(n node) bool { return n.Op == '*' || n.Op == '/' })
+}
+
 // value computes the expression for a row, and returns the largest size of a value on
 // the way, to which its error is in proportion. A division by 0 gives NaN.
 func (e expression) value(row []float64) (v, size float64) {

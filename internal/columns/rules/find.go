@@ -37,6 +37,7 @@ type finder struct {
 
 	rows   []int       // of the sample, shuffled
 	sample [][]float64 // its cells by column, NaN where blank or withheld
+	grid   []float64   // the step of each column, or 1 if all but a few of its numbers are whole
 	screen int         // the number of its first rows that screen candidates
 
 	found   []*entry
@@ -71,7 +72,8 @@ func Find(ctx context.Context, t *privacy.Table, o Options) (*Set, error) {
 func newFinder(ctx context.Context, t *privacy.Table, dropped []string) *finder {
 	columns := t.Frame.Schema.Columns
 	f := &finder{
-		ctx: ctx, table: t, columns: columns, weight: 1, sample: make([][]float64, len(columns)),
+		grid: make([]float64, len(columns)),
+		ctx:  ctx, table: t, columns: columns, weight: 1, sample: make([][]float64, len(columns)),
 		decided: make([]*entry, len(columns)), feeds: newGraph(len(columns)), row: make([]float64, len(columns)),
 	}
 	if groups := t.Groups(); groups != nil {
@@ -92,8 +94,24 @@ func newFinder(ctx context.Context, t *privacy.Table, dropped []string) *finder 
 		for k, i := range f.rows {
 			f.sample[j][k] = t.Frame.At(i, j)
 		}
+		f.grid[j] = gridOf(&columns[j], f.sample[j])
 	}
 	return f
+}
+
+func gridOf(c *table.Column, cells []float64) float64 {
+	fractions, wholes := 0, 0
+	for _, v := range cells {
+		if v != math.Floor(v) && !isBlank(v) {
+			fractions++
+		} else if v != 0 && !isBlank(v) {
+			wholes++
+		}
+	}
+	if c.IsNumber() && fractions <= wholes/100 {
+		return 1
+	}
+	return c.Step()
 }
 
 func (f *finder) stopped() bool { return f.ctx.Err() != nil }

@@ -125,6 +125,9 @@ func (f *formula) sentence() string {
 	case len(f.Rounded) > 0:
 		note = ", to the rounding"
 	}
+	if !f.Of.isSum() && slices.ContainsFunc(f.inputs, func(j int) bool { return isDate(&f.columns[j]) }) {
+		note += ", with dates in seconds"
+	}
 	return spellName(f.result.Name) + " " + relation + " " + f.Of.spell(f.columns) + note
 }
 

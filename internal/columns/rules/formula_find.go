@@ -17,10 +17,25 @@ type relation struct {
 	cost    float64
 }
 
-// A way is a formula that fits the sample. The lower its cost, the plainer and tighter it is.
+// A way is a formula that fits the sample.
 type way struct {
 	entry *entry
-	cost  float64
+	cost  float64 // is lower for a plainer and surer formula
+	rank  float64 // is lower for a better way to solve one relation
+}
+
+// urgency is what is lost if a relation cannot be solved in its best way. A sum loses
+// nothing, and a near rule must not displace a sure one.
+func (r *relation) urgency() float64 {
+	switch {
+	case len(r.ways) == 0 || r.ways[0].entry.Broken > 0.02:
+		return -2
+	case r.ways[0].entry.Formula.Of.isSum():
+		return -1
+	case len(r.ways) == 1:
+		return math.Inf(1)
+	}
+	return max(0, r.ways[1].rank-r.ways[0].rank)
 }
 
 // findFormulas chooses relations that do not follow from each other, the plainest first.
@@ -41,14 +56,7 @@ func (f *finder) findFormulas() {
 			}
 		}
 	}
-	// A sum can be solved for any of its columns, so it can wait. A near rule must not displace a sure one.
-	rank := func(r *relation) int {
-		if len(r.ways) == 0 || r.ways[0].entry.Broken > 0.01 {
-			return 2
-		}
-		return min(1, max(0, len(slices.DeleteFunc(slices.Clone(r.ways), func(w way) bool { return w.cost > r.ways[0].cost+0.5 }))-1))
-	}
-	slices.SortStableFunc(chosen, func(a, b *relation) int { return rank(a) - rank(b) })
+	slices.SortStableFunc(chosen, func(a, b *relation) int { return cmp.Compare(b.urgency(), a.urgency()) })
 	for _, r := range chosen {
 		for _, w := range r.ways {
 			if f.decided[w.entry.Formula.Result] == nil && f.mayDecide(w.entry.columns) && f.confirm(w.entry) {
@@ -107,7 +115,7 @@ func (f *finder) guessFormulas(columns []int) (short, long []guess) {
 func (f *finder) mayBeRounded(columns []int) []int {
 	return slices.DeleteFunc(slices.Clone(columns), func(j int) bool {
 		c := &f.columns[j]
-		return isDate(c) || c.Step() == 1 && !(mean(f.sample[j][:min(len(f.sample[j]), 64)]) >= 50)
+		return isDate(c) || f.grid[j] == 1 && !(median(f.sample[j][:min(len(f.sample[j]), 15)]) >= 100)
 	})
 }
 
@@ -137,7 +145,13 @@ func (f *finder) relations(guesses []guess, known []*relation, width float64) (r
 	}
 	for _, r := range relations {
 		slices.Reverse(r.ways) // so that of two as good, the later column is the result
-		slices.SortStableFunc(r.ways, func(a, b way) int { return cmp.Compare(a.cost, b.cost) })
+		slices.SortStableFunc(r.ways, func(a, b way) int { return cmp.Compare(a.rank, b.rank) })
+		solved := make(map[int]bool)
+		r.ways = slices.DeleteFunc(r.ways, func(w way) bool {
+			again := solved[w.entry.Formula.Result]
+			solved[w.entry.Formula.Result] = true
+			return again
+		})
 	}
 	slices.SortStableFunc(relations, func(a, b *relation) int { return cmp.Compare(a.cost, b.cost) })
 	return relations
@@ -190,7 +204,7 @@ func (f *finder) fitGuess(g *guess, columns []int, width float64) (way, bool) {
 	if c.rate() > 1.5*mostBroken || !f.needsEveryColumn(e, c, width) {
 		return way{}, false
 	}
-	return way{e, f.cost(e)}, true
+	return f.weigh(e), true
 }
 
 // hasDimensions reports whether a guess gives a date as one date and a length of time, or a number from lengths of time.

@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"math"
 	"slices"
 
 	"github.com/ebb-sampler/ebb/internal/portable"
@@ -23,7 +24,7 @@ func (f *finder) chooseRounding(e *entry, rows int) (best count) {
 		options = options[len(options)-1:]
 	}
 	wide := f.mayBeRounded(form.inputs)
-	if fractions := slices.DeleteFunc(slices.Clone(wide), func(j int) bool { return f.columns[j].Step() == 1 }); len(fractions) > 0 {
+	if fractions := slices.DeleteFunc(slices.Clone(wide), func(j int) bool { return f.grid[j] == 1 }); len(fractions) > 0 {
 		options = append(options, rounding{form.Fit, fractions})
 	}
 	if len(wide) > len(options[len(options)-1].rounded) {
@@ -35,7 +36,7 @@ func (f *finder) chooseRounding(e *entry, rows int) (best count) {
 		f.prepare(e)
 		// A wider rounding must explain most of what is left, or it only catches strays.
 		c := f.countSample(e, rows)
-		if k == 0 || c.broken < best.broken && (option.rounded == nil || 3*c.broken < 2*best.broken) {
+		if k == 0 || c.broken < best.broken && (option.rounded == nil || 3*c.broken < 2*best.broken && best.broken-c.broken > c.rows/300) {
 			best, chosen = c, option
 		}
 		if best.broken == 0 {
@@ -83,33 +84,42 @@ func (f *finder) needsEveryColumn(e *entry, c count, width float64) bool {
 	return true
 }
 
-// cost ranks formulas. It grows with their columns and constants, with the rows that break
-// them, and with the number of values that they leave the result.
-func (f *finder) cost(e *entry) float64 {
+// weigh ranks a formula among relations, and among the ways to solve its own.
+func (f *finder) weigh(e *entry) way {
+	w := way{entry: e, cost: float64(len(e.columns)) + float64(40*e.Broken)}
+	for _, n := range e.Formula.Of {
+		switch {
+		case n.Op == constant && n.Value != 1:
+			w.cost += 1.25 + float64(0.02*float64(len(spellNumber(n.Value))))
+		case n.Op == '-' || n.Op == '/':
+			w.cost += 0.1
+		}
+	}
+	// A count that is rounded from fractions leaves them far more room than a fraction that is
+	// computed from counts. Of two ways that leave the same room, the coarser result is surer.
+	share, values := f.room(e)
+	w.rank = w.cost + portable.Log(share) + float64(0.3*portable.Log(values))
+	if len(e.Formula.Rounded) > 0 {
+		w.cost += 0.6
+	}
+	if !e.Formula.Of.isSum() {
+		w.cost += float64(0.3 * max(0, portable.Log(share/1e-3)))
+	}
+	return w
+}
+
+// room returns how far a formula lets its result stray, as a share of its size and in steps of its column.
+func (f *finder) room(e *entry) (share, steps float64) {
 	form := e.Formula
-	cost := float64(len(e.columns)) + float64(40*e.Broken)
-	for _, n := range form.Of {
-		switch n.Op {
-		case constant:
-			cost += 1.25 + float64(0.02*float64(len(spellNumber(n.Value))))
-		case '-', '/':
-			cost += 0.1
+	shares, widths := []float64{1}, []float64{0}
+	for k := 0; k < f.screen && len(shares) < 64; k++ {
+		if row := f.loadSample(k, e.columns); form.judge(row) == kept && row[form.Result] != 0 {
+			bounds, size := form.Of.bounds(row), math.Abs(row[form.Result])
+			shares = append(shares, min(1, (bounds.hi-bounds.lo+f.grid[form.Result])/size))
+			widths = append(widths, min(1e9, (bounds.hi-bounds.lo)/max(form.step, singlePrecision*size)))
 		}
 	}
-	if len(form.Rounded) == 0 {
-		return cost
-	}
-	var widths []float64
-	for k := range min(f.screen, 64) {
-		if form.judge(f.loadSample(k, e.columns)) == kept {
-			allowed := form.allowed(f.row)
-			widths = append(widths, (allowed.hi-allowed.lo)/max(form.step, singlePrecision*max(allowed.hi, -allowed.lo), 1e-300))
-		}
-	}
-	if len(widths) == 0 {
-		return cost + 2
-	}
-	return cost + 0.6 + float64(0.5*portable.Log(max(1, median(widths))))
+	return noise + median(shares), 1 + median(widths)
 }
 
 // confirm settles a formula's rounding on the whole sample, and verifies it.

@@ -2,10 +2,7 @@ package rules
 
 import (
 	"cmp"
-	"math"
 	"slices"
-
-	"github.com/ebb-sampler/ebb/internal/portable"
 )
 
 // An orderSearch finds the orders of a table, less those that follow from others.
@@ -33,7 +30,7 @@ func (f *finder) findOrders() {
 	slices.SortStableFunc(columns, func(a, b int) int { return cmp.Compare(means[a], means[b]) })
 	for _, e := range f.found {
 		if e.Order != nil && s.below[e.Order.Low] != nil && s.below[e.Order.High] != nil {
-			s.record(e)
+			s.record(e.Order.Low, e.Order.High)
 		}
 	}
 	stated := len(f.found)
@@ -68,8 +65,7 @@ func mean(cells []float64) float64 {
 	return sum / n
 }
 
-func (s *orderSearch) record(e *entry) {
-	low, high := e.Order.Low, e.Order.High
+func (s *orderSearch) record(low, high int) {
 	s.below[high].add(low)
 	if s.filled[high].shared(s.filled[low]) == s.filled[high].shared(s.filled[high]) {
 		s.below[high].addAll(s.below[low])
@@ -92,11 +88,14 @@ func (s *orderSearch) try(low, high int) bool {
 	// Under 2% by chance, the ranges alone all but keep the order.
 	const leastChance = 0.02
 	chance := null.rate()
+	if null.broken == 0 && s.alwaysOrdered(low, high) {
+		s.record(low, high)
+	}
 	if chance < leastChance || !s.isNoAccident(count{rows: s.table.Frame.Rows}, chance, s.candidates) {
 		return false
 	}
 	gaps := s.gaps(low, high)
-	if !isDate(a) && !s.areComparable(low, high, gaps) || !endsAtZero(gaps) {
+	if len(gaps) == 0 || !endsAtZero(gaps) || !isDate(a) && !s.areComparable(low, high, gaps) {
 		return false
 	}
 	e := &entry{Order: &order{Low: low, High: high}}
@@ -108,7 +107,16 @@ func (s *orderSearch) try(low, high int) bool {
 	s.boundGap(e.Order, gaps)
 	s.prepare(e)
 	s.found = append(s.found, e)
-	s.record(e)
+	s.record(low, high)
+	return true
+}
+
+func (f *finder) alwaysOrdered(low, high int) bool {
+	for k, v := range f.sample[low] {
+		if v > f.sample[high][k] {
+			return false
+		}
+	}
 	return true
 }
 
@@ -126,84 +134,11 @@ func looksOrdered(low, high []float64) bool {
 	return true
 }
 
-// gaps returns the differences in the sample, sorted.
+// gaps returns the differences in the first rows of the sample, sorted.
 func (f *finder) gaps(low, high int) []float64 {
-	gaps := make([]float64, len(f.rows))
+	gaps := make([]float64, min(len(f.rows), pairRows))
 	for k := range gaps {
 		gaps[k] = f.sample[high][k] - f.sample[low][k]
 	}
 	return sortedValues(gaps)
-}
-
-// areComparable reports whether two columns of numbers seem to measure one thing. They must
-// come close to each other, and a count must sometimes equal a fraction, other than at 0.
-func (f *finder) areComparable(low, high int, gaps []float64) bool {
-	a, b := f.columns[low].Step(), f.columns[high].Step()
-	first, _ := slices.BinarySearch(gaps, 0)
-	if first == len(gaps) || gaps[first] > max(a, b, quantile(gaps, 0.5)/5) {
-		return false
-	}
-	ties := 0
-	for k, v := range f.sample[low] {
-		if v != 0 && v == f.sample[high][k] {
-			ties++
-		}
-	}
-	return (a == 1) == (b == 1) || ties > len(f.rows)/20
-}
-
-// endsAtZero tells a near order from the tail of a correlation: far more gaps lie just
-// above 0 than just below it.
-func endsAtZero(gaps []float64) bool {
-	wrong, _ := slices.BinarySearch(gaps, 0)
-	if wrong == 0 {
-		return true
-	}
-	depth := -gaps[wrong/2]
-	end, _ := slices.BinarySearch(gaps, depth)
-	return end-wrong >= 20*(wrong-wrong/2)
-}
-
-// boundGap makes an order strict if it never ties. It keeps the least and the greatest gap
-// if many subjects share them, so that they are limits and not just the ends of a tail.
-func (f *finder) boundGap(o *order, gaps []float64) {
-	step := min(o.low.Step(), o.high.Step())
-	least, most := math.Inf(1), 0.0
-	atLeast, atMost := f.table.NewCounter(o.Low, o.High), f.table.NewCounter(o.Low, o.High)
-	var rowsAtLeast, rowsAtMost float64
-	for i := range f.table.Frame.Rows {
-		gap := f.table.Frame.At(i, o.High) - f.table.Frame.At(i, o.Low)
-		if !(gap >= 0) {
-			continue
-		}
-		if gap < least-step/2 {
-			least, rowsAtLeast = gap, 0
-			atLeast.Reset()
-		}
-		if gap > most+step/2 {
-			most, rowsAtMost = gap, 0
-			atMost.Reset()
-		}
-		if gap <= least+step/2 {
-			rowsAtLeast++
-			atLeast.Add(i)
-		}
-		if gap >= most-step/2 {
-			rowsAtMost++
-			atMost.Add(i)
-		}
-	}
-	o.Strict = least > 0
-	// Were the gap's law to go on, about as many rows would lie one step further.
-	pile := 2 * needed(1) / f.weight
-	if step == 0 || most-least < step/2 {
-		return
-	}
-	tidy := func(gap float64) float64 { return significant(portable.Mul(math.Round(gap/step), step), 12) }
-	if atLeast.Enough() && rowsAtLeast >= pile/2 {
-		o.Least = tidy(least)
-	}
-	if atMost.Enough() && rowsAtMost >= pile && most < 3*quantile(gaps, 0.75) {
-		o.Most = tidy(most)
-	}
 }

@@ -38,7 +38,7 @@ func (f *finder) growSum(start *entry, others []int, means []float64) (best *ent
 	already := f.countSample(start, f.screen).broken
 	for _, j := range others {
 		a, b := &f.columns[j], &f.columns[high]
-		if j == low || means[j] < rest/20 || means[j] > rest || (a.Step() == 1) != (b.Step() == 1) || a.Prefix != b.Prefix || a.Suffix != b.Suffix {
+		if j == low || means[j] < rest/20 || means[j] > rest || (f.grid[j] == 1) != (f.grid[high] == 1) || a.Prefix != b.Prefix || a.Suffix != b.Suffix {
 			continue
 		}
 		e := &entry{Formula: &formula{Result: high, Of: sum.with('+', cell(j)), Fit: atLeast}}

@@ -30,10 +30,11 @@ func spellNames(columns []table.Column, named []int) []string {
 }
 
 func spellCell(c *table.Column, v float64) string {
-	if c.HasLevels() {
-		return spellName(c.Format(v))
+	text := c.Format(v)
+	if c.HasLevels() && (text == "blank" || strings.ContainsAny(text, " ,\"") || !strconv.CanBackquote(text)) {
+		return strconv.Quote(text)
 	}
-	return c.Format(v)
+	return text
 }
 
 func spellNumber(v float64) string { return strconv.FormatFloat(v, 'f', -1, 64) }
