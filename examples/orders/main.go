@@ -1,6 +1,8 @@
 // Orders prints a made-up table of a shop's orders, to try Ebb on. No person or
 // shop is behind it. Its columns depend on each other, so that there is something
-// to learn: price follows the product, and returns follow the wait.
+// to learn: price follows the product, and returns follow the wait. It also has
+// rules to keep: a total, a date of delivery, a depot for each region, orders on
+// weekdays only, and a reason for each return.
 //
 //	go run ./examples/orders > examples/orders.csv
 package main
@@ -25,29 +27,34 @@ var products = []struct {
 }
 
 var regions = []struct {
-	name string
-	days float64 // typical wait
+	name, depot string
+	days        float64 // typical wait
 }{
-	{"north", 2}, {"north", 2}, {"south", 3}, {"east", 3.5}, {"islands", 8},
+	{"north", "inland", 2}, {"north", "inland", 2}, {"south", "coast", 3}, {"east", "inland", 3.5}, {"islands", "coast", 8},
 }
+
+var reasons = []string{"late", "late", "broken", "unwanted"}
 
 func main() {
 	random := rand.New(rand.NewPCG(1, 2))
 	near := func(typical, spread float64) float64 { return typical * math.Exp(spread*random.NormFloat64()) }
 	out := bufio.NewWriter(os.Stdout)
-	fmt.Fprintln(out, "ordered,region,product,quantity,price,weight_kg,days_to_deliver,returned")
+	fmt.Fprintln(out, "ordered,region,depot,product,quantity,price,total,weight_kg,days_to_deliver,delivered,returned,reason")
 	for range rows {
 		product, region := products[random.IntN(len(products))], regions[random.IntN(len(regions))]
-		ordered := time.Date(2025, 1, 1+int(365*math.Sqrt(random.Float64())), 0, 0, 0, 0, time.UTC)
+		week, weekday := int(51*math.Sqrt(random.Float64())), random.IntN(5)
+		ordered := time.Date(2025, 1, 6+7*week+weekday, 0, 0, 0, 0, time.UTC) // 6 January is a Monday
 		quantity := 1 + int(random.ExpFloat64()*12/product.price)
 		weight := near(product.weight*float64(quantity), 0.08)
 		days := math.Ceil(near(region.days+weight/2, 0.3))
-		returned := "no"
+		price := math.Round(100*near(product.price, 0.2)) / 100
+		returned, reason := "no", ""
 		if random.Float64() < 0.02+0.015*days {
-			returned = "yes"
+			returned, reason = "yes", reasons[random.IntN(len(reasons))]
 		}
-		fmt.Fprintf(out, "%s,%s,%s,%d,%.2f,%.2f,%.0f,%s\n",
-			ordered.Format(time.DateOnly), region.name, product.name, quantity, near(product.price, 0.2), weight, days, returned)
+		fmt.Fprintf(out, "%s,%s,%s,%s,%d,%.2f,%.2f,%.2f,%.0f,%s,%s,%s\n",
+			ordered.Format(time.DateOnly), region.name, region.depot, product.name, quantity, price, price*float64(quantity),
+			weight, days, ordered.AddDate(0, 0, int(days)).Format(time.DateOnly), returned, reason)
 	}
 	if err := out.Flush(); err != nil {
 		log.Fatal(err)
