@@ -6,6 +6,7 @@ import (
 	"math"
 
 	"github.com/ebb-sampler/ebb/internal/columns/privacy"
+	"github.com/ebb-sampler/ebb/internal/columns/rules"
 	"github.com/ebb-sampler/ebb/pkg/model"
 	"github.com/ebb-sampler/ebb/pkg/table"
 )
@@ -19,6 +20,8 @@ type Inspection struct {
 	Element table.Element   `json:"element,omitempty"`
 	Columns []ColumnSummary `json:"columns,omitempty"`
 
+	// Rules are those that new rows keep, in plain words.
+	Rules []string `json:"rules,omitempty"`
 	// Privacy is what a trained model keeps, or what one of the file would keep.
 	Privacy *Privacy `json:"privacy,omitempty"`
 	// Untrainable is the [ErrTooFewSubjects] that training on the file would end in.
@@ -74,7 +77,11 @@ func (e *Engine) InspectRows(ctx context.Context, in Input, o TrainOptions) (*In
 	case err != nil:
 		return nil, err
 	case !rows.Schema.IsPoints():
-		report.Privacy = &kept.Report
+		found, err := rules.Find(ctx, kept, e.ruleOptions(o))
+		if err != nil {
+			return nil, err
+		}
+		report.Rules, report.Privacy = found.Sentences(), &kept.Report
 	}
 	return report, nil
 }
@@ -97,6 +104,9 @@ func inspectModel(m model.Model) *Inspection {
 	if trained, ok := m.(model.Trained); ok {
 		report.Model.Training = new(trained.History())
 		report.Model.Width, report.Model.Depth, report.Model.Weights = trained.Size()
+	}
+	if ruled, ok := m.(interface{ Rules() *rules.Set }); ok {
+		report.Rules = ruled.Rules().Sentences()
 	}
 	if kept, ok := m.(protected); ok {
 		report.Privacy = new(kept.Privacy())

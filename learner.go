@@ -25,6 +25,9 @@ func (e *Engine) newLearner(ctx context.Context, rows *table.Frame, o TrainOptio
 	if err != nil {
 		return nil, err
 	}
+	if rows.Schema.IsPoints() && len(o.Rules)+len(o.NoRules) > 0 {
+		return nil, wrongOptions("points have no rules, so they take no %s or %s", advice.Field("Rules"), advice.Field("NoRules"))
+	}
 	if rows.Schema.IsPoints() {
 		columns, err := codec.FitPoints(rows)
 		return &pointsLearner{rows, columns, e.noteScreening, o}, err
@@ -32,8 +35,12 @@ func (e *Engine) newLearner(ctx context.Context, rows *table.Frame, o TrainOptio
 	if o.SpectralNorm {
 		return nil, wrongOptions("spectral normalisation is for points: read a numeric table with %s", advice.Field("Points"))
 	}
-	columns, err := cells.Fit(ctx, private, rules.Options{})
+	columns, err := cells.Fit(ctx, private, e.ruleOptions(o))
 	return &tableLearner{private, columns, o}, err
+}
+
+func (e *Engine) ruleOptions(o TrainOptions) rules.Options {
+	return rules.Options{Add: o.Rules, Drop: o.NoRules, Note: func(text string) { e.note("%s", text) }}
 }
 
 type pointsLearner struct {

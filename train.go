@@ -24,6 +24,11 @@ type TrainOptions struct {
 	// Subjects are columns that say who a row is about, beside those that are found.
 	// Public columns are not personal, and keep all their values. Both go by name or position.
 	Subjects, Public []string
+
+	// Rules are orders and formulas that every new row keeps, beside those that are found,
+	// such as "a <= b". NoRules are found rules to drop: each as Inspect words it, or all
+	// those of a column by its name.
+	Rules, NoRules []string
 }
 
 // Train learns the law of a table, or of points, with a small network.

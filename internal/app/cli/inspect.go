@@ -77,6 +77,12 @@ func printInspection(out io.Writer, r *ebb.Inspection) error {
 		}
 		line(command.Printable(column.Name), string(column.Kind), command.Printable(blanks), command.Printable(describeValues(column)))
 	}
+	if len(r.Rules) > 0 {
+		fmt.Fprintln(w, "\nRULES")
+	}
+	for _, text := range r.Rules {
+		fmt.Fprintln(w, command.Printable(text))
+	}
 	if r.Privacy != nil {
 		fmt.Fprintln(w)
 		for _, text := range r.Privacy.Lines() {

@@ -13,6 +13,8 @@ import (
 var flagNames = map[string]string{
 	"Served":    "exec",
 	"Cluster":   "nats",
+	"Rules":     "rule",
+	"NoRules":   "no-rule",
 	"Subjects":  "subject",
 	"Types":     "type",
 	"Blanks":    "blank",

@@ -23,15 +23,16 @@ func (t *Table) Start(row *rules.Row, scratch *[]rules.Domain, conditions []Cond
 		filling = filling || conditions[j].Mode >= Fill
 	}
 	err := row.Start(domains, false)
-	if err == nil || !filling {
-		return err
+	if err == nil {
+		return nil
 	}
+	// What is given may put a formula's result beyond its stored range.
 	for j, c := range conditions {
-		if c.Mode != Exact && t.Marginals[j].Ordered() {
+		if filling && c.Mode != Exact && t.Marginals[j].Ordered() || c.Mode == Free && t.Rules.Decides(j) {
 			domains[j].Lo, domains[j].Hi = -math.MaxFloat64, math.MaxFloat64
 		}
 	}
-	return row.Start(domains, true)
+	return row.Start(domains, filling)
 }
 
 func (t *Table) restrict(d *rules.Domain, j int, c *Condition) {
