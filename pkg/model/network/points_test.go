@@ -71,11 +71,14 @@ func TestTooFewPointsNeedProtectionOff(t *testing.T) {
 	train(few, o)
 }
 
-func TestHeavyTails(t *testing.T) {
-	f := makePoints(8000, func(_ int, r *rand.Rand) []float64 {
+func cauchy(rows int) *table.Frame {
+	return makePoints(rows, func(_ int, r *rand.Rand) []float64 {
 		return []float64{r.NormFloat64() / r.NormFloat64(), r.NormFloat64() / r.NormFloat64()}
 	})
-	rows := sample(train(f, brief), 4000)
+}
+
+func TestHeavyTails(t *testing.T) {
+	rows := sample(train(cauchy(8000), brief), 4000)
 	for _, size := range []float64{0.3, 1, 6, 60} {
 		want := 1 - 2/math.Pi*math.Atan(size)
 		near(t, "a tail of Cauchy's law", share(rows, func(i int) bool { return math.Abs(rows.At(i, 0)) > size }), want, 0.09*math.Sqrt(want))

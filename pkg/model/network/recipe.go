@@ -28,7 +28,7 @@ func recipe(d *dataset, rows int, o Options) (mlp.Shape, mlp.Config, error) {
 	if d.fine {
 		effort, heldOut = 2, rows/12
 	}
-	c.Updates = cmp.Or(o.Updates, effort*defaultUpdates(s, d.codec.Dim(), rows, c.Minibatch))
+	c.Updates = cmp.Or(o.Updates, int(min(float64(effort), affordable(d.head, s))*float64(defaultUpdates(s, d.codec.Dim(), rows, c.Minibatch))))
 	c.Shards = min(2*((c.Minibatch+2*block-1)/(2*block)), 16)
 	c.Training, c.Validation = d.split(rows, max(1, min(rows/5, max(heldOut, 200), 4096)), c.Random)
 	c.ValidationRows = min(6144, max(c.Updates*min(c.Minibatch, 1024)/128, block))
@@ -36,8 +36,9 @@ func recipe(d *dataset, rows int, o Options) (mlp.Shape, mlp.Config, error) {
 	// Rotating costs as much as 2·width/3 more rows in each update.
 	c.Rotate = c.Minibatch >= 3*s.Width
 	c.Rate = float64(0.005 * float64(effort) * min(1, 128/float64(s.Width)))
-	if d.fine && rows >= 5000 {
+	if d.fine && rows >= 5000 && len(d.head.groups) == 1 {
 		// Among dense rows, edges still sharpen once the held-out loss has begun to creep up.
+		// Where there are tails or minor clusters, it creeps up as their few rows are memorised.
 		c.Tolerance = 0.08
 	}
 	return s, c, nil
@@ -63,10 +64,18 @@ func defaultSize(d *dataset, rows int) (width, depth int) {
 // few for their width and so sooner memorised, within a budget of work.
 func defaultUpdates(s mlp.Shape, dim, rows, minibatch int) int {
 	passes := min(max(float64(rows)/float64(dim), 50), 450)
-	// A row costs its weights, and about 150 of them for each input and output.
-	// The budget is then about 20 s of two fast cores, and twice that for large tables.
-	cost := float64(s.Count() + 150*(s.Inputs+s.Outputs))
+	// The budget is about 20 s of two fast cores, and twice that for large tables.
 	budget := 1.2e12 * min(max(math.Sqrt(float64(rows)/50000), 1), 2)
 	wanted := max(passes*float64(rows)/float64(minibatch), 1500)
-	return int(max(min(wanted, budget/cost/float64(minibatch)), 100))
+	return int(max(min(wanted, budget/rowCost(s)/float64(minibatch)), 100))
+}
+
+// rowCost is that of training on a row: its weights, and about 150 of them for each input and output.
+func rowCost(s mlp.Shape) float64 { return float64(s.Count() + 150*(s.Inputs+s.Outputs)) }
+
+// affordable returns the multiple of the usual updates that, with the cost of the
+// groups, takes 2.3 times the usual work.
+func affordable(h *pointsHead, s mlp.Shape) float64 {
+	groups := (len(h.groups) - 1) * len(h.variance) * (300 + 100*int(h.waves))
+	return 2.3 * rowCost(s) / (rowCost(s) + float64(groups))
 }
