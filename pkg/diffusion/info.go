@@ -30,7 +30,7 @@ type Info struct {
 	SigmaMin, SigmaMax float64
 
 	// Schedule lists, rising, the levels that the model was trained at, if it
-	// has such a list. The auto grid then takes evenly spaced entries.
+	// has such a list. The auto grid is then not fitted.
 	Schedule []float64
 	// Discrete says that the denoiser answers only at the levels of Schedule,
 	// so that every grid is moved onto them. The level that a user's rows hold

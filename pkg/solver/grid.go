@@ -161,6 +161,9 @@ func (s *setup) levels() ([]float64, error) {
 	a := s.grid.axis(s.process)
 	if s.grid.name == auto.name && len(s.info.Schedule) > 1 {
 		a = scheduleAxis(s.info.Schedule, s.unit)
+		if s.method.order > 1 { // the last of equal timesteps is too long in log σ to extrapolate over
+			a = logAxis(s.process)
+		}
 	}
 	sigmas := append(a.space(hi, lo, n, s.unit)[:s.Steps], s.stop())
 	if s.info.Discrete {

@@ -34,9 +34,11 @@ type method struct {
 
 	// step returns the updates that lead from level i to level i+1, which is positive.
 	step func(p path, i int) []Update
+	// finish, if not nil, returns the weights of the estimates in a step from level i to 0.
+	finish func(p path, i int) [3]float64
 }
 
-var methods = []method{eulerMaruyama, exponential, ddpm, ddim, heun, dpmpp2M, dpmpp2MSDE, uniPC}
+var methods = []method{eulerMaruyama, exponential, ddpm, ddim, heun, dpmpp2M, dpmpp2MSDE, uniPC, uniPCX}
 
 func (m method) String() string { return m.name }
 
@@ -66,14 +68,16 @@ func (p path) times() (times []float64) {
 	return times
 }
 
-// updates returns a whole solve. A step to level 0 is the same for every
-// method: it returns the denoiser's estimate.
+// updates returns a whole solve. A step to level 0 returns the denoiser's
+// estimate, unless the method has a finish of its own.
 func (m method) updates(p path, leans []float64) []Update {
 	all := make([]Update, 0, len(p.sigmas))
 	for i, next := range p.sigmas[1:] {
 		step := []Update{{Sigma: p.sigmas[i], D: [3]float64{1}}}
 		if next > 0 {
 			step = m.step(p, i)
+		} else if m.finish != nil {
+			step[0].D = m.finish(p, i)
 		}
 		if len(leans) > 0 {
 			leans = step[0].lean(leans, i, i == len(p.sigmas)-2)

@@ -94,15 +94,11 @@ func (a *Adapter) Info() diffusion.Info {
 	dim := a.codec.Dim()
 	info := diffusion.Info{
 		Dim: dim, GivenDim: a.codec.GivenDim(), Schedule: a.levels, Discrete: a.description.WholeTime,
-		Prefer: diffusion.Preference{Solver: "dpmpp-2m", Steps: 25},
 		// By default, a power of two of rows that holds up to 2¹⁶ values.
 		Batch: cmp.Or(a.description.Batch, min(max(1<<16>>bits.Len(uint(dim-1)), 8), 1024)),
 	}
-	if a.levels == nil {
-		info.SigmaMin, info.SigmaMax = a.scheduler.SigmaMin, a.scheduler.SigmaMax
-	} else {
-		info.Prefer.Steps = min(info.Prefer.Steps, len(a.levels))
-	}
+	info.SigmaMin, info.SigmaMax = a.span()
+	info.Prefer = a.prefer(info.SigmaMin, info.SigmaMax)
 	return info
 }
 

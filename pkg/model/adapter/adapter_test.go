@@ -2,9 +2,7 @@ package adapter
 
 import (
 	"context"
-	"encoding/json"
 	"math"
-	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -75,32 +73,6 @@ func TestEveryPredictionGivesThePosteriorMean(t *testing.T) {
 	})
 }
 
-// testdata/schedulers.py wrote each scheduler's file, its levels and its clipping with diffusers.
-func TestSchedulersAgreeWithDiffusers(t *testing.T) {
-	var cases []struct {
-		Config          string
-		Sigmas          map[int]float64
-		Values, Limited []float32
-	}
-	must(0, json.Unmarshal(must(os.ReadFile("testdata/diffusers.json")), &cases))
-	if len(cases) == 0 {
-		t.Fatal("there are no cases")
-	}
-	for _, c := range cases {
-		a := must(New(Description{Shape: []int{1}, Scheduler: must(FromDiffusers([]byte(c.Config)))}))
-		for step, want := range c.Sigmas {
-			// Diffusers works in float32, where 1 − α² and the last β lose digits.
-			if got := a.levels[step]; math.Abs(got/want-1) > 1e-3 {
-				t.Errorf("σ at %d is %g, want %g, for %s", step, got, want, c.Config)
-			}
-		}
-		a.scheduler.limit(row(c.Values...), make([]float32, len(c.Values)))
-		if !slices.EqualFunc(c.Values, c.Limited, func(got, want float32) bool { return math.Abs(float64(got-want)) < 1e-6 }) {
-			t.Errorf("limited to %v, want %v, for %s", c.Values, c.Limited, c.Config)
-		}
-	}
-}
-
 func byLabel(_ context.Context, dst []float32, in Input) error {
 	for i, label := range in.Labels {
 		dst[i] = in.X[i] + float32(label)
@@ -158,9 +130,6 @@ func TestRefusalsNameTheCause(t *testing.T) {
 		if err == nil || !strings.Contains(err.Error(), text) {
 			t.Errorf("got %v, want %q", err, text)
 		}
-	}
-	if _, err := FromDiffusers([]byte(`{"_class_name": "EDMEulerScheduler", "sigma_min": 0.002}`)); err == nil {
-		t.Error("a scheduler with another scaling is accepted")
 	}
 }
 

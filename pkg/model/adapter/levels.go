@@ -46,7 +46,7 @@ func (s Scheduler) signal() ([]float64, error) {
 	signal, product := make([]float64, s.Timesteps), 1.0
 	for i := range signal {
 		product *= 1 - beta(i)
-		signal[i] = product
+		signal[i] = product / (s.SNRShift + float64((1-s.SNRShift)*product))
 	}
 	last := len(signal) - 1
 	if s.ZeroSNR { // Lin et al. 2024, algorithm 1

@@ -4,9 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"strings"
-
-	"go.yaml.in/yaml/v3"
 )
 
 // A Scheduler says how a network was trained: what noise it saw at each time,
@@ -25,6 +22,7 @@ type Scheduler struct {
 	BetaEnd      float64   `json:"beta_end,omitempty" yaml:"beta_end"`
 	TrainedBetas []float64 `json:"trained_betas,omitempty" yaml:"trained_betas"`
 	ZeroSNR      bool      `json:"rescale_betas_zero_snr,omitempty" yaml:"rescale_betas_zero_snr"`
+	SNRShift     float64   `json:"snr_shift_scale,omitempty" yaml:"snr_shift_scale"` // multiplies each σ²
 
 	Shift float64 `json:"shift,omitempty" yaml:"shift"` // of Flow's grid
 
@@ -58,49 +56,19 @@ const (
 
 const maxTimesteps = 50_000
 
-// FromDiffusers reads a scheduler_config.json. It keeps the keys that describe
-// the network and drops those that choose a solver or a grid.
-func FromDiffusers(text []byte) (Scheduler, error) {
-	var config struct {
-		Scheduler    `yaml:",inline"`
-		Class        string  `yaml:"_class_name"`
-		FlowSigmas   bool    `yaml:"use_flow_sigmas"`
-		FlowShift    float64 `yaml:"flow_shift"`
-		InvertSigmas bool    `yaml:"invert_sigmas"`
-		TimestepType string  `yaml:"timestep_type"`
-	}
-	// Python writes -Infinity, which a JSON parser refuses and YAML reads as a word.
-	if err := yaml.Unmarshal(text, &config); err != nil {
-		return Scheduler{}, fmt.Errorf("not a diffusers scheduler: %s", strings.Join(strings.Fields(err.Error()), " "))
-	}
-	s := config.Scheduler
-	switch {
-	case config.InvertSigmas || config.TimestepType == "continuous":
-		return s, errors.New("invert_sigmas and a continuous timestep_type are not supported")
-	case config.FlowSigmas:
-		s.Schedule, s.Shift = Flow, config.FlowShift
-	case strings.HasPrefix(config.Class, "FlowMatch"):
-		s.Schedule = Flow
-	case config.Class == "ScoreSdeVeScheduler":
-		s.Schedule, s.Prediction = Sigma, Score
-	case s.BetaSchedule == "" && len(s.TrainedBetas) == 0:
-		return s, fmt.Errorf("the scheduler %.40q has no betas, and is neither a FlowMatch scheduler nor ScoreSdeVeScheduler", config.Class)
-	}
-	return s, nil
-}
-
 func (s Scheduler) withDefaults() Scheduler {
 	s.Schedule = cmp.Or(s.Schedule, Betas)
 	s.Prediction = cmp.Or(s.Prediction, map[string]string{Betas: Noise, Flow: Velocity, Sigma: Clean}[s.Schedule])
 	s.Timesteps = cmp.Or(len(s.TrainedBetas), s.Timesteps, 1000)
 	s.BetaSchedule, s.BetaStart, s.BetaEnd = cmp.Or(s.BetaSchedule, "linear"), cmp.Or(s.BetaStart, 0.0001), cmp.Or(s.BetaEnd, 0.02)
 	s.Shift, s.SigmaMin, s.SigmaMax = cmp.Or(s.Shift, 1), cmp.Or(s.SigmaMin, 0.002), cmp.Or(s.SigmaMax, 80)
+	s.SNRShift = cmp.Or(s.SNRShift, 1)
 	s.ClipRange, s.ThresholdRatio, s.ThresholdMax = cmp.Or(s.ClipRange, 1), cmp.Or(s.ThresholdRatio, 0.995), cmp.Or(s.ThresholdMax, 1)
 	return s
 }
 
 func (s Scheduler) validate() error {
-	for _, v := range []float64{s.BetaStart, s.BetaEnd, s.Shift, s.SigmaMin, s.SigmaMax, s.ClipRange, s.ThresholdRatio, s.ThresholdMax} {
+	for _, v := range []float64{s.BetaStart, s.BetaEnd, s.SNRShift, s.Shift, s.SigmaMin, s.SigmaMax, s.ClipRange, s.ThresholdRatio, s.ThresholdMax} {
 		if !(v > 0 && v < 1e30) {
 			return fmt.Errorf("the scheduler holds %g where it needs a positive number", v)
 		}

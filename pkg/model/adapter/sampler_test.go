@@ -1,0 +1,44 @@
+package adapter
+
+import (
+	"context"
+	"math"
+	"testing"
+
+	"github.com/ebb-sampler/ebb/pkg/diffusion"
+	"github.com/ebb-sampler/ebb/pkg/solver"
+)
+
+func TestTheDefaultSamplerKeepsTheDeviationOfANormalLaw(t *testing.T) {
+	for name, s := range map[string]Scheduler{
+		"linear":        {},
+		"clipped":       {Clip: true, ClipRange: 100},
+		"scaled linear": {BetaSchedule: "scaled_linear", BetaStart: 0.00085, BetaEnd: 0.012},
+		"zero SNR":      {BetaSchedule: "scaled_linear", BetaStart: 0.00085, BetaEnd: 0.012, ZeroSNR: true, Prediction: V},
+		"cosine":        {BetaSchedule: "squaredcos_cap_v2"},
+		"cosine, v":     {BetaSchedule: "squaredcos_cap_v2", Prediction: V},
+		"sigmoid":       {BetaSchedule: "sigmoid"},
+		"flow":          {Schedule: Flow},
+		"shifted flow":  {Schedule: Flow, Shift: 3},
+		"sigma":         {Schedule: Sigma},
+		"exploding":     {Schedule: Sigma, SigmaMin: 0.01, SigmaMax: 1348},
+	} {
+		for _, whole := range []bool{false, s.Schedule == ""} {
+			plan := must(solver.NewPlan(solver.Request{}, must(New(Description{Shape: []int{1}, Scheduler: s, WholeTime: whole})).Info()))
+			worst := 0.0
+			for deviation := 0.1; deviation < 2.001; deviation *= math.Pow(20, 1.0/16) {
+				exact := diffusion.DenoiserFunc(func(_ context.Context, dst, x diffusion.Batch, sigma float64) error {
+					dst.Data[0] = x.Data[0] / float32(1+sigma*sigma/(deviation*deviation))
+					return nil
+				})
+				x := row(float32(plan.Law.Root[0])) // the solve is linear, so one row shows its deviation
+				must(0, plan.Run(t.Context(), exact, x, 0, 0, nil))
+				worst = max(worst, math.Abs(float64(x.Data[0])/deviation-1))
+			}
+			t.Logf("%s, whole timesteps %v: %d steps, off by %.2f%%", name, whole, plan.Steps(), 100*worst)
+			if worst > 0.01 {
+				t.Errorf("%s is off by more than 1%%", name)
+			}
+		}
+	}
+}
