@@ -104,7 +104,7 @@ func TestDiscreteSchedule(t *testing.T) {
 		}
 	}
 	s := info.Schedule
-	if got, want := mustPlan(t, Request{Steps: 4}, info).Sigmas, []float64{s[99], s[66], s[33], s[0], 0}; !slices.Equal(got, want) {
+	if got, want := mustPlan(t, Request{Solver: "ddim", Steps: 4}, info).Sigmas, []float64{s[99], s[66], s[33], s[0], 0}; !slices.Equal(got, want) {
 		t.Errorf("the auto grid is %v, not %v", got, want)
 	}
 	if _, err := NewPlan(Request{Steps: 101}, info); err == nil {
