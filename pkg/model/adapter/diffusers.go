@@ -98,7 +98,7 @@ func (c config) scheduler() (Scheduler, error) {
 	case c.FlowSigmas:
 		s.Schedule, s.Shift = Flow, c.FlowShift
 	case s.Schedule == "" && s.BetaSchedule == "" && len(s.TrainedBetas) == 0:
-		return s, errors.New(`the scheduler has no "_class_name", no "schedule" and no betas`)
+		return s, errors.New(`the scheduler has no betas, no "schedule" and no "_class_name"`)
 	}
 	return s, nil
 }

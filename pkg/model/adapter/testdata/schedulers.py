@@ -36,7 +36,7 @@ OTHERS = [
 def classes() -> Iterator[Any]:
     for name in sorted(dir(diffusers.schedulers)):
         if name.endswith("Scheduler") and not name.startswith("Flax"):
-            found = ScoreSdeVpScheduler if name == "ScoreSdeVpScheduler" else getattr(diffusers, name)
+            found = ScoreSdeVpScheduler if name == "ScoreSdeVpScheduler" else getattr(diffusers.schedulers, name)
             if "dummy" not in found.__module__:  # it needs a package that is not installed
                 yield found
 
