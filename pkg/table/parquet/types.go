@@ -59,7 +59,7 @@ func typeOfField(field parquet.Field) fieldType {
 			infer.StoredText,
 			func(b []byte, v parquet.Value) []byte { return strconv.AppendBool(b, v.Boolean()) },
 			func(c *table.Column, v float64) parquet.Value {
-				return parquet.BooleanValue(strings.EqualFold(c.Format(v), "true"))
+				return parquet.BooleanValue(number(c, v) != 0)
 			},
 		}
 	case parquet.Int32, parquet.Int64:
@@ -85,11 +85,15 @@ func typeOfField(field parquet.Field) fieldType {
 	}
 }
 
-// number returns what a cell stands for, where numbers were read as levels.
+// number returns what a cell stands for, where numbers or booleans were read as levels.
 func number(c *table.Column, v float64) float64 {
-	if c.HasLevels() {
-		v, _ = strconv.ParseFloat(c.Format(v), 64)
+	if !c.HasLevels() {
+		return v
 	}
+	if _, truth, ok := scalar.BooleanPair(c.Format(v)); ok {
+		return float64(truth)
+	}
+	v, _ = strconv.ParseFloat(c.Format(v), 64)
 	return v
 }
 

@@ -3,7 +3,6 @@
 package fill
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 
@@ -38,7 +37,8 @@ type Target struct {
 }
 
 // Find returns the blanks that rows of the model's schema can fill. The frame is
-// what source has read, and name is what errors call it.
+// what source has read, and name is what errors call it. Levels of the frame that
+// the model spells in another way take its spelling, so that they can be given to it.
 func Find(name string, source table.Source, frame *table.Frame, model *table.Schema) (*Gaps, error) {
 	read, isSheet := source.(*infer.Table)
 	if !isSheet || frame.Schema.IsPoints() || model.IsPoints() {
@@ -64,6 +64,10 @@ func Find(name string, source table.Source, frame *table.Frame, model *table.Sch
 		if model == frame.Schema && !own.HasLevels() && !origin.HasValues {
 			fillable = false
 		}
+		var spelled table.Column
+		if fillable {
+			spelled = inSpellingOf(own, model.Columns[k], origin.HasValues)
+		}
 		blanks := 0
 		for i := range frame.Rows {
 			if scalar.IsBlank(frame.At(i, j)) {
@@ -75,10 +79,7 @@ func Find(name string, source table.Source, frame *table.Frame, model *table.Sch
 		if blanks > 0 && !fillable {
 			g.Left = append(g.Left, own.Name)
 		} else if blanks > 0 {
-			c := Target{inFrame: j, inModel: k, Position: origin.Position, Spelled: model.Columns[k]}
-			if origin.HasValues && (own.IsNumber() || own.Kind == table.Date) {
-				c.Spelled.Prefix, c.Spelled.Suffix, c.Spelled.Layout = own.Prefix, own.Suffix, cmp.Or(own.Layout, c.Spelled.Layout)
-			}
+			c := Target{inFrame: j, inModel: k, Position: origin.Position, Spelled: spelled}
 			c.DecimalComma = c.Spelled.IsNumber() && origin.DecimalComma
 			g.Cells, g.targets = g.Cells+blanks, append(g.targets, c)
 		}
@@ -89,4 +90,20 @@ func Find(name string, source table.Source, frame *table.Frame, model *table.Sch
 		}
 	}
 	return g, nil
+}
+
+// inSpellingOf returns a column of the model that spells its values as the file's own does.
+func inSpellingOf(own *table.Column, c table.Column, hasValues bool) table.Column {
+	switch {
+	case own.HasLevels() && c.HasLevels():
+		c.Levels, own.Levels = matchLevels(c.Levels, own.Levels)
+	case hasValues && own.Kind == table.Date && c.Kind == table.Date:
+		return *own
+	case hasValues && own.IsNumber() && c.IsNumber():
+		c.Prefix, c.Suffix, c.Padded = own.Prefix, own.Suffix, own.Padded && c.Decimals != table.AllDecimals
+		if c.Padded {
+			c.Decimals = max(c.Decimals, own.Decimals)
+		}
+	}
+	return c
 }
