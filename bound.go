@@ -79,18 +79,24 @@ func (e *Engine) Bound(ctx context.Context, m *Model, o BoundOptions) (*Bounds, 
 // withTarget returns the model, and puts its target in options. It finds what is
 // wrong with the target before any training.
 func (e *Engine) withTarget(ctx context.Context, m *Model, o BoundOptions, options *bound.Options) (_ model.Model, err error) {
+	ready := m.ready()
 	switch {
+	case ready != nil && ready.Info().Cells > 0:
+		err = noScore(m)
 	case o.Truth != nil && o.Data.given():
 		err = wrongOptions("the target is %s or %s, not both", advice.Field("Truth"), advice.Field("Data"))
 	case o.Truth != nil:
 		options.Truth, err = o.Truth.truth()
-	case !o.Data.given() && m.ready() == nil:
+	case !o.Data.given() && ready == nil:
 		err = noTarget(m)
 	}
 	if err != nil {
 		return nil, err
 	}
 	p, err := m.prepare(ctx, func(columns *codec.Codec) (err error) {
+		if ready == nil && !columns.IsPoints() {
+			return noScore(m)
+		}
 		if o.Truth != nil && !columns.IsPoints() {
 			return advice.Mark(ErrNotPoints, wrongOptions("%s needs a model of points, and %s is of a table: train with %s",
 				advice.Field("Truth"), m.Name, advice.Field("Points")))
@@ -105,6 +111,12 @@ func (e *Engine) withTarget(ctx context.Context, m *Model, o BoundOptions, optio
 		return nil, err
 	}
 	return p.Model, nil
+}
+
+// noScore refuses the model of a table, before it is trained if it is yet to be.
+func noScore(m *Model) error {
+	return advice.Mark(ErrNotPoints, wrongOptions("the model of the table %s has no score to bound: compare its rows with real ones, or train with %s if the columns are coordinates",
+		m.Name, advice.Field("Points")))
 }
 
 func noTarget(m *Model) error {

@@ -123,3 +123,14 @@ func (m *Model) Draw(n int, seed uint64) []float64 {
 	}
 	return rows
 }
+
+// Components returns the number of components.
+func (m *Model) Components() int { return len(m.components) }
+
+// Component describes component k in the model's coordinates: its variances are
+// along the unit vectors in axes, or one variance serves all and axes is nil.
+// The slices are shared: do not change them.
+func (m *Model) Component(k int) (weight float64, mean, variances, axes []float64) {
+	c := &m.components[k]
+	return c.weight, c.mean, c.variances, c.axes
+}

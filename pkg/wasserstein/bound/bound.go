@@ -64,6 +64,9 @@ const (
 // ErrNoTarget is returned for a model that is not exact, with no truth and no data.
 var ErrNoTarget = errors.New("the model is not exact, so it needs a truth or data to be measured against")
 
+// ErrNoScore is returned for a model that reveals cells, and so has no Gaussian score.
+var ErrNoScore = errors.New("the model reveals a table's cells one by one, so it has no score to bound")
+
 // A job is one call of Compute. Its rows and levels are in the model's coordinates.
 type job struct {
 	Options
@@ -78,6 +81,10 @@ type job struct {
 	clean             []float64                // draws from the target
 	reference         wasserstein.Cloud        // what the samples are measured against
 	closers           []func() error
+
+	targetParts, modelParts components
+	probes                  probes
+	tilts                   []tilt
 }
 
 // Compute bounds and measures the distance from m's samples to the target.
@@ -97,7 +104,7 @@ func Compute(ctx context.Context, m model.Model, o Options) (*Result, error) {
 		return nil, err
 	}
 	r, err := j.result(ctx, levels, paths)
-	if err != nil || r.Certainty != Certified || r.Vacuous == "" {
+	if err != nil || !r.Proved || r.Vacuous == "" {
 		return r, err
 	}
 	j.lipschitz = nil
@@ -114,6 +121,8 @@ func (j *job) prepare(ctx context.Context, m model.Model) (err error) {
 	switch {
 	case j.info.Equation != nil:
 		return errors.New("the model's diffusion depends on its state, so the bound does not apply")
+	case j.info.Cells > 0:
+		return ErrNoScore
 	case j.Truth == nil && j.Data == nil:
 		return ErrNoTarget
 	case j.Truth != nil && j.Data != nil:
@@ -146,7 +155,11 @@ func (j *job) prepare(ctx context.Context, m model.Model) (err error) {
 	}
 	j.stop = min(least, j.plan.Sigmas[j.plan.Steps()-1])
 	j.Rows = cmp.Or(j.Rows, j.affordableRows())
-	return j.drawTarget(m)
+	if err := j.drawTarget(m); err != nil {
+		return err
+	}
+	j.probes = j.drawProbes()
+	return nil
 }
 
 func (j *job) open(m model.Model) (err error) {
@@ -171,6 +184,7 @@ func (j *job) open(m model.Model) (err error) {
 	}
 	j.lipschitz, _ = m.(diffusion.LipschitzField)
 	if j.Truth != nil {
+		j.targetParts, j.modelParts = componentsOf(j.Truth, j.info), componentsOf(m, j.info)
 		j.truth = newTruth(j.Truth, j.info)
 		j.truth.denoiser, err = j.own(j.Truth.Open(model.Options{}))
 	}

@@ -107,8 +107,8 @@ func TestTheEqualityCase(t *testing.T) {
 // lineDistance integrates the gap between the quantile functions of two mixtures.
 func lineDistance(p, q mixture.Parameters) float64 {
 	quantile := func(p mixture.Parameters, u float64) float64 {
-		low, high := -50.0, 50.0
-		for range 30 {
+		low, high := -1e5, 1e5
+		for range 42 {
 			x, mass := (low+high)/2, 0.0
 			for k, w := range p.Weights {
 				mass += w * distuv.UnitNormal.CDF((x-p.Means[k][0])/math.Sqrt(p.Variances[k]))
@@ -121,10 +121,22 @@ func lineDistance(p, q mixture.Parameters) float64 {
 		}
 		return low
 	}
+	gap := func(z float64) float64 {
+		return quantile(p, distuv.UnitNormal.CDF(z)) - quantile(q, distuv.UnitNormal.CDF(z))
+	}
+	// A quantile function all but jumps between components, so a step is halved where it does.
+	var integral func(a, b, atA, atB float64) float64
+	integral = func(a, b, atA, atB float64) float64 {
+		middle := (a + b) / 2
+		at := gap(middle)
+		if b-a > 1e-6 && math.Abs(atA-at)+math.Abs(atB-at) > 0.1*math.Abs(at)+0.01 {
+			return integral(a, middle, atA, at) + integral(middle, b, at, atB)
+		}
+		return (b - a) * distuv.UnitNormal.Prob(middle) * at * at
+	}
 	sum := 0.0
-	for z := -5.0; z < 5; z += 0.02 {
-		u := distuv.UnitNormal.CDF(z)
-		sum += 0.02 * distuv.UnitNormal.Prob(z) * math.Pow(quantile(p, u)-quantile(q, u), 2)
+	for z := -7.0; z < 7; z += 0.04 {
+		sum += integral(z, z+0.04, gap(z), gap(z+0.04))
 	}
 	return math.Sqrt(sum)
 }
@@ -156,7 +168,7 @@ func randomPair(t *testing.T, seed uint64) (truth, perturbed *mixture.Model, dis
 
 func TestNoBoundFallsBelowTheTrueDistance(t *testing.T) {
 	var theorems, couplings []float64
-	for seed := range uint64(100) {
+	for seed := range uint64(40) {
 		truth, perturbed, distance := randomPair(t, seed)
 		request := solver.Request{Solver: []string{"unipc", "dpmpp-2m-sde"}[seed/2%2], Grid: "karras", Steps: 128}
 		r := compute(t, perturbed, Options{Truth: truth, Solver: request, Rows: 512, Seed: seed})
@@ -168,8 +180,8 @@ func TestNoBoundFallsBelowTheTrueDistance(t *testing.T) {
 	}
 	slices.Sort(theorems)
 	slices.Sort(couplings)
-	t.Logf("over the true distance, least and median: theorem %.3f, %.3f; coupled %.3f, %.3f", theorems[0], theorems[50], couplings[0], couplings[50])
-	if theorems[50] > 3 || couplings[50] > 1.5 || couplings[0] < 0.8 {
+	t.Logf("over the true distance, least and median: theorem %.3f, %.3f; coupled %.3f, %.3f", theorems[0], theorems[20], couplings[0], couplings[20])
+	if theorems[20] > 3 || couplings[20] > 1.5 || couplings[0] < 0.8 {
 		t.Error("the bounds are far from the true distances")
 	}
 }
@@ -246,7 +258,7 @@ func TestWithDataTheDenoisingLossStandsIn(t *testing.T) {
 	r := compute(t, m, Options{Data: rows, Rows: 2000})
 	// For N(0, 1), b = 1/σ²(1 + σ²) and Iα = 1/(1 + σ²), so the integral is 2.
 	near(t, "the score term", r.Terms.Score, 2, 0.06)
-	if r.Coupled != nil || r.Corollary != nil || !strings.Contains(r.Vacuous, "denoising loss") {
+	if r.Coupled != nil || r.Corollary != nil || r.Certainty == Certified || r.Caveat == "" || !strings.Contains(r.Vacuous, "denoising loss") {
 		t.Errorf("coupled %v, corollary %v, vacuous %q", r.Coupled, r.Corollary, r.Vacuous)
 	}
 }

@@ -4,8 +4,7 @@ import (
 	"context"
 	"fmt"
 	"math"
-
-	"gonum.org/v1/gonum/stat"
+	"slices"
 
 	"github.com/ebb-sampler/ebb/pkg/diffusion"
 	"github.com/ebb-sampler/ebb/pkg/wasserstein"
@@ -14,33 +13,31 @@ import (
 // length turns the logarithm of a distance in the model's coordinates into the user's units.
 func (j *job) length(log float64) float64 { return min(math.Exp(log+math.Log(j.info.Unit())), Huge) }
 
-// gap returns the root mean square distance between paired rows, and its error.
-// Rows that part ways by a whole mode can be too rare to be seen, so the error
-// allows for three more that are as far apart as independent ones.
-func (j *job) gap(x, y []float64, independent float64) (distance, margin float64) {
-	m := meanSquare(x, y, j.info.Dim)
-	distance = math.Sqrt(m.value) * j.info.Unit()
-	return distance, math.Sqrt(m.value+m.margin+3*independent/float64(j.Rows))*j.info.Unit() - distance
+// terms turns the logarithms of the theorem's terms into the user's units.
+func (j *job) terms(t logTerms) Terms {
+	return Terms{Score: j.length(t.score), Start: j.length(t.start), Stop: j.length(t.stop)}
 }
 
 func (j *job) result(ctx context.Context, levels []level, p paths) (*Result, error) {
 	dim, unit := j.info.Dim, j.info.Unit()
 	r := &Result{
-		Certainty: Certified, Rows: j.Rows, Process: j.plan.Process, Solver: j.plan.Solver, Steps: j.plan.Steps(),
-		Target: j.inUserUnits(j.clean), Sample: j.inUserUnits(p.sample),
+		Proved: !slices.ContainsFunc(levels, func(l level) bool { return !l.proved }), Rows: j.Rows, Process: j.plan.Process, Solver: j.plan.Solver, Steps: j.plan.Steps(),
+		Target: j.inUserUnits(j.clean), Sample: j.inUserUnits(p.sample[:j.Rows*dim]),
 	}
-	for _, l := range levels {
-		if !l.proved {
-			r.Certainty = Estimated
-		}
+	r.Certainty, r.Doubt = Certified, j.doubt(r.Proved)
+	if r.Doubt != "" {
+		r.Certainty = Estimated
 	}
-	independent := independentSquare(j.clean, p.sample, dim)
-	r.Trivial = math.Sqrt(independent) * unit
+	target, sampled := plainStrata(j.Rows).moments(j.targetParts, j.clean), p.moments(nil, p.sample)
+	unseen := j.unseen(p.strata, j.modelParts, p.sample, target)
+	independent := p.meanSquare(p.sample, slices.Repeat(target.mean, len(p.weights)))
+	independent.value += target.variance
+	r.Trivial, r.TrivialError = j.gap(independent, unseen)
 
-	start := meanSquare(p.start, p.exactStart, dim)
+	start := j.startSquare(p)
 	t, logError := theorem(levels, reverseSDE, start, dim)
 	r.Theorem, r.TheoremError, r.LogTheorem = j.length(t.sum()), j.length(logError), t.sum()+math.Log(unit)
-	r.Terms = Terms{Score: j.length(t.score), Start: j.length(t.start), Stop: j.length(t.stop)}
+	r.Terms = j.terms(t)
 
 	q := newQuadrature(levels, 1, reverseSDE)
 	corollary := func(b func(level) float64) (loss, bound float64) {
@@ -63,15 +60,18 @@ func (j *job) result(ctx context.Context, levels []level, p paths) (*Result, err
 	if !j.stochastic() {
 		t, logError = theorem(levels, probabilityFlow, start, dim)
 	}
-	r.Terms.Solver, r.TotalError = j.gap(p.sample, p.fine, independent)
+	r.Terms.Solver, r.TotalError = j.gap(p.meanSquare(p.sample, p.fine), j.unseen(p.strata, j.modelParts, p.sample, sampled))
+	r.TotalTerms = j.terms(t)
+	r.TotalTerms.Solver = r.Terms.Solver
 	r.Total, r.TotalError = j.length(t.sum())+r.Terms.Solver, r.TotalError+j.length(logError)
 
 	if j.truth != nil {
-		if err := j.couple(ctx, r, p, independent); err != nil {
+		if err := j.couple(ctx, r, p, max(unseen, j.unseen(p.strata, j.targetParts, p.exact, sampled))); err != nil {
 			return nil, err
 		}
 	}
-	m, err := wasserstein.Measure(ctx, j.reference, wasserstein.Points(p.sample, dim), wasserstein.Options{Pool: true, Seed: j.Seed})
+	j.recommend(r)
+	m, err := wasserstein.Measure(ctx, j.reference, wasserstein.Points(p.sample[:j.Rows*dim], dim), wasserstein.Options{Pool: true, Seed: j.Seed})
 	m.W2, m.Floor, m.Matched = m.W2*unit, m.Floor*unit, m.Matched*unit
 	r.Measured, r.Floor, r.Measurement = m.W2, m.Floor, m
 	return r, err
@@ -79,7 +79,7 @@ func (j *job) result(ctx context.Context, levels []level, p paths) (*Result, err
 
 func (j *job) addEstimate(r *Result, searched []level, p paths) error {
 	q := newQuadrature(searched, 1, reverseSDE)
-	t := q.terms(meanSquare(p.start, p.exactStart, j.info.Dim), j.info.Dim, 0)
+	t := q.terms(j.startSquare(p), j.info.Dim, 0)
 	curves, err := j.curves(q, t.score)
 	if estimate := j.length(t.sum()); estimate < r.Theorem/2 {
 		r.Estimate = &Estimate{estimate, curves}
@@ -87,31 +87,18 @@ func (j *job) addEstimate(r *Result, searched []level, p paths) error {
 	return err
 }
 
-func (j *job) couple(ctx context.Context, r *Result, p paths, independent float64) error {
+func (j *job) couple(ctx context.Context, r *Result, p paths, unseen float64) error {
 	dim := j.info.Dim
 	c := &Coupling{}
-	c.Paired, c.Error = j.gap(p.sample, p.exact, independent)
-	c.Reference, _ = j.gap(p.exact, p.rougher, 0)
-	c.Model, _ = j.gap(p.fine, p.exact, 0)
+	c.Paired, c.Error = j.gap(p.meanSquare(p.sample, p.exact), unseen)
+	reference, margin := j.gap(p.meanSquare(p.exact, p.rougher), 0)
+	c.Reference, c.Error = reference, c.Error+margin
+	c.Model, _ = j.gap(p.meanSquare(p.fine, p.exact), 0)
 	n := min(j.Rows, wasserstein.Limit(dim)) * dim
 	w2, err := wasserstein.Exact(ctx, wasserstein.Points(p.sample[:n], dim), wasserstein.Points(p.exact[:n], dim))
 	c.W2 = w2 * j.info.Unit()
 	r.Coupled, r.Coupling = new(c.Paired+c.Reference+r.Terms.Stop), c
 	return err
-}
-
-// independentSquare returns the mean squared distance between a row of x and any row of y.
-func independentSquare(x, y []float64, dim int) (sum float64) {
-	a, b := make([]float64, len(x)/dim), make([]float64, len(y)/dim)
-	for k := range dim {
-		for i := range a {
-			a[i], b[i] = x[i*dim+k], y[i*dim+k]
-		}
-		meanA, varianceA := stat.MeanVariance(a, nil)
-		meanB, varianceB := stat.MeanVariance(b, nil)
-		sum += (meanA-meanB)*(meanA-meanB) + varianceA + varianceB
-	}
-	return sum
 }
 
 func (j *job) inUserUnits(x []float64) []float64 {

@@ -23,6 +23,7 @@ const (
 // paths are the ends of several solves that share their starting noise and
 // their Brownian path, so that rows with one index belong together.
 type paths struct {
+	strata
 	start, exactStart []float64 // the sampler's law at its first level, and the target's
 	sample            []float64 // the chosen sampler
 	fine              []float64 // the model's reverse equation, solved finely
@@ -68,11 +69,15 @@ func (j *job) brownian(levels []float64, marks []int, firstRow int) solver.Incre
 		from, to := marks[step], marks[step+1]
 		clear(z.Data)
 		for k := from; k < to; k++ {
-			kernel.Normal(part, z.Dim, kernel.Key{Seed: j.Seed, Purpose: kernel.Step, Step: uint32(k)}, uint64(firstRow))
+			j.noise(diffusion.Batch{Rows: z.Rows, Dim: z.Dim, Data: part}, levels, k+1, firstRow)
 			weight := math.Sqrt((time(k+1) - time(k)) / (time(to) - time(from)))
 			kernel.Combine(z.Data, kernel.Term{A: 1, X: z.Data}, kernel.Term{A: float32(weight), X: part})
 		}
 	}
+}
+
+func stepNormals(z diffusion.Batch, seed uint64, step, firstRow int) {
+	kernel.Normal(z.Data, z.Dim, kernel.Key{Seed: seed, Purpose: kernel.Step, Step: uint32(step)}, uint64(firstRow))
 }
 
 // A leg is a plan and the fine levels at which its steps start and end.
@@ -126,14 +131,13 @@ func (j *job) drive(ctx context.Context, task string, d diffusion.Denoiser, star
 }
 
 func (j *job) solve(ctx context.Context) (p paths, err error) {
-	started := func(plan *solver.Plan) []float64 {
-		x := diffusion.NewBatch(j.Rows, j.info.Dim)
-		plan.Start(x, j.Seed, 0)
-		return portable.Widen(x.Data)
-	}
-	p.start = started(j.plan)
-	epsilon := started(&solver.Plan{Law: &solver.Normal{Root: []float64{1}}})
 	levels, marks := j.fineLevels()
+	j.tilts = j.planTilts(levels)
+	p.strata = j.weighPaths(levels)
+	z := diffusion.NewBatch(len(p.weights), j.info.Dim)
+	j.noise(z, levels, 0, 0)
+	epsilon := portable.Widen(z.Data)
+	p.start = j.startRows(epsilon)
 	fine, errFine := j.fineLegs(levels, j.refinement())
 	finest, errFinest := j.fineLegs(levels, 1)
 	rough, errRough := j.fineLegs(levels, 2)

@@ -6,9 +6,10 @@ import "github.com/ebb-sampler/ebb/pkg/wasserstein"
 type Certainty string
 
 const (
-	// Certified figures rest on a proved L_s, and hold up to their stated error.
+	// Certified figures rest on a proved L_s and on draws from every component of
+	// the target, and hold up to their stated error.
 	Certified Certainty = "certified"
-	// Estimated figures rest on a search for L_s, which may fall short of it.
+	// Estimated figures lack one of those, and Result.Doubt says which.
 	Estimated Certainty = "estimated"
 )
 
@@ -16,20 +17,30 @@ const (
 const Huge = 1e300
 
 // A Result holds distances in the user's units; for a table, in the model's
-// coordinates. An error is three standard errors of Monte Carlo, plus that of
+// coordinates. An error is four standard errors of Monte Carlo, plus that of
 // the quadrature.
 type Result struct {
+	// Bound is the figure to use: the least of the bounds on the distance from the
+	// target to the chosen sampler's law, with its error included. Method says
+	// which that is, and Caveat what it cannot cover, if anything.
+	Bound  float64 `json:"bound"`
+	Method Method  `json:"bound_method"`
+	Caveat string  `json:"bound_caveat"`
+
 	// Theorem bounds the distance from the target to the law of the model's
 	// reverse SDE in continuous time. It is Score + Start + Stop of Terms.
 	Theorem      float64   `json:"theorem"`
 	TheoremError float64   `json:"theorem_error"`
 	LogTheorem   float64   `json:"log_theorem"`
 	Certainty    Certainty `json:"certainty"`
+	Doubt        string    `json:"doubt"` // why it is not certified
+	Proved       bool      `json:"l_s_proved"`
 	Terms        Terms     `json:"terms"`
 	// Total is for the chosen sampler: the theorem for the equation that it
 	// solves, plus Terms.Solver.
 	Total      float64 `json:"total"`
 	TotalError float64 `json:"total_error"`
+	TotalTerms Terms   `json:"total_terms"` // which sum to Total
 
 	// The corollaries put the losses J = ½∫g²b dt in the place of the curve b.
 	// With data, the loss against the true score is unknown.
@@ -40,9 +51,10 @@ type Result struct {
 
 	// Trivial is the bound that means and variances alone give. Vacuous says
 	// why Theorem is larger than that, and is empty if it is not.
-	Trivial float64 `json:"trivial"`
-	Vacuous string  `json:"vacuous"`
-	// Estimate is there where a certified Theorem is vacuous, and a search for
+	Trivial      float64 `json:"trivial"`
+	TrivialError float64 `json:"trivial_error"`
+	Vacuous      string  `json:"vacuous"`
+	// Estimate is there where a proved L_s makes Theorem vacuous, and a search for
 	// L_s gives less than half of it: a proof from weights is often that loose.
 	Estimate *Estimate `json:"estimate"`
 

@@ -9,7 +9,6 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
-	"gonum.org/v1/gonum/stat"
 
 	"github.com/ebb-sampler/ebb/internal/parallel"
 	"github.com/ebb-sampler/ebb/internal/portable"
@@ -20,19 +19,6 @@ const (
 	krylovSize = 8   // directions in which a Jacobian is examined
 	climbs     = 5   // rounds of the search for the largest eigenvalue
 )
-
-// A mean is a Monte Carlo estimate, and three of its standard errors.
-type mean struct{ value, margin float64 }
-
-// meanSquare returns the mean squared distance between rows of x and of y.
-func meanSquare(x, y []float64, dim int) mean {
-	squares := make([]float64, len(x)/dim)
-	for k, v := range x {
-		squares[k/dim] += (v - y[k]) * (v - y[k])
-	}
-	value, deviation := stat.MeanStdDev(squares, nil)
-	return mean{value, 3 * stat.StdErr(deviation, float64(len(squares)))}
-}
 
 // A level is what the theorem needs to know of the model at one σ.
 type level struct {
@@ -50,7 +36,7 @@ func (j *job) survey(ctx context.Context) ([]level, error) {
 	defer cancel(nil)
 	length := math.Log(j.plan.Sigmas[0] / j.stop)
 	levels := make([]level, 2*max(int(math.Ceil(length/(2*levelStep))), 1)+1)
-	epsilon := normals(j.random(math.MaxUint32+1), len(j.clean))
+	epsilon := normals(j.random(math.MaxUint32+1), len(j.probes.rows))
 	add := j.progress("examining noise levels", len(levels))
 	parallel.Each(len(levels), func(k int) {
 		defer add(1)
@@ -65,14 +51,20 @@ func (j *job) survey(ctx context.Context) ([]level, error) {
 }
 
 func (j *job) examine(ctx context.Context, l *level, epsilon []float64, random *rand.Rand) error {
-	x := floats.AddScaledTo(make([]float64, len(epsilon)), j.clean, l.sigma, epsilon)
+	x := floats.AddScaledTo(make([]float64, len(epsilon)), j.probes.rows, l.sigma, epsilon)
 	s, err := j.field.score(ctx, x, l.sigma)
 	if err != nil {
 		return err
 	}
-	l.loss = meanSquare(s, floats.ScaleTo(make([]float64, len(s)), -1/l.sigma, epsilon), j.info.Dim)
-	if l.scoreError = l.loss; j.truth != nil {
-		l.scoreError = meanSquare(s, j.truth.score(x, l.sigma), j.info.Dim)
+	weighted, noise := j.probes.weigh(x, l.sigma), floats.ScaleTo(make([]float64, len(s)), -1/l.sigma, epsilon)
+	if j.truth == nil {
+		l.loss = weighted.meanSquare(s, noise)
+		l.scoreError = l.loss
+	} else {
+		// The loss is b plus the true score's own, which has no rare large terms.
+		exact := j.truth.score(x, l.sigma)
+		l.scoreError, l.loss = weighted.meanSquare(s, exact), j.probes.byOrigin().meanSquare(exact, noise)
+		l.loss.value += l.scoreError.value
 	}
 	if j.lipschitz != nil {
 		l.lipschitz = j.lipschitz.ScoreLipschitz(l.sigma)
@@ -99,7 +91,7 @@ func (j *job) steepest(ctx context.Context, noised []float64, sigma float64, ran
 		value float64
 	}
 	dim, count := j.info.Dim, min(max(j.Rows/16, 4), 96)
-	row := func() []float64 { return noised[random.IntN(j.Rows)*dim:][:dim] }
+	row := func() []float64 { return noised[random.IntN(len(noised)/dim)*dim:][:dim] }
 	var x []float64
 	for i := range count {
 		a, b, part := row(), row(), float64(i%2)/2

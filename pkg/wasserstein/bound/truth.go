@@ -2,7 +2,6 @@ package bound
 
 import (
 	"context"
-	"math"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
@@ -74,19 +73,19 @@ func (t *truth) Denoise(ctx context.Context, dst, x diffusion.Batch, sigma float
 // its row of epsilon. They follow the probability-flow equation down from
 // infinity, where y = x/σ is ε: in r = 1/σ it reads dy/dr = D(y/r, 1/r).
 func (t *truth) noised(epsilon []float64, sigma float64) []float64 {
-	// Runge–Kutta steps, more of them where the truth's own scale is resolved.
-	steps := int(min(4+8*math.Sqrt(float64(t.info.Dim))/(sigma*t.ratio), 200))
-	h := 1 / sigma / float64(steps)
+	// Runge–Kutta steps: a few while every component is hidden, then short ones in log σ.
+	const hiddenSteps, ratio = 4, 1.05
+	hidden := 1 / max(sigma, t.law.Info().SigmaMax/t.ratio)
 	y, x := slices.Clone(epsilon), make([]float64, len(epsilon))
-	for k := range steps {
+	for r, h := 0.0, hidden/hiddenSteps; h > 1e-9*r; h = min(max(hidden/hiddenSteps*min(1, hidden/r), (ratio-1)*r), 1/sigma-r) {
 		next, slope := slices.Clone(y), make([]float64, len(y))
 		for _, stage := range [4]struct{ part, weight float64 }{{0, 1}, {0.5, 2}, {0.5, 2}, {1, 1}} {
-			level := 1 / (h * max(float64(k)+stage.part, 1e-5))
+			level := 1 / max(r+h*stage.part, 1e-5*h)
 			floats.Scale(level, floats.AddScaledTo(x, y, stage.part*h, slope))
 			floats.AddScaledTo(slope, x, level*level, t.score(x, level))
 			floats.AddScaled(next, stage.weight*h/6, slope)
 		}
-		y = next
+		y, r = next, r+h
 	}
 	floats.Scale(sigma, y)
 	return y
