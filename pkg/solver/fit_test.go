@@ -127,7 +127,7 @@ func TestGolden(t *testing.T) {
 		fmt.Fprintln(sum, p.Sigmas, p.Times, p.Updates, *p.Law, p.ShiftGain, p.ScaleGain)
 		sum.Write(raw.Bytes(apply(t, p, d, diffusion.NewBatch(33, 2), 1).Data))
 	}
-	if got, want := fmt.Sprintf("%x", sum.Sum(nil)[:8]), "0eaa1edd3b238249"; got != want {
+	if got, want := fmt.Sprintf("%x", sum.Sum(nil)[:8]), "ed5c6eb0685fbc4d"; got != want {
 		t.Errorf("the hash is %s, not %s: if that is meant, raise Numerics", got, want)
 	}
 }

@@ -21,6 +21,8 @@ from PIL import Image
 
 MODELS = Path(os.environ["EBB_SHARED"], "models")
 MNIST_SCHEDULER = MODELS / "scheduler_config.json"
+SCHEDULERS = """DDIM DDPM DEISMultistep DPMSolverMultistep DPMSolverSinglestep EulerAncestralDiscrete EulerDiscrete
+    HeunDiscrete KDPM2AncestralDiscrete KDPM2Discrete LMSDiscrete PNDM SASolver UniPCMultistep"""
 
 
 def python(script, *arguments):
@@ -80,6 +82,34 @@ def diffusers_loop(network, path, solver, options, shape):
     return x.numpy()
 
 
+def even_timesteps(path, steps):
+    """Returns the flag for a grid of whole timesteps, which a diffusers scheduler can follow."""
+    kept = np.cumprod(1 - diffusers.DDPMScheduler.from_config(json.loads(Path(path).read_text())).betas.double().numpy())
+    sigmas = np.sqrt(1 / kept - 1)[np.linspace(len(kept) - 1, 0, steps).round().astype(int)]
+    return "--sigmas=" + ",".join(map(str, [*sigmas.tolist(), 0]))
+
+
+def mnist():
+    session = onnxruntime.InferenceSession(MODELS / "mnist-ddpm.onnx")
+
+    def network(x, t):
+        inputs = {"sample": x.numpy(), "timestep": np.full(len(x), t.item(), np.float32)}
+        return torch.from_numpy(session.run(None, inputs)[0])
+
+    return network
+
+
+def at_defaults(network, name, config, steps, start):
+    """Runs a diffusers scheduler on its own timesteps."""
+    scheduler = getattr(diffusers, name + "Scheduler").from_config(config)
+    scheduler.set_timesteps(steps)
+    x = torch.from_numpy(start) * scheduler.init_noise_sigma
+    torch.manual_seed(0)
+    for t in scheduler.timesteps:
+        x = scheduler.step(network(scheduler.scale_model_input(x, t), t), t, x).prev_sample
+    return x.numpy()
+
+
 def tiny_unet(folder, scheduler, **options):
     torch.manual_seed(0)
     blocks = {"down_block_types": ("DownBlock2D", "AttnDownBlock2D"), "up_block_types": ("AttnUpBlock2D", "UpBlock2D")}
@@ -102,16 +132,26 @@ class Models(unittest.TestCase):
         self.assertLess(error, 1e-3)
 
     def test_mnist_agrees_with_diffusers(self):
-        session = onnxruntime.InferenceSession(MODELS / "mnist-ddpm.onnx")
-
-        def network(x, t):
-            inputs = {"sample": x.numpy(), "timestep": np.full(len(x), t.item(), np.float32)}
-            return torch.from_numpy(session.run(None, inputs)[0])
-
-        for solver in ("ddim", "dpmpp-2m"):
-            options = ["-n", 8, "--solver", solver, "--steps", 21]
+        network = mnist()
+        for solver, grid in (("ddim", "--steps=21"), ("dpmpp-2m", even_timesteps(MNIST_SCHEDULER, 21))):
+            options = ["-n", 8, "--solver", solver, grid]
             want = diffusers_loop(network, MNIST_SCHEDULER, solver, options, (1, 28, 28))
             self.agree(f"MNIST, {solver}", sample("mnist.json", *options), want)
+
+    def test_the_default_is_nearer_the_converged_images_than_any_scheduler(self):
+        network, config = mnist(), json.loads(MNIST_SCHEDULER.read_text())
+        sample(probe((1, 28, 28)), "-n", 12)
+        start = np.load("calls.npz")["start"]
+        converged = at_defaults(network, "DDIM", config, config["num_train_timesteps"], start)
+
+        def error(images):
+            return round(float(np.sqrt(np.square(images - converged).mean((1, 2, 3))).mean()), 4)
+
+        for steps in (10, 25):
+            ours = error(sample("mnist.json", "-n", 12, "--steps", steps))
+            theirs = {name: error(at_defaults(network, name, config, steps, start)) for name in SCHEDULERS.split()}
+            print(f"MNIST, {steps} steps: Ebb {ours}, diffusers {theirs}")
+            self.assertLess(ours, min(theirs.values()))
 
     def test_mnist_draws_strokes_on_black_in_one_process_and_across_four(self):
         self.assertEqual(ebb("mnist.json", "-n", 16, "-o", "one.png").returncode, 0)
@@ -137,7 +177,7 @@ class Models(unittest.TestCase):
             wanted, null = (network(x, t, torch.full([len(x)], label)).sample for label in (7, 10))
             return null + 3 * (wanted - null)
 
-        options = ["-n", 4, "--solver", "dpmpp-2m", "--steps", 10]
+        options = ["-n", 4, "--solver", "dpmpp-2m", even_timesteps(f"guided/{unet.SCHEDULER}", 10)]
         want = diffusers_loop(guided, f"guided/{unet.SCHEDULER}", "dpmpp-2m", options, (3, 8, 8))
         options += ["--given", "class=7", "--guidance", 3]
         self.agree("guided UNet, dpmpp-2m, --exec", sample(python(unet.__file__, "guided"), *options), want)

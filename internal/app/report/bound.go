@@ -12,31 +12,28 @@ import (
 // Bound returns the report of a model's bound against a target. The comparison
 // of their rows may be nil.
 func Bound(r *bound.Result, rows *quality.Report, model, target string) *Page {
-	certainty := "certified: L_s is proved"
-	if r.Certainty == bound.Estimated {
-		certainty = "estimated: L_s comes from a search, so this is no guarantee"
-	}
 	p := &Page{
 		Title:    "Wasserstein bound",
 		Subject:  fmt.Sprintf("%s against %s: %s, %d steps of %s, %d rows", model, target, r.Process, r.Steps, r.Solver, r.Rows),
 		Legend:   [2]string{target, model},
-		Figures:  []Figure{{"Theorem 1", within(r.Theorem, r.TheoremError), certainty}},
+		Figures:  []Figure{{"W₂ is at most", atMost(r.Bound), "the figure to use, its error included: " + methods[r.Method]}},
 		Details:  boundDetails(r),
-		Remarks:  matched(r.Measurement),
-		Sections: []Section{curves(r)},
+		Sections: []Section{curves(r, r.Curves, r.Proved)},
 	}
-	if r.Estimate != nil {
-		p.Figures = append(p.Figures, Figure{"Estimate", distance(r.Estimate.Theorem), "Theorem 1 with L_s from a search: no guarantee"})
+	if r.Caveat != "" {
+		p.Remarks = append(p.Remarks, "This is an estimate and no guarantee: "+r.Caveat+".")
 	}
-	if r.Coupled != nil {
-		p.Figures = append(p.Figures, Figure{"Coupled", within(*r.Coupled, r.Coupling.Error), "a bound from solves with the same noise; it needs no L_s"})
-	}
-	p.Figures = append(p.Figures, Figure{"Measured", number(r.Measured, 4), "W₂, " + method(r.Measurement)}, floor(r.Measurement, "the target"))
 	if r.Vacuous != "" {
-		p.Remarks = append(p.Remarks, fmt.Sprintf("Theorem 1 is vacuous here, since second moments alone give %s: %s.", number(r.Trivial, 3), r.Vacuous))
+		p.Remarks = append(p.Remarks, "Theorem 1 is vacuous here: "+r.Vacuous+".")
 	}
 	if r.Measured < 1.5*r.Floor {
 		p.Remarks = append(p.Remarks, "The measured distance is near its floor, so it is mostly sampling noise and may exceed a valid bound.")
+	}
+	p.Remarks = append(p.Remarks, matched(r.Measurement)...)
+	if r.Estimate != nil { // a loose proof would hide where the model needs work
+		searched := curves(r, r.Estimate.Curves, false)
+		searched.Title = "The same, with L_s from a search"
+		p.Sections = append(p.Sections, searched)
 	}
 	if rows != nil {
 		p.Sections = append(p.Sections, columnSections(&rows.Figures)...)
@@ -44,44 +41,52 @@ func Bound(r *bound.Result, rows *quality.Report, model, target string) *Page {
 	return p
 }
 
-func distance(v float64) string {
+var methods = map[bound.Method]string{
+	bound.ByCoupling: "the coupled bound",
+	bound.ByTheorem:  "the theorem for this solver",
+	bound.ByMoments:  "from means and variances",
+}
+
+// atMost rounds a bound up to three digits, so that what is printed is a bound too.
+func atMost(v float64) string {
 	if v >= bound.Huge {
 		return "over " + number(bound.Huge, 1)
 	}
-	return number(v, 4)
+	if v > 0 {
+		step := math.Pow(10, math.Floor(math.Log10(v))-2)
+		v = step * math.Ceil(v/step)
+	}
+	return number(v, 3)
 }
 
-func within(v, margin float64) string {
-	if v >= bound.Huge {
-		return distance(v)
-	}
-	return distance(v) + " ± " + number(margin, 2)
-}
-
-func boundDetails(r *bound.Result) []Figure {
-	score := "∫ g² I √b dt"
-	if r.Corollary == nil {
-		score += ", with the denoising loss for b"
-	}
-	if r.Terms.Score > 0 && r.Estimate == nil {
-		score += "; most of it near σ = " + number(r.Curves.Sigma[slices.Index(r.Curves.Share, slices.Max(r.Curves.Share))], 2)
-	}
-	details := []Figure{
-		{"Score error", distance(r.Terms.Score), score},
-		{"Starting error", distance(r.Terms.Start), "I(T) W₂(p_T, q_T), from σ = " + number(slices.Max(r.Curves.Sigma), 3)},
-		{"Early stopping", distance(r.Terms.Stop), "the noise left at σ = " + number(r.Curves.Sigma[0], 3)},
-		{"Solver error", distance(r.Terms.Solver), fmt.Sprintf("%d steps of %s, measured against a fine solve; not in Theorem 1", r.Steps, r.Solver)},
-		{"Total", within(r.Total, r.TotalError), "the theorem for this solver's equation, plus its error"},
-	}
-	if r.Corollary != nil {
-		details = append(details, Figure{"Corollary 1", distance(*r.Corollary), "from the score-matching loss, " + number(*r.ScoreLoss, 3)})
-	}
-	details = append(details, Figure{"Corollary 2", distance(r.DenoisingCorollary), "from the denoising loss, " + number(r.DenoisingLoss, 3)})
+// boundDetails lists the bounds that the figure to use was chosen from, each with its error included.
+func boundDetails(r *bound.Result) (details []Figure) {
 	if c := r.Coupling; c != nil {
-		details = append(details, Figure{"Same noise", distance(c.Paired),
-			fmt.Sprintf("from the sampler to the truth's solve; %s with a fine solve, %s when best paired", number(c.Model, 3), number(c.W2, 3))})
+		details = append(details, Figure{"Coupled bound", atMost(*r.Coupled + c.Error),
+			fmt.Sprintf("solves with the same noise end %s apart; the rest is for error and for rows not drawn", number(c.Paired, 3))})
 	}
-	return details
+	certainty := string(r.Certainty)
+	if r.Doubt != "" {
+		certainty += ": " + r.Doubt
+	}
+	theorem := Figure{"Theorem 1", atMost(r.Theorem + r.TheoremError), "for the reverse SDE in continuous time; " + certainty}
+	if r.Vacuous != "" {
+		theorem.Value, theorem.Note = "vacuous", theorem.Value+" "+theorem.Note
+	}
+	details = append(details, theorem)
+	if r.Estimate != nil {
+		details = append(details, Figure{"Estimate", atMost(r.Estimate.Theorem), "Theorem 1 with L_s from a search: no guarantee"})
+	}
+	if t := r.TotalTerms; r.Total < r.Trivial || r.Method == bound.ByTheorem {
+		details = append(details, Figure{"For this solver", atMost(r.Total + r.TotalError), fmt.Sprintf("score %s + start %s + stop %s + solver %s + error %s",
+			number(t.Score, 2), number(t.Start, 2), number(t.Stop, 2), number(t.Solver, 2), number(r.TotalError, 2))})
+	} else {
+		details = append(details, Figure{"Solver error", number(t.Solver, 3), "measured against a fine solve with the same noise"})
+	}
+	return append(details,
+		Figure{"From moments", atMost(r.Trivial + r.TrivialError), "the distance between independent rows"},
+		Figure{"Measured", number(r.Measured, 3), "no bound: W₂ between two samples, " + method(r.Measurement)},
+		floor(r.Measurement, "the target"))
 }
 
 func apply(values []float64, f func(float64) float64) []float64 {
@@ -92,10 +97,10 @@ func apply(values []float64, f func(float64) float64) []float64 {
 	return out
 }
 
-func curves(r *bound.Result) Section {
-	c, certainty := r.Curves, r.Certainty
-	if r.Estimate != nil { // a loose proof would hide where the model needs work
-		c, certainty = r.Estimate.Curves, bound.Estimated
+func curves(r *bound.Result, c bound.Curves, proved bool) Section {
+	certainty := "from a search"
+	if proved {
+		certainty = "proved"
 	}
 	sigmas := apply(c.Sigma, math.Log10)
 	x := decades(sigmas[0], sigmas[len(sigmas)-1])
@@ -137,7 +142,7 @@ func curves(r *bound.Result) Section {
 			number(c.T[0], 2), number(c.T[len(c.T)-1], 3), r.Process),
 		Charts: []Chart{
 			logChart("b(t)", b, apply(c.B, math.Log10)),
-			chart("L_s(t)", string(certainty), lipschitz, signed),
+			chart("L_s(t)", certainty, lipschitz, signed),
 			logChart("I(t)", "growth of an error", apply(c.LogI, toTen)),
 			logChart("g² I √b", "the integrand", apply(c.LogIntegrand, toTen)),
 			chart("Share", "of the score error, at each level", c.Share, shares(slices.Max(c.Share))),

@@ -79,7 +79,7 @@ func TestABoundWithNoScoreErrorAndAnOverflowIsDrawn(t *testing.T) {
 		t.Fatal(err)
 	}
 	text := render(t, Bound(r, nil, "model", "truth"))
-	for _, want := range []string{"over 1e300", "vacuous", "zero at every level", "L_s(t)"} {
+	for _, want := range []string{"W₂ is at most", atMost(r.Bound), "over 1e300", "vacuous", "zero at every level", "L_s(t)"} {
 		if !strings.Contains(text, want) {
 			t.Errorf("the page does not show %q", want)
 		}
