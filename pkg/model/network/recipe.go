@@ -36,9 +36,8 @@ func recipe(d *dataset, rows int, o Options) (mlp.Shape, mlp.Config, error) {
 	// Rotating costs as much as 2·width/3 more rows in each update.
 	c.Rotate = c.Minibatch >= 3*s.Width
 	c.Rate = float64(0.005 * float64(effort) * min(1, 128/float64(s.Width)))
-	if d.fine && rows >= 5000 && len(d.head.groups) == 1 {
+	if d.fine && rows >= 5000 {
 		// Among dense rows, edges still sharpen once the held-out loss has begun to creep up.
-		// Where there are tails or minor clusters, it creeps up as their few rows are memorised.
 		c.Tolerance = 0.08
 	}
 	return s, c, nil
