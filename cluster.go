@@ -11,6 +11,9 @@ import (
 // Detach is [Engine.Sample] with no output. The job runs to its end without a
 // reader, and keeps its rows for [Engine.Fetch].
 func (e *Engine) Detach(ctx context.Context, m *Model, o SampleOptions) (*client.Job, error) {
+	if o.Rate != 0 {
+		return nil, wrongOptions("a detached job has no reader, so it takes no %s", advice.Field("Rate"))
+	}
 	o.Rows = cmp.Or(o.Rows, defaultRows)
 	j, err := e.jobWithoutOutput(ctx, m, o)
 	if err != nil {
@@ -21,9 +24,9 @@ func (e *Engine) Detach(ctx context.Context, m *Model, o SampleOptions) (*client
 }
 
 // Publish is [Engine.Sample] onto a subject of the cluster's NATS server, with
-// each row a JSON object. It sends at most perSecond rows a second if that is above 0.
-// With no number of rows it goes on until ctx ends.
-func (e *Engine) Publish(ctx context.Context, m *Model, subject string, perSecond float64, o SampleOptions) error {
+// each row a JSON object: see [client.Job.Publish]. With no number of rows it goes
+// on until ctx ends.
+func (e *Engine) Publish(ctx context.Context, m *Model, subject string, o SampleOptions) error {
 	if e.Cluster == nil {
 		return wrongOptions("nobody could subscribe inside this process: publishing needs %s", advice.Field("Cluster"))
 	}
@@ -37,7 +40,7 @@ func (e *Engine) Publish(ctx context.Context, m *Model, subject string, perSecon
 	return e.attached(ctx, j, false, func(running *client.Job) error {
 		progress := e.begin("publishing", "rows", int64(o.Rows))
 		defer progress.end()
-		return running.Publish(ctx, subject, perSecond, func(rows int64) { progress.set(rows, progress.Total) })
+		return running.Publish(ctx, subject, o.Rate, func(rows int64) { progress.set(rows, progress.Total) })
 	})
 }
 

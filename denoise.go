@@ -89,7 +89,7 @@ func (e *Engine) correct(ctx context.Context, in Input, out *Output, o DenoiseOp
 	if err != nil {
 		return Result{}, err
 	}
-	sink, err := out.newSink(out.writer(), schema, int64(rows.Rows))
+	sink, err := out.newSink(out.writer(ctx), schema, int64(rows.Rows))
 	if err != nil {
 		return Result{}, err
 	}

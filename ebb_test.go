@@ -43,7 +43,7 @@ func TestRefusalsHaveNamesAndComeBeforeTraining(t *testing.T) {
 		{second(e.Noise(ctx, ebb.From(data), ebb.To(rows), ebb.NoiseOptions{})), ebb.ErrOptions},
 		{second(e.Denoise(ctx, ebb.From(data), ebb.To(rows), ebb.DenoiseOptions{Sigma: 1, Task: solver.Draw})), ebb.ErrOptions},
 		{second(e.Bound(ctx, m, ebb.BoundOptions{})), ebb.ErrNoTarget},
-		{e.Publish(ctx, m, "rows", 0, ebb.SampleOptions{}), ebb.ErrOptions},
+		{e.Publish(ctx, m, "rows", ebb.SampleOptions{}), ebb.ErrOptions},
 	} {
 		if !errors.Is(c.got, c.want) || strings.Contains(c.got.Error(), "--") {
 			t.Errorf("case %d: got %v, want %v and no flag", i, c.got, c.want)

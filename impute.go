@@ -93,7 +93,7 @@ func (e *Engine) Impute(ctx context.Context, in Input, out *Output, o ImputeOpti
 	if gaps.Cells*o.Draws > maxFilled {
 		return Imputed{}, fmt.Errorf("%d draws of %d blanks are more than the limit of %d cells", o.Draws, gaps.Cells, maxFilled)
 	}
-	sink, err := gaps.NewSink(out.writer(), format, o.Draws)
+	sink, err := gaps.NewSink(out.writer(ctx), format, o.Draws)
 	if err != nil {
 		return Imputed{}, err
 	}

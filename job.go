@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/ebb-sampler/ebb/internal/advice"
+	"github.com/ebb-sampler/ebb/internal/wait"
 	"github.com/ebb-sampler/ebb/pkg/client"
 	"github.com/ebb-sampler/ebb/pkg/model"
 	"github.com/ebb-sampler/ebb/pkg/solver"
@@ -52,14 +53,15 @@ func (o JobOptions) solverFor(task solver.Task, sigma, time float64) solver.Requ
 type job struct {
 	client.Request
 	started func(id string)
+	rate    float64 // the most rows to write in a second, if above 0
 }
 
 // newJob returns a job of no model and no rows yet, for a task at a noise level or a time.
 func (e *Engine) newJob(o JobOptions, seed uint64, task solver.Task, sigma, time float64) (job, error) {
-	return job{client.Request{
+	return job{Request: client.Request{
 		Seed: seed, Solver: o.solverFor(task, sigma, time), Options: model.Options{Precision: o.Precision},
 		Grids: e.Grids, Batch: o.Batch, Keep: o.Keep,
-	}, o.Started}, o.validate(task, sigma, time)
+	}, started: o.Started}, o.validate(task, sigma, time)
 }
 
 // submit starts a job, and says so if the cluster takes a while.
@@ -72,7 +74,7 @@ func (e *Engine) submit(ctx context.Context, j job) (*client.Job, error) {
 		if err := j.Check(ctx); err != nil { // a slow fit is no fault of the cluster's
 			return nil, err
 		}
-		defer time.AfterFunc(5*time.Second, func() { e.waiting("NATS has not stored the job yet") }).Stop()
+		defer e.reportSubmission(ctx, c)()
 	}
 	running, err := c.Submit(ctx, j.Request)
 	if err != nil {
@@ -97,6 +99,21 @@ func (e *Engine) noteVerdict(v solver.Verdict) {
 	case v.Coarse:
 		e.note("trial rows end visibly off the model's law, also with many more steps: leave the grid and the range of σ at their defaults")
 	}
+}
+
+// reportSubmission says why a submission takes long, until the function returned is called.
+func (e *Engine) reportSubmission(ctx context.Context, c *client.Client) (stop func()) {
+	began, told := time.Now(), ""
+	return wait.Every(ctx, time.Second, func(context.Context) {
+		reason := c.Trouble()
+		if reason == "" && told == "" && time.Since(began) > 5*time.Second {
+			reason = "NATS has not stored the job yet"
+		}
+		if reason != told && reason != "" {
+			e.waiting(reason)
+			told = reason
+		}
+	})
 }
 
 // attached runs a job for as long as use reads it, and cancels it if use stops early.
@@ -124,7 +141,7 @@ func (e *Engine) attached(ctx context.Context, j job, spent bool, use func(*clie
 // run writes all the rows of a job, and then its trace.
 func (e *Engine) run(ctx context.Context, j job, activity string, out *Output, trace Trace, summary model.Summary) (result Result, err error) {
 	err = e.attached(ctx, j, false, func(running *client.Job) (err error) {
-		result, err = e.write(ctx, out, activity, running.Schema(), int64(j.Rows), running.Rows(ctx), summary)
+		result, err = e.write(ctx, out, activity, running.Schema(), int64(j.Rows), client.Pace(ctx, running.Rows(ctx), j.rate), summary)
 		return trace.after(ctx, err, running, j.Request)
 	})
 	return result, err

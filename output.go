@@ -81,9 +81,9 @@ func (o *Output) format() (formats.Format, error) {
 }
 
 // writer returns where the bytes of an open output go.
-func (o *Output) writer() io.Writer {
+func (o *Output) writer(ctx context.Context) io.Writer {
 	if o.file != nil {
-		return o.file
+		return o.file.Writer(ctx)
 	}
 	return o.Writer
 }
@@ -110,7 +110,7 @@ func (o *Output) finish(ctx context.Context, sink table.Sink) error {
 	if err := sink.Close(ctx); err != nil || o.file == nil {
 		return err
 	}
-	return o.file.Commit()
+	return o.file.Commit(ctx)
 }
 
 // createFile starts a file that must not be one of the inputs.

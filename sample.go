@@ -30,6 +30,9 @@ type SampleOptions struct {
 	// state. It is for models of points.
 	Time float64
 
+	// Rate, if above 0, is the most rows that are written or published in a second.
+	Rate float64
+
 	// SaveModel names a .safetensors file. The model is kept there before any row is drawn.
 	SaveModel string
 
@@ -41,6 +44,9 @@ type SampleOptions struct {
 func (o SampleOptions) Validate() error {
 	if o.Guidance != 0 && !(o.Guidance >= 1 && len(o.Given) > 0) {
 		return wrongOptions("%s must be 1 or more, and needs %s", advice.Field("Guidance"), advice.Set("Given", "class=N"))
+	}
+	if !(o.Rate >= 0) {
+		return wrongOptions("%s must be above 0", advice.Field("Rate"))
 	}
 	return cmp.Or(o.Job.validate(solver.Sample, 0, o.Time), o.Trace.validate())
 }
@@ -57,6 +63,7 @@ func (e *Engine) Sample(ctx context.Context, m *Model, out *Output, o SampleOpti
 	if err != nil {
 		return Result{}, err
 	}
+	j.rate = o.Rate
 	var summary model.Summary
 	if summarizer, ok := m.ready().(model.Summarizer); ok {
 		summary = summarizer.Summary()

@@ -35,8 +35,8 @@ func (m *Model) save(ctx context.Context, path string, check func(*codec.Codec) 
 	if err != nil {
 		return err
 	}
-	if _, err := file.Write(data); err != nil {
+	if _, err := file.Writer(ctx).Write(data); err != nil {
 		return err
 	}
-	return file.Commit()
+	return file.Commit(ctx)
 }

@@ -74,7 +74,7 @@ func (t Trace) record(ctx context.Context, job *client.Job, request client.Reque
 	}
 	view := newTraceView(request.Model.Codec(), info)
 	schema := traceSchema(view.names, plan.Answer())
-	sink, err := t.Output.newSink(t.Output.writer(), schema, int64(rows*plan.Steps()))
+	sink, err := t.Output.newSink(t.Output.writer(ctx), schema, int64(rows*plan.Steps()))
 	if err != nil {
 		return err
 	}

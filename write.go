@@ -26,7 +26,7 @@ func (e *Engine) write(ctx context.Context, out *Output, activity string, s *tab
 	if total == 0 {
 		promised = -1
 	}
-	sink, err := out.newSink(out.writer(), s, promised)
+	sink, err := out.newSink(out.writer(ctx), s, promised)
 	if err != nil {
 		return Result{}, err
 	}

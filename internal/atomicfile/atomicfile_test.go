@@ -4,6 +4,7 @@ import (
 	"os"
 	"path/filepath"
 	"testing"
+	"time"
 )
 
 func TestAFileIsWholeOrAsItWas(t *testing.T) {
@@ -20,8 +21,8 @@ func TestAFileIsWholeOrAsItWas(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if _, err = file.Write([]byte("new")); err == nil && want == "new" {
-			err = file.Commit()
+		if _, err = file.Writer(t.Context()).Write([]byte("new")); err == nil && want == "new" {
+			err = file.Commit(t.Context())
 		}
 		file.Discard()
 		got, _ := os.ReadFile(target)
@@ -30,5 +31,65 @@ func TestAFileIsWholeOrAsItWas(t *testing.T) {
 		if err != nil || string(got) != want || len(entries) != 2 || info.Mode().Perm() != 0o600 {
 			t.Errorf("holds %q with mode %v among %d entries, error %v; want %q", got, info.Mode(), len(entries), err, want)
 		}
+	}
+}
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+func TestADanglingLinkIsWrittenThrough(t *testing.T) {
+	t.Chdir(t.TempDir())
+	must(0, os.Mkdir("sub", 0o700))
+	for link, target := range map[string]string{"first": "sub/second", "sub/second": "../file", "pictures": "sub/folder", "loop": "loop"} {
+		if err := os.Symlink(target, link); err != nil {
+			t.Skip(err)
+		}
+	}
+	must(0, must(Create("first")).Commit(t.Context()))
+	must(0, must(CreateFolder("pictures/")).Commit())
+	if !must(os.Lstat("file")).Mode().IsRegular() || !must(os.Lstat("sub/folder")).IsDir() {
+		t.Error("the links' targets were not made")
+	}
+	must(os.Readlink("first"))
+	must(os.Readlink("pictures"))
+	if _, err := Create("loop"); err == nil {
+		t.Error("a loop of links was accepted")
+	}
+}
+
+func TestOnlyAbandonedPartialsAreSwept(t *testing.T) {
+	t.Chdir(t.TempDir())
+	live := must(Create("live"))
+	defer live.Discard()
+	must(live.Writer(t.Context()).Write([]byte("rows")))
+	const day = 24 * time.Hour
+	cases := []struct {
+		name, text string
+		age        time.Duration
+		stays      bool
+	}{
+		{hostPrefix() + "AAAAAAAA.partial", "rows", 0, false},
+		{hostPrefix() + "BBBBBBBB.partial", "", 0, true},
+		{hostPrefix() + "CCCCCCCC.partial", "", time.Hour, false},
+		{".ebb-00000000-DDDDDDDD.partial", "rows", day, true},
+		{".ebb-EEEEEEEE.partial", "rows", 8 * day, false},
+		{".ebb-notes.partial", "rows", 8 * day, true},
+	}
+	for _, c := range cases {
+		must(0, os.WriteFile(c.name, []byte(c.text), 0o600))
+		must(0, os.Chtimes(c.name, time.Time{}, time.Now().Add(-c.age)))
+	}
+	must(Create("other")).Discard()
+	for _, c := range cases {
+		if _, err := os.Stat(c.name); (err == nil) != c.stays {
+			t.Errorf("%+v: error %v", c, err)
+		}
+	}
+	if err := live.Commit(t.Context()); err != nil {
+		t.Errorf("the partial of a live writer: %v", err)
 	}
 }

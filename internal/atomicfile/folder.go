@@ -1,7 +1,6 @@
 package atomicfile
 
 import (
-	"crypto/rand"
 	"errors"
 	"io/fs"
 	"os"
@@ -11,9 +10,9 @@ import (
 // A Folder is filled beside its destination, and renamed into place by Commit.
 // Its files are many and small, and are not synced.
 type Folder struct {
-	name      string // as the user gave it
-	final     string
-	temporary string // "" once it is in place
+	name    string // as the user gave it
+	final   string
+	partial *partial
 }
 
 // CreateFolder fails if the destination holds anything.
@@ -25,12 +24,12 @@ func CreateFolder(path string) (*Folder, error) {
 		err = nil
 	case len(entries) > 0 || f.final == ".":
 		err = errors.New("the folder is in use: name a new or empty one")
-	case err == nil:
-		f.final, err = filepath.EvalSymlinks(f.final)
 	}
 	if err == nil {
-		f.temporary = beside(f.final)
-		err = os.Mkdir(f.temporary, 0o777)
+		f.final, err = follow(f.final)
+	}
+	if err == nil {
+		f.partial, err = newPartial(f.final, func(name string) error { return os.Mkdir(name, 0o777) })
 	}
 	if err != nil {
 		return nil, explain(path, err)
@@ -40,7 +39,7 @@ func CreateFolder(path string) (*Folder, error) {
 
 // WriteFile adds a file to the folder.
 func (f *Folder) WriteFile(name string, data []byte) error {
-	return explain(f.name, os.WriteFile(filepath.Join(f.temporary, name), data, 0o666))
+	return explain(f.name, os.WriteFile(filepath.Join(f.partial.name, name), data, 0o666))
 }
 
 // Commit puts the folder in place.
@@ -48,21 +47,8 @@ func (f *Folder) Commit() error {
 	if existing, err := os.Lstat(f.final); err == nil && existing.IsDir() {
 		_ = os.Remove(f.final) // only if it is still empty; otherwise the renaming fails
 	}
-	err := os.Rename(f.temporary, f.final)
-	if err == nil {
-		f.temporary = ""
-	}
-	return explain(f.name, err)
+	return explain(f.name, f.partial.rename(f.final))
 }
 
 // Discard removes a folder that has not been committed.
-func (f *Folder) Discard() {
-	if f.temporary != "" {
-		_ = os.RemoveAll(f.temporary)
-	}
-}
-
-// beside returns a new hidden name in the folder of a path.
-func beside(path string) string {
-	return filepath.Join(filepath.Dir(path), ".ebb-"+rand.Text()[:8]+".partial")
-}
+func (f *Folder) Discard() { f.partial.remove() }

@@ -40,9 +40,19 @@ type Client struct {
 	pool   *scoring.Pool
 }
 
+// An Option says more about a cluster than its connection does.
+type Option func(*broker.Options)
+
+// InDomain names the cluster's JetStream domain, as a client behind a leaf node must.
+func InDomain(domain string) Option { return func(o *broker.Options) { o.Domain = domain } }
+
 // New returns a client of the cluster behind conn, which stays the caller's to close.
-func New(ctx context.Context, conn *nats.Conn) (*Client, error) {
-	b, err := broker.Open(ctx, conn, broker.Options{})
+func New(ctx context.Context, conn *nats.Conn, options ...Option) (*Client, error) {
+	var o broker.Options
+	for _, set := range options {
+		set(&o)
+	}
+	b, err := broker.Open(ctx, conn, o)
 	if err != nil {
 		return nil, err
 	}
@@ -58,6 +68,9 @@ func (c *Client) Close() {
 		c.roster.Close()
 	}
 }
+
+// Trouble says what keeps the client's calls from NATS or its store, or is "".
+func (c *Client) Trouble() string { return c.broker.Trouble() }
 
 // scorers starts to follow the workers, on first use.
 func (c *Client) scorers() (*broker.Roster, *scoring.Pool, error) {
@@ -96,7 +109,11 @@ func (c *Client) Jobs(ctx context.Context) ([]*messages.Job, error) { return c.b
 // Cancel ends a job and frees its workers. It returns the job's record, whose
 // state says if the job had ended already.
 func (c *Client) Cancel(ctx context.Context, id string) (*messages.Job, error) {
-	record, err := c.broker.EndJob(ctx, id, messages.Cancelled, "")
+	var record *messages.Job
+	err := broker.WhenRoom(ctx, func() (err error) {
+		record, err = c.broker.EndJob(ctx, id, messages.Cancelled, "")
+		return err
+	})
 	return record, named(id, err)
 }
 

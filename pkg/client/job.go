@@ -13,7 +13,8 @@ import (
 // A Job is a handle on one job of a cluster.
 type Job struct {
 	// OnWait, if set, is told what holds the job up when its reader has had no
-	// rows for a while, and is told "" when that has passed. It must not block.
+	// rows, or no answer from NATS, for a while, and is told "" when that has
+	// passed. It must not block.
 	OnWait func(reason string)
 	// Verdict is what the fit of the grid found wrong. Only Submit sets it.
 	Verdict solver.Verdict

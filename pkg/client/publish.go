@@ -6,14 +6,10 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 	"unicode"
 
-	"github.com/nats-io/nats.go"
-	"golang.org/x/time/rate"
-
-	"github.com/ebb-sampler/ebb/internal/wait"
 	"github.com/ebb-sampler/ebb/pkg/messages"
+	"github.com/ebb-sampler/ebb/pkg/table"
 )
 
 // CheckSubject reports whether rows may be published on a subject: it must be a
@@ -32,56 +28,54 @@ func CheckSubject(subject string) error {
 	return nil
 }
 
-// Publish sends each of the job's rows, in order, as a JSON object on a core
-// NATS subject, at most perSecond a second if that is above 0. As with any core
-// subject, a subscriber gets what is sent while it is connected. If sent is not
-// nil, it is told the count now and then.
+// The most rows, and bytes of them, that are on their way to a subject at once.
+const (
+	groupRows  = 2048
+	groupBytes = 256 << 10
+)
+
+// Publish sends each of the job's rows, in order, as a JSON object on a NATS
+// subject, at most perSecond a second if that is above 0. If sent is not nil, it
+// is told the count now and then.
+//
+// When a stream holds the subject, Publish waits until that has acknowledged each
+// row, stores none twice, and fails if one is refused. Otherwise it broadcasts: a
+// subscriber gets what is sent while it is connected.
 func (j *Job) Publish(ctx context.Context, subject string, perSecond float64, sent func(rows int64)) error {
 	if err := CheckSubject(subject); err != nil {
 		return err
 	}
-	// Rows go in bursts of 10 ms, as timers are no finer.
-	limit, burst := rate.Inf, 1024
-	if perSecond > 0 {
-		limit, burst = rate.Limit(perSecond), int(max(1, min(perSecond/100, 1024)))
+	outlet, err := j.client.broker.Outlet(subject, j.ID())
+	if err != nil {
+		return err
 	}
-	pace, conn := rate.NewLimiter(limit, 2*burst), j.client.broker.Conn
-	pace.AllowN(time.Now(), burst) // the spare burst is for catching up, not for the start
-
-	var row []byte
+	defer outlet.Close()
 	var count int64
-	for chunk, err := range j.Rows(ctx) {
-		for i := 0; err == nil && i < chunk.Rows; i++ {
-			if count%int64(burst) == 0 {
-				if err = pace.WaitN(ctx, burst); sent != nil {
-					sent(count)
-				}
-			}
-			if row = chunk.AppendJSON(row[:0], i); err == nil {
-				err = j.publish(ctx, conn, subject, row)
-			}
-			count++
-		}
+	for chunk, err := range Pace(ctx, j.Rows(ctx), perSecond) {
 		if err != nil {
 			return err
 		}
+		for i := 0; i < chunk.Rows; {
+			rows := group(chunk.Frame, i)
+			if err := outlet.Send(ctx, chunk.FirstRow+uint64(i), rows); err != nil {
+				return err
+			}
+			i, count = i+len(rows), count+int64(len(rows))
+			if sent != nil {
+				sent(count)
+			}
+		}
 	}
-	return conn.Flush()
+	return nil
 }
 
-// publish sends one message, and waits for the connection if that is down.
-func (j *Job) publish(ctx context.Context, conn *nats.Conn, subject string, data []byte) error {
-	for waited := time.Duration(0); ; waited += pollEvery {
-		err := conn.Publish(subject, data)
-		if err == nil || errors.Is(err, nats.ErrMaxPayload) || conn.IsClosed() {
-			return err
-		}
-		if waited == patience && j.OnWait != nil {
-			j.OnWait(disconnected)
-			defer j.OnWait("")
-		}
-		if err := wait.Sleep(ctx, pollEvery); err != nil {
-			return err
-		}
+// group spells as many of a frame's rows, from row i on, as are sent together.
+func group(f *table.Frame, i int) (rows [][]byte) {
+	var text []byte
+	for ; i < f.Rows && len(rows) < groupRows && len(text) < groupBytes; i++ {
+		start := len(text)
+		text = f.AppendJSON(text, i)
+		rows = append(rows, text[start:])
 	}
+	return rows
 }

@@ -1,6 +1,7 @@
 package client
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -16,14 +17,8 @@ import (
 const (
 	// pollEvery is how often a waiting reader looks, in case news was lost.
 	pollEvery = 250 * time.Millisecond
-	// demandEvery is how often an owner shows that it is alive.
-	demandEvery = 500 * time.Millisecond
-	// patience is how long a reader waits for rows before it says for what.
-	patience = time.Second
-	// leaderless is how long a job may go without a report and still have a noiser.
-	leaderless = 3 * time.Second
-
-	disconnected = "the connection to NATS is down"
+	// unreadableAfter is how long a batch may be listed and not be had, before it is made again.
+	unreadableAfter = 6 * time.Second
 )
 
 // A reader fetches a job's batches one by one, each by its subject. It holds
@@ -37,6 +32,7 @@ type reader struct {
 	next    atomic.Uint64 // the batch that it wants
 	nextRow uint64        // the row after the last one yielded, or 0
 	starved atomic.Int64  // since when it has waited for rows, in Unix nanoseconds, or 0
+	polled  atomic.Int64  // when it last sent a request that has been answered, likewise
 	changed atomic.Bool   // the record has changed
 	wake    chan struct{}
 }
@@ -97,9 +93,12 @@ func (r *reader) run(ctx context.Context, yield func(Chunk) bool) error {
 	}
 	if r.owner && !r.record.Detached {
 		// Every row is delivered. If this is not recorded, the job pauses and expires.
-		ctx, cancel := context.WithTimeout(ctx, time.Second)
+		ctx, cancel := context.WithTimeout(ctx, 3*time.Second)
 		defer cancel()
-		_, _ = r.broker.EndJob(ctx, r.ID(), messages.Done, "")
+		_ = broker.WhenRoom(ctx, func() error {
+			_, err := r.broker.EndJob(ctx, r.ID(), messages.Done, "")
+			return err
+		})
 	}
 	return nil
 }
@@ -127,10 +126,18 @@ func (r *reader) decode(data []byte) (Chunk, error) {
 func (r *reader) await(ctx context.Context) ([]byte, error) {
 	r.starved.Store(time.Now().UnixNano())
 	defer r.starved.Store(0)
-	for checked := time.Now(); ; {
+	for checked, listed := time.Now(), time.Now(); ; {
+		asked := time.Now()
 		data, err := r.broker.Batch(ctx, broker.SamplesOf(r.record), r.ID(), r.next.Load())
 		if !errors.Is(err, broker.ErrAbsent) {
 			return data, err
+		}
+		r.polled.Store(asked.UnixNano())
+		if r.owner && time.Since(listed) > unreadableAfter {
+			listed = time.Now()
+			if err := r.dropUnreadable(ctx); err != nil {
+				return nil, err
+			}
 		}
 		if r.changed.Swap(false) || time.Since(checked) > pollEvery || !r.owner && r.next.Load() < r.record.Progress.Delivered {
 			checked = time.Now()
@@ -150,11 +157,28 @@ func (r *reader) await(ctx context.Context) ([]byte, error) {
 	}
 }
 
+// dropUnreadable deletes the next batch if its stream lists it and cannot give it,
+// as after damage to the store. The noiser goes by the list, and then makes it again.
+func (r *reader) dropUnreadable(ctx context.Context) error {
+	lane, next := broker.SamplesOf(r.record), r.next.Load()
+	stored, err := r.stored(ctx)
+	if err != nil || !slices.Contains(stored, next) {
+		return err
+	}
+	if _, err := r.broker.Batch(ctx, lane, r.ID(), next); !errors.Is(err, broker.ErrAbsent) {
+		return err
+	}
+	if err := r.broker.DeleteBatch(ctx, lane, r.ID(), next); !errors.Is(err, broker.ErrAbsent) {
+		return err
+	}
+	return nil
+}
+
 // check finds out from the record why the next batch is missing, and does what
 // that calls for. It reports whether there is nothing more to read.
 func (r *reader) check(ctx context.Context) (over bool, err error) {
 	record, err := r.broker.Job(ctx, r.ID())
-	if err != nil {
+	if err := cmp.Or(err, r.broker.Denied()); err != nil {
 		return false, err
 	}
 	next := r.next.Load()
@@ -176,7 +200,7 @@ func (r *reader) check(ctx context.Context) (over bool, err error) {
 	case record.State == messages.Cancelled:
 		return true, ErrCancelled
 	case record.State == messages.Done && r.owner:
-		return false, r.reopen(ctx)
+		return false, broker.WhenRoom(ctx, func() error { return r.reopen(ctx) })
 	}
 	return record.State == messages.Done, nil
 }
@@ -197,46 +221,5 @@ func (r *reader) reopen(ctx context.Context) error {
 func (r *reader) demand(gone bool) {
 	if r.owner && !r.record.Detached {
 		r.broker.Tell(messages.DemandSubject(r.ID()), &messages.Demand{Reader: r.id, Next: r.next.Load(), Gone: gone})
-	}
-}
-
-// attend follows the job's news, however long the caller takes over a chunk.
-func (r *reader) attend(ctx context.Context, news <-chan messages.News) {
-	var reason, told string
-	reported := time.Now()
-	for ticks := time.Tick(demandEvery); ; {
-		select {
-		case item := <-news:
-			switch item.Event {
-			case messages.Report:
-				reason, reported = item.Progress.Waiting, time.Now()
-			case messages.Changed:
-				r.changed.Store(true)
-				r.demand(false)
-			}
-			if item.Event == messages.Changed || item.Event == messages.Stored && item.Batch == r.next.Load() {
-				select {
-				case r.wake <- struct{}{}:
-				default:
-				}
-			}
-		case <-ticks:
-			r.demand(false)
-			now := reason
-			switch since := r.starved.Load(); {
-			case since == 0 || time.Since(time.Unix(0, since)) < patience:
-				now = ""
-			case !r.broker.Conn.IsConnected():
-				now = disconnected
-			case time.Since(reported) > leaderless:
-				now = messages.NoNoiser
-			}
-			if now != told && r.OnWait != nil {
-				r.OnWait(now)
-			}
-			told = now
-		case <-ctx.Done():
-			return
-		}
 	}
 }

@@ -40,6 +40,7 @@ func (c *Client) Served(ctx context.Context, name, fingerprint string, onWait fu
 		if len(others) > 0 {
 			reason += ", only " + strings.Join(others, ", ")
 		}
+		reason += messages.OutageOf(workers, name+"@"+fingerprint)
 		for version, ids := range scorers {
 			m := &served{client: c, name: name, fingerprint: version}
 			for _, id := range ids {

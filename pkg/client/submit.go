@@ -5,8 +5,12 @@ import (
 	"time"
 
 	"github.com/ebb-sampler/ebb/internal/cluster/broker"
+	"github.com/ebb-sampler/ebb/internal/wait"
 	"github.com/ebb-sampler/ebb/pkg/messages"
 )
+
+// renewEvery is how often a long upload rewrites its record, which would otherwise expire.
+const renewEvery = 10 * time.Minute
 
 // Submit starts a job. To start many with one model, [Prepare] that first.
 func (c *Client) Submit(ctx context.Context, r Request) (*Job, error) {
@@ -24,10 +28,18 @@ func (c *Client) Submit(ctx context.Context, r Request) (*Job, error) {
 		return nil, err
 	}
 	// The record goes first, so that the blobs never look unused.
-	if err := c.broker.CreateJob(ctx, &record); err != nil {
+	if err := broker.WhenRoom(ctx, func() error { return c.broker.CreateJob(ctx, &record) }); err != nil {
 		return nil, err
 	}
-	queued, err := c.upload(ctx, &record, d)
+	var queued *messages.Job
+	stop := wait.Every(ctx, renewEvery, func(ctx context.Context) {
+		_, _ = c.broker.UpdateJob(ctx, record.ID, func(job *messages.Job) bool { return job.State == messages.Uploading })
+	})
+	err = broker.WhenRoom(ctx, func() (err error) {
+		queued, err = c.upload(ctx, &record, d)
+		return err
+	})
+	stop()
 	if err != nil {
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Second)
 		defer cancel()

@@ -36,7 +36,7 @@ func Start(ctx context.Context, served ...model.Served) (*Engine, error) {
 		all[i].Available = nil
 	}
 	return start(ctx, func(conn *nats.Conn) []stages.Stage {
-		return stages.All(conn, stages.Models{Kinds: all, Served: served}, stages.Options{Memory: true})
+		return stages.All(conn, stages.Models{Kinds: all, Served: served, Sole: true}, stages.Options{Memory: true})
 	})
 }
 

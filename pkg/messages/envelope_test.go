@@ -34,11 +34,53 @@ func sampleHeaders(t testing.TB) []Header {
 		&ScoreReply{Outcome: Scored, Seconds: 0.1},
 		&News{Event: Stored, Batch: 3},
 		&Demand{Reader: "abcdefgh2345", Next: 9},
-		&Worker{ID: "abcdefgh2345", Stage: Scorer, Slots: 2, Serves: []string{"mixture"}, Jobs: map[string]int{"a": 1}}, // msgpack does not sort a map of ints
+		&Worker{ID: "abcdefgh2345", Stage: Scorer, Slots: 2, Serves: []string{"mixture"}, Jobs: map[string]int{"a": 1, "b": 2, "c": 3, "d": 0}},
 	}
 }
 
 func blank(like Header) Header { return reflect.New(reflect.TypeOf(like).Elem()).Interface().(Header) }
+
+// sameValues compares what headers hold, and not their bytes: a map's keys go in any order.
+func sameValues(a, b Header) bool {
+	for _, header := range []Header{a, b} {
+		if job, ok := header.(*Job); ok {
+			job.Created = job.Created.UTC() // the wire has an instant, and no zone
+		}
+	}
+	return reflect.DeepEqual(a, b)
+}
+
+// A plan and an order are stored under their hashes, so they must always give the same bytes.
+func TestHeadersThatAreHashedHaveOneEncoding(t *testing.T) {
+	for _, header := range sampleHeaders(t) {
+		switch header.(type) {
+		case *Plan, *Order:
+			if path := mapIn(reflect.TypeOf(header)); path != "" {
+				t.Errorf("%T holds a map, whose keys msgpack may not sort: %s", header, path)
+			}
+		}
+	}
+}
+
+// mapIn returns the path to an encoded map inside a type, or "".
+func mapIn(t reflect.Type) string {
+	switch t.Kind() {
+	case reflect.Map:
+		return t.String()
+	case reflect.Pointer, reflect.Slice, reflect.Array:
+		return mapIn(t.Elem())
+	case reflect.Struct:
+		for field := range t.Fields() {
+			if !field.IsExported() || field.Tag.Get("json") == "-" {
+				continue
+			}
+			if path := mapIn(field.Type); path != "" {
+				return field.Name + "." + path
+			}
+		}
+	}
+	return ""
+}
 
 func TestEveryHeaderSurvivesTheWire(t *testing.T) {
 	for _, sent := range sampleHeaders(t) {
@@ -47,7 +89,7 @@ func TestEveryHeaderSurvivesTheWire(t *testing.T) {
 		if err != nil || string(body) != "body" || (len(data)-len(body))%8 != 0 {
 			t.Fatalf("%T: body %q at offset %d, error %v", sent, body, len(data)-len(body), err)
 		}
-		if again := Encode(got, body); !slices.Equal(again, data) {
+		if !sameValues(sent, got) {
 			t.Errorf("%T changed: sent %+v, got %+v", sent, sent, got)
 		}
 		for end := range len(data) - len(body) {

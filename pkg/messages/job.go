@@ -150,6 +150,9 @@ func (j *Job) Waiting(workers []Worker) string {
 	if j.State.Active() && !slices.ContainsFunc(workers, func(w Worker) bool { return w.Stage == Noiser }) {
 		return NoNoiser
 	}
+	if j.State.Active() { // a noiser that is in trouble cannot write that in the record
+		return cmp.Or(TroubleOf(workers, Noiser), j.Progress.Waiting)
+	}
 	return j.Progress.Waiting
 }
 

@@ -9,6 +9,7 @@ type Event string
 const (
 	Stored   Event = "stored"   // the samples of Batch can be read
 	Returned Event = "returned" // a worker gave Batch up; Progress.Waiting may say why
+	Held     Event = "held"     // a worker is busy with Batch, and has been for a while
 	Changed  Event = "changed"  // the job's record has changed, or it has a new noiser
 	Report   Event = "report"   // the noiser's Progress, every second
 )

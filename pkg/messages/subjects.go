@@ -14,6 +14,7 @@ const Prefix = "ebb."
 const (
 	Workers  = "ebb.workers"  // a [Worker], every second
 	RollCall = "ebb.rollcall" // empty; every worker announces itself at once
+	Full     = "ebb.full"     // empty; the store has refused a write, so jobs give up what they can spare
 	Wake     = "ebb.wake"     // the id of a job that needs a noiser
 )
 

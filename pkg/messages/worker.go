@@ -1,6 +1,10 @@
 package messages
 
-import "cmp"
+import (
+	"cmp"
+	"fmt"
+	"strings"
+)
 
 // A Stage is one of the four roles in the pipeline.
 type Stage string
@@ -24,6 +28,7 @@ type Worker struct {
 	Numerics int    `json:"numerics"`
 	Slots    int    `json:"slots"`             // computations that it can run at once
 	Leaving  bool   `json:"leaving,omitempty"` // it takes no more work
+	Trouble  string `json:"trouble,omitempty"` // what keeps it from its work
 	Load     Load   `json:"load"`
 
 	// Serves lists the [Model.Service] of all that a scorer can evaluate.
@@ -48,9 +53,32 @@ type Load struct {
 
 // Validate implements [Header].
 func (w *Worker) Validate() error {
-	err := cmp.Or(CheckID(w.ID), within("the number of slots", w.Slots, 1, maxSlots))
+	err := cmp.Or(CheckID(w.ID), within("the number of slots", w.Slots, 1, maxSlots),
+		within("the length of the trouble", len(w.Trouble), 0, maxText))
 	for _, n := range w.Jobs {
 		err = cmp.Or(err, within("the number of jobs", n, 0, 1<<20))
 	}
 	return err
+}
+
+// TroubleOf returns what the first of a stage's workers that is in trouble says, or "".
+func TroubleOf(workers []Worker, stage Stage) string {
+	for _, w := range workers {
+		if w.Stage == stage && w.Trouble != "" {
+			return Clip(fmt.Sprintf("the %s on %s: %s", stage, w.Host, w.Trouble))
+		}
+	}
+	return ""
+}
+
+// OutageOf returns what to add to the news that no scorer serves a model, if that is
+// because it is down in one of them. Such a scorer's trouble starts with the model's
+// [Model.Service], of which service may be the part up to the fingerprint.
+func OutageOf(workers []Worker, service string) string {
+	for _, w := range workers {
+		if strings.HasPrefix(w.Trouble, service) {
+			return fmt.Sprintf("; on %s, %s", w.Host, w.Trouble)
+		}
+	}
+	return ""
 }

@@ -3,6 +3,8 @@
 package model
 
 import (
+	"errors"
+
 	"github.com/ebb-sampler/ebb/pkg/codec"
 	"github.com/ebb-sampler/ebb/pkg/diffusion"
 	"github.com/ebb-sampler/ebb/pkg/table"
@@ -34,6 +36,17 @@ type Served interface {
 	Name() string
 	// Fingerprint changes whenever the model's output would.
 	Fingerprint() string
+}
+
+// ErrDown is wrapped by the errors of a [Revivable] model that can evaluate no
+// rows at all here, although the same model elsewhere might.
+var ErrDown = errors.New("the model is down")
+
+// A Revivable model is a [Served] one that can go down, and come back.
+type Revivable interface {
+	Served
+	// Revive returns nil once the model can evaluate rows.
+	Revive() error
 }
 
 // An Approximable model has a faster arithmetic than float32.

@@ -32,7 +32,7 @@ func NewCollector(conn *nats.Conn, o Options) *Collector {
 
 // Run implements [Stage].
 func (c *Collector) Run(ctx context.Context) error {
-	return c.run(ctx, func(work context.Context, ready func()) error {
+	return c.run(ctx, func(ctx, work context.Context, ready func()) error {
 		ready()
 		// Half of the batches in hand are waiting for the store.
 		room := func() int { return 2 * c.options.Slots }

@@ -8,6 +8,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/nats-io/nats.go"
+
 	"github.com/ebb-sampler/ebb/internal/cluster/broker"
 	"github.com/ebb-sampler/ebb/internal/cluster/scoring"
 	"github.com/ebb-sampler/ebb/internal/wait"
@@ -23,6 +25,8 @@ const (
 	maxAttempts = 8
 	// recheckEvery is how often a worker checks that its batch is still wanted.
 	recheckEvery = 500 * time.Millisecond
+	// holdEvery is how often a worker tells a job's noiser that it still has a batch.
+	holdEvery = time.Second
 )
 
 // A task is one batch of a job, in a worker's hands.
@@ -40,6 +44,7 @@ type consumer struct {
 	handle func(context.Context, task) error
 
 	isolation sync.RWMutex
+	inHand    sync.Map // the subjects of the batches that it holds
 }
 
 // consume pulls a batch whenever there is room for one, until ctx ends. The
@@ -67,9 +72,18 @@ func (c *consumer) consume(ctx, work context.Context) error {
 			continue
 		}
 		c.meter.backlog.Store(delivery.Backlog)
+		// Behind a slow link, the word that a batch is in hand can come too late.
+		subject := c.lane.Subject(delivery.Job, delivery.Batch)
+		_, again := c.inHand.LoadOrStore(subject, nil)
+		if again {
+			delivery.Ignore()
+			continue
+		}
 		held.Add(1)
 		group.Go(func() {
-			c.settle(work, delivery, c.guard(func() error { return c.process(work, delivery) }))
+			err := c.guard(func() error { return c.process(work, delivery) })
+			c.inHand.Delete(subject)
+			c.settle(work, delivery, err)
 			held.Add(-1)
 			select {
 			case freed <- struct{}{}:
@@ -85,6 +99,13 @@ func (c *consumer) process(work context.Context, d *broker.Delivery) error {
 	wanted := func(job *messages.Job, err error) bool {
 		return !errors.Is(err, broker.ErrAbsent) && (err != nil || job.State.Active())
 	}
+	hold := func(context.Context) {
+		c.broker.Tell(messages.NewsSubject(d.Job), &messages.News{Event: messages.Held, Batch: d.Batch})
+	}
+	if d.Attempt > 1 {
+		hold(work) // it may not live to say so later
+	}
+	defer wait.Every(work, holdEvery, hold)()
 	job, err := c.broker.Job(work, d.Job)
 	if !wanted(job, err) {
 		return nil
@@ -141,7 +162,11 @@ func newTask(job *messages.Job, d *broker.Delivery) (t task, err error) {
 // goes back to its noiser, which admits it again when it can be: so the queue's
 // count of attempts is a count of deaths.
 func (c *consumer) settle(work context.Context, d *broker.Delivery, err error) {
-	returned := err != nil && (work.Err() != nil || errors.Is(err, broker.ErrFull) || errors.Is(err, scoring.ErrNoScorer))
+	denied := errors.Is(err, nats.ErrPermissionViolation) // the fault is this worker's, and not the job's
+	if denied {
+		c.quit(err)
+	}
+	returned := err != nil && (denied || work.Err() != nil || errors.Is(err, broker.ErrFull) || errors.Is(err, scoring.ErrNoScorer))
 	if err != nil && !returned {
 		c.fail(work, d.Job, err)
 	}

@@ -29,12 +29,18 @@ type garbageCollector struct {
 	unusedSince map[string]time.Time // by blob hash
 }
 
-// sweep tidies the store, given all the records in it.
-func (gc *garbageCollector) sweep(ctx context.Context, jobs []*messages.Job) {
+// sweep tidies the store, given all the records in it, and whether it is full.
+func (gc *garbageCollector) sweep(ctx context.Context, jobs []*messages.Job, full bool) {
 	// Time spent here is time in which no orphaned job is adopted.
 	ctx, cancel := context.WithTimeout(ctx, 2*scanEvery)
 	defer cancel()
-	err := errors.Join(gc.expireJobs(ctx, jobs), gc.shrinkStopped(ctx, jobs))
+	now, err := gc.broker.Now(ctx)
+	if err == nil {
+		err = errors.Join(gc.expireJobs(ctx, jobs, now), gc.shrinkStopped(ctx, jobs, now))
+	}
+	if err == nil && full {
+		err = gc.trimDelivered(ctx, jobs)
+	}
 	if err == nil && time.Since(gc.swept) > sweepEvery {
 		gc.swept = time.Now()
 		err = errors.Join(gc.dropStrayBatches(ctx), gc.expireBlobs(ctx))
@@ -44,23 +50,28 @@ func (gc *garbageCollector) sweep(ctx context.Context, jobs []*messages.Job) {
 	}
 }
 
-func (gc *garbageCollector) expireJobs(ctx context.Context, jobs []*messages.Job) error {
-	for _, job := range jobs {
+func (gc *garbageCollector) expireJobs(ctx context.Context, jobs []*messages.Job, now time.Time) error {
+	expired := func(job *messages.Job) bool {
+		at, expires := job.Expires()
 		// Numerics is 0 in a record that is in a later release's format.
-		if at, ok := job.Expires(); ok && time.Now().After(at) && job.Numerics > 0 && job.Numerics <= solver.Numerics {
-			if err := gc.broker.RemoveJob(ctx, job.ID); err != nil {
-				return err
-			}
+		return expires && now.After(at) && job.Numerics > 0 && job.Numerics <= solver.Numerics
+	}
+	for _, job := range jobs {
+		if !expired(job) {
+			continue
+		}
+		if err := gc.broker.RemoveJobIf(ctx, job.ID, expired); err != nil {
+			return err
 		}
 	}
 	return nil
 }
 
 // shrinkStopped frees the space of the rows that detached jobs will never make.
-func (gc *garbageCollector) shrinkStopped(ctx context.Context, jobs []*messages.Job) error {
+func (gc *garbageCollector) shrinkStopped(ctx context.Context, jobs []*messages.Job, now time.Time) error {
 	var stopped []string
 	for _, job := range jobs {
-		if job.Detached && (job.State == messages.Cancelled || job.State == messages.Failed) && time.Since(job.Updated) > lateWrites {
+		if job.Detached && (job.State == messages.Cancelled || job.State == messages.Failed) && now.Sub(job.Updated) > lateWrites {
 			stopped = append(stopped, job.ID)
 		}
 	}
@@ -68,6 +79,19 @@ func (gc *garbageCollector) shrinkStopped(ctx context.Context, jobs []*messages.
 		return nil
 	}
 	return gc.broker.Shrink(ctx, stopped)
+}
+
+// trimDelivered frees what attached jobs that are done have kept for watchers.
+func (gc *garbageCollector) trimDelivered(ctx context.Context, jobs []*messages.Job) error {
+	for _, job := range jobs {
+		if job.Detached || job.State != messages.Done {
+			continue
+		}
+		if err := gc.broker.TrimSamples(ctx, job.ID); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // dropStrayBatches removes what a slow worker stored after its job was removed.

@@ -45,7 +45,7 @@ func NewIntegrator(conn *nats.Conn, local *Scorer, o Options) *Integrator {
 
 // Run implements [Stage].
 func (in *Integrator) Run(ctx context.Context) error {
-	return in.run(ctx, func(work context.Context, ready func()) (err error) {
+	return in.run(ctx, func(ctx, work context.Context, ready func()) (err error) {
 		in.roster, err = in.broker.Roster()
 		if err != nil {
 			return err

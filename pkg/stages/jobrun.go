@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"sync/atomic"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -28,6 +29,11 @@ type jobRun struct {
 	plan   *messages.Plan // nil until it is frozen
 	window *window
 
+	progress atomic.Pointer[messages.Progress] // as last reported
+
+	heard   map[queued]time.Time // when each was first listed, or last said to be in hand
+	dropped map[queued]bool      // those that were stranded once
+
 	auditAt  time.Time // when to compare the window with the streams again
 	lastRead time.Time // when the job last had a reader
 	blocked  string    // why the store takes no batch, until the next audit
@@ -51,7 +57,9 @@ func (n *Noiser) lead(ctx context.Context, id string) error {
 	if err != nil {
 		return err
 	}
-	r := &jobRun{Noiser: n, job: job, lastRead: time.Now()}
+	r := &jobRun{Noiser: n, job: job, lastRead: time.Now(), heard: map[queued]time.Time{}, dropped: map[queued]bool{}}
+	r.progress.Store(&messages.Progress{Rows: job.Progress.Rows, Delivered: job.Progress.Delivered})
+	defer wait.Every(ctx, reportEvery, func(context.Context) { r.tell(id) })()
 	if err := r.freeze(ctx); err != nil || !r.job.State.Active() {
 		return err
 	}
@@ -77,6 +85,7 @@ func (n *Noiser) lead(ctx context.Context, id string) error {
 		case <-roster:
 			roster = r.resize()
 		case <-ticks.C:
+			r.window.pressure(r.storeFullWithin(reportEvery))
 			roster = r.resize()
 			if err := r.report(ctx); err != nil {
 				return err
@@ -101,7 +110,7 @@ func (r *jobRun) freeze(ctx context.Context) error {
 		if !errors.Is(err, broker.ErrFull) {
 			return err
 		}
-		r.broker.Tell(messages.NewsSubject(r.job.ID), &messages.News{Event: messages.Report, Progress: messages.Progress{Waiting: err.Error()}})
+		r.progress.Store(&messages.Progress{Waiting: err.Error()})
 		if err := wait.Sleep(ctx, reportEvery); err != nil {
 			return err
 		}
@@ -116,6 +125,8 @@ func (r *jobRun) onNews(news messages.News) {
 	switch news.Event {
 	case messages.Stored:
 		r.window.finish(news.Batch)
+	case messages.Held:
+		r.onHeld(news.Batch)
 	case messages.Changed:
 		r.stale = true
 	case messages.Returned:
@@ -156,6 +167,9 @@ func (r *jobRun) resize() <-chan struct{} {
 		}
 	}
 	width, missing := share(workers, jobs, service)
+	if service != "" && missing == noScorer+service {
+		missing += messages.OutageOf(workers, service)
+	}
 	r.window.width, r.missing = min(width, r.window.widest), missing
 	return changed
 }
@@ -174,7 +188,7 @@ func (r *jobRun) advance(ctx context.Context) (err error) {
 		}
 	}
 	complete := func() bool { return r.job.Detached && uint64(len(r.window.stored)) == r.window.batches }
-	if complete() || time.Now().After(r.auditAt) && (!r.idle() || len(r.window.readers) > 0) {
+	if complete() || time.Now().After(r.auditAt) && (!r.idle() || len(r.window.readers) > 0 || r.window.spare == 0) {
 		if err := r.audit(ctx); err != nil {
 			return err
 		}
@@ -204,35 +218,6 @@ func (r *jobRun) unlessFull(err error) error {
 	return err
 }
 
-// audit rebuilds the window from the streams, which is how a lost batch comes
-// to be made again. It reads them in the order in which batches move, so one
-// that moves meanwhile is still seen.
-func (r *jobRun) audit(ctx context.Context) error {
-	var making, stored []uint64
-	for _, lane := range []broker.Lane{broker.Noised, broker.Finished} {
-		batches, err := r.broker.Batches(ctx, lane, r.job.ID)
-		if err != nil {
-			return err
-		}
-		making = append(making, batches...)
-	}
-	r.blocked = ""
-	stored, err := r.broker.Batches(ctx, broker.SamplesOf(r.job), r.job.ID)
-	if errors.Is(err, broker.ErrAbsent) {
-		err = r.broker.Reserve(ctx, r.job.ID, broker.KeptBytes(r.job, r.plan.Dim))
-		if errors.Is(err, broker.ErrFull) {
-			r.blocked, err = waitingForSpace, nil
-		}
-	}
-	believed := len(r.window.making) + len(r.window.stored)
-	r.window.reset(making, stored)
-	r.meter.retries.Add(int64(max(0, believed-len(r.window.making)-len(r.window.stored))))
-	// An audit costs in proportion to the job's batches, and to the noiser's jobs.
-	_, jobs := r.jobCounts()
-	r.auditAt = time.Now().Add(reportEvery*9/10 + time.Duration(len(stored))*50*time.Microsecond + time.Duration(jobs)*2*time.Millisecond)
-	return err
-}
-
 func (r *jobRun) admit(ctx context.Context) error {
 	var group errgroup.Group
 	group.SetLimit(2 * r.options.Slots)
@@ -256,28 +241,4 @@ func (r *jobRun) admit(ctx context.Context) error {
 		})
 	}
 	return group.Wait()
-}
-
-// report tells the job's followers how it stands, and writes that to its record.
-func (r *jobRun) report(ctx context.Context) error {
-	state, progress := messages.Running, r.job.Progress
-	r.window.advance(&progress, r.job)
-	progress.Waiting = messages.Clip(cmp.Or(r.blocked, r.missing))
-	if r.idle() {
-		state, progress.Waiting = messages.Paused, "nobody is reading its rows"
-	} else if r.blocked == waitingForSpace {
-		state = messages.Queued
-	}
-	r.broker.Tell(messages.NewsSubject(r.job.ID), &messages.News{Event: messages.Report, Progress: progress})
-	job, err := r.broker.UpdateJob(ctx, r.job.ID, func(job *messages.Job) bool {
-		if !job.State.Active() || job.State == state && job.Progress == progress {
-			return false
-		}
-		job.State, job.Progress = state, progress
-		return true
-	})
-	if err == nil {
-		r.job = job
-	}
-	return r.unlessFull(err)
 }

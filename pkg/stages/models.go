@@ -19,6 +19,9 @@ type Models struct {
 	// CacheBytes bounds the files of the models that it keeps loaded while no
 	// job uses them. The default is 1 GiB.
 	CacheBytes int64
+	// Sole says that no other scorer will come. A served model that is down then
+	// fails its jobs, which would otherwise wait for it or go elsewhere.
+	Sole bool
 }
 
 // services returns the [messages.Model.Service] of all that can be opened here.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/nats-io/nats.go"
@@ -24,7 +25,8 @@ type Noiser struct {
 	worker
 	roster      *broker.Roster
 	group       sync.WaitGroup
-	retireAfter int // scans; see [upgrade]
+	retireAfter int          // scans; see [upgrade]
+	fullAt      atomic.Int64 // when the store last refused anybody a write, in Unix nanoseconds
 
 	mu    sync.Mutex
 	leads map[string]string // for each job that it leads: the job's service, or "" while it is idle
@@ -40,7 +42,7 @@ func NewNoiser(conn *nats.Conn, o Options) *Noiser {
 
 // Run implements [Stage].
 func (n *Noiser) Run(ctx context.Context) error {
-	return n.run(ctx, func(_ context.Context, ready func()) (err error) {
+	return n.run(ctx, func(ctx, _ context.Context, ready func()) (err error) {
 		n.roster, err = n.broker.Roster()
 		if err != nil {
 			return err
@@ -51,7 +53,16 @@ func (n *Noiser) Run(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
+		alarms, err := n.conn.Subscribe(messages.Full, func(*nats.Msg) { n.fullAt.Store(time.Now().UnixNano()) })
+		if err != nil {
+			return err
+		}
+		defer func() { _ = alarms.Unsubscribe() }()
 		defer n.group.Wait()
+		// A noiser that may not take leases says so now, and not at its first job.
+		if err := n.broker.WithLease(ctx, n.self.ID, func(context.Context) {}); errors.Is(err, nats.ErrPermissionViolation) {
+			return err
+		}
 		n.group.Go(func() { n.scan(ctx) })
 		ready()
 		for {
@@ -72,6 +83,9 @@ func (n *Noiser) scan(ctx context.Context) {
 	for ; ctx.Err() == nil; _ = wait.Sleep(ctx, scanEvery) {
 		jobs, err := n.broker.Jobs(ctx)
 		if err != nil {
+			if ctx.Err() == nil {
+				n.log.Warn("could not list the jobs", "error", err)
+			}
 			continue
 		}
 		var queued int64
@@ -85,8 +99,12 @@ func (n *Noiser) scan(ctx context.Context) {
 		}
 		n.meter.backlog.Store(queued)
 		upgrade.scan(ctx, jobs)
-		gc.sweep(ctx, jobs)
+		gc.sweep(ctx, jobs, n.storeFullWithin(2*scanEvery))
 	}
+}
+
+func (n *Noiser) storeFullWithin(d time.Duration) bool {
+	return time.Since(time.Unix(0, n.fullAt.Load())) < d
 }
 
 // adopt leads a job, unless some noiser does already.
@@ -98,12 +116,15 @@ func (n *Noiser) adopt(ctx context.Context, id string) {
 	}
 	n.leads[id] = ""
 	n.group.Go(func() {
-		_ = n.broker.WithLease(ctx, id, func(ctx context.Context) { // or the next scan tries again
+		err := n.broker.WithLease(ctx, id, func(ctx context.Context) { // or the next scan tries again
 			err := n.guard(func() error { return n.lead(ctx, id) })
 			if err != nil && ctx.Err() == nil && !errors.Is(err, broker.ErrAbsent) {
 				n.fail(ctx, id, err)
 			}
 		})
+		if errors.Is(err, nats.ErrPermissionViolation) {
+			n.quit(err)
+		}
 		n.mu.Lock()
 		defer n.mu.Unlock()
 		delete(n.leads, id)

@@ -258,3 +258,20 @@ func TestAScorerCountsTheSameInProcessAndApart(t *testing.T) {
 		t.Errorf("batches and rows: %v in process, %v apart", inProcess, apart)
 	}
 }
+
+func TestAScorerThatFailsAloneFailsNoJob(t *testing.T) {
+	c := newCluster(t, 1<<30)
+	var asked atomic.Bool
+	sound := custom("m", func(context.Context, diffusion.Batch, diffusion.Batch, float64) error { return nil })
+	broken := stages.NewScorer(c.connect(), models(custom("m", func(context.Context, diffusion.Batch, diffusion.Batch, float64) error {
+		asked.Store(true)
+		return errors.New("the device is out of memory")
+	})), twoSlots)
+	healthy := stages.NewScorer(c.connect(), models(sound), twoSlots)
+	c.start(broken, healthy)
+	c.eventually("both serve", func() bool { return broken.Ready() && healthy.Ready() })
+	c.apart(0)
+	for !asked.Load() {
+		c.rows(client.Request{Model: sound, Rows: 100, Batch: 10, Solver: solver.Request{Steps: 2}})
+	}
+}

@@ -35,6 +35,7 @@ type Scorer struct {
 	worker
 	models   Models
 	services []string
+	outages  *outages
 	cache    *lru.Cache[messages.Model, *loaded]
 	slots    slots
 	paired   atomic.Bool
@@ -47,21 +48,30 @@ type Scorer struct {
 // NewScorer returns a scorer of some models that works over conn.
 func NewScorer(conn *nats.Conn, models Models, o Options) *Scorer {
 	s := &Scorer{
-		models: models, services: models.services(), held: map[string]context.CancelFunc{},
+		models: models, services: models.services(), outages: newOutages(models), held: map[string]context.CancelFunc{},
 		cache: lru.New[messages.Model, *loaded](cmp.Or(models.CacheBytes, 1<<30)),
 	}
 	s.init(messages.Scorer, conn, o)
 	s.slots.free = s.options.Slots
-	s.describe = func(w *messages.Worker) { w.Serves, w.Paired = s.services, s.paired.Load() }
+	s.describe = func(w *messages.Worker) {
+		up, cause := s.outages.up(s.services)
+		w.Serves, w.Paired = up, s.paired.Load()
+		if cause != nil {
+			w.Trouble = messages.Clip(cause.Error())
+		}
+	}
 	return s
 }
 
-func (s *Scorer) serves(service string) bool { return slices.Contains(s.services, service) }
+func (s *Scorer) serves(service string) bool {
+	up, _ := s.outages.up(s.services)
+	return slices.Contains(up, service)
+}
 
 // Run implements [Stage].
 func (s *Scorer) Run(ctx context.Context) error {
 	defer s.cache.Close()
-	return s.run(ctx, func(work context.Context, ready func()) error {
+	return s.run(ctx, func(ctx, work context.Context, ready func()) error {
 		requests := make(chan *nats.Msg, 4096)
 		subscription, err := s.conn.ChanSubscribe(messages.ScoreSubject(s.self.ID), requests)
 		if err != nil {
@@ -75,6 +85,7 @@ func (s *Scorer) Run(ctx context.Context) error {
 		defer wait.Every(work, scoring.Pulse, s.pulse)()
 		var group sync.WaitGroup
 		defer group.Wait()
+		group.Go(func() { s.revive(ctx) })
 		ready()
 		for {
 			select {
@@ -173,7 +184,7 @@ func (s *Scorer) score(ctx context.Context, data []byte) (reply messages.ScoreRe
 	switch {
 	case err == nil:
 		return reply, result
-	case ctx.Err() != nil:
+	case ctx.Err() != nil, errors.Is(err, scoring.ErrNoScorer):
 		return messages.ScoreReply{Outcome: messages.Refused}, nil
 	}
 	return messages.ScoreReply{Outcome: messages.Broken, Cause: messages.Clip(err.Error()), NoModel: errors.Is(err, broker.ErrNoBlob)}, nil
@@ -210,5 +221,5 @@ func (s *Scorer) withModel(ctx context.Context, b *broker.Broker, ref messages.M
 	}
 	defer s.slots.release()
 	s.meter.count(times, x.Rows)
-	return s.guard(func() error { return s.meter.busy.time(func() error { return f(m) }) })
+	return s.unlessDown(ref.Service(), s.guard(func() error { return s.meter.busy.time(func() error { return f(m) }) }))
 }

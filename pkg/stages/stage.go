@@ -12,6 +12,7 @@ package stages
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"log/slog"
 	"os"
@@ -30,10 +31,11 @@ import (
 
 // A Stage is one worker.
 type Stage interface {
-	// Run works until ctx ends, and then returns nil. It waits for a server
-	// that is not there yet, and outlasts one that goes away. Call it once.
+	// Run works until ctx ends, and then returns nil. It waits for a server that is
+	// not there yet, and outlasts one that goes away. It returns the reason of one
+	// that refuses what the stage needs. Call it once.
 	Run(ctx context.Context) error
-	// Ready reports whether the stage is connected and taking work.
+	// Ready reports whether the stage is taking work. If not, its status may say why.
 	Ready() bool
 	// Status returns what the stage announces of itself.
 	Status() messages.Worker
@@ -43,6 +45,7 @@ type Stage interface {
 type Options struct {
 	Slots    int           // computations at once; the default is GOMAXPROCS
 	Grace    time.Duration // how long work in hand may go on after Run's context ends
+	Domain   string        // the JetStream domain, if it is not that of the server connected to
 	Replicas int           // copies of each stream; the default leaves them as they are
 	Memory   bool          // declare streams that keep nothing on disk
 	Log      *slog.Logger
@@ -60,7 +63,8 @@ type worker struct {
 	conn    *nats.Conn
 	options Options
 	log     *slog.Logger
-	broker  *broker.Broker // set by run
+	broker  *broker.Broker
+	quit    context.CancelCauseFunc // ends run with an error
 	self    messages.Worker
 	meter   meter
 	running atomic.Bool
@@ -75,42 +79,51 @@ func (w *worker) init(stage messages.Stage, conn *nats.Conn, o Options) {
 	w.conn, w.options = conn, o
 	w.self = messages.Worker{ID: messages.NewID(), Stage: stage, Host: host, Numerics: solver.Numerics, Slots: o.Slots}
 	w.log = cmp.Or(o.Log, slog.New(slog.DiscardHandler)).With("stage", stage, "worker", w.self.ID)
+	w.broker = broker.New(conn, broker.Options{Domain: o.Domain, Replicas: o.Replicas, Memory: o.Memory, Log: w.log})
 }
 
 // Ready implements [Stage].
-func (w *worker) Ready() bool { return w.running.Load() && w.conn.IsConnected() }
+func (w *worker) Ready() bool { return w.running.Load() && w.Status().Trouble == "" }
 
 // Status implements [Stage].
 func (w *worker) Status() messages.Worker {
 	status := w.self
-	status.Load, status.Leaving = w.meter.load(), !w.running.Load()
+	status.Load, status.Leaving, status.Trouble = w.meter.load(), !w.running.Load(), w.broker.Trouble()
 	if w.describe != nil {
 		w.describe(&status)
 	}
 	return status
 }
 
+func (w *worker) announce() { w.broker.Tell(messages.Workers, new(w.Status())) }
+
 // run declares the streams and calls serve. Serve calls ready once it listens,
 // takes work until ctx ends, and finishes what it holds before work ends.
-func (w *worker) run(ctx context.Context, serve func(work context.Context, ready func()) error) (err error) {
+func (w *worker) run(outer context.Context, serve func(ctx, work context.Context, ready func()) error) (err error) {
+	ctx, quit := context.WithCancelCause(outer)
+	defer quit(nil)
+	w.quit = quit
 	defer func() {
-		if ctx.Err() != nil {
+		if outer.Err() != nil {
 			err = nil
+		} else if ctx.Err() != nil {
+			err = context.Cause(ctx)
 		}
 	}()
-	w.broker, err = broker.Open(ctx, w.conn, broker.Options{Replicas: w.options.Replicas, Memory: w.options.Memory, Log: w.log})
-	if err != nil {
+	if err := w.broker.Declare(ctx); err != nil {
 		return err
 	}
-	announce := func() { w.broker.Tell(messages.Workers, new(w.Status())) }
-	roll, err := w.conn.Subscribe(messages.RollCall, func(*nats.Msg) { announce() })
+	roll, err := w.conn.Subscribe(messages.RollCall, func(*nats.Msg) { w.announce() })
 	if err != nil {
 		return err
 	}
 	defer func() { _ = roll.Unsubscribe() }()
 	defer wait.Every(ctx, broker.AnnounceEvery, func(context.Context) {
+		if err := w.broker.Denied(); err != nil {
+			quit(err)
+		}
 		w.meter.sample(w.options.Slots)
-		announce()
+		w.announce()
 	})()
 
 	work, abort := context.WithCancel(context.WithoutCancel(ctx))
@@ -119,14 +132,14 @@ func (w *worker) run(ctx context.Context, serve func(work context.Context, ready
 	leave := func() {
 		defer close(left)
 		w.running.Store(false)
-		announce()
+		w.announce()
 		_ = wait.Sleep(work, w.options.Grace)
 		abort()
 	}
 	stop := context.AfterFunc(ctx, leave)
-	err = serve(work, func() {
+	err = serve(ctx, work, func() {
 		w.running.Store(ctx.Err() == nil)
-		announce()
+		w.announce()
 		w.log.Info("ready", "slots", w.options.Slots)
 	})
 	abort()
@@ -141,7 +154,10 @@ func (w *worker) run(ctx context.Context, serve func(work context.Context, ready
 // fail ends a job with a cause.
 func (w *worker) fail(ctx context.Context, job string, cause error) {
 	w.log.Warn("job failed", "job", job, "cause", cause)
-	if _, err := w.broker.EndJob(ctx, job, messages.Failed, cause.Error()); err != nil && ctx.Err() == nil {
+	_, err := w.broker.EndJob(ctx, job, messages.Failed, cause.Error())
+	if errors.Is(err, nats.ErrPermissionViolation) {
+		w.quit(err)
+	} else if err != nil && ctx.Err() == nil {
 		w.log.Warn("could not record the failure", "job", job, "error", err)
 	}
 }

@@ -14,6 +14,10 @@ const (
 	windowBytes = 128 << 20
 	// trailing is how many delivered batches are kept, for watchers a moment behind.
 	trailing = 8
+	// noScorer starts the status of a job whose model nobody serves.
+	noScorer = "no scorer serves "
+	// plenty is a window's spare when the store has not been full for a while.
+	plenty = 1 << 20
 	// readerTimeout is how long a reader may be silent before it is forgotten.
 	readerTimeout = 3 * time.Second
 )
@@ -26,6 +30,7 @@ type window struct {
 	detached bool
 	widest   int // the most batches in the making that windowBytes allows
 	width    int // the most batches in the making now
+	spare    int // what it may hold beyond the least, which is 0 while the store is full
 
 	making  map[uint64]bool // in a work queue or a worker's hands
 	stored  map[uint64]bool
@@ -42,6 +47,7 @@ func newWindow(job *messages.Job, dim int) *window {
 	return &window{
 		batches: job.Batches(), detached: job.Detached,
 		widest: max(2, windowBytes/(job.BatchRows*broker.BytesPerRow(job, dim))),
+		spare:  plenty,
 		making: map[uint64]bool{}, stored: map[uint64]bool{}, readers: map[string]reader{},
 	}
 }
@@ -80,12 +86,25 @@ func (w *window) expireReaders(now time.Time) {
 	}
 }
 
+// pressure is called once a second. A full store shrinks the window to a batch in
+// the making, the one being read and the one before it. It then doubles its way back.
+func (w *window) pressure(full bool) {
+	w.spare = min(2*w.spare+1, plenty)
+	if full {
+		w.spare = 0
+	}
+}
+
+// behind returns how many delivered batches are kept.
+func (w *window) behind() uint64 { return uint64(min(trailing, 1+w.spare/4)) }
+
 // admit returns the batches to make now, and counts them as in the making.
 // An attached job runs at most twice its width ahead of a reader, so that one
 // slow batch does not idle the workers at once.
 func (w *window) admit() (batches []uint64) {
+	width := min(w.width, 1+w.spare)
 	fill := func(from, to uint64) uint64 {
-		for ; from < min(to, w.batches) && len(w.making) < w.width; from++ {
+		for ; from < min(to, w.batches) && len(w.making) < width; from++ {
 			if !w.making[from] && !w.stored[from] {
 				w.making[from] = true
 				batches = append(batches, from)
@@ -97,21 +116,25 @@ func (w *window) admit() (batches []uint64) {
 		w.next = fill(w.next, w.batches)
 	}
 	for _, r := range w.readers {
-		fill(r.next, r.next+2*uint64(w.width))
+		fill(r.next, r.next+uint64(min(2*width, 1+w.spare)))
 	}
 	return batches
 }
 
 // evict returns the stored batches that no reader is near, and forgets them.
-// With no reader nothing goes, as the owner may yet come back.
+// With no reader nothing goes unless the store is full, as the owner may yet come back.
 func (w *window) evict() (batches []uint64) {
-	if w.detached || len(w.readers) == 0 {
+	if w.detached || len(w.readers) == 0 && w.spare > 0 {
 		return nil
+	}
+	ahead := 2 * uint64(w.widest)
+	if w.spare == 0 {
+		ahead = 1
 	}
 	for batch := range w.stored {
 		near := false
 		for _, r := range w.readers {
-			near = near || r.next <= batch+trailing && batch < r.next+2*uint64(w.widest)
+			near = near || r.next <= batch+w.behind() && batch < r.next+ahead
 		}
 		if !near {
 			delete(w.stored, batch)
@@ -130,7 +153,7 @@ func (w *window) advance(p *messages.Progress, job *messages.Job) {
 		}
 		done, p.Delivered = 0, math.MaxUint64
 		for _, r := range w.readers {
-			done, p.Delivered = max(done, r.next), min(p.Delivered, r.next-min(r.next, trailing))
+			done, p.Delivered = max(done, r.next), min(p.Delivered, r.next-min(r.next, w.behind()))
 		}
 	}
 	p.Rows = min(min(done, w.batches)*uint64(job.BatchRows), job.Length())
@@ -164,7 +187,7 @@ func share(workers []messages.Worker, jobs map[string]int, service string) (widt
 	case present[messages.Integrator] == 0:
 		return 0, "no integrator is running"
 	case batches == 0:
-		return 0, "no scorer serves " + service
+		return 0, noScorer + service
 	case present[messages.Collector] == 0:
 		return 0, "no collector is running"
 	}

@@ -76,3 +76,21 @@ func TestJobsShareTheSlotsThatServeThem(t *testing.T) {
 		}
 	}
 }
+
+func TestAFullStoreShrinksAWindowForAWhile(t *testing.T) {
+	w := newWindow(&messages.Job{Rows: 100, BatchRows: 1}, 1)
+	w.width = 6
+	w.onDemand(messages.Demand{Reader: "r", Next: 20}, time.Now())
+	w.reset(nil, []uint64{12, 13, 18, 19, 21, 22, 30})
+	w.pressure(true)
+	w.evict()
+	if kept, made := slices.Collect(maps.Keys(w.stored)), w.admit(); !slices.Equal(kept, []uint64{19}) || !slices.Equal(made, []uint64{20}) {
+		t.Errorf("it keeps %v and makes %v", kept, made)
+	}
+	for range 5 {
+		w.pressure(false)
+	}
+	if made := w.admit(); len(made) != 5 || w.behind() != trailing {
+		t.Errorf("five seconds later it makes %v, and keeps %d behind", made, w.behind())
+	}
+}

@@ -2,12 +2,10 @@ package cli
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"os"
 	"sync"
-	"syscall"
 
 	"golang.org/x/term"
 
@@ -67,7 +65,7 @@ type pipe struct {
 
 func (p pipe) Write(b []byte) (int, error) {
 	n, err := wait.Call(p.ctx, func() (int, error) { return p.w.Write(b) })
-	if errors.Is(err, syscall.EPIPE) {
+	if isClosedPipe(err) {
 		err = advice.Mark(ebb.ErrEnough, command.ErrPipeClosed)
 	}
 	return n, err

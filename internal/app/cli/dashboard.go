@@ -8,12 +8,10 @@ import (
 	"io"
 	"log/slog"
 	"net"
-	"strings"
-
-	"github.com/nats-io/nats.go"
 
 	"github.com/ebb-sampler/ebb/internal/app/command"
 	"github.com/ebb-sampler/ebb/internal/app/dashboard"
+	"github.com/ebb-sampler/ebb/internal/cluster/broker"
 )
 
 const defaultDashboard = "127.0.0.1:4280"
@@ -37,7 +35,7 @@ func (d *dashboardCommand) Run(ctx context.Context, c *console) error {
 		return err
 	}
 	defer conn.Close()
-	serve, err := d.open(conn, d.Token+d.Creds+d.Cert != "" || strings.Contains(d.URL, "@"), log, c.stdout)
+	serve, err := d.open(conn, d.MayHoldCredentials(), log, c.stdout)
 	if err != nil {
 		return err
 	}
@@ -54,7 +52,7 @@ type dashboardFlags struct {
 // open takes the page's port, logs its address, and returns what serves it.
 // With credentials, the cluster's rows are not for all who share the machine:
 // the address then holds a key, which goes to stdout and not to the log.
-func (f *dashboardFlags) open(conn *nats.Conn, credentials bool, log *slog.Logger, stdout io.Writer) (func(context.Context) error, error) {
+func (f *dashboardFlags) open(conn broker.Connection, credentials bool, log *slog.Logger, stdout io.Writer) (func(context.Context) error, error) {
 	listener, err := net.Listen("tcp", cmp.Or(f.Listen, defaultDashboard))
 	if err != nil && f.Listen == "" {
 		listener, err = net.Listen("tcp", "127.0.0.1:0")

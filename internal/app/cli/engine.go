@@ -13,6 +13,7 @@ import (
 	"github.com/ebb-sampler/ebb"
 	"github.com/ebb-sampler/ebb/internal/app/command"
 	"github.com/ebb-sampler/ebb/internal/app/daemon"
+	"github.com/ebb-sampler/ebb/internal/cluster/broker"
 	"github.com/ebb-sampler/ebb/internal/wait"
 	"github.com/ebb-sampler/ebb/pkg/client"
 	"github.com/ebb-sampler/ebb/pkg/model"
@@ -29,7 +30,7 @@ type cluster struct {
 
 // connect reaches the cluster that the flags name, or the default one. The caller defers close.
 func connect(ctx context.Context, flags command.NATSFlags) (*cluster, error) {
-	conn, err := wait.Call(ctx, func() (*nats.Conn, error) {
+	conn, err := wait.Call(ctx, func() (broker.Connection, error) {
 		return flags.Address().Connect("ebb", false, slog.New(slog.DiscardHandler))
 	})
 	if err != nil {
@@ -37,12 +38,12 @@ func connect(ctx context.Context, flags command.NATSFlags) (*cluster, error) {
 	}
 	ctx, cancel := context.WithTimeout(ctx, answerWithin)
 	defer cancel()
-	c, err := client.New(ctx, conn)
+	c, err := client.New(ctx, conn.Conn, client.InDomain(conn.Domain))
 	if err != nil {
 		conn.Close()
 		return nil, fmt.Errorf("%s: %w", flags.Address(), err)
 	}
-	return &cluster{c, conn}, nil
+	return &cluster{c, conn.Conn}, nil
 }
 
 func (c *cluster) close() {
@@ -67,9 +68,9 @@ func openEngine(ctx context.Context, c *console, flags command.NATSFlags, runtim
 		}
 	}
 	switch {
-	case flags.URL != "" && runtime != nil && len(runtime.Exec) > 0:
+	case flags.NamesCluster() && runtime != nil && len(runtime.Exec) > 0:
 		return engine{}, command.Usage("a job on a cluster cannot bring a command: give --exec to a scorer, and name its model in a spec of kind external")
-	case flags.URL != "":
+	case flags.NamesCluster():
 		remote, err := connect(ctx, flags)
 		if err != nil {
 			return engine{}, err

@@ -36,7 +36,7 @@ func (f *runFlags) noteSeed(c *console) {
 func (f *runFlags) started(c *console) func(id string) {
 	return func(id string) {
 		f.noteSeed(c)
-		if f.URL != "" {
+		if f.NamesCluster() {
 			c.note("job %s", id)
 		}
 	}

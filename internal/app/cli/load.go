@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -11,7 +10,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/ebb-sampler/ebb/internal/app/command"
 	"github.com/ebb-sampler/ebb/internal/app/load"
 	"github.com/ebb-sampler/ebb/internal/cluster/broker"
 	"github.com/ebb-sampler/ebb/pkg/client"
@@ -58,7 +56,7 @@ func (l *loadCommand) Run(ctx context.Context, c *console) error {
 	if err := o.Validate(); err != nil {
 		return err
 	}
-	l.URL = cmp.Or(l.URL, command.DefaultNATS)
+	l.URL = l.Address().URL
 	e, err := openEngine(ctx, c, l.NATSFlags, nil)
 	if err != nil {
 		return err

@@ -30,10 +30,10 @@ func discardPage(file *atomicfile.File) {
 // present writes the page to the file, if there is one, and prints the result.
 func (f reportFlags) present(ctx context.Context, c *console, file *atomicfile.File, result any, page *report.Page) error {
 	if file != nil {
-		if err := page.WriteHTML(file); err != nil {
+		if err := page.WriteHTML(file.Writer(ctx)); err != nil {
 			return err
 		}
-		if err := file.Commit(); err != nil {
+		if err := file.Commit(ctx); err != nil {
 			return err
 		}
 	}

@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/ebb-sampler/ebb"
-	"github.com/ebb-sampler/ebb/internal/app/command"
 	"github.com/ebb-sampler/ebb/internal/app/daemon"
 	"github.com/ebb-sampler/ebb/pkg/client"
 )
@@ -26,8 +25,8 @@ type sampleCommand struct {
 	jobFlags
 	Detach bool          `group:"Cluster" xor:"reader" help:"Print the job's id and leave it to run. Collect its rows with fetch."`
 	Keep   time.Duration `group:"Cluster" default:"${keep}" help:"How long the cluster keeps the job after it ends or pauses."`
-	Stream string        `group:"Cluster" xor:"reader" placeholder:"SUBJECT" help:"Publish each row as JSON on a NATS subject."`
-	Rate   float64       `group:"Cluster" placeholder:"N" help:"Rows a second, with --stream."`
+	Stream string        `group:"Cluster" xor:"reader" placeholder:"SUBJECT" help:"Publish each row as JSON on a NATS subject. A stream that holds the subject gets each row once."`
+	Rate   float64       `placeholder:"N" help:"Most rows to write or publish in a second."`
 	daemon.RuntimeFlags
 	privacyFlags
 	dataFlags
@@ -51,10 +50,8 @@ func (s *sampleCommand) Validate() error {
 		return errors.New("--detach and --stream write no file, so they take no --output or --format")
 	case (s.Detach || s.Stream != "") && s.Trace != "":
 		return errors.New("--detach and --stream write no file, so they take no --trace")
-	case s.Rate != 0 && s.Stream == "":
-		return errors.New("--rate needs --stream")
-	case !(s.Rate >= 0):
-		return errors.New("--rate must be above 0")
+	case s.Rate != 0 && s.Detach:
+		return errors.New("--detach writes no rows, so it takes no --rate")
 	case s.Keep <= 0:
 		return errors.New("--keep must be above 0")
 	case s.Stream != "":
@@ -65,7 +62,7 @@ func (s *sampleCommand) Validate() error {
 
 func (s *sampleCommand) Run(ctx context.Context, c *console) error {
 	if s.Detach || s.Stream != "" {
-		s.URL = cmp.Or(s.URL, command.DefaultNATS) // they make no sense inside this process
+		s.URL = s.Address().URL // they make no sense inside this process
 	}
 	read, readErr := s.optionsFor(s.Model)
 	train, trainErr := s.trainOptions(s.Model)
@@ -96,7 +93,7 @@ func (s *sampleCommand) Run(ctx context.Context, c *console) error {
 		}
 		return err
 	case s.Stream != "":
-		return e.Publish(ctx, m, s.Stream, s.Rate, o)
+		return e.Publish(ctx, m, s.Stream, o)
 	}
 	result, err := e.Sample(ctx, m, &out.Output, o)
 	return out.report(c, result, err)
@@ -106,7 +103,7 @@ func (s *sampleCommand) sampleOptions(c *console) (ebb.SampleOptions, error) {
 	trace, err := s.trace()
 	o := ebb.SampleOptions{
 		Rows: uint64(s.Rows), FirstRow: s.FirstRow, Seed: s.seed(), Given: s.Given, Guidance: s.Guidance, Time: s.Time,
-		SaveModel: s.SaveModel, Job: s.job(c), Trace: trace,
+		Rate: s.Rate, SaveModel: s.SaveModel, Job: s.job(c), Trace: trace,
 	}
 	o.Job.Keep = s.Keep
 	o.Job.Started = func(id string) {

@@ -12,6 +12,7 @@ import (
 
 	"github.com/ebb-sampler/ebb/internal/app/command"
 	"github.com/ebb-sampler/ebb/internal/app/daemon"
+	"github.com/ebb-sampler/ebb/internal/cluster/broker"
 	"github.com/ebb-sampler/ebb/internal/cluster/embedded"
 	"github.com/ebb-sampler/ebb/pkg/stages"
 )
@@ -61,7 +62,7 @@ func (s *serveCommand) Run(ctx context.Context, c *console) error {
 
 	group, ctx := errgroup.WithContext(ctx)
 	if !s.NoDashboard {
-		serve, err := s.Dashboard.open(conn, s.Token != "", options.Log, c.stdout)
+		serve, err := s.Dashboard.open(broker.Connection{Conn: conn}, s.Token != "", options.Log, c.stdout)
 		if err != nil {
 			return err
 		}
@@ -94,7 +95,7 @@ func (s *serveCommand) server() (embedded.Options, error) {
 		}
 		o.StoreDir = filepath.Join(cache, "ebb", "store-"+strconv.Itoa(address.Port))
 	}
-	// The server opens its store before its port, and two servers must never share a store.
+	// The server opens its store before its port, which is slow and may change the store.
 	listener, err := net.ListenTCP("tcp", address)
 	if err != nil {
 		return o, err

@@ -96,16 +96,17 @@ func (c *stageCommand) Run(ctx context.Context) error {
 		return err
 	}
 	defer conn.Close()
+	o.Domain = conn.Domain
 	for _, flags := range c.Plugins {
 		if closer, ok := flags.(io.Closer); ok {
 			defer closer.Close()
 		}
 	}
-	all, err := c.build(ctx, conn, o)
+	all, err := c.build(ctx, conn.Conn, o)
 	if err != nil {
 		return err
 	}
-	return c.Flags.Run(ctx, conn, o.Log, all...)
+	return c.Flags.Run(ctx, conn.Conn, o.Log, all...)
 }
 
 // Main is the whole of a stage's program. Each of flags points to a struct of

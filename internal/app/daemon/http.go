@@ -3,6 +3,7 @@ package daemon
 import (
 	"context"
 	"fmt"
+	"io"
 	"net"
 	"net/http"
 	"strings"
@@ -31,7 +32,8 @@ func endpoints(all []stages.Stage) http.Handler {
 	mux.HandleFunc("GET /readyz", func(w http.ResponseWriter, _ *http.Request) {
 		for _, stage := range all {
 			if !stage.Ready() {
-				http.Error(w, fmt.Sprintf("the %s is not ready", stage.Status().Stage), http.StatusServiceUnavailable)
+				status := stage.Status()
+				http.Error(w, strings.TrimSuffix(fmt.Sprintf("the %s is not ready: %s", status.Stage, status.Trouble), ": "), http.StatusServiceUnavailable)
 				return
 			}
 		}
@@ -82,7 +84,8 @@ func probe(ctx context.Context, address string) error {
 	}
 	defer response.Body.Close()
 	if response.StatusCode != http.StatusOK {
-		return fmt.Errorf("not ready: %s", response.Status)
+		reason, _ := io.ReadAll(io.LimitReader(response.Body, 4096))
+		return fmt.Errorf("%s: %s", response.Status, reason)
 	}
 	return nil
 }

@@ -12,6 +12,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/ebb-sampler/ebb/internal/cluster/broker"
 	"github.com/ebb-sampler/ebb/internal/cluster/embedded"
 	"github.com/ebb-sampler/ebb/pkg/client"
 	"github.com/ebb-sampler/ebb/pkg/codec"
@@ -100,7 +101,7 @@ func newRig(t testing.TB, access Access) *rig {
 		group.Go(func() { _ = stage.Run(t.Context()) })
 	}
 	group.Go(func() {
-		if err := Serve(t.Context(), listener, conn, access); err != nil && t.Context().Err() == nil {
+		if err := Serve(t.Context(), listener, broker.Connection{Conn: conn}, access); err != nil && t.Context().Err() == nil {
 			t.Error(err)
 		}
 	})

@@ -18,8 +18,6 @@ import (
 	"sync"
 	"time"
 
-	"github.com/nats-io/nats.go"
-
 	"github.com/ebb-sampler/ebb/internal/cluster/broker"
 	"github.com/ebb-sampler/ebb/pkg/client"
 	"github.com/ebb-sampler/ebb/pkg/messages"
@@ -52,13 +50,13 @@ type dashboard struct {
 }
 
 // Serve answers browsers on listener until ctx ends, and closes it.
-func Serve(ctx context.Context, listener net.Listener, conn *nats.Conn, access Access) error {
+func Serve(ctx context.Context, listener net.Listener, conn broker.Connection, access Access) error {
 	defer listener.Close()
-	b, err := broker.Open(ctx, conn, broker.Options{})
+	b, err := broker.Open(ctx, conn.Conn, broker.Options{Domain: conn.Domain})
 	if err != nil {
 		return err
 	}
-	c, err := client.New(ctx, conn)
+	c, err := client.New(ctx, conn.Conn, client.InDomain(conn.Domain))
 	if err != nil {
 		return err
 	}

@@ -3,18 +3,19 @@ package broker
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"github.com/nats-io/nats.go/jetstream"
 )
 
 // PutBatch stores a batch's message, and reports false if the lane has it already.
 func (b *Broker) PutBatch(ctx context.Context, lane Lane, job string, batch uint64, data []byte) (bool, error) {
-	return b.putOnce(ctx, lane.Subject(job, batch), data)
+	return b.putOnce(ctx, usualPatience, lane.Stream, lane.Subject(job, batch), data)
 }
 
 // Batch returns a batch's message from a lane of samples, or ErrAbsent.
 func (b *Broker) Batch(ctx context.Context, lane Lane, job string, batch uint64) ([]byte, error) {
-	return b.get(ctx, lane.Stream, lane.Subject(job, batch))
+	return b.get(ctx, usualPatience, lane.Stream, lane.Subject(job, batch))
 }
 
 // Batches returns the numbers of a job's batches in a lane, in no order.
@@ -79,4 +80,15 @@ func (b *Broker) JobsWithBatches(ctx context.Context) (map[string]bool, error) {
 		}
 	}
 	return jobs, nil
+}
+
+// TrimSamples deletes an attached job's samples but for the last, from which a
+// watcher learns how many rows it has missed.
+func (b *Broker) TrimSamples(ctx context.Context, job string) error {
+	batches, err := b.Batches(ctx, Samples, job)
+	slices.Sort(batches)
+	for i := 0; err == nil && i < len(batches)-1; i++ {
+		err = b.DeleteBatch(ctx, Samples, job, batches[i])
+	}
+	return err
 }

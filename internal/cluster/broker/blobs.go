@@ -9,8 +9,6 @@ import (
 	"strings"
 	"time"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/ebb-sampler/ebb/internal/wait"
 	"github.com/ebb-sampler/ebb/pkg/messages"
 )
@@ -20,11 +18,8 @@ import (
 // moment must not replace each other's chunks, a noiser reads a range of a large
 // input, and a deleted blob must leave nothing behind.
 
-const (
-	chunksInFlight = 8
-	// deleting is the lease under which blobs are found unused and deleted.
-	deleting = "deleting-blobs"
-)
+// deleting is the lease under which blobs are found unused and deleted.
+const deleting = "deleting-blobs"
 
 // KeepBlobs stores blobs that a stored record names, so that they last as long
 // as it does. A deletion under way may have missed the record, so it waits for
@@ -54,7 +49,7 @@ func (b *Broker) PutBlob(ctx context.Context, blob messages.Blob, data []byte) e
 		if held[chunkSubject(blob, chunk)] > 0 {
 			return nil
 		}
-		_, err := b.putOnce(ctx, chunkSubject(blob, chunk), data[from:to])
+		_, err := b.putOnce(ctx, chunkPatience, BlobStream, chunkSubject(blob, chunk), data[from:to])
 		return err
 	})
 }
@@ -74,12 +69,12 @@ func (b *Broker) Blob(ctx context.Context, blob messages.Blob) ([]byte, error) {
 // ReadBlob fills dst from an offset in a blob.
 func (b *Broker) ReadBlob(ctx context.Context, dst []byte, blob messages.Blob, offset int64) error {
 	return eachChunk(ctx, offset, offset+int64(len(dst)), func(ctx context.Context, chunk int, from, to int64) error {
-		data, err := b.get(ctx, BlobStream, chunkSubject(blob, chunk))
+		data, err := b.get(ctx, chunkPatience, BlobStream, chunkSubject(blob, chunk))
 		// A replica that is catching up says that it has no such chunk.
 		for pause := 10 * time.Millisecond; errors.Is(err, ErrAbsent) && pause < 3*time.Second; pause *= 2 {
 			err = wait.Sleep(ctx, pause)
 			if err == nil {
-				data, err = b.get(ctx, BlobStream, chunkSubject(blob, chunk))
+				data, err = b.get(ctx, chunkPatience, BlobStream, chunkSubject(blob, chunk))
 			}
 		}
 		start := int64(chunk) * chunkSize
@@ -90,20 +85,6 @@ func (b *Broker) ReadBlob(ctx context.Context, dst []byte, blob messages.Blob, o
 		}
 		return err
 	})
-}
-
-// eachChunk calls f, a few at a time, with each chunk's part of a range of bytes.
-func eachChunk(ctx context.Context, begin, end int64, f func(ctx context.Context, chunk int, from, to int64) error) error {
-	group, inner := errgroup.WithContext(ctx)
-	group.SetLimit(chunksInFlight)
-	for from := begin; from < end && inner.Err() == nil; from += chunkSize - from%chunkSize {
-		chunk := from / chunkSize
-		group.Go(func() error { return f(inner, int(chunk), from, min(end, (chunk+1)*chunkSize)) })
-	}
-	if err := group.Wait(); err != nil {
-		return err
-	}
-	return ctx.Err()
 }
 
 // DecodeBlob reads a blob that holds a message.

@@ -2,6 +2,7 @@ package broker
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"math/rand/v2"
@@ -10,6 +11,9 @@ import (
 	"sync/atomic"
 	"testing"
 	"time"
+
+	"github.com/nats-io/nats.go"
+	"github.com/nats-io/nats.go/jetstream"
 
 	"github.com/ebb-sampler/ebb/internal/cluster/embedded"
 	"github.com/ebb-sampler/ebb/pkg/messages"
@@ -155,5 +159,59 @@ func TestAStoreOfAnotherFormatIsRefused(t *testing.T) {
 	}
 	if err == nil || !strings.Contains(err.Error(), `format "99"`) {
 		t.Errorf("error %v", err)
+	}
+}
+
+func TestAJobThatIsWrittenAgainDoesNotExpire(t *testing.T) {
+	b, id := open(t), messages.NewID()
+	_, err := b.PutBatch(t.Context(), Samples, id, 0, nil)
+	resume := func(*messages.Job) bool { // between the janitor's look and its purge
+		_, err := b.UpdateJob(t.Context(), id, func(job *messages.Job) bool {
+			job.State = messages.Queued
+			return true
+		})
+		return err == nil
+	}
+	err = errors.Join(err, b.CreateJob(t.Context(), &messages.Job{ID: id, State: messages.Done}), b.RemoveJobIf(t.Context(), id, resume))
+	_, record := b.Job(t.Context(), id)
+	_, batch := b.Batch(t.Context(), Samples, id, 0)
+	if err := errors.Join(err, record, batch); err != nil {
+		t.Fatal(err)
+	}
+	err = b.RemoveJobIf(t.Context(), id, func(*messages.Job) bool { return true })
+	_, record = b.Job(t.Context(), id)
+	_, batch = b.Batch(t.Context(), Samples, id, 0)
+	if err != nil || !errors.Is(record, ErrAbsent) || !errors.Is(batch, ErrAbsent) {
+		t.Errorf("after it expired: error %v, record %v, batch %v", err, record, batch)
+	}
+}
+
+func TestOnlyWhatIsKnownToPassIsRetried(t *testing.T) {
+	b := open(t)
+	api := func(status int, code jetstream.ErrorCode, text string) error {
+		return &jetstream.APIError{Code: status, ErrorCode: code, Description: text}
+	}
+	for err, want := range map[error]int{
+		nats.ErrTimeout: 2,
+		api(503, 10008, "JetStream system temporarily unavailable"): 2,
+		api(500, 10110, "write 1.blk: no space left on device"):     2,
+		api(400, 10005, "no suitable peers for placement"):          2,
+		api(400, 10027, "maximum number of streams reached"):        1,
+		api(400, 10065, "subjects overlap with an existing stream"): 1,
+		api(503, 10077, "maximum bytes exceeded"):                   1,
+		api(400, 19999, "what a later server says"):                 1,
+		errors.New("what a later library says"):                     1,
+	} {
+		tries := 0
+		got := b.retry(t.Context(), func(context.Context) error {
+			tries++
+			if tries > 1 {
+				return nil
+			}
+			return err
+		})
+		if reason := cmp.Or(apiError(err).Description, err.Error()); tries != want || want == 1 && !strings.Contains(got.Error(), reason) {
+			t.Errorf("%v: %d tries, and then %v", err, tries, got)
+		}
 	}
 }

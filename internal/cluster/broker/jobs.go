@@ -19,8 +19,17 @@ func (b *Broker) CreateJob(ctx context.Context, job *messages.Job) error {
 	if err := b.checkJobLimit(ctx); err != nil {
 		return err
 	}
-	_, err := b.putOnce(ctx, jobSubject(job.ID), messages.Encode(job))
+	_, err := b.putJob(ctx, job, 0)
 	return err
+}
+
+// putJob stores a record, and reports false if it is no longer at that revision.
+func (b *Broker) putJob(ctx context.Context, job *messages.Job, revision uint64) (bool, error) {
+	subject := jobSubject(job.ID)
+	if b.options.Domain != "" {
+		subject = b.api() + subject // a leaf node keeps $KV to its own domain
+	}
+	return b.put(ctx, usualPatience, jobStream, subject, messages.Encode(job), revision)
 }
 
 func jobSubject(id string) string { return "$KV." + jobBucket + "." + id }
@@ -28,15 +37,8 @@ func jobSubject(id string) string { return "$KV." + jobBucket + "." + id }
 // checkJobLimit reads the records only when there are enough of them to matter,
 // and then no sooner than the jobs since submitted could have filled the room.
 func (b *Broker) checkJobLimit(ctx context.Context) error {
-	var state jetstream.StreamState
-	err := b.withStream(ctx, jobStream, func(ctx context.Context, stream jetstream.Stream) error {
-		info, err := stream.Info(ctx)
-		if err == nil {
-			state = info.State
-		}
-		return err
-	})
-	if err != nil || state.Msgs < MaxJobs || state.LastSeq < b.roomUntil.Load() {
+	info, err := b.jobStreamInfo(ctx)
+	if err != nil || info.State.Msgs < MaxJobs || info.State.LastSeq < b.roomUntil.Load() {
 		return err
 	}
 	jobs, err := b.Jobs(ctx)
@@ -47,7 +49,7 @@ func (b *Broker) checkJobLimit(ctx context.Context) error {
 	if open >= MaxJobs {
 		return fmt.Errorf("the cluster has %d unfinished jobs, which is its limit: wait, or cancel some", open)
 	}
-	b.roomUntil.Store(state.LastSeq + uint64(MaxJobs-open))
+	b.roomUntil.Store(info.State.LastSeq + uint64(MaxJobs-open))
 	return nil
 }
 
@@ -106,16 +108,8 @@ func (b *Broker) UpdateJob(ctx context.Context, id string, change func(*messages
 		if !change(job) {
 			return job, nil
 		}
-		var lost bool
-		err = b.retry(ctx, func(ctx context.Context) error {
-			_, err := b.jobs.Update(ctx, id, messages.Encode(job), revision)
-			lost = isConflict(err)
-			if lost {
-				return nil
-			}
-			return err
-		})
-		if lost {
+		stored, err := b.putJob(ctx, job, revision)
+		if err == nil && !stored {
 			continue
 		}
 		if err == nil && job.State != before {
@@ -148,7 +142,9 @@ func (b *Broker) Jobs(ctx context.Context) ([]*messages.Job, error) {
 	err := b.retry(ctx, func(ctx context.Context) error {
 		found = map[string]*messages.Job{}
 		watcher, err := b.jobs.WatchAll(ctx)
-		if err != nil {
+		if err != nil && errorCode(err) == 0 && ctx.Err() == nil {
+			return passing{err} // the older API names few of the errors of a restart
+		} else if err != nil {
 			return err
 		}
 		defer func() {
@@ -179,14 +175,4 @@ func (b *Broker) Jobs(ctx context.Context) ([]*messages.Job, error) {
 		}
 	})
 	return slices.SortedFunc(maps.Values(found), func(a, b *messages.Job) int { return a.Created.Compare(b.Created) }), err
-}
-
-// RemoveJob deletes a job's record and its batches. Its blobs may serve other jobs.
-func (b *Broker) RemoveJob(ctx context.Context, id string) error {
-	// A purge needs no room in the store, and leaves no marker as a delete would.
-	if err := b.purge(ctx, jobStream, jobSubject(id)); err != nil {
-		return err
-	}
-	b.Tell(messages.NewsSubject(id), &messages.News{Event: messages.Changed})
-	return b.DeleteBatches(ctx, id)
 }

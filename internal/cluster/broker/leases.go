@@ -21,17 +21,21 @@ var errHeld = errors.New("the lease is held")
 // that of taking the lease: errHeld if another has it.
 //
 // A holder that was frozen learns of its loss late, so whatever f writes must
-// also be right when two write it.
+// also be right when two write it. F also runs while the store is too full to
+// hold a lease, since it is the holders of leases who make room.
 func (b *Broker) WithLease(ctx context.Context, name string, f func(context.Context)) error {
 	revision, err := b.writeLease(ctx, name, 0)
-	if err != nil {
+	if err != nil && !errors.Is(err, ErrFull) {
 		return err
 	}
 	held, lose := context.WithCancel(ctx)
 	defer lose()
 	stop := wait.Every(held, leaseTerm/4, func(context.Context) {
-		revision, err = b.writeLease(held, name, revision)
-		if err != nil {
+		var next uint64
+		next, err = b.writeLease(held, name, revision)
+		if err == nil {
+			revision = next
+		} else if !errors.Is(err, ErrFull) {
 			lose()
 		}
 	})
@@ -49,7 +53,7 @@ func (b *Broker) WithLease(ctx context.Context, name string, f func(context.Cont
 func (b *Broker) awaitLease(ctx context.Context, name string) error {
 	return b.retry(ctx, func(ctx context.Context) error {
 		if _, err := b.leases.Get(ctx, name); !errors.Is(err, jetstream.ErrKeyNotFound) {
-			return cmp.Or(err, errHeld)
+			return cmp.Or[error](err, passing{errors.New("unused models are being deleted")})
 		}
 		return nil
 	})
@@ -66,7 +70,7 @@ func (b *Broker) writeLease(ctx context.Context, name string, revision uint64) (
 			next, err = b.leases.Update(ctx, name, nil, revision)
 		}
 		if isConflict(err) || errors.Is(err, jetstream.ErrKeyExists) {
-			return final{errHeld}
+			return errHeld
 		}
 		return err
 	})

@@ -3,6 +3,7 @@ package broker
 import (
 	"context"
 	"errors"
+	"fmt"
 	"strconv"
 	"strings"
 	"time"
@@ -16,16 +17,15 @@ import (
 const (
 	// ackWait is how long the batch of a silent worker waits for another.
 	ackWait = 3 * time.Second
-	// pullWait bounds how long a frozen worker's request can attract a batch,
-	// and how long a live worker waits on a request that the server has lost.
+	// pullWait bounds how long a frozen worker's request can attract a batch.
 	pullWait = time.Second
 )
 
 // A Queue hands the batches of a work lane to workers, each batch to one at a time.
 type Queue struct {
-	broker   *Broker
-	lane     Lane
-	consumer jetstream.Consumer
+	broker *Broker
+	lane   Lane
+	joined bool
 }
 
 // Queue returns one worker's end of a lane. It is not for concurrent use.
@@ -39,16 +39,20 @@ type Delivery struct {
 	Attempt int   // 1 for the first worker to get it
 	Backlog int64 // batches behind it in the queue
 
-	message jetstream.Msg
-	stop    func()
+	conn  *nats.Conn
+	reply string
+	stop  func()
 }
 
 // Done removes the batch from the queue. Call it only once what follows from
 // the batch is stored, or to give the batch up to its noiser.
 func (d *Delivery) Done(ctx context.Context) {
 	d.stop()
-	_ = d.message.DoubleAck(ctx) // if it is lost, the batch is run again
+	_, _ = d.conn.RequestWithContext(ctx, d.reply, []byte("+ACK")) // if it is lost, the batch is run again
 }
+
+// Ignore leaves the batch in the queue, for a worker that has it in hand already.
+func (d *Delivery) Ignore() { d.stop() }
 
 // Next returns the next batch, or nil if none came within a second.
 // It asks for one batch only, so that no worker hoards the queue.
@@ -56,44 +60,98 @@ func (q *Queue) Next(ctx context.Context) (*Delivery, error) {
 	if err := q.join(ctx); err != nil {
 		return nil, err
 	}
-	pull, cancel := context.WithTimeout(ctx, pullWait)
-	defer cancel()
-	message, err := q.consumer.Next(jetstream.FetchContext(pull))
-	if errors.Is(err, nats.ErrTimeout) {
-		return nil, ctx.Err()
-	} else if err != nil {
-		q.consumer = nil // it may be gone
+	message, err := q.pull(ctx)
+	switch {
+	case errors.Is(err, nats.ErrPermissionViolation):
+		return nil, err
+	case err == nil && message.Header.Get("Status") == "408": // the request has expired
+		return nil, nil
+	case err != nil || message.Header.Get("Status") != "":
+		q.joined = false // the consumer may be gone
 		return nil, wait.Sleep(ctx, 50*time.Millisecond)
 	}
 	metadata, err := message.Metadata()
-	job, batch, ok := q.lane.parse(message.Subject())
+	job, batch, ok := q.lane.parse(message.Subject)
 	if err != nil || !ok {
-		q.broker.log.Warn("dropped a message that names no batch", "subject", message.Subject())
+		q.broker.log.Warn("dropped a message that names no batch", "subject", message.Subject)
 		_ = message.Ack()
 		return nil, nil
 	}
 	return &Delivery{
-		Job: job, Batch: batch, Data: message.Data(), message: message,
+		Job: job, Batch: batch, Data: message.Data, conn: q.broker.Conn, reply: message.Reply,
 		Attempt: int(metadata.NumDelivered), Backlog: int64(metadata.NumPending),
 		stop: wait.Every(context.WithoutCancel(ctx), ackWait/6, func(context.Context) { _ = message.InProgress() }),
 	}, nil
 }
 
+// pull asks for one message. The library's own call gives up after a fixed time,
+// and so drops a batch that is still on its way down a slow link.
+func (q *Queue) pull(ctx context.Context) (message *nats.Msg, err error) {
+	b := q.broker
+	answers, err := b.Conn.SubscribeSync(b.Conn.NewInbox())
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = answers.Unsubscribe() }()
+	err = b.attempt(ctx, &stall{over: true}, pullWait, func(ctx context.Context) error {
+		subject := b.api() + "CONSUMER.MSG.NEXT." + q.lane.Stream + "." + consumerName(q.lane)
+		err := b.Conn.PublishRequest(subject, answers.Subject, fmt.Appendf(nil, `{"batch":1,"expires":%d}`, pullWait*9/10))
+		if err == nil {
+			message, err = answers.NextMsgWithContext(ctx)
+		}
+		return err
+	})
+	return message, err
+}
+
 func (q *Queue) join(ctx context.Context) error {
-	if q.consumer != nil {
+	if q.joined {
 		return nil
 	}
 	name := consumerName(q.lane)
-	return q.broker.withStream(ctx, q.lane.Stream, func(ctx context.Context, stream jetstream.Stream) (err error) {
-		q.consumer, err = stream.Consumer(ctx, name)
+	err := q.broker.withStream(ctx, q.lane.Stream, func(ctx context.Context, stream jetstream.Stream) error {
+		_, err := stream.Consumer(ctx, name)
 		if errors.Is(err, jetstream.ErrConsumerNotFound) {
-			q.consumer, err = stream.CreateConsumer(ctx, jetstream.ConsumerConfig{
+			_, err = stream.CreateConsumer(ctx, jetstream.ConsumerConfig{
 				Durable: name, FilterSubject: q.lane.Prefix + ".>", AckWait: ackWait,
 				MaxAckPending: -1, MaxWaiting: 1 << 16, // the jobs' windows bound both
 			})
 		}
+		if errors.Is(err, jetstream.ErrConsumerExists) || errorCode(err) == codeConsumerNotUnique {
+			return passing{refusal{apiError(err)}} // another worker was first, or the old one is being deleted
+		}
 		return err
 	})
+	q.joined = err == nil
+	return err
+}
+
+// Idle reports whether a worker is asking a lane's queue for a batch, and gets none.
+func (b *Broker) Idle(ctx context.Context, lane Lane) (idle bool, err error) {
+	err = b.withStream(ctx, lane.Stream, func(ctx context.Context, stream jetstream.Stream) error {
+		consumer, err := stream.Consumer(ctx, consumerName(lane))
+		if errors.Is(err, jetstream.ErrConsumerNotFound) {
+			return nil
+		}
+		idle = err == nil && consumer.CachedInfo().NumWaiting > 0
+		return err
+	})
+	return idle, err
+}
+
+// ResetQueue makes a lane's queue forget what it has delivered. Its workers make
+// the consumer again, and get every batch that the stream holds.
+func (b *Broker) ResetQueue(ctx context.Context, lane Lane) error {
+	return b.withStream(ctx, lane.Stream, func(ctx context.Context, stream jetstream.Stream) error {
+		return deleteConsumer(ctx, stream, lane)
+	})
+}
+
+func deleteConsumer(ctx context.Context, stream jetstream.Stream, lane Lane) error {
+	if err := stream.DeleteConsumer(ctx, consumerName(lane)); !errors.Is(err, jetstream.ErrConsumerNotFound) {
+		return err
+	}
+	return nil
 }
 
 func consumerName(lane Lane) string { return strings.ReplaceAll(lane.Prefix, ".", "-") }
@@ -124,7 +182,7 @@ func deleteQueues(ctx context.Context, stream jetstream.Stream, lane Lane, retir
 		if err := stream.Purge(ctx, jetstream.WithPurgeSubject(lane.Filter("*"))); err != nil {
 			return err
 		}
-		if err := stream.DeleteConsumer(ctx, consumerName(lane)); err != nil && !errors.Is(err, jetstream.ErrConsumerNotFound) {
+		if err := deleteConsumer(ctx, stream, lane); err != nil {
 			return err
 		}
 	}

@@ -53,7 +53,7 @@ func (b *Broker) CouldReserve(ctx context.Context, size int64) error {
 		if err == nil {
 			return b.deleteStream(ctx, Kept(probe).Stream)
 		} else if !errors.Is(err, ErrFull) {
-			return err
+			return fmt.Errorf("a detached job needs a stream of its own: %w", err)
 		}
 	}
 }
@@ -67,12 +67,10 @@ func (b *Broker) reserve(ctx context.Context, job string, size int64) error {
 		lane := Kept(job)
 		_, err = b.create(ctx, jetstream.StreamConfig{
 			Name: lane.Stream, Subjects: []string{lane.Filter(job)}, MaxBytes: size, AllowDirect: true, Storage: like.Config.Storage,
-		}, like.Config.Replicas)
-		switch {
-		case errors.Is(err, jetstream.ErrStreamNameAlreadyInUse):
+			Replicas: like.Config.Replicas,
+		})
+		if errors.Is(err, jetstream.ErrStreamNameAlreadyInUse) {
 			return nil
-		case errorCode(err) == codeNoPeers && strings.Contains(err.Error(), "insufficient storage"):
-			return final{ErrFull}
 		}
 		return err
 	})

@@ -6,94 +6,128 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/cenkalti/backoff/v5"
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 
 	"github.com/ebb-sampler/ebb/internal/wait"
 )
 
-// Errors that callers act on.
-var (
-	ErrAbsent = errors.New("not in the store")
-	ErrNoBlob = errors.New("missing from the store")
-	ErrFull   = errors.New("the NATS store is full")
-)
-
-var errNoLeader = errors.New("the stream has no leader")
-
-// final marks an error that no retry will cure.
-type final struct{ error }
-
-func (f final) Unwrap() error { return f.error }
-
-// The codes of the server's errors.json that the client library does not name.
 const (
-	codeAccountFull         = 10002
-	codeNoPeers             = 10005
-	codeNoResources         = 10023
-	codeMemoryFull          = 10028
-	codeNotEnabledAccount   = 10039
-	codeStorageFull         = 10047
-	codeWrongLastSequence   = 10071
-	codeNotClustered        = 10074
-	codeStoreFailed         = 10077
-	codeConcurrentSameWrite = 10164
+	// usualPatience is half of what a lost request costs on a fast link.
+	usualPatience = 500 * time.Millisecond
+	// chunkPatience allows for a slow link behind the server, such as a leaf node's.
+	chunkPatience = 2 * time.Second
+	// election is about the longest that NATS takes to choose new leaders.
+	election = 12 * time.Second
+	// roomWithin is how long attached jobs get to make room in a full store.
+	roomWithin = 15 * time.Second
 )
 
-func errorCode(err error) jetstream.ErrorCode {
-	if api, ok := errors.AsType[*jetstream.APIError](err); ok {
-		return api.ErrorCode
-	}
-	return 0
-}
-
-// isConflict reports whether a conditional write lost to another.
-func isConflict(err error) bool {
-	return errorCode(err) == codeWrongLastSequence || errorCode(err) == codeConcurrentSameWrite
-}
-
-// retry runs op until it succeeds, fails for good, or ctx ends. The time that
-// an attempt may take starts short, so that a lost reply costs little. Once no
-// election could explain the delay it grows, so that a slow link gets through.
+// retry runs op until it succeeds, fails with an error that is not known to
+// pass, or ctx ends.
 func (b *Broker) retry(ctx context.Context, op func(context.Context) error) error {
-	limit, pause := time.Second, 10*time.Millisecond
-	for began := time.Now(); ; {
-		attempt, cancel := context.WithTimeout(ctx, limit)
-		err := op(attempt)
-		if attempt.Err() != nil && time.Since(began) > 15*time.Second {
-			limit = min(limit*3/2, 30*time.Second)
+	return b.retryPatiently(ctx, usualPatience, op)
+}
+
+// retryPatiently is retry with the patience of [Broker.attempt]. That grows once no
+// election could explain the silence, so that a slow server gets through.
+func (b *Broker) retryPatiently(ctx context.Context, patience time.Duration, op func(context.Context) error) error {
+	s := &stall{began: time.Now()}
+	defer b.stalls.forget(s)
+	var last error
+	_, err := backoff.Retry(ctx, func() (_ struct{}, err error) {
+		cause := b.attempt(ctx, s, patience, op)
+		err = b.classify(cause)
+		if !passes(err) {
+			return struct{}{}, backoff.Permanent(err)
 		}
-		cancel()
-		if done, verdict := settled(err); done {
-			return verdict
+		if ctx.Err() != nil {
+			return struct{}{}, err
 		}
-		if wait.Sleep(ctx, pause) != nil {
-			if errors.Is(ctx.Err(), context.DeadlineExceeded) {
-				return fmt.Errorf("NATS did not answer in time (%w)", err)
-			}
-			return ctx.Err()
-		}
-		if time.Since(began) > 5*time.Second {
+		last = err
+		b.stalls.note(s, err.Error())
+		if time.Since(s.began) > 5*time.Second {
 			b.complaints.Do(func() { b.log.Warn("still trying to reach JetStream", "error", err) })
 		}
-		pause = min(2*pause, 250*time.Millisecond)
-		b.redeclare(ctx, err)
+		if errors.Is(err, errUnanswered) && time.Since(s.began) > election {
+			patience = min(patience*5/4, 8*time.Second)
+			b.tryAnotherServer()
+		}
+		b.redeclare(ctx, cause)
+		return struct{}{}, err
+	}, backoff.WithMaxElapsedTime(0), backoff.WithBackOff(&backoff.ExponentialBackOff{
+		InitialInterval: 10 * time.Millisecond, Multiplier: 2, MaxInterval: 250 * time.Millisecond, RandomizationFactor: 0.2,
+	}))
+	switch {
+	case err == nil || ctx.Err() == nil || !errors.Is(err, context.Cause(ctx)):
+		return err
+	case errors.Is(ctx.Err(), context.DeadlineExceeded) && last != nil:
+		return fmt.Errorf("NATS did not answer in time (%v)", last) //nolint:errorlint // it no longer passes
+	case errors.Is(ctx.Err(), context.DeadlineExceeded):
+		return fmt.Errorf("NATS did not answer in time (%w)", ctx.Err())
 	}
+	return ctx.Err()
 }
 
-// settled reports whether err is the last word, and what to make of it.
-func settled(err error) (bool, error) {
-	switch errorCode(err) {
-	case codeAccountFull, codeNoResources, codeMemoryFull, codeStorageFull, codeStoreFailed:
-		return true, ErrFull
-	case codeNotEnabledAccount, codeNotClustered:
-		return true, err
+// attempt runs op once, and ends its context when its request is lost. How long
+// that takes to tell follows the link: see [Broker.awaitLoss].
+func (b *Broker) attempt(ctx context.Context, s *stall, patience time.Duration, op func(context.Context) error) error {
+	before := b.Conn.LastError()
+	unlimited, cancel := context.WithTimeout(ctx, 24*time.Hour) // with no deadline, the library sets one of 5 s
+	defer cancel()
+	watched, giveUp := context.WithCancelCause(unlimited)
+	defer giveUp(nil)
+	defer time.AfterFunc(patience, func() {
+		b.stalls.suspect(s, SlowLink)
+		giveUp(b.awaitLoss(watched, patience, before))
+	}).Stop()
+	err := op(watched)
+	if ctx.Err() == nil && watched.Err() != nil && (errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded)) {
+		return context.Cause(watched)
 	}
-	if f, ok := errors.AsType[final](err); ok {
-		return true, f.error
+	return err
+}
+
+// awaitLoss returns why a request has no answer, once none can be on its way.
+//
+// The server answers a ping after it has read all that was sent before, and behind
+// all that it has queued for us. So the request has arrived when one ping returns.
+// The server then gets some time, and any answer comes ahead of the next ping's.
+func (b *Broker) awaitLoss(ctx context.Context, patience time.Duration, before error) error {
+	if err := b.ping(ctx); err != nil {
+		return err
 	}
-	return err == nil || errors.Is(err, ErrAbsent) || errors.Is(err, nats.ErrMaxPayload) ||
-		errors.Is(err, nats.ErrConnectionClosed), err
+	if err := b.deniedSince(before); err != nil {
+		return err
+	}
+	sent := time.Now()
+	if err := b.ping(ctx); err != nil {
+		return err
+	}
+	// An operation can be several requests in a row.
+	if err := wait.Sleep(ctx, patience+min(8*time.Since(sent), 4*time.Second)); err != nil {
+		return err
+	}
+	if err := b.ping(ctx); err != nil {
+		return err
+	}
+	return errUnanswered
+}
+
+func (b *Broker) ping(ctx context.Context) error {
+	if !b.Conn.IsConnected() || b.Conn.FlushWithContext(ctx) != nil {
+		return errDisconnected
+	}
+	return nil
+}
+
+// tryAnotherServer leaves a server that answers pings and may be cut off from
+// the others. A connection that the caller made itself is left alone.
+func (b *Broker) tryAnotherServer() {
+	if _, ours := b.Conn.Opts.CustomDialer.(watchingDialer); ours && len(b.Conn.Servers()) > 1 {
+		b.moves.Do(func() { _ = b.Conn.ForceReconnect() })
+	}
 }
 
 // redeclare makes the streams again if err hints that one is gone, as the lease
@@ -102,13 +136,29 @@ func (b *Broker) redeclare(ctx context.Context, err error) {
 	gone := errors.Is(err, jetstream.ErrNoStreamResponse) || errors.Is(err, jetstream.ErrStreamNotFound) ||
 		errors.Is(err, nats.ErrNoResponders) || errors.Is(err, nats.ErrStreamNotFound)
 	last, now := b.declared.Load(), time.Now().UnixNano()
-	if !gone || time.Duration(now-last) <= time.Second {
+	if !gone || last == 0 || time.Duration(now-last) <= time.Second {
 		return
 	}
 	first := b.declared.CompareAndSwap(last, now)
 	if first {
+		// If this fails, so will the next attempt.
 		ctx, cancel := context.WithTimeout(ctx, 2*time.Second)
 		defer cancel()
-		_ = b.declare(ctx) // if it fails, so will the next attempt
+		for _, config := range layout() {
+			_ = b.declare(ctx, config)
+		}
 	}
+}
+
+// WhenRoom runs op again while the store is full, for as long as attached jobs
+// may need to give up the batches that they can spare.
+func WhenRoom(ctx context.Context, op func() error) error {
+	_, err := backoff.Retry(ctx, func() (_ struct{}, err error) {
+		err = op()
+		if !errors.Is(err, ErrFull) {
+			err = backoff.Permanent(err)
+		}
+		return struct{}{}, err
+	}, backoff.WithMaxElapsedTime(roomWithin), backoff.WithBackOff(backoff.NewConstantBackOff(100*time.Millisecond)))
+	return err
 }

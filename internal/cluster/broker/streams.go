@@ -3,14 +3,21 @@ package broker
 import (
 	"context"
 	"errors"
+	"time"
 
 	"github.com/nats-io/nats.go/jetstream"
+
+	"github.com/ebb-sampler/ebb/pkg/messages"
 )
 
 // withStream retries op on the stream of that name. It returns ErrAbsent if
 // that is a job's own stream and does not exist.
 func (b *Broker) withStream(ctx context.Context, name string, op func(context.Context, jetstream.Stream) error) error {
-	return b.retry(ctx, func(ctx context.Context) error {
+	return b.retry(ctx, b.onStream(name, op))
+}
+
+func (b *Broker) onStream(name string, op func(context.Context, jetstream.Stream) error) func(context.Context) error {
+	return func(ctx context.Context) error {
 		if shared, ok := b.streams.Load(name); ok {
 			return op(ctx, shared.(jetstream.Stream))
 		}
@@ -21,7 +28,7 @@ func (b *Broker) withStream(ctx context.Context, name string, op func(context.Co
 			return err
 		}
 		return op(ctx, stream)
-	})
+	}
 }
 
 // subjects returns the subjects of a stream that match filter and hold a message.
@@ -42,16 +49,19 @@ func (b *Broker) subjects(ctx context.Context, name, filter string) (held map[st
 
 // get returns the message on a subject, or ErrAbsent. A replica may answer, so
 // a message that was stored a moment ago can be absent.
-func (b *Broker) get(ctx context.Context, name, subject string) (data []byte, err error) {
-	err = b.withStream(ctx, name, func(ctx context.Context, stream jetstream.Stream) error {
+func (b *Broker) get(ctx context.Context, patience time.Duration, name, subject string) (data []byte, err error) {
+	err = b.retryPatiently(ctx, patience, b.onStream(name, func(ctx context.Context, stream jetstream.Stream) error {
 		message, err := stream.GetLastMsgForSubject(ctx, subject)
-		if errors.Is(err, jetstream.ErrMsgNotFound) {
+		switch {
+		case errors.Is(err, jetstream.ErrMsgNotFound):
 			return ErrAbsent
-		} else if err == nil {
+		case err == nil:
 			data = message.Data
+		case errorCode(err) == 0: // a direct read has no error codes, and a busy server refuses one
+			return passing{err}
 		}
 		return err
-	})
+	}))
 	return data, err
 }
 
@@ -63,14 +73,29 @@ func (b *Broker) purge(ctx context.Context, name, filter string) error {
 }
 
 // putOnce stores data on a subject that holds nothing yet, and reports whether it did.
-func (b *Broker) putOnce(ctx context.Context, subject string, data []byte) (fresh bool, err error) {
-	err = b.retry(ctx, func(ctx context.Context) error {
-		_, err := b.js.Publish(ctx, subject, data, jetstream.WithExpectLastSequencePerSubject(0))
-		fresh = err == nil
+func (b *Broker) putOnce(ctx context.Context, patience time.Duration, name, subject string, data []byte) (fresh bool, err error) {
+	return b.put(ctx, patience, name, subject, data, 0)
+}
+
+// put stores data on a subject of the stream of that name. It reports false if the
+// subject's last message is not the one numbered after.
+func (b *Broker) put(ctx context.Context, patience time.Duration, name, subject string, data []byte, after uint64) (stored bool, err error) {
+	unanswered := false
+	err = b.retryPatiently(ctx, patience, func(attempt context.Context) error {
+		if unanswered {
+			if err := b.examine(attempt, name); err != nil {
+				return err
+			}
+		}
+		_, err := b.js.Publish(attempt, subject, data, jetstream.WithExpectLastSequencePerSubject(after))
+		stored, unanswered = err == nil, attempt.Err() != nil || errorCode(err) == codeStoreFailed
 		if isConflict(err) {
 			return nil
 		}
 		return err
 	})
-	return fresh, err
+	if errors.Is(err, ErrFull) {
+		b.alarms.Do(func() { _ = b.Conn.Publish(messages.Full, nil) })
+	}
+	return stored, err
 }

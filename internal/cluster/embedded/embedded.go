@@ -4,17 +4,25 @@ package embedded
 
 import (
 	"cmp"
+	"context"
+	"errors"
 	"fmt"
 	"log/slog"
+	"net"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/nats-io/nats-server/v2/server"
 	"github.com/nats-io/nats.go"
 )
 
-// maxPayload is the payload limit of the servers that Ebb starts.
-const maxPayload = 8 << 20
+const (
+	// maxPayload is the payload limit of the servers that Ebb starts.
+	maxPayload = 8 << 20
+	// writeDeadline lets a message of that size through a link of 1 Mbit/s.
+	writeDeadline = 90 * time.Second
+)
 
 // Options configure an embedded server. The zero Host opens no port.
 type Options struct {
@@ -29,85 +37,100 @@ type Options struct {
 
 // A Server is a NATS server with JetStream inside this process.
 type Server struct {
-	nats  *server.Server
-	token string
+	options Options
+	nats    atomic.Pointer[server.Server]
+	failed  chan struct{} // has an element when a write to the store has failed
+	release func()        // stops the server, and lets go of its store
 }
 
-// Start returns a server that is ready for connections.
+// Start returns a server that is ready for connections. One that listens keeps
+// its store for others, so it locks that, and mends it after a failed write.
 func Start(o Options) (*Server, error) {
+	o.Log = cmp.Or(o.Log, slog.New(slog.DiscardHandler))
+	s := &Server{options: o, failed: make(chan struct{}, 1)}
+	if o.Host == "" {
+		s.release = s.stop
+		return s, s.start()
+	}
+	lock, err := lockStore(o.StoreDir)
+	if err != nil {
+		return nil, err
+	}
+	if err := s.start(); err != nil {
+		return nil, errors.Join(err, lock.Unlock())
+	}
+	// A restart keeps the port, and the limit, which would otherwise follow the free space.
+	s.options.Port, s.options.MaxStore = s.nats.Load().Addr().(*net.TCPAddr).Port, s.nats.Load().JetStreamConfig().MaxStore
+	ctx, cancel := context.WithCancel(context.Background())
+	var watching sync.WaitGroup
+	watching.Go(func() { s.mendStore(ctx) })
+	s.release = func() {
+		cancel()
+		watching.Wait()
+		s.stop()
+		_ = lock.Unlock()
+	}
+	return s, nil
+}
+
+func (s *Server) start() error {
+	o := s.options
 	options := &server.Options{
 		DontListen: o.Host == "", Host: o.Host, Port: cmp.Or(o.Port, server.RANDOM_PORT),
-		Authorization: o.Token, MaxPayload: maxPayload, NoSigs: true,
+		Authorization: o.Token, MaxPayload: maxPayload, WriteDeadline: writeDeadline, NoSigs: true,
 		JetStream: true, StoreDir: o.StoreDir, JetStreamMaxStore: cmp.Or(o.MaxStore, -1), JetStreamMaxMemory: -1,
 	}
 	if o.Cert != "" || o.Key != "" {
 		config, err := server.GenTLSConfig(&server.TLSConfigOpts{CertFile: o.Cert, KeyFile: o.Key})
 		if err != nil {
-			return nil, err
+			return err
 		}
 		options.TLSConfig, options.TLSTimeout = config, 5
 	}
-	s, err := server.NewServer(options)
+	started, err := server.NewServer(options)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	log := &serverLog{log: cmp.Or(o.Log, slog.New(slog.DiscardHandler))}
-	s.SetLogger(log, false, false)
-	s.Start()
-	if log.fatal() != nil || !s.ReadyForConnections(10*time.Second) {
-		s.Shutdown()
-		return nil, fmt.Errorf("cannot start the NATS server: %w", cmp.Or(log.fatal(), nats.ErrTimeout))
+	log := &serverLog{log: o.Log, failed: s.failed}
+	started.SetLogger(log, false, false)
+	started.Start()
+	if log.fatal() != nil || !started.ReadyForConnections(10*time.Second) {
+		started.Shutdown()
+		return fmt.Errorf("cannot start the NATS server: %w", cmp.Or(log.fatal(), nats.ErrTimeout))
 	}
-	return &Server{nats: s, token: o.Token}, nil
+	s.nats.Store(started)
+	return nil
 }
 
 // Connect returns a connection that does not leave the process.
 func (s *Server) Connect() (*nats.Conn, error) {
-	return nats.Connect("", nats.InProcessServer(s.nats), nats.Token(s.token), nats.MaxReconnects(-1),
+	return nats.Connect("", nats.InProcessServer(s), nats.Token(s.options.Token), nats.MaxReconnects(-1), nats.ReconnectBufSize(-1),
 		nats.ReconnectWait(10*time.Millisecond), nats.ErrorHandler(func(*nats.Conn, *nats.Subscription, error) {}))
 }
 
+// InProcessConn implements [nats.InProcessConnProvider], across restarts.
+func (s *Server) InProcessConn() (net.Conn, error) {
+	current := s.nats.Load()
+	if !current.Running() {
+		return nil, net.ErrClosed
+	}
+	return current.InProcessConn()
+}
+
 // URL returns where a listening server takes connections.
-func (s *Server) URL() string { return s.nats.ClientURL() }
+func (s *Server) URL() string { return s.nats.Load().ClientURL() }
 
 // Close stops the server, and waits until it has stopped.
 func (s *Server) Close() {
-	if s.nats.Addr() == nil {
+	if s.options.Host == "" {
 		// With JetStream running, Shutdown sleeps 50 ms so that its notices to
 		// consumers get out. A server with no port has nobody to tell.
-		_ = s.nats.ShutdownJetStream()
+		_ = s.nats.Load().ShutdownJetStream()
 	}
-	s.nats.Shutdown()
-	s.nats.WaitForShutdown()
+	s.release()
 }
 
-// serverLog passes the server's warnings on, and keeps what it finds fatal.
-type serverLog struct {
-	log *slog.Logger
-	mu  sync.Mutex
-	err error
-}
-
-func (l *serverLog) Noticef(string, ...any) {}
-func (l *serverLog) Debugf(string, ...any)  {}
-func (l *serverLog) Tracef(string, ...any)  {}
-
-func (l *serverLog) Warnf(format string, v ...any) {
-	l.log.Warn(fmt.Sprintf(format, v...), "from", "nats")
-}
-
-func (l *serverLog) Errorf(format string, v ...any) {
-	l.log.Error(fmt.Sprintf(format, v...), "from", "nats")
-}
-
-func (l *serverLog) Fatalf(format string, v ...any) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	l.err = cmp.Or(l.err, fmt.Errorf(format, v...))
-}
-
-func (l *serverLog) fatal() error {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	return l.err
+func (s *Server) stop() {
+	s.nats.Load().Shutdown()
+	s.nats.Load().WaitForShutdown()
 }

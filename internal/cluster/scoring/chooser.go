@@ -144,6 +144,8 @@ func (c *chooser) learn(h *history, m messages.Model, rows int, cost float64, re
 		}
 		h.speeds[m] = speed{perRow, now}
 		h.others, h.replied = max(0, reply.Held-h.sent), now
+	case messages.Broken:
+		h.speeds[m] = speed{1, now} // a last resort for this model, until that is forgotten
 	case messages.Refused:
 		h.resting = now.Add(restAfterRefusal)
 	case "":
@@ -164,6 +166,12 @@ func (c *chooser) sweep(workers []messages.Worker, now time.Time) {
 			maps.DeleteFunc(h.speeds, func(_ messages.Model, s speed) bool { return now.Sub(s.measured) > forgetAfter })
 		}
 	}
+}
+
+// serves reports whether any scorer that use accepts serves m.
+func (c *chooser) serves(m messages.Model, use func(messages.Worker) bool) bool {
+	workers, _ := c.roster.Workers()
+	return slices.ContainsFunc(workers, func(w messages.Worker) bool { return use(w) && slices.Contains(w.Serves, m.Service()) })
 }
 
 // departed counts the scorers among ids that are no longer on the roster.

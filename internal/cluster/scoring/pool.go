@@ -2,7 +2,7 @@
 //
 // A NATS queue group picks a member at random, which holds N unequal scorers to
 // N times the slowest. A [Pool] sends each request to the scorer that it expects
-// to answer first, and to another if that one refuses or falls silent.
+// to answer first, and to another if that one refuses, fails or falls silent.
 package scoring
 
 import (
@@ -33,6 +33,8 @@ const (
 	patience = 3 * time.Second
 	// maxCasualties is how many scorers may die holding one request.
 	maxCasualties = 5
+	// maxOpinions is how many scorers must fail on a request before its job does.
+	maxOpinions = 3
 )
 
 // ErrNoScorer is wrapped by the error of a request that no live scorer serves.
@@ -93,8 +95,10 @@ func (p *Pool) denoise(ctx context.Context, m messages.Model, use func(messages.
 	size := 4 * (len(dst.Data) + len(dst.Extra))
 	request := messages.Encode(header, raw.Bytes(x.Data), raw.Bytes(x.Given), raw.Bytes(dst.Extra))
 	silent := map[string]bool{} // the scorers that took the request and never answered
-	for {
-		turn, err := p.chooser.choose(ctx, m, x.Rows, use)
+	failed := map[string]bool{} // and those that answered with an error
+	untried := func(w messages.Worker) bool { return !failed[w.ID] && (use == nil || use(w)) }
+	for limit := silence; ; {
+		turn, err := p.chooser.choose(ctx, m, x.Rows, untried)
 		if err != nil {
 			return err
 		}
@@ -102,7 +106,7 @@ func (p *Pool) denoise(ctx context.Context, m messages.Model, use func(messages.
 			turn.end(withdrawn)
 			return fmt.Errorf("%d scorers died while they evaluated the same rows", maxCasualties)
 		}
-		reply, body, err := p.ask(ctx, turn.scorer, request)
+		reply, body, err := p.ask(ctx, turn.scorer, request, limit)
 		turn.end(reply)
 		switch {
 		case err != nil:
@@ -110,7 +114,11 @@ func (p *Pool) denoise(ctx context.Context, m messages.Model, use func(messages.
 		case reply.NoModel:
 			return fmt.Errorf("the model is %w: submit the job again", broker.ErrNoBlob)
 		case reply.Outcome == messages.Broken:
-			return errors.New(reply.Cause)
+			// The fault may be that scorer's own, such as a device that is out of memory.
+			failed[turn.scorer] = true
+			if len(failed) == maxOpinions || !p.chooser.serves(m, untried) {
+				return errors.New(reply.Cause)
+			}
 		case reply.Outcome == messages.Scored && len(body) != size:
 			return fmt.Errorf("a scorer answered with %d bytes, not %d", len(body), size)
 		case reply.Outcome == messages.Scored:
@@ -118,13 +126,14 @@ func (p *Pool) denoise(ctx context.Context, m messages.Model, use func(messages.
 			return nil
 		case reply.Outcome != messages.Refused:
 			silent[turn.scorer] = true
+			limit = min(2*limit, 8*silence) // it may be stuck behind others on a slow link
 		}
 		p.retries.Add(1)
 	}
 }
 
 // ask returns a scorer's last word on a request: the zero reply if it fell silent.
-func (p *Pool) ask(ctx context.Context, scorer string, request []byte) (reply messages.ScoreReply, body []byte, err error) {
+func (p *Pool) ask(ctx context.Context, scorer string, request []byte, limit time.Duration) (reply messages.ScoreReply, body []byte, err error) {
 	inbox, replies := p.inbox+strconv.FormatUint(p.serial.Add(1), 36), make(chan *nats.Msg, 16)
 	p.waiting.Store(inbox, replies)
 	defer p.waiting.Delete(inbox)
@@ -135,7 +144,7 @@ func (p *Pool) ask(ctx context.Context, scorer string, request []byte) (reply me
 	} else if err != nil {
 		return refused, nil, nil
 	}
-	timer := time.NewTimer(silence)
+	timer := time.NewTimer(limit)
 	defer timer.Stop()
 	for {
 		select {
@@ -147,7 +156,7 @@ func (p *Pool) ask(ctx context.Context, scorer string, request []byte) (reply me
 			if err != nil || reply.Outcome != messages.Working {
 				return reply, body, err
 			}
-			timer.Reset(silence)
+			timer.Reset(limit)
 			continue
 		case <-timer.C:
 		case <-ctx.Done():

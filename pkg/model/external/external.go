@@ -14,6 +14,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/ebb-sampler/ebb/internal/advice"
 	"github.com/ebb-sampler/ebb/internal/raw"
 	"github.com/ebb-sampler/ebb/pkg/diffusion"
 	"github.com/ebb-sampler/ebb/pkg/model"
@@ -82,6 +83,12 @@ func (m *Model) Fingerprint() string { return m.identity.fingerprint }
 // Open implements [model.Model]. All of a model's denoisers share its child.
 func (m *Model) Open(o model.Options) (diffusion.Denoiser, error) { return m.Denoiser(m.evaluate, o) }
 
+// Revive implements [model.Revivable].
+func (m *Model) Revive() error {
+	_, err := m.liveChild()
+	return err
+}
+
 // Close ends the child and whatever that has started.
 func (m *Model) Close() error {
 	m.close()
@@ -125,7 +132,7 @@ func (m *Model) persist(ctx context.Context, r request) ([]byte, error) {
 	for stops := 0; ctx.Err() == nil; {
 		c, err := m.liveChild()
 		if err != nil {
-			return nil, err
+			return nil, advice.Mark(model.ErrDown, err)
 		}
 		prediction, err := c.call(r)
 		if errors.Is(err, errNotReached) {
