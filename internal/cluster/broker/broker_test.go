@@ -194,7 +194,7 @@ func TestOnlyWhatIsKnownToPassIsRetried(t *testing.T) {
 	for err, want := range map[error]int{
 		nats.ErrTimeout: 2,
 		api(503, 10008, "JetStream system temporarily unavailable"): 2,
-		api(500, 10110, "write 1.blk: no space left on device"):     2,
+		api(500, 10051, "write 1.blk: no space left on device"):     2,
 		api(400, 10005, "no suitable peers for placement"):          2,
 		api(400, 10027, "maximum number of streams reached"):        1,
 		api(400, 10065, "subjects overlap with an existing stream"): 1,

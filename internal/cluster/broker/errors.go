@@ -46,7 +46,7 @@ const (
 	codeWrongLastSequence   = 10071
 	codeStoreFailed         = 10077
 	codeConsumerNotUnique   = 10100
-	codePurgeFailed         = 10110
+	codeStreamFailed        = 10051
 	codeMaxBytesRequired    = 10113
 	codeConcurrentSameWrite = 10164
 )
@@ -55,7 +55,7 @@ const (
 var passingCodes = []jetstream.ErrorCode{
 	codeNoPeers, 10007, 10009, 10040, 10044, // the cluster is forming, or lacks a server
 	10118, 10119, 10194, 10195, // the servers of a stream or consumer are away
-	10012, 10029, 10049, 10050, 10051, 10057, 10104, codePurgeFailed, // the server's store failed, or is closing
+	10012, 10029, 10049, 10050, codeStreamFailed, 10057, 10104, // the server's store failed, or is closing
 	10014, 10059, // a consumer or stream is gone, and will be made again
 	10026, // the consumers that list jobs come and go
 	10158, // the same message is being stored

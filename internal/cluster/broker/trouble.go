@@ -95,7 +95,7 @@ func (b *Broker) examine(ctx context.Context, name string) error {
 	switch {
 	case err == nil, errors.Is(err, jetstream.ErrStreamNotFound):
 		b.broken.Delete(name)
-	case errorCode(err) == codePurgeFailed:
+	case errorCode(err) == codeStreamFailed:
 		err = b.classify(err)
 		_, known := b.broken.Swap(name, messages.Clip(err.Error()))
 		if !known {
