@@ -3,15 +3,10 @@
 package test
 
 import (
-	"bytes"
 	"context"
-	"flag"
+	"errors"
 	"fmt"
-	"maps"
-	"math/rand/v2"
 	"os"
-	"slices"
-	"strings"
 	"sync"
 	"syscall"
 	"testing"
@@ -23,240 +18,170 @@ import (
 	"github.com/ebb-sampler/ebb/pkg/messages"
 )
 
-var (
-	faultCount = flag.Int("faults", 0, "faults to inject, over both clusters; by default each kind once")
-	faultSeed  = flag.Uint64("fault-seed", 1, "seed of the order, timing and length of the faults")
+// The faults that a schedule knows by name.
+const (
+	// loseANode is the one fault that is never repaired while its job runs. The job
+	// waits for NATS to elect new leaders, which takes 4 to 9 s, or twice that on a tie.
+	loseANode     = "lose a node"
+	fillADisk     = "fill a disk"
+	throttleALink = "throttle a link"
 )
 
-// resumeWithin is how long after a repair the job may take to go on.
-const resumeWithin = 10 * time.Second
-
-// loseANode is the one fault that is never repaired while its job runs. The job
-// waits for NATS to elect new leaders, which takes 4 to 9 s, or twice that on a tie.
-const loseANode = "lose a node"
-
-var faultJob = strings.Fields("sample ring8 -n 400000 --batch 2000 --steps 12 --seed 5")
-
-// A round is one job, and one fault in the middle of it.
-type round struct {
-	*cluster
-	relay    *relay
-	random   *rand.Rand
-	id       string
-	detached bool
-	reading  *sync.Mutex // while it is locked, the job's rows are not read
-
-	afterwards func() // what a fault leaves to do when the job has ended
+// A fault breaks something, and returns what mends it. Two at once have different targets.
+type fault struct {
+	target string
+	inject func(r *round) (mend func())
 }
 
-// A fault breaks something, and returns what mends it.
-type fault func(r *round) (mend func())
+// inStore is the target of the faults that are made through JetStream. They also
+// hold a stage still for a moment, and so go first.
+const inStore = "the store"
 
-func faults(nodes int) map[string]fault {
+func serverFaults(nodes int) map[string]fault {
 	all := map[string]fault{
-		"kill a server": func(r *round) func() {
-			n := r.nodes[r.random.IntN(nodes)]
+		"kill a server": {"server", func(r *round) func() {
+			n := pick(r, r.nodes...)
 			n.kill()
 			return func() { r.startNode(n) }
-		},
-		"cut the connections": func(r *round) func() { return r.relay.cut() },
+		}},
 	}
 	if nodes > 1 {
-		all[loseANode] = func(r *round) func() {
-			n := r.nodes[r.random.IntN(nodes)]
+		all[loseANode] = fault{"server", func(r *round) func() {
+			n := pick(r, r.nodes...)
 			n.kill()
-			r.afterwards = func() { r.startNode(n) }
+			r.afterwards = append(r.afterwards, func() { r.startNode(n) })
 			return nil
-		}
-		if *faultCount == 0 {
-			return all
-		}
-	} else {
-		all["fill the store"] = fillTheStore
-	}
-	for _, stage := range stageNames {
-		all["kill the "+stage] = func(r *round) func() {
-			r.workers[stage][0].kill()
-			r.workers[stage] = r.workers[stage][1:]
-			return func() { r.add(stage) }
-		}
-		all["freeze the "+stage] = func(r *round) func() { return r.freeze(stage) }
-	}
-	all["delete a noised batch"] = func(r *round) func() {
-		defer r.freeze("integrator")()
-		return r.deleteBatch(broker.Noised)
-	}
-	all["delete a finished batch"] = func(r *round) func() {
-		defer r.freeze("collector")()
-		return r.deleteBatch(broker.Finished)
-	}
-	all["delete a sample"] = func(r *round) func() {
-		r.reading.Lock()
-		defer r.reading.Unlock()
-		time.Sleep(200 * time.Millisecond) // the job gets ahead of its reader
-		return r.deleteBatch(broker.SamplesOf(&messages.Job{ID: r.id, Detached: r.detached}))
-	}
-	all["watch and never read"] = func(r *round) func() {
-		unread, rows, err := os.Pipe()
-		check(err)
-		watcher := start(r, rows, r.ebb("watch", r.id)...)
-		r.reading.Lock()
-		defer r.reading.Unlock()
-		time.Sleep(300 * time.Millisecond) // it fills the pipe
-		r.afterwards = func() {
-			watcher.kill()
-			unread.Close()
-			rows.Close()
-		}
-		return nil
+		}}
 	}
 	return all
 }
 
-func (r *round) freeze(stage string) (thaw func()) {
-	p := r.workers[stage][0]
+func processFaults(nodes int) map[string]fault {
+	all := serverFaults(nodes)
+	all["freeze a server"] = fault{"server", func(r *round) func() { return freeze(pick(r, r.nodes...).process) }}
+	for _, stage := range stageNames {
+		all["kill the "+stage] = fault{stage, func(r *round) func() {
+			r.workers[stage][0].kill()
+			r.workers[stage] = r.workers[stage][1:]
+			return func() { r.launch(stage) }
+		}}
+		all["freeze the "+stage] = fault{stage, func(r *round) func() { return freeze(r.workers[stage][0]) }}
+	}
+	all["delete a noised batch"] = fault{inStore, func(r *round) func() {
+		defer freeze(r.workers["integrator"][0])()
+		return r.deleteBatch(broker.Noised)
+	}}
+	all["delete a finished batch"] = fault{inStore, func(r *round) func() {
+		defer freeze(r.workers["collector"][0])()
+		return r.deleteBatch(broker.Finished)
+	}}
+	all["delete a sample"] = fault{inStore, func(r *round) func() {
+		defer freeze(r.reader)()
+		time.Sleep(200 * time.Millisecond) // the job gets ahead of its reader
+		return r.deleteBatch(broker.SamplesOf(&messages.Job{ID: r.id, Detached: r.kind == detached}))
+	}}
+	all["watch and never read"] = fault{"watcher", func(r *round) func() {
+		unread, rows, err := os.Pipe()
+		check(err)
+		watcher := r.startOn("client", rows, r.ebb("watch", r.id)...)
+		r.afterwards = append(r.afterwards, func() {
+			watcher.kill()
+			unread.Close()
+			rows.Close()
+		})
+		return nil
+	}}
+	return all
+}
+
+// diskFault needs stores that are a [tmpfs]. A stock server is restarted afterwards, as the manual says.
+var diskFault = fault{"server", func(r *round) func() {
+	n := pick(r, r.nodes...)
+	free := fillDisk(n.store)
+	return func() {
+		free()
+		n.kill()
+		r.startNode(n)
+	}
+}}
+
+func freeze(p *process) (thaw func()) {
 	p.signal(syscall.SIGSTOP)
 	return func() { p.signal(syscall.SIGCONT) }
 }
 
+// deleteBatch deletes nothing if the job's batches have all passed the lane.
 func (r *round) deleteBatch(lane broker.Lane) func() {
-	js, ctx := r.jetStream(), context.Background()
-	defer js.Conn().Close()
-	eventually(r, "a batch is deleted from "+lane.Stream, func() bool {
-		stream, err := js.Stream(ctx, lane.Stream)
+	ctx, cancel := context.WithTimeout(context.Background(), 2*time.Second)
+	defer cancel()
+	for ; ctx.Err() == nil; time.Sleep(5 * time.Millisecond) {
+		stream, err := r.js.Stream(ctx, lane.Stream)
 		if err != nil {
-			return false
+			continue
 		}
 		last, err := stream.GetLastMsgForSubject(ctx, lane.Filter(r.id))
-		return err == nil && stream.DeleteMsg(ctx, last.Sequence) == nil
-	})
+		if err == nil && stream.DeleteMsg(ctx, last.Sequence) == nil {
+			return nil
+		}
+	}
+	r.missed = true
 	return nil
 }
 
 func fillTheStore(r *round) func() {
-	js, ctx := r.jetStream(), context.Background()
-	defer r.freeze("noiser")() // or the job would end first
-	must(js.CreateStream(ctx, jetstream.StreamConfig{Name: "BALLAST", Subjects: []string{"ballast"}}))
+	ctx, cancel := context.WithCancel(context.Background())
+	defer freeze(r.workers["noiser"][0])() // or the job would end first
+	must(r.js.CreateStream(ctx, jetstream.StreamConfig{Name: "BALLAST", Subjects: []string{"ballast"}}))
 	fill := func() {
 		for size := 1 << 19; size > 0; {
-			if _, err := js.Publish(ctx, "ballast", make([]byte, size)); err != nil {
+			if _, err := r.js.Publish(ctx, "ballast", make([]byte, size)); err != nil {
 				size /= 8
 			}
 		}
 	}
 	fill()
 	var group sync.WaitGroup
-	until := time.Now().Add(2 * time.Second)
 	group.Go(func() { // take whatever the job frees
-		for ; time.Now().Before(until); time.Sleep(10 * time.Millisecond) {
+		for ; ctx.Err() == nil; time.Sleep(50 * time.Millisecond) {
 			fill()
 		}
 	})
 	return func() {
+		cancel()
 		group.Wait()
-		check(js.DeleteStream(ctx, "BALLAST"))
-		js.Conn().Close()
-	}
-}
-
-func TestFaultsChangeNoByte(t *testing.T) {
-	want := output(t, slices.Concat([]string{"ebb"}, faultJob, []string{"--format=npy"})...)
-	for _, nodes := range []int{1, 3} {
-		t.Run(fmt.Sprint(nodes, " servers"), func(t *testing.T) {
-			t.Parallel()
-			c := newCluster(t, nodes, "max_file_store: 48MB", "")
-			relay := c.throughRelay()
-			c.add(stageNames...)
-			random, all := rand.New(rand.NewPCG(*faultSeed, uint64(nodes))), faults(nodes)
-			var order []string
-			for len(order) < max(1, *faultCount/2) {
-				names := slices.Sorted(maps.Keys(all))
-				random.Shuffle(len(names), func(i, j int) { names[i], names[j] = names[j], names[i] })
-				order = append(order, names...)
+		r.insist("the ballast goes", func(ctx context.Context) error {
+			if err := r.js.DeleteStream(ctx, "BALLAST"); !errors.Is(err, jetstream.ErrStreamNotFound) {
+				return err
 			}
-			if *faultCount > 0 {
-				order = order[:*faultCount/2]
-			}
-			var slowest, failover time.Duration
-			for i, name := range order {
-				r := &round{cluster: c, relay: relay, random: random, detached: random.IntN(3) == 0, reading: &sync.Mutex{}}
-				took := r.run(all[name], want)
-				t.Logf("%d: %s (detached: %v): rows came again after %v", i, name, r.detached, took.Round(10*time.Millisecond))
-				if name == loseANode {
-					failover = max(failover, took)
-				} else if slowest = max(slowest, took); took > resumeWithin {
-					t.Errorf("after fault %d, %q, the job stood still for %v", i, name, took)
-				}
-			}
-			t.Logf("%d faults; the longest wait after a repair was %v, and with a node away %v", len(order), slowest, failover)
+			return nil
 		})
 	}
 }
 
-// run returns the longest that the job went without a row, once the fault was mended.
-func (r *round) run(inject fault, want []byte) time.Duration {
-	rows := &arrivals{}
-	var client *process
-	if r.detached {
-		r.id = strings.TrimSpace(string(output(r, r.ebb(append(slices.Clone(faultJob), "--detach")...)...)))
-		client = start(r, gated{rows, r.reading}, r.ebb("fetch", r.id, "--format=npy")...)
-	} else {
-		client = start(r, gated{rows, r.reading}, r.ebb(append(slices.Clone(faultJob), "--format=npy")...)...)
-		r.id = client.await(r, `job (\w+)`)
+func TestFaultsChangeNoByte(t *testing.T) {
+	t.Parallel()
+	for _, nodes := range []int{1, 3} {
+		t.Run(fmt.Sprint(nodes, " servers"), func(t *testing.T) {
+			t.Parallel()
+			all, newStore := processFaults(nodes), t.TempDir
+			switch _, err := tryTmpfs(t, 1); {
+			case nodes > 1 && *faultCount == 0:
+				all = serverFaults(nodes)
+			case err != nil:
+				t.Log("no disk is filled, as that needs a tmpfs:", err)
+			default:
+				all[fillADisk], newStore = diskFault, func() string { return tmpfs(t, 200) }
+			}
+			c := newClusterAt(t, loopback{}, newStore, nodes, "max_file_store: 16MB", "")
+			relay := c.throughRelay()
+			all["cut the connections"] = fault{"links", func(*round) func() { return relay.cut() }}
+			if nodes == 1 {
+				all["fill the store"] = fault{inStore, fillTheStore}
+				all[throttleALink] = fault{"rate", func(*round) func() { return relay.throttle(256e3) }}
+			}
+			var total tally
+			schedule{stream: uint64(nodes), count: *faultCount / 2, holds: shortHolds, resumeWithin: 10 * time.Second}.run(c, all, &total)
+			t.Log(&total)
+		})
 	}
-	moment := 1 + r.random.IntN(len(want)/8)
-	eventually(r, "the job is under way", func() bool { return rows.size() >= moment })
-
-	// Some faults outlast every timeout, and some end before any.
-	hold := []time.Duration{0, 300 * time.Millisecond, 4 * time.Second}[r.random.IntN(3)]
-	if mend := inject(r); mend != nil {
-		time.Sleep(hold)
-		mend()
-	}
-	rows.restart()
-	eventually(r, "the job ends", func() bool { return rows.size() >= len(want) || isClosed(client.exited) })
-	if client.wait(r) != 0 || !bytes.Equal(rows.data, want) {
-		r.Fatalf("the job gave %d bytes of %d, or other ones: %s", len(rows.data), len(want), client.log.String())
-	}
-	if r.afterwards != nil {
-		r.afterwards()
-	}
-	output(r, r.ebb("rm", r.id)...)
-	return rows.longest
-}
-
-func isClosed(c chan struct{}) bool {
-	select {
-	case <-c:
-		return true
-	default:
-		return false
-	}
-}
-
-// arrivals keeps a job's output, and the longest gap in it.
-type arrivals struct {
-	mu      sync.Mutex
-	data    []byte
-	last    time.Time
-	longest time.Duration
-}
-
-func (a *arrivals) Write(p []byte) (int, error) {
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	a.data, a.longest, a.last = append(a.data, p...), max(a.longest, time.Since(a.last)), time.Now()
-	return len(p), nil
-}
-
-func (a *arrivals) size() int {
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	return len(a.data)
-}
-
-func (a *arrivals) restart() {
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	a.last, a.longest = time.Now(), 0
 }

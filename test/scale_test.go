@@ -136,7 +136,7 @@ func BenchmarkSmallJobBesideALargeOne(b *testing.B) {
 			output(b, c.ebb("sample", model, "--rows=100")...)
 			slowest = max(slowest, time.Since(began))
 		}
-		if isClosed(large.exited) {
+		if large.ended() {
 			b.Fatal("the large job ended too soon")
 		}
 		large.kill()
