@@ -9,7 +9,6 @@ Pass DIR/train.csv as ROWS to see what a full leak scores.
 """
 
 import argparse
-import logging
 import warnings
 from pathlib import Path
 from typing import Any
@@ -18,7 +17,6 @@ import numpy as np
 import pandas as pd
 
 ATTACKS = 400
-TARGETS = 4000  # rows of each set, at most
 
 
 def split(args: argparse.Namespace) -> None:
@@ -44,24 +42,23 @@ def read(path: Path, dates: list[str], like: pd.DataFrame | None = None) -> pd.D
 
 
 def targets(args: argparse.Namespace) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """Return one row for each of equally many training and control subjects.
+    """Return one row for each training subject, and for each control subject.
 
     Anonymeter's intervals take its targets to be independent, which the rows of one subject are not.
     """
     sets = [read(args.folder / name, args.dates).sample(frac=1, random_state=0) for name in ("train.csv", "test.csv")]
     if args.subject:
         sets = [rows.drop_duplicates(args.subject) for rows in sets]
-    size = min(TARGETS, *map(len, sets))
-    return sets[0].head(size).reset_index(drop=True), sets[1].head(size).reset_index(drop=True)
+    return sets[0].reset_index(drop=True), sets[1].reset_index(drop=True)
 
 
 def risks(train: pd.DataFrame, control: pd.DataFrame, made: pd.DataFrame, secret: str) -> list[Any]:
     from anonymeter import evaluators  # type: ignore[import-not-found]
 
-    np.random.seed(0)  # noqa: NPY002 (Anonymeter draws its targets from the global generator)
+    np.random.seed(0)  # Anonymeter draws its targets from the global generator
     columns = list(train)
     sets = {"ori": train, "control": control, "syn": made}
-    attacks = min(ATTACKS, len(train))
+    attacks = min(ATTACKS, len(train), len(control))
     singling = evaluators.SinglingOutEvaluator(**sets, n_attacks=ATTACKS, n_cols=3, max_attempts=100 * ATTACKS, seed=0)
     linking = evaluators.LinkabilityEvaluator(**sets, n_attacks=attacks, aux_cols=(columns[::2], columns[1::2]), n_neighbors=5)
     inferring = evaluators.InferenceEvaluator(**sets, n_attacks=attacks, aux_cols=[c for c in columns if c != secret], secret=secret)
@@ -70,7 +67,7 @@ def risks(train: pd.DataFrame, control: pd.DataFrame, made: pd.DataFrame, secret
 
 def attack(args: argparse.Namespace) -> None:
     train, control = targets(args)
-    print(f"{len(train)} targets; each risk has its 95% interval\n\n| Rows | Singling out | Linkability | Inference |\n| --- | --- | --- | --- |")
+    print("Each risk has its 95% interval\n\n| Rows | Singling out | Linkability | Inference |\n| --- | --- | --- | --- |")
     for path in args.rows:
         found = risks(train, control, read(path, args.dates, train), args.secret)
         print(f"| {path.stem} |", " | ".join(f"{r.value:.2f} ({r.ci[0]:.2f}–{r.ci[1]:.2f})" for r in found), "|", flush=True)
@@ -78,7 +75,6 @@ def attack(args: argparse.Namespace) -> None:
 
 def main() -> None:
     warnings.simplefilter("ignore")
-    logging.disable(logging.WARNING)
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     verbs = parser.add_subparsers(required=True)
     splitting, attacking = verbs.add_parser("split"), verbs.add_parser("attack")

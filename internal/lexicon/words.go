@@ -6,6 +6,8 @@ const codes = `code código codice kod код mã kode コード 编码 代码 �
 
 // Each list runs through English, the Germanic, Romance and Slavic languages,
 // Finnish, Hungarian, Greek and Turkish, and then the languages of Asia.
+//
+//nolint:misspell // the words are of many languages
 var (
 	keyWords = set(codes + ` id uuid guid key token kennung schlüssel identifiant identificador identificativo ид
 		идентификатор tunnus azonosító kimlik 编号 編號 아이디`)

@@ -51,7 +51,7 @@ func (t *Table) growGroup(anchor *column, traits []*column) *kind {
 	p := anchor.values.apart(func(i int) bool { return math.IsNaN(t.Frame.At(i, anchor.index)) })
 	for {
 		pairs := p.pairs()
-		if len(pairs) < leastPairs && !(anchor.birth && p.repeats() >= t.MinSubjects-1) {
+		if len(pairs) < leastPairs && (!anchor.birth || p.repeats() < t.MinSubjects-1) {
 			return nil
 		}
 		var constant []*column

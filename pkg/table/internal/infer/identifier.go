@@ -42,10 +42,10 @@ var (
 		`(^|\s)(calle|avenida|paseo|rua|via|viale|piazza|strada|ulica|jalan|(ul|jl|av|ул|вул|пр|пер)\.) \pL[\pL .]+,? (д\. ?)?\d`,
 	}, "|"))
 
-	rowName  = regexp.MustCompile(`^(|index|row|unnamed 0|index level 0)$`)
+	rowName = regexp.MustCompile(`^(|index|row|unnamed 0|index level 0)$`)
 	// versionName is over numbers such as 2.1.0.4, which are no network addresses.
 	versionName = regexp.MustCompile(`(^| )(version|release|build|firmware)$`)
-	dateName = regexp.MustCompile(`(^| )(date|day|dob)( |$)`)
+	dateName    = regexp.MustCompile(`(^| )(date|day|dob)( |$)`)
 )
 
 // most reports whether a test holds for most values or for most cells.
