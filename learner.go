@@ -21,6 +21,9 @@ type learner interface {
 }
 
 func (e *Engine) newLearner(ctx context.Context, rows *table.Frame, o TrainOptions) (learner, error) {
+	if o.SpectralNorm && !rows.Schema.IsPoints() {
+		return nil, wrongOptions("spectral normalisation is for points: read a numeric table with %s", advice.Field("Points"))
+	}
 	private, err := o.protect(rows)
 	if err != nil {
 		return nil, err
@@ -31,9 +34,6 @@ func (e *Engine) newLearner(ctx context.Context, rows *table.Frame, o TrainOptio
 	if rows.Schema.IsPoints() {
 		columns, err := codec.FitPoints(rows)
 		return &pointsLearner{rows, columns, e.noteScreening, o}, err
-	}
-	if o.SpectralNorm {
-		return nil, wrongOptions("spectral normalisation is for points: read a numeric table with %s", advice.Field("Points"))
 	}
 	columns, err := cells.Fit(ctx, private, e.ruleOptions(o))
 	return &tableLearner{private, columns, o}, err
