@@ -6,13 +6,11 @@ import (
 	"github.com/ebb-sampler/ebb/pkg/table"
 )
 
-// findDateParts finds the columns that are read off a date. It takes the finest dates first,
+// findDateParts finds the columns that are read off a date. It takes dates with times first,
 // so that a month is read off the moment, and not off another of its parts.
 func (f *finder) findDateParts() {
 	dates := f.those(hasDay)
-	slices.SortStableFunc(dates, func(a, b int) int {
-		return len(distinct(sortedValues(f.sample[b][:f.screen]))) - len(distinct(sortedValues(f.sample[a][:f.screen])))
-	})
+	slices.SortStableFunc(dates, func(a, b int) int { return int(f.columns[a].Step()/day) - int(f.columns[b].Step()/day) })
 	if len(dates) == 0 {
 		return
 	}

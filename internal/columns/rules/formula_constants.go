@@ -59,6 +59,9 @@ func (r *regression) improve(best *line, l line) {
 		portable.AddScaled(margins, math.Abs(k), r.margins[t])
 	}
 	constants, centre := []float64{0, -r.step / 2, r.step / 2}, median(rest[:min(len(rest), 31)])
+	if r.isDate { // whose constant is a whole number of steps, perhaps with the result rounded down
+		constants = append(constants, portable.Mul(math.Round(centre/r.step), r.step), portable.Mul(math.Floor(centre/r.step)+0.5, r.step))
+	}
 	for digits := 1; digits <= 10 && math.Abs(centre-constants[len(constants)-1]) > r.step/8; digits++ {
 		constants = append(constants, significant(centre, digits))
 	}
@@ -86,6 +89,35 @@ func (r *regression) improve(best *line, l line) {
 func significant(v float64, digits int) float64 {
 	rounded, _ := strconv.ParseFloat(strconv.FormatFloat(v, 'e', digits-1, 64), 64)
 	return rounded
+}
+
+// shortestIn returns the line through 0 whose factor, or its inverse, has the fewest digits of any in an interval.
+func shortestIn(factors span) (l line) {
+	middle := (factors.lo + factors.hi) / 2
+	for l.digits = 1; ; l.digits++ {
+		if k := significant(middle, l.digits); factors.has(k) || l.digits == 15 {
+			l.coefficients = []float64{k}
+			return l
+		}
+		if k := 1 / significant(1/middle, l.digits); factors.has(k) {
+			l.coefficients, l.divides = []float64{k}, true
+			return l
+		}
+	}
+}
+
+// formula returns the line as a formula. Half a step in its constant is a rounding down or up.
+func (l *line) formula(g *guess, r *regression) *formula {
+	form, constant := &formula{Result: g.result, Fit: nearest}, l.constant
+	switch half := r.step / 2; {
+	case half == 0:
+	case constant == half:
+		form.Fit, constant = ceiling, 0
+	case constant == -half || r.isDate && math.Abs(math.Mod(constant, r.step)) == half:
+		form.Fit, constant = floor, constant+half
+	}
+	form.Of = l.expression(g.terms, constant)
+	return form
 }
 
 // expression writes a line out, with the terms that are added before those that are taken away.

@@ -5,14 +5,12 @@ import (
 	"fmt"
 	"math"
 	"slices"
-
-	"github.com/ebb-sampler/ebb/internal/portable"
-	"github.com/ebb-sampler/ebb/pkg/table"
 )
 
 // A relation is a set of columns that a formula ties, with the ways to solve it for one of them.
 type relation struct {
 	columns []int // sorted
+	gives   []int // the columns that the others give about as precisely as they are written
 	ways    []way // the best first
 	cost    float64
 }
@@ -20,6 +18,7 @@ type relation struct {
 // A way is a formula that fits the sample.
 type way struct {
 	entry *entry
+	guess *guess
 	cost  float64 // is lower for a plainer and surer formula
 	rank  float64 // is lower for a better way to solve one relation
 }
@@ -45,7 +44,7 @@ func (f *finder) findFormulas() {
 	var chosen []*relation
 	for _, e := range f.found {
 		if f.decided[e.columns[len(e.columns)-1]] == e {
-			chosen = append(chosen, &relation{columns: distinct(e.columns)})
+			chosen = append(chosen, &relation{columns: distinct(e.columns), gives: e.columns[len(e.columns)-1:]})
 		}
 	}
 	short, long := f.guessFormulas(columns)
@@ -59,64 +58,12 @@ func (f *finder) findFormulas() {
 	slices.SortStableFunc(chosen, func(a, b *relation) int { return cmp.Compare(b.urgency(), a.urgency()) })
 	for _, r := range chosen {
 		for _, w := range r.ways {
-			if f.decided[w.entry.Formula.Result] == nil && f.mayDecide(w.entry.columns) && f.confirm(w.entry) {
+			if f.decided[w.entry.Formula.Result] == nil && f.mayDecide(w.entry.columns) && f.confirm(w.entry, w.guess) {
 				f.addDecider(w.entry)
 				break
 			}
 		}
 	}
-}
-
-// guessFormulas probes each column with its neighbours, as many as a fixed effort allows.
-// The long guesses are those of three inputs.
-func (f *finder) guessFormulas(columns []int) (short, long []guess) {
-	const pairEffort, tripleEffort = 1e6, 3e5
-	each := 1 / float64(max(len(columns), 1))
-	pairs, triples := int(math.Sqrt(pairEffort*each)), int(portable.Pow(tripleEffort*each, 1.0/3))
-	rounded := newBitset(len(f.columns))
-	for _, j := range f.mayBeRounded(columns) {
-		rounded.add(j)
-	}
-	for place, result := range columns {
-		p := f.newProbe(result)
-		if p == nil || f.stopped() {
-			continue
-		}
-		for _, j := range neighbours(columns, place, 25*pairs) {
-			if isDate(&f.columns[j]) == isDate(&f.columns[result]) {
-				x := p.read(j, rounded.has(j))
-				p.tryLine(j, &x)
-			}
-		}
-		read := func(most int) (inputs []input) {
-			for _, j := range neighbours(columns, place, most) {
-				inputs = append(inputs, p.input(j, rounded.has(j)))
-			}
-			return inputs
-		}
-		inputs := read(pairs)
-		p.tryOffsets(inputs, false)
-		if !isDate(&f.columns[result]) {
-			p.tryPairs(inputs)
-		}
-		short, p.guesses = append(short, p.guesses...), nil
-		if !isDate(&f.columns[result]) {
-			inputs = read(triples)
-			p.tryOffsets(inputs, true)
-			p.tryTriples(inputs)
-		}
-		long = append(long, p.guesses...)
-	}
-	return short, long
-}
-
-// mayBeRounded returns those of some columns that may have been rounded: fractions, and
-// whole numbers so large that they are seldom counts.
-func (f *finder) mayBeRounded(columns []int) []int {
-	return slices.DeleteFunc(slices.Clone(columns), func(j int) bool {
-		c := &f.columns[j]
-		return isDate(c) || f.grid[j] == 1 && !(median(f.sample[j][:min(len(f.sample[j]), 15)]) >= 100)
-	})
 }
 
 // relations fits the guesses that do not follow from some relations, and groups them. The cheapest come first.
@@ -152,6 +99,11 @@ func (f *finder) relations(guesses []guess, known []*relation, width float64) (r
 			solved[w.entry.Formula.Result] = true
 			return again
 		})
+		for _, w := range r.ways {
+			if w.rank < r.ways[0].rank+2 || w.entry.Formula.Of.isSum() && w.entry.Formula.Fit != floor {
+				r.gives = append(r.gives, w.entry.Formula.Result)
+			}
+		}
 	}
 	slices.SortStableFunc(relations, func(a, b *relation) int { return cmp.Compare(a.cost, b.cost) })
 	return relations
@@ -165,7 +117,7 @@ func follows(columns []int, known []*relation) bool {
 			size = len(have)
 			for _, r := range known {
 				lacks := func(j int) bool { return !slices.Contains(have, j) }
-				if k := slices.IndexFunc(r.columns, lacks); k >= 0 && !slices.ContainsFunc(r.columns[k+1:], lacks) {
+				if k := slices.IndexFunc(r.columns, lacks); k >= 0 && !slices.ContainsFunc(r.columns[k+1:], lacks) && slices.Contains(r.gives, r.columns[k]) {
 					have = append(have, r.columns[k])
 				}
 			}
@@ -175,48 +127,4 @@ func follows(columns []int, known []*relation) bool {
 		}
 	}
 	return false
-}
-
-// fitGuess gives a guess its constants, and returns it if it holds on the screened rows and is no accident.
-func (f *finder) fitGuess(g *guess, columns []int, width float64) (way, bool) {
-	r := f.newRegression(g, columns)
-	if r == nil {
-		return way{}, false
-	}
-	coefficients := r.refine(g.coefficients)
-	if slices.ContainsFunc(coefficients, func(k float64) bool { return k == 0 || isBlank(k) || math.IsInf(k, 0) }) {
-		return way{}, false
-	}
-	l := r.simplest(coefficients)
-	if float64(l.loosely) < (1-2*mostBroken)*float64(len(r.y)) {
-		return way{}, false
-	}
-	form := &formula{Result: g.result, Of: l.expression(g.terms, l.constant), Fit: nearest}
-	if math.Abs(l.constant) == r.step/2 && r.step > 0 {
-		form.Of, form.Fit = l.expression(g.terms, 0), map[bool]fit{true: floor, false: ceiling}[l.constant < 0]
-	}
-	e := &entry{Formula: form}
-	if !f.prepare(e) || !f.hasDimensions(g, l.coefficients) {
-		return way{}, false
-	}
-	c := f.chooseRounding(e, f.screen)
-	e.Broken = c.rate()
-	if c.rate() > 1.5*mostBroken || !f.needsEveryColumn(e, c, width) {
-		return way{}, false
-	}
-	return f.weigh(e), true
-}
-
-// hasDimensions reports whether a guess gives a date as one date and a length of time, or a number from lengths of time.
-func (f *finder) hasDimensions(g *guess, coefficients []float64) bool {
-	dates := 0.0
-	for t, term := range g.terms {
-		if len(term) == 1 && isDate(&f.columns[term[0].Column]) {
-			dates += coefficients[t]
-		}
-	}
-	if f.columns[g.result].Kind == table.Date {
-		return dates == 1
-	}
-	return dates == 0
 }

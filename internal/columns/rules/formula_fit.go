@@ -13,11 +13,15 @@ type regression struct {
 	terms   [][]float64
 	margins [][]float64 // of each term, by the rounding of its columns
 	step    float64     // of the result
+	isDate  bool
 }
 
 // newRegression returns nil if too few rows have all the cells.
-func (f *finder) newRegression(g *guess, columns []int) *regression {
-	r := &regression{step: f.columns[g.result].Step(), terms: make([][]float64, len(g.terms)), margins: make([][]float64, len(g.terms))}
+func (f *finder) newRegression(g *guess, columns []int, rows int) *regression {
+	result := &f.columns[g.result]
+	r := &regression{
+		step: result.Step(), isDate: isDate(result), terms: make([][]float64, len(g.terms)), margins: make([][]float64, len(g.terms)),
+	}
 	terms := make([]*formula, len(g.terms))
 	for t, term := range g.terms {
 		terms[t] = &formula{Result: g.result, Of: slices.Clone(term), Fit: nearest, Rounded: f.mayBeRounded(term.columns())}
@@ -26,7 +30,7 @@ func (f *finder) newRegression(g *guess, columns []int) *regression {
 		}
 	}
 	values := make([]float64, len(terms))
-	for k := 0; k < len(f.rows) && len(r.y) < screenRows/2; k++ {
+	for k := 0; k < len(f.rows) && len(r.y) < rows; k++ {
 		row := f.loadSample(k, columns)
 		for t, term := range terms {
 			values[t], _ = term.Of.value(row)
@@ -99,4 +103,44 @@ func (r *regression) refine(rough []float64) []float64 {
 	portable.SolveTransposed(l, change)
 	portable.AddScaled(change, 1, rough)
 	return change
+}
+
+// isClose reports whether most rows lie within the rounding of one line with some coefficients.
+func (r *regression) isClose(coefficients []float64) bool {
+	rest := r.residuals(coefficients)
+	centre, near := median(rest[:min(len(rest), 31)]), 0
+	for i, v := range rest {
+		margin := r.step + float64(1e-6*math.Abs(r.y[i]))
+		for t, k := range coefficients {
+			margin += float64(2 * math.Abs(k) * r.margins[t][i])
+		}
+		if math.Abs(v-centre) <= margin {
+			near++
+		}
+	}
+	return 4*near >= 3*len(rest)
+}
+
+// factors returns the interval of the factors of a single term that put the most results
+// within half a step of some shift. Least squares is far less precise than this.
+func (r *regression) factors(shift float64) (best span) {
+	var los, his []float64
+	for i, x := range r.terms[0] {
+		if x != 0 {
+			a, b := (r.y[i]-shift-r.step/2)/x, (r.y[i]-shift+r.step/2)/x
+			los, his = append(los, min(a, b)), append(his, max(a, b))
+		}
+	}
+	slices.Sort(los)
+	slices.Sort(his)
+	closed, most := 0, 0
+	for opened, lo := range los {
+		for his[closed] < lo {
+			closed++
+		}
+		if opened+1-closed > most {
+			best, most = span{lo, his[closed]}, opened+1-closed
+		}
+	}
+	return best
 }

@@ -123,11 +123,35 @@ func (f *finder) room(e *entry) (share, steps float64) {
 }
 
 // confirm settles a formula's rounding on the whole sample, and verifies it.
-func (f *finder) confirm(e *entry) bool {
-	f.chooseRounding(e, len(f.rows))
+func (f *finder) confirm(e *entry, g *guess) bool {
+	c := f.chooseRounding(e, len(f.rows))
+	hasConstant := slices.ContainsFunc(e.Formula.Of, func(n node) bool { return n.Op == constant && n.Value != 1 })
+	if len(g.terms) == 1 && hasConstant && e.Formula.step > 0 && (c.broken > 0 || len(e.Formula.Rounded) > 0) {
+		f.sharpen(e, g, c)
+	}
 	f.settleZero(e)
 	_, holds := f.verify(e)
 	return holds
+}
+
+// sharpen looks for a factor with more digits by which a formula holds exactly, as 2.20462 pounds to a kilogram.
+func (f *finder) sharpen(e *entry, g *guess, c count) {
+	r := f.newRegression(g, e.columns, len(f.rows))
+	if len(e.Formula.Rounded) == 0 { // then it must do clearly better
+		c.broken -= 1 + c.broken/2
+	}
+	for _, shift := range []float64{0, -r.step / 2, r.step / 2} {
+		l := shortestIn(r.factors(shift))
+		l.constant = shift
+		if l.coefficients[0] == 0 {
+			continue
+		}
+		sharp := &entry{Formula: l.formula(g, r)}
+		if f.prepare(sharp) && f.countSample(sharp, len(f.rows)).broken <= c.broken {
+			*e = *sharp
+			return
+		}
+	}
 }
 
 // settleZero notes whether the result is 0 wherever the formula divides by 0.

@@ -110,8 +110,14 @@ func (f *finder) newProbe(result int) *probe {
 		}
 	}
 	p.own = p.read(result, true)
-	for k := range p.own.margin {
-		p.own.margin[k] *= 2 // for a result that is rounded down or up
+	// A result that is rounded down may be a whole step off. One with a few coarse values
+	// must be exact, or nearly anything would fit it.
+	spread := cells[rows[len(rows)*7/8]] - cells[rows[len(rows)/8]]
+	for k, margin := range p.own.margin {
+		p.own.margin[k] = 2 * margin
+		if 12*margin > spread {
+			p.own.margin[k] = noise * spread
+		}
 	}
 	return p
 }

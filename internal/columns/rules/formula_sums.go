@@ -59,10 +59,10 @@ func (f *finder) completeRows(columns []int) (kept, rows []int) {
 // dependents returns a guess for each column that, in some rows, is linear in those before it.
 func (f *finder) dependents(columns, rows []int) (guesses []guess) {
 	var basis, recipes [][]float64 // unit vectors, and each as a combination of the columns
-	spreads := make([]float64, len(columns))
 	for place, j := range columns {
 		rest, recipe := f.centred(j, rows), make([]float64, len(columns))
-		spreads[place], recipe[place] = math.Sqrt(portable.Dot(rest, rest)), 1
+		spread := math.Sqrt(portable.Dot(rest, rest))
+		recipe[place] = 1
 		for k, unit := range basis {
 			along := portable.Dot(rest, unit)
 			portable.AddScaled(rest, -along, unit)
@@ -70,10 +70,11 @@ func (f *finder) dependents(columns, rows []int) (guesses []guess) {
 		}
 		left := math.Sqrt(portable.Dot(rest, rest))
 		rounding := f.columns[j].Step() * math.Sqrt(float64(len(rows)-len(basis)))
-		if floor := max(rounding, 1e-6*spreads[place]); left <= floor && floor < spreads[place]/4 {
-			guesses = append(guesses, f.sumGuesses(columns, recipe, spreads, max(3*left, 1e-6*spreads[place]))...)
+		if floor := max(rounding, 1e-6*spread); left <= floor && floor < spread/4 {
+			negligible := max(6*left/math.Sqrt(float64(len(rows)-len(basis))), 1e-9*spread)
+			guesses = append(guesses, sumGuesses(columns, recipe, recipes, negligible)...)
 		}
-		if left > 1e-7*spreads[place] {
+		if left > 1e-7*spread {
 			for k := range rest {
 				rest[k] /= left
 			}
@@ -100,10 +101,15 @@ func (f *finder) centred(column int, rows []int) []float64 {
 }
 
 // sumGuesses solves a combination that is about 0 for each column that matters in it.
-func (f *finder) sumGuesses(columns []int, recipe, spreads []float64, negligible float64) (guesses []guess) {
+// A column matters by the part of it that the others cannot stand in for.
+func sumGuesses(columns []int, recipe []float64, recipes [][]float64, negligible float64) (guesses []guess) {
 	var places []int
 	for place, weight := range recipe {
-		if math.Abs(weight)*spreads[place] > negligible {
+		variance := 0.0
+		for _, other := range recipes {
+			variance += portable.Square(other[place])
+		}
+		if math.Abs(weight) > negligible*math.Sqrt(variance) {
 			places = append(places, place)
 		}
 	}

@@ -88,9 +88,6 @@ func (o *order) narrow(r *Row) bool {
 }
 
 func (o *order) oppose(r *Row) bool {
-	if o.Least > 0 || o.Most > 0 {
-		return true
-	}
 	reverse := order{Low: o.High, High: o.Low, Strict: !o.Strict, gap: o.gap}
 	return reverse.narrow(r)
 }

@@ -17,7 +17,9 @@ type orderSearch struct {
 // findOrders takes the columns from the lowest up, and tries the nearest below each first.
 // An order that follows from two others is then known before its turn.
 func (f *finder) findOrders() {
-	columns := f.those(isQuantity)
+	columns := slices.DeleteFunc(f.those(isQuantity), func(j int) bool { // a copy has the orders of its source
+		return f.decided[j] != nil && f.decided[j].Formula != nil && len(f.decided[j].Formula.Of) == 1 && !f.decided[j].Near
+	})
 	s := orderSearch{
 		finder: f, null: f.nullTable(), below: make([]bitset, len(f.columns)), filled: make([]bitset, len(f.columns)),
 		candidates: float64(len(columns)) * float64(len(columns)),
@@ -104,7 +106,7 @@ func (s *orderSearch) try(low, high int) bool {
 	if !holds || !s.isNoAccident(c, chance, s.candidates) {
 		return false
 	}
-	s.boundGap(e.Order, gaps)
+	s.boundGap(e, gaps)
 	s.prepare(e)
 	s.found = append(s.found, e)
 	s.record(low, high)

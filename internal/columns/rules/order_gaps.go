@@ -48,7 +48,8 @@ func endsAtZero(gaps []float64) bool {
 
 // boundGap makes an order strict if it never ties. It keeps the least and the greatest gap
 // if many subjects share them, so that they are limits and not just the ends of a tail.
-func (f *finder) boundGap(o *order, gaps []float64) {
+func (f *finder) boundGap(e *entry, gaps []float64) {
+	o := e.Order
 	step := min(o.low.Step(), o.high.Step())
 	least, most := math.Inf(1), 0.0
 	atLeast, atMost := f.table.NewCounter(o.Low, o.High), f.table.NewCounter(o.Low, o.High)
@@ -78,14 +79,15 @@ func (f *finder) boundGap(o *order, gaps []float64) {
 	o.Strict = least > 0
 	// Were the gap's law to go on, about as many rows would lie one step further.
 	pile := 2 * needed(1) / f.weight
-	if step == 0 || most-least < step/2 {
+	if e.Near || step == 0 || most-least < step/2 {
 		return
 	}
+	widest := quantile(sortedValues(f.sample[o.High][:f.screen]), 1) - quantile(sortedValues(f.sample[o.Low][:f.screen]), 0)
 	tidy := func(gap float64) float64 { return significant(portable.Mul(math.Round(gap/step), step), 12) }
 	if atLeast.Enough() && rowsAtLeast >= pile/2 {
 		o.Least = tidy(least)
 	}
-	if atMost.Enough() && rowsAtMost >= pile && most < 3*quantile(gaps, 0.75) {
+	if atMost.Enough() && rowsAtMost >= pile && most < 3*quantile(gaps, 0.75) && most < widest {
 		o.Most = tidy(most)
 	}
 }

@@ -111,7 +111,7 @@ func (e *entry) bind(s *Set) error {
 	if err := e.ready(s.columns[:s.width]); err != nil {
 		return err
 	}
-	if !(e.Broken >= 0 && e.Broken <= 1) || e.Near && !e.isStated() {
+	if !(e.Broken >= 0 && e.Broken <= 1) || e.Near && (!e.isStated() || e.Order != nil && e.Order.Least+e.Order.Most > 0) {
 		return errors.New("its rate is out of range")
 	}
 	if !e.isStated() {
