@@ -11,7 +11,7 @@ import (
 type privacyFlags struct {
 	Subject     []string `group:"Protection" sep:"none" placeholder:"COLUMN" help:"A column that says who a row is about, beside those that Ebb finds. May be repeated."`
 	Public      []string `group:"Protection" sep:"none" placeholder:"COLUMN" help:"A column that is not personal, and keeps all its values. May be repeated."`
-	MinSubjects *count   `group:"Protection" placeholder:"N" help:"Keep only what this many subjects share. The default is 5, and 1 turns protection off."`
+	MinSubjects count    `group:"Protection" placeholder:"N" help:"Keep only what this many subjects share. The default is 5, and 1 turns protection off."`
 
 	Rule   []string `group:"Rules" sep:"none" placeholder:"'A <= B'" help:"An order or a formula that every new row keeps, beside those that Ebb finds. May be repeated."`
 	NoRule []string `group:"Rules" sep:"none" placeholder:"RULE" help:"Drop a rule, as 'ebb inspect' words it, or all those of a column. May be repeated."`
@@ -19,15 +19,9 @@ type privacyFlags struct {
 
 // trainOptions returns what the flags say of the data file with a name.
 func (f privacyFlags) trainOptions(name string) (ebb.TrainOptions, error) {
-	o := ebb.TrainOptions{Subjects: f.Subject, Public: f.Public, Rules: f.Rule, NoRules: f.NoRule}
-	switch {
-	case (name == "" || ebb.IsModel(name)) && !reflect.ValueOf(f).IsZero():
-		return o, command.Usage("--subject, --public, --min-subjects, --rule and --no-rule do not change a model: give them when it is trained")
-	case f.MinSubjects == nil:
-	case *f.MinSubjects == 0:
-		return o, command.Usage("--min-subjects must be at least 1, which turns protection off")
-	default:
-		o.MinSubjects = f.MinSubjects.int()
+	o := ebb.TrainOptions{Subjects: f.Subject, Public: f.Public, MinSubjects: f.MinSubjects.int()}
+	if (name == "" || ebb.IsModel(name)) && !reflect.ValueOf(f).IsZero() {
+		return o, command.Usage("--subject, --public and --min-subjects do not change a model: give them when it is trained")
 	}
 	return o, nil
 }
