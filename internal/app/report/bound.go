@@ -74,7 +74,7 @@ func boundDetails(r *bound.Result) (details []Figure) {
 		theorem.Value, theorem.Note = "vacuous", theorem.Value+" "+theorem.Note
 	}
 	details = append(details, theorem)
-	if r.Estimate != nil {
+	if r.Estimate != nil && r.Estimate.Theorem < r.Trivial {
 		details = append(details, Figure{"Estimate", atMost(r.Estimate.Theorem), "Theorem 1 with L_s from a search: no guarantee"})
 	}
 	if t := r.TotalTerms; r.Total < r.Trivial || r.Method == bound.ByTheorem {
