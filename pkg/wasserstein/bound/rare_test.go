@@ -81,7 +81,7 @@ func TestARareFarComponentIsMeasuredAndNotOnlyAllowedFor(t *testing.T) {
 		rare := mixture.Parameters{Means: [][]float64{{0}, {1 / math.Sqrt(weight)}}, Variances: []float64{1, 1}, Weights: []float64{1 - weight, weight}}
 		plain := mixture.Parameters{Means: [][]float64{{0}}, Variances: []float64{1}, Weights: []float64{1}}
 		for _, pair := range [][2]mixture.Parameters{{rare, plain}, {plain, rare}} {
-			r := compute(t, mix(t, pair[0]), Options{Truth: mix(t, pair[1]), Rows: 512, Solver: solver.Request{Solver: name, Grid: "log", Steps: 200}})
+			r := compute(t, mix(t, pair[0]), Options{Truth: mix(t, pair[1]), Rows: 1024, Solver: solver.Request{Solver: name, Grid: "log", Steps: 200}})
 			distance := lineDistance(rare, plain)
 			near(t, "the paired distance", r.Coupling.Paired, distance, 0.25)
 			if terms := r.TotalTerms; r.Bound < distance || r.Bound > 1.6*distance || r.Total < max(terms.Score, terms.Start, terms.Solver) {
