@@ -33,7 +33,7 @@ type Config struct {
 	// Forgetting sets the running average of the weights to about the last 1/Forgetting of the updates.
 	Forgetting float64
 	// Finish is how much longer to train from the kept weights, as a share of the updates behind
-	// them. Those updates take all rows, the validation set too, at a rate that falls to zero.
+	// them. Those updates take all rows, the validation set too, with no dropout and at a rate that falls to zero.
 	Finish float64
 	Decay  float64 // of the weights, decoupled from their gradient
 	// Tolerance is the share of its gain that the validation loss may give back and not count as worse.
@@ -102,7 +102,7 @@ func (t *trainer) finish(ctx context.Context, kept Result) (Result, error) {
 	if c.Updates == 0 {
 		return kept, nil
 	}
-	c.Training, c.Seed = slices.Concat(c.Training, c.Validation), c.Seed+1
+	c.Training, c.Seed, c.Dropout = slices.Concat(c.Training, c.Validation), c.Seed+1, 0
 	c.Rate *= 0.5 * max(float64(t.Updates-kept.Updates)/float64(t.Updates), 0.2)
 	t = newTrainer(kept.Weights, c)
 	for step := 1; step <= c.Updates; step++ {

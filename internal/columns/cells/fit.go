@@ -13,35 +13,55 @@ import (
 	"github.com/ebb-sampler/ebb/pkg/table"
 )
 
-// Fit finds the rules of a table and the marginal of each column, and chooses the order of the cells.
+// Fit finds the marginal of each column and the rules of a table, and chooses the order of the cells.
 func Fit(ctx context.Context, p *privacy.Table, o rules.Options) (*Table, error) {
-	found, err := rules.Find(ctx, p, o)
+	t := &Table{stored: stored{Version: Version, Columns: p.Frame.Schema, Privacy: p.Report}}
+	t.Marginals = make([]*marginal.Marginal, t.Columns.Width())
+	errs := make([]error, len(t.Marginals))
+	parallel.Each(len(t.Marginals), func(j int) {
+		cells := make([]marginal.Cell, 0, p.Frame.Rows)
+		for i := range p.Frame.Rows {
+			if !p.Withheld(i, j) {
+				cells = append(cells, marginal.Cell{Value: p.Frame.At(i, j), Row: int32(i)})
+			}
+		}
+		t.Marginals[j], errs[j] = marginal.Fit(&t.Columns.Columns[j], cells, p.NewCounter(j))
+	})
+	err := cmp.Or(errs...)
 	if err != nil {
 		return nil, err
 	}
-	t := &Table{stored: stored{Version: Version, Columns: p.Frame.Schema, Privacy: p.Report, Rules: found}}
-	columns, width := slices.Concat(t.Columns.Columns, found.Hidden()), t.Columns.Width()
-	cells := t.hiddenCells(p)
-	t.Marginals = make([]*marginal.Marginal, len(columns))
-	errs := make([]error, len(columns))
-	parallel.Each(len(columns), func(j int) {
-		if j >= width {
-			t.Marginals[j], errs[j] = marginal.Fit(&columns[j], cells[j-width], p.NewCounter())
-			return
-		}
-		own := make([]marginal.Cell, 0, p.Frame.Rows)
-		for i := range p.Frame.Rows {
-			if !p.Withheld(i, j) {
-				own = append(own, marginal.Cell{Value: p.Frame.At(i, j), Row: int32(i)})
-			}
-		}
-		t.Marginals[j], errs[j] = marginal.Fit(&columns[j], own, p.NewCounter(j))
-	})
-	if err := cmp.Or(errs...); err != nil {
+	onGrids, frame := *p, *p.Frame
+	onGrids.Frame, frame.Schema = &frame, t.onGrids()
+	t.Rules, err = rules.Find(ctx, &onGrids, o)
+	if err != nil {
 		return nil, err
+	}
+	for k, cells := range t.hiddenCells(p) {
+		m, err := marginal.Fit(&t.Rules.Hidden()[k], cells, p.NewCounter())
+		if err != nil {
+			return nil, err
+		}
+		t.Marginals = append(t.Marginals, m)
 	}
 	t.Order = t.order()
 	return t, cmp.Or(ctx.Err(), t.bind())
+}
+
+// onGrids returns the schema as the rules see it: without the decimal places that only stray cells have.
+func (t *Table) onGrids() *table.Schema {
+	s := *t.Columns
+	s.Columns = slices.Clone(s.Columns)
+	for j := range min(len(s.Columns), len(t.Marginals)) {
+		c, m := &s.Columns[j], t.Marginals[j]
+		if m == nil || m.Rest == nil || m.Rest.Offset != 0 || c.Kind != table.Real {
+			continue
+		}
+		for c.Decimals > 0 && math.Abs(math.Remainder(m.Rest.Step/c.Step(), 10)) < 1e-6 && m.Rest.Step > c.Step() {
+			c.Decimals--
+		}
+	}
+	return &s
 }
 
 // hiddenCells returns the known cells of each hidden column.

@@ -51,7 +51,7 @@ func Parse(text []byte) (*Table, error) {
 	if err := t.Columns.Validate(); err != nil {
 		return nil, err
 	}
-	if err := t.Rules.Bind(t.Columns); err != nil {
+	if err := t.Rules.Bind(t.onGrids()); err != nil {
 		return nil, err
 	}
 	return t, t.bind()

@@ -55,6 +55,11 @@ func (a *anchor) value(row []float64) float64 {
 	return sum
 }
 
+// shifted returns the point of a curve's grid that is at an offset from an anchor's value. Halves round up, as a till's do.
+func shifted(c *marginal.Curve, value, offset float64) float64 {
+	return c.Round(value + offset + float64(1e-4*c.Step))
+}
+
 // width returns the usual distance from an anchor's value, in the column's units.
 func (a *anchor) width(value float64) float64 {
 	if a.Relative {

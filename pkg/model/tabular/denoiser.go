@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"sync"
 
 	"github.com/ebb-sampler/ebb/internal/kernel"
@@ -23,9 +22,6 @@ func newDenoiser(m *Model) *denoiser {
 	d.scratch.New = func() any { return newSampler(m) }
 	return d
 }
-
-// maxAttempts is how often a row is begun before its given cells count as impossible.
-const maxAttempts = 50
 
 // Denoise implements [diffusion.Denoiser], as [diffusion.Info].Cells describes. It reads
 // the given cells, the seed and the numbers of the rows of x, and not their values.
@@ -53,31 +49,39 @@ func (d *denoiser) Denoise(ctx context.Context, dst, x diffusion.Batch, _ float6
 	return nil
 }
 
-// drawBlock fills the sampler's first rows. One that runs into a dead end begins again, with other noise.
+// A row that runs into a dead end begins again, with other noise. After some attempts it goes
+// on alone, so that given cells that no row can have are soon found out.
+const attemptsTogether, maxAttempts = 10, 2000
+
+// drawBlock fills the sampler's first rows.
 func (s *sampler) drawBlock(x diffusion.Batch) error {
-	vector.Resize(&s.words, 4*x.Rows)
+	kernel.Bits(vector.Resize(&s.words, 4*x.Rows), 4, kernel.Key{Seed: x.Seed, Purpose: kernel.Step}, x.FirstRow)
 	for i := range x.Rows {
-		s.rows[i].stuck = true
+		s.rows[i].stuck, s.rows[i].attempts = true, 0
 	}
-	for attempt := range uint32(maxAttempts) {
-		kernel.Bits(s.words, 4, kernel.Key{Seed: x.Seed, Purpose: kernel.Step, Step: attempt}, x.FirstRow)
+	for {
 		s.active = s.active[:0]
 		for i := range x.Rows {
-			if r, w := &s.rows[i], s.words[4*i:]; r.stuck {
-				r.random.Seed(uint64(w[0])<<32|uint64(w[1]), uint64(w[2])<<32|uint64(w[3]))
-				if err := s.begin(r, x.Slice(i, i+1).Given); err != nil {
-					return err
-				}
-				s.active = append(s.active, r)
+			r, w := &s.rows[i], s.words[4*i:]
+			if !r.stuck || r.attempts >= attemptsTogether && len(s.active) > 0 {
+				continue
 			}
+			if r.attempts == maxAttempts {
+				return errors.New("no row was found that has the given cells and keeps the table's rules")
+			}
+			r.random.Seed(uint64(w[0])<<32|uint64(w[1]), uint64(w[2]+r.attempts)<<32|uint64(w[3]))
+			r.attempts++
+			if err := s.begin(r, x.Slice(i, i+1).Given); err != nil {
+				return err
+			}
+			s.active = append(s.active, r)
+		}
+		if len(s.active) == 0 {
+			return nil
 		}
 		s.drawRestricted()
 		for _, j := range s.table.Order {
 			s.reveal(j, true, func(*row) bool { return true })
 		}
-		if !slices.ContainsFunc(s.active, func(r *row) bool { return r.stuck }) {
-			return nil
-		}
 	}
-	return errors.New("no row was found that has the given cells and keeps the table's rules")
 }

@@ -11,7 +11,7 @@ import (
 // A block is a run of a row's features. They are zero until all the cells that they need are shown.
 type block struct {
 	column     int
-	anchor     *anchor // if not nil, the features say how the cell lies to it
+	anchor     *anchor // if not nil, the features say how far the cell is from it, and at which offset
 	needs      []int   // columns
 	from, size int
 }
@@ -26,12 +26,6 @@ type layout struct {
 	size      int
 	needing   [][]int // for each column, the blocks that need it
 }
-
-// anchorFeatures is the number of features that say how a cell lies to an anchor, offsets apart.
-const anchorFeatures = 1
-
-// offsetFeatures is how many of an anchor's offsets have a feature.
-var offsetFeatures = 16
 
 func newLayout(t *cells.Table, octaves int, anchors [][]anchor) *layout {
 	l := &layout{marginals: t.Marginals, octaves: octaves, anchors: anchors, needing: make([][]int, len(t.Marginals))}
@@ -48,7 +42,7 @@ func newLayout(t *cells.Table, octaves int, anchors [][]anchor) *layout {
 		}
 		for k := range anchors[j] {
 			a := &anchors[j][k]
-			add(block{column: j, anchor: a, needs: append([]int{j}, a.Columns...), size: anchorFeatures + min(len(a.Offsets), offsetFeatures)})
+			add(block{column: j, anchor: a, needs: append([]int{j}, a.Columns...), size: 1 + len(a.Offsets)})
 		}
 	}
 	return l
@@ -152,7 +146,7 @@ func writeResidual(dst []float32, a *anchor, c *marginal.Curve, v, value float64
 	}
 	dst[0] = float32(squash((v - value) / max(2*a.width(value), math.SmallestNonzeroFloat32)))
 	for k := range dst[1:] {
-		if c.Round(value+a.Offsets[k]) == v {
+		if shifted(c, value, a.Offsets[k]) == v {
 			dst[1+k] = 1
 		}
 	}

@@ -34,7 +34,7 @@ func (l *law) point(option int) float64 {
 	for option >= l.offsets[k+1] {
 		k++
 	}
-	return l.Rest.Round(l.anchors[k].value + l.head.anchors[k].Offsets[option-l.offsets[k]])
+	return shifted(l.Rest, l.anchors[k].value, l.head.anchors[k].Offsets[option-l.offsets[k]])
 }
 
 // component returns the mean and the scale of component k, in scores.

@@ -41,7 +41,7 @@ func (h *head) observe(o *observation, v float64, anchors []placed) {
 		f := observed{offset: -1, open: !math.IsNaN(p.value)}
 		if f.open {
 			f.from, f.width = float32((from-p.centre)/p.scale), float32((to-from)/p.scale)
-			if i := slices.IndexFunc(h.anchors[k].Offsets, func(d float64) bool { return h.Rest.Round(p.value+d) == v }); i >= 0 {
+			if i := slices.IndexFunc(h.anchors[k].Offsets, func(d float64) bool { return shifted(h.Rest, p.value, d) == v }); i >= 0 {
 				f.offset = int32(h.offsets[k] + i)
 			}
 		}
@@ -59,6 +59,8 @@ type likelihood struct {
 	*head
 	seen    []observation // the block's cells
 	chances []float32     // of each cell
+	// expected, if not nil, sums each option's share over the rows.
+	expected []float32
 
 	inverse, ends, exps []float32 // for each component of each row: 1/s; a, −b and a − b; their exponentials
 	byMean, byScale     []float32 // for each component of a row: the derivatives of its log mass
@@ -70,6 +72,9 @@ func (l *likelihood) evaluate(dst, outputs kernel.Matrix) {
 	n := len(l.frames)
 	l.standardise(dst, outputs)
 	kernel.Softmax(dst.Columns(0, l.options))
+	if l.expected != nil {
+		kernel.AddRows(l.expected, dst.Columns(0, l.options))
+	}
 	vector.Resize(&l.chances, outputs.Rows)
 	mass, byMean, byScale := vector.Resize(&l.mass, n), vector.Resize(&l.byMean, n), vector.Resize(&l.byScale, n)
 	for i := range outputs.Rows {

@@ -59,8 +59,8 @@ func (r *recipe) newJob(l *layout, column int, others []int, anchors []anchor, a
 	c := mlp.Config{
 		Training: d.rowsOf(d.training, column), Validation: d.rowsOf(d.validation, column),
 		Seed: seed, Random: rand.New(rand.NewPCG(seed, uint64(kernel.TrainPick))),
-		Minibatch: r.Minibatch, Shards: 1, Rate: 0.004, Rotate: true,
-		Dropout: 0, Decay: 0.0, Tolerance: 0.005,
+		Minibatch: r.Minibatch, Shards: 1, Rate: 0.004,
+		Dropout: 0.1, Decay: 0.0, Tolerance: 0.005,
 		Forgetting: 4.0, Finish: 0.5, LeastUpdates: 100,
 	}
 	c.ValidationRows = len(c.Validation)
@@ -86,11 +86,11 @@ func (r *recipe) setLengths(jobs []*job) error {
 		if err := j.net.shape().Validate(); err != nil {
 			return err
 		}
-		passes := 30.0
+		passes := 60.0
 		if j.anyOrder {
 			passes = 15.0
 		}
-		j.config.Updates = max(int(passes*float64(r.data.rows))/r.Minibatch, 300)
+		j.config.Updates = max(int(passes*float64(r.data.rows))/r.Minibatch, 900)
 		work, weights = work+j.work(), weights+j.net.shape().Count()
 	}
 	if weights > mlp.MaxWeights {

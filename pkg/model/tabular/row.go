@@ -21,6 +21,7 @@ type row struct {
 	rules      *rules.Row
 	conditions []cells.Condition // none if nothing is given
 	random     rand.PCG
+	attempts   uint32
 	stuck      bool // the rules left some cell no value
 }
 

@@ -139,12 +139,12 @@ func (s *search) extensions(counts *tally, c *sum) (longer []*sum) {
 // noOffset stands for that of a row that has none.
 const noOffset = math.MinInt64
 
-// offset returns how far a row's cell is from an anchor, in steps of the column.
+// offset returns how far a row's cell is from an anchor, in steps of its grid.
 func (s *search) offset(a *anchor, i int32) int64 {
 	row := s.row(int(i))
 	distance := row[s.column] - a.value(row)
-	if steps := distance / s.table.Marginals[s.column].Column.Step(); math.Abs(steps) < 1<<53 {
-		return int64(math.Ceil(steps - 0.5 + 1e-6))
+	if steps := distance / s.curve.Step; math.Abs(steps) < 1<<53 {
+		return int64(math.Ceil(steps - 0.5 - 1e-4))
 	} else if distance == 0 {
 		return 0
 	}
@@ -186,7 +186,7 @@ func (s *search) setOffsets(a *anchor) {
 			subjects.Add(int(s.source[i]))
 		}
 		if subjects.Enough() && len(rows[offset]) >= max(5, len(s.some)/400) {
-			a.Offsets = append(a.Offsets, float64(offset)*s.table.Marginals[s.column].Column.Step())
+			a.Offsets = append(a.Offsets, float64(offset)*s.curve.Step)
 		}
 	}
 }

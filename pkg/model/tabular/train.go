@@ -147,7 +147,10 @@ func (j *job) run(ctx context.Context, advance func(updates int)) error {
 	plain := j.marginalLoss()
 	if !(result.Loss < plain) {
 		j.net, j.kept = newNetwork(j.layout, j.column, spec{}), 0
+		return nil
 	}
+	rows := slices.Concat(c.Validation, c.Training)
+	o.calibrate(n.weights, rows[:min(len(rows), c.Updates*c.Minibatch/8)], c.Random)
 	return nil
 }
 
