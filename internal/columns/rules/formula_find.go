@@ -23,6 +23,8 @@ type way struct {
 	rank  float64 // is lower for a better way to solve one relation
 }
 
+func byRank(a, b way) int { return cmp.Compare(a.rank, b.rank) }
+
 // urgency is what is lost if a relation cannot be solved in its best way. A sum loses
 // nothing, and a near rule must not displace a sure one.
 func (r *relation) urgency() float64 {
@@ -55,10 +57,16 @@ func (f *finder) findFormulas() {
 			}
 		}
 	}
+	for _, r := range chosen {
+		for k, w := range r.ways {
+			r.ways[k] = f.sharpen(w)
+		}
+		slices.SortStableFunc(r.ways, byRank)
+	}
 	slices.SortStableFunc(chosen, func(a, b *relation) int { return cmp.Compare(b.urgency(), a.urgency()) })
 	for _, r := range chosen {
 		for _, w := range r.ways {
-			if f.decided[w.entry.Formula.Result] == nil && f.mayDecide(w.entry.columns) && f.confirm(w.entry, w.guess) {
+			if f.decided[w.entry.Formula.Result] == nil && f.mayDecide(w.entry.columns) && f.confirm(w.entry) {
 				f.addDecider(w.entry)
 				break
 			}
@@ -92,7 +100,7 @@ func (f *finder) relations(guesses []guess, known []*relation, width float64) (r
 	}
 	for _, r := range relations {
 		slices.Reverse(r.ways) // so that of two as good, the later column is the result
-		slices.SortStableFunc(r.ways, func(a, b way) int { return cmp.Compare(a.rank, b.rank) })
+		slices.SortStableFunc(r.ways, byRank)
 		solved := make(map[int]bool)
 		r.ways = slices.DeleteFunc(r.ways, func(w way) bool {
 			again := solved[w.entry.Formula.Result]

@@ -123,19 +123,23 @@ func (f *finder) room(e *entry) (share, steps float64) {
 }
 
 // confirm settles a formula's rounding on the whole sample, and verifies it.
-func (f *finder) confirm(e *entry, g *guess) bool {
-	c := f.chooseRounding(e, len(f.rows))
-	hasConstant := slices.ContainsFunc(e.Formula.Of, func(n node) bool { return n.Op == constant && n.Value != 1 })
-	if len(g.terms) == 1 && hasConstant && e.Formula.step > 0 && (c.broken > 0 || len(e.Formula.Rounded) > 0) {
-		f.sharpen(e, g, c)
-	}
+func (f *finder) confirm(e *entry) bool {
+	f.chooseRounding(e, len(f.rows))
 	f.settleZero(e)
 	_, holds := f.verify(e)
 	return holds
 }
 
 // sharpen looks for a factor with more digits by which a formula holds exactly, as 2.20462 pounds to a kilogram.
-func (f *finder) sharpen(e *entry, g *guess, c count) {
+func (f *finder) sharpen(w way) way {
+	e, g := w.entry, w.guess
+	if len(g.terms) > 1 || e.Formula.step == 0 || !slices.ContainsFunc(e.Formula.Of, func(n node) bool { return n.Op == constant && n.Value != 1 }) {
+		return w
+	}
+	c := f.chooseRounding(e, len(f.rows))
+	if c.broken == 0 && len(e.Formula.Rounded) == 0 {
+		return w
+	}
 	r := f.newRegression(g, e.columns, len(f.rows))
 	if len(e.Formula.Rounded) == 0 { // then it must do clearly better
 		c.broken -= 1 + c.broken/2
@@ -148,10 +152,10 @@ func (f *finder) sharpen(e *entry, g *guess, c count) {
 		}
 		sharp := &entry{Formula: l.formula(g, r)}
 		if f.prepare(sharp) && f.countSample(sharp, len(f.rows)).broken <= c.broken {
-			*e = *sharp
-			return
+			return f.weigh(sharp)
 		}
 	}
+	return w
 }
 
 // settleZero notes whether the result is 0 wherever the formula divides by 0.

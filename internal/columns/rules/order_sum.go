@@ -16,19 +16,24 @@ func (f *finder) findSumOrders(orders []*entry) {
 			parts = append(parts, j)
 		}
 	}
-	grown := make([]bool, len(f.columns))
+	grown := make([]*entry, len(f.columns))
 	for _, e := range orders {
 		low, high := e.Order.Low, e.Order.High
 		place := slices.Index(parts, high)
-		if place < 0 || grown[high] || f.decided[high] != nil || !slices.Contains(parts, low) || f.stopped() {
+		if place < 0 || grown[high] != nil || f.decided[high] != nil || !slices.Contains(parts, low) || f.stopped() {
 			continue
 		}
 		others := neighbours(parts, place, 32)
 		slices.SortStableFunc(others, func(a, b int) int { return cmp.Compare(means[b], means[a]) })
 		if sum := f.growSum(e, others, means); sum != nil {
-			*e, grown[high] = *sum, true
+			*e, grown[high] = *sum, e
 		}
 	}
+	orders = slices.Clone(orders)
+	f.found = slices.DeleteFunc(f.found, func(e *entry) bool { // as no part exceeds a sum
+		return e.Order != nil && slices.Contains(orders, e) && grown[e.Order.High] != nil && !grown[e.Order.High].Near &&
+			slices.Contains(grown[e.Order.High].columns, e.Order.Low)
+	})
 }
 
 // growSum adds the largest parts first, for as long as the bound holds as well as the order did.
