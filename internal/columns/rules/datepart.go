@@ -18,6 +18,8 @@ type datePart struct {
 	Cells []float64 `json:"cells,omitempty"`
 	// Hidden says that the column is not the table's, and has a level for each of Slots.
 	Hidden bool `json:"hidden,omitempty"`
+	// Followers are the dates that follow a hidden column's date closely.
+	Followers []int `json:"followers,omitempty"`
 
 	date, column *table.Column
 	unit         *unit
@@ -26,7 +28,7 @@ type datePart struct {
 
 func (p *datePart) bind(columns []table.Column) (err error) {
 	p.unit, err = unitNamed(p.Unit)
-	if err := errors.Join(err, checkColumns(columns, isDate, p.Date)); err != nil {
+	if err := errors.Join(err, checkColumns(columns, isDate, append([]int{p.Date}, p.Followers...)...)); err != nil {
 		return err
 	}
 	p.date = &columns[p.Date]

@@ -134,6 +134,25 @@ func TestAnUnevenDateGetsHiddenColumns(t *testing.T) {
 	}
 }
 
+func TestAGivenEndOverrulesTheHiddenHourOfItsStart(t *testing.T) {
+	trips := example{
+		columns: []table.Column{dates("start", 1), dates("end", 1)},
+		row: func(r *rand.Rand) []float64 {
+			start := monday + day*pick(r, 70) + max(pick(r, day), pick(r, day))
+			return []float64{start, start + pick(r, hour)}
+		},
+	}
+	f := trips.frame(2000, 1)
+	s := find(t, f, Options{})
+	r, end := s.NewRow(), float64(monday+30*day+12*hour)
+	if err := r.Start(ranges(s, f, map[int]float64{1: end}), false); err != nil || len(s.Hidden()) != 1 {
+		t.Fatal(err, s.Hidden())
+	}
+	if !r.Fix(2, 20) || r.Align(0, end-600) != end-600 || !r.Fix(0, end-600) {
+		t.Error("a trip of ten minutes was moved or refused")
+	}
+}
+
 func TestTallyMatchesColumnsByNameAndLevelsByText(t *testing.T) {
 	s := find(t, examples["orders"].frame(1500, 1), Options{})
 	other := table.NewFrame(&table.Schema{Columns: []table.Column{decimal("price", 2), levels("product", "b new a")}},

@@ -17,7 +17,7 @@ func (f *finder) hideDateParts() {
 			if s == nil || open.count() < 2 || !s.isUneven(open, float64(3*len(dates))) {
 				continue
 			}
-			p := &datePart{Date: date, Unit: u.name, Slots: u.list(open), Hidden: true}
+			p := &datePart{Date: date, Unit: u.name, Slots: u.list(open), Hidden: true, Followers: f.followers(date)}
 			for level := range p.Slots {
 				p.Cells = append(p.Cells, float64(level))
 			}
@@ -28,13 +28,33 @@ func (f *finder) hideDateParts() {
 
 // isTied reports whether a date follows closely on another, which then sets its rhythm.
 func (f *finder) isTied(date int, sorted []float64) bool {
-	spread := quantile(sorted, 0.75) - quantile(sorted, 0.25)
 	return slices.ContainsFunc(f.found, func(e *entry) bool {
-		if e.Order == nil || e.Order.High != date || f.sample[e.Order.Low] == nil {
-			return false
-		}
-		gaps := f.gaps(e.Order.Low, date)
-		return quantile(gaps, 0.75)-quantile(gaps, 0.25) < min(spread/10, 21*day)
+		return e.Order != nil && e.Order.High == date && f.areClose(e.Order.Low, date, sorted)
+	})
+}
+
+// areClose reports whether the gap between two dates varies far less than their sorted values do.
+func (f *finder) areClose(a, b int, sorted []float64) bool {
+	gaps := f.gaps(a, b)
+	return quantile(gaps, 0.75)-quantile(gaps, 0.25) < min((quantile(sorted, 0.75)-quantile(sorted, 0.25))/10, 21*day)
+}
+
+// followers returns the dates that keep close to one, and are not just read off it.
+func (f *finder) followers(date int) []int {
+	sorted := sortedValues(f.sample[date][:f.screen])
+	return slices.DeleteFunc(f.those(hasDay), func(j int) bool {
+		by := f.decided[j]
+		return j == date || by != nil && len(by.columns) == 2 && by.columns[0] == date || !f.areClose(date, j, sorted)
+	})
+}
+
+// isOverruled reports whether a follower is given. It then places the date far better than
+// a hidden weekday or hour, which would pull the two apart.
+func (p *datePart) isOverruled(domains []Domain) bool {
+	own := &domains[p.Date]
+	return own.Lo < own.Hi && slices.ContainsFunc(p.Followers, func(j int) bool {
+		d := &domains[j]
+		return d.Filled && !d.Blank && d.Hi-d.Lo < 0.9*(own.Hi-own.Lo)
 	})
 }
 

@@ -57,7 +57,9 @@ func (r *Row) Start(domains []Domain, lenient bool) error {
 	if len(domains) != len(r.domains) {
 		return fmt.Errorf("%d domains do not fit %d columns", len(domains), len(r.domains))
 	}
-	clear(r.off)
+	for k, e := range r.set.Rules {
+		r.off[k] = e.Part != nil && e.Part.isOverruled(domains)
+	}
 	for {
 		if err := r.load(domains); err != nil {
 			return err

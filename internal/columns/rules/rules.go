@@ -113,8 +113,9 @@ func (s *Set) orderColumns() {
 	g := newGraph(len(s.columns))
 	for _, e := range s.Rules {
 		pairs := e.rule.precedence()
-		if e.Near {
-			pairs = append(pairs, [2]int{e.flag, e.columns[len(e.columns)-1]})
+		// The flag precedes them all, as any of them is the last if the others are given.
+		for k := 0; e.Near && k < len(e.columns); k++ {
+			pairs = append(pairs, [2]int{e.flag, e.columns[k]})
 		}
 		for _, pair := range pairs {
 			if !slices.Contains(g.next[pair[0]], pair[1]) && !g.reaches(pair[1], pair[0]) {
