@@ -70,7 +70,7 @@ func (b *blank) narrow(r *Row) bool {
 		return false
 	}
 	mayBeBlank, mayBeFilled := false, false
-	for class := 0; class < b.By.count() && !(mayBeBlank && mayBeFilled); class++ {
+	for class := 0; class < b.By.count() && (!mayBeBlank || !mayBeFilled); class++ {
 		if b.By.possible(r, class) {
 			mayBeBlank, mayBeFilled = mayBeBlank || !b.full.has(class), mayBeFilled || !b.empty.has(class)
 		}

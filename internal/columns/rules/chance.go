@@ -103,17 +103,3 @@ func quantile(sorted []float64, p float64) float64 {
 }
 
 func median(cells []float64) float64 { return quantile(sortedValues(cells), 0.5) }
-
-// mode returns the commonest of some sorted values, and how often it occurs.
-func mode(sorted []float64) (value float64, times int) {
-	for from, to := 0, 1; from < len(sorted); to++ {
-		if to < len(sorted) && sorted[to] == sorted[from] {
-			continue
-		}
-		if to-from > times {
-			value, times = sorted[from], to-from
-		}
-		from = to
-	}
-	return value, times
-}

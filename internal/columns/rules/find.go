@@ -182,9 +182,10 @@ func (f *finder) verify(e *entry) (c count, holds bool) {
 		}
 		v := e.rule.judge(f.row)
 		c.add(v)
-		if v == kept {
+		switch v {
+		case kept:
 			keepers.Add(i)
-		} else if v == broken {
+		case broken:
 			breakers.Add(i)
 		}
 	}

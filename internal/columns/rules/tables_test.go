@@ -144,7 +144,7 @@ var examples = map[string]example{
 			"bmi = kg / (height * height), to the rounding", "lb = 2.20462 * kg", "fahrenheit = 1.8 * celsius + 32", "rest = a + b + c + d + 7",
 		},
 		keeps: func(x []float64) bool {
-			return x[2] >= (x[1]-0.05)/math.Pow(x[0]+0.005, 2)-0.0501 && x[2] <= (x[1]+0.05)/math.Pow(x[0]-0.005, 2)+0.0501 &&
+			return x[2] >= (x[1]-0.05)/(x[0]+0.005)/(x[0]+0.005)-0.0501 && x[2] <= (x[1]+0.05)/(x[0]-0.005)/(x[0]-0.005)+0.0501 &&
 				math.Abs(x[3]-2.20462*x[1]) < 0.0501 && math.Abs(x[5]-1.8*x[4]-32) < 0.0501 && x[10] == x[6]+x[7]+x[8]+x[9]+7
 		},
 	},
