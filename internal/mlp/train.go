@@ -35,7 +35,6 @@ type Config struct {
 	// Finish is how much longer to train from the kept weights, as a share of the updates behind
 	// them. Those updates take all rows, the validation set too, with no dropout and at a rate that falls to zero.
 	Finish float64
-	Decay  float64 // of the weights, decoupled from their gradient
 	// Tolerance is the share of its gain that the validation loss may give back and not count as worse.
 	Tolerance float64
 
@@ -113,7 +112,6 @@ func (t *trainer) finish(ctx context.Context, kept Result) (Result, error) {
 	kept.Weights = t.averaged()
 	return kept, nil
 }
-
 
 func notFinite(step int) error {
 	return fmt.Errorf("training stopped at update %d, as the loss is no longer finite", step)
@@ -207,7 +205,7 @@ func (c *Config) adam(step int) kernel.Adam {
 	left := float64(c.Updates+1-step) / float64(c.Updates)
 	return kernel.Adam{
 		Step: step, Rate: c.Rate * warm * left * math.Sqrt(left),
-		Beta1: 0.95, Beta2: 0.99, Epsilon: 1e-8, Decay: c.Decay,
+		Beta1: 0.95, Beta2: 0.99, Epsilon: 1e-8,
 		GradientScale: 1 / float64(c.Minibatch), Averaging: c.Forgetting / (float64(step-1) + c.Forgetting),
 	}
 }

@@ -59,8 +59,8 @@ type likelihood struct {
 	*head
 	seen    []observation // the block's cells
 	chances []float32     // of each cell
-	// expected, if not nil, sums each option's share over the rows.
-	expected []float32
+	// shares, if not nil, receives each option's share in each row.
+	shares *kernel.Matrix
 
 	inverse, ends, exps []float32 // for each component of each row: 1/s; a, −b and a − b; their exponentials
 	byMean, byScale     []float32 // for each component of a row: the derivatives of its log mass
@@ -72,8 +72,9 @@ func (l *likelihood) evaluate(dst, outputs kernel.Matrix) {
 	n := len(l.frames)
 	l.standardise(dst, outputs)
 	kernel.Softmax(dst.Columns(0, l.options))
-	if l.expected != nil {
-		kernel.AddRows(l.expected, dst.Columns(0, l.options))
+	if l.shares != nil {
+		l.shares.Resize(dst.Rows, dst.Cols)
+		copy(l.shares.Data, vector.Flat(dst))
 	}
 	vector.Resize(&l.chances, outputs.Rows)
 	mass, byMean, byScale := vector.Resize(&l.mass, n), vector.Resize(&l.byMean, n), vector.Resize(&l.byScale, n)
@@ -150,10 +151,8 @@ func (l *likelihood) standardise(dst, outputs kernel.Matrix) {
 }
 
 func clamp(x, limit float32) float32 {
-	if x > limit {
-		return limit
-	} else if x < -limit {
-		return -limit
+	if math.Float32bits(x)<<1 > math.Float32bits(limit)<<1 { // compares their sizes
+		return math.Float32frombits(math.Float32bits(limit) | math.Float32bits(x)&(1<<31))
 	}
 	return x
 }

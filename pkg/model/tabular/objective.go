@@ -82,10 +82,10 @@ func (o *objective) Loss(outputs kernel.Matrix) (sum float64) {
 	return sum
 }
 
-// hider returns what draws the cells that are shown when the column at a place of the order
-// is drawn under given cells. The columns are all those that its network needs.
-func hider(columns []int, earlier func(j int) bool) func(shown []bool, random *rand.Rand) {
-	few := min(0.5, 2/float64(len(columns)))
+// hider returns what draws the cells that are shown when a column is drawn under given cells.
+// Its network needs some columns that come earlier in the order, and some that come later.
+func hider(earlier, later []int) func(shown []bool, random *rand.Rand) {
+	few := min(0.5, 2/float64(len(earlier)+len(later)))
 	return func(shown []bool, random *rand.Rand) {
 		var before, after float64 // the shares of the cells that are shown
 		switch u := random.Float64(); {
@@ -99,16 +99,18 @@ func hider(columns []int, earlier func(j int) bool) func(shown []bool, random *r
 		default: // this cell is given as a range, and is drawn first
 			before, after = few, few
 		}
-		var bits uint64
-		for k, j := range columns {
-			if k%4 == 0 {
-				bits = random.Uint64()
-			}
-			share := after
-			if earlier(j) {
-				share = before
-			}
-			shown[j], bits = float64(uint16(bits)) < share*(1<<16), bits>>16
+		showShare(shown, earlier, before, random)
+		showShare(shown, later, after, random)
+	}
+}
+
+func showShare(shown []bool, columns []int, share float64, random *rand.Rand) {
+	var bits uint64
+	limit := int(math.Ceil(share * 256))
+	for k, j := range columns {
+		if k%8 == 0 && share < 1 {
+			bits = random.Uint64()
 		}
+		shown[j], bits = int(uint8(bits)) < limit, bits>>8
 	}
 }

@@ -14,9 +14,10 @@ import (
 // and columns, and none from the clock or the number of cores.
 type recipe struct {
 	Options
-	data      *dataset
-	octaves   int // of the waves along a number's rank
-	maxInputs int // features that one network reads
+	data         *dataset
+	octaves      int // of the waves along a number's rank
+	leastUpdates int
+	maxInputs    int // features that one network reads
 }
 
 func newRecipe(d *dataset, o Options) *recipe {
@@ -30,9 +31,9 @@ func newRecipe(d *dataset, o Options) *recipe {
 	default:
 		width, r.octaves = 64, 3
 	}
-	r.maxInputs = 640
+	r.maxInputs, r.leastUpdates = 640, 900
 	if d.columns > 64 { // a wide table's memory and time grow with its columns, not with their square
-		r.octaves, r.maxInputs, width = min(r.octaves, d.rows/10000), 128, width/2
+		r.octaves, r.maxInputs, r.leastUpdates, width = min(r.octaves, d.rows/10000), 128, 200, width/2
 	}
 	r.Width, r.Depth = cmp.Or(o.Width, width), cmp.Or(o.Depth, 3)
 	r.Minibatch = cmp.Or(o.Minibatch, mlp.BlockRows)
@@ -60,7 +61,7 @@ func (r *recipe) newJob(l *layout, column int, others []int, anchors []anchor, a
 		Training: d.rowsOf(d.training, column), Validation: d.rowsOf(d.validation, column),
 		Seed: seed, Random: rand.New(rand.NewPCG(seed, uint64(kernel.TrainPick))),
 		Minibatch: r.Minibatch, Shards: 1, Rate: 0.004,
-		Dropout: 0.1, Decay: 0.0, Tolerance: 0.005,
+		Tolerance:  0.005,
 		Forgetting: 4.0, Finish: 0.5, LeastUpdates: 100,
 	}
 	c.ValidationRows = len(c.Validation)
@@ -70,14 +71,36 @@ func (r *recipe) newJob(l *layout, column int, others []int, anchors []anchor, a
 	if len(s.Reads) == 0 || !varies(l.marginals[column]) || len(c.Training) == 0 || len(c.Validation) == 0 {
 		s = spec{}
 	}
-	return &job{data: d, layout: l, column: column, anyOrder: anyOrder, net: newNetwork(l, column, s), config: c}
+	n := newNetwork(l, column, s)
+	// With many rows for each input, a network is limited by how exactly it can be fitted. With few, by what it memorises.
+	c.Rotate = len(c.Training) >= 60*n.inputs
+	if !c.Rotate {
+		c.Dropout = 0.1
+	}
+	return &job{data: d, layout: l, column: column, anyOrder: anyOrder, net: n, config: c}
 }
 
 // rowCost returns about the multiply-adds, a third of them forwards, in the time that a row takes to learn from.
 func rowCost(s mlp.Shape) float64 { return float64(3*s.Count() + 300*s.Outputs + 50*s.Inputs) }
 
-// setLengths gives each network a number of passes over the rows, within a budget of work for them all.
+// updates returns the length of a job whose work is not capped.
+func (r *recipe) updates(j *job) int {
+	const passes, leastPasses, enough = 60, 20, 8000
+	pass := float64(r.data.rows) / mlp.BlockRows
+	updates := passes * pass
+	if j.config.Rotate { // nothing but its length limits such a network
+		updates *= min(max(float64(r.data.rows)/float64(100*j.net.inputs), 1), 3)
+	}
+	updates = min(updates, max(enough, leastPasses*pass))
+	if j.anyOrder {
+		updates /= 3
+	}
+	return max(int(updates), r.leastUpdates)
+}
+
+// setLengths gives each network its updates, within a budget of work for them all.
 func (r *recipe) setLengths(jobs []*job) error {
+	const budget = 4e12 // multiply-adds: under a minute of two fast cores, if no network stops early
 	work, weights := 0.0, 0
 	for _, j := range jobs {
 		if j.net.Width == 0 {
@@ -86,17 +109,12 @@ func (r *recipe) setLengths(jobs []*job) error {
 		if err := j.net.shape().Validate(); err != nil {
 			return err
 		}
-		passes := 60.0
-		if j.anyOrder {
-			passes = 15.0
-		}
-		j.config.Updates = max(int(passes*float64(r.data.rows))/r.Minibatch, 900)
+		j.config.Updates = r.updates(j)
 		work, weights = work+j.work(), weights+j.net.shape().Count()
 	}
 	if weights > mlp.MaxWeights {
 		return fmt.Errorf("networks of %d weights in all are over the limit of %d: lower the width or depth, or drop columns", weights, mlp.MaxWeights)
 	}
-	budget := 3e12
 	for _, j := range jobs {
 		j.config.Updates = cmp.Or(r.Updates, max(int(float64(j.config.Updates)*min(1, budget/work)), 40))
 	}

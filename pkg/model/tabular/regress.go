@@ -19,7 +19,7 @@ type line struct {
 // out the inputs that add nothing to it. X has a slice for each input. It returns no
 // inputs if there is no such line.
 func regress(y []float64, x [][]float64) line {
-	const rounds, leastT = 6, 4.0
+	const rounds, leastT = 6, 2.5
 	n := len(x) + 1 // the last variable is y
 	scaled, centres, spreads := make([][]float64, n), make([]float64, n), make([]float64, n)
 	for k, values := range append(slices.Clone(x), y) {

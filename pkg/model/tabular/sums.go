@@ -164,7 +164,7 @@ func (s *search) newSum(counts *tally, base anchor, j int, weight float64) *sum 
 			if c.logShares == nil {
 				c.logShares = slices.Repeat([]float32{never}, len(s.some))
 			}
-			c.logShares[k] = float32(portable.Log(float64(count-1) / n))
+			c.logShares[k] = float32(portable.Log((float64(count) - float64(1.5*math.Sqrt(float64(count)))) / n)) // less what chance may have added
 		}
 	}
 	return c

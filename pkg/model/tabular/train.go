@@ -126,7 +126,8 @@ func (j *job) run(ctx context.Context, advance func(updates int)) error {
 	d, n, c := j.data, j.net, j.config
 	o := newObjective(d, j.column, n)
 	if j.anyOrder {
-		o.hide = hider(n.needs(), func(k int) bool { return d.place[k] < d.place[j.column] })
+		isLater := func(k int) bool { return d.place[k] > d.place[j.column] }
+		o.hide = hider(slices.DeleteFunc(n.needs(), isLater), slices.DeleteFunc(n.needs(), func(k int) bool { return !isLater(k) }))
 	}
 	reported := 0
 	c.NewObjective = func() mlp.Objective { return o }
