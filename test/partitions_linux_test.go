@@ -55,7 +55,7 @@ func networkFaults(n *lan) map[string]fault {
 func TestFaultsBetweenHostsChangeNoByte(t *testing.T) {
 	t.Parallel()
 	// Most of a round is waiting, so many faults are shared among clusters.
-	clusters := 1 + *faultCount/50
+	clusters := min(1+*faultCount/25, 8)
 	var total tally
 	var group sync.WaitGroup
 	for i := range clusters {

@@ -106,7 +106,7 @@ func startWithin(t testing.TB, within func(func()), stdout io.Writer, words ...s
 		p.exitedAt = time.Now()
 	}()
 	t.Cleanup(func() {
-		wentWell := p.ended() && p.ProcessState.Success()
+		wentWell := p.ended() && p.ProcessState.Success() && words[0] == "ebb"
 		p.kill()
 		if log := p.log.String(); t.Failed() && !wentWell {
 			t.Logf("%s:\n%s", strings.Join(words, " "), log[max(0, len(log)-1500):])

@@ -17,7 +17,7 @@ import (
 )
 
 var (
-	faultCount = flag.Int("faults", 0, "jobs to disturb in each fault test; by default each kind of fault once")
+	faultCount = flag.Int("faults", 0, "faults to inject in each test; by default each kind of fault once")
 	faultSeed  = flag.Uint64("fault-seed", 1, "seed of the order, timing and length of the faults")
 )
 
@@ -33,14 +33,14 @@ var (
 // A schedule is a seeded series of rounds on one cluster.
 type schedule struct {
 	stream       uint64 // of random numbers
-	count        int    // rounds, or 0 for each fault once and one pair
+	count        int    // faults, or 0 for each fault once and one pair
 	holds        []time.Duration
 	resumeWithin time.Duration // if above 0, how long a job may stand still after a single fault is repaired
 }
 
 // draw returns the names of each round's faults: each in turn, and a pair for every four.
 func (s schedule) draw(random *rand.Rand, all map[string]fault) (rounds [][]string) {
-	for len(rounds) < max(1, s.count) {
+	for len(rounds) < max(1, s.count) { // more than enough
 		names := slices.Sorted(maps.Keys(all))
 		random.Shuffle(len(names), func(i, j int) { names[i], names[j] = names[j], names[i] })
 		for i, name := range names {
@@ -57,8 +57,10 @@ func (s schedule) draw(random *rand.Rand, all map[string]fault) (rounds [][]stri
 			}
 		}
 	}
-	if s.count > 0 {
-		return rounds[:s.count]
+	for i := range rounds {
+		if s.count > 0 && len(slices.Concat(rounds[:i]...)) >= s.count {
+			return rounds[:i]
+		}
 	}
 	return rounds
 }

@@ -4,11 +4,13 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"net"
 	"strings"
 	"sync"
 	"testing"
 	"time"
 
+	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 
 	"github.com/ebb-sampler/ebb/internal/cluster/broker"
@@ -17,6 +19,7 @@ import (
 	"github.com/ebb-sampler/ebb/pkg/messages"
 	"github.com/ebb-sampler/ebb/pkg/model"
 	"github.com/ebb-sampler/ebb/pkg/solver"
+	"github.com/ebb-sampler/ebb/pkg/stages"
 )
 
 func TestADetachedJobReservesItsSpace(t *testing.T) {
@@ -196,4 +199,30 @@ func TestADetachedJobOfTooManyBatchesIsRefused(t *testing.T) {
 	if _, err := c.Submit(c.ctx, r); err == nil || !strings.Contains(err.Error(), "raise Batch") {
 		t.Errorf("error %v", err)
 	}
+}
+
+// A futureServer is a connection over which the server's clock reads a century ahead.
+type futureServer struct{ net.Conn }
+
+func (f futureServer) InProcessConn() (net.Conn, error) { return f, nil }
+
+func (f futureServer) Read(p []byte) (int, error) {
+	n, err := f.Conn.Read(p)
+	copy(p, bytes.ReplaceAll(p[:n], []byte(`"ts":"20`), []byte(`"ts":"21`)))
+	return n, err
+}
+
+func TestJobsExpireByTheServersClock(t *testing.T) {
+	c := newCluster(t, 1<<30)
+	r := ring(1, 0)
+	r.Detached = true // so it is kept for a day
+	id := c.submit(r).ID()
+	must(c.Cancel(c.ctx, id))
+	conn := must(nats.Connect("", nats.InProcessServer(futureServer{must(c.server.InProcessConn())})))
+	c.Cleanup(conn.Close)
+	c.start(stages.NewNoiser(conn, twoSlots))
+	c.eventually("the job is gone", func() bool {
+		_, err := c.Job(c.ctx, id)
+		return errors.Is(err, client.ErrNoJob)
+	})
 }

@@ -99,9 +99,7 @@ func (b *Broker) declare(ctx context.Context, shared sharedStream) error {
 		config.Replicas = b.options.Replicas
 		stream, err = b.js.UpdateStream(ctx, config)
 	}
-	if errors.Is(err, jetstream.ErrStreamNameAlreadyInUse) {
-		return passing{errors.New("another process is declaring the streams")}
-	} else if err != nil {
+	if err != nil {
 		return err
 	}
 	if shared.Name == jobStream {
@@ -130,7 +128,7 @@ func (b *Broker) createShared(ctx context.Context, shared sharedStream) (jetstre
 // createSized gives a stream a size only if the account requires one.
 func (b *Broker) createSized(ctx context.Context, config jetstream.StreamConfig, part int64) (jetstream.Stream, error) {
 	const mostStorage, unknownStorage, leastBytes = 16 << 30, 1 << 30, 64 << 10
-	stream, err := b.create(ctx, config)
+	stream, err := b.createOrJoin(ctx, config)
 	if errorCode(err) != codeMaxBytesRequired {
 		return stream, err
 	}
@@ -156,12 +154,26 @@ func (b *Broker) createSized(ctx context.Context, config jetstream.StreamConfig,
 	}
 	// The server may have less than the account, and does not say how much.
 	for {
-		stream, err = b.create(ctx, config)
+		stream, err = b.createOrJoin(ctx, config)
 		config.MaxBytes /= 4
 		if config.MaxBytes < leastBytes || !errors.Is(b.classify(err), ErrFull) {
 			return stream, err
 		}
 	}
+}
+
+// createOrJoin takes the stream that another process has made meanwhile. The server
+// may refuse ours because of it: for its size, or as one stream too many.
+func (b *Broker) createOrJoin(ctx context.Context, config jetstream.StreamConfig) (jetstream.Stream, error) {
+	stream, refused := b.create(ctx, config)
+	if errorCode(refused) == 0 {
+		return stream, refused
+	}
+	stream, err := b.js.Stream(ctx, config.Name)
+	if errors.Is(err, jetstream.ErrStreamNotFound) && !errors.Is(refused, jetstream.ErrStreamNameAlreadyInUse) {
+		return nil, refused
+	}
+	return stream, err
 }
 
 func (b *Broker) create(ctx context.Context, config jetstream.StreamConfig) (jetstream.Stream, error) {

@@ -132,7 +132,8 @@ func (o *Outlet) awaitAcks(ctx context.Context, pending map[uint64][]byte) error
 			Error *jetstream.APIError `json:"error"`
 		}
 		number, _ := strconv.ParseUint(m.Subject[strings.LastIndex(m.Subject, ".")+1:], 10, 64)
-		if json.Unmarshal(m.Data, &ack) != nil || ack.Stream != o.stream.CachedInfo().Config.Name || pending[number] == nil {
+		err = json.Unmarshal(m.Data, &ack)
+		if err != nil || ack.Stream != o.stream.CachedInfo().Config.Name || pending[number] == nil {
 			continue // a subscriber's reply, or a second one
 		}
 		answers--

@@ -116,7 +116,10 @@ func (b *Broker) awaitLoss(ctx context.Context, patience time.Duration, before e
 }
 
 func (b *Broker) ping(ctx context.Context) error {
-	if !b.Conn.IsConnected() || b.Conn.FlushWithContext(ctx) != nil {
+	if !b.Conn.IsConnected() {
+		return errDisconnected
+	}
+	if err := b.Conn.FlushWithContext(ctx); err != nil {
 		return errDisconnected
 	}
 	return nil
