@@ -22,6 +22,7 @@ const (
 	Real     Kind = "real"     // the number
 	Integer  Kind = "integer"  // the number
 	Date     Kind = "date"     // seconds since 1970 in UTC; for a time of day, since midnight
+	Duration Kind = "duration" // seconds
 	Category Kind = "category" // an index into Levels
 	Boolean  Kind = "boolean"  // 0 or 1; Levels spells false and true
 	// An Identifier is a key or free text. Its cells are dropped on reading. The
@@ -29,12 +30,12 @@ const (
 	Identifier Kind = "identifier"
 )
 
-var kinds = []Kind{Real, Integer, Date, Category, Boolean, Identifier}
+var kinds = []Kind{Real, Integer, Date, Duration, Category, Boolean, Identifier}
 
 // ParseKind returns the kind with a name, which may be a style: see [Kind.IsStyle].
 func ParseKind(name string) (Kind, error) {
 	if !slices.Contains(kinds, Kind(name)) && !Kind(name).IsStyle() {
-		return "", fmt.Errorf("%q is not a kind of column: use real, integer, date, category, boolean or identifier, or a style of identifier: %s",
+		return "", fmt.Errorf("%q is not a kind of column: use real, integer, date, duration, category, boolean or identifier, or a style of identifier: %s",
 			wording.Clip(name), madeup.StyleNames())
 	}
 	return Kind(name), nil
@@ -53,7 +54,7 @@ type Column struct {
 	// Levels are the values of a category, sorted, or false and true.
 	Levels []string `json:"levels,omitempty"`
 
-	// Decimals is the number of decimal places of a real, or of a date's seconds.
+	// Decimals is the number of decimal places of a real, or of the seconds of a date or duration.
 	Decimals int `json:"decimals,omitempty"`
 	// Padded says that a real keeps its trailing zeros.
 	Padded bool `json:"padded,omitempty"`
@@ -61,9 +62,10 @@ type Column struct {
 	Prefix string `json:"prefix,omitempty"`
 	Suffix string `json:"suffix,omitempty"`
 
-	// Layout spells a date, as in package time.
+	// Layout spells a date, as in package time. That of a duration is one of a fixed
+	// list, such as %h:%M:%S. If it is empty, a duration is spelled 1 days 02:03:04.
 	Layout string `json:"layout,omitempty"`
-	// Tick is the number of seconds that every date is a multiple of in its zone:
+	// Tick is the number of seconds that every duration, or date in its zone, is a multiple of:
 	// 86400 for whole days. If it is 0, Decimals decides.
 	Tick int `json:"tick,omitempty"`
 	// Offset is the zone in which dates are written, in seconds east of UTC.
@@ -87,8 +89,8 @@ func (c *Column) IsYesOrNo() bool {
 	return len(c.Levels) == 2 && scalar.Booleans[strings.ToLower(c.Levels[0]+"/"+c.Levels[1])]
 }
 
-// IsNumber reports whether cells are plain numbers.
-func (c *Column) IsNumber() bool { return c.Kind == Real || c.Kind == Integer }
+// IsNumber reports whether cells are amounts, which can be added. Those of a duration are seconds.
+func (c *Column) IsNumber() bool { return c.Kind == Real || c.Kind == Integer || c.Kind == Duration }
 
 func (c *Column) cellBytes() int {
 	if c.HasLevels() {
@@ -101,9 +103,9 @@ func (c *Column) cellBytes() int {
 // or 0 if there is none.
 func (c *Column) Step() float64 {
 	switch {
-	case c.Kind == Date && c.Tick > 0:
+	case (c.Kind == Date || c.Kind == Duration) && c.Tick > 0:
 		return float64(c.Tick)
-	case c.Kind != Real && c.Kind != Date:
+	case c.Kind != Real && c.Kind != Date && c.Kind != Duration:
 		return 1
 	case c.Decimals == AllDecimals:
 		return 0
@@ -173,6 +175,8 @@ func (c *Column) validate() error {
 		return fmt.Errorf("a name or level is longer than %d bytes", scalar.MaxCellBytes)
 	case c.Kind == Category && c.Numeric && !scalar.AllWhole(c.Levels):
 		return errors.New("a numeric category has a level that is not a whole number")
+	case c.Kind == Duration:
+		return c.validateDuration()
 	}
 	return c.validateLook()
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/ebb-sampler/ebb/pkg/table/internal/duration"
 	"github.com/ebb-sampler/ebb/pkg/table/internal/scalar"
 	"github.com/ebb-sampler/ebb/pkg/table/internal/wording"
 )
@@ -24,6 +25,8 @@ func (c *Column) AppendCell(b []byte, v float64) []byte {
 		return append(b, c.Levels[int(v)]...)
 	case c.Kind == Date:
 		return c.Time(v).AppendFormat(b, c.Layout)
+	case c.Kind == Duration:
+		return duration.Find(c.Layout).Append(b, v, c.Decimals)
 	case c.Look.Style != "":
 		return c.Look.Append(b, v)
 	case c.Kind == Identifier:
@@ -69,6 +72,8 @@ func (c *Column) Parse(text string) (float64, error) {
 			return v, nil
 		}
 		return 0, fmt.Errorf("column %q has no level %q", c.Name, wording.Clip(text))
+	case Duration:
+		return c.parseDuration(text)
 	case Date:
 		for _, layout := range []string{c.Layout, time.DateOnly, time.DateTime, time.RFC3339} {
 			if t, err := time.ParseInLocation(layout, text, c.location()); err == nil {

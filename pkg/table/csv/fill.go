@@ -9,6 +9,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/ebb-sampler/ebb/pkg/table"
 	"github.com/ebb-sampler/ebb/pkg/table/internal/fill"
 	"github.com/ebb-sampler/ebb/pkg/table/internal/infer"
 )
@@ -30,6 +31,9 @@ func (c copier) Copy(ctx context.Context, w io.Writer, f *fill.Filling) error {
 // filledText spells a value as a cell of the file.
 func filledText(c *fill.Target, v float64, delimiter rune) string {
 	text := c.Spelled.Format(v)
+	if c.Spelled.Kind == table.Duration {
+		return quote(text, delimiter)
+	}
 	if c.DecimalComma {
 		text = strings.Replace(text, ".", ",", 1)
 	}

@@ -52,6 +52,8 @@ func (d *delimited) appendRow(f *table.Frame, b []byte, row int) []byte {
 			b = append(b, d.blanks[j]...)
 		case d.levels[j] != nil:
 			b = append(b, d.levels[j][int(v)]...)
+		case c.Kind == table.Duration: // no layout makes a formula
+			b = append(b, quote(c.Format(v), d.delimiter)...)
 		case c.Kind == table.Date || c.Prefix != "" || c.Suffix != "":
 			b = append(b, protect(c.Format(v), d.delimiter)...)
 		case c.Kind == table.Identifier && !c.Numeric:

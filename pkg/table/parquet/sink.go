@@ -91,7 +91,7 @@ func columnNode(c *table.Column) (parquet.Node, func(float64) parquet.Value) {
 		}
 	case c.Kind == table.Identifier:
 		return parquet.String(), func(v float64) parquet.Value { return parquet.ByteArrayValue(c.AppendCell(nil, v)) }
-	case c.Kind == table.Real:
+	case c.IsNumber():
 		return elementNode(table.Float64)
 	case !strings.Contains(c.Layout, ":04"):
 		return parquet.Date(), func(v float64) parquet.Value { return parquet.Int32Value(int32(math.Floor(v / scalar.SecondsInDay))) }

@@ -97,7 +97,7 @@ func inSpellingOf(own *table.Column, c table.Column, hasValues bool) table.Colum
 	switch {
 	case own.HasLevels() && c.HasLevels():
 		c.Levels, own.Levels = matchLevels(c.Levels, own.Levels)
-	case hasValues && own.Kind == table.Date && c.Kind == table.Date:
+	case hasValues && own.Kind == c.Kind && (c.Kind == table.Date || c.Kind == table.Duration):
 		return *own
 	case hasValues && own.IsNumber() && c.IsNumber():
 		c.Prefix, c.Suffix, c.Padded = own.Prefix, own.Suffix, own.Padded && c.Decimals != table.AllDecimals

@@ -65,7 +65,7 @@ func (b *builder) wantsNumbers() bool {
 
 func (b *builder) restart() {
 	b.attempt = attempt{cells: scalar.NewGrowing(), least: math.MaxInt}
-	if b.kind != "" && b.kind != table.Date && !b.wantsNumbers() {
+	if b.kind != "" && b.kind != table.Date && b.kind != table.Duration && !b.wantsNumbers() {
 		b.started = true
 	}
 	if b.started && len(b.spellings) == 0 {
@@ -109,6 +109,9 @@ func (b *builder) add(cell string, line int) error {
 
 // suggest returns the spellings that a column's first value allows.
 func (b *builder) suggest(cell string) []spelling {
+	if b.kind == table.Duration || b.stored == StoredDuration && b.kind == "" {
+		return b.suggestDurations(cell)
+	}
 	var all []spelling
 	if b.kind == table.Date || b.kind == "" && b.stored == Untyped && !b.o.Points && dateName.MatchString(lexicon.Words(b.name)) {
 		all = []spelling{{layout: cmp.Or(b.layout, compactDate)}}
@@ -127,6 +130,9 @@ func (b *builder) suggest(cell string) []spelling {
 	}
 	if !b.wantsNumbers() && !b.o.Points {
 		all = append(all, dateSpellings(cell)...)
+	}
+	if b.kind == "" && !b.o.Points {
+		all = append(all, b.suggestDurations(cell)...)
 	}
 	return slices.DeleteFunc(fitting(all, cell), func(s spelling) bool { return breaksOrder(s.layout, b.o.DateOrder) })
 }
@@ -158,14 +164,16 @@ func (b *builder) addReading(r reading, cell string, line int) {
 
 // inDoubt reports whether two spellings of one kind read every cell, and differently.
 func (b *builder) inDoubt(dates bool) bool {
-	return !b.stale && len(b.spellings) > 1 && (b.spellings[0].layout != "") == dates &&
-		slices.ContainsFunc(b.spellings[1:], func(s spelling) bool { return s.differs && (s.layout != "") == dates })
+	return !b.stale && len(b.spellings) > 1 && b.spellings[0].duration == nil && (b.spellings[0].layout != "") == dates &&
+		slices.ContainsFunc(b.spellings[1:], func(s spelling) bool { return s.differs && s.duration == nil && (s.layout != "") == dates })
 }
 
 func (b *builder) strayError(stray cellAt, dates bool) error {
 	what := "a number"
 	if dates {
 		what = "a date like the others"
+	} else if b.kind == table.Duration {
+		what = "a duration like the others"
 	} else if len(numberSpellings(stray.text)) > 0 {
 		what = "a number with the unit and decimal mark of the others"
 	}

@@ -86,13 +86,18 @@ func describeDates(c *table.Column, layout string, places int, cells *scalar.Vec
 		c.Layout = strings.Replace(layout, ":05", ":05."+strings.Repeat("0", c.Decimals), 1)
 		return
 	}
+	c.Tick = commonTick(c, cells, rows)
+}
+
+// commonTick returns the greatest of a day, an hour, a minute and a second that divides every cell.
+func commonTick(c *table.Column, cells *scalar.Vector, rows int) int {
 	ticks := []int64{scalar.SecondsInDay, 3600, 60, 1}
 	for i := range rows {
 		for v := cells.At(i); !scalar.IsBlank(v) && int64(c.Wall(v))%ticks[0] != 0; {
 			ticks = ticks[1:]
 		}
 	}
-	c.Tick = int(ticks[0])
+	return int(ticks[0])
 }
 
 // HasZone reports whether the layout of a column of dates ends in a zone.

@@ -35,8 +35,12 @@ func (b *builder) finish() (table.Column, scalar.Vector, error) {
 		describeDates(&c, cmp.Or(b.layout, time.DateOnly), 0, &b.cells.Vector, b.rows)
 	case b.values == 0 && (b.kind == anyNumber || b.o.Points):
 		c.Kind = table.Real
+	case b.values == 0 && b.kind == "" && b.stored == StoredDuration:
+		c.Kind = table.Duration
 	case b.values == 0:
 		c.Kind = cmp.Or(b.kind, table.Category)
+	case b.spellings[0].duration != nil:
+		b.describeDurations(&c)
 	case b.inDoubt(true) && b.spellings[0].layout != b.layout:
 		err = advice.Mark(table.ErrAmbiguous, advice.Errorf("line %d, column %q: %q could have the day or the month first: say %s or %s",
 			b.doubt.line, b.name, b.doubt.text, advice.Set("DateOrder", "dmy"), advice.Set("DateOrder", "mdy")))

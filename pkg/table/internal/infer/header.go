@@ -20,7 +20,7 @@ const (
 
 // isTyped reports whether a cell is a number, a code or a date.
 func isTyped(cell string) bool {
-	return isDigits(cell) || len(numberSpellings(cell)) > 0 || len(dateSpellings(cell)) > 0
+	return isDigits(cell) || len(numberSpellings(cell)) > 0 || len(dateSpellings(cell)) > 0 || len(durationSpellings(cell)) > 0
 }
 
 // JudgeHeader compares each cell of the first row with those below it.

@@ -5,12 +5,14 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/ebb-sampler/ebb/pkg/table/internal/duration"
 	"github.com/ebb-sampler/ebb/pkg/table/internal/scalar"
 )
 
-// A spelling is one way to read the cells of a column as numbers or dates.
+// A spelling is one way to read the cells of a column as numbers, dates or durations.
 type spelling struct {
-	layout string // of a date
+	layout   string // of a date
+	duration *duration.Layout
 
 	mark           byte // before the decimals of a number
 	prefix, suffix string
@@ -29,6 +31,10 @@ type reading struct {
 func (s *spelling) read(cell string) (reading, bool) {
 	if s.layout != "" {
 		return readDate(s.layout, cell)
+	}
+	if s.duration != nil {
+		v, places, ok := s.duration.Read(cell)
+		return reading{value: v, places: places}, ok
 	}
 	if s.prefix == "" && s.suffix == "" {
 		if r, ok := s.readPlain(cell); ok {

@@ -36,7 +36,8 @@ const (
 	StoredInteger
 	StoredFloat
 	StoredTime
-	StoredOther // a list, a map or the like
+	StoredDuration // spelled 1 days 02:03:04.5, as by a [table.Column] of that kind with no layout
+	StoredOther    // a list, a map or the like
 )
 
 // A Remarker is a sheet that has something to say once it has been scanned to its end.
