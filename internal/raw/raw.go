@@ -8,7 +8,7 @@ import "unsafe"
 
 // A Number has a fixed size in every file and message.
 type Number interface {
-	~int8 | ~uint8 | ~int16 | ~int32 | ~uint32 | ~int64 | ~uint64 | ~float32 | ~float64
+	~int8 | ~uint8 | ~int16 | ~uint16 | ~int32 | ~uint32 | ~int64 | ~uint64 | ~float32 | ~float64
 }
 
 // Bytes returns the memory of s, without copying it.

@@ -12,6 +12,7 @@ import (
 
 	"github.com/ebb-sampler/ebb/internal/advice"
 	"github.com/ebb-sampler/ebb/pkg/table"
+	"github.com/ebb-sampler/ebb/pkg/table/arrow"
 	"github.com/ebb-sampler/ebb/pkg/table/csv"
 	"github.com/ebb-sampler/ebb/pkg/table/internal/format"
 	"github.com/ebb-sampler/ebb/pkg/table/jsonl"
@@ -25,6 +26,8 @@ var all = []*format.Format{
 	csv.TSV,
 	jsonl.Format,
 	parquet.Format,
+	arrow.File,
+	arrow.Stream,
 	npy.Format,
 }
 
@@ -33,11 +36,13 @@ type Format string
 
 // The formats that can be written.
 const (
-	CSV       Format = "csv"
-	TSV       Format = "tsv"
-	JSONLines Format = "jsonl"
-	Parquet   Format = "parquet"
-	NPY       Format = "npy"
+	CSV         Format = "csv"
+	TSV         Format = "tsv"
+	JSONLines   Format = "jsonl"
+	Parquet     Format = "parquet"
+	Arrow       Format = "arrow"
+	ArrowStream Format = "arrows"
+	NPY         Format = "npy"
 )
 
 const gzipSuffix = ".gz"

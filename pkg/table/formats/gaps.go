@@ -47,11 +47,11 @@ func (g *Gaps) NewSink(w io.Writer, f Format, draws int) (table.Sink, error) {
 	filling := fill.NewFilling(g.found, draws)
 	to, gzipped := f.find()
 	if to == nil || to.Copier == nil || !to.Copier.Takes(filling.Sheet) {
-		return nil, fmt.Errorf("a filled table cannot be written as %s: use csv or tsv, or parquet for a Parquet file", f)
+		return nil, fmt.Errorf("a filled table cannot be written as %s: use csv or tsv, or the format of the file itself if that is Parquet or Arrow", f)
 	}
 	head := filling.Sheet.Heading()
-	if j := slices.Index(head.Stored, infer.StoredOther); j >= 0 && to != g.format {
-		return nil, fmt.Errorf("column %q holds lists, groups or 16-bit floats, which %s would lose: write the filled table as Parquet", head.Names[j], f)
+	if j := slices.Index(head.Stored, infer.StoredOther); j >= 0 && to.Text {
+		return nil, fmt.Errorf("column %q holds %s, which %s would lose: write the filled table as %s", head.Names[j], head.Declared[j].Holds, f, g.format.Name)
 	}
 	return &filledSink{Filling: filling, w: w, copier: to.Copier, gzipped: gzipped}, nil
 }

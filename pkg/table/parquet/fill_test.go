@@ -68,7 +68,7 @@ func TestListsAreNotFilledAsText(t *testing.T) {
 	if err == nil {
 		_, err = gaps.NewSink(new(bytes.Buffer), formats.CSV, 1)
 	}
-	if err == nil || !strings.Contains(err.Error(), "as Parquet") {
+	if err == nil || !strings.Contains(err.Error(), "as parquet") {
 		t.Errorf("got %v", err)
 	}
 }

@@ -47,6 +47,7 @@ func open(_ context.Context, source *input.File, o *table.ReadOptions) (table.So
 		for j, field := range p.file.Schema().Fields() {
 			t := typeOfField(field)
 			p.head.Names, p.head.Stored, p.types = append(p.head.Names, field.Name()), append(p.head.Stored, t.stored), append(p.types, t)
+			p.head.Declared = append(p.head.Declared, infer.Declared{Holds: "lists or groups"})
 			for range leaves(field) {
 				p.fields = append(p.fields, j)
 			}

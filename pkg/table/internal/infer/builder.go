@@ -24,6 +24,7 @@ type builder struct {
 	unnamed    bool
 	headerless bool
 	stored     Storage
+	declared   Declared
 	kind       table.Kind   // that the user or another schema asks for, if any
 	style      madeup.Style // of an identifier, if the user names one
 	layout     string

@@ -32,6 +32,9 @@ func newBuilders(h Heading, o *table.ReadOptions) ([]*builder, error) {
 		if h.Stored != nil {
 			b.stored = h.Stored[j]
 		}
+		if h.Declared != nil {
+			b.declared = h.Declared[j]
+		}
 		if c := like[j]; c != nil && (c.Kind != table.Category || len(c.Levels) > 0) {
 			b.kind, b.layout = cmp.Or(loosely[c.Kind], c.Kind), c.Layout
 		}
@@ -61,12 +64,13 @@ func newBuilders(h Heading, o *table.ReadOptions) ([]*builder, error) {
 		}
 		builders[j] = nil
 	}
+	leaveOutIndex(builders)
 	if builders = slices.DeleteFunc(builders, func(b *builder) bool { return b == nil }); len(builders) == 0 {
 		return nil, advice.Errorf("%s leaves no column", advice.Field("Drop"))
 	}
 	if j := slices.IndexFunc(builders, func(b *builder) bool { return b.stored == StoredOther }); j >= 0 {
 		name := builders[j].name
-		return nil, advice.Errorf("column %q holds lists, groups or 16-bit floats, which Ebb does not read: say %s", name, advice.Set("Drop", strconv.Quote(name)))
+		return nil, advice.Errorf("column %q holds %s, which Ebb does not read: say %s", name, builders[j].declared.Holds, advice.Set("Drop", strconv.Quote(name)))
 	}
 	return builders, nil
 }

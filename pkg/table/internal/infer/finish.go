@@ -48,7 +48,7 @@ func (b *builder) finish() (table.Column, scalar.Vector, error) {
 		if c.Offset = b.offset; b.stored == StoredTime { // milliseconds or microseconds
 			b.most = (b.most + 2) / 3 * 3
 		}
-		b.offsets.nameZone(&c)
+		b.nameZone(&c)
 		describeDates(&c, b.spellings[0].layout, b.most, &b.cells.Vector, b.rows)
 	default:
 		err = b.describeNumbers(&c)
@@ -68,7 +68,7 @@ func (b *builder) describeNumbers(c *table.Column) error {
 	}
 	naming := measures
 	if whole && b.kind == "" && !b.o.Points && c.Prefix+c.Suffix == "" {
-		naming = b.naming()
+		naming = b.declared.naming(b.naming())
 	}
 	switch {
 	case b.kind == table.Integer && !whole:

@@ -22,8 +22,9 @@ type Sheet interface {
 type Heading struct {
 	Names      []string
 	Headerless bool
-	Stored     []Storage // nil if the file has no types
-	Delimiter  rune      // 0 unless the file is delimited text
+	Stored     []Storage  // nil if the file has no types
+	Declared   []Declared // likewise
+	Delimiter  rune       // 0 unless the file is delimited text
 }
 
 // A Storage is how a typed file holds a column.
@@ -58,4 +59,12 @@ func Trim(cells []string) (filled bool) {
 		filled = filled || cell != ""
 	}
 	return filled
+}
+
+// Trimming returns a visitor that trims the cells of a row for another.
+func Trimming(visit func(cells []string, line int) error) func(cells []string, line int) error {
+	return func(cells []string, line int) error {
+		Trim(cells)
+		return visit(cells, line)
+	}
 }
