@@ -21,7 +21,7 @@ import (
 const releasedNumerics = 2
 
 // TestReleasedFiles opens the models and the store that the first release wrote.
-// Its scripts hold for any numerics, and ask for the same bytes under [same-numerics].
+// The models give the bytes that they did. An unfinished job goes on only under [same-numerics].
 func TestReleasedFiles(t *testing.T) {
 	testscript.Run(t, testscript.Params{
 		Dir: "testdata/released", RequireExplicitExec: true,

@@ -3,8 +3,10 @@ package cells
 import (
 	"errors"
 	"math"
+	"slices"
 
 	"github.com/ebb-sampler/ebb/internal/columns/condition"
+	"github.com/ebb-sampler/ebb/internal/columns/privacy"
 	"github.com/ebb-sampler/ebb/pkg/table"
 )
 
@@ -20,7 +22,7 @@ func (t *Table) givenRows(f *table.Frame, blank Mode) ([]float32, error) {
 	return all, condition.EachCell(t.Columns, f, func(i, j int, v float64, err error) error {
 		c, identifier := Condition{Mode: Exact, Lo: v, Hi: v}, t.Columns.Columns[j].Kind == table.Identifier
 		switch {
-		case errors.Is(err, condition.ErrUnseenLevel) && t.Privacy.MinSubjects > 1: // it may have been withheld
+		case errors.Is(err, condition.ErrUnseenLevel) && t.lacksLevels(j):
 			c = Condition{Mode: Unknown}
 		case err != nil:
 			return err
@@ -32,4 +34,9 @@ func (t *Table) givenRows(f *table.Frame, blank Mode) ([]float32, error) {
 		c.write(all[i*t.GivenDim():], j)
 		return nil
 	})
+}
+
+// lacksLevels reports whether some levels of a column were too rare to keep.
+func (t *Table) lacksLevels(j int) bool {
+	return slices.ContainsFunc(t.Privacy.Withheld, func(w privacy.Withheld) bool { return w.Column == t.Columns.Name(j) && (w.Levels > 0 || w.Values) })
 }

@@ -3,6 +3,8 @@ package cells
 import "slices"
 
 // order lists the columns as the file has them, with each after those that the rules put before it.
+// Columns of two values come first. Such a cell tells too little to learn its law from, and
+// how the others differ between its two values is learnt better.
 func (t *Table) order() []int {
 	before := make([][]int, len(t.Marginals))
 	for _, pair := range t.Rules.Precedence() {
@@ -20,6 +22,11 @@ func (t *Table) order() []int {
 			place(earlier)
 		}
 		order = append(order, j)
+	}
+	for j, m := range t.Marginals[:t.Columns.Width()] {
+		if len(m.Atoms) == 2 && m.Rest == nil && len(before[j]) == 0 {
+			place(j)
+		}
 	}
 	for j := range before {
 		place(j)

@@ -132,7 +132,8 @@ func writeNumber(dst []float32, m *marginal.Marginal, v float64) {
 	}
 }
 
-var waveDecay = 0.7
+// waveDecay makes each octave weaker than the one before.
+const waveDecay = 0.7
 
 // squash is nearly x around 0, and stays within ±3.
 func squash(x float64) float64 {

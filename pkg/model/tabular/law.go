@@ -46,15 +46,18 @@ func (l *law) component(k int) (mean, scale float64) {
 	return f.centre + float64(f.scale*float64(l.means[k])), f.scale * portable.Exp(float64(clampLogScale(l.logScales[k])))
 }
 
-// quantile returns the value that has a share u of component k below it.
+// quantile returns the value that has a share u of component k below it, or −u above it.
 func (l *law) quantile(k int, u float64, random *rand.PCG) float64 {
 	mean, scale := l.component(k)
 	c := l.Rest
+	if u < 0 {
+		u, scale = -u, -scale
+	}
 	u = min(max(u, 1e-300), 1-1e-16)
 	v, shared := c.Value(c.Unscore(mean + float64(scale*portable.Log(u/(1-u)))))
 	if !shared && c.Roundness > 0 && uniform(random) < c.Roundness {
 		// A value is rounded only where that is lost in the component's own width.
-		if round := c.Rounder(v); math.Abs(c.Score(c.Middle(round))-c.Score(c.Middle(v))) < scale {
+		if round := c.Rounder(v); math.Abs(c.Score(c.Middle(round))-c.Score(c.Middle(v))) < math.Abs(scale) {
 			return round
 		}
 	}

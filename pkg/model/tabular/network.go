@@ -49,7 +49,7 @@ func newNetwork(l *layout, column int, s spec) *network {
 }
 
 // maxDirect is the most products on the path from the inputs straight to the outputs.
-var maxDirect = 8192
+const maxDirect = 8192
 
 func (n *network) shape() mlp.Shape {
 	s := mlp.Shape{Inputs: n.inputs + frameFeatures*len(n.anchors), Width: n.Width, Depth: n.Depth, Outputs: n.outputs(), Residual: true}

@@ -61,8 +61,7 @@ func (r *recipe) newJob(l *layout, column int, others []int, anchors []anchor, a
 		Training: d.rowsOf(d.training, column), Validation: d.rowsOf(d.validation, column),
 		Seed: seed, Random: rand.New(rand.NewPCG(seed, uint64(kernel.TrainPick))),
 		Minibatch: r.Minibatch, Shards: 1, Rate: 0.004,
-		Tolerance:  0.005,
-		Forgetting: 4.0, Finish: 0.5, LeastUpdates: 100,
+		Tolerance: 0.005, Forgetting: 4, Finish: 0.5, LeastUpdates: 100,
 	}
 	c.ValidationRows = len(c.Validation)
 	if anyOrder {
@@ -72,8 +71,9 @@ func (r *recipe) newJob(l *layout, column int, others []int, anchors []anchor, a
 		s = spec{}
 	}
 	n := newNetwork(l, column, s)
-	// With many rows for each input, a network is limited by how exactly it can be fitted. With few, by what it memorises.
-	c.Rotate = len(c.Training) >= 60*n.inputs
+	// With many rows for each input, a network is limited by how exactly it can be fitted. With few, by what it
+	// memorises. A level tells far less than a number does, so its rows are always few.
+	c.Rotate = n.Rest != nil && len(c.Training) >= 60*n.inputs
 	if !c.Rotate {
 		c.Dropout = 0.1
 	}

@@ -11,17 +11,19 @@ import (
 	"github.com/ebb-sampler/ebb/pkg/table"
 )
 
-func TestConditionalsOfACorrelatedGaussian(t *testing.T) {
-	checkConditionals(t, Options{}, 6000, 0.06)
-}
+const rho, rest = 0.8, 0.6
 
-func checkConditionals(t *testing.T, o Options, draws int, tolerance float64) {
-	const rho, rest = 0.8, 0.6
-	f := makeTable(14000, []table.Column{realColumn("x"), realColumn("y")}, func(random *rand.Rand) []float64 {
+// correlated returns rows of two standard normals with the correlation rho.
+func correlated(rows int) *table.Frame {
+	return makeTable(rows, []table.Column{realColumn("x"), realColumn("y")}, func(random *rand.Rand) []float64 {
 		x := random.NormFloat64()
 		return []float64{x, rho*x + rest*random.NormFloat64()}
 	})
-	m := train(f, o)
+}
+
+func TestConditionalsOfACorrelatedGaussian(t *testing.T) {
+	const draws, tolerance = 6000, 0.06
+	m := train(correlated(14000), Options{})
 	density := func(x float64) float64 { return math.Exp(-x*x/2) / math.Sqrt(2*math.Pi) }
 	for _, c := range []struct {
 		condition string

@@ -48,14 +48,15 @@ func (d *dataset) findAnchors(column int, others []int, singles bool) []anchor {
 		}
 	}
 	fits = s.closest(slices.Concat(fits, s.line(s.numbers, false), s.line(s.numbers, true)))
-	for k := 0; singles && k < min(2, len(s.numbers)); k++ {
-		for _, a := range s.closest(slices.Concat(s.line(s.numbers[k:k+1], false), s.line(s.numbers[k:k+1], true))) {
-			if !slices.ContainsFunc(fits, func(b anchor) bool { return slices.Equal(a.Columns, b.Columns) }) {
-				fits = append(fits, a)
-			}
-		}
+	fits = append(fits, s.sums(fits, maxSumTerms)...)
+	if !singles {
+		return fits
 	}
-	return append(fits, s.sums(fits)...)
+	var alone []anchor
+	for k := range min(2, len(s.numbers)) {
+		alone = append(alone, s.closest(slices.Concat(s.line(s.numbers[k:k+1], false), s.line(s.numbers[k:k+1], true)))...)
+	}
+	return union(fits, append(alone, s.sums(alone, 1)...))
 }
 
 // line fits the column to others, or its logarithm to theirs. It leaves out those that
@@ -190,4 +191,19 @@ func (s *search) setScale(a *anchor) {
 	if a.Relative {
 		a.Scale = 1.5 * portable.Exp(logRelative)
 	}
+}
+
+// union returns the anchors of a, and those of b that add something to them.
+func union(a, b []anchor) []anchor {
+	for _, next := range b {
+		columns := slices.Sorted(slices.Values(next.Columns))
+		covers := func(have anchor) bool {
+			return slices.Equal(slices.Sorted(slices.Values(have.Columns)), columns) &&
+				(len(next.Offsets) == 0 || len(have.Offsets) > 0 && slices.Equal(have.Weights, next.Weights))
+		}
+		if !slices.ContainsFunc(a, covers) {
+			a = append(a, next)
+		}
+	}
+	return a
 }

@@ -26,7 +26,7 @@ type sum struct {
 
 // sums finds the sums of other cells from which the column often differs by the very same
 // amounts: a payment that is the bill, or a total that is its parts and one of a few fees.
-func (s *search) sums(fits []anchor) (found []anchor) {
+func (s *search) sums(fits []anchor, terms int) (found []anchor) {
 	explained := s.explained(fits)
 	gain := func(c *sum) (total float64) {
 		for k, logShare := range c.logShares {
@@ -50,7 +50,7 @@ func (s *search) sums(fits []anchor) (found []anchor) {
 		single := s.newSum(counts, anchor{}, j, 1)
 		candidates = append(candidates, single)
 		for _, other := range s.numbers[:k] {
-			if k < pairedColumns && s.columns <= 200 {
+			if terms > 1 && k < pairedColumns && s.columns <= 200 {
 				candidates = append(candidates, s.newSum(counts, single.anchor, other, 1), s.newSum(counts, single.anchor, other, -1),
 					s.newSum(counts, anchor{Columns: []int{other}, Weights: []float64{1}}, j, -1))
 			}
@@ -58,14 +58,14 @@ func (s *search) sums(fits []anchor) (found []anchor) {
 	}
 	for _, j := range s.numbers[:min(len(s.numbers), 3)] {
 		for _, rate := range rates {
-			if s.columns <= 200 && s.isPlausible(j, rate) {
+			if terms > 1 && s.columns <= 200 && s.isPlausible(j, rate) {
 				candidates = append(candidates, s.newSum(counts, anchor{}, j, rate))
 			}
 		}
 	}
 	for len(found) < maxSums {
 		top, most := best(candidates)
-		for top != nil && most >= leastGain/2 && len(top.Columns) < maxSumTerms {
+		for top != nil && most >= leastGain/2 && len(top.Columns) < terms {
 			longer, more := best(s.extensions(counts, top))
 			if more <= most {
 				break
@@ -106,6 +106,7 @@ func (s *search) isPlausible(j int, rate float64) bool {
 
 // explained returns, for each row, about the log chance of its cell without any sum.
 func (s *search) explained(fits []anchor) []float32 {
+	const margin = 0.5 // for what the network will add
 	logChances, distances := make([]float32, len(s.some)), []float64(nil)
 	if len(fits) > 0 {
 		distances = s.distances(&fits[0])
@@ -120,12 +121,10 @@ func (s *search) explained(fits []anchor) []float32 {
 		if distances != nil {
 			density = max(1, usual/math.Pi/(portable.Square(distances[k])+portable.Square(usual)))
 		}
-		logChances[k] = float32(min(portable.Log(density*(to-from)/s.curve.Cells()), -0.5) + knobMargin)
+		logChances[k] = float32(min(portable.Log(density*(to-from)/s.curve.Cells()), -0.5) + margin)
 	}
 	return logChances
 }
-
-var knobMargin = 0.5
 
 func (s *search) extensions(counts *tally, c *sum) (longer []*sum) {
 	for _, j := range s.numbers {

@@ -69,17 +69,6 @@ func Train(ctx context.Context, t *cells.Table, p *privacy.Table, o Options) (*M
 	return m, nil
 }
 
-// union returns the anchors of a, and those of b that need other columns.
-func union(a, b []anchor) []anchor {
-	for _, next := range b {
-		if !slices.ContainsFunc(a, func(have anchor) bool {
-			return have.Log == next.Log && len(have.Offsets) >= len(next.Offsets) && slices.Equal(slices.Sorted(slices.Values(have.Columns)), slices.Sorted(slices.Values(next.Columns)))
-		}) {
-			a = append(a, next)
-		}
-	}
-	return a
-}
 
 // A job is the training of one network.
 type job struct {
