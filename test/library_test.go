@@ -7,11 +7,11 @@ import (
 	"context"
 	"fmt"
 	"log"
-	"os"
 	"path/filepath"
 	"strings"
 	"testing"
 
+	"github.com/ebb-sampler/ebb"
 	"github.com/ebb-sampler/ebb/pkg/client"
 	_ "github.com/ebb-sampler/ebb/pkg/codec"
 	"github.com/ebb-sampler/ebb/pkg/diffusion"
@@ -23,12 +23,9 @@ import (
 	_ "github.com/ebb-sampler/ebb/pkg/model/adapter"
 	"github.com/ebb-sampler/ebb/pkg/model/kinds"
 	_ "github.com/ebb-sampler/ebb/pkg/model/mixture"
-	"github.com/ebb-sampler/ebb/pkg/model/network"
 	"github.com/ebb-sampler/ebb/pkg/model/spin"
 	"github.com/ebb-sampler/ebb/pkg/solver"
 	_ "github.com/ebb-sampler/ebb/pkg/stages"
-	"github.com/ebb-sampler/ebb/pkg/table"
-	"github.com/ebb-sampler/ebb/pkg/table/formats"
 	"github.com/ebb-sampler/ebb/pkg/wasserstein"
 	"github.com/ebb-sampler/ebb/pkg/wasserstein/bound"
 	"github.com/ebb-sampler/ebb/pkg/wasserstein/quality"
@@ -56,13 +53,7 @@ func TestTheReleasedManualsSnippet(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	orders, err := formats.Read(ctx, "../examples/orders.csv", table.ReadOptions{})
-	noError(err)
-	trained, err := network.Train(ctx, orders, network.Options{Width: 16, Depth: 2, Updates: 10})
-	noError(err)
-	data, err := trained.File().MarshalBinary()
-	noError(err)
-	noError(os.WriteFile(path, data, 0o600))
+	noError(new(ebb.Engine).Untrained(ebb.From("../examples/orders.csv"), ebb.TrainOptions{Width: 16, Depth: 2, Updates: 10}).Save(ctx, path))
 
 	m, err := kinds.Open(path)
 	noError(err)

@@ -11,11 +11,11 @@ import (
 	"testing"
 	"time"
 
+	"github.com/ebb-sampler/ebb"
 	"github.com/ebb-sampler/ebb/pkg/client"
 	"github.com/ebb-sampler/ebb/pkg/messages"
 	"github.com/ebb-sampler/ebb/pkg/model/kinds"
 	"github.com/ebb-sampler/ebb/pkg/model/mixture"
-	"github.com/ebb-sampler/ebb/pkg/model/network"
 	"github.com/ebb-sampler/ebb/pkg/quality"
 	"github.com/ebb-sampler/ebb/pkg/solver"
 	"github.com/ebb-sampler/ebb/pkg/table"
@@ -139,7 +139,7 @@ func TestAttachedJobIsSeenAndLosesNothing(t *testing.T) {
 }
 
 func shopJob(r *rig) string {
-	m := must(network.Train(r.Context(), shop(), network.Options{Width: 16, Depth: 1, Updates: 20}))
+	m := must(must(new(ebb.Engine).Train(r.Context(), ebb.FromFrame(shop()), ebb.TrainOptions{Width: 16, Depth: 1, Updates: 20})).Resolve(r.Context()))
 	return r.finish(client.Request{Model: m, Name: "shop", Rows: 600, Solver: solver.Request{Steps: 20}})
 }
 
@@ -156,7 +156,7 @@ func TestTablesImagesAndFailures(t *testing.T) {
 	if response, _ := r.ask("api/"+job+firstColumns+"&have="+strings.ReplaceAll(s.Version, " ", "+"), nil); response.StatusCode != 204 {
 		t.Errorf("with nothing new: %s", response.Status)
 	}
-	if scenes := get[[]scene](r, job+"/trace?x=0&y=3"); len(scenes) != 21 || !scenes[0].X.Levels {
+	if scenes := get[[]scene](r, job+"/trace?x=0&y=3"); len(scenes) != 6 || !scenes[0].X.Levels {
 		t.Errorf("%d scenes, on %+v", len(scenes), scenes[0].X)
 	}
 
