@@ -12,14 +12,13 @@ import (
 
 	"github.com/ebb-sampler/ebb/pkg/table"
 	"github.com/ebb-sampler/ebb/pkg/table/internal/fill"
-	"github.com/ebb-sampler/ebb/pkg/table/internal/infer"
 )
 
 // A copier writes Arrow data again, in its own types, with its blanks filled.
 type copier struct{ start startWriter }
 
-func (copier) Takes(s infer.Sheet) bool {
-	_, ok := s.(*sheet)
+func (copier) Takes(f *fill.Filling) bool {
+	_, ok := f.Sheet.(*sheet)
 	return ok
 }
 

@@ -1,8 +1,6 @@
 package arrow
 
 import (
-	"encoding/hex"
-	"math"
 	"math/big"
 	"strconv"
 	"time"
@@ -49,10 +47,8 @@ var plainTypes = map[arrow.Type]fieldType{
 	arrow.NULL: {stored: infer.StoredText},
 	arrow.BOOL: valuesOf(infer.StoredText, strconv.AppendBool, func(c *table.Column, v float64) bool { return typed.Number(c, v) != 0 }),
 
-	arrow.INT8: integers[int8](math.MinInt8, math.MaxInt8), arrow.UINT8: integers[uint8](0, math.MaxUint8),
-	arrow.INT16: integers[int16](math.MinInt16, math.MaxInt16), arrow.UINT16: integers[uint16](0, math.MaxUint16),
-	arrow.INT32: integers[int32](math.MinInt32, math.MaxInt32), arrow.UINT32: integers[uint32](0, math.MaxUint32),
-	arrow.INT64: integers[int64](math.MinInt64, math.MaxInt64), arrow.UINT64: integers[uint64](0, math.MaxInt64),
+	arrow.INT8: integers[int8](8), arrow.INT16: integers[int16](16), arrow.INT32: integers[int32](32), arrow.INT64: integers[int64](64),
+	arrow.UINT8: integers[uint8](8), arrow.UINT16: integers[uint16](16), arrow.UINT32: integers[uint32](32), arrow.UINT64: integers[uint64](64),
 
 	arrow.FLOAT16: valuesOf(infer.StoredFloat,
 		func(b []byte, v float16.Num) []byte { return typed.AppendHalf(b, v.Uint16()) },
@@ -64,7 +60,7 @@ var plainTypes = map[arrow.Type]fieldType{
 
 	arrow.STRING: texts, arrow.LARGE_STRING: texts, arrow.STRING_VIEW: texts,
 	arrow.BINARY: binaries, arrow.LARGE_BINARY: binaries, arrow.BINARY_VIEW: binaries,
-	arrow.FIXED_SIZE_BINARY: valuesOf(infer.StoredText, hex.AppendEncode, nil),
+	arrow.FIXED_SIZE_BINARY: valuesOf(infer.StoredText, typed.AppendBytes, nil),
 
 	arrow.DATE32: counts[arrow.Date32](typed.NewCounter(24*time.Hour, time.DateOnly)),
 	arrow.DATE64: counts[arrow.Date64](typed.NewCounter(time.Millisecond, time.DateOnly)),
@@ -75,15 +71,15 @@ var (
 	binaries = valuesOf(infer.StoredText, typed.AppendBytes, func(c *table.Column, v float64) []byte { return c.AppendCell(nil, v) })
 )
 
-// integers stores the nearest value in a range, as a model of other rows may go beyond it.
-func integers[T arrow.IntType | arrow.UintType](least, most int64) fieldType {
+func integers[T arrow.IntType | arrow.UintType](bits int) fieldType {
+	unsigned := ^T(0) > 0
 	text := func(b []byte, v T) []byte {
 		if v < 0 {
 			return strconv.AppendInt(b, int64(v), 10)
 		}
 		return strconv.AppendUint(b, uint64(v), 10)
 	}
-	return valuesOf(infer.StoredInteger, text, func(c *table.Column, v float64) T { return T(max(least, min(most, typed.Integer(c, v)))) })
+	return valuesOf(infer.StoredInteger, text, func(c *table.Column, v float64) T { return T(typed.Clamp(typed.Integer(c, v), bits, unsigned)) })
 }
 
 func counts[T ~int32 | ~int64](counter typed.Counter) fieldType {

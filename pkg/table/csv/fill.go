@@ -11,13 +11,12 @@ import (
 
 	"github.com/ebb-sampler/ebb/pkg/table"
 	"github.com/ebb-sampler/ebb/pkg/table/internal/fill"
-	"github.com/ebb-sampler/ebb/pkg/table/internal/infer"
 )
 
 // A copier writes any sheet as delimited text, with its blanks filled.
 type copier struct{ delimiter rune }
 
-func (copier) Takes(infer.Sheet) bool { return true }
+func (copier) Takes(*fill.Filling) bool { return true }
 
 // Copy keeps every other byte, if one draw of a text goes to the text's own format.
 func (c copier) Copy(ctx context.Context, w io.Writer, f *fill.Filling) error {

@@ -111,9 +111,9 @@ func FormatOf(path string) (Format, error) {
 }
 
 // IsData reports whether a path names rows, by its extension, rather than a
-// spec or a model. Standard input, "-", and a shell's pipes count as rows.
+// spec or a model. Standard input, "-", folders and a shell's pipes count as rows.
 func IsData(path string) bool {
 	_, err := FormatOf(path)
-	return err == nil || path == "-" || path == "/dev/stdin" || strings.HasPrefix(path, "/dev/fd/") ||
+	return err == nil || path == "-" || isFolder(path) || path == "/dev/stdin" || strings.HasPrefix(path, "/dev/fd/") ||
 		slices.Contains([]string{gzipSuffix, ".xlsx", ".psv"}, strings.ToLower(filepath.Ext(path)))
 }

@@ -30,7 +30,7 @@ type Gaps struct {
 
 // Gaps finds the blanks that rows of the model's schema can fill.
 func (f *File) Gaps(model *table.Schema) (*Gaps, error) {
-	found, err := fill.Find(f.input.Name, f.source, f.Frame, model)
+	found, err := fill.Find(f.name, f.source, f.Frame, model)
 	if err != nil {
 		return nil, err
 	}
@@ -46,14 +46,22 @@ func (f *File) Gaps(model *table.Schema) (*Gaps, error) {
 func (g *Gaps) NewSink(w io.Writer, f Format, draws int) (table.Sink, error) {
 	filling := fill.NewFilling(g.found, draws)
 	to, gzipped := f.find()
-	if to == nil || to.Copier == nil || !to.Copier.Takes(filling.Sheet) {
-		return nil, fmt.Errorf("a filled table cannot be written as %s: use csv or tsv, or the format of the file itself if that is Parquet or Arrow", f)
+	if to == nil || to.Copier == nil || !to.Copier.Takes(filling) {
+		return nil, fmt.Errorf("a filled table cannot be written as %s: use csv or tsv, or the file's own format if that is Parquet or Arrow, or xlsx for one draw of a workbook", f)
 	}
 	head := filling.Sheet.Heading()
 	if j := slices.Index(head.Stored, infer.StoredOther); j >= 0 && to.Text {
-		return nil, fmt.Errorf("column %q holds %s, which %s would lose: write the filled table as %s", head.Names[j], head.Declared[j].Holds, f, g.format.Name)
+		return nil, fmt.Errorf("column %q holds %s, which %s would lose: %s", head.Names[j], head.Declared[j].Holds, f, g.cure())
 	}
 	return &filledSink{Filling: filling, w: w, copier: to.Copier, gzipped: gzipped}, nil
+}
+
+// cure says how to keep a column that text cannot hold.
+func (g *Gaps) cure() string {
+	if g.format.Copier == nil {
+		return "remove it from the file"
+	}
+	return "write the filled table as " + g.format.Name
 }
 
 type filledSink struct {

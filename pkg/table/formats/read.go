@@ -4,15 +4,17 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 
 	"github.com/ebb-sampler/ebb/pkg/table"
 	"github.com/ebb-sampler/ebb/pkg/table/internal/format"
 	"github.com/ebb-sampler/ebb/pkg/table/internal/input"
 	"github.com/ebb-sampler/ebb/pkg/table/internal/wording"
+	"github.com/ebb-sampler/ebb/pkg/table/parquet"
 )
 
 // Read returns the rows of a file, or of standard input if path is "-". The
-// content tells the format: delimited text, Parquet or .npy, gzipped or not.
+// content tells the format. A folder is read as the parts of one Parquet table.
 // It stops with the context's error when that ends.
 func Read(ctx context.Context, path string, o table.ReadOptions) (*table.Frame, error) {
 	file, err := Open(ctx, path, o)
@@ -27,42 +29,64 @@ func Read(ctx context.Context, path string, o table.ReadOptions) (*table.Frame, 
 type File struct {
 	Frame *table.Frame
 
-	input  *input.File
+	name   string
+	input  *input.File // nil for a folder
 	format *format.Format
 	source table.Source
 }
 
 // Open is like [Read], and keeps the file open.
 func Open(ctx context.Context, path string, o table.ReadOptions) (*File, error) {
-	in, err := input.Open(ctx, path, o.Stdin)
-	if err != nil {
-		return nil, err
+	f := &File{name: path}
+	if !isFolder(path) {
+		in, err := input.Open(ctx, path, o.Stdin)
+		if err != nil {
+			return nil, err
+		}
+		f.name, f.input = in.Name, in
 	}
 	var notes []string // held back until the file has been read
 	tell := o.Note
 	o.Note = func(text string) { notes = append(notes, text) }
-	f := &File{input: in}
 	if err := f.read(ctx, &o); err != nil {
-		return nil, errors.Join(fmt.Errorf("%s: %w", in.Name, err), f.Close())
+		return nil, errors.Join(fmt.Errorf("%s: %w", f.name, err), f.Close())
 	}
 	for _, text := range notes {
-		wording.Note(tell, "%s: %s", in.Name, text)
+		wording.Note(tell, "%s: %s", f.name, text)
 	}
 	return f, nil
 }
 
-func (f *File) read(ctx context.Context, o *table.ReadOptions) error {
-	magic, err := f.input.Magic(ctx)
-	if err != nil {
-		return err
-	}
-	f.format = detect(magic)
-	if f.source, err = f.format.Open(ctx, f.input, o); err != nil {
+func isFolder(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir() && path != "-"
+}
+
+func (f *File) read(ctx context.Context, o *table.ReadOptions) (err error) {
+	if f.source, err = f.open(ctx, o); err != nil {
 		return err
 	}
 	f.Frame, err = f.source.Read(ctx)
 	return err
 }
 
+func (f *File) open(ctx context.Context, o *table.ReadOptions) (table.Source, error) {
+	if f.input == nil {
+		f.format = parquet.Format
+		return parquet.OpenFolder(ctx, f.name, o)
+	}
+	magic, err := f.input.Magic(ctx)
+	if err != nil {
+		return nil, err
+	}
+	f.format = detect(magic)
+	return f.format.Open(ctx, f.input, o)
+}
+
 // Close releases the file. Its Frame stays valid.
-func (f *File) Close() error { return f.input.Close() }
+func (f *File) Close() error {
+	if f.input == nil {
+		return nil
+	}
+	return f.input.Close()
+}

@@ -5,88 +5,88 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 
 	"github.com/parquet-go/parquet-go"
 
 	"github.com/ebb-sampler/ebb/pkg/table"
 	"github.com/ebb-sampler/ebb/pkg/table/internal/infer"
 	"github.com/ebb-sampler/ebb/pkg/table/internal/input"
-	"github.com/ebb-sampler/ebb/pkg/table/internal/wording"
+	"github.com/ebb-sampler/ebb/pkg/table/internal/typed"
 )
 
-// A sheet is the [infer.Sheet] and the [fill.TypedSheet] of a Parquet file.
+// A sheet is the [infer.Sheet] and the [fill.TypedSheet] of a Parquet file, or of a folder of them.
 type sheet struct {
-	file   *parquet.File
-	head   infer.Heading
-	types  []fieldType // of each field
-	fields []int       // the field of each leaf column
-}
-
-// damage turns a failure of the library, which may panic on a bad file, into one line.
-func damage(step func() error) (err error) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			err = fmt.Errorf("%v", cause)
-		}
-		if err != nil {
-			err = fmt.Errorf("the Parquet file is truncated or damaged (%q)", wording.Clip(err.Error()))
-		}
-	}()
-	return step()
+	parts []*part
+	head  infer.Heading // the fields, then the keys of a folder
+	count int64         // of rows
 }
 
 func open(_ context.Context, source *input.File, o *table.ReadOptions) (table.Source, error) {
 	if source.Gzipped {
 		return nil, errors.New("the file is Parquet inside gzip: unzip it first")
 	}
-	p := &sheet{}
-	err := damage(func() (err error) {
-		if p.file, err = parquet.OpenFile(source, source.Size, parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true)); err != nil {
-			return err
-		}
-		for j, field := range p.file.Schema().Fields() {
-			t := typeOfField(field)
-			p.head.Names, p.head.Stored, p.types = append(p.head.Names, field.Name()), append(p.head.Stored, t.stored), append(p.types, t)
-			p.head.Declared = append(p.head.Declared, infer.Declared{Holds: "lists or groups"})
-			for range leaves(field) {
-				p.fields = append(p.fields, j)
-			}
-		}
-		return nil
-	})
-	switch {
-	case err != nil:
+	only, err := newPart(source, source.Size)
+	if err != nil {
 		return nil, err
-	case len(p.types) == 0:
-		return nil, input.ErrEmpty
-	case p.file.NumRows() > int64(input.MaxCells/len(p.types)):
-		return nil, input.ErrTooMany
+	}
+	p := &sheet{}
+	if err := p.add(only); err != nil {
+		return nil, err
 	}
 	return infer.New(p, o), nil
 }
 
-func leaves(node parquet.Node) int {
-	if node.Leaf() {
-		return 1
+// add appends a part, which must have the columns of the first.
+func (p *sheet) add(next *part) error {
+	head := next.heading()
+	if len(p.parts) == 0 {
+		p.head = head
 	}
-	n := 0
-	for _, field := range node.Fields() {
-		n += leaves(field)
+	if !slices.Equal(head.Names, p.head.Names) || len(p.parts) > 0 && len(next.types) != len(p.parts[0].types) {
+		return fmt.Errorf("its columns are not those of %s", p.parts[0].name)
 	}
-	return n
+	for j, stored := range head.Stored {
+		switch have := p.head.Stored[j]; {
+		case have == stored, stored == infer.Untyped, have == infer.StoredFloat && stored == infer.StoredInteger:
+		case have == infer.Untyped, have == infer.StoredInteger && stored == infer.StoredFloat: // as pandas stores blanks
+			p.head.Stored[j], p.head.Declared[j] = stored, head.Declared[j]
+		default:
+			return fmt.Errorf("column %q has another type than in the parts before it", head.Names[j])
+		}
+	}
+	if rows := next.file.NumRows(); rows < 0 || rows > int64(input.MaxCells/len(head.Names))-p.count {
+		return input.ErrTooMany
+	}
+	p.parts, p.count = append(p.parts, next), p.count+next.file.NumRows()
+	return nil
 }
 
 func (p *sheet) Heading() infer.Heading { return p.head }
 
-func (p *sheet) ExpectRows(read int) int {
-	return max(read+read/4+16, min(16*read, int(p.file.NumRows())))
+func (p *sheet) ExpectRows(read int) int { return max(read+read/4+16, min(16*read, int(p.count))) }
+
+func (p *sheet) CanFill(position int) bool {
+	return slices.ContainsFunc(p.parts, func(f *part) bool { return position < len(f.types) && f.types[position].value != nil })
 }
 
-func (p *sheet) CanFill(position int) bool { return p.types[position].value != nil }
+// rows visits each row, with its part and its number from 1.
+func (p *sheet) rows(ctx context.Context, visit func(from *part, row parquet.Row, number int) error) error {
+	number := 0
+	for _, from := range p.parts {
+		err := from.rows(ctx, func(row parquet.Row) error {
+			number++
+			return visit(from, row, number)
+		})
+		if err != nil {
+			return from.blame(err)
+		}
+	}
+	return nil
+}
 
-// rows visits each row, with its number from 1.
-func (p *sheet) rows(ctx context.Context, visit func(row parquet.Row, number int) error) error {
-	buffer, number := make([]parquet.Row, 64), 0
+func (f *part) rows(ctx context.Context, visit func(row parquet.Row) error) error {
+	buffer := make([]parquet.Row, 64)
 	group := func(g parquet.RowGroup) error {
 		var reader parquet.Rows
 		if err := damage(func() error { reader = g.Rows(); return nil }); err != nil {
@@ -106,17 +106,19 @@ func (p *sheet) rows(ctx context.Context, visit func(row parquet.Row, number int
 				}
 				return err
 			})
-			for i := 0; i < n && err == nil; i++ {
-				number, left = number+1, left-1
-				err = visit(buffer[i], number)
-			}
 			if err != nil {
-				return err
+				return f.explain(err)
 			}
+			for _, row := range buffer[:n] {
+				if err := visit(row); err != nil {
+					return err
+				}
+			}
+			left -= int64(n)
 		}
 		return nil
 	}
-	for _, g := range p.file.RowGroups() {
+	for _, g := range f.file.RowGroups() {
 		if err := group(g); err != nil {
 			return err
 		}
@@ -125,24 +127,18 @@ func (p *sheet) rows(ctx context.Context, visit func(row parquet.Row, number int
 }
 
 func (p *sheet) Scan(ctx context.Context, visit func(cells []string, line int) error) error {
-	return p.ScanExact(ctx, func(cells []string, line int) error {
-		infer.Trim(cells)
-		return visit(cells, line)
-	})
+	return p.ScanExact(ctx, infer.Trimming(visit))
 }
 
 // ScanExact visits the exact text of each row. Lists and groups have none.
 func (p *sheet) ScanExact(ctx context.Context, visit func(cells []string, line int) error) error {
-	var text []byte
-	cells, spans := make([]string, len(p.types)), make([][2]int, len(p.types))
-	return p.rows(ctx, func(row parquet.Row, number int) error {
-		text = text[:0]
-		clear(spans)
+	text := typed.NewRow(len(p.head.Names))
+	return p.rows(ctx, func(from *part, row parquet.Row, number int) error {
 		err := damage(func() error {
 			for _, v := range row {
-				if j, start := p.fields[v.Column()], len(text); !v.IsNull() && p.types[j].stored != infer.StoredOther {
-					text = p.types[j].appendText(text, v)
-					spans[j] = [2]int{start, len(text)}
+				if j := from.fieldOf[v.Column()]; !v.IsNull() && from.types[j].appendText != nil {
+					text.Text = from.types[j].appendText(text.Text, v)
+					text.End(j)
 				}
 			}
 			return nil
@@ -150,10 +146,8 @@ func (p *sheet) ScanExact(ctx context.Context, visit func(cells []string, line i
 		if err != nil {
 			return err
 		}
-		all := string(text)
-		for j, span := range spans {
-			cells[j] = all[span[0]:span[1]]
-		}
+		cells := text.Take()
+		copy(cells[len(from.types):], from.values)
 		return visit(cells, number)
 	})
 }

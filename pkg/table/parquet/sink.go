@@ -4,17 +4,16 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"math"
 	"slices"
-	"strconv"
-	"strings"
 
+	goarrow "github.com/apache/arrow-go/v18/arrow"
 	"github.com/parquet-go/parquet-go"
 
 	"github.com/ebb-sampler/ebb/internal/advice"
 	"github.com/ebb-sampler/ebb/pkg/table"
-	"github.com/ebb-sampler/ebb/pkg/table/internal/infer"
+	"github.com/ebb-sampler/ebb/pkg/table/arrow"
 	"github.com/ebb-sampler/ebb/pkg/table/internal/scalar"
+	"github.com/ebb-sampler/ebb/pkg/table/internal/typed"
 )
 
 // groupCells bounds a row group, which the writer holds in memory.
@@ -56,7 +55,11 @@ func newSink(w io.Writer, s *table.Schema, _ int64) (table.Sink, error) {
 		root.fields = append(root.fields, parquet.Group{name: root.Group[name]}.Fields()...)
 		p.convert = append(p.convert, convert)
 	}
-	p.file = newFile(w, parquet.NewSchema("rows", root))
+	options, err := arrowMetadata(s)
+	if err != nil {
+		return nil, err
+	}
+	p.file = newFile(w, parquet.NewSchema("rows", root), options...)
 	return p, nil
 }
 
@@ -78,48 +81,53 @@ func elementNode(e table.Element) (parquet.Node, func(float64) parquet.Value) {
 }
 
 func columnNode(c *table.Column) (parquet.Node, func(float64) parquet.Value) {
-	microseconds := func(v float64) parquet.Value { return parquet.Int64Value(c.Time(v).UnixMicro()) }
-	switch {
-	case c.HasLevels():
-		return levelsNode(c)
-	case c.Kind == table.Integer:
-		return parquet.Int(64), func(v float64) parquet.Value { return parquet.Int64Value(int64(v)) }
-	case c.Kind == table.Identifier && c.Numeric:
-		return parquet.Int(64), func(v float64) parquet.Value {
-			n, _ := strconv.ParseInt(c.Format(v), 10, 64) // Validate has checked the look
-			return parquet.Int64Value(n)
-		}
-	case c.Kind == table.Identifier:
-		return parquet.String(), func(v float64) parquet.Value { return parquet.ByteArrayValue(c.AppendCell(nil, v)) }
-	case c.IsNumber():
+	node := parquet.Int(64)
+	switch typed.Of(c) {
+	case typed.Text:
+		return textNode(c)
+	case typed.Real:
 		return elementNode(table.Float64)
-	case !strings.Contains(c.Layout, ":04"):
-		return parquet.Date(), func(v float64) parquet.Value { return parquet.Int32Value(int32(math.Floor(v / scalar.SecondsInDay))) }
-	case !strings.Contains(c.Layout, "06"):
-		return parquet.TimeAdjusted(parquet.Microsecond, false), microseconds
+	case typed.Truth:
+		node = parquet.Leaf(parquet.BooleanType)
+	case typed.Day:
+		node = parquet.Date()
+	case typed.Clock:
+		node = parquet.TimeAdjusted(parquet.Microsecond, false)
+	case typed.Moment:
+		node = parquet.TimestampAdjusted(parquet.Microsecond, typed.Zone(c) != "")
 	}
-	return parquet.TimestampAdjusted(parquet.Microsecond, infer.HasZone(c.Layout)), microseconds
+	switch integer := typed.Integers(c); node.Type().Kind() {
+	case parquet.Boolean:
+		return node, func(v float64) parquet.Value { return parquet.BooleanValue(integer(v) != 0) }
+	case parquet.Int32:
+		return node, func(v float64) parquet.Value { return parquet.Int32Value(int32(integer(v))) }
+	default:
+		return node, func(v float64) parquet.Value { return parquet.Int64Value(integer(v)) }
+	}
 }
 
-func levelsNode(c *table.Column) (parquet.Node, func(float64) parquet.Value) {
-	node := parquet.Encoded(parquet.String(), &parquet.RLEDictionary)
-	convert := func(level string) parquet.Value { return parquet.ByteArrayValue([]byte(level)) }
-	switch {
-	case c.IsTruth():
-		node = parquet.Leaf(parquet.BooleanType)
-		convert = func(level string) parquet.Value { return parquet.BooleanValue(strings.EqualFold(level, "true")) }
-	case c.Kind == table.Category && c.Numeric:
-		node = parquet.Int(64)
-		convert = func(level string) parquet.Value {
-			n, _ := strconv.ParseInt(level, 10, 64) // Validate has checked it
-			return parquet.Int64Value(n)
-		}
+func textNode(c *table.Column) (parquet.Node, func(float64) parquet.Value) {
+	if !c.HasLevels() {
+		return parquet.String(), func(v float64) parquet.Value { return parquet.ByteArrayValue(c.AppendCell(nil, v)) }
 	}
 	values := make([]parquet.Value, len(c.Levels))
 	for i, level := range c.Levels {
-		values[i] = convert(level)
+		values[i] = parquet.ByteArrayValue([]byte(level))
 	}
-	return node, func(v float64) parquet.Value { return values[int(v)] }
+	return parquet.Encoded(parquet.String(), &parquet.RLEDictionary), func(v float64) parquet.Value { return values[int(v)] }
+}
+
+// arrowMetadata stores the Arrow schema of a table, from which readers take its zones and durations.
+func arrowMetadata(s *table.Schema) ([]parquet.WriterOption, error) {
+	if s.IsPoints() {
+		return nil, nil
+	}
+	fields := make([]goarrow.Field, len(s.Columns))
+	for j := range fields {
+		fields[j] = goarrow.Field{Name: s.Name(j), Type: arrow.TypeOf(&s.Columns[j]), Nullable: true}
+	}
+	value, err := arrow.EncodeSchema(goarrow.NewSchema(fields, nil))
+	return []parquet.WriterOption{parquet.KeyValueMetadata(arrow.SchemaKey, value)}, err
 }
 
 func (p *sink) Write(ctx context.Context, f *table.Frame) error {

@@ -1,109 +1,126 @@
 package parquet
 
 import (
-	"encoding/hex"
-	"fmt"
-	"math"
+	"cmp"
+	"encoding/binary"
 	"math/big"
 	"slices"
 	"strconv"
-	"strings"
 	"time"
-	"unicode/utf8"
 
+	goarrow "github.com/apache/arrow-go/v18/arrow"
 	"github.com/parquet-go/parquet-go"
 	"github.com/parquet-go/parquet-go/deprecated"
 	"github.com/parquet-go/parquet-go/format"
 
 	"github.com/ebb-sampler/ebb/pkg/table"
+	"github.com/ebb-sampler/ebb/pkg/table/arrow"
 	"github.com/ebb-sampler/ebb/pkg/table/internal/infer"
 	"github.com/ebb-sampler/ebb/pkg/table/internal/scalar"
+	"github.com/ebb-sampler/ebb/pkg/table/internal/typed"
 )
 
 // A fieldType moves the values of one Parquet column to text and back.
 type fieldType struct {
 	stored     infer.Storage
+	declared   infer.Declared
 	appendText func([]byte, parquet.Value) []byte
 	// value stores a cell of a column. It is nil where a blank cannot be filled.
 	value func(c *table.Column, v float64) parquet.Value
 }
 
-func typeOfField(field parquet.Field) fieldType {
+func unread(holds string) fieldType {
+	return fieldType{stored: infer.StoredOther, declared: infer.Declared{Holds: holds}}
+}
+
+func newType(stored infer.Storage, text func([]byte, parquet.Value) []byte, value func(*table.Column, float64) parquet.Value) fieldType {
+	return fieldType{stored: stored, appendText: text, value: value}
+}
+
+// typeOfField takes a field as Parquet has it, and as the writer's Arrow schema has it, if there is one.
+func typeOfField(field parquet.Field, original goarrow.Field) fieldType {
+	if holds := arrow.Unread(original); holds != "" {
+		return unread(holds)
+	}
 	if !field.Leaf() || field.Repeated() {
-		return fieldType{stored: infer.StoredOther}
+		return unread("lists or groups")
 	}
-	physical, unsigned := field.Type(), false
-	if annotation := physical.LogicalType(); annotation != nil {
-		switch logical := annotation.Value.(type) {
-		case *format.DateType:
-			return timeType(physical, 24*time.Hour, time.DateOnly)
-		case *format.TimeType:
-			return timeType(physical, logical.Unit.Value.Duration(), "15:04:05.999999999")
-		case *format.TimestampType:
-			layout := "2006-01-02 15:04:05.999999999"
-			if logical.IsAdjustedToUTC {
-				layout += "Z07:00"
-			}
-			return timeType(physical, logical.Unit.Value.Duration(), layout)
-		case *format.DecimalType:
-			return decimalType(physical, int(logical.Scale))
-		case *format.IntType:
-			unsigned = !logical.IsSigned
-		case *format.Float16Type:
-			return fieldType{stored: infer.StoredOther}
+	coded, isCoded := original.Type.(*goarrow.DictionaryType)
+	if isCoded {
+		original.Type = coded.ValueType
+	}
+	t := annotatedType(field.Type(), original.Type)
+	t.declared.Levels = isCoded
+	return t
+}
+
+func annotatedType(physical parquet.Type, original goarrow.DataType) fieldType {
+	if span, ok := original.(*goarrow.DurationType); ok && physical.Kind() == parquet.Int64 {
+		return timeType(physical, typed.NewCounter(span.Unit.Multiplier(), ""))
+	}
+	annotation := physical.LogicalType()
+	if annotation == nil {
+		return plainType(physical)
+	}
+	switch logical := annotation.Value.(type) {
+	case *format.DateType:
+		return timeType(physical, typed.NewCounter(24*time.Hour, time.DateOnly))
+	case *format.TimeType:
+		return timeType(physical, typed.NewCounter(logical.Unit.Value.Duration(), typed.ClockLayout))
+	case *format.TimestampType:
+		zone := ""
+		if moments, ok := original.(*goarrow.TimestampType); ok && logical.IsAdjustedToUTC {
+			zone = cmp.Or(moments.TimeZone, "UTC")
+		} else if logical.IsAdjustedToUTC {
+			zone = "UTC"
 		}
+		return timeType(physical, typed.NewMoments(logical.Unit.Value.Duration(), zone))
+	case *format.DecimalType:
+		return decimalType(physical, int(logical.Scale))
+	case *format.IntType:
+		return integerType(physical, int(logical.BitWidth), !logical.IsSigned)
+	case *format.Float16Type:
+		return halfType
+	case *format.NullType:
+		return fieldType{} // of no type, with no value
 	}
+	return plainType(physical)
+}
+
+func plainType(physical parquet.Type) fieldType {
 	switch physical.Kind() {
 	case parquet.Boolean:
-		return fieldType{
-			infer.StoredText,
+		return newType(infer.StoredText,
 			func(b []byte, v parquet.Value) []byte { return strconv.AppendBool(b, v.Boolean()) },
-			func(c *table.Column, v float64) parquet.Value {
-				return parquet.BooleanValue(number(c, v) != 0)
-			},
-		}
+			func(c *table.Column, v float64) parquet.Value { return parquet.BooleanValue(typed.Number(c, v) != 0) })
 	case parquet.Int32, parquet.Int64:
-		return integerType(physical, unsigned)
+		return integerType(physical, physical.Length(), false)
 	case parquet.Int96:
 		return julianType
 	case parquet.Float:
-		return fieldType{
-			infer.StoredFloat,
+		return newType(infer.StoredFloat,
 			func(b []byte, v parquet.Value) []byte { return scalar.AppendFloat32(b, v.Float()) },
-			func(c *table.Column, v float64) parquet.Value { return parquet.FloatValue(float32(number(c, v))) },
-		}
+			func(c *table.Column, v float64) parquet.Value { return parquet.FloatValue(float32(typed.Number(c, v))) })
 	case parquet.Double:
-		return fieldType{
-			infer.StoredFloat,
+		return newType(infer.StoredFloat,
 			func(b []byte, v parquet.Value) []byte { return scalar.AppendShortest(b, v.Double(), 64) },
-			func(c *table.Column, v float64) parquet.Value { return parquet.DoubleValue(number(c, v)) },
-		}
+			func(c *table.Column, v float64) parquet.Value { return parquet.DoubleValue(typed.Number(c, v)) })
 	case parquet.ByteArray:
-		return fieldType{infer.StoredText, appendBytes, func(c *table.Column, v float64) parquet.Value { return parquet.ByteArrayValue(c.AppendCell(nil, v)) }}
-	default:
-		return fieldType{infer.StoredText, appendBytes, nil}
+		return newType(infer.StoredText, appendBytes,
+			func(c *table.Column, v float64) parquet.Value { return parquet.ByteArrayValue(c.AppendCell(nil, v)) })
 	}
+	return newType(infer.StoredText, appendBytes, nil)
 }
 
-// number returns what a cell stands for, where numbers or booleans were read as levels.
-func number(c *table.Column, v float64) float64 {
-	if !c.HasLevels() {
-		return v
-	}
-	if _, truth, ok := scalar.BooleanPair(c.Format(v)); ok {
-		return float64(truth)
-	}
-	v, _ = strconv.ParseFloat(c.Format(v), 64)
-	return v
-}
+func appendBytes(b []byte, v parquet.Value) []byte { return typed.AppendBytes(b, v.ByteArray()) }
 
-// appendBytes spells what is not text, such as a UUID, in hexadecimal.
-func appendBytes(b []byte, v parquet.Value) []byte {
-	if !utf8.Valid(v.ByteArray()) {
-		return hex.AppendEncode(b, v.ByteArray())
-	}
-	return append(b, v.ByteArray()...)
-}
+var halfType = newType(infer.StoredFloat,
+	func(b []byte, v parquet.Value) []byte {
+		return typed.AppendHalf(b, binary.LittleEndian.Uint16(v.ByteArray()))
+	},
+	func(c *table.Column, v float64) parquet.Value {
+		return parquet.FixedLenByteArrayValue(binary.LittleEndian.AppendUint16(nil, typed.HalfBits(typed.Number(c, v))))
+	})
 
 func integerOf(v parquet.Value) int64 {
 	if v.Kind() == parquet.Int32 {
@@ -119,9 +136,8 @@ func integerValue(physical parquet.Type, n int64) parquet.Value {
 	return parquet.Int64Value(n)
 }
 
-func integerType(physical parquet.Type, unsigned bool) fieldType {
-	return fieldType{
-		infer.StoredInteger,
+func integerType(physical parquet.Type, bits int, unsigned bool) fieldType {
+	return newType(infer.StoredInteger,
 		func(b []byte, v parquet.Value) []byte {
 			switch {
 			case !unsigned:
@@ -132,37 +148,24 @@ func integerType(physical parquet.Type, unsigned bool) fieldType {
 			return strconv.AppendUint(b, v.Uint64(), 10)
 		},
 		func(c *table.Column, v float64) parquet.Value {
-			n, err := strconv.ParseInt(c.Format(v), 10, 64) // exact for a long code
-			if err != nil {
-				n = int64(math.Round(number(c, v)))
-			}
-			return integerValue(physical, n)
-		},
-	}
+			return integerValue(physical, typed.Clamp(typed.Integer(c, v), bits, unsigned))
+		})
 }
 
-// timeType counts units since 1970, or since midnight.
-func timeType(physical parquet.Type, unit time.Duration, layout string) fieldType {
-	perSecond, secondsEach := max(1, int64(time.Second/unit)), max(1, int64(unit/time.Second))
-	return fieldType{
-		infer.StoredTime,
-		func(b []byte, v parquet.Value) []byte {
-			n := integerOf(v)
-			return time.Unix(n/perSecond*secondsEach, n%perSecond*int64(unit)).UTC().AppendFormat(b, layout)
-		},
-		func(c *table.Column, v float64) parquet.Value {
-			t := c.Time(v)
-			return integerValue(physical, t.Unix()/secondsEach*perSecond+int64(t.Nanosecond())/int64(unit))
-		},
-	}
+func timeType(physical parquet.Type, counter typed.Counter) fieldType {
+	t := newType(infer.StoredTime,
+		func(b []byte, v parquet.Value) []byte { return counter.AppendText(b, integerOf(v)) },
+		func(c *table.Column, v float64) parquet.Value { return integerValue(physical, counter.Count(c, v)) })
+	t.declared.Zone = counter.Zone
+	return t
 }
 
 // julianType is the timestamp of Impala and Spark: nanoseconds, then a Julian day.
-var julianType = fieldType{
+var julianType = newType(
 	infer.StoredTime,
 	func(b []byte, v parquet.Value) []byte {
 		n := v.Int96()
-		return time.Unix((int64(n[2])-julian1970)*scalar.SecondsInDay, int64(n[1])<<32|int64(n[0])).UTC().AppendFormat(b, "2006-01-02 15:04:05.999999999")
+		return time.Unix((int64(n[2])-julian1970)*scalar.SecondsInDay, int64(n[1])<<32|int64(n[0])).UTC().AppendFormat(b, typed.MomentLayout)
 	},
 	func(c *table.Column, v float64) parquet.Value {
 		t := c.Time(v)
@@ -170,15 +173,14 @@ var julianType = fieldType{
 		since := t.Sub(midnight)
 		return parquet.Int96Value(deprecated.Int96{uint32(since), uint32(since >> 32), uint32(midnight.Unix()/scalar.SecondsInDay + julian1970)})
 	},
-}
+)
 
 const julian1970 = 2440588
 
 // decimalType is an integer over a power of ten; in bytes, it is big-endian two's complement.
 func decimalType(physical parquet.Type, scale int) fieldType {
-	const maxScale = 100 // writers stop at 76
-	if scale < 0 || scale > maxScale {
-		return fieldType{stored: infer.StoredOther}
+	if scale < 0 || scale > typed.MaxScale {
+		return unread("decimals of too large a scale")
 	}
 	inBytes := physical.Kind() == parquet.ByteArray || physical.Kind() == parquet.FixedLenByteArray
 	wrap := func(bytes int) *big.Int { return new(big.Int).Lsh(big.NewInt(1), uint(8*bytes)) }
@@ -189,19 +191,10 @@ func decimalType(physical parquet.Type, scale int) fieldType {
 		} else if digits := v.ByteArray(); n.SetBytes(digits).BitLen() == 8*len(digits) && len(digits) > 0 {
 			n.Sub(n, wrap(len(digits)))
 		}
-		if scale == 0 {
-			return n.Append(b, 10)
-		}
-		if n.Sign() < 0 {
-			b = append(b, '-')
-		}
-		digits := fmt.Sprintf("%0*d", scale+1, n.Abs(n))
-		return append(b, digits[:len(digits)-scale]+"."+digits[len(digits)-scale:]...)
+		return typed.AppendDecimal(b, n, scale)
 	}
 	value := func(c *table.Column, v float64) parquet.Value {
-		text := strconv.FormatFloat(number(c, v), 'f', -1, 64)
-		exact, _ := new(big.Rat).SetString(text)
-		n, _ := new(big.Int).SetString(strings.Replace(exact.FloatString(scale), ".", "", 1), 10)
+		n := typed.Unscaled(typed.Number(c, v), scale)
 		if !inBytes {
 			return integerValue(physical, n.Int64())
 		}
@@ -212,7 +205,7 @@ func decimalType(physical parquet.Type, scale int) fieldType {
 		return physical.Kind().Value(slices.Clip(n.Mod(n, wrap(size)).FillBytes(make([]byte, size))))
 	}
 	if scale == 0 {
-		return fieldType{infer.StoredInteger, appendText, value}
+		return newType(infer.StoredInteger, appendText, value)
 	}
-	return fieldType{infer.StoredFloat, appendText, value}
+	return newType(infer.StoredFloat, appendText, value)
 }

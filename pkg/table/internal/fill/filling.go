@@ -14,8 +14,8 @@ import (
 
 // A Copier writes a sheet in one format, with its blanks filled.
 type Copier interface {
-	// Takes reports whether it can copy a sheet.
-	Takes(sheet infer.Sheet) bool
+	// Takes reports whether it can copy the sheet, so many times.
+	Takes(f *Filling) bool
 	// Copy writes the sheet once for each draw, and calls [Filling.EachBlank] for each row in turn.
 	Copy(ctx context.Context, w io.Writer, f *Filling) error
 }

@@ -92,6 +92,15 @@ func Integer(c *table.Column, v float64) int64 {
 	return n
 }
 
+// Clamp returns the integer of some bits that is nearest to n. A model of other rows may go beyond a column's type.
+func Clamp(n int64, bits int, unsigned bool) int64 {
+	most := int64(math.MaxInt64) >> max(0, 64-bits)
+	if unsigned {
+		return max(0, min(n, max(most, 2*most+1)))
+	}
+	return max(-most-1, min(n, most))
+}
+
 // Zone returns the zone of a [Moment] as Arrow names it: Europe/Berlin, +05:30
 // or UTC. It is empty for times that have none.
 func Zone(c *table.Column) string {
