@@ -67,7 +67,7 @@ func ExampleEngine_Impute() {
 	fmt.Printf("%+v\n", filled)
 	fmt.Println("blanks left:", strings.Count(out.String(), "\n,"))
 	// Output:
-	// {Blanks:1 Incomplete:1 Rows:31}
+	// {Blanks:1 Incomplete:1 Rows:31 Belonging:0}
 	// blanks left: 0
 }
 

@@ -53,13 +53,6 @@ func (o ImputeOptions) Validate() error {
 	return o.Job.Validate()
 }
 
-// Imputed says what [Engine.Impute] has filled, in each draw.
-type Imputed struct {
-	Blanks     int // that were filled
-	Incomplete int // rows that had them
-	Rows       int // of the table
-}
-
 // Impute fills each blank of a table with a draw given the rest of its row. It
 // copies every other cell as the file has it, so the input is a file and the
 // output has a format.
@@ -100,12 +93,13 @@ func (e *Engine) Impute(ctx context.Context, in Input, out *Output, o ImputeOpti
 	if len(gaps.Left) > 0 {
 		e.note("blanks stay in %s: identifiers, or columns of which the model knows no value", quoteAll(gaps.Left))
 	}
+	counted := &fillCounter{Sink: sink, table: file.Frame, gaps: gaps, Imputed: Imputed{Rows: file.Frame.Rows}}
 	if gaps.Cells > 0 {
-		if err := e.complete(ctx, in.Path, file.Frame, gaps.Rows, sink, o); err != nil {
+		if err := e.complete(ctx, in.Path, file.Frame, gaps.Rows, counted, o); err != nil {
 			return Imputed{}, err
 		}
 	}
-	return Imputed{Blanks: gaps.Cells, Incomplete: len(gaps.Rows), Rows: file.Frame.Rows}, out.finish(ctx, sink)
+	return counted.Imputed, out.finish(ctx, sink)
 }
 
 // openTable returns a table, and the columns of its model: those of m, whose kinds

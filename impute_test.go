@@ -28,10 +28,29 @@ func TestImputingInPartsChangesNoCell(t *testing.T) {
 	whole := impute(text)
 	defer func(before int) { givenBytes = before }(givenBytes)
 	givenBytes = 1
-	if parts := impute(text); parts != whole || !strings.HasSuffix(whole, "{Blanks:15 Incomplete:15 Rows:60} <nil>") {
+	if parts := impute(text); parts != whole || !strings.HasSuffix(whole, "{Blanks:15 Incomplete:15 Rows:60 Belonging:0} <nil>") {
 		t.Errorf("in parts:\n%s\nwhole:\n%s", parts, whole)
 	}
 	if got := impute(text + ",z\n"); !strings.Contains(got, `row 61: column "word" has no level "z"`) {
 		t.Errorf("with an unseen level: %s", got)
+	}
+}
+
+func TestABlankThatBelongsIsNotCountedAsFilled(t *testing.T) {
+	var e Engine
+	defer e.Close()
+	text := "smokes,daily,age\n"
+	for i := range 200 {
+		age := fmt.Sprint(20 + i*7%53)
+		if i%25 == 0 {
+			age = ""
+		}
+		text += []string{"no,,", fmt.Sprintf("yes,%d,", 1+i%19)}[i%2] + age + "\n"
+	}
+	var out strings.Builder
+	in := Input{Path: "-", Read: table.ReadOptions{Stdin: strings.NewReader(text)}}
+	got, err := e.Impute(t.Context(), in, &Output{Writer: &out}, ImputeOptions{Train: TrainOptions{Updates: 20, Width: 16}, Draws: 2})
+	if want := (Imputed{Blanks: 8, Incomplete: 8, Rows: 200, Belonging: 100}); err != nil || got != want {
+		t.Errorf("got %+v, %v, want %+v", got, err, want)
 	}
 }

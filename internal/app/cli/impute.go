@@ -45,8 +45,12 @@ func (i *imputeCommand) Run(ctx context.Context, c *console) error {
 	}
 	out := newOutput(ctx, c, i.Output, i.Format)
 	filled, err := e.Impute(ctx, ebb.Input{Path: i.Table, Read: read}, &out, o)
-	if err == nil {
-		c.note("filled %d blanks in %d of %d rows", filled.Blanks, filled.Incomplete, filled.Rows)
+	if err != nil {
+		return err
 	}
-	return err
+	c.note("filled %d blanks in %d of %d rows", filled.Blanks, filled.Incomplete, filled.Rows)
+	if filled.Belonging > 0 {
+		c.note("left %d blanks that belong there by a rule", filled.Belonging)
+	}
+	return nil
 }
