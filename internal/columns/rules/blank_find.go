@@ -2,6 +2,7 @@ package rules
 
 import (
 	"cmp"
+	"math"
 	"slices"
 
 	"github.com/ebb-sampler/ebb/internal/portable"
@@ -128,9 +129,35 @@ func (f *finder) keepBlanks(guesses []blankGuess, follows *graph) {
 		f.prepare(e)
 		// That a cell is nearly always there, in some rows, is a tendency and no rule.
 		if _, holds := f.verify(e); holds && (g.whole || len(g.rule.Empty) > 0 || !e.Near) {
-			f.found, taken = append(f.found, e), taken+1
+			f.found, taken = append(f.found, f.exactSides(e)...), taken+1
 			follows.add(by, column)
 			explained.addAll(g.explained)
 		}
 	}
+}
+
+// exactSides returns the rules to keep for one that holds. A near rule lets new rows break
+// either of its sides, so a side that no real row breaks becomes a rule of its own.
+func (f *finder) exactSides(e *entry) []*entry {
+	b := e.Blank
+	if !e.Near || len(b.Empty) == 0 || len(b.Full) == 0 {
+		return []*entry{e}
+	}
+	isExact := func(side *entry) bool {
+		f.prepare(side)
+		_, holds := f.verify(side)
+		return holds && !side.Near
+	}
+	met := func(classes []int) []int {
+		hasBlanks := slices.ContainsFunc(f.sample[b.By.Column], isBlank)
+		return slices.DeleteFunc(slices.Clone(classes), func(class int) bool { return !hasBlanks && class == b.By.of(math.NaN()) })
+	}
+	// The other blanks are then answers that are missing, whose rate the model learns.
+	if empty := (&entry{Blank: &blank{By: b.By, Column: b.Column, Empty: met(b.Empty)}}); isExact(empty) {
+		return []*entry{empty}
+	}
+	if full := (&entry{Blank: &blank{By: b.By, Column: b.Column, Full: met(b.Full)}}); isExact(full) {
+		return []*entry{full, e}
+	}
+	return []*entry{e}
 }
