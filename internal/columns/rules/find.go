@@ -34,6 +34,7 @@ type finder struct {
 	columns []table.Column
 	usable  []int   // the columns that rules may name
 	weight  float64 // of a row as evidence: the subjects for each row
+	repeats []bool  // the rows that are no evidence, as they repeat another; nil if none does
 
 	rows   []int       // of the sample, shuffled
 	sample [][]float64 // its cells by column, NaN where blank or withheld
@@ -96,6 +97,7 @@ func newFinder(ctx context.Context, t *privacy.Table, dropped []string) *finder 
 		}
 		f.grid[j] = gridOf(&columns[j], f.sample[j])
 	}
+	f.repeats = f.findRepeats()
 	return f
 }
 

@@ -68,6 +68,20 @@ func TestIndependentColumnsHaveNoRules(t *testing.T) {
 	checkNoRules(t, 30, 100, 1)
 }
 
+func TestRowsThatWereEnteredTwiceMakeNoRules(t *testing.T) {
+	for seed := range uint64(4) {
+		rows := make([]int, 300)
+		for i := range rows {
+			rows[i] = i % 120
+		}
+		f := independent(14, seed).frame(120, seed).Pick(rows)
+		s, err := Find(t.Context(), protect(t, f, privacy.Options{MinSubjects: 1}), Options{})
+		if err != nil || len(s.Rules) > 0 {
+			t.Errorf("seed %d: %v, %q", seed, err, s.Sentences())
+		}
+	}
+}
+
 func TestWhatOneSubjectHasIsNoRule(t *testing.T) {
 	people := example{
 		columns: []table.Column{whole("patient"), dates("born", day), whole("postcode")},

@@ -27,6 +27,7 @@ type keyed struct {
 	value        float64
 	lead         int // of the value, in Boyer and Moore's vote
 	rows, agreed int
+	repeats      int // of the rows that agree
 	subjects     *privacy.Counter
 }
 
@@ -61,6 +62,9 @@ func (f *finder) tabulate(columns []int, keyOf func(row []float64) [2]float64) (
 		if v == e.value {
 			e.agreed++
 			e.subjects.Add(i)
+		}
+		if v == e.value && f.repeats != nil && f.repeats[i] {
+			e.repeats++
 		}
 	}
 	uncovered := f.table.NewCounter(columns...)
@@ -98,7 +102,7 @@ func (t *tabulation) weigh(frequency map[float64]int, weight float64) {
 		byValue[e.value] += e.agreed
 		commonest = max(commonest, byValue[e.value])
 		chance := float64(frequency[e.value]) / float64(t.rows)
-		t.evidence -= float64(max(0, float64(weight*float64(e.agreed))-1) * portable.Log(chance))
+		t.evidence -= float64(max(0, float64(weight*float64(e.agreed-e.repeats))-1) * portable.Log(chance))
 	}
 	t.unusual = t.covered.rows - commonest
 	// The rows that disagree could have been any.
