@@ -62,6 +62,7 @@ func amount(i int) float64 { return float64(draw(i, 99, 100_000)) / 100 }
 
 func TestSubjectsAreFound(t *testing.T) {
 	staff := []string{"Ada Berg", "Luis Costa", "Mona Haddad"}
+	given, family := strings.Fields("Anna Carla David Maria Paul Rosa"), strings.Fields("Smith Jones Miller Brown Garcia Weber Rossi")
 	for name, c := range map[string]struct {
 		header   string
 		cells    func(i int) []any
@@ -86,6 +87,15 @@ func TestSubjectsAreFound(t *testing.T) {
 		"people who come once": {"dob,sex,c,d", func(i int) []any {
 			return []any{day(draw(i, 1, 2500)), draw(i, 2, 2), word(draw(i, 3, 9)), amount(i)}
 		}, 0},
+		"namesakes": {"first_name,last_name,email,y", func(i int) []any {
+			return []any{given[i%6], family[i%7], word(i) + "@example.org", amount(i)}
+		}, 0},
+		"namesakes who come back": {"first_name,email,y", func(i int) []any {
+			return []any{given[i%6], word(i%90) + "@example.org", amount(i)}
+		}, 90},
+		"names beside the key of a visit": {"last_name,visit_id,y", func(i int) []any {
+			return []any{family[i%7], 100_000 + i, amount(i)}
+		}, 7},
 		"three clerks": {"created_by,y", func(i int) []any { return []any{staff[i%3], amount(i)} }, 0},
 		"products": {"product,price,weight,y", func(i int) []any {
 			return []any{word(i % 50), amount(i % 50), draw(i%50, 1, 900), amount(i)}

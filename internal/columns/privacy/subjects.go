@@ -7,6 +7,7 @@ import (
 
 	"github.com/ebb-sampler/ebb/internal/advice"
 	"github.com/ebb-sampler/ebb/internal/lexicon"
+	"github.com/ebb-sampler/ebb/internal/madeup"
 	"github.com/ebb-sampler/ebb/pkg/table"
 )
 
@@ -58,15 +59,13 @@ func (c *column) isKey() bool {
 	}
 }
 
+func (c *column) isPersonalKey() bool {
+	return c.isKey() && (c.subject || c.header.Role == lexicon.Person || c.header.Role == lexicon.Personal)
+}
+
 // addKey adds the subjects that a key names, unless each has one row.
 func (t *Table) addKey(c *column) error {
-	nobody := func(i int) bool {
-		if c.Kind != table.Identifier {
-			return math.IsNaN(t.Frame.At(i, c.index))
-		}
-		_, ok := t.Frame.Class(i, c.index)
-		return !ok
-	}
+	nobody := func(i int) bool { return c.namesNobody(t.Frame, i) }
 	k := &kind{partition: c.values, columns: []int{c.index}, keyed: true}
 	if c.Kind != table.Identifier {
 		k.partition = c.values.apart(nobody)
@@ -83,7 +82,8 @@ func (t *Table) addKey(c *column) error {
 	if k.classes() == 1 || k.classes() == t.Frame.Rows {
 		return nil
 	}
-	if c.header.Role == lexicon.Handler && !c.subject && (k.named <= fewHandlers || t.namesPeople(2*k.named)) {
+	handlers := c.header.Role == lexicon.Handler && (k.named <= fewHandlers || t.namesPeople(2*k.named))
+	if !c.subject && (handlers || t.areNamesakes(c)) {
 		if k.only, k.need = t.traitsOf(k), t.MinSubjects; k.only == nil {
 			return nil
 		}
@@ -101,9 +101,31 @@ func (t *Table) addKey(c *column) error {
 // namesPeople reports whether some key says that the rows are about at least so many people.
 func (t *Table) namesPeople(least int) bool {
 	return slices.ContainsFunc(t.columns, func(c column) bool {
-		personal := c.subject || c.header.Role == lexicon.Person || c.header.Role == lexicon.Personal
-		return personal && c.isKey() && c.values.classes() >= least
+		return c.isPersonalKey() && c.values.classes() >= least
 	})
+}
+
+// areNamesakes reports whether a column has given or family names, and a personal key tells
+// apart the people who share one.
+func (t *Table) areNamesakes(names *column) bool {
+	isPart := func(c *column) bool { return c.Look.Style == madeup.FirstName || c.Look.Style == madeup.LastName }
+	return isPart(names) && slices.ContainsFunc(t.columns, func(c column) bool {
+		return c.isPersonalKey() && !isPart(&c) && c.values.classes() > names.values.classes() &&
+			c.values.refine(names.values).classes() == c.values.classes() && c.isFilled(t.Frame)
+	})
+}
+
+// isFilled reports whether a key names somebody in every row.
+func (c *column) isFilled(f *table.Frame) bool {
+	return !slices.ContainsFunc(c.values.first, func(row int32) bool { return c.namesNobody(f, int(row)) })
+}
+
+func (c *column) namesNobody(f *table.Frame, row int) bool {
+	if c.Kind != table.Identifier {
+		return math.IsNaN(f.At(row, c.index))
+	}
+	_, ok := f.Class(row, c.index)
+	return !ok
 }
 
 // traitsOf returns the columns that are constant for each subject of a kind.
