@@ -18,7 +18,7 @@ type datePart struct {
 	Cells []float64 `json:"cells,omitempty"`
 	// Hidden says that the column is not the table's, and has a level for each of Slots.
 	Hidden bool `json:"hidden,omitempty"`
-	// Followers are the dates that follow a hidden column's date closely.
+	// Followers are the dates that follow the date closely, if the column leads it.
 	Followers []int `json:"followers,omitempty"`
 
 	date, column *table.Column

@@ -5,6 +5,11 @@ import "slices"
 // hideDateParts adds a hidden column for each unit in which a date is unevenly spread.
 // A model draws it first, and so learns the rhythm of the day, the week and the month.
 func (f *finder) hideDateParts() {
+	for _, e := range f.found {
+		if p := e.Part; p != nil && p.leads() {
+			p.Followers = f.followers(p.Date)
+		}
+	}
 	dates := f.those(hasDay)
 	for _, date := range dates {
 		sorted := sortedValues(f.sample[date])
@@ -49,7 +54,7 @@ func (f *finder) followers(date int) []int {
 }
 
 // isOverruled reports whether a follower is given. It then places the date far better than
-// a hidden weekday or hour, which would pull the two apart.
+// a weekday or hour, which would pull the two apart.
 func (p *datePart) isOverruled(domains []Domain) bool {
 	own := &domains[p.Date]
 	return own.Lo < own.Hi && slices.ContainsFunc(p.Followers, func(j int) bool {
@@ -57,6 +62,28 @@ func (p *datePart) isOverruled(domains []Domain) bool {
 		return d.Filled && !d.Blank && d.Hi-d.Lo < 0.9*(own.Hi-own.Lo)
 	})
 }
+
+// overrule frees dates from the parts that lead them, where followers are given. A hidden part
+// is left out. One that the table has must still hold, so its date is drawn before it.
+func (r *Row) overrule(domains []Domain) {
+	r.early = r.early[:0]
+	for k, e := range r.set.Rules {
+		overruled := e.Part != nil && e.Part.isOverruled(domains)
+		r.off[k] = overruled && e.Part.Hidden
+		if !overruled || e.Part.Hidden {
+			continue
+		}
+		r.early = append(r.early, e.Part.Date)
+		for _, watcher := range r.set.watchers[e.Part.Date] {
+			if near := r.set.Rules[watcher]; near.Near {
+				r.early = append(r.early, near.flag)
+			}
+		}
+	}
+}
+
+// Early lists the columns that this row should draw before the others. The caller must not change it.
+func (r *Row) Early() []int { return r.early }
 
 // openSlots returns the slots that schedules leave a date. It returns none if a column
 // of the table tells the slot already.

@@ -14,6 +14,7 @@ type Row struct {
 	domains []Domain
 	words   []uint64 // the levels of all domains
 	off     []bool   // the rules that are left out for this row
+	early   []int    // see [Row.Early]
 
 	trail     []change
 	wordTrail []wordChange
@@ -57,9 +58,7 @@ func (r *Row) Start(domains []Domain, lenient bool) error {
 	if len(domains) != len(r.domains) {
 		return fmt.Errorf("%d domains do not fit %d columns", len(domains), len(r.domains))
 	}
-	for k, e := range r.set.Rules {
-		r.off[k] = e.Part != nil && e.Part.isOverruled(domains)
-	}
+	r.overrule(domains)
 	for {
 		if err := r.load(domains); err != nil {
 			return err
@@ -122,6 +121,7 @@ func (r *Row) CopyFrom(other *Row) {
 	}
 	copy(r.words, other.words)
 	copy(r.off, other.off)
+	r.early = append(r.early[:0], other.early...)
 }
 
 // Domain returns what a cell may be, given the cells that are fixed. The caller must not change it.

@@ -80,6 +80,7 @@ func (s *sampler) drawBlock(x diffusion.Batch) error {
 			return nil
 		}
 		s.drawRestricted()
+		s.drawEarly()
 		for _, j := range s.table.Order {
 			s.reveal(j, true, func(*row) bool { return true })
 		}

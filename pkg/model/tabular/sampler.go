@@ -119,6 +119,16 @@ func (s *sampler) drawRestricted() {
 	}
 }
 
+// drawEarly draws the cells that the rules want before their turn, because of what is given.
+func (s *sampler) drawEarly() {
+	if !slices.ContainsFunc(s.active, func(r *row) bool { return len(r.rules.Early()) > 0 }) {
+		return
+	}
+	for _, j := range s.table.Order {
+		s.reveal(j, true, func(r *row) bool { return slices.Contains(r.rules.Early(), j) })
+	}
+}
+
 // reveal draws cell j of the rows that want it. Unless final, the cell may be drawn again.
 func (s *sampler) reveal(j int, final bool, wants func(*row) bool) {
 	bound := s.table.Rules.Binds(j)
