@@ -3,6 +3,7 @@ package ebb
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"strconv"
 	"strings"
 
@@ -49,6 +50,7 @@ func (e *Engine) Read(ctx context.Context, in Input) (*table.Frame, error) {
 func (e *Engine) readOptions(in Input) table.ReadOptions {
 	if in.Read.Note == nil {
 		in.Read.Note = func(text string) { e.note("%v", text) }
+		in.Read.Advise = func(text fmt.Stringer) { e.note("%v", text) }
 	}
 	return in.Read
 }

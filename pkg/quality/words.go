@@ -80,10 +80,11 @@ func (c *Column) spellRegion(f *twosample.Feature, r twosample.Region) string {
 // spell writes a cell, or a gap between two, to a hundredth of a width.
 func (c *Column) spell(v, width float64, gap bool) string {
 	const day = 86400
+	timed := c.Kind == table.Duration || c.Kind == table.Date && gap
 	switch {
-	case c.Kind == table.Date && gap && math.Abs(v) >= day:
+	case timed && math.Abs(v) >= day:
 		return fmt.Sprintf("%.4g days", v/day)
-	case c.Kind == table.Date && gap:
+	case timed:
 		return time.Duration(v * float64(time.Second)).Round(time.Millisecond).String()
 	case c.Kind == table.Date && c.Low >= -1 && c.High <= day:
 		return time.Unix(int64(v), 0).UTC().Format(time.TimeOnly)

@@ -65,6 +65,8 @@ type Column struct {
 	// Layout spells a date, as in package time. That of a duration is one of a fixed
 	// list, such as %h:%M:%S. If it is empty, a duration is spelled 1 days 02:03:04.
 	Layout string `json:"layout,omitempty"`
+	// FirstYear is the first that a layout with a year of two digits stands for. If it is 0, that is 1969.
+	FirstYear int `json:"first_year,omitempty"`
 	// Tick is the number of seconds that every duration, or date in its zone, is a multiple of:
 	// 86400 for whole days. If it is 0, Decimals decides.
 	Tick int `json:"tick,omitempty"`
@@ -167,6 +169,8 @@ func (c *Column) validate() error {
 		return advice.Mark(ErrLimit, fmt.Errorf("%d levels are more than the limit of %d", len(c.Levels), MaxLevels))
 	case c.Kind == Date && c.Layout == "":
 		return errors.New("a date needs a layout")
+	case c.FirstYear < 0 || c.FirstYear > 9900:
+		return fmt.Errorf("the first year, %d, is out of range", c.FirstYear)
 	case c.Tick < 0 || c.Tick > scalar.SecondsInDay || c.Offset <= -scalar.SecondsInDay || c.Offset >= scalar.SecondsInDay:
 		return errors.New("the tick or the zone is out of range")
 	case max(len(c.Blank), len(c.Prefix), len(c.Suffix), len(c.Layout)) > maxSpelling:

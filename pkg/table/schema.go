@@ -46,6 +46,9 @@ type Schema struct {
 	// Headerless says that the names were made up, as the file had none, and
 	// that text output has no header.
 	Headerless bool `json:"headerless,omitempty"`
+	// Header has the rows of a header that has several, with a cell for each column.
+	// Text output has them in place of the names.
+	Header [][]string `json:"header,omitempty"`
 
 	// Shape is that of one point: {2} in the plane, {3, 32, 32} for a colour
 	// image. It is empty for a table.
@@ -95,6 +98,17 @@ func (s *Schema) Names() []string {
 	return names
 }
 
+// HeaderRows returns the rows that text output starts with: none, the names, or several.
+func (s *Schema) HeaderRows() [][]string {
+	switch {
+	case s.Headerless || len(s.Columns) == 0:
+		return nil
+	case len(s.Header) > 0:
+		return s.Header
+	}
+	return [][]string{s.Names()}
+}
+
 // RowBytes returns the size of a row in [Frame.AppendBinary].
 func (s *Schema) RowBytes() int {
 	if s.IsPoints() {
@@ -118,6 +132,11 @@ func (s *Schema) Validate() error {
 	if s.IsPoints() {
 		if err := s.validatePoints(); err != nil {
 			return err
+		}
+	}
+	for _, row := range s.Header {
+		if len(row) != len(s.Columns) {
+			return fmt.Errorf("a row of the header has %d cells for %d columns", len(row), len(s.Columns))
 		}
 	}
 	seen := make(map[string]bool, len(s.Columns))

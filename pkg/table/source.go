@@ -2,6 +2,7 @@ package table
 
 import (
 	"context"
+	"fmt"
 	"io"
 )
 
@@ -35,4 +36,15 @@ type ReadOptions struct {
 
 	Stdin io.Reader    // what the path "-" reads; os.Stdin if nil
 	Note  func(string) // is told what was left out or renamed; may be nil
+	// Advise, if set, takes over the notes that name an option, so that a front end can respell it.
+	Advise func(fmt.Stringer)
+}
+
+// Tell passes on a note that names an option.
+func (o *ReadOptions) Tell(note fmt.Stringer) {
+	if o.Advise != nil {
+		o.Advise(note)
+	} else if o.Note != nil {
+		o.Note(note.String())
+	}
 }

@@ -77,7 +77,7 @@ func (c *Column) Parse(text string) (float64, error) {
 	case Date:
 		for _, layout := range []string{c.Layout, time.DateOnly, time.DateTime, time.RFC3339} {
 			if t, err := time.ParseInLocation(layout, text, c.location()); err == nil {
-				return scalar.Seconds(t), nil
+				return scalar.Seconds(scalar.InCentury(t, layout, c.FirstYear)), nil
 			}
 		}
 		return 0, fmt.Errorf("column %q holds dates such as %s, and %q is not one", c.Name, c.Format(1e9), wording.Clip(text))

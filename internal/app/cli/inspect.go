@@ -122,6 +122,8 @@ func describeValues(c ebb.ColumnSummary) string {
 		parts = append(parts, c.Min+" to "+c.Max)
 	} else if c.Kind == table.Date {
 		parts = append(parts, "written as "+c.Format(1706715045))
+	} else if c.Kind == table.Duration {
+		parts = append(parts, "written as "+c.Format(5400))
 	}
 	if c.Kind == table.Real && c.Decimals > 0 {
 		parts = append(parts, "in steps of "+strconv.FormatFloat(c.Step(), 'f', -1, 64))

@@ -60,7 +60,7 @@ func Columns(s *table.Schema, limit int) (columns []int) {
 // Pair returns the two of those columns that are drawn unless others are asked
 // for: the first reals, or what comes closest. One column is returned twice.
 func Pair(s *table.Schema, columns []int) [2]int {
-	preferred := []table.Kind{table.Real, table.Integer, table.Date, table.Category, table.Boolean}
+	preferred := []table.Kind{table.Real, table.Integer, table.Duration, table.Date, table.Category, table.Boolean}
 	ranked := slices.SortedStableFunc(slices.Values(columns), func(a, b int) int {
 		return cmp.Compare(slices.Index(preferred, Column(s, a).Kind), slices.Index(preferred, Column(s, b).Kind))
 	})
@@ -123,7 +123,9 @@ func usualRange(cells []float64) (low, high float64) {
 func (a *Axis) ticks(c *table.Column) []Tick {
 	length := float64(a.width * float64(a.Bins))
 	unit, most := 1.0, 6.0
-	if c.Kind == table.Date {
+	if c.Kind == table.Duration {
+		unit, most = max(c.Step(), DurationUnit(length)), 4
+	} else if c.Kind == table.Date {
 		unit, most = max(1, c.Step()), 3 // dates are long
 	}
 	step := unit * RoundStep(max(length/most, c.Step())/unit)
@@ -132,13 +134,23 @@ func (a *Axis) ticks(c *table.Column) []Tick {
 		v := float64((math.Ceil(a.low/step) + i) * step)
 		if at := a.Place(v); at >= 0 && at <= 1 {
 			text := strconv.FormatFloat(v+0, 'g', 10, 64)
-			if c.Kind == table.Date {
+			if c.Kind == table.Date || c.Kind == table.Duration {
 				text = c.Format(v)
 			}
 			ticks = append(ticks, Tick{at, text})
 		}
 	}
 	return ticks
+}
+
+// DurationUnit returns the seconds in the unit by which an axis of some length is marked.
+func DurationUnit(length float64) float64 {
+	for _, unit := range [...]float64{86400, 3600, 60} {
+		if length >= 3*unit {
+			return unit
+		}
+	}
+	return 1
 }
 
 // RoundStep returns the least of 1, 2 and 5 times a power of ten that is rough or more.

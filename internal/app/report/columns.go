@@ -161,6 +161,15 @@ func columnAxis(c quality.Column) axis {
 			a.ticks = append(a.ticks, tick{at, time.Unix(int64(at), 0).UTC().Format(layout)})
 		}
 		return a
+	case c.Kind == table.Duration:
+		unit := plot.DurationUnit(c.High - c.Low)
+		name := map[float64]string{86400: " d", 3600: " h", 60: " min", 1: " s"}[unit]
+		a := linear(c.Low/unit, c.High/unit, 0, func(v float64) string { return plain(v) + name })
+		a.low, a.high = a.low*unit, a.high*unit
+		for k := range a.ticks {
+			a.ticks[k].at *= unit
+		}
+		return a
 	case c.Kind == table.Integer:
 		return linear(c.Low, c.High, 1, plain)
 	}

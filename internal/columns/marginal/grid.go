@@ -9,7 +9,7 @@ import (
 
 // multiples returns the grids to try, in steps of the column, from the finest.
 func multiples(c *table.Column) (all []int64) {
-	if c.Kind == table.Date {
+	if c.Kind == table.Date || c.Kind == table.Duration {
 		for _, seconds := range []float64{1, 60, 300, 600, 900, 1800, 3600, 86400} {
 			if m := seconds / c.Step(); m > 1.5 {
 				all = append(all, int64(math.Round(m)))

@@ -164,9 +164,9 @@ func (t *Table) coarsen(c *column, out *table.Column, cells []float64) (changed 
 	for {
 		coarser := *out
 		switch {
-		case out.Kind == table.Real && out.Decimals > 0 && !out.Padded:
+		case (out.Kind == table.Real || out.Kind == table.Duration) && out.Decimals > 0 && !out.Padded:
 			coarser.Decimals--
-		case out.Kind == table.Date && out.Tick > 0 && out.Tick < 86400:
+		case (out.Kind == table.Date || out.Kind == table.Duration) && out.Tick > 0 && out.Tick < 86400:
 			coarser.Tick = map[int]int{1: 60, 60: 3600, 3600: 86400}[out.Tick]
 		}
 		finer := func(i int) bool { return !math.IsNaN(cells[i]) && coarser.Round(cells[i]) != cells[i] }

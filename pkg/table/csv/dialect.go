@@ -77,11 +77,34 @@ func (t *sheet) sniff(ctx context.Context, o *table.ReadOptions) error {
 		t.head.Headerless = !*o.Header
 	}
 	t.emptyIsBlank = len(first.cells) == 1 && !isDoubleSpaced(rows)
-	if t.unitsRow = !t.head.Headerless && len(rows) > 1 && infer.IsUnitsRow(rows[1].cells, cellsOf(rows[2:])); t.unitsRow {
-		wording.Note(o.Note, "left out the row of units below the header (%s)", wording.ListSome(rows[1].cells, 4))
+	if t.head.Headerless {
+		return nil
 	}
-	if !t.head.Headerless && !utf8.ValidString(strings.Join(first.cells, ",")) {
-		return infer.EncodingError(first.line)
+	return t.readHeader(rows, o)
+}
+
+// readHeader finds the rows below the names that are no data either.
+func (t *sheet) readHeader(rows []record, o *table.ReadOptions) error {
+	cells := cellsOf(rows)
+	t.headRows = 1
+	if o.Header == nil {
+		t.headRows += infer.Subheaders(t.head.Names, cells[1:])
+	}
+	if like := o.Like; like != nil && len(like.Header) > 1 && len(cells) >= len(like.Header) &&
+		slices.EqualFunc(like.Header, cells[:len(like.Header)], slices.Equal) {
+		t.headRows = len(like.Header)
+	}
+	for _, row := range rows[:t.headRows] {
+		if !utf8.ValidString(strings.Join(row.cells, ",")) {
+			return infer.EncodingError(row.line)
+		}
+	}
+	if t.headRows > 1 {
+		t.head.SetHeader(cells[:t.headRows])
+		o.Tell(advice.Sprintf("the header has %d rows; if only the first is one, say %s", t.headRows, advice.Set("Header", true)))
+	} else if len(rows) > 1 && infer.IsUnitsRow(cells[1], cells[2:]) {
+		t.headRows++
+		wording.Note(o.Note, "left out the row of units below the header (%s)", wording.ListSome(cells[1], 4))
 	}
 	return nil
 }
@@ -209,6 +232,10 @@ func (s split) titleRows() int {
 		}
 		if i == 0 {
 			return 0
+		}
+		if above := s.rows[i-1]; row.line == above.line+1 && len(above.cells) == s.width && filled(above) > 1 && n < s.width &&
+			infer.Subheaders(above.cells, cellsOf(s.rows[i:])) > 0 { // each row names columns that the other does not
+			return i - 1
 		}
 		apart := row.line > s.rows[i-1].line+1 || filled(s.rows[i-1]) == 1
 		if verdict := infer.JudgeHeader(row.cells, cellsOf(s.rows[i+1:])); verdict == infer.IsHeader || verdict == infer.LikelyHeader && apart {

@@ -5,6 +5,8 @@ import (
 	"cmp"
 	"context"
 	"io"
+	"maps"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -63,8 +65,12 @@ func copyCells(ctx context.Context, w io.Writer, f *fill.Filling, delimiter rune
 		return err
 	}
 	var err error
-	if !head.Headerless {
-		err = write(head.Names, -1, f.DrawName())
+	header := head.Rows
+	if header == nil && !head.Headerless {
+		header = [][]string{head.Names}
+	}
+	for i := 0; i < len(header) && err == nil; i++ {
+		err = write(header[i], -1, f.DrawName())
 	}
 	for draw := 1; draw <= f.Draws && err == nil; draw++ {
 		row := -1
@@ -135,6 +141,9 @@ func replaceCells(row string, delimiter rune, fills map[int]string) string {
 		out.WriteString(cell)
 		var more bool
 		if rest, more = strings.CutPrefix(rest, string(delimiter)); !more {
+			for last := slices.Max(slices.Collect(maps.Keys(fills))); j < last; j++ { // a short row
+				out.WriteString(string(delimiter) + fills[j+1])
+			}
 			return out.String() + rest
 		}
 		out.WriteRune(delimiter)

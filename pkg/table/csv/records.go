@@ -41,14 +41,18 @@ var totals = regexp.MustCompile(`(?i)^((grand )?totals?|sum):?$`)
 // records visits the rows of data: not the header, units, empty rows or a last row of totals.
 func (t *sheet) records(ctx context.Context, visit func(record) error) error {
 	var held *record // the first row that starts like totals, until another follows
-	width, header, units, metTotals := len(t.head.Names), !t.head.Headerless, t.unitsRow, false
+	var short shortRows
+	width, headRows, metTotals := len(t.head.Names), t.headRows, false
 	err := t.rawRecords(ctx, func(r record) error {
 		if filled := infer.Trim(r.cells); !filled && width > 1 {
 			return nil
 		}
-		if header || units {
-			header, units = false, header && units
+		if headRows > 0 {
+			headRows--
 			return nil
+		}
+		if len(r.cells) < width && short.add(r) {
+			r.cells = append(r.cells, make([]string, width-len(r.cells))...)
 		}
 		if len(r.cells) < width || slices.ContainsFunc(r.cells[width:], isFilled) {
 			return raggedError(r.line, len(r.cells), width, t.head.Delimiter)
@@ -66,10 +70,16 @@ func (t *sheet) records(ctx context.Context, visit func(record) error) error {
 		}
 		return visit(r)
 	})
-	if err == nil && held != nil {
+	if err != nil {
+		return err
+	}
+	if row, found := short.damage(width); found {
+		return raggedError(row.line, row.cells, width, t.head.Delimiter)
+	}
+	if t.shortRows = short.count; held != nil {
 		t.totalsLine = held.line
 	}
-	return err
+	return nil
 }
 
 func isFilled(cell string) bool { return cell != "" }

@@ -28,9 +28,10 @@ type sheet struct {
 	encoding encoding.Encoding
 	head     infer.Heading
 
-	skip       int  // lines above the table
-	unitsRow   bool // one follows the header
-	totalsLine int  // of a last row that was left out
+	skip       int // lines above the table
+	headRows   int // of names and units
+	shortRows  int // that lack their last cells
+	totalsLine int // of a last row that was left out
 
 	emptyIsBlank bool // an empty line is a cell of the only column
 	emptyLines   int  // that were read so
@@ -43,6 +44,9 @@ func (t *sheet) ExpectRows(read int) int { return t.source.ExpectRows(read) }
 func (t *sheet) Remarks() (notes []string) {
 	if t.totalsLine > 0 {
 		notes = append(notes, fmt.Sprintf("left out line %d, a row of totals", t.totalsLine))
+	}
+	if t.shortRows > 0 {
+		notes = append(notes, fmt.Sprintf("%d rows are short, and their last cells are read as blanks", t.shortRows))
 	}
 	if t.emptyLines > 0 {
 		notes = append(notes, fmt.Sprintf("read %s as blanks of the only column", wording.Count(t.emptyLines, "empty line")))

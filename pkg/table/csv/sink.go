@@ -21,12 +21,11 @@ type delimited struct {
 
 func newSink(w io.Writer, delimiter rune, s *table.Schema) table.Sink {
 	d := &delimited{delimiter: delimiter, levels: make([][]string, len(s.Columns))}
-	var names []string
 	for j, c := range s.Columns {
 		for _, level := range c.Levels {
 			d.levels[j] = append(d.levels[j], protect(level, delimiter))
 		}
-		d.blanks, names = append(d.blanks, protect(c.Blank, delimiter)), append(names, protect(c.Name, delimiter))
+		d.blanks = append(d.blanks, protect(c.Blank, delimiter))
 	}
 	if len(d.blanks) == 1 && d.blanks[0] == "" {
 		d.blanks[0] = `""` // readers skip an empty line
@@ -36,8 +35,11 @@ func newSink(w io.Writer, delimiter rune, s *table.Schema) table.Sink {
 		appendRow = func(f *table.Frame, b []byte, row int) []byte { return f.AppendPoint(b, row, byte(delimiter)) }
 	}
 	var header []byte
-	if !s.Headerless && len(names) > 0 {
-		header = []byte(strings.Join(names, string(delimiter)) + "\n")
+	for _, row := range s.HeaderRows() {
+		for _, cell := range row {
+			header = append(append(header, protect(cell, delimiter)...), byte(delimiter))
+		}
+		header[len(header)-1] = '\n'
 	}
 	return format.NewLineSink(w, header, appendRow)
 }

@@ -1,7 +1,6 @@
 package infer
 
 import (
-	"cmp"
 	"math"
 	"slices"
 	"strconv"
@@ -28,9 +27,11 @@ type builder struct {
 	kind       table.Kind   // that the user or another schema asks for, if any
 	style      madeup.Style // of an identifier, if the user names one
 	layout     string
+	firstYear  int  // that two digits stand for, once that is settled
 	public     bool // it is no identifier, whatever it looks like
 
 	started   bool // a value has been seen
+	reviewed  bool // its words have had their second chance
 	spellings []spelling
 	stray     cellAt // the cell that no spelling could read
 	doubt     cellAt // a cell on which spellings disagree
@@ -52,6 +53,8 @@ type attempt struct {
 	offset      int // the zone of every date, or 0
 	offsets     offsets
 	marked      bool // a cell has shown which decimal mark is in use
+	compound    bool // a cell is surely a duration, as 5m alone is not
+	decimals    decimals
 }
 
 // A cellAt is a cell kept for a message.
@@ -63,6 +66,8 @@ type cellAt struct {
 func (b *builder) wantsNumbers() bool {
 	return b.kind == table.Real || b.kind == table.Integer || b.kind == anyNumber
 }
+
+func (b *builder) wantsDates() bool { return b.kind == table.Date }
 
 func (b *builder) restart() {
 	b.attempt = attempt{cells: scalar.NewGrowing(), least: math.MaxInt}
@@ -82,11 +87,8 @@ func (b *builder) add(cell string, line int) error {
 	if b.words != nil {
 		return b.addWord(cell, line)
 	}
-	if b.isBlank(cell, isBlankNumber) {
-		if b.blanks++; b.blank == "" && cell != "" && cell[0] != '#' {
-			b.blank = strings.Clone(cell)
-		}
-		b.cells.AddBlank()
+	if b.isBlank(cell, isBlankNumber) || !b.started && isZeroDate(cell) {
+		b.addBlank(cell)
 		return nil
 	}
 	if !b.started {
@@ -97,15 +99,26 @@ func (b *builder) add(cell string, line int) error {
 			b.addReading(r, cell, line)
 			return nil
 		}
+		if b.spellings[0].isNoDate(cell) {
+			b.addBlank(cell)
+			return nil
+		}
 		b.spellings, b.stale = b.spellings[1:], true
 	}
 	if b.stray.line == 0 {
 		b.stray = cellAt{strings.Clone(cell), line}
 	}
-	if b.stale = true; b.kind != "" || b.o.Points {
-		return b.strayError(b.stray, b.kind == table.Date)
+	if b.stale = true; b.kind != "" && !b.wantsDates() || b.o.Points {
+		return b.strayError(b.stray, b.kind)
 	}
 	return nil
+}
+
+func (b *builder) addBlank(cell string) {
+	if b.blanks++; b.blank == "" && cell != "" && cell[0] != '#' {
+		b.blank = strings.Clone(cell)
+	}
+	b.cells.AddBlank()
 }
 
 // suggest returns the spellings that a column's first value allows.
@@ -114,11 +127,17 @@ func (b *builder) suggest(cell string) []spelling {
 		return b.suggestDurations(cell)
 	}
 	var all []spelling
-	if b.kind == table.Date || b.kind == "" && b.stored == Untyped && !b.o.Points && dateName.MatchString(lexicon.Words(b.name)) {
-		all = []spelling{{layout: cmp.Or(b.layout, compactDate)}}
+	if b.wantsDates() && b.layout != "" {
+		all = []spelling{{layout: b.layout}}
+	}
+	if b.wantsDates() || b.kind == "" && b.stored == Untyped && !b.o.Points {
+		all = append(all, b.suggestCompact()...)
 	}
 	if b.kind != table.Date && (b.stored != StoredText || b.wantsNumbers()) {
 		numbers := numberSpellings(cell)
+		if len(numbers) == 0 && b.wantsNumbers() && !b.o.Points {
+			numbers = anyUnitSpellings(cell)
+		}
 		if len(numbers) == 0 {
 			numbers = []spelling{{mark: '.'}, {mark: ','}}
 		}
@@ -133,9 +152,19 @@ func (b *builder) suggest(cell string) []spelling {
 		all = append(all, dateSpellings(cell)...)
 	}
 	if b.kind == "" && !b.o.Points {
-		all = append(all, b.suggestDurations(cell)...)
+		durations := b.suggestDurations(cell)
+		if len(durations) > 0 && b.stored != StoredTime && durationName.MatchString(lexicon.Words(b.name)) { // 4:35 is then no time of day
+			all = slices.DeleteFunc(all, func(s spelling) bool { return s.layout != "" })
+		}
+		all = append(all, durations...)
 	}
-	return slices.DeleteFunc(fitting(all, cell), func(s spelling) bool { return breaksOrder(s.layout, b.o.DateOrder) })
+	for i := range all {
+		all[i].firstYear = b.firstYear
+	}
+	return slices.DeleteFunc(all, func(s spelling) bool {
+		_, ok := s.read(cell)
+		return !ok && (!isDigits(s.layout) || !s.isNoDate(cell)) || breaksOrder(s.layout, b.o.DateOrder)
+	})
 }
 
 func (b *builder) addReading(r reading, cell string, line int) {
@@ -147,7 +176,14 @@ func (b *builder) addReading(r reading, cell string, line int) {
 	if strings.Contains(b.spellings[0].layout, "07") { // it has an offset
 		b.offsets.add(r)
 	}
-	b.least, b.most = min(b.least, r.places), max(b.most, r.places)
+	if !r.dash {
+		b.least, b.most = min(b.least, r.places), max(b.most, r.places)
+	}
+	if b.spellings[0].duration != nil {
+		b.compound = b.compound || isCompound(cell)
+	} else if r.places > 0 {
+		b.decimals.add(r, cell)
+	}
 	b.marked = b.marked || r.places > 0
 	b.cells.Add(r.value)
 	if len(b.spellings) == 1 || r.places == 0 && len(cell) <= 3 { // too short to be read in two ways
@@ -169,11 +205,11 @@ func (b *builder) inDoubt(dates bool) bool {
 		slices.ContainsFunc(b.spellings[1:], func(s spelling) bool { return s.differs && s.duration == nil && (s.layout != "") == dates })
 }
 
-func (b *builder) strayError(stray cellAt, dates bool) error {
+func (b *builder) strayError(stray cellAt, among table.Kind) error {
 	what := "a number"
-	if dates {
+	if among == table.Date {
 		what = "a date like the others"
-	} else if b.kind == table.Duration {
+	} else if among == table.Duration {
 		what = "a duration like the others"
 	} else if len(numberSpellings(stray.text)) > 0 {
 		what = "a number with the unit and decimal mark of the others"

@@ -37,6 +37,9 @@ func newBuilders(h Heading, o *table.ReadOptions) ([]*builder, error) {
 		}
 		if c := like[j]; c != nil && (c.Kind != table.Category || len(c.Levels) > 0) {
 			b.kind, b.layout = cmp.Or(loosely[c.Kind], c.Kind), c.Layout
+			if scalar.HasShortYear(c.Layout) {
+				b.firstYear = cmp.Or(c.FirstYear, scalar.UsualFirstYear)
+			}
 		}
 		builders[j] = b
 	}

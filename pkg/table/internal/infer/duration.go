@@ -13,6 +13,7 @@ import (
 
 // durationSpellings returns the ways in which a cell is a duration.
 func durationSpellings(cell string) []spelling {
+	cell, _ = plainDigits(cell)
 	if len(cell) > 60 || isDigits(cell) || !strings.ContainsAny(cell, "0123456789") {
 		return nil
 	}
@@ -25,7 +26,15 @@ func durationSpellings(cell string) []spelling {
 	return fit
 }
 
-var hoursName = regexp.MustCompile(`(^| )(hours?|hrs?|h|hh? mm)( |$)`)
+var (
+	durationName = regexp.MustCompile(`(^| )(duration|elapsed|length|runtime|lap|pace|spent|worked)( |$)`)
+	hoursName    = regexp.MustCompile(`(^| )(hours?|hrs?|h|hh? mm)( |$)`)
+	twoCounts    = regexp.MustCompile(`\pN[^\pN.,][^\pN]*\pN|^-?P.*T`)
+)
+
+// isCompound reports whether a cell has more than one count, or is in the form of ISO 8601.
+// A count and a letter alone, as in 100m or 30s, may be anything.
+func isCompound(cell string) bool { return twoCounts.MatchString(cell) }
 
 // suggestDurations returns the layouts that a column's first value allows. Whether
 // 47:12 starts with hours or minutes is settled by the other schema, or else by the name.

@@ -9,6 +9,7 @@ import (
 	"github.com/ebb-sampler/ebb/internal/advice"
 	"github.com/ebb-sampler/ebb/pkg/table"
 	"github.com/ebb-sampler/ebb/pkg/table/internal/scalar"
+	"github.com/ebb-sampler/ebb/pkg/table/internal/wording"
 )
 
 // withoutPadding leaves out the last columns of a file of some width, if they
@@ -48,8 +49,14 @@ func (b *builder) finish() (table.Column, scalar.Vector, error) {
 		if c.Offset = b.offset; b.stored == StoredTime { // milliseconds or microseconds
 			b.most = (b.most + 2) / 3 * 3
 		}
+		if scalar.HasShortYear(b.spellings[0].layout) {
+			c.FirstYear = b.firstYear
+		}
 		b.nameZone(&c)
 		describeDates(&c, b.spellings[0].layout, b.most, &b.cells.Vector, b.rows)
+		if b.spellings[0].others != nil {
+			wording.Note(b.o.Note, "column %q has dates in several layouts, and all are read as if written like %s", b.name, c.Format(1706715045))
+		}
 	default:
 		err = b.describeNumbers(&c)
 	}

@@ -18,9 +18,9 @@ const (
 	LikelyHeader // nothing speaks against the convention
 )
 
-// isTyped reports whether a cell is a number, a code or a date.
-func isTyped(cell string) bool {
-	return isDigits(cell) || len(numberSpellings(cell)) > 0 || len(dateSpellings(cell)) > 0 || len(durationSpellings(cell)) > 0
+// IsTyped reports whether a cell is a number, a code, a date or a duration.
+func IsTyped(cell string) bool {
+	return isDigits(cell) || len(numberSpellings(cell)) > 0 || len(dateSpellings(cell)) > 0 || isCompound(cell) && len(durationSpellings(cell)) > 0
 }
 
 // JudgeHeader compares each cell of the first row with those below it.
@@ -32,18 +32,13 @@ func JudgeHeader(first []string, body [][]string) Verdict {
 		typed, below     []string // numbers and dates in the first row; some cells under them
 	)
 	for j, cell := range first {
-		var column []string
-		for _, row := range body {
-			if j < len(row) && !isBlankNumber(row[j]) {
-				column = append(column, row[j])
-			}
-		}
+		column := columnOf(body, j)
 		some := column[:min(sample, len(column))]
 		switch {
 		case isBlankNumber(cell):
-		case isTyped(cell):
+		case IsTyped(cell):
 			typed, below = append(typed, cell), append(below, some...)
-		case 2*countFunc(some, isTyped) > len(some):
+		case 2*countFunc(some, IsTyped) > len(some):
 			overTyped++
 		case slices.Contains(column, cell) || address.MatchString(cell):
 			recurring++
@@ -99,7 +94,7 @@ func judgeNumberedNames(names, below []string, width int) Verdict {
 // rows have numbers, in several columns, and nothing that looks like data; or
 // has only dashes.
 func IsUnitsRow(cells []string, body [][]string) bool {
-	if len(body) == 0 || slices.ContainsFunc(cells, isTyped) {
+	if len(body) == 0 || slices.ContainsFunc(cells, IsTyped) {
 		return false
 	}
 	if dashes := countFunc(cells, isDashes); dashes > 1 && dashes == countFunc(cells, func(cell string) bool { return cell != "" }) {
@@ -108,7 +103,7 @@ func IsUnitsRow(cells []string, body [][]string) bool {
 	}
 	units := 0
 	for j, cell := range cells {
-		if j < len(body[0]) && !isBlankNumber(cell) && isTyped(body[0][j]) {
+		if j < len(body[0]) && !isBlankNumber(cell) && IsTyped(body[0][j]) {
 			units++
 		}
 	}

@@ -45,7 +45,6 @@ var (
 	rowName = regexp.MustCompile(`^(|index|row|unnamed 0|index level 0)$`)
 	// versionName is over numbers such as 2.1.0.4, which are no network addresses.
 	versionName = regexp.MustCompile(`(^| )(version|release|build|firmware)$`)
-	dateName    = regexp.MustCompile(`(^| )(date|day|dob)( |$)`)
 )
 
 // most reports whether a test holds for most values or for most cells.
@@ -89,7 +88,10 @@ func identifies(name string, values []word) bool {
 	if header.Role == lexicon.Thing { // an article's number names nobody, but a location may be a home
 		return !versionName.MatchString(lexicon.Words(name)) && holdsAddresses(values)
 	}
-	isAddress := func(text string) bool { return address.MatchString(text) && !numberRange.MatchString(text) }
+	isAddress := func(text string) bool {
+		text, _ = plainDigits(text)
+		return address.MatchString(text) && !numberRange.MatchString(text)
+	}
 	return most(values, isAddress) || holdsAddresses(values) || namesPeople(header, values) ||
 		len(values) > fewValues && (header.NamesKeys() || header.Role == lexicon.Person || most(values, key.MatchString))
 }

@@ -51,7 +51,7 @@ func (b *builder) naming() naming {
 	n, header := b.numbers(), lexicon.Read(b.name)
 	many, fits := len(n.distinct) > fewValues, len(n.distinct) <= table.MaxLevels
 	code := header.Role == lexicon.Thing && header.Key || header.Role == lexicon.Postcode
-	keys := code && many || b.holdsKeys(n, header)
+	keys := code && (many || header.Role == lexicon.Postcode && 2*n.repeats >= n.cells) || b.holdsKeys(n, header)
 	switch {
 	case !keys:
 		return measures
@@ -83,7 +83,7 @@ func (b *builder) holdsKeys(n numbers, header lexicon.Header) bool {
 	case isTime || !many:
 		return false
 	case n.low >= 1e8: // as long as a telephone or account number
-		return true
+		return !n.areAmounts(b.name, header)
 	case header.Role == lexicon.Person && n.low >= 1e4 && n.repeats > 0, n.recurAsKeys():
 		return true
 	}

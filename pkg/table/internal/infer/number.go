@@ -1,17 +1,22 @@
 package infer
 
 import (
-	"regexp"
 	"strconv"
 	"strings"
 
+	"github.com/ebb-sampler/ebb/pkg/table"
 	"github.com/ebb-sampler/ebb/pkg/table/internal/duration"
 	"github.com/ebb-sampler/ebb/pkg/table/internal/scalar"
 )
 
 // A spelling is one way to read the cells of a column as numbers, dates or durations.
 type spelling struct {
-	layout   string // of a date
+	layout    string   // of a date
+	others    []string // layouts that some of the dates have instead
+	firstYear int      // that two digits stand for, if not the usual
+	recent    bool     // the year must be near ours
+	guessed   bool     // only the cells speak for dates, and they may be numbers
+
 	duration *duration.Layout
 
 	mark           byte // before the decimals of a number
@@ -24,13 +29,36 @@ type spelling struct {
 // A reading is what a spelling makes of a cell.
 type reading struct {
 	value  float64
-	places int // decimal places as written; −1 with an exponent
-	offset int // of a date's zone
+	places int  // decimal places as written; −1 with an exponent
+	offset int  // of a date's zone
+	dash   bool // a zero that shows no places
+}
+
+// kind returns what the spelling reads. All numbers count as reals.
+func (s *spelling) kind() table.Kind {
+	switch {
+	case s.layout != "":
+		return table.Date
+	case s.duration != nil:
+		return table.Duration
+	}
+	return table.Real
 }
 
 func (s *spelling) read(cell string) (reading, bool) {
+	r, ok := s.readASCII(cell)
+	if ok {
+		return r, true
+	}
+	if plain, changed := plainDigits(cell); changed {
+		return s.readASCII(plain)
+	}
+	return reading{}, false
+}
+
+func (s *spelling) readASCII(cell string) (reading, bool) {
 	if s.layout != "" {
-		return readDate(s.layout, cell)
+		return s.readDate(cell)
 	}
 	if s.duration != nil {
 		v, places, ok := s.duration.Read(cell)
@@ -89,41 +117,13 @@ func (s *spelling) readPlain(cell string) (reading, bool) {
 	return reading{value: v, places: places}, err == nil
 }
 
-// readDressed reads a number with a unit, groups of thousands, a true minus sign
-// or an accountant's brackets.
-func (s *spelling) readDressed(cell string) (reading, bool) {
-	cell = strings.Replace(cell, "−", "-", 1)
-	if n := len(cell); n > 2 && cell[0] == '(' && cell[n-1] == ')' {
-		cell = "-" + cell[1:n-1]
-	}
-	cell, negative := strings.CutPrefix(cell, "-")
-	cell, before := strings.CutPrefix(cell, s.prefix)
-	cell, after := strings.CutSuffix(cell, s.suffix)
-	if !before || !after { // 0.05 below 5% need not be 0.05%
-		return reading{}, false
-	}
-	if negative {
-		cell = "-" + cell
-	}
-	whole, _, _ := strings.Cut(cell, string(s.mark))
-	if grouped.MatchString(whole) {
-		cell = ungroup.Replace(whole) + cell[len(whole):]
-	}
-	return s.readPlain(cell)
-}
-
-var (
-	grouped = regexp.MustCompile(`^[-+]?[1-9]\d{0,2}((,\d\d)+,\d{3}|([,.'’ \x{a0}\x{202f}]\d{3})+)$`)
-	ungroup = strings.NewReplacer(",", "", ".", "", "'", "", "’", "", " ", "", "\u00a0", "", "\u202f", "")
-	units   = regexp.MustCompile(`^[-−(]?(` + scalar.UnitBefore + `)?[-+]?[\d.,].*?(` + scalar.UnitAfter + `)?\)?$`)
-)
-
 // numberSpellings returns the ways in which a cell is a number.
 func numberSpellings(cell string) []spelling {
 	const longest = 400 // 1e308 written out
 	if len(cell) > longest {
 		return nil
 	}
+	cell, _ = plainDigits(cell)
 	match := units.FindStringSubmatch(strings.TrimPrefix(cell, "+"))
 	if match == nil {
 		return nil

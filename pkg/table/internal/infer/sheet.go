@@ -21,6 +21,7 @@ type Sheet interface {
 // A Heading is what is known of a sheet before its rows are read.
 type Heading struct {
 	Names      []string
+	Rows       [][]string // of a header that has several: see [Heading.SetHeader]
 	Headerless bool
 	Stored     []Storage  // nil if the file has no types
 	Declared   []Declared // likewise

@@ -54,9 +54,17 @@ func (t *Table) gather(ctx context.Context) error {
 	if err := t.pass(ctx, t.builders, rehearsal); err != nil {
 		return err
 	}
+	for _, b := range t.builders {
+		if len(b.spellings) > 0 && b.spellings[0].guessed && b.values == 0 && b.rows == rehearsal { // only zeros so far
+			b.giveUp(func(s spelling) bool { return s.guessed })
+		}
+	}
 	for pending := slices.Clone(t.builders); len(pending) > 0; {
 		if err := t.pass(ctx, pending, input.MaxCells+1); err != nil {
 			return err
+		}
+		for _, b := range pending {
+			b.review()
 		}
 		if err := settleDecimalMark(t.builders, t.Sheet.Heading().Delimiter); err != nil {
 			return err
@@ -73,7 +81,7 @@ func (t *Table) gather(ctx context.Context) error {
 func (t *Table) finish(ctx context.Context) (*table.Frame, error) {
 	head := t.Sheet.Heading()
 	t.builders = withoutPadding(t.builders, len(head.Names))
-	schema := &table.Schema{Headerless: head.Headerless}
+	schema := &table.Schema{Headerless: head.Headerless, Header: headerRows(head, t.builders)}
 	var columns []scalar.Vector
 	for _, b := range t.builders {
 		if err := ctx.Err(); err != nil {

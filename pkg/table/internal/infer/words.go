@@ -2,6 +2,7 @@ package infer
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -49,6 +50,9 @@ func (b *builder) addWord(cell string, line int) error {
 	return nil
 }
 
+// measured matches a few numbers with signs or units, such as 5'11" or 12 ft 3 in.
+var measured = regexp.MustCompile(`^[-+<>~]?(\d+[^\d\pL-]+\pL{0,4} ?){1,3}\d*$`)
+
 // describeWords makes a column of words a category, a boolean or an identifier.
 func (b *builder) describeWords(c *table.Column) error {
 	seen := b.words.all
@@ -64,16 +68,23 @@ func (b *builder) describeWords(c *table.Column) error {
 	c.Levels = slices.Compact(c.Levels)
 	c.Kind, c.Numeric = table.Category, b.stored != StoredText && len(values) > 0 && scalar.AllWhole(c.Levels)
 
+	if b.wantsDates() {
+		return b.strayError(b.firstNonDate(values), table.Date)
+	}
 	if b.kind == "" && b.stored != StoredText && !lexicon.Read(b.name).NamesKeys() {
-		if stray, dates, ok := b.findStray(values); ok {
-			return b.strayError(stray, dates)
+		if stray, among, ok := b.findStray(values); ok {
+			return b.strayError(stray, among.kind())
 		}
 	}
 	twoWay := c.IsYesOrNo()
 	free := b.kind == "" && !twoWay && !b.public
-	keys := b.kind == table.Identifier || free && identifies(b.name, values)
+	keys := b.kind == table.Identifier || free && (identifies(b.name, values) || b.issuesLettered(values))
 	switch {
 	case keys, free && (b.words.full || seldomRecur(values)):
+		if !keys && most(values, measured.MatchString) {
+			b.o.Tell(advice.Sprintf("column %q may hold quantities in a spelling that Ebb does not know, and gets made-up values: "+
+				"write them as numbers, or say %s", b.name, advice.Entry("Types", b.name, table.Category)))
+		}
 		*c = b.identifierOfWords(c)
 		b.cells.Classes = b.words.classes(b.cells.Ints, isBlankWord, keys)
 	case b.words.full:
@@ -127,15 +138,17 @@ func (b *builder) blankWords() func(word) bool {
 	return func(w word) bool { return b.isBlank(w.text, isBlankText) && (w.text != "NA" || !regions) }
 }
 
+// A column is nearly all numbers or dates if it has leastDistinct of them, in leastShare of its cells.
+const leastDistinct, leastShare = 10, 0.85
+
 // findStray finds the odd cell in a column that is nearly all numbers or dates.
 // To call such a column a category or an identifier would be a silent misreading.
-func (b *builder) findStray(values []word) (stray cellAt, dates, found bool) {
-	const leastDistinct, leastShare = 10, 0.85
+func (b *builder) findStray(values []word) (stray cellAt, among spelling, found bool) {
 	if len(values) <= leastDistinct {
-		return cellAt{}, false, false
+		return cellAt{}, spelling{}, false
 	}
 	middle := values[len(values)/2].text
-	for _, s := range append(numberSpellings(middle), dateSpellings(middle)...) {
+	for _, s := range slices.Concat(numberSpellings(middle), dateSpellings(middle), durationSpellings(middle)) {
 		var strays []word
 		fit, all := 0, 0
 		for _, w := range values {
@@ -149,12 +162,20 @@ func (b *builder) findStray(values []word) (stray cellAt, dates, found bool) {
 		if len(strays) == 0 {
 			strays = []word{{cellAt: b.stray}}
 		}
-		isCode := s.layout+s.prefix+s.suffix == "" && slices.ContainsFunc(strays, func(w word) bool { return isDigits(strings.TrimPrefix(w.text, "+")) })
+		isNumeral := func(w word) bool {
+			text, _ := plainDigits(w.text)
+			return isDigits(strings.TrimPrefix(text, "+"))
+		}
+		isCode := s.mark != 0 && s.prefix+s.suffix == "" && (slices.ContainsFunc(strays, isNumeral) || areLettered(values, strays)) ||
+			s.duration != nil && !isCompound(middle)
 		if !isCode && len(values)-len(strays) >= leastDistinct && float64(fit) >= leastShare*float64(all) {
-			return strays[0].cellAt, s.layout != "", true
+			if s.layout != "" {
+				return b.firstNonDate(strays), s, true
+			}
+			return strays[0].cellAt, s, true
 		}
 	}
-	return cellAt{}, false, false
+	return cellAt{}, spelling{}, false
 }
 
 // EncodingError says that a line is not UTF-8.

@@ -40,7 +40,7 @@ func Of(c *table.Column) Type {
 		return Span
 	case c.Kind != table.Date:
 		return Text
-	case !strings.Contains(c.Layout, ":04"):
+	case !strings.Contains(c.Layout, "04"):
 		return Day
 	case !strings.Contains(c.Layout, "06"):
 		return Clock
