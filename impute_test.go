@@ -54,3 +54,18 @@ func TestABlankThatBelongsIsNotCountedAsFilled(t *testing.T) {
 		t.Errorf("got %+v, %v, want %+v", got, err, want)
 	}
 }
+
+func TestABlankIsFilledWhereALookupHasNoEntry(t *testing.T) {
+	var e Engine
+	defer e.Close()
+	text := "item,price\nrare,\n"
+	for i := range 1200 {
+		text += fmt.Sprintf("%c,%d\n", 'a'+i%12, 3+i%12*7)
+	}
+	var out strings.Builder
+	in := Input{Path: "-", Read: table.ReadOptions{Stdin: strings.NewReader(text)}}
+	got, err := e.Impute(t.Context(), in, &Output{Writer: &out}, ImputeOptions{Train: TrainOptions{Updates: 20, Width: 16}})
+	if err != nil || got.Blanks != 1 || strings.Contains(out.String(), ",\n") {
+		t.Errorf("got %+v, %v", got, err)
+	}
+}

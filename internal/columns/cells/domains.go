@@ -41,6 +41,8 @@ func (t *Table) restrict(d *rules.Domain, j int, c *Condition) {
 		d.Blank, d.Filled = true, false
 	case c.Mode >= Exact && c.Mode <= OneOf:
 		*d = rules.Domain{Filled: true, Lo: c.Lo, Hi: c.Hi}
+	case (c.Mode == Fill || c.Mode == Best) && d.Filled && !t.Rules.GovernsBlanks(j):
+		d.Blank = false // which would keep any rule about values, and fill nothing
 	}
 	if column := &t.Columns.Columns[j]; c.Mode == OneOf && column.HasLevels() {
 		d.Levels = make([]uint64, (len(column.Levels)+63)/64)

@@ -82,6 +82,20 @@ func TestRowsThatWereEnteredTwiceMakeNoRules(t *testing.T) {
 	}
 }
 
+func TestKeysThatOccurOnceVouchForNoLookup(t *testing.T) {
+	payments := example{
+		columns: []table.Column{levels("kind", "fee cash food"), decimal("amount", 2)},
+		row: func(r *rand.Rand) []float64 {
+			kind := pick(r, 3)
+			return []float64{kind, []float64{4.9, 50 * (3 + pick(r, 4)), 5 + pick(r, 9000)/100}[int(kind)]}
+		},
+	}
+	s, err := Find(t.Context(), protect(t, payments.frame(900, 1), privacy.Options{MinSubjects: 1}), Options{})
+	if err != nil || slices.Contains(s.Sentences(), "amount decides kind") {
+		t.Error(err, s.Sentences())
+	}
+}
+
 func TestWhatOneSubjectHasIsNoRule(t *testing.T) {
 	people := example{
 		columns: []table.Column{whole("patient"), dates("born", day), whole("postcode")},

@@ -104,6 +104,11 @@ func (s *Set) Precedence() [][2]int { return s.precedence }
 // Binds reports whether any rule names a column. A [Row] need not be told of the others.
 func (s *Set) Binds(column int) bool { return column < len(s.watchers) && len(s.watchers[column]) > 0 }
 
+// GovernsBlanks reports whether a rule about blanks names a column.
+func (s *Set) GovernsBlanks(column int) bool {
+	return s.Binds(column) && slices.ContainsFunc(s.watchers[column], func(k int) bool { return s.Rules[k].Blank != nil })
+}
+
 // Decides reports whether a formula computes a column. Such a column may leave its
 // stored range where given cells put it there.
 func (s *Set) Decides(column int) bool { return column < len(s.decided) && s.decided[column] }

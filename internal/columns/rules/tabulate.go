@@ -18,6 +18,7 @@ type tabulation struct {
 
 	rows     int   // that have a key and a value
 	covered  count // those of them that have an entry
+	lone     int   // the covered rows whose key no other row has, which keep any lookup
 	unusual  int   // the covered rows that do not have the commonest value of all
 	evidence float64
 }
@@ -76,7 +77,8 @@ func (f *finder) tabulate(columns []int, keyOf func(row []float64) [2]float64) (
 	t.entries = slices.DeleteFunc(all, func(e *keyed) bool { return !e.subjects.Enough() })
 	slices.SortFunc(t.entries, func(a, b *keyed) int { return slices.Compare(a.key[:], b.key[:]) })
 	t.weigh(frequency, f.weight)
-	t.complete = t.covered.rows == t.rows || !uncovered.Enough()
+	// The share of lone keys is the chance that the next row has a new one (Good and Turing).
+	t.complete = (t.covered.rows == t.rows || !uncovered.Enough()) && 1000*t.lone <= t.rows
 	return t
 }
 
@@ -99,6 +101,9 @@ func (t *tabulation) weigh(frequency map[float64]int, weight float64) {
 	for _, e := range t.entries {
 		t.covered.rows += e.rows
 		t.covered.broken += e.rows - e.agreed
+		if e.rows == 1 {
+			t.lone++
+		}
 		byValue[e.value] += e.agreed
 		commonest = max(commonest, byValue[e.value])
 		chance := float64(frequency[e.value]) / float64(t.rows)
@@ -112,6 +117,6 @@ func (t *tabulation) weigh(frequency map[float64]int, weight float64) {
 
 // convinces reports whether the entries cover some share of the rows, and are no accident.
 func (t *tabulation) convinces(coverage, candidates float64) bool {
-	return float64(t.covered.rows) >= coverage*float64(t.rows) && t.covered.rate() <= mostBroken &&
+	return float64(t.covered.rows-t.lone) >= coverage*float64(t.rows) && t.covered.rate() <= mostBroken &&
 		10*t.covered.broken < t.unusual && t.evidence >= needed(candidates)
 }
