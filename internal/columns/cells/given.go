@@ -163,6 +163,8 @@ func (t *Table) parseValue(m *marginal.Marginal, text string) (float64, error) {
 	v, err := condition.Cell(m.Column, text)
 	least, most, filled := m.Range()
 	switch {
+	case errors.Is(err, condition.ErrUnseenLevel) && t.lacksLevels(m.Column.Name):
+		return 0, fmt.Errorf("%w; levels that fewer than %d subjects share were left out of the model", err, t.Privacy.MinSubjects)
 	case err != nil:
 		return 0, err
 	case math.IsNaN(v) && m.Blanks == 0:

@@ -22,7 +22,7 @@ func (t *Table) givenRows(f *table.Frame, blank Mode) ([]float32, error) {
 	return all, condition.EachCell(t.Columns, f, func(i, j int, v float64, err error) error {
 		c, identifier := Condition{Mode: Exact, Lo: v, Hi: v}, t.Columns.Columns[j].Kind == table.Identifier
 		switch {
-		case errors.Is(err, condition.ErrUnseenLevel) && t.lacksLevels(j):
+		case errors.Is(err, condition.ErrUnseenLevel) && t.lacksLevels(t.Columns.Columns[j].Name):
 			c = Condition{Mode: Unknown}
 		case err != nil:
 			return err
@@ -37,6 +37,6 @@ func (t *Table) givenRows(f *table.Frame, blank Mode) ([]float32, error) {
 }
 
 // lacksLevels reports whether some levels of a column were too rare to keep.
-func (t *Table) lacksLevels(j int) bool {
-	return slices.ContainsFunc(t.Privacy.Withheld, func(w privacy.Withheld) bool { return w.Column == t.Columns.Name(j) && (w.Levels > 0 || w.Values) })
+func (t *Table) lacksLevels(name string) bool {
+	return slices.ContainsFunc(t.Privacy.Withheld, func(w privacy.Withheld) bool { return w.Column == name && (w.Levels > 0 || w.Values) })
 }
