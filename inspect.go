@@ -112,6 +112,8 @@ func inspectModel(m model.Model) *Inspection {
 		report.Privacy = new(kept.Privacy())
 	} else if report.Model.Training != nil && !schema.IsPoints() {
 		report.Privacy = new(privacy.Unprotected(schema))
+	} else if report.Model.Training != nil {
+		report.Privacy = &Privacy{MinSubjects: report.Model.Training.MinSubjects, Points: true}
 	}
 	return report
 }

@@ -20,6 +20,7 @@ type Report struct {
 	Withheld    []Withheld `json:"withheld,omitempty"`
 	Verbatim    []string   `json:"verbatim,omitempty"` // columns whose levels appear as they are
 	Public      []string   `json:"public,omitempty"`
+	Points      bool       `json:"points,omitempty"` // the model is one of points
 }
 
 // Subjects are one kind of subject.
@@ -77,10 +78,12 @@ func (r Report) Lines() []string {
 }
 
 func (r Report) headline() string {
-	switch r.MinSubjects {
-	case 0:
+	switch {
+	case r.MinSubjects == 0 && r.Points:
+		return "not protected: this model holds means and variances that can give an outlying row away; train it again before you share it or its rows"
+	case r.MinSubjects == 0:
 		return "not protected: this model holds real values of its training rows; train it again before you share it or its rows"
-	case 1:
+	case r.MinSubjects == 1:
 		return "protection is off: the model and its rows may hold any real value that is not made up"
 	}
 	var kinds []string

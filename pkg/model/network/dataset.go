@@ -13,6 +13,7 @@ type dataset struct {
 	head         *pointsHead
 	newObjective func() mlp.Objective
 	rows         int
+	minSubjects  int
 	screening    Screening
 	row          func(i int) []float32 // equal for equal rows
 	energy       float64               // the usual sum of the squares of the inputs

@@ -67,7 +67,7 @@ func newDataset(f *table.Frame, o Options) (*dataset, error) {
 		h.waves = octaves
 	}
 	return &dataset{
-		codec: c, head: h, rows: x.Rows, row: x.Row, energy: float64(dim), screening: screening, fine: h.waves > 0,
+		codec: c, head: h, rows: x.Rows, row: x.Row, energy: float64(dim), screening: screening, fine: h.waves > 0, minSubjects: least,
 		newObjective: func() mlp.Objective { return newScoreMatching(newPointsObjective(h, x), h, dim) },
 	}, nil
 }

@@ -70,7 +70,9 @@ func Train(ctx context.Context, f *table.Frame, o Options) (*Model, error) {
 		return nil, err
 	}
 	modelOf := func(w mlp.Weights, updates int) *Model {
-		return newModel(d.codec, d.head, w, model.History{Rows: d.rows, HeldOut: len(c.Validation), Updates: updates, Planned: c.Updates})
+		return newModel(d.codec, d.head, w, model.History{
+			Rows: d.rows, HeldOut: len(c.Validation), Updates: updates, Planned: c.Updates, MinSubjects: d.minSubjects,
+		})
 	}
 	c.AfterUpdate = func(update int, loss float64, weights func() mlp.Weights) {
 		if o.Progress != nil {
