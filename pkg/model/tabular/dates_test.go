@@ -9,7 +9,7 @@ import (
 	"github.com/ebb-sampler/ebb/pkg/table"
 )
 
-func TestAGivenEndKeepsItsStartCloseBesideAWeekdayColumn(t *testing.T) {
+func TestTiedDatesStayCloseBesideAWeekdayColumn(t *testing.T) {
 	const monday, hour, day = 1641168000, 3600, 86400
 	columns := []table.Column{
 		{Name: "weekday", Kind: table.Integer},
@@ -26,4 +26,8 @@ func TestAGivenEndKeepsItsStartCloseBesideAWeekdayColumn(t *testing.T) {
 		near(t, given+": the share of gaps over a day", share(rows, func(i int) bool { return rows.At(i, 2)-rows.At(i, 1) > day }), 0, 0.1)
 		near(t, given+": the share of wrong weekdays", share(rows, func(i int) bool { return rows.At(i, 0) != weekday(rows.At(i, 1)) }), 0, 0)
 	}
+
+	blank := []float64{math.NaN()}
+	best := sampleGiven(m, 1, must(m.table.BestRows(table.NewFrame(m.table.Columns, [][]float64{{2}, blank, blank}))))
+	near(t, "the hours between two best guesses", (best.At(0, 2)-best.At(0, 1))/hour, 5, 4)
 }

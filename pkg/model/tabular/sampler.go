@@ -159,7 +159,8 @@ func (s *sampler) reveal(j int, final bool, wants func(*row) bool) {
 			s.law.shares, s.law.means, s.law.logScales = n.split(outputs.Row(i))
 			v, ok := r.choose(&s.law, j, bound, final)
 			r.result[j], r.settled[j], r.stuck = v, final, !ok
-			if r.mode(j) != cells.Best { // a best guess is no evidence about other cells
+			// A best guess is no evidence about other cells, unless a rule makes them follow its value.
+			if r.mode(j) != cells.Best || bound && n.Ordered() {
 				s.show(r, j, v)
 			}
 		}
