@@ -1,6 +1,7 @@
 """Measure the `ebb` on PATH, with its default settings, on public tables; print JSON lines.
 
-    tables.py quality [adult magic shoppers]   the figures of peers/table_quality.py, and their mean over seeds
+    tables.py quality [TABLE ...]              the figures of peers/table_quality.py, and their mean over seeds
+    tables.py unprotected [TABLE ...]          the same with protection off
     tables.py nearness [FILE ...]              how near new rows lie to the training rows
     tables.py impute [magic adult]             imputation beside scikit-learn's IterativeImputer
     tables.py large [ROWS]                     time and memory of training on 50 made-up columns
@@ -17,6 +18,7 @@ import sys
 import tempfile
 import time
 import warnings
+from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
@@ -51,17 +53,21 @@ def report(name: str, seed: object, figures: Figures) -> None:
     print(json.dumps({"table": name, "seed": seed} | {k: round(float(v), 4) for k, v in figures.items()}), flush=True)
 
 
-def train_and_sample(folder: Path, rows: int, seed: int) -> Figures:
+def train_and_sample(folder: Path, rows: int, seed: int, *flags: object) -> Figures:
     model = folder / "model.safetensors"
-    training = ebb("train", folder / "train.csv", "-o", model, "--seed", seed)
-    ebb("sample", model, "-n", rows, "--seed", seed, "-o", folder / "new.csv")
-    return training
+    training = ebb("train", folder / "train.csv", "-o", model, "--seed", seed, *flags)
+    sampling = ebb("sample", model, "-n", rows, "--seed", seed, "-o", folder / "new.csv")
+    return training | {"sampling_cpu_s": sampling["cpu_s"]}
 
 
-def quality(name: str, folder: Path, seed: int) -> Figures:
+def quality(name: str, folder: Path, seed: int, *flags: object) -> Figures:
     judge("split", name, folder)
-    training = train_and_sample(folder, len(pd.read_csv(folder / "train.csv")), seed)
+    training = train_and_sample(folder, len(pd.read_csv(folder / "train.csv")), seed, *flags)
     return json.loads(judge("judge", name, folder, folder / "new.csv")) | training
+
+
+def unprotected(name: str, folder: Path, seed: int) -> Figures:
+    return quality(name, folder, seed, "--min-subjects", 1)
 
 
 def nearness(name: str, folder: Path, seed: int) -> Figures:
@@ -102,7 +108,7 @@ class Forest(BaseEstimator):
 def impute(name: str, folder: Path, seed: int) -> Figures:
     """Hide a fifth of the cells. Both sides learn from the holed table, and are judged on its first rows:
     `error` is the root mean square error of numbers in deviations, `accuracy` that of categories."""
-    judged, draws = 10000, 48
+    judged = 10000
     judge("split", name, folder)
     table = json.loads((DATA / "tables.json").read_text())[name]
     truth = pd.read_csv(folder / "train.csv", keep_default_na=False).replace("?", "unknown")
@@ -115,9 +121,8 @@ def impute(name: str, folder: Path, seed: int) -> Figures:
 
     model, filled = folder / "model.safetensors", folder / "filled.csv"
     ebb("train", folder / "holed.csv", "-o", model, "--seed", seed)
-    ebb("impute", folder / "first.csv", "--model", model, "--draws", draws, "--seed", seed, "-o", filled)
-    by_row = pd.read_csv(filled).groupby(np.tile(np.arange(judged), draws))
-    ours = by_row[numbers].mean().join(by_row[categories].agg(lambda cells: cells.mode()[0]))
+    ebb("impute", folder / "first.csv", "--model", model, "--best", "--seed", seed, "-o", filled)
+    ours = pd.read_csv(filled, keep_default_na=False)
 
     levels = {c: truth[c].value_counts().index for c in categories}
     coded = truth.assign(**{c: CODES - levels[c].get_indexer(truth[c]) for c in categories}).mask(hidden)
@@ -154,8 +159,9 @@ def large(rows: str, folder: Path, seed: int) -> Figures:
     return ebb("train", folder / "train.csv", "-o", folder / "model.safetensors", "--seed", seed)
 
 
-MEASURES = {
-    "quality": (quality, ["adult", "magic", "shoppers"], 3),
+MEASURES: dict[str, tuple[Callable[[str, Path, int], Figures], list[str], int]] = {
+    "quality": (quality, ["adult", "default", "diamonds", "housing", "kc1", "taxis", "credit_g", "magic", "shoppers"], 3),
+    "unprotected": (unprotected, ["adult", "magic", "shoppers"], 3),
     "nearness": (nearness, ["ionosphere.csv", "penguins.csv"], 3),
     "impute": (impute, ["magic", "adult"], 1),
     "large": (large, ["1000000"], 1),
