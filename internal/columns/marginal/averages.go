@@ -11,12 +11,14 @@ import (
 type average struct {
 	value float64
 	cells int
+	// first and last say that the run begins or ends a cluster, and so that no cell lies beyond it.
+	first, last bool
 }
 
-// averages cuts sorted ties into runs. The runs are shorter towards both ends, where a
-// straight line would inflate a heavy tail. If all the ties together have too few
-// subjects, there are none.
-func averages(ties []tie, subjects Subjects) []average {
+// averages cuts a cluster of sorted ties into runs of up to about so many cells. The runs are shorter
+// towards both ends, where a straight line would inflate a heavy tail. If all the ties together have
+// too few subjects, there are none.
+func averages(ties []tie, runCells int, subjects Subjects) []average {
 	total := cellsIn(ties)
 	var runs [][]tie
 	subjects.Reset()
@@ -25,7 +27,7 @@ func averages(ties []tie, subjects Subjects) []average {
 		cells += len(ties[k].cells)
 		enough := ties[k].countIn(subjects)
 		fromEnd := min(before, total-before-cells)
-		if enough && cells >= min(total/maxAverages, fromEnd/8) {
+		if enough && cells >= min(runCells, fromEnd/8) {
 			runs = append(runs, ties[first:k+1])
 			first, cells, before = k+1, 0, before+cells
 			subjects.Reset()
@@ -36,7 +38,7 @@ func averages(ties []tie, subjects Subjects) []average {
 	}
 	all := make([]average, len(runs))
 	for i, run := range runs {
-		all[i].cells = cellsIn(run)
+		all[i] = average{cells: cellsIn(run), first: i == 0, last: i == len(runs)-1}
 		if i == 0 {
 			run = onePerSubject(slices.All(run), subjects)
 		}
@@ -86,12 +88,14 @@ func cellsIn(ties []tie) (cells int) {
 func (c *Curve) setKnots(shared []tie, averages []average) {
 	var values, ranks []float64 // of the line
 	before := 0
-	for i, a := range averages {
+	for _, a := range averages {
 		rank := float64(before) + float64(a.cells)/2
-		before += a.cells
-		if i == len(averages)-1 {
+		if a.last {
+			rank = float64(before + a.cells)
+		} else if a.first {
 			rank = float64(before)
 		}
+		before += a.cells
 		v := c.Round(a.value)
 		if n := len(values); n > 0 && v <= values[n-1] {
 			ranks[n-1] = rank

@@ -100,12 +100,27 @@ func (c *Curve) Span(v float64) (from, to float64) {
 
 // Value returns the value that has so many cells under it, and whether subjects share it.
 func (c *Curve) Value(cells float64) (v float64, shared bool) {
+	v, knot := c.invert(cells)
+	if knot < 0 {
+		return c.Round(v), false
+	}
+	return v, c.Counts[knot] > 0
+}
+
+// Exact is Value without the grid.
+func (c *Curve) Exact(cells float64) float64 {
+	v, _ := c.invert(cells)
+	return v
+}
+
+// invert also returns the knot that the value is, or −1.
+func (c *Curve) invert(cells float64) (v float64, knot int) {
 	k := min(search(c.above, cells), len(c.above)-1)
 	if k == 0 || cells >= c.below[k] {
-		return c.Values[k], c.Counts[k] > 0
+		return c.Values[k], k
 	}
 	share := (cells - c.above[k-1]) / float64(c.Spread[k])
-	return c.Round(float64((1-share)*c.Values[k-1]) + float64(share*c.Values[k])), false
+	return float64((1-share)*c.Values[k-1]) + float64(share*c.Values[k]), -1
 }
 
 // Round returns the point of the grid that is nearest to v.
@@ -143,4 +158,15 @@ func (c *Curve) Inside(lo, hi float64) (first, last float64) {
 		last = c.Round(last - c.Step)
 	}
 	return first, last
+}
+
+// IsSmooth reports whether any point of the grid would pass for a value: either most cells have
+// values that few share, or the shared values fill the grid. It is false for a price list or codes.
+func (c *Curve) IsSmooth() bool {
+	spread := 0
+	for _, n := range c.Spread {
+		spread += n
+	}
+	first, last := search(c.above, 0.05*c.Cells()), search(c.above, 0.95*c.Cells())
+	return 3*float64(spread) > c.Cells() || float64(last-first)*c.Step > 0.8*(c.Values[last]-c.Values[first])
 }

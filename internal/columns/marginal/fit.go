@@ -94,7 +94,11 @@ func (m *Marginal) fitValues(cells []Cell, subjects Subjects) {
 		}
 	}
 	curve.fitRoundness(private, subjects)
-	curve.setKnots(shared, averages(private, subjects))
+	var all []average
+	for _, cluster := range clusters(private, subjects) {
+		all = append(all, averages(cluster, cellsIn(private)/maxAverages, subjects)...)
+	}
+	curve.setKnots(shared, all)
 	if len(curve.Values) > 0 {
 		m.Rest = curve
 	}

@@ -125,3 +125,10 @@ func TestAnyColumnStaysWithinItsRangeAndComesBackFromJSON(t *testing.T) {
 		}
 	})
 }
+
+func TestAGapStaysEmpty(t *testing.T) {
+	c := fit(t, anyReal, draws(600, func(r *rand.Rand) float64 { return r.Float64() + float64(10*r.IntN(3)) })).Rest
+	if from, to := c.Between(1, 10); from != to || math.Abs(from-200) > 40 || c.Cells() != 600 {
+		t.Errorf("the cells from %g to %g of %g lie in the gap", from, to, c.Cells())
+	}
+}

@@ -68,22 +68,6 @@ func (a *anchor) width(value float64) float64 {
 	return a.Scale
 }
 
-// A frame places components on a curve: the score z is centre + scale·t in terms of their t.
-type frame struct{ centre, scale float64 }
-
-// marginalFrame is that of the components that have no anchor.
-var marginalFrame = frame{0, 1}
-
-// frame returns the frame around an anchor's value.
-func (a *anchor) frame(c *marginal.Curve, value float64) frame {
-	const least = 1e-5
-	width := a.width(value)
-	from, to := c.Between(value-width, value+width)
-	// Where the curve has next to no cells, the frame still spans a part of one.
-	from, to = max(from-0.05, 0), min(to+0.05, c.Cells())
-	return frame{c.Score(c.Middle(value)), max((c.Score(to)-c.Score(from))/2, least)}
-}
-
 func (a *anchor) validate(columns int) error {
 	outside := func(j int) bool { return j < 0 || j >= columns }
 	switch {

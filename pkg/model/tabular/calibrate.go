@@ -41,7 +41,7 @@ func (o *objective) calibrate(w mlp.Weights, rows []int32, random *rand.Rand) {
 }
 
 func (h *head) isUnanchored(option int) bool {
-	return option >= h.firstComponent && h.frames[option-h.firstComponent] == 0
+	return option >= h.firstComponent && h.anchorOf(option-h.firstComponent) < 0
 }
 
 // shift corrects the biases. Rows with no anchor share the marginal's, so it is the anchors' that rise against it.

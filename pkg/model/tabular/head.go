@@ -10,9 +10,6 @@ import (
 )
 
 const (
-	marginalComponents = 6
-	// The first anchor is the best, and has more components than the others.
-	firstAnchorComponents, anchorComponents = 4, 2
 	// The logarithm of a component's scale stays in this range.
 	leastLogScale, mostLogScale = -7, 4
 	never                       = -1e30 // a logit that nothing outweighs
@@ -20,17 +17,21 @@ const (
 	frameFeatures = 3
 )
 
+// The components along each axis: with no anchor, around the first anchor, which is the best, and around each other.
+var marginalComponents, firstAnchorComponents, anchorComponents = [axes]int{5, 3}, [axes]int{3, 2}, [axes]int{1, 1}
+
 // A head says what a network's outputs mean: the law of one cell. That law is a mixture of
 // options. They are the blank, the column's atoms, the offsets from its anchors, and then
-// logistic components on the scores of its curve. The outputs are a logit for each option,
+// logistic components along its curve. The outputs are a logit for each option,
 // a mean for each component, and the logarithm of a scale for each component.
 type head struct {
 	*marginal.Marginal
+	ruler   ruler
 	anchors []anchor
 
 	firstAtom, firstOffset, firstComponent, options int
 	offsets                                         []int // the first of each anchor's options, and then the end
-	frames                                          []int // for each component: 0, or 1 + its anchor
+	frames                                          []int // for each component: its axis, plus axes·(1 + its anchor) if it has one
 }
 
 // newHead returns the head of a network or, with plain, that of the marginal itself.
@@ -38,23 +39,37 @@ func newHead(m *marginal.Marginal, anchors []anchor, plain bool) *head {
 	h := &head{Marginal: m, anchors: anchors, firstAtom: min(m.Blanks, 1)}
 	h.firstOffset = h.firstAtom + len(m.Atoms)
 	h.offsets = []int{h.firstOffset}
-	if m.Rest != nil && plain {
-		h.frames = []int{0}
-	} else if m.Rest != nil {
-		h.frames = make([]int, marginalComponents)
+	smooth := m.Rest != nil && m.Ordered() && m.Rest.IsSmooth()
+	add := func(anchor int, components [axes]int) {
+		if !smooth { // values would fall between those that the column has
+			components[byRank], components[byValue] = components[byRank]+(components[byValue]+1)/2, 0
+		}
+		for axis, n := range components {
+			h.frames = append(h.frames, slices.Repeat([]int{axes*(anchor+1) + axis}, n)...)
+		}
+	}
+	if m.Rest != nil {
+		h.ruler = newRuler(m.Rest)
+		add(-1, marginalComponents)
+	}
+	if plain {
+		h.frames = h.frames[:min(len(h.frames), 1)]
 	}
 	for k, a := range anchors {
 		h.offsets = append(h.offsets, h.offsets[k]+len(a.Offsets))
-		n := anchorComponents
 		if k == 0 {
-			n = firstAnchorComponents
+			add(k, firstAnchorComponents)
+		} else {
+			add(k, anchorComponents)
 		}
-		h.frames = append(h.frames, slices.Repeat([]int{k + 1}, n)...)
 	}
 	h.firstComponent = h.offsets[len(anchors)]
 	h.options = h.firstComponent + len(h.frames)
 	return h
 }
+
+// anchorOf returns the anchor of component k, or −1.
+func (h *head) anchorOf(k int) int { return h.frames[k]/axes - 1 }
 
 func (h *head) outputs() int { return h.options + 2*len(h.frames) }
 
@@ -84,7 +99,10 @@ func (h *head) prior(outputs []float32) {
 			n++
 		}
 		// The first component of a frame is wide and has half its mass. The others lie side by side.
-		share := h.Rest.Cells() / float64(len(h.anchors)+1) / float64(min(n, 2))
+		share := h.Rest.Cells() / float64(len(slices.Compact(slices.Clone(h.frames)))*min(n, 2))
+		if h.frames[k]%axes == byRank && h.anchorOf(k) >= 0 && slices.Contains(h.frames, byValue) {
+			share /= 20 // near an anchor, ranks spill over a gap, so they must earn their place
+		}
 		set(h.firstComponent+k, share)
 		for i := 1; i < n; i++ {
 			set(h.firstComponent+k+i, share/float64(n-1))
@@ -97,8 +115,8 @@ func (h *head) prior(outputs []float32) {
 
 // placed is what a head's anchors are for one row.
 type placed struct {
-	value float64 // NaN if the anchor is not there
-	frame
+	value  float64 // NaN if the anchor is not there
+	frames [axes]frame
 }
 
 // place stores the anchors of a row in dst, and the network's inputs about them in features.
@@ -108,9 +126,9 @@ func (h *head) place(dst []placed, features []float32, row []float64) {
 		p := &dst[k]
 		p.value = h.anchors[k].value(row)
 		if !math.IsNaN(p.value) {
-			p.frame = h.anchors[k].frame(h.Rest, p.value)
+			p.frames = h.ruler.around(p.value, h.anchors[k].width(p.value))
 			f := features[k*frameFeatures:][:frameFeatures]
-			f[0], f[1], f[2] = 1, float32(0.4*p.centre), float32(squash(0.1/p.scale))
+			f[0], f[1], f[2] = 1, float32(0.4*p.frames[byRank].centre), float32(squash(0.1/p.frames[byRank].scale))
 		}
 	}
 }
@@ -118,8 +136,8 @@ func (h *head) place(dst []placed, features []float32, row []float64) {
 // close takes away the options of anchor k.
 func (h *head) close(logits []float32, k int) {
 	vector.Fill(logits[h.offsets[k]:h.offsets[k+1]], never)
-	for c, f := range h.frames {
-		if f == k+1 {
+	for c := range h.frames {
+		if h.anchorOf(c) == k {
 			logits[h.firstComponent+c] = never
 		}
 	}

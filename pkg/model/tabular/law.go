@@ -37,11 +37,11 @@ func (l *law) point(option int) float64 {
 	return shifted(l.Rest, l.anchors[k].value, l.head.anchors[k].Offsets[option-l.offsets[k]])
 }
 
-// component returns the mean and the scale of component k, in scores.
+// component returns the mean and the scale of component k, on its axis.
 func (l *law) component(k int) (mean, scale float64) {
-	f := marginalFrame
-	if a := l.frames[k]; a > 0 {
-		f = l.anchors[a-1].frame
+	f := l.ruler.marginal[l.frames[k]%axes]
+	if a := l.anchorOf(k); a >= 0 {
+		f = l.anchors[a].frames[l.frames[k]%axes]
 	}
 	return f.centre + float64(f.scale*float64(l.means[k])), f.scale * portable.Exp(float64(clampLogScale(l.logScales[k])))
 }
@@ -54,7 +54,7 @@ func (l *law) quantile(k int, u float64, random *rand.PCG) float64 {
 		u, scale = -u, -scale
 	}
 	u = min(max(u, 1e-300), 1-1e-16)
-	v, shared := c.Value(c.Unscore(mean + float64(scale*portable.Log(u/(1-u)))))
+	v, shared := l.ruler.value(l.frames[k]%axes, mean+float64(scale*portable.Log(u/(1-u))))
 	if !shared && c.Roundness > 0 && uniform(random) < c.Roundness {
 		// A value is rounded only where that is lost in the component's own width.
 		if round := c.Rounder(v); math.Abs(c.Score(c.Middle(round))-c.Score(c.Middle(v))) < math.Abs(scale) {
@@ -102,7 +102,7 @@ func (l *law) restrict(d *rules.Domain) {
 	vector.Resize(&l.from, len(l.frames))
 	vector.Resize(&l.to, len(l.frames))
 	for k := range l.frames {
-		if share := l.shares[l.firstComponent+k]; l.lo <= l.hi && (share > 0 || l.frames[k] == 0) {
+		if share := l.shares[l.firstComponent+k]; l.lo <= l.hi && (share > 0 || l.anchorOf(k) < 0) {
 			l.from[k], l.to[k] = l.between(k, l.lo, l.hi)
 			l.weights[l.firstComponent+k] = (float64(share) + leastShare) * math.Abs(l.to[k]-l.from[k])
 		}
@@ -112,9 +112,9 @@ func (l *law) restrict(d *rules.Domain) {
 // between returns the shares of component k below lo and up to hi. Far above its mean, where those
 // would round to 1, it returns the shares above them in their place, as negative numbers.
 func (l *law) between(k int, lo, hi float64) (from, to float64) {
-	from, to = l.Rest.Between(lo, hi)
+	from, to = l.ruler.between(l.frames[k]%axes, lo, hi)
 	mean, scale := l.component(k)
-	a, b := (l.Rest.Score(from)-mean)/scale, (l.Rest.Score(to)-mean)/scale
+	a, b := (from-mean)/scale, (to-mean)/scale
 	if a > 0 {
 		return -1 / (1 + portable.Exp(a)), -1 / (1 + portable.Exp(b))
 	}

@@ -15,11 +15,11 @@ type observation struct {
 	frames []observed
 }
 
-// observed is a cell in one frame.
+// observed is a cell in the frames of one anchor, or of none.
 type observed struct {
-	from, width float32 // its interval of scores, in the frame's units
-	offset      int32   // the option of the anchor's offset that it equals, or −1
-	open        bool    // the anchor is there
+	from, width [axes]float32 // its interval on each axis, in the frame's units
+	offset      int32         // the option of the anchor's offset that it equals, or −1
+	open        bool          // the anchor is there
 }
 
 // observe stores the cell v in o, for a row whose anchors are placed.
@@ -31,16 +31,24 @@ func (h *head) observe(o *observation, v float64, anchors []placed) {
 			o.option = int32(h.firstAtom + k)
 		}
 	}
-	var from, to float64
+	var from, to [axes]float64
 	if o.option < 0 {
-		from, to = h.Rest.Span(v)
-		from, to = h.Rest.Score(from), h.Rest.Score(to)
+		from, to = h.ruler.span(v)
 	}
-	o.frames[0] = observed{float32(from), float32(to - from), -1, true}
+	in := func(frames [axes]frame) observed {
+		const far = 1e9
+		f := observed{offset: -1, open: true}
+		for axis := 0; axis < axes && o.option < 0; axis++ {
+			f.from[axis] = clamp(float32((from[axis]-frames[axis].centre)/frames[axis].scale), far)
+			f.width[axis] = clamp(float32((to[axis]-from[axis])/frames[axis].scale), far)
+		}
+		return f
+	}
+	o.frames[0] = in(h.ruler.marginal)
 	for k, p := range anchors {
-		f := observed{offset: -1, open: !math.IsNaN(p.value)}
-		if f.open {
-			f.from, f.width = float32((from-p.centre)/p.scale), float32((to-from)/p.scale)
+		f := observed{offset: -1}
+		if !math.IsNaN(p.value) {
+			f = in(p.frames)
 			if i := slices.IndexFunc(h.anchors[k].Offsets, func(d float64) bool { return shifted(h.Rest, p.value, d) == v }); i >= 0 {
 				f.offset = int32(h.offsets[k] + i)
 			}
@@ -142,8 +150,8 @@ func (l *likelihood) standardise(dst, outputs kernel.Matrix) {
 		_, means, _ := l.split(outputs.Row(i))
 		frames, row := l.seen[i].frames, ends[3*i*n:][:3*n]
 		for k, inv := range inverse[i*n:][:n] {
-			f := &frames[l.frames[k]]
-			a, width := float32((f.from-means[k])*inv), float32(f.width*inv)
+			f, axis := &frames[uint(l.frames[k])/axes], uint(l.frames[k])%axes
+			a, width := float32((f.from[axis]-means[k])*inv), float32(f.width[axis]*inv)
 			row[3*k], row[3*k+1], row[3*k+2] = clamp(a, far), clamp(-a-width, far), clamp(-width, far)
 		}
 	}

@@ -73,9 +73,11 @@ func (r *recipe) newJob(l *layout, column int, others []int, anchors []anchor, a
 	n := newNetwork(l, column, s)
 	// With many rows for each input, a network is limited by how exactly it can be fitted. With few, by what it
 	// memorises. A level tells far less than a number does, so its rows are always few.
-	c.Rotate = n.Rest != nil && len(c.Training) >= 60*n.inputs
+	c.Rotate = n.Rest != nil && len(c.Training) >= 100*n.inputs
 	if !c.Rotate {
 		c.Dropout = 0.1
+	} else if len(c.Training) >= 200*n.inputs {
+		c.Rate *= 2
 	}
 	return &job{data: d, layout: l, column: column, anyOrder: anyOrder, net: n, config: c}
 }

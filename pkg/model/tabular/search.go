@@ -43,7 +43,7 @@ func (d *dataset) findAnchors(column int, others []int, singles bool) []anchor {
 	for _, j := range others {
 		if other := d.table.Marginals[j]; other.Ordered() && len(s.numbers) < maxTerms {
 			s.numbers = append(s.numbers, j)
-		} else if other.Column.HasLevels() && len(other.Atoms) >= 8 && len(fits) < 4 {
+		} else if other.Column.HasLevels() && len(fits) < 4 {
 			fits = append(fits, s.byLevel(j)...)
 		}
 	}
@@ -132,7 +132,8 @@ func (s *search) byLevel(j int) []anchor {
 		v, _ := s.curve.Value(mean)
 		a.ByLevel = append(a.ByLevel, v)
 	}
-	if len(distances) == 0 || median(distances) > s.curve.Cells()/16 {
+	// Where levels have few rows each, their means follow those rows too closely to be trusted unless they are very near.
+	if len(distances) == 0 || len(distances) < 50*len(rows) && median(distances) > s.curve.Cells()/16 {
 		return nil
 	}
 	return []anchor{a}

@@ -119,3 +119,18 @@ func TestStepsRevealCellsAndChangeNoRow(t *testing.T) {
 		}
 	}
 }
+
+// Ranks close up the gaps between the products' prices, so a little mass beyond an edge would be a wild row.
+func TestClustersKeepApartAndAPriceListGainsNoPrice(t *testing.T) {
+	typical := []float64{6, 20, 90}
+	columns := []table.Column{
+		{Name: "product", Kind: table.Category, Levels: []string{"cup", "pot", "urn"}},
+		{Name: "price", Kind: table.Real, Decimals: 2}, {Name: "fee", Kind: table.Real, Decimals: 2},
+	}
+	rows := sample(train(makeTable(3000, columns, func(r *rand.Rand) []float64 {
+		product, step := r.IntN(3), r.IntN(60)
+		return []float64{float64(product), typical[product] * math.Exp(0.1*r.NormFloat64()), float64(step*step) / 100}
+	}), Options{}), 10000)
+	near(t, "the share of wild prices", share(rows, func(i int) bool { return math.Abs(math.Log(rows.At(i, 1)/typical[int(rows.At(i, 0))])) > 0.6 }), 0, 0.005)
+	near(t, "the share of new fees", share(rows, func(i int) bool { return math.Abs(math.Remainder(math.Sqrt(100*rows.At(i, 2)), 1)) > 1e-6 }), 0, 0)
+}

@@ -69,7 +69,6 @@ func Train(ctx context.Context, t *cells.Table, p *privacy.Table, o Options) (*M
 	return m, nil
 }
 
-
 // A job is the training of one network.
 type job struct {
 	data     *dataset
