@@ -84,6 +84,8 @@ linters:
             - pkg: github.com/ebb-sampler/ebb/pkg/model/kinds
             - pkg: github.com/ebb-sampler/ebb/pkg/table/
             - pkg: github.com/parquet-go
+            - pkg: github.com/apache/arrow-go
+            - pkg: github.com/xuri/excelize
   exclusions:
     presets: [std-error-handling]
     rules:

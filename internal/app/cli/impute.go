@@ -13,7 +13,7 @@ type imputeCommand struct {
 	Draws  count  `default:"1" placeholder:"N" help:"Fill the table N times. The copies are stacked, with a last column that numbers them."`
 	Best   bool   `help:"Fill the likeliest level and the mean, in place of a draw."`
 	Output string `short:"o" placeholder:"FILE" help:"File to write; its extension picks the format. The default is standard output."`
-	Format string `placeholder:"F" help:"Format, whatever the extension: csv or tsv, or parquet for a Parquet file."`
+	Format string `placeholder:"F" help:"Format, whatever the extension: csv or tsv, or the table's own if that is parquet, arrow or xlsx."`
 	jobFlags
 	tableFlags
 }

@@ -17,6 +17,7 @@ import (
 type tableFlags struct {
 	Type      []string `group:"Reading a table" sep:"none" placeholder:"COLUMN=KIND" help:"Read a column as real, integer, date, category, boolean or identifier, or as a style of identifier such as name, email or phone. May be repeated."`
 	Drop      []string `group:"Reading a table" sep:"none" placeholder:"COLUMN" help:"Leave a column out. May be repeated."`
+	Sheet     string   `group:"Reading a table" placeholder:"NAME" help:"The sheet of a workbook that has several."`
 	Header    *bool    `group:"Reading a table" negatable:"" help:"The first row holds names, or it does not."`
 	Skip      count    `group:"Reading a table" placeholder:"N" help:"Lines above the table."`
 	Delimiter string   `group:"Reading a table" placeholder:"C" help:"What separates cells: a character, tab or space."`
@@ -62,7 +63,7 @@ func parseCharacter(text string) (r rune, ok bool) {
 // options returns what the flags say.
 func (f tableFlags) options() (table.ReadOptions, error) {
 	o := table.ReadOptions{
-		Types: map[string]table.Kind{}, Drop: f.Drop, Header: f.Header, Skip: int(f.Skip),
+		Types: map[string]table.Kind{}, Drop: f.Drop, Sheet: f.Sheet, Header: f.Header, Skip: int(f.Skip),
 		DateOrder: f.DateOrder, Encoding: f.Encoding, Blanks: f.Blank, NotBlanks: f.NotBlank,
 	}
 	var ok bool

@@ -3,9 +3,7 @@
 package csv
 
 import (
-	"bytes"
 	"context"
-	"errors"
 	"io"
 	"strconv"
 
@@ -33,13 +31,7 @@ func newFormat(delimiter rune, name string, aliases ...string) *format.Format {
 }
 
 func open(ctx context.Context, file *input.File, o *table.ReadOptions) (table.Source, error) {
-	magic, err := file.Magic(ctx)
-	if err != nil {
-		return nil, err
-	}
-	if bytes.HasPrefix(magic, []byte("PK\x03\x04")) {
-		return nil, advice.Mark(table.ErrUnknownFormat, errors.New("the file is a workbook or a zip archive: save the table as CSV"))
-	}
+	var err error
 	t := &sheet{source: file, encoding: encoding.Nop, skip: o.Skip}
 	if o.Encoding != "" {
 		if t.encoding, err = htmlindex.Get(o.Encoding); err != nil {

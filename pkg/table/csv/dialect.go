@@ -145,9 +145,9 @@ func (t *sheet) top(ctx context.Context) ([]byte, error) {
 		return nil, err
 	case bytes.Count(top, []byte{0}) > len(top)/4:
 		return nil, advice.Mark(table.ErrUnknownFormat,
-			advice.Errorf("the file is not a table in text, Parquet or .npy; if it is UTF-16, say %s", advice.Set("Encoding", "utf-16le")))
+			advice.Errorf("the file is not a table in a format that Ebb reads; if it is UTF-16, say %s", advice.Set("Encoding", "utf-16le")))
 	case jsonStart.Match(top):
-		return nil, advice.Mark(table.ErrUnknownFormat, errors.New("the file is JSON, which Ebb writes but does not read: use CSV, TSV, Parquet or .npy"))
+		return nil, advice.Mark(table.ErrUnknownFormat, errors.New("the file is JSON, which Ebb reads only as JSON Lines: one object on each line, in UTF-8"))
 	}
 	return top, nil
 }

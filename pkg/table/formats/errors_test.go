@@ -31,7 +31,7 @@ func TestCommonFailuresHaveNames(t *testing.T) {
 			read(tabletest.NpyFile("<f8", "False", "(900000000, 900000)", ""), none),
 		},
 		table.ErrEmpty:         {read("", none), read("a,b\n", none), read(tabletest.NpyFile("<f8", "False", "(0, 2)", ""), none)},
-		table.ErrUnknownFormat: {noName, noExtension, read("PK\x03\x04", none), read(`{"a": 1}`, none)},
+		table.ErrUnknownFormat: {noName, noExtension, read("PK\x03\x04", none), read(`[{"a": 1}]`, none)},
 		table.ErrUnknownColumn: {
 			read(tabletest.Clean, table.ReadOptions{Drop: []string{"wind"}}),
 			read(tabletest.Clean, table.ReadOptions{Types: map[string]table.Kind{"wind": table.Real}}),

@@ -18,6 +18,7 @@ import (
 	"github.com/ebb-sampler/ebb/pkg/table/jsonl"
 	"github.com/ebb-sampler/ebb/pkg/table/npy"
 	"github.com/ebb-sampler/ebb/pkg/table/parquet"
+	"github.com/ebb-sampler/ebb/pkg/table/xlsx"
 )
 
 // all lists the formats. A new one is a package, and a line here.
@@ -28,6 +29,7 @@ var all = []*format.Format{
 	parquet.Format,
 	arrow.File,
 	arrow.Stream,
+	xlsx.Format,
 	npy.Format,
 }
 
@@ -42,6 +44,7 @@ const (
 	Parquet     Format = "parquet"
 	Arrow       Format = "arrow"
 	ArrowStream Format = "arrows"
+	Excel       Format = "xlsx"
 	NPY         Format = "npy"
 )
 
@@ -115,5 +118,5 @@ func FormatOf(path string) (Format, error) {
 func IsData(path string) bool {
 	_, err := FormatOf(path)
 	return err == nil || path == "-" || isFolder(path) || path == "/dev/stdin" || strings.HasPrefix(path, "/dev/fd/") ||
-		slices.Contains([]string{gzipSuffix, ".xlsx", ".psv"}, strings.ToLower(filepath.Ext(path)))
+		slices.Contains([]string{gzipSuffix, ".xls", ".xlsm", ".ods", ".psv"}, strings.ToLower(filepath.Ext(path)))
 }

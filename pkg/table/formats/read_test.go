@@ -29,7 +29,7 @@ func TestRefusals(t *testing.T) {
 		{text: long[:len(long)-20], want: "truncated"},
 		{text: strings.Repeat("1,", table.MaxColumns) + "1", want: "100001 columns"},
 		{text: "PK\x03\x04", want: "workbook"},
-		{text: `{"a": 1}`, want: "JSON"},
+		{text: `[{"a": 1}]`, want: "JSON"},
 		{text: "PAR1\x15\x00PAR1", want: "Parquet file is truncated"},
 		{text: "\x93NUMPY\x01\x00\x03\x00abc", want: "header"},
 		{text: tabletest.Zipped(strings.Repeat("a", 33<<20)), want: "limit"},

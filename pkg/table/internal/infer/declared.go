@@ -47,3 +47,6 @@ func leaveOutIndex(builders []*builder) {
 		}
 	}
 }
+
+// IsBlank reports whether a cell is a usual spelling of a blank, among numbers or words.
+func IsBlank(cell string) bool { return isBlankNumber(cell) }

@@ -28,7 +28,7 @@ var (
 // A File is an input that can be read more than once.
 type File struct {
 	Name    string // for messages
-	file    *os.File
+	file    io.ReaderAt
 	Size    int64 // as stored
 	Gzipped bool  // known once it has been read from
 
@@ -36,11 +36,20 @@ type File struct {
 	current *io.SectionReader // under the latest reader
 }
 
+// FromBytes returns a file that is held in memory.
+func FromBytes(name string, content []byte) *File {
+	return &File{Name: name, file: bytes.NewReader(content), Size: int64(len(content))}
+}
+
 // Close releases the file.
 func (f *File) Close() error {
-	err := f.file.Close()
+	stored, ok := f.file.(*os.File)
+	if !ok {
+		return nil
+	}
+	err := stored.Close()
 	if f.remove {
-		return errors.Join(err, os.Remove(f.file.Name()))
+		return errors.Join(err, os.Remove(stored.Name()))
 	}
 	return err
 }
