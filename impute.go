@@ -107,7 +107,7 @@ func (e *Engine) Impute(ctx context.Context, in Input, out *Output, o ImputeOpti
 func (e *Engine) openTable(ctx context.Context, in Input, m *Model) (*formats.File, *table.Schema, error) {
 	var columns *table.Schema
 	if m != nil {
-		if _, err := os.Stat(in.Path); err != nil && in.Path != "-" { // before any training
+		if _, err := os.Stat(in.Path); err != nil && in.Path != "-" && in.Read.Content == nil { // before any training
 			return nil, nil, fileError(in.Path, err)
 		}
 		resolved, err := m.Resolve(ctx)

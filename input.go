@@ -4,9 +4,12 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"maps"
+	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/ebb-sampler/ebb/internal/advice"
 	"github.com/ebb-sampler/ebb/pkg/table"
 	"github.com/ebb-sampler/ebb/pkg/table/formats"
 )
@@ -28,6 +31,23 @@ func FromFrame(rows *table.Frame) Input { return Input{Source: frameSource{rows}
 type frameSource struct{ rows *table.Frame }
 
 func (s frameSource) Read(context.Context) (*table.Frame, error) { return s.rows, nil }
+
+// Validate returns an [ErrOptions] if the options for reading suit no file.
+func (in Input) Validate() error {
+	o := in.Read
+	if o.Decimal != 0 && o.Decimal != '.' && o.Decimal != ',' {
+		return wrongOptions("%s takes . or , and not %q", advice.Field("Decimal"), string(o.Decimal))
+	}
+	if o.DateOrder != "" && o.DateOrder != "dmy" && o.DateOrder != "mdy" {
+		return wrongOptions("%s takes dmy or mdy, not %q", advice.Field("DateOrder"), o.DateOrder)
+	}
+	for _, name := range slices.Sorted(maps.Keys(o.Types)) {
+		if _, err := table.ParseKind(string(o.Types[name])); err != nil {
+			return wrongOptions("%s: %w", advice.Field("Types"), err)
+		}
+	}
+	return nil
+}
 
 func (in Input) given() bool { return in.Path != "" || in.Source != nil }
 

@@ -56,7 +56,7 @@ func (e *Engine) Inspect(ctx context.Context, name string, o OpenOptions) (*Insp
 	if err != nil {
 		return nil, err
 	}
-	return inspectModel(opened.ready()), nil
+	return opened.Inspect(ctx)
 }
 
 // InspectRows describes rows as they are read, and says what training would keep of them.
@@ -84,6 +84,15 @@ func (e *Engine) InspectRows(ctx context.Context, in Input, o TrainOptions) (*In
 		report.Rules, report.Privacy = found.Sentences(), &kept.Report
 	}
 	return report, nil
+}
+
+// Inspect describes the model. It trains one that is not trained yet.
+func (m *Model) Inspect(ctx context.Context) (*Inspection, error) {
+	resolved, err := m.Resolve(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return inspectModel(resolved), nil
 }
 
 func inspectSchema(s *table.Schema) *Inspection {

@@ -5,6 +5,7 @@ package advice
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -36,6 +37,13 @@ func (o Option) String() string {
 		return o.Field + "=" + o.Value
 	}
 	return o.Field
+}
+
+var wordStart = regexp.MustCompile(`([a-z])([A-Z])`)
+
+// Words returns the words of the field in lower case, with a separator between them.
+func (o Option) Words(separator string) string {
+	return strings.ToLower(wordStart.ReplaceAllString(o.Field, "${1}"+separator+"${2}"))
 }
 
 // A Spelling says how some front end writes an option.

@@ -35,6 +35,9 @@ type ReadOptions struct {
 	Blanks    []string // more spellings of a blank
 	NotBlanks []string // usual spellings of a blank that are values here
 
+	// Content, if not nil, is read in place of the file, whose path then only names it.
+	Content io.Reader
+
 	Stdin io.Reader    // what the path "-" reads; os.Stdin if nil
 	Note  func(string) // is told what was left out or renamed; may be nil
 	// Advise, if set, takes over the notes that name an option, so that a front end can respell it.

@@ -41,6 +41,7 @@ type grammar struct {
 	Rm        rmCommand        `cmd:"" group:"Clusters" help:"Stop jobs, and delete them with their rows."`
 	Load      loadCommand      `cmd:"" group:"Clusters" help:"Put a cluster under load, and report how it copes."`
 
+	Bridge     bridgeCommand     `cmd:"" hidden:"" help:"Serve the verbs to the Python package."`
 	Completion completionCommand `cmd:"" help:"Print the line that makes a shell complete commands and flags."`
 	Version    versionCommand    `cmd:"" help:"Print the version and the kernel in use."`
 }

@@ -70,11 +70,8 @@ func (f tableFlags) options() (table.ReadOptions, error) {
 	if o.Delimiter, ok = parseCharacter(f.Delimiter); !ok {
 		return o, command.Usage("--delimiter takes one character, tab or space, not %q", f.Delimiter)
 	}
-	if o.Decimal, ok = parseCharacter(f.Decimal); !ok || o.Decimal != 0 && o.Decimal != '.' && o.Decimal != ',' {
+	if o.Decimal, ok = parseCharacter(f.Decimal); !ok {
 		return o, command.Usage("--decimal takes . or , and not %q", f.Decimal)
-	}
-	if f.DateOrder != "" && f.DateOrder != "dmy" && f.DateOrder != "mdy" {
-		return o, command.Usage("--date-order takes dmy or mdy, not %q", f.DateOrder)
 	}
 	if _, err := htmlindex.Get(cmp.Or(f.Encoding, "utf-8")); err != nil {
 		return o, command.Usage("--encoding %q is unknown: try windows-1252, shift_jis or utf-16le", f.Encoding)
@@ -84,11 +81,7 @@ func (f tableFlags) options() (table.ReadOptions, error) {
 		if at < 0 {
 			return o, command.Usage("--type takes COLUMN=KIND, not %q", setting)
 		}
-		kind, err := table.ParseKind(setting[at+1:])
-		if err != nil {
-			return o, command.Usage("--type: %w", err)
-		}
-		o.Types[setting[:at]] = kind
+		o.Types[setting[:at]] = table.Kind(setting[at+1:])
 	}
-	return o, nil
+	return o, ebb.Input{Read: o}.Validate()
 }

@@ -2,9 +2,7 @@ package command
 
 import (
 	"fmt"
-	"regexp"
 	"strconv"
-	"strings"
 
 	"github.com/ebb-sampler/ebb/internal/advice"
 )
@@ -21,13 +19,11 @@ var flagNames = map[string]string{
 	"NotBlanks": "not-blank",
 }
 
-var wordStart = regexp.MustCompile(`([a-z])([A-Z])`)
-
 // asFlag spells an option as it is typed on a command line.
 func asFlag(o advice.Option) string {
 	name, listed := flagNames[o.Field]
 	if !listed {
-		name = strings.ToLower(wordStart.ReplaceAllString(o.Field, "$1-$2"))
+		name = o.Words("-")
 	}
 	switch {
 	case o.Key != nil:

@@ -54,12 +54,13 @@ func sectionOf(data []byte) *io.SectionReader {
 
 // NewSink returns a sink that writes an Arrow stream, and holds no rows back: they
 // have reached w when Write returns. So its batches follow the frames, where those
-// of [Stream] and [File] end at fixed row numbers.
-func NewSink(w io.Writer, s *table.Schema) (table.Sink, error) {
+// of [Stream] and [File] end at fixed row numbers. The columns named in text are
+// written as they are spelled, whatever their kind.
+func NewSink(w io.Writer, s *table.Schema, text ...string) (table.Sink, error) {
 	if err := s.Validate(); err != nil {
 		return nil, err
 	}
-	live := newSink(w, s, newStreamWriter)
+	live := newSink(w, s, newStreamWriter, text...)
 	live.eager = true
 	return live, nil
 }

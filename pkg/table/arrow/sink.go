@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"context"
 	"io"
+	"slices"
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
@@ -47,7 +48,7 @@ type sink struct {
 	most     int
 }
 
-func newSink(w io.Writer, s *table.Schema, start startWriter) *sink {
+func newSink(w io.Writer, s *table.Schema, start startWriter, text ...string) *sink {
 	k := &sink{out: bufio.NewWriterSize(w, 64<<10), most: max(1, min(batchRows, batchCells/s.Width()))}
 	var fields []arrow.Field
 	if len(s.Columns) == 0 {
@@ -59,6 +60,8 @@ func newSink(w io.Writer, s *table.Schema, start startWriter) *sink {
 		t, encode := encoderOf(&s.Columns[j])
 		if s.IsPoints() {
 			t, encode = elementEncoder(s.Element)
+		} else if slices.Contains(text, s.Name(j)) && t.ID() != arrow.DICTIONARY {
+			t, encode = arrow.BinaryTypes.String, textEncoder(&s.Columns[j])
 		}
 		fields, k.encoders = append(fields, arrow.Field{Name: s.Name(j), Type: t, Nullable: true}), append(k.encoders, encode)
 	}

@@ -38,7 +38,13 @@ type File struct {
 // Open is like [Read], and keeps the file open.
 func Open(ctx context.Context, path string, o table.ReadOptions) (*File, error) {
 	f := &File{name: path}
-	if !isFolder(path) {
+	if o.Content != nil {
+		in, err := input.Open(ctx, "-", o.Content)
+		if err != nil {
+			return nil, err
+		}
+		in.Name, f.input = path, in
+	} else if !isFolder(path) {
 		in, err := input.Open(ctx, path, o.Stdin)
 		if err != nil {
 			return nil, err

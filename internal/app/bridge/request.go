@@ -1,0 +1,78 @@
+package bridge
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/ebb-sampler/ebb"
+	"github.com/ebb-sampler/ebb/internal/advice"
+	"github.com/ebb-sampler/ebb/pkg/table"
+	"github.com/ebb-sampler/ebb/pkg/table/formats"
+)
+
+// A request is the header of a call. Each verb reads the fields that it needs.
+type request struct {
+	Verb   string
+	Folder string   // that paths start from
+	Keep   []string // the keys of all models that the caller still has
+
+	Model  string // a key of the caller's choice
+	Path   string // of a model
+	Served bool   // the body is the greeting of a model that the caller evaluates
+	Origin string // what the caller wants to find again in a model's file
+
+	Inputs []input
+	Format formats.Format // of the rows that are drawn; by default an Arrow stream
+	Text   []string       // the columns of that stream that the caller wants as they are spelled
+
+	Read    table.ReadOptions
+	Train   ebb.TrainOptions
+	Sample  ebb.SampleOptions
+	Impute  ebb.ImputeOptions
+	Compare ebb.CompareOptions
+	Limits  ebb.Limits
+
+	body []byte
+}
+
+// An input is a file, or with a Size the next so many bytes of the body, which Path only names.
+type input struct {
+	Path string
+	Size int
+}
+
+func parseRequest(m message) (*request, error) {
+	r := &request{body: m.body}
+	decoder := json.NewDecoder(bytes.NewReader(m.header))
+	decoder.DisallowUnknownFields()
+	err := decoder.Decode(r)
+	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+		option := advice.Field(wrong.Field[strings.LastIndex(wrong.Field, ".")+1:])
+		return nil, advice.Mark(ebb.ErrOptions, advice.Errorf("%s cannot take this %s", option, wrong.Value))
+	}
+	return r, err
+}
+
+// inputs returns the rows that a request brings, which must be so many.
+func (r *request) inputs(count int) ([]ebb.Input, error) {
+	if len(r.Inputs) != count {
+		return nil, fmt.Errorf("%s takes %d inputs, not %d", r.Verb, count, len(r.Inputs))
+	}
+	var all []ebb.Input
+	rest := r.body
+	for _, in := range r.Inputs {
+		if in.Size < 0 || in.Size > len(rest) {
+			return nil, fmt.Errorf("%s is cut short", in.Path)
+		}
+		read := r.Read
+		read.Stdin = strings.NewReader("") // standard input carries the requests
+		if in.Size > 0 {
+			read.Content, rest = bytes.NewReader(rest[:in.Size]), rest[in.Size:]
+		}
+		all = append(all, ebb.Input{Path: in.Path, Read: read})
+	}
+	return all, all[0].Validate()
+}
