@@ -10,7 +10,6 @@ This file needs only numpy: install it, or copy it beside the script. Ebb's docs
 from __future__ import annotations
 
 import contextlib
-import fcntl
 import hashlib
 import json
 import os
@@ -34,8 +33,6 @@ _REQUESTS, _REPLIES = 3, 4  # file descriptors
 _LENGTHS = struct.Struct("<II")  # of a frame's header and body
 
 _Floats = NDArray[np.float32]
-_Frame = tuple[dict[str, Any], _Floats]
-_NO_BODY: _Floats = np.empty(0, np.float32)
 
 
 class _DiffusersScheduler(Protocol):
@@ -71,10 +68,37 @@ def serve(
     """
     if "EBB_MODEL_PROTOCOL" not in os.environ:
         sys.exit(f"this script serves a model to Ebb: run ebb sample --exec 'python {sys.argv[0]}'")
-    greeting: dict[str, Any] = {
+    first = greeting(name, _fingerprint(weights), shape, scheduler, whole_time, classes, null_class, batch)
+
+    # Two threads do the reading and writing, so that the next call is at hand when one ends.
+    calls: queue.SimpleQueue[bytes | None] = queue.SimpleQueue()
+    answers: queue.SimpleQueue[bytes] = queue.SimpleQueue()
+    answers.put(first)
+    threading.Thread(target=_read, args=(os.fdopen(_prepared(_REQUESTS), "rb"), calls), daemon=True).start()
+    threading.Thread(target=_write, args=(os.fdopen(_prepared(_REPLIES), "wb"), answers), daemon=True).start()
+    while call := calls.get():
+        try:
+            answers.put(answer(predict, call))
+        except Exception as error:  # noqa: BLE001 (whatever it is, the job reports it)
+            traceback.print_exc()
+            answers.put(_frame({"error": f"{type(error).__name__}: {error}"[:1000]}))
+
+
+def greeting(
+    name: str,
+    fingerprint: str,
+    shape: Sequence[int],
+    scheduler: _DiffusersScheduler | Mapping[str, Any],
+    whole_time: bool,
+    classes: int,
+    null_class: int | None,
+    batch: int,
+) -> bytes:
+    """Return the frame that describes a model."""
+    header: dict[str, Any] = {
         "protocol": _VERSION,
         "name": name,
-        "fingerprint": _fingerprint(weights),
+        "fingerprint": fingerprint,
         "shape": [int(size) for size in shape],
         "whole_time": whole_time,
         "classes": classes,
@@ -82,32 +106,18 @@ def serve(
         "batch": batch,
     }
     if hasattr(scheduler, "to_json_string"):
-        greeting["diffusers_scheduler"] = scheduler.to_json_string()
-    else:
-        greeting["scheduler"] = dict(scheduler)
-
-    # Two threads do the reading and writing, so that the next call is at hand when one ends.
-    calls: queue.SimpleQueue[_Frame | None] = queue.SimpleQueue()
-    answers: queue.SimpleQueue[tuple[bytes, _Floats]] = queue.SimpleQueue()
-    answers.put((_encode(greeting), _NO_BODY))
-    threading.Thread(target=_read, args=(os.fdopen(_prepared(_REQUESTS), "rb"), calls), daemon=True).start()
-    threading.Thread(target=_write, args=(os.fdopen(_prepared(_REPLIES), "wb"), answers), daemon=True).start()
-    while call := calls.get():
-        header, prediction = _answer(predict, *call)
-        answers.put((_encode(header), prediction))
+        return _frame(header | {"diffusers_scheduler": scheduler.to_json_string()})
+    return _frame(header | {"scheduler": dict(scheduler)})
 
 
-def _answer(predict: Callable[..., ArrayLike], call: dict[str, Any], values: _Floats) -> _Frame:
-    x = values.reshape(call["shape"])
+def answer(predict: Callable[..., ArrayLike], frame: bytes) -> bytes:
+    """Return the frame that answers the frame of a call."""
+    body = _LENGTHS.size + _LENGTHS.unpack_from(frame)[0]
+    call = json.loads(frame[_LENGTHS.size : body])
+    x = np.frombuffer(frame, "<f4", offset=body).reshape(call["shape"]).copy()
     labels = [np.array(call["labels"], np.int64)] if "labels" in call else []
-    try:
-        prediction = predict(x, np.full(len(x), call["time"], np.float32), *labels)
-        # A copy, since the function may fill its array again while this one is being sent.
-        copy = np.asarray(prediction).astype(np.float32, order="C", casting="same_kind")
-    except Exception as error:  # noqa: BLE001 (whatever it is, the job reports it)
-        traceback.print_exc()
-        return {"error": f"{type(error).__name__}: {error}"[:1000]}, _NO_BODY
-    return {"shape": copy.shape}, copy
+    prediction = np.asarray(predict(x, np.full(len(x), call["time"], np.float32), *labels))
+    return _frame({"shape": prediction.shape}, prediction.astype("<f4", casting="same_kind", copy=False).tobytes())
 
 
 def _fingerprint(weights: Mapping[str, Any] | str) -> str:
@@ -128,32 +138,31 @@ def _fingerprint(weights: Mapping[str, Any] | str) -> str:
 
 
 def _prepared(descriptor: int) -> int:
+    import fcntl  # here, since package ebb imports this module on Windows too
+
     os.set_inheritable(descriptor, False)
     with contextlib.suppress(AttributeError, OSError):  # only Linux has larger pipes
         fcntl.fcntl(descriptor, fcntl.F_SETPIPE_SZ, 1 << 20)
     return descriptor
 
 
-def _encode(header: dict[str, Any]) -> bytes:
-    return json.dumps(header, allow_nan=False, default=lambda array: array.tolist()).encode()
+def _frame(header: dict[str, Any], body: bytes = b"") -> bytes:
+    text = json.dumps(header, allow_nan=False, default=lambda array: array.tolist()).encode()
+    return _LENGTHS.pack(len(text), len(body)) + text + body
 
 
-def _read(pipe: BinaryIO, calls: queue.SimpleQueue[_Frame | None]) -> None:
+def _read(pipe: BinaryIO, calls: queue.SimpleQueue[bytes | None]) -> None:
     try:
         while lengths := pipe.read(_LENGTHS.size):
-            header_size, body_size = _LENGTHS.unpack(lengths)
-            header = json.loads(pipe.read(header_size))
-            calls.put((header, np.frombuffer(pipe.read(body_size), "<f4").copy()))
+            calls.put(lengths + pipe.read(sum(_LENGTHS.unpack(lengths))))
     finally:
         calls.put(None)
     time.sleep(5)  # If Ebb was killed, nothing else ends a call that hangs.
     os._exit(1)
 
 
-def _write(pipe: BinaryIO, answers: queue.SimpleQueue[tuple[bytes, _Floats]]) -> None:
+def _write(pipe: BinaryIO, answers: queue.SimpleQueue[bytes]) -> None:
     with contextlib.suppress(BrokenPipeError):  # Ebb has gone, which the reader sees too
         while True:
-            header, body = answers.get()
-            pipe.write(_LENGTHS.pack(len(header), body.nbytes) + header)
-            pipe.write(body.reshape(-1).data)
+            pipe.write(answers.get())
             pipe.flush()

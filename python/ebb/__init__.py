@@ -1,0 +1,32 @@
+"""Ebb's verbs for DataFrames and arrays. They run in the `ebb` program, which this package holds.
+
+import ebb
+
+model = ebb.train(frame)
+rows = model.sample(100_000, seed=1, given={"region": "north", "age": (60, 80)})
+ebb.compare(frame, rows)
+"""
+
+from ebb._bridge import close
+from ebb._errors import CheckError, Error, MissingFileError, OptionError
+from ebb._function import from_function
+from ebb._model import Model, open, train
+from ebb._reports import Comparison, Inspection
+from ebb._verbs import compare, impute, inspect
+
+__all__ = [
+    "CheckError",
+    "Comparison",
+    "Error",
+    "Inspection",
+    "MissingFileError",
+    "Model",
+    "OptionError",
+    "close",
+    "compare",
+    "from_function",
+    "impute",
+    "inspect",
+    "open",
+    "train",
+]

@@ -1,0 +1,159 @@
+"""Models: training, opening, sampling and saving."""
+
+from __future__ import annotations
+
+import dataclasses
+import math
+import os
+import uuid
+from collections.abc import Iterator, Mapping
+from typing import TYPE_CHECKING, Any
+
+from ebb import _bridge, _options, _rows
+from ebb._errors import OptionError
+from ebb._reports import Inspection
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+_BATCH_CELLS = 1 << 20  # in a batch of a stream, by default
+
+
+class Model:
+    """A law to draw from. It comes from `train`, `open` or `from_function`.
+
+    Threads may share it, and one that is not a function can be pickled.
+    """
+
+    def __init__(self, source: _bridge.Source, nats: str | None = None) -> None:
+        self._source, self._nats = source, nats
+        described = _bridge.describe(source, "" if source.data else nats)
+        self._inspection = Inspection(described["figures"], described["text"])
+        self._form = _rows.loads(described.get("origin", ""))
+
+    def sample(
+        self,
+        rows: int = 1000,
+        *,
+        seed: int | None = None,
+        given: Mapping[Any, Any] | None = None,
+        first_row: int = 0,
+        output: _rows.Output | None = None,
+        nats: str | None = None,
+        quiet: bool = False,
+        **options: Unpack[_options.SampleOptions],
+    ) -> Any:
+        """Draw new rows, in the library and the dtypes of those that the model learnt.
+
+        Args:
+            rows: how many.
+            seed: the same seed gives the same rows, here and in `ebb sample`. By default one is drawn.
+            given: for some columns a value, a range `(low, high)` that holds its ends, or a list of alternatives.
+                None is a blank, or an open end of a range.
+            first_row: the number of the first row, to remake or extend part of a run.
+            output: another library for the rows. A model that learnt a file gives pandas, or NumPy for points.
+            nats: the URL of a cluster to run on. By default it is the one given to `open`, or else $EBB_NATS.
+                With "" the job runs on this machine.
+            quiet: show no progress and no notes.
+        """
+        _options.check(options, _options.SampleOptions)
+        form = _rows.choose(self._form, output, points="shape" in self._inspection.figures)
+        first_row = _options.whole("first_row", first_row)
+        sample = _options.fields(options, _options.DrawOptions) | {
+            "rows": _options.whole("rows", rows, least=1),
+            "firstrow": first_row,
+            "seed": _options.seed(seed),
+            "given": _options.conditions(given),
+            "job": _options.job(options),
+        }
+        request = {"verb": "sample", "sample": sample} | form.request()
+        reply = _bridge.call(request, model=self._source, nats=self._cluster(nats), quiet=quiet)
+        return form.restore(reply.data, first_row)
+
+    def stream(
+        self,
+        rows: int | None = None,
+        *,
+        batch_rows: int | None = None,
+        seed: int | None = None,
+        given: Mapping[Any, Any] | None = None,
+        first_row: int = 0,
+        output: _rows.Output | None = None,
+        nats: str | None = None,
+        **options: Unpack[_options.SampleOptions],
+    ) -> Iterator[Any]:
+        """Yield the rows of `sample` in batches, without end unless rows is given.
+
+        A batch is drawn when it is asked for, so memory holds only that one. By default it has about a million cells.
+        """
+        _options.check(options, _options.SampleOptions)
+        cells = math.prod(self._inspection.figures.get("shape", [len(self._inspection.columns)]))
+        size = max(1, _BATCH_CELLS // cells) if batch_rows is None else _options.whole("batch_rows", batch_rows, 1)
+        first, drawn = _options.whole("first_row", first_row), _options.seed(seed)
+        end = 2**63 if rows is None else first + _options.whole("rows", rows)
+        return (
+            self.sample(
+                min(size, end - at), seed=drawn, given=given, first_row=at, output=output, nats=nats, quiet=True, **options
+            )
+            for at in range(first, end, size)
+        )
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the model, with its dtypes, to a .safetensors file that `open` and the `ebb` command read."""
+        request = {"verb": "save", "path": _rows.path(path), "origin": _rows.dumps(self._form)}
+        _bridge.call(request, model=self._source, nats="" if self._source.data else self._nats)
+
+    def inspect(self) -> Inspection:
+        """Return the model's columns and rules, and what it keeps of its subjects."""
+        return self._inspection
+
+    def _cluster(self, nats: str | None) -> str | None:
+        if self._source.answer is None:
+            return self._nats if nats is None else nats
+        if nats:
+            raise OptionError("a cluster cannot call a function in this process: give its scorers a script with --exec")
+        return ""
+
+    def __repr__(self) -> str:
+        return f"<ebb.Model: {self._inspection.text.splitlines()[0]}>"
+
+    def __getstate__(self) -> dict[str, Any]:
+        return self.__dict__ | {"_form": _rows.dumps(self._form)}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        # A child forgets a model along with its source, so a copy has a key of its own.
+        source = dataclasses.replace(state["_source"], key=uuid.uuid4().hex)
+        self.__dict__ = state | {"_source": source, "_form": _rows.loads(state["_form"])}
+
+
+def train(data: _rows.Data, *, seed: int = 0, quiet: bool = False, **options: Unpack[_options.LearnOptions]) -> Model:
+    """Learn the law of a table, or of the points in an array.
+
+    Args:
+        data: a pandas or Polars DataFrame, an Arrow table, an array with a point in each row, or a path.
+        seed: the same seed gives the same model.
+        quiet: show no progress and no notes.
+    """
+    _options.check(options, _options.LearnOptions)
+    rows = _rows.to_input(data, "the data")
+    request = _rows.with_inputs(_options.fields(options, _options.ReadOptions), rows) | {
+        "verb": "train",
+        "train": _options.fields(options, _options.TrainOptions) | {"seed": _options.whole("seed", seed)},
+    }
+    reply = _bridge.call(request, [rows.data], quiet=quiet)
+    model = Model(_bridge.Source("the model", reply.data.getvalue()))
+    public, unprotected = request["train"].get("public", ()), options.get("min_subjects") == 1
+    model._form = rows.form and rows.form.kept_by(model.inspect(), lambda name: unprotected or name in public)
+    return model
+
+
+def open(name: str | os.PathLike[str], *, nats: str | None = None) -> Model:
+    """Return the model in a .safetensors file or a .yaml or .json spec, or a built-in one such as "ring8".
+
+    Args:
+        name: the path, or the name.
+        nats: the URL of a cluster that runs the model's jobs.
+    """
+    path = _rows.path(name)
+    data = _bridge.call({"verb": "open", "path": path}, nats=nats).data.getvalue()
+    return Model(_bridge.Source(path if data else os.path.abspath(path), data), nats)

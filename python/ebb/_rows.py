@@ -1,0 +1,145 @@
+"""Rows on their way to the program, and the form in which they come back."""
+
+from __future__ import annotations
+
+import io
+import json
+import os
+import sys
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any, Literal, Protocol
+
+import numpy as np
+
+from ebb._errors import Error, OptionError
+from ebb._reports import Inspection
+
+Data = Any
+"""A pandas or Polars DataFrame, an Arrow table, an array, or the path of a file."""
+
+Output = Literal["pandas", "polars", "arrow", "numpy"]
+
+
+class Form(Protocol):
+    """The type of some rows: their library and their dtypes."""
+
+    def request(self) -> dict[str, Any]:
+        """Return how the program is to write rows of this form."""
+
+    def restore(self, data: io.BytesIO, first_row: int = 0) -> Any:
+        """Return the rows that the program wrote."""
+
+    def kept_by(self, model: Inspection, is_public: Callable[[str], bool]) -> Form:
+        """Return the form without any value that a model has left out, unless its column is public."""
+
+    def encode(self) -> dict[str, Any]:
+        """Return the form as plain data."""
+
+
+@dataclass(frozen=True)
+class ArrayForm:
+    """The dtype of an array, and whether it had only one axis. The model knows any other shape."""
+
+    dtype: str | None = None
+    flat: bool = False
+
+    def request(self) -> dict[str, Any]:
+        return {"format": "npy"}
+
+    def restore(self, data: io.BytesIO, first_row: int = 0) -> Any:
+        rows = np.load(data)
+        dtype = np.dtype(self.dtype or rows.dtype)
+        if dtype.kind == "b":
+            rows = rows > 0.5
+        elif dtype.kind in "iu" and rows.dtype.kind == "f":
+            limits = np.iinfo(dtype)
+            rows = np.rint(rows.astype(np.float64)).clip(limits.min, limits.max)
+        return (rows.reshape(-1) if self.flat else rows).astype(dtype, copy=False)
+
+    def kept_by(self, model: Inspection, is_public: Callable[[str], bool]) -> Form:
+        return self
+
+    def encode(self) -> dict[str, Any]:
+        return {"dtype": self.dtype, "flat": self.flat}
+
+
+@dataclass(frozen=True)
+class Input:
+    """Rows for the program to read: a file, or bytes that a name stands for."""
+
+    name: str
+    data: bytes | memoryview = b""
+    form: Form | None = None
+    types: dict[str, str] = field(default_factory=dict)
+    """Kinds that the dtypes settle."""
+    labels: list[str] = field(default_factory=list)
+    """Texts that are values, though a file might spell a blank so."""
+
+
+def is_frame(data: Data) -> bool:
+    """Report whether data is a table in memory. It imports no library that the caller has not."""
+    classes = ("pandas", "DataFrame"), ("polars", "DataFrame"), ("pyarrow", "Table")
+    return any(isinstance(data, getattr(sys.modules.get(module), name, ())) for module, name in classes)
+
+
+def to_input(data: Data, name: str) -> Input:
+    if isinstance(data, str | os.PathLike):
+        return Input(path(data))
+    if is_frame(data):
+        from ebb._frames import frame_input
+
+        return frame_input(data, name)
+    array = np.asarray(data.detach().cpu() if hasattr(data, "detach") else data)
+    if array.ndim == 0 or array.dtype.kind not in "biuf":
+        raise TypeError(f"{name} must be a DataFrame, an array of numbers or a path, not this {type(data).__name__}")
+    file = io.BytesIO()
+    np.save(file, array)
+    return Input(name, file.getbuffer(), ArrayForm(array.dtype.name, array.ndim == 1))
+
+
+def path(name: str | os.PathLike[str]) -> str:
+    return os.path.expanduser(name)
+
+
+def with_inputs(read: dict[str, Any], *inputs: Input) -> dict[str, Any]:
+    """Return the part of a request that says what to read. The first input settles the kinds."""
+    types = {name: kind for name, kind in inputs[0].types.items() if name not in read.get("drop", ())}
+    labels = {label for one in inputs for label in one.labels}.difference(read.get("blanks", ()))
+    return {
+        "inputs": [{"path": one.name, "size": len(one.data)} for one in inputs],
+        "read": read | {"types": types | read.get("types", {}), "notblanks": [*labels, *read.get("notblanks", ())]},
+    }
+
+
+def choose(form: Form | None, output: Output | None, points: bool) -> Form:
+    """Return the form for a model's rows: the one that it learnt, unless another library is asked for."""
+    if output is None and form is not None:
+        return form
+    if output == "numpy" or output is None and points:
+        return form if isinstance(form, ArrayForm) else ArrayForm()
+    if output not in (None, "pandas", "polars", "arrow"):
+        raise OptionError(f'output= takes "pandas", "polars", "arrow" or "numpy", not {output!r}')
+    from ebb._frames import FrameForm
+
+    if points and not isinstance(form, FrameForm) and output != "arrow":
+        raise OptionError('points have no columns, so output= takes "numpy" or "arrow"')
+    return FrameForm(output or "pandas", form.empty if isinstance(form, FrameForm) else None)
+
+
+def dumps(form: Form | None) -> str:
+    """Return what a model's file keeps of a form."""
+    return "" if form is None else json.dumps({"version": 1} | form.encode())
+
+
+def loads(text: str) -> Form | None:
+    if not text:
+        return None
+    fields = json.loads(text)
+    if fields.pop("version") != 1:
+        raise Error("the model's dtypes were saved by a later release: upgrade Ebb")
+    if "library" not in fields:
+        return ArrayForm(**fields)
+    from ebb._frames import FrameForm
+
+    return FrameForm.decode(fields)

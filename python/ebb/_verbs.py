@@ -1,0 +1,130 @@
+"""The verbs that take rows and make no model: impute, compare and inspect."""
+
+from __future__ import annotations
+
+import os
+from typing import TYPE_CHECKING, Any, TypeVar, cast
+
+import numpy as np
+
+from ebb import _bridge, _options, _rows
+from ebb._errors import CheckError, OptionError
+from ebb._model import Model
+from ebb._reports import Comparison, Inspection
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+_Rows = TypeVar("_Rows")
+
+
+def impute(
+    data: _Rows,
+    *,
+    model: Model | None = None,
+    draws: int = 1,
+    best: bool = False,
+    seed: int | None = None,
+    nats: str | None = None,
+    quiet: bool = False,
+    **options: Unpack[_options.ImputeOptions],
+) -> _Rows:
+    """Return a copy of a table in which each blank is a draw given the rest of its row. No other cell changes.
+
+    Args:
+        data: a pandas or Polars DataFrame, an Arrow table, or an array with two axes and NaN for blanks.
+        model: one of such a table. By default one is trained on the table itself.
+        draws: fill the table so many times. The copies are stacked, with a last column that numbers them.
+        best: fill the likeliest level and the mean, in place of a draw.
+        seed: the same seed gives the same cells. By default one is drawn.
+        nats: the URL of a cluster to run on.
+        quiet: show no progress and no notes.
+    """
+    import pyarrow as pa
+
+    from ebb import _frames
+
+    _options.check(options, _options.ImputeOptions)
+    if isinstance(data, np.ndarray) and data.ndim == 2:
+        table = pa.table({f"c{j + 1}": pa.array(cells, from_pandas=True) for j, cells in enumerate(data.T)})
+        table = impute(table, model=model, draws=draws, best=best, seed=seed, nats=nats, quiet=quiet, **options)
+        return cast(_Rows, np.column_stack([column.to_numpy() for column in table.columns]).astype(data.dtype))
+    if not _rows.is_frame(data):
+        raise TypeError("impute takes a DataFrame or an array with two axes: for a file, run the command `ebb impute`")
+    if model is not None and not isinstance(model, Model):
+        raise TypeError("model= takes what ebb.train or ebb.open returns")
+
+    rows, draws = _frames.frame_input(data, "the data"), _options.whole("draws", draws, least=1)
+    request = _rows.with_inputs(_options.fields(options, _options.ReadOptions), rows) | {
+        "verb": "impute",
+        "train": _options.fields(options, _options.TrainOptions),
+        "impute": {"draws": draws, "best": best, "seed": _options.seed(seed), "job": _options.job(options)},
+    }
+    source, cluster = (model._source, model._cluster(nats)) if model else (None, nats)
+    reply = _bridge.call(request, [rows.data], model=source, nats=cluster, quiet=quiet)
+    form, filled = cast(_frames.FrameForm, rows.form), _frames.read(reply.data)
+    if not options.get("blanks"):
+        filled = _frames.only_nulls_filled(pa.ipc.open_stream(rows.data).read_all(), filled)
+    if form.library != "pandas":
+        return cast(_Rows, form.convert(filled))
+    original = cast(Any, data)
+    frame = form.convert(filled.remove_column(filled.num_columns - 1) if draws > 1 else filled)
+    frame.index = original.index.append([original.index] * (draws - 1)) if draws > 1 else original.index
+    frame.columns, frame.attrs = original.columns, original.attrs
+    if draws > 1:
+        frame[filled.column_names[-1]] = filled.columns[-1].to_numpy()
+    return cast(_Rows, frame)
+
+
+def compare(
+    reference: _rows.Data,
+    rows: _rows.Data,
+    *,
+    check: bool = False,
+    max_points: int = 10_000,
+    seed: int = 0,
+    quiet: bool = False,
+    **options: Unpack[_options.CompareOptions],
+) -> Comparison:
+    """Measure how far rows are from a reference, and judge them.
+
+    Args:
+        reference: the real rows, or a mixture such as "ring8" to draw from exactly.
+        rows: the rows to judge.
+        check: raise CheckError unless the verdict passes. A limit such as max_shape= raises it too.
+        max_points: W₂ is exact up to this many rows of each, and subsampled beyond.
+        seed: picks subsamples and draws.
+        quiet: show no progress and no notes.
+    """
+    _options.check(options, _options.CompareOptions)
+    inputs = _rows.to_input(reference, "the reference"), _rows.to_input(rows, "the rows")
+    request = _rows.with_inputs(_options.fields(options, _options.ReadOptions), *inputs) | {
+        "verb": "compare",
+        "compare": {"maxpoints": _options.whole("max_points", max_points, 1), "seed": _options.whole("seed", seed)},
+        "limits": _options.fields(options, _options.Limits) | {"verdict": check},
+    }
+    result = _bridge.call(request, [one.data for one in inputs], quiet=quiet).result
+    report = Comparison(result["figures"], result["text"], result["html"], result.get("passes", False))
+    if "failed" in result:
+        error = CheckError(result["failed"])
+        error.report = report
+        raise error
+    return report
+
+
+def inspect(
+    data: _rows.Data | Model | os.PathLike[str], *, quiet: bool = False, **options: Unpack[_options.LearnOptions]
+) -> Inspection:
+    """Return how rows are read and what training would keep of them, or what a model holds. It trains nothing."""
+    _options.check(options, _options.LearnOptions)
+    if isinstance(data, Model):
+        if options:
+            raise OptionError(f"{next(iter(options))}= does not change a model: give it when the model is trained")
+        return data.inspect()
+    rows = _rows.to_input(data, "the data")
+    request = _rows.with_inputs(_options.fields(options, _options.ReadOptions), rows) | {
+        "verb": "inspect",
+        "train": _options.fields(options, _options.TrainOptions),
+    }
+    result = _bridge.call(request, [rows.data], quiet=quiet).result
+    return Inspection(result["figures"], result["text"])
