@@ -20,6 +20,7 @@ class ReadOptions(TypedDict, total=False):
     types: Mapping[Any, str]
     drop: Sequence[Any]
     points: bool
+    sheet: str
     header: bool
     skip: int
     delimiter: str
