@@ -60,3 +60,10 @@ func TestShortRowsEndInBlanks(t *testing.T) {
 		}
 	}
 }
+
+func TestOneUnitIsARowOfUnits(t *testing.T) {
+	f := tabletest.MustRead(t, "shop,count,price\n,-,$\na,1,2.5\nb,2,3.5\n", table.ReadOptions{})
+	if f.Rows != 2 || f.At(0, 2) != 2.5 {
+		t.Errorf("cells %v", f.AppendRows(nil))
+	}
+}

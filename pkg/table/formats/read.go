@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 
+	"github.com/ebb-sampler/ebb/internal/advice"
 	"github.com/ebb-sampler/ebb/pkg/table"
 	"github.com/ebb-sampler/ebb/pkg/table/internal/format"
 	"github.com/ebb-sampler/ebb/pkg/table/internal/input"
@@ -51,14 +52,17 @@ func Open(ctx context.Context, path string, o table.ReadOptions) (*File, error) 
 		}
 		f.name, f.input = in.Name, in
 	}
-	var notes []string // held back until the file has been read
-	tell := o.Note
-	o.Note = func(text string) { notes = append(notes, text) }
+	var notes []func() // held back until the file has been read
+	given := o
+	o.Note = func(text string) { notes = append(notes, func() { wording.Note(given.Note, "%s: %s", f.name, text) }) }
+	o.Advise = func(text fmt.Stringer) {
+		notes = append(notes, func() { given.Tell(advice.Sprintf("%s: %v", f.name, text)) })
+	}
 	if err := f.read(ctx, &o); err != nil {
 		return nil, errors.Join(fmt.Errorf("%s: %w", f.name, err), f.Close())
 	}
-	for _, text := range notes {
-		wording.Note(tell, "%s: %s", f.name, text)
+	for _, tell := range notes {
+		tell()
 	}
 	return f, nil
 }

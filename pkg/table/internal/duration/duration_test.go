@@ -52,3 +52,19 @@ func TestOtherTextIsRefused(t *testing.T) {
 		}
 	}
 }
+
+func FuzzRead(f *testing.F) {
+	for _, text := range []string{"47:12", "-1 days +23:00:00.5", "P1DT2H", "1h 5m", "1.02:03:04"} {
+		f.Add(text)
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		for _, l := range Layouts {
+			if v, places, ok := l.Read(text); ok {
+				written := string(l.Append(nil, v, places))
+				if back, _, ok := l.Read(written); !ok || math.Abs(back-v) > 1e-15*math.Abs(v) {
+					t.Errorf("%s read %q as %v, wrote %q, and read that as %v", l.Text, text, v, written, back)
+				}
+			}
+		}
+	})
+}

@@ -130,7 +130,7 @@ func (b *builder) suggest(cell string) []spelling {
 	if b.wantsDates() && b.layout != "" {
 		all = []spelling{{layout: b.layout}}
 	}
-	if b.wantsDates() || b.kind == "" && b.stored == Untyped && !b.o.Points {
+	if plain, _ := plainDigits(cell); isDigits(plain) && (b.wantsDates() || b.kind == "" && b.stored == Untyped && !b.o.Points) {
 		all = append(all, b.suggestCompact()...)
 	}
 	if b.kind != table.Date && (b.stored != StoredText || b.wantsNumbers()) {

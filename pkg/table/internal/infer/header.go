@@ -2,6 +2,7 @@ package infer
 
 import (
 	"math"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -92,7 +93,7 @@ func judgeNumberedNames(names, below []string, width int) Verdict {
 
 // IsUnitsRow reports whether the row below the header has words where the later
 // rows have numbers, in several columns, and nothing that looks like data; or
-// has only dashes.
+// has only dashes, and at most one well-known unit.
 func IsUnitsRow(cells []string, body [][]string) bool {
 	if len(body) == 0 || slices.ContainsFunc(cells, IsTyped) {
 		return false
@@ -107,8 +108,13 @@ func IsUnitsRow(cells []string, body [][]string) bool {
 			units++
 		}
 	}
+	if units == 1 && len(cells) > 1 && countFunc(cells, isBlankNumber) == len(cells)-1 {
+		return slices.ContainsFunc(cells, unitAlone.MatchString)
+	}
 	return units > 1 && JudgeHeader(cells, body) == IsHeader
 }
+
+var unitAlone = regexp.MustCompile(`^[(\[]?([%\p{Sc}]|°[CF]?|[kmc]?m|[km]?g|ms|ml|USD|EUR|GBP)[)\]]?$`)
 
 func isDashes(cell string) bool { return cell != "" && strings.Trim(cell, "-–—") == "" }
 
