@@ -55,7 +55,7 @@ func (b *builder) holdsDecimalCodes() bool {
 	}
 	sorted := slices.Sorted(maps.Keys(values))
 	n, twins := len(sorted), len(spelled) < written
-	steps := (sorted[n-1] - sorted[0]) * scalar.PowersOfTen[b.most]
+	steps := (sorted[n-1] - sorted[0]) * scalar.PowersOfTen[max(0, b.cells.Decimals)]
 	return sorted[0] >= 0 && n <= maxCodes && 5*n <= b.values && float64(8*n) < steps && (twins || n <= fewValues)
 }
 

@@ -84,6 +84,7 @@ func TestCellsHaveTheirValue(t *testing.T) {
 		{"x", strings.Repeat("250.0|250.00|414.1|414.10|", 5), table.Category, 0, ""},
 		{"x", strings.Repeat("3.10|3.9|3.11|", 5), table.Category, 0, ""},
 		{"x", strings.Repeat("1.5|1.50|1.51|1.52|", 5), table.Real, 1.5, strings.Repeat("1.5|1.5|1.51|1.52|", 5)},
+		{"x", strings.Repeat("38.5|38.50|37.9|38.20|", 5), table.Real, 38.5, strings.Repeat("38.5|38.5|37.9|38.2|", 5)},
 		{"zip", strings.Repeat("10001|94240|", 5), table.Category, 0, ""},
 	} {
 		f, got := readColumn(t, c.name, c.cells)
