@@ -123,9 +123,10 @@ func usualRange(cells []float64) (low, high float64) {
 func (a *Axis) ticks(c *table.Column) []Tick {
 	length := float64(a.width * float64(a.Bins))
 	unit, most := 1.0, 6.0
-	if c.Kind == table.Duration {
+	switch c.Kind {
+	case table.Duration:
 		unit, most = max(c.Step(), DurationUnit(length)), 4
-	} else if c.Kind == table.Date {
+	case table.Date:
 		unit, most = max(1, c.Step()), 3 // dates are long
 	}
 	step := unit * RoundStep(max(length/most, c.Step())/unit)

@@ -62,17 +62,15 @@ func (d *dataset) findAnchors(column int, others []int, singles bool) []anchor {
 // line fits the column to others, or its logarithm to theirs. It leaves out those that
 // would leave too few whole rows.
 func (s *search) line(others []int, log bool) []anchor {
-	usable := func(j int) func(i int32) bool {
-		return func(i int32) bool { v := s.row(int(i))[j]; return v > 0 || !log && !math.IsNaN(v) }
-	}
 	keep := func(rows []int32, j int) []int32 {
-		ok := usable(j)
-		return slices.DeleteFunc(slices.Clone(rows), func(i int32) bool { return !ok(i) })
+		return slices.DeleteFunc(slices.Clone(rows), func(i int32) bool { v := s.row(int(i))[j]; return math.IsNaN(v) || log && v <= 0 })
 	}
 	rows, columns := keep(s.some, s.column), []int(nil)
 	for _, j := range others {
-		isDate := s.table.Marginals[j].Column.Kind == table.Date || s.table.Marginals[s.column].Column.Kind == table.Date
-		if whole := keep(rows, j); !(log && isDate) && 10*len(whole) >= 7*len(s.some) && len(whole) >= 10*(len(columns)+1) {
+		if log && (s.table.Marginals[j].Column.Kind == table.Date || s.table.Marginals[s.column].Column.Kind == table.Date) {
+			continue
+		}
+		if whole := keep(rows, j); 10*len(whole) >= 7*len(s.some) && len(whole) >= 10*(len(columns)+1) {
 			rows, columns = whole, append(columns, j)
 		}
 	}
