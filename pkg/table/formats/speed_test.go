@@ -44,7 +44,7 @@ func reportRows(b *testing.B) {
 
 func BenchmarkRead(b *testing.B) {
 	f := mixedTable(benchmarkRows)
-	for _, format := range []formats.Format{formats.CSV, formats.Parquet} {
+	for _, format := range []formats.Format{formats.CSV, formats.Parquet, formats.Arrow} {
 		b.Run(string(format), func(b *testing.B) {
 			path := filepath.Join(b.TempDir(), "table")
 			if err := os.WriteFile(path, []byte(tabletest.Written(b, format, f)), 0o600); err != nil {
@@ -70,7 +70,7 @@ func BenchmarkWrite(b *testing.B) {
 		name   string
 		format formats.Format
 		frame  *table.Frame
-	}{{"csv", formats.CSV, mixed}, {"jsonl", formats.JSONLines, mixed}, {"parquet", formats.Parquet, mixed}, {"points-csv", formats.CSV, points}} {
+	}{{"csv", formats.CSV, mixed}, {"jsonl", formats.JSONLines, mixed}, {"parquet", formats.Parquet, mixed}, {"arrow", formats.Arrow, mixed}, {"points-csv", formats.CSV, points}} {
 		b.Run(c.name, func(b *testing.B) {
 			for b.Loop() {
 				w, err := formats.NewSink(io.Discard, c.format, c.frame.Schema, benchmarkRows)
