@@ -156,3 +156,18 @@ func FuzzSource(f *testing.F) {
 		}
 	})
 }
+
+func TestALengthThatIsTooLargeIsAnError(t *testing.T) {
+	for _, format := range []formats.Format{formats.Arrow, formats.ArrowStream} {
+		sound, refused := tabletest.Written(t, format, mixed().Slice(0, 3)), 0
+		for at := 0; at+4 <= len(sound); at += 4 {
+			_, err := arrow.NewSource(t.Context(), []byte(sound[:at]+"\xff\xff\xff\x7f"+sound[at+4:]), table.ReadOptions{})
+			if err != nil && strings.Contains(err.Error(), "claims more items") {
+				refused++
+			}
+		}
+		if refused == 0 {
+			t.Errorf("%s: no length was refused", format)
+		}
+	}
+}

@@ -74,8 +74,10 @@ func newReader(data *io.SectionReader) (batchReader, error) {
 		ipc.WithAllocator(&budget{256<<20 + 1000*data.Size()}), ipc.WithBodySizeLimit(data.Size()), ipc.WithMetadataSizeLimit(data.Size()),
 	}
 	if startsWith(data, fileMagic) {
+		verifyFile(data)
 		return ipc.NewFileReader(data, options...)
 	}
+	verifyStream(data)
 	return ipc.NewReader(bufio.NewReader(data), options...)
 }
 
