@@ -26,6 +26,10 @@ func Fit(ctx context.Context, p *privacy.Table, o rules.Options) (*Table, error)
 			}
 		}
 		t.Marginals[j], errs[j] = marginal.Fit(&t.Columns.Columns[j], cells, p.NewCounter(j))
+		if m := t.Marginals[j]; errs[j] == nil && m.Blanks > 0 && m.Filled() > 0 {
+			// The share of the levels that are withheld goes to the other levels, and not to the blanks.
+			m.Blanks = max(1, int(math.Round(float64(m.Blanks)*m.Filled()/float64(p.Frame.Rows-m.Blanks))))
+		}
 	})
 	err := cmp.Or(errs...)
 	if err != nil {

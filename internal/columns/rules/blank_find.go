@@ -23,7 +23,11 @@ func (f *finder) findBlanks() {
 	var gappy []*partition
 	for _, j := range f.usable {
 		if slices.ContainsFunc(f.sample[j], isBlank) {
-			gappy = append(gappy, f.partition(j))
+			p := f.partition(j)
+			if p.sizes[p.blank()] > 0 { // blanks are kept, so what is withheld is a value
+				p.known = f.rowsWhere(j, func(float64) bool { return true })
+			}
+			gappy = append(gappy, p)
 		}
 	}
 	if len(gappy) == 0 {

@@ -65,7 +65,7 @@ func (d *dataset) knownIn(i int) []bool { return d.known[i*d.columns:][:d.column
 func (d *dataset) learns(i, j int) bool {
 	m := d.table.Marginals[j]
 	if math.IsNaN(d.row(i)[j]) {
-		return d.knownIn(i)[j] && m.Blanks > 0
+		return m.Blanks > 0 && (d.knownIn(i)[j] || m.Filled() > 0) // a withheld level still says that the cell is not blank
 	}
 	return m.Filled() > 0
 }

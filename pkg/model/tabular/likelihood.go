@@ -11,6 +11,8 @@ import (
 // An observation is a training cell in the terms of a head.
 type observation struct {
 	option int32 // the blank or the atom that it is, or −1 if it is on the curve
+	// withheld says that the cell has a level too rare to keep. Any option but the blank stands for it.
+	withheld bool
 	// frames has an entry for the marginal and then one for each anchor.
 	frames []observed
 }
@@ -89,6 +91,12 @@ func (l *likelihood) evaluate(dst, outputs kernel.Matrix) {
 	for i := range outputs.Rows {
 		o := &l.seen[i]
 		p, means, logScales := l.split(dst.Row(i))
+		if o.withheld {
+			l.chances[i] = notBlank(p)
+			clear(means)
+			clear(logScales)
+			continue
+		}
 		chance := float32(1e-30)
 		if o.option >= 0 {
 			chance += p[o.option]
@@ -125,6 +133,18 @@ func (l *likelihood) evaluate(dst, outputs kernel.Matrix) {
 			}
 		}
 	}
+}
+
+// notBlank returns the chance of all options but the first, and turns their shares into the gradient.
+func notBlank(shares []float32) float32 {
+	chance := float32(1e-30)
+	for _, share := range shares[1:] {
+		chance += share
+	}
+	for k := 1; k < len(shares); k++ {
+		shares[k] -= shares[k] / chance
+	}
+	return chance
 }
 
 // standardise copies the outputs to dst without the options that a row lacks, and

@@ -37,6 +37,7 @@ func newObjective(d *dataset, column int, n *network) *objective {
 			o.observations[i].frames = all[i*frames:][:frames]
 			n.place(anchors, o.placings[i*about:][:about], d.row(i))
 			n.observe(&o.observations[i], d.row(i)[column], anchors)
+			o.observations[i].withheld = !d.knownIn(i)[column]
 		}
 	}
 	return o

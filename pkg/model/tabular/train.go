@@ -148,9 +148,13 @@ func (j *job) marginalLoss() (loss float64) {
 	m := j.net.Marginal
 	for _, i := range j.config.Validation {
 		v, cells := j.data.row(int(i))[j.column], float64(m.Blanks)
-		if !math.IsNaN(v) && m.Atom(v) >= 0 {
+		switch {
+		case !j.data.knownIn(int(i))[j.column]:
+			cells = m.Filled()
+		case math.IsNaN(v):
+		case m.Atom(v) >= 0:
 			cells = float64(m.Counts[m.Atom(v)])
-		} else if !math.IsNaN(v) {
+		default:
 			from, to := m.Rest.Span(v)
 			cells = to - from
 		}
