@@ -56,6 +56,12 @@ def ebb(*args: object, refusal: str = "") -> str:
     return done.stdout
 
 
+def train(path: Path, *flags: str) -> Path:
+    model = path.with_suffix(".safetensors")
+    ebb("train", path, *flags, "--updates=20", "--width=32", "-o", model)
+    return model
+
+
 def write_arrow(table: Any, path: Path) -> None:
     with pa.ipc.new_file(path, table.schema, options=pa.ipc.IpcWriteOptions(compression="lz4")) as writer:
         writer.write_table(table, max_chunksize=7)
@@ -78,9 +84,10 @@ def check_types(path: Path, write: Callable[[Any, Path], None], read: Callable[[
     for drop, name in zip(drops, REFUSED, strict=True):
         ebb("inspect", path, *(d for d in drops if d != drop), refusal=f'column "{name}" holds')
     before = read(path)
-    ebb("impute", path, *drops, "--drop=uuid", "--draws=2", "-o", out)
+    model = train(path, *drops, "--drop=uuid")  # three UUIDs would be three subjects
+    ebb("impute", path, *drops, "--model", model, "--seed=1", "--draws=2", "-o", out)
     filled = read(out)
-    ebb("sample", path, *drops, "--drop=uuid", "-n", 50, "--seed=1", "-o", out)
+    ebb("sample", model, "-n", 200, "--seed=1", "-o", out)
     new = read(out)
     for name in before.column_names:
         old, now = before[name].to_pylist(), filled[name].to_pylist()
@@ -99,7 +106,7 @@ def check_pandas(work: Path) -> None:
     frame.to_json(work / "rows.jsonl", orient="records", lines=True, date_format="iso")
     frame.to_excel(work / "rows.xlsx", index=False, startrow=2, startcol=1)
     for name, columns in ("parts", list(frame)), ("rows.jsonl", ["region", "at", "note"]), ("rows.xlsx", ["region", "at", "note"]):
-        ebb("sample", work / name, "-n", 50, "--seed=1", "-o", work / "out.xlsx")
+        ebb("sample", train(work / name), "-n", 50, "--seed=1", "-o", work / "out.xlsx")
         new = pd.read_excel(work / "out.xlsx")
         assert set(new) == set(frame) and all(set(new[c]) == set(frame[c]) for c in columns), (name, new)
     for dtype in "float16", "uint16":
