@@ -136,13 +136,11 @@ def train(data: _rows.Data, *, seed: int = 0, quiet: bool = False, **options: Un
     """
     _options.check(options, _options.LearnOptions)
     rows = _rows.to_input(data, "the data")
-    request = _rows.with_inputs(_options.fields(options, _options.ReadOptions), rows) | {
-        "verb": "train",
-        "train": _options.fields(options, _options.TrainOptions) | {"seed": _options.whole("seed", seed)},
-    }
+    training: dict[str, Any] = _options.fields(options, _options.TrainOptions) | {"seed": _options.whole("seed", seed)}
+    request = _rows.with_inputs(_options.fields(options, _options.ReadOptions), rows) | {"verb": "train", "train": training}
     reply = _bridge.call(request, [rows.data], quiet=quiet)
     model = Model(_bridge.Source("the model", reply.data.getvalue()))
-    public, unprotected = request["train"].get("public", ()), options.get("min_subjects") == 1
+    public, unprotected = training.get("public", ()), options.get("min_subjects") == 1
     model._form = rows.form and rows.form.kept_by(model.inspect(), lambda name: unprotected or name in public)
     return model
 
