@@ -144,7 +144,9 @@ func (t *Table) parse(j int, text string) (Condition, error) {
 		return Condition{Mode: Exact, Lo: v, Hi: v}, nil
 	case err == nil:
 		return oneOf([]float64{v}), nil
-	case !m.Column.HasLevels(): // in 1,5 the comma may be a decimal mark
+	case !m.Column.HasLevels() && strings.Contains(text, ","): // in 1,5 the comma may be a decimal mark
+		return Condition{}, fmt.Errorf("%w; to allow several numbers, give the column once for each", err)
+	case !m.Column.HasLevels():
 		return Condition{}, err
 	}
 	var values []float64

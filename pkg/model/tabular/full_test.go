@@ -25,7 +25,11 @@ func TestFullPublicTables(t *testing.T) {
 	for _, path := range paths {
 		t.Run(filepath.Base(path), func(t *testing.T) {
 			f := must(formats.Read(t.Context(), path, table.ReadOptions{}))
-			rows := sample(train(f, Options{Updates: 60, Width: 48, Depth: 2}), 1000)
+			o := Options{Updates: 60, Width: 24, Depth: 2}
+			if f.Rows < 500 {
+				o = Options{}
+			}
+			rows := sample(train(f, o), 1000)
 			for j, column := range f.Schema.Columns {
 				blanks := func(f *table.Frame) float64 {
 					return share(f, func(i int) bool { return math.IsNaN(f.At(i, j)) })

@@ -36,7 +36,7 @@ func newRecipe(d *dataset, o Options) *recipe {
 		r.octaves, r.maxInputs, r.leastUpdates, width = min(r.octaves, d.rows/10000), 128, 200, width/2
 	}
 	r.Width, r.Depth = cmp.Or(o.Width, width), cmp.Or(o.Depth, 3)
-	r.Minibatch = cmp.Or(o.Minibatch, mlp.BlockRows)
+	r.Minibatch = cmp.Or(o.Minibatch, min(max(d.rows/4, mlp.BlockRows/4), mlp.BlockRows))
 	return r
 }
 

@@ -25,8 +25,9 @@ func classOf(cell string) int32 {
 		serial = 10*serial + uint64(digit-'0')
 	}
 	h := fnv.New64a()
-	h.Write([]byte(stem))
 	h.Write([]byte{byte(len(cell) - len(stem))})
+	h.Write([]byte(stem))
+	h.Write(make([]byte, 8)) // or near stems would have near hashes, and their runs would overlap
 	return int32((h.Sum64()>>1 + serial) % (math.MaxInt32 - 1))
 }
 
