@@ -25,7 +25,7 @@ type ReadOptions struct {
 	// only in case becomes that of the other schema.
 	Like *Schema
 
-	Sheet     string   // of a workbook, by name; other formats ignore it
+	Sheet     string   // of a workbook, by name; other formats refuse it, unless Like is set
 	Header    *bool    // whether the first row holds names
 	Skip      int      // lines above the table
 	Delimiter rune     // between cells

@@ -12,6 +12,7 @@ import (
 	"github.com/ebb-sampler/ebb/pkg/table/internal/input"
 	"github.com/ebb-sampler/ebb/pkg/table/internal/wording"
 	"github.com/ebb-sampler/ebb/pkg/table/parquet"
+	"github.com/ebb-sampler/ebb/pkg/table/xlsx"
 )
 
 // Read returns the rows of a file, or of standard input if path is "-". The
@@ -75,6 +76,10 @@ func isFolder(path string) bool {
 func (f *File) read(ctx context.Context, o *table.ReadOptions) (err error) {
 	if f.source, err = f.open(ctx, o); err != nil {
 		return err
+	}
+	// Rows that are read like a workbook's may be in any format.
+	if o.Sheet != "" && o.Like == nil && f.format != xlsx.Format {
+		return advice.Errorf("the file is no workbook, so %s does not apply", advice.Field("Sheet"))
 	}
 	f.Frame, err = f.source.Read(ctx)
 	return err
