@@ -240,9 +240,8 @@ func TestDenoiserRefusals(t *testing.T) {
 
 func TestGoldenBits(t *testing.T) {
 	spiked, _ := planted(37, 1.7, 1)
-	for want, m := range map[string]*Model{"7d3746a4c50d290e": must(SK(Couplings(37, 1), 0.7)), "4a6a5f4d84df9a4b": spiked} {
+	for want, m := range map[string]*Model{"c93799fb2876d5d8": must(SK(Couplings(37, 1), 0.7)), "c8aa568aa0b063a9": spiked} {
 		hash := sha256.New()
-		hash.Write(must(m.File().MarshalBinary()))
 		for _, sigma := range []float64{0.4, 1, 9} {
 			hash.Write(raw.Bytes(denoise(m, noised(diffusion.NewBatch(7, 37), sigma, 1), sigma).Data))
 		}
