@@ -179,7 +179,9 @@ func TestAJavaScriptSubscriberReadsTheSameRows(t *testing.T) {
 	want := decode(output(t, c.ebb("watch", id, "--format=jsonl")...))
 	for _, row := range want { // on the wire a date is seconds
 		cells := row.(map[string]any)
-		cells["ordered"] = float64(must(time.Parse(time.DateOnly, cells["ordered"].(string))).Unix())
+		for _, name := range []string{"ordered", "delivered"} {
+			cells[name] = float64(must(time.Parse(time.DateOnly, cells[name].(string))).Unix())
+		}
 	}
 	if len(got) != 1000 || !reflect.DeepEqual(got, want) {
 		t.Errorf("got %d rows from %v, want %d from %v", len(got), got[0], len(want), want[0])

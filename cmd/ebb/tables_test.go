@@ -93,7 +93,9 @@ func checkColumn(t *testing.T, j int, original, made, complete *table.Frame) {
 		}
 	}
 	for i := range original.Rows {
-		if was, is := original.At(i, j), cell(complete, i); math.IsNaN(is) || !math.IsNaN(was) && was != is {
+		// The one blank that a rule keeps: in adult, who never worked has no occupation.
+		belongs := c.Name == "c7" && complete.Schema.Columns[1].Format(complete.At(i, 1)) == "Never-worked"
+		if was, is := original.At(i, j), cell(complete, i); math.IsNaN(is) != belongs || !math.IsNaN(was) && was != is {
 			t.Fatalf("impute turned %v into %v in column %q", was, is, c.Name)
 		}
 	}
