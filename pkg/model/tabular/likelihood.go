@@ -110,7 +110,7 @@ func (l *likelihood) evaluate(dst, outputs kernel.Matrix) {
 			}
 		}
 		for k, share := range p[l.firstComponent:] {
-			mass[k] *= share
+			mass[k] = float32(mass[k] * share)
 			chance += mass[k]
 		}
 		l.chances[i] = chance

@@ -49,7 +49,7 @@ func regress(y []float64, x [][]float64) line {
 		for i := range residuals {
 			residuals[i] = math.Abs(residuals[i] - fit.intercept)
 		}
-		width := 2.5*median(residuals) + 1e-12
+		width := float64(2.5*median(residuals)) + 1e-12
 		for i, r := range residuals { // Cauchy's weights
 			weights[i] = 1 / (1 + portable.Square(r/width))
 		}
