@@ -25,7 +25,7 @@ def check(name: str, folder: Path) -> bool:
     test.iloc[:, 1] = test.iloc[::-1, 1].to_numpy()
     pd.concat([test, train[:100]]).to_csv(paths[1], index=False)
 
-    real, rows = (judge.read(path, table["categories"]) for path in paths)
+    real, rows = (judge.read(path, table) for path in paths)
     theirs = judge.shape_and_trend(real, rows, table["categories"])
     theirs["copies"] = len(rows.merge(real.drop_duplicates())) / len(rows)
     types = [f"--type={column}=category" for column in table["categories"]]
