@@ -63,6 +63,9 @@ func (r *recipe) newJob(l *layout, column int, others []int, anchors []anchor, a
 		Minibatch: r.Minibatch, Shards: 1, Rate: 0.004,
 		Tolerance: 0.005, Forgetting: 4, Finish: 0.5, LeastUpdates: 100,
 	}
+	if d.rows < 4*mlp.BlockRows { // no held-out row checks the finish, in which so few rows would be memorised
+		c.Finish = 0.1
+	}
 	c.ValidationRows = len(c.Validation)
 	if anyOrder {
 		c.ValidationRows = max(c.ValidationRows, min(4*c.ValidationRows, 1536))
