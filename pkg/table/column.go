@@ -9,8 +9,8 @@ import (
 
 	"github.com/ebb-sampler/ebb/internal/advice"
 	"github.com/ebb-sampler/ebb/internal/madeup"
+	"github.com/ebb-sampler/ebb/internal/wording"
 	"github.com/ebb-sampler/ebb/pkg/table/internal/scalar"
-	"github.com/ebb-sampler/ebb/pkg/table/internal/wording"
 )
 
 // A Kind says what the cells of a column mean. In every kind, NaN is a blank.

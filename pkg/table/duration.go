@@ -7,8 +7,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/ebb-sampler/ebb/internal/wording"
 	"github.com/ebb-sampler/ebb/pkg/table/internal/duration"
-	"github.com/ebb-sampler/ebb/pkg/table/internal/wording"
 )
 
 // parseDuration takes the column's own layout, then any other, then a number of seconds.

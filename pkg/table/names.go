@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/ebb-sampler/ebb/internal/advice"
-	"github.com/ebb-sampler/ebb/pkg/table/internal/wording"
+	"github.com/ebb-sampler/ebb/internal/wording"
 )
 
 // Index finds a column by its name or, failing that, its position counted from 1.

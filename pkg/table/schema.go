@@ -14,7 +14,7 @@ import (
 	"fmt"
 
 	"github.com/ebb-sampler/ebb/internal/advice"
-	"github.com/ebb-sampler/ebb/pkg/table/internal/wording"
+	"github.com/ebb-sampler/ebb/internal/wording"
 )
 
 // Limits on what a schema describes.

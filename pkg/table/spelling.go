@@ -8,9 +8,9 @@ import (
 	"strings"
 	"time"
 
+	"github.com/ebb-sampler/ebb/internal/wording"
 	"github.com/ebb-sampler/ebb/pkg/table/internal/duration"
 	"github.com/ebb-sampler/ebb/pkg/table/internal/scalar"
-	"github.com/ebb-sampler/ebb/pkg/table/internal/wording"
 )
 
 // Format returns the text of a cell.

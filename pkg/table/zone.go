@@ -7,8 +7,8 @@ import (
 	"time"
 	_ "time/tzdata" // for machines without a database of zones
 
+	"github.com/ebb-sampler/ebb/internal/wording"
 	"github.com/ebb-sampler/ebb/pkg/table/internal/scalar"
-	"github.com/ebb-sampler/ebb/pkg/table/internal/wording"
 )
 
 // zones holds each [time.Location] that has been loaded, by name.

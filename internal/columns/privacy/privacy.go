@@ -12,6 +12,7 @@ import (
 
 	"github.com/ebb-sampler/ebb/internal/advice"
 	"github.com/ebb-sampler/ebb/internal/lexicon"
+	"github.com/ebb-sampler/ebb/internal/wording"
 	"github.com/ebb-sampler/ebb/pkg/table"
 )
 
@@ -74,7 +75,7 @@ func Protect(f *table.Frame, o Options) (*Table, error) {
 	}
 	allPublic := len(columns) > 0 && !slices.ContainsFunc(columns, func(c column) bool { return !c.public })
 	if f.Rows < o.MinSubjects && !allPublic {
-		return nil, t.tooFew(advice.Sprintf("there are only %s", count(f.Rows, "row")))
+		return nil, t.tooFew(advice.Sprintf("there are only %s", wording.Count(f.Rows, "row")))
 	}
 	if f.Schema.IsPoints() {
 		return t, nil

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/ebb-sampler/ebb/internal/wording"
 	"github.com/ebb-sampler/ebb/pkg/table"
 )
 
@@ -114,7 +115,7 @@ func (w Withheld) String() string {
 	if w.Values {
 		parts = append(parts, "all values")
 	} else if w.Levels > 0 {
-		parts = append(parts, count(w.Levels, "level"))
+		parts = append(parts, wording.Count(w.Levels, "level"))
 	}
 	if w.Blanks {
 		parts = append(parts, "the blanks")
@@ -137,11 +138,4 @@ func quoted(names []string) []string {
 		all[i] = strconv.Quote(name)
 	}
 	return all
-}
-
-func count(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return strconv.Itoa(n) + " " + noun
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/ebb-sampler/ebb/internal/advice"
 	"github.com/ebb-sampler/ebb/internal/lexicon"
 	"github.com/ebb-sampler/ebb/internal/madeup"
+	"github.com/ebb-sampler/ebb/internal/wording"
 	"github.com/ebb-sampler/ebb/pkg/table"
 )
 
@@ -77,7 +78,7 @@ func (t *Table) addKey(c *column) error {
 	}
 	k.need = min(t.MinSubjects, k.classes())
 	if k.need < t.MinSubjects && (c.subject || c.header.Role == lexicon.Person && !t.namesPeople(t.MinSubjects)) {
-		return t.tooFew(advice.Sprintf("column %q names only %s", c.Name, count(k.named, "subject")))
+		return t.tooFew(advice.Sprintf("column %q names only %s", c.Name, wording.Count(k.named, "subject")))
 	}
 	if k.classes() == 1 || k.classes() == t.Frame.Rows {
 		return nil

@@ -8,7 +8,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/ipc"
 
-	"github.com/ebb-sampler/ebb/pkg/table/internal/wording"
+	"github.com/ebb-sampler/ebb/internal/wording"
 )
 
 // SchemaKey is where a Parquet file keeps an Arrow schema, which says what Parquet's

@@ -12,10 +12,10 @@ import (
 	"unicode/utf8"
 
 	"github.com/ebb-sampler/ebb/internal/advice"
+	"github.com/ebb-sampler/ebb/internal/wording"
 	"github.com/ebb-sampler/ebb/pkg/table"
 	"github.com/ebb-sampler/ebb/pkg/table/internal/infer"
 	"github.com/ebb-sampler/ebb/pkg/table/internal/input"
-	"github.com/ebb-sampler/ebb/pkg/table/internal/wording"
 )
 
 // A split is the top of a file, cut into cells at one delimiter.

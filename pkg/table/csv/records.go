@@ -14,8 +14,8 @@ import (
 	"strings"
 
 	"github.com/ebb-sampler/ebb/internal/advice"
+	"github.com/ebb-sampler/ebb/internal/wording"
 	"github.com/ebb-sampler/ebb/pkg/table/internal/infer"
-	"github.com/ebb-sampler/ebb/pkg/table/internal/wording"
 )
 
 func newCSVReader(r io.Reader, delimiter rune, bareQuotes bool) *csv.Reader {

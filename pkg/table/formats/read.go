@@ -7,10 +7,10 @@ import (
 	"os"
 
 	"github.com/ebb-sampler/ebb/internal/advice"
+	"github.com/ebb-sampler/ebb/internal/wording"
 	"github.com/ebb-sampler/ebb/pkg/table"
 	"github.com/ebb-sampler/ebb/pkg/table/internal/format"
 	"github.com/ebb-sampler/ebb/pkg/table/internal/input"
-	"github.com/ebb-sampler/ebb/pkg/table/internal/wording"
 	"github.com/ebb-sampler/ebb/pkg/table/parquet"
 	"github.com/ebb-sampler/ebb/pkg/table/xlsx"
 )

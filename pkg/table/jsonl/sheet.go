@@ -12,10 +12,10 @@ import (
 	"golang.org/x/text/transform"
 
 	"github.com/ebb-sampler/ebb/internal/advice"
+	"github.com/ebb-sampler/ebb/internal/wording"
 	"github.com/ebb-sampler/ebb/pkg/table"
 	"github.com/ebb-sampler/ebb/pkg/table/internal/infer"
 	"github.com/ebb-sampler/ebb/pkg/table/internal/input"
-	"github.com/ebb-sampler/ebb/pkg/table/internal/wording"
 )
 
 // maxLineBytes limits one row.

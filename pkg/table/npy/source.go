@@ -13,10 +13,10 @@ import (
 	"codeberg.org/sbinet/npyio/npy"
 
 	"github.com/ebb-sampler/ebb/internal/advice"
+	"github.com/ebb-sampler/ebb/internal/wording"
 	"github.com/ebb-sampler/ebb/pkg/table"
 	"github.com/ebb-sampler/ebb/pkg/table/internal/input"
 	"github.com/ebb-sampler/ebb/pkg/table/internal/typed"
-	"github.com/ebb-sampler/ebb/pkg/table/internal/wording"
 )
 
 var errHeader = errors.New("the .npy header is truncated or damaged")

@@ -13,9 +13,9 @@ import (
 	"github.com/xuri/excelize/v2"
 
 	"github.com/ebb-sampler/ebb/internal/advice"
+	"github.com/ebb-sampler/ebb/internal/wording"
 	"github.com/ebb-sampler/ebb/pkg/table"
 	"github.com/ebb-sampler/ebb/pkg/table/internal/input"
-	"github.com/ebb-sampler/ebb/pkg/table/internal/wording"
 )
 
 func guard(step func() error) error { return input.Guard("workbook", step) }

@@ -11,9 +11,9 @@ import (
 
 	"github.com/xuri/excelize/v2"
 
+	"github.com/ebb-sampler/ebb/internal/wording"
 	"github.com/ebb-sampler/ebb/pkg/table"
 	"github.com/ebb-sampler/ebb/pkg/table/internal/scalar"
-	"github.com/ebb-sampler/ebb/pkg/table/internal/wording"
 )
 
 // cellBytes is the memory that a cell takes besides its text.

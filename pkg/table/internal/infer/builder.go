@@ -9,9 +9,9 @@ import (
 	"github.com/ebb-sampler/ebb/internal/advice"
 	"github.com/ebb-sampler/ebb/internal/lexicon"
 	"github.com/ebb-sampler/ebb/internal/madeup"
+	"github.com/ebb-sampler/ebb/internal/wording"
 	"github.com/ebb-sampler/ebb/pkg/table"
 	"github.com/ebb-sampler/ebb/pkg/table/internal/scalar"
-	"github.com/ebb-sampler/ebb/pkg/table/internal/wording"
 )
 
 // A builder reads one column. Its first value suggests spellings, and each later

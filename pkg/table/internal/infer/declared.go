@@ -4,8 +4,8 @@ import (
 	"math"
 	"regexp"
 
+	"github.com/ebb-sampler/ebb/internal/wording"
 	"github.com/ebb-sampler/ebb/pkg/table"
-	"github.com/ebb-sampler/ebb/pkg/table/internal/wording"
 )
 
 // Declared is what a typed file says of a column, and the text of its cells does not show.

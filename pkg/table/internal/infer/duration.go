@@ -6,9 +6,9 @@ import (
 	"strings"
 
 	"github.com/ebb-sampler/ebb/internal/lexicon"
+	"github.com/ebb-sampler/ebb/internal/wording"
 	"github.com/ebb-sampler/ebb/pkg/table"
 	"github.com/ebb-sampler/ebb/pkg/table/internal/duration"
-	"github.com/ebb-sampler/ebb/pkg/table/internal/wording"
 )
 
 // durationSpellings returns the ways in which a cell is a duration.

@@ -7,10 +7,10 @@ import (
 	"slices"
 
 	"github.com/ebb-sampler/ebb/internal/advice"
+	"github.com/ebb-sampler/ebb/internal/wording"
 	"github.com/ebb-sampler/ebb/pkg/table"
 	"github.com/ebb-sampler/ebb/pkg/table/internal/input"
 	"github.com/ebb-sampler/ebb/pkg/table/internal/scalar"
-	"github.com/ebb-sampler/ebb/pkg/table/internal/wording"
 )
 
 var errNoRows = advice.Mark(table.ErrEmpty, errors.New("the file has column names but no rows"))

@@ -3,7 +3,7 @@ package input
 import (
 	"fmt"
 
-	"github.com/ebb-sampler/ebb/pkg/table/internal/wording"
+	"github.com/ebb-sampler/ebb/internal/wording"
 )
 
 // Guard turns a failure of a library, which may panic on a bad file, into one line.
