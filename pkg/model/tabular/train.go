@@ -18,7 +18,7 @@ import (
 	"github.com/ebb-sampler/ebb/pkg/model"
 )
 
-// Options are those of [Learn]. A size or length of zero is chosen from the data.
+// Options are those of [Train]. A size or length of zero is chosen from the data.
 type Options struct {
 	Width, Depth int // of each network's hidden layers
 	Updates      int // of each network, at most: the held-out rows may stop it sooner
