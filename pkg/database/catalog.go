@@ -1,0 +1,53 @@
+package database
+
+import "slices"
+
+// A Catalog describes the tables of a database and how they are related. It is
+// stored in model files, so it holds no cell, no address and no password.
+type Catalog struct {
+	// Dialect is that of the types and checks: "sqlite", "postgres", or empty for files.
+	Dialect string  `json:"dialect,omitempty"`
+	Tables  []Table `json:"tables"`
+}
+
+// A Table describes one table. Its keys give columns by their place in Columns.
+type Table struct {
+	Name        string       `json:"name"`
+	Columns     []Column     `json:"columns"`
+	PrimaryKey  []int        `json:"primary_key,omitempty"`
+	Unique      [][]int      `json:"unique,omitempty"`
+	ForeignKeys []ForeignKey `json:"foreign_keys,omitempty"`
+	Checks      []string     `json:"checks,omitempty"` // as SQL
+	// Inferred says that the primary and unique keys were not declared.
+	Inferred bool `json:"inferred,omitempty"`
+}
+
+// A Column is what a database declares of a column.
+type Column struct {
+	Name    string `json:"name"`
+	Type    string `json:"type,omitempty"` // as SQL; empty for a file's column
+	NotNull bool   `json:"not_null,omitempty"`
+	Length  int    `json:"length,omitempty"`  // the most characters; 0 for any number
+	Largest int64  `json:"largest,omitempty"` // whole number that the type holds; 0 if it is not declared
+}
+
+// A ForeignKey says that some columns of a table name a row of its parent.
+type ForeignKey struct {
+	Columns       []int `json:"columns"`
+	Parent        int   `json:"parent"` // its place in the catalog
+	ParentColumns []int `json:"parent_columns"`
+	Inferred      bool  `json:"inferred,omitempty"`
+}
+
+// Index returns the place of the table with a name, or −1.
+func (c *Catalog) Index(name string) int {
+	return slices.IndexFunc(c.Tables, func(t Table) bool { return t.Name == name })
+}
+
+// Keys returns each set of columns in which no two rows agree, the primary key first.
+func (t *Table) Keys() [][]int {
+	if len(t.PrimaryKey) == 0 {
+		return t.Unique
+	}
+	return append([][]int{t.PrimaryKey}, t.Unique...)
+}
