@@ -68,7 +68,10 @@ func (f *finder) nullTable() [][]float64 {
 			for _, input := range e.columns {
 				f.row[input] = null[input][i]
 			}
-			null[j][i] = e.rule.(decider).decide(f.row)
+			// A blank input leaves the result free.
+			if !slices.ContainsFunc(e.columns[:len(e.columns)-1], func(input int) bool { return f.gappy[input] && isBlank(f.row[input]) }) {
+				null[j][i] = e.rule.(decider).decide(f.row)
+			}
 		}
 	}
 	for _, j := range f.usable {

@@ -54,6 +54,31 @@ func (e expression) with(op operation, other expression) expression {
 	return slices.Concat(e, other, expression{{Op: op}})
 }
 
+// substitute returns the expression with another in the place of a column.
+func (e expression) substitute(column int, by expression) (result expression) {
+	for _, n := range e {
+		if n.Op == cellOf && n.Column == column {
+			result = append(result, by...)
+		} else {
+			result = append(result, n)
+		}
+	}
+	return result
+}
+
+// part returns the operand that ends at node k of a linked expression.
+func (e expression) part(k int) expression {
+	first := k
+	for e[first].Op != cellOf && e[first].Op != constant {
+		first = e[first].left
+	}
+	return e[first : k+1]
+}
+
+func (e expression) equals(other expression) bool {
+	return slices.EqualFunc(e, other, func(a, b node) bool { return a.Op == b.Op && a.Column == b.Column && a.Value == b.Value })
+}
+
 // link checks the expression's form, and joins each operation to its operands.
 func (e expression) link() error {
 	var stack []int

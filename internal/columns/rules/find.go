@@ -40,6 +40,10 @@ type finder struct {
 	sample [][]float64 // its cells by column, NaN where blank or withheld
 	grid   []float64   // the step of each column, or 1 if all but a few of its numbers are whole
 	screen int         // the number of its first rows that screen candidates
+	gappy  []bool      // whether each column has blanks, which new rows then have too
+
+	guesses []guess     // of formulas
+	chosen  []*relation // among them
 
 	found   []*entry
 	decided []*entry // for each column, a rule that computes it
@@ -55,7 +59,7 @@ func Find(ctx context.Context, t *privacy.Table, o Options) (*Set, error) {
 	}
 	for _, search := range []func(){
 		f.findDateParts, f.findOneHots, f.findFormulas, f.findLookups, f.findOrders,
-		f.findBlanks, f.findCombinations, f.findSchedules,
+		f.findBlanks, f.findBridges, f.findCombinations, f.findSchedules,
 	} {
 		search()
 	}
@@ -73,7 +77,7 @@ func Find(ctx context.Context, t *privacy.Table, o Options) (*Set, error) {
 func newFinder(ctx context.Context, t *privacy.Table, dropped []string) *finder {
 	columns := t.Frame.Schema.Columns
 	f := &finder{
-		grid: make([]float64, len(columns)),
+		grid: make([]float64, len(columns)), gappy: make([]bool, len(columns)),
 		ctx:  ctx, table: t, columns: columns, weight: 1, sample: make([][]float64, len(columns)),
 		decided: make([]*entry, len(columns)), feeds: newGraph(len(columns)), row: make([]float64, len(columns)),
 	}
@@ -96,6 +100,9 @@ func newFinder(ctx context.Context, t *privacy.Table, dropped []string) *finder 
 			f.sample[j][k] = t.Frame.At(i, j)
 		}
 		f.grid[j] = gridOf(&columns[j], f.sample[j])
+		for i := 0; i < t.Frame.Rows && !f.gappy[j]; i++ {
+			f.gappy[j] = isBlank(t.Frame.At(i, j)) && !t.Withheld(i, j)
+		}
 	}
 	f.repeats = f.findRepeats()
 	return f

@@ -13,6 +13,8 @@ type relation struct {
 	gives   []int // the columns that the others give about as precisely as they are written
 	ways    []way // the best first
 	cost    float64
+	isSure  bool // that every new row keeps it
+	stated *formula // if it is the user's, which has no ways
 }
 
 // A way is a formula that fits the sample.
@@ -46,45 +48,52 @@ func (f *finder) findFormulas() {
 	var chosen []*relation
 	for _, e := range f.found {
 		if f.decided[e.columns[len(e.columns)-1]] == e {
-			chosen = append(chosen, &relation{columns: distinct(e.columns), gives: e.columns[len(e.columns)-1:]})
+			chosen = append(chosen, &relation{columns: distinct(e.columns), gives: e.columns[len(e.columns)-1:], isSure: !e.Near, stated: e.Formula})
 		}
 	}
 	short, long := f.guessFormulas(columns)
-	for _, guesses := range [][]guess{append(short, f.guessSums(columns)...), long} {
-		for _, r := range f.relations(guesses, chosen, float64(len(columns))) {
+	short = append(short, f.guessSums(columns)...)
+	f.guesses = slices.Concat(short, long)
+	for _, guesses := range [][]guess{short, long} {
+		for _, r := range f.relations(guesses, func(some []int) bool { return follows(some, chosen) }) {
 			if !follows(r.columns, chosen) {
 				chosen = append(chosen, r)
 			}
 		}
 	}
 	for _, r := range chosen {
-		for k, w := range r.ways {
-			r.ways[k] = f.sharpen(w)
-		}
-		slices.SortStableFunc(r.ways, byRank)
+		f.sharpenAll(r)
 	}
 	slices.SortStableFunc(chosen, func(a, b *relation) int { return cmp.Compare(b.urgency(), a.urgency()) })
+	var left []*relation
 	for _, r := range chosen {
-		for _, w := range r.ways {
-			if f.decided[w.entry.Formula.Result] == nil && f.mayDecide(w.entry.columns) && f.confirm(w.entry) {
-				f.addDecider(w.entry)
-				break
-			}
+		if !f.solve(r) {
+			left = append(left, r)
 		}
 	}
+	f.keepUnsolved(left)
+	f.chosen = chosen
 }
 
-// relations fits the guesses that do not follow from some relations, and groups them. The cheapest come first.
-func (f *finder) relations(guesses []guess, known []*relation, width float64) (relations []*relation) {
+func (f *finder) sharpenAll(r *relation) {
+	for k, w := range r.ways {
+		r.ways[k] = f.sharpen(w)
+	}
+	slices.SortStableFunc(r.ways, byRank)
+}
+
+// relations fits the guesses whose columns are not known to be tied, and groups them. The cheapest come first.
+func (f *finder) relations(guesses []guess, known func(columns []int) bool) (relations []*relation) {
+	width := float64(len(f.those(isQuantity)))
 	index, tries := make(map[string]*relation), make(map[string]int)
 	for k := range guesses {
 		g := &guesses[k]
-		columns := distinct(append(slices.Concat(g.terms...).columns(), g.result))
+		columns := g.columns()
 		key := fmt.Sprint(columns)
 		// A sum is guessed anew from each set of rows, and fitting it a few times is enough.
 		form := fmt.Sprint(g.result, g.terms)
 		tries[form]++
-		if tries[form] > 2 || f.stopped() || follows(columns, known) {
+		if tries[form] > 2 || f.stopped() || known(columns) {
 			continue
 		}
 		w, ok := f.fitGuess(g, columns, width)
@@ -108,7 +117,7 @@ func (f *finder) relations(guesses []guess, known []*relation, width float64) (r
 			return again
 		})
 		for _, w := range r.ways {
-			if w.rank < r.ways[0].rank+2 || w.entry.Formula.Of.isSum() && w.entry.Formula.Fit != floor {
+			if r.isTight(w) || len(w.entry.Formula.Rounded) == 0 && f.pins(r.ways[0].entry, w.entry.Formula.Result) {
 				r.gives = append(r.gives, w.entry.Formula.Result)
 			}
 		}

@@ -8,9 +8,31 @@ import (
 	"github.com/ebb-sampler/ebb/pkg/table"
 )
 
-// guessFormulas probes each column with its neighbours, as many as a fixed effort allows.
-// The long guesses are those of three inputs.
+// guessFormulas probes the first rows of the sample, and those with the fewest blanks, of which
+// a formula says more. The long guesses are those of three inputs.
 func (f *finder) guessFormulas(columns []int) (short, long []guess) {
+	order, blanks := make([]int, len(f.rows)), make([]int, len(f.rows))
+	for k := range order {
+		order[k] = k
+	}
+	short, long = f.probeColumns(columns, order)
+	for _, j := range columns {
+		for k, v := range f.sample[j] {
+			if isBlank(v) {
+				blanks[k]++
+			}
+		}
+	}
+	if len(blanks) == 0 || slices.Max(blanks[:min(len(blanks), 2*probePairs)]) == slices.Min(blanks) {
+		return short, long
+	}
+	slices.SortStableFunc(order, func(a, b int) int { return blanks[a] - blanks[b] })
+	moreShort, moreLong := f.probeColumns(columns, order)
+	return append(short, moreShort...), append(long, moreLong...)
+}
+
+// probeColumns probes each column with its neighbours, as many as a fixed effort allows.
+func (f *finder) probeColumns(columns, order []int) (short, long []guess) {
 	const pairEffort, tripleEffort, guessEffort = 1e6, 3e5, 4000
 	each := 1 / float64(max(len(columns), 1))
 	pairs, triples := int(math.Sqrt(pairEffort*each)), int(portable.Pow(tripleEffort*each, 1.0/3))
@@ -20,7 +42,7 @@ func (f *finder) guessFormulas(columns []int) (short, long []guess) {
 		rounded.add(j)
 	}
 	for place, result := range columns {
-		p := f.newProbe(result)
+		p := f.newProbe(result, order)
 		if p == nil || f.stopped() {
 			continue
 		}

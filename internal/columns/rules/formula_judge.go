@@ -115,6 +115,11 @@ func (f *finder) room(e *entry) (share, steps float64) {
 	for k := 0; k < f.screen && len(shares) < 64; k++ {
 		if row := f.loadSample(k, e.columns); form.judge(row) == kept && row[form.Result] != 0 {
 			bounds, size := form.Of.bounds(row), math.Abs(row[form.Result])
+			for _, j := range form.inputs {
+				if isDate(form.result) && isDate(&f.columns[j]) { // a date has no size but its distance from another
+					size = max(math.Abs(row[form.Result]-row[j]), 1)
+				}
+			}
 			shares = append(shares, min(1, (bounds.hi-bounds.lo+f.grid[form.Result])/size))
 			widths = append(widths, min(1e9, (bounds.hi-bounds.lo)/max(form.step, singlePrecision*size)))
 		}

@@ -21,6 +21,10 @@ type guess struct {
 	coefficients []float64 // of the terms, or of all but the last, which is then estimated
 }
 
+func (g *guess) columns() []int {
+	return distinct(append(slices.Concat(g.terms...).columns(), g.result))
+}
+
 // A reading is a quantity in the rows of a probe, and how far rounding may have moved it.
 type reading struct{ value, margin [2 * probePairs]float64 }
 
@@ -87,14 +91,15 @@ type probe struct {
 	guesses []guess
 }
 
-// newProbe pairs low values of a column with high ones. It returns nil if the column has too few.
-func (f *finder) newProbe(result int) *probe {
+// newProbe pairs low values of a column with high ones, from the first of some rows of the sample.
+// It returns nil if the column has too few.
+func (f *finder) newProbe(result int, order []int) *probe {
 	cells := f.sample[result]
 	var rows []int
 	seen := make(map[float64]int)
-	for k := 0; k < len(cells) && len(rows) < 2*probePairs; k++ {
-		if v := cells[k]; v != 0 && !isBlank(v) && seen[v] < 4 {
-			rows = append(rows, k)
+	for k := 0; k < len(order) && len(rows) < 2*probePairs; k++ {
+		if v := cells[order[k]]; v != 0 && !isBlank(v) && seen[v] < 4 {
+			rows = append(rows, order[k])
 			seen[v]++
 		}
 	}

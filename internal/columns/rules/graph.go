@@ -21,6 +21,17 @@ func (g *graph) reaches(from int, to ...int) bool {
 	return g.search(from, to)
 }
 
+// reachesAround is reaches for paths that pass through none of some columns.
+func (g *graph) reachesAround(avoided []bool, from, to int) bool {
+	g.round++
+	for j := range avoided {
+		if avoided[j] && j != from && j != to {
+			g.seen[j] = g.round
+		}
+	}
+	return g.search(from, []int{to})
+}
+
 func (g *graph) search(from int, to []int) bool {
 	if g.seen[from] == g.round {
 		return false

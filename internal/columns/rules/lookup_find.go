@@ -85,7 +85,8 @@ func (c *coding) agrees(pairs [][2]int32) bool {
 }
 
 // findLookups tries the keys with the most values last, so that a town gets its county and
-// the county its state, and nothing more is needed. Then it tries pairs of keys.
+// the county its state, and nothing more is needed unless the county can be blank.
+// Then it tries pairs of keys.
 func (f *finder) findLookups() {
 	codings := make([]coding, len(f.columns))
 	var columns []int
@@ -106,7 +107,7 @@ func (f *finder) findLookups() {
 	for _, key := range keys {
 		pairs = twins(pairs[:0], &codings[key], &codings[key], len(f.rows), last[:codings[key].count])
 		for _, value := range values {
-			if value == key || !codings[value].agrees(pairs) || alike.reaches(key, value) || f.stopped() {
+			if value == key || !codings[value].agrees(pairs) || alike.reachesAround(f.gappy, key, value) || f.stopped() {
 				continue
 			}
 			if f.tryLookup([]int{key}, value, len(columns)) {
@@ -149,8 +150,8 @@ func (f *finder) agreesAlone(key, value *coding, last []int32) bool {
 // tryLookup keeps a lookup if it holds, and reports whether it does.
 func (f *finder) tryLookup(keys []int, value, columns int) bool {
 	named := append(slices.Clone(keys), value)
-	if by := f.decided[value]; by != nil && (by.Lookup == nil || f.feeds.reaches(keys[0], value)) || !f.mayDecide(named) ||
-		f.inOneGroup(keys[0], value) {
+	if by := f.decided[value]; by != nil && (by.Lookup == nil || f.feeds.reachesAround(f.gappy, keys[0], value)) ||
+		!f.mayDecide(named) || f.inOneGroup(keys[0], value) {
 		return false
 	}
 	t := f.tabulate(named, func(row []float64) [2]float64 { return [2]float64{row[keys[0]], row[keys[len(keys)-1]]} })
@@ -172,7 +173,8 @@ func (f *finder) tryLookup(keys []int, value, columns int) bool {
 	}
 	e := &entry{Lookup: l}
 	f.prepare(e)
-	if _, holds := f.verify(e); !holds {
+	// A lookup that only spans blanks must not have exceptions of its own, beside those of the two that it joins.
+	if _, holds := f.verify(e); !holds || e.Near && f.feeds.reaches(keys[0], value) {
 		return false
 	}
 	f.addDecider(e)
