@@ -72,6 +72,32 @@ func TestRealPatientsComeBackAndOthersDoNot(t *testing.T) {
 	}
 }
 
+func TestAFormulaThatLapsesWithABlankIsBadThoughSubjectsAreFew(t *testing.T) {
+	random := rand.New(rand.NewPCG(3, 3))
+	loans := func(like *table.Frame, first int, off func(who uint64, lost bool) bool) *table.Frame {
+		return csv(t, like, "email,out,back,days,rate,fee", 2000, func(int) string {
+			who, out, days, rate := mix(uint64(first+random.IntN(80))), 100+random.IntN(900), 1+random.IntN(40), 2+random.IntN(9)
+			back, fee := fmt.Sprint(out+days), days*rate
+			if random.IntN(25) == 0 {
+				back = ""
+			}
+			if off(who, back == "") {
+				fee++
+			}
+			return fmt.Sprintf("%x@books.test,%d,%s,%d,%d,%d", who>>40, out, back, days, rate, fee)
+		})
+	}
+	a := loans(nil, 1, func(uint64, bool) bool { return false })
+	j := judge(t, a, loans(a, 100, func(_ uint64, lost bool) bool { return lost }))
+	if j.Verdict.Grade != Bad || j.Rules[0].Text != "fee = days * rate" || !j.Rules[0].Excess {
+		t.Errorf("lost books: %+v, %+v", j.Verdict, j.Rules)
+	}
+	// One borrower in eighty could as well have been missing from the reference.
+	if j := judge(t, a, loans(a, 100, func(who uint64, _ bool) bool { return who == mix(100) })); j.Verdict.Grade == Bad {
+		t.Errorf("one borrower: %+v", j.Verdict)
+	}
+}
+
 func TestKeysThatComeBackAreALeakUnlessTheyAreARun(t *testing.T) {
 	for stride, want := range map[int]Grade{1: Good, 7919: Bad} {
 		random := rand.New(rand.NewPCG(2, 2))

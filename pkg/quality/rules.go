@@ -43,6 +43,11 @@ func (s *study) checkRules(ctx context.Context, j *Judgement) (faults []Fault, e
 		if heldOut[k].Rows == 0 || float64(heldOut[k].Broken) > mostBroken*float64(heldOut[k].Rows) {
 			continue
 		}
+		if t.Rate == 0 && real.share == 0 && len(t.Breakers) > 0 {
+			// Arithmetic is no trait of a subject, unless the rows that break it show that it is.
+			together := s.rowsOfEachSubject(t.Breakers)
+			real.rows, b.rows = max(real.rows, float64(len(halves[1]))/together), max(b.rows, float64(len(s.rows[1]))/together)
+		}
 		rule := Rule{t.Sentence, t.Columns, against(b, real, len(heldOut))}
 		if j.Rules = append(j.Rules, rule); rule.Excess {
 			excess := b.share - real.share
@@ -56,6 +61,17 @@ func (s *study) checkRules(ctx context.Context, j *Judgement) (faults []Fault, e
 		return cmp.Compare(max(q.Share.Share-q.Range[1], 0), max(p.Share.Share-p.Range[1], 0))
 	})
 	return faults, nil
+}
+
+// rowsOfEachSubject returns how many of some chosen rows of B share a subject with one of them, on average.
+func (s *study) rowsOfEachSubject(chosen []int32) float64 {
+	pairs, seen := 0, map[int32]int{}
+	for _, k := range chosen {
+		subject := s.subject(1, s.rows[1][k])
+		pairs += 2*seen[subject] + 1
+		seen[subject]++
+	}
+	return float64(pairs) / float64(len(chosen))
 }
 
 // halves splits A's chosen rows, and keeps subjects and duplicates whole.

@@ -16,6 +16,8 @@ type Tally struct {
 	// Broken of the table's Rows break it. A row is not counted if it has a level, or a lookup's
 	// key, that the rule's own table lacks.
 	Broken, Rows int
+	// Breakers lists the rows that break it, if it is a formula that computes a column.
+	Breakers []int32
 }
 
 // Tally counts the rows of a table that break each rule, in the order of [Set.Sentences].
@@ -50,8 +52,12 @@ func (s *Set) Tally(f *table.Frame) []Tally {
 			if known {
 				t.Rows++
 			}
-			if known && e.rule.judge(row) == broken {
-				t.Broken++
+			if !known || e.rule.judge(row) != broken {
+				continue
+			}
+			t.Broken++
+			if e.Formula != nil && e.Formula.Fit.isEquality() {
+				t.Breakers = append(t.Breakers, int32(i))
 			}
 		}
 		tallies = append(tallies, t)
