@@ -3,12 +3,13 @@
 package lexicon
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
 
 	"golang.org/x/text/unicode/norm"
+
+	"github.com/ebb-sampler/ebb/internal/lazy"
 )
 
 // A Header is what the name of a column says of its cells.
@@ -40,13 +41,13 @@ const (
 )
 
 var (
-	wordStart = regexp.MustCompile(`(\p{Ll})(\p{Lu})|(\p{Lu})(\p{Lu}\p{Ll}{2})`)
-	wordGap   = regexp.MustCompile(`[^\pL\pN\pM]+`)
+	wordStart = lazy.Regexp(`(\p{Ll})(\p{Lu})|(\p{Lu})(\p{Lu}\p{Ll}{2})`)
+	wordGap   = lazy.Regexp(`[^\pL\pN\pM]+`)
 )
 
 // Words turns "customerID" and "Customer_id" into "customer id".
 func Words(name string) string {
-	name = wordGap.ReplaceAllString(wordStart.ReplaceAllString(name, "$1$3 $2$4"), " ")
+	name = wordGap().ReplaceAllString(wordStart().ReplaceAllString(name, "$1$3 $2$4"), " ")
 	return fold(strings.TrimSpace(name))
 }
 
@@ -69,10 +70,10 @@ func Read(name string) Header {
 		return h
 	}
 	first, last := words[0], words[len(words)-1]
-	h.Key = keyWords[last] || len(words) > 1 && keyWords[first] && first != "key" && first != "code" && first != "token"
-	h.Serial = serialWords[last] || len(words) > 1 && serialFirst[first]
-	coded := slices.ContainsFunc(words, func(w string) bool { return codeWords[w] })
-	words = slices.DeleteFunc(words, func(w string) bool { return keyWords[w] || serialWords[w] || linkWords[w] })
+	h.Key = keyWords()[last] || len(words) > 1 && keyWords()[first] && first != "key" && first != "code" && first != "token"
+	h.Serial = serialWords()[last] || len(words) > 1 && serialFirst()[first]
+	coded := slices.ContainsFunc(words, func(w string) bool { return codeWords()[w] })
+	words = slices.DeleteFunc(words, func(w string) bool { return keyWords()[w] || serialWords()[w] || linkWords()[w] })
 	if h.Role = roleOf(words); h.Role == Unknown && coded { // a status code is no key
 		h.Key = false
 	}
@@ -81,18 +82,18 @@ func Read(name string) Header {
 
 // roleOf gives the role of the words that are left once "id" and the like are gone.
 func roleOf(words []string) Role {
-	has := func(r Role) bool { return slices.ContainsFunc(words, func(w string) bool { return roles[w] == r }) }
+	has := func(r Role) bool { return slices.ContainsFunc(words, func(w string) bool { return roles()[w] == r }) }
 	if len(words) == 0 {
 		return Unknown
 	}
-	last, named := roles[words[len(words)-1]], slices.ContainsFunc(words, func(w string) bool { return nameWords[w] })
-	rest := slices.DeleteFunc(slices.Clone(words), func(w string) bool { return nameWords[w] || roles[w] == Person })
+	last, named := roles()[words[len(words)-1]], slices.ContainsFunc(words, func(w string) bool { return nameWords()[w] })
+	rest := slices.DeleteFunc(slices.Clone(words), func(w string) bool { return nameWords()[w] || roles()[w] == Person })
 	switch {
 	case has(Birth) && !has(Thing):
 		return Birth
 	case has(Postcode):
 		return Postcode
-	case last == Personal && !has(Handler), len(words) > 1 && roles[words[0]] == Personal && len(rest) == 1:
+	case last == Personal && !has(Handler), len(words) > 1 && roles()[words[0]] == Personal && len(rest) == 1:
 		return Personal
 	case last == Thing, has(Thing) && last != Person && last != Handler:
 		return Thing
@@ -100,9 +101,9 @@ func roleOf(words []string) Role {
 		return Handler
 	case has(Trait):
 		return Trait
-	case has(Person) && len(rest) == 0, last == Person && len(words) == 2 && !countWords[words[0]]:
+	case has(Person) && len(rest) == 0, last == Person && len(words) == 2 && !countWords()[words[0]]:
 		return Person
-	case named && (len(rest) == 0 || len(rest) == 1 && nameParts[rest[0]]):
+	case named && (len(rest) == 0 || len(rest) == 1 && nameParts()[rest[0]]):
 		return Personal
 	}
 	return Unknown
@@ -137,7 +138,7 @@ func parts(word string) []string {
 				return []string{stem, tail}
 			}
 		}
-		if unspaced(tail) || len(tail) >= len("nummer") && serialWords[tail] {
+		if unspaced(tail) || len(tail) >= len("nummer") && serialWords()[tail] {
 			return append(parts(head), tail)
 		}
 	}
@@ -152,5 +153,5 @@ func unspaced(word string) bool {
 }
 
 func known(word string) bool {
-	return roles[word] != Unknown || keyWords[word] || serialWords[word] || nameWords[word] || nameParts[word]
+	return roles()[word] != Unknown || keyWords()[word] || serialWords()[word] || nameWords()[word] || nameParts()[word]
 }

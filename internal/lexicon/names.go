@@ -1,10 +1,11 @@
 package lexicon
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
+
+	"github.com/ebb-sampler/ebb/internal/lazy"
 )
 
 // A likeness says how much a text looks like a person's name.
@@ -42,11 +43,11 @@ func AreNames(values []string, header Header) bool {
 }
 
 var (
-	nameWord = regexp.MustCompile(`^\pL[\pL\pM]*([-'’]\pL[\pL\pM]*)*\.?$`)
+	nameWord = lazy.Regexp(`^\pL[\pL\pM]*([-'’]\pL[\pL\pM]*)*\.?$`)
 	// login is a name as an account spells it: ada.berg or ada_berg2.
-	login = regexp.MustCompile(`^(\p{Ll}+)[._](\p{Ll}{2,})\d*$`)
+	login = lazy.Regexp(`^(\p{Ll}+)[._](\p{Ll}{2,})\d*$`)
 	// familyEnding matches the endings that few words but family names have.
-	familyEnding = regexp.MustCompile(`^...+(s[oe]n|dottir|mann|meier|[aeio]nen|berg|strom|[qk]vist|stra|[sc]k[iy]|wicz|czyk|iak|ova|[ov]ic|escu|eanu|oglu|` +
+	familyEnding = lazy.Regexp(`^...+(s[oe]n|dottir|mann|meier|[aeio]nen|berg|strom|[qk]vist|stra|[sc]k[iy]|wicz|czyk|iak|ova|[ov]ic|escu|eanu|oglu|` +
 		`[lnrz]ez|elli|etti|otti|ucci|ini|poulos|akis|shvili|yan|enko|[ое]ва?|[ое]вич|[ое]вна|енко|чук|πουλος|πουλου|ακης|ακη|ιδης|ιδου|زاده|پور)$|^(mc|o')...`)
 )
 
@@ -58,23 +59,23 @@ func likenessOf(text string) likeness {
 	if strings.ContainsFunc(text, func(r rune) bool { return unicode.In(r, unicode.Han, unicode.Hangul) }) {
 		return eastAsian(strings.Join(strings.Fields(text), ""))
 	}
-	if match := login.FindStringSubmatch(text); match != nil {
+	if match := login().FindStringSubmatch(text); match != nil {
 		text = match[1] + " " + match[2]
 	}
 	words := strings.Fields(strings.ReplaceAll(fold(text), ",", " "))
-	if len(words) == 0 || len(words) > 6 || slices.ContainsFunc(words, func(w string) bool { return !nameWord.MatchString(w) || notNames[strings.TrimSuffix(w, ".")] }) {
+	if len(words) == 0 || len(words) > 6 || slices.ContainsFunc(words, func(w string) bool { return !nameWord().MatchString(w) || notNames()[strings.TrimSuffix(w, ".")] }) {
 		return unlike
 	}
-	isFamily := func(w string) bool { return familyNames[w] || familyEnding.MatchString(w) }
+	isFamily := func(w string) bool { return familyNames()[w] || familyEnding().MatchString(w) }
 	first, last := words[0], words[len(words)-1]
 	given, _, _ := strings.Cut(first, "-")
 	initial := len(first) == 2 && first[1] == '.'
 	switch {
-	case len(words) == 1 && (givenNames[given] || isFamily(first)):
+	case len(words) == 1 && (givenNames()[given] || isFamily(first)):
 		return likely
 	case len(words) == 1:
 		return possible
-	case givenNames[given], givenNames[last], len(words) > 2 && givenNames[words[1]], isFamily(last), initial, titles[strings.TrimSuffix(first, ".")], isFamily(first) && (len(last) <= 2 || words[1] == "van" || words[1] == "thi"):
+	case givenNames()[given], givenNames()[last], len(words) > 2 && givenNames()[words[1]], isFamily(last), initial, titles()[strings.TrimSuffix(first, ".")], isFamily(first) && (len(last) <= 2 || words[1] == "van" || words[1] == "thi"):
 		return sure
 	case isFamily(first):
 		return likely
@@ -91,7 +92,7 @@ func eastAsian(text string) likeness {
 	}
 	for n := min(3, len(letters)); n > 0; n-- {
 		switch given := len(letters) - n; {
-		case !eastAsianFamilies[string(letters[:n])]:
+		case !eastAsianFamilies()[string(letters[:n])]:
 		case given == 0, n == 1 && given == 1: // as are many words of two characters
 			return likely
 		case given <= 2 || n > 1:

@@ -1,6 +1,9 @@
 package lexicon
 
-import "strings"
+import (
+"strings"
+"sync"
+)
 
 const codes = `code código codice kod код mã kode コード 编码 代码 코드 รหัส`
 
@@ -54,20 +57,24 @@ var (
 	})
 )
 
-func set(words string) map[string]bool {
-	all := map[string]bool{}
-	for word := range strings.FieldsSeq(fold(words)) {
-		all[word] = true
-	}
-	return all
+func set(words string) func() map[string]bool {
+	return sync.OnceValue(func() map[string]bool {
+		all := map[string]bool{}
+		for word := range strings.FieldsSeq(fold(words)) {
+			all[word] = true
+		}
+		return all
+	})
 }
 
-func byRole(lists map[Role]string) map[string]Role {
-	all := map[string]Role{}
-	for role, words := range lists {
-		for word := range set(words) {
-			all[word] = role
+func byRole(lists map[Role]string) func() map[string]Role {
+	return sync.OnceValue(func() map[string]Role {
+		all := map[string]Role{}
+		for role, words := range lists {
+			for word := range set(words)() {
+				all[word] = role
+			}
 		}
-	}
-	return all
+		return all
+	})
 }

@@ -12,7 +12,7 @@ type card struct{}
 
 func (card) describe(c *column) Look {
 	shape := c.commonest(func(v string) string {
-		if n := len(digitsOf(v)); !cardValue.MatchString(v) || n < 14 || n > 16 {
+		if n := len(digitsOf(v)); !cardValue().MatchString(v) || n < 14 || n > 16 {
 			return ""
 		}
 		return layoutOf(v)

@@ -1,11 +1,11 @@
 package madeup
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/ebb-sampler/ebb/internal/lexicon"
+	"github.com/ebb-sampler/ebb/internal/lazy"
 )
 
 // A Column is a column of a table. Its Look is zero unless its values are made up.
@@ -102,16 +102,16 @@ func (p *person) takes(style Style, role string, sameRole bool) bool {
 
 // isBystander reports whether a role is that of someone whom a row mentions but is not about.
 func isBystander(role string) bool {
-	return lexicon.Read(role).Role == lexicon.Handler || otherPerson.MatchString(role)
+	return lexicon.Read(role).Role == lexicon.Handler || otherPerson().MatchString(role)
 }
 
 var (
-	otherPerson = regexp.MustCompile(`\b(by|to|referrer|emergency|kin|spouse|parent|mother|father|guardian|teacher)\b`)
+	otherPerson = lazy.Regexp(`\b(by|to|referrer|emergency|kin|spouse|parent|mother|father|guardian|teacher)\b`)
 	// roleless matches the words of a header that say what a value is, not whose.
-	roleless = regexp.MustCompile(`^((full|first|last|given|family|sur|fore|user|vor|nach)?(name)?|e|e?mail|address|login|work|primary)$`)
+	roleless = lazy.Regexp(`^((full|first|last|given|family|sur|fore|user|vor|nach)?(name)?|e|e?mail|address|login|work|primary)$`)
 )
 
 // roleOf returns "billing" for "billing_first_name".
 func roleOf(header string) string {
-	return strings.Join(slices.DeleteFunc(strings.Fields(lexicon.Words(header)), roleless.MatchString), " ")
+	return strings.Join(slices.DeleteFunc(strings.Fields(lexicon.Words(header)), roleless().MatchString), " ")
 }

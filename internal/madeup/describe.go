@@ -6,6 +6,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/ebb-sampler/ebb/internal/lexicon"
+	"github.com/ebb-sampler/ebb/internal/lazy"
 )
 
 // Real is what is known of a real column.
@@ -28,35 +29,35 @@ func Describe(r Real, style Style) Look {
 }
 
 var (
-	emailValue = regexp.MustCompile(`[^\s@]@[^\s@]*\pL{2}[^\s@]*$`)
-	urlValue   = regexp.MustCompile(`(?i)^([a-z]{2,8}://|www\.)\S+$`)
-	hostValue  = regexp.MustCompile(`(?i)^([\w-]+\.)+(com|org|net|edu|gov|io|co|biz|info|local|lan|internal|corp|example|uk|de|fr|nl|jp|cn|ru|au|ca|eu)\b\S*$|` +
+	emailValue = lazy.Regexp(`[^\s@]@[^\s@]*\pL{2}[^\s@]*$`)
+	urlValue   = lazy.Regexp(`(?i)^([a-z]{2,8}://|www\.)\S+$`)
+	hostValue  = lazy.Regexp(`(?i)^([\w-]+\.)+(com|org|net|edu|gov|io|co|biz|info|local|lan|internal|corp|example|uk|de|fr|nl|jp|cn|ru|au|ca|eu)\b\S*$|` +
 		`^\S+\.[a-z][\w-]+\.[a-z]{2,}\b\S*$|^[\w-]+\.[a-z]{2,}[/:]\S*$`)
-	loginValue = regexp.MustCompile(`^\p{Ll}+[._]\p{Ll}+\d*$`)
-	uuidValue  = regexp.MustCompile(`(?i)^\{?[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}\}?$`)
-	hashValue  = regexp.MustCompile(`^(0x)?([\da-fA-F]{16,128})$`)
-	macValue   = regexp.MustCompile(`(?i)^([\da-f]{2}([:-][\da-f]{2}){5}|[\da-f]{4}(\.[\da-f]{4}){2})$`)
-	ibanValue  = regexp.MustCompile(`^[A-Z]{2}\d\d( ?[\dA-Z]{4}){2,7} ?[\dA-Z]{1,4}$`)
-	cardValue  = regexp.MustCompile(`^[2-6]\d{3}([ -]?\d){9,15}$`)
-	cardGroups = regexp.MustCompile(`^\d{4}([ -]\d{4}){3}$`)
-	phoneValue = regexp.MustCompile(`^(\+\d([-. ()]{0,2}\d){7,14}|(1[-. ])?(\(\d{3}\) ?|\d{3}[-. ])\d{3}[-. ]\d{4}|\(?0\d{1,4}\)?([-. /]\d{2,8}){2,4})( ?x\d+)?$`)
-	dialable   = regexp.MustCompile(`^\+?[-. ()/\dx]{7,24}$`)
-	postValue  = regexp.MustCompile(`^([A-Z]{1,2}\d[A-Z\d]? \d[A-Z]{2}|[A-Z]\d[A-Z] \d[A-Z]\d|\d{4} [A-Z]{2})$`)
-	streetWord = regexp.MustCompile(`(?i)^\d+[a-z]?,? .*\b(st|street|ave|avenue|rd|road|lane|ln|drive|dr|blvd|boulevard|way|court|ct|place|square|rue)\b`)
-	streetDE   = regexp.MustCompile(`(?i)(stra(ß|ss)e|str\.|weg|platz|gasse|allee) \d+`)
-	streetFR   = regexp.MustCompile(`(?i)^\d+,? (rue|avenue|boulevard|place|chemin|impasse) \pL`)
+	loginValue = lazy.Regexp(`^\p{Ll}+[._]\p{Ll}+\d*$`)
+	uuidValue  = lazy.Regexp(`(?i)^\{?[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}\}?$`)
+	hashValue  = lazy.Regexp(`^(0x)?([\da-fA-F]{16,128})$`)
+	macValue   = lazy.Regexp(`(?i)^([\da-f]{2}([:-][\da-f]{2}){5}|[\da-f]{4}(\.[\da-f]{4}){2})$`)
+	ibanValue  = lazy.Regexp(`^[A-Z]{2}\d\d( ?[\dA-Z]{4}){2,7} ?[\dA-Z]{1,4}$`)
+	cardValue  = lazy.Regexp(`^[2-6]\d{3}([ -]?\d){9,15}$`)
+	cardGroups = lazy.Regexp(`^\d{4}([ -]\d{4}){3}$`)
+	phoneValue = lazy.Regexp(`^(\+\d([-. ()]{0,2}\d){7,14}|(1[-. ])?(\(\d{3}\) ?|\d{3}[-. ])\d{3}[-. ]\d{4}|\(?0\d{1,4}\)?([-. /]\d{2,8}){2,4})( ?x\d+)?$`)
+	dialable   = lazy.Regexp(`^\+?[-. ()/\dx]{7,24}$`)
+	postValue  = lazy.Regexp(`^([A-Z]{1,2}\d[A-Z\d]? \d[A-Z]{2}|[A-Z]\d[A-Z] \d[A-Z]\d|\d{4} [A-Z]{2})$`)
+	streetWord = lazy.Regexp(`(?i)^\d+[a-z]?,? .*\b(st|street|ave|avenue|rd|road|lane|ln|drive|dr|blvd|boulevard|way|court|ct|place|square|rue)\b`)
+	streetDE   = lazy.Regexp(`(?i)(stra(ß|ss)e|str\.|weg|platz|gasse|allee) \d+`)
+	streetFR   = lazy.Regexp(`(?i)^\d+,? (rue|avenue|boulevard|place|chemin|impasse) \pL`)
 
-	ibanHeader   = regexp.MustCompile(`iban`)
-	cardHeader   = regexp.MustCompile(`\b(card|cc|pan)\b|kreditkarte`)
-	phoneHeader  = regexp.MustCompile(`phone|\b(tel|mobile?|cell|fax|handy|msisdn)\b|telefon|телефон|電話|电话|手机|전화`)
-	streetHeader = regexp.MustCompile(`street|\baddr|adresse|anschrift|stra(ß|ss)e|direccion|indirizzo|endereco|адрес|住所|地址|주소`)
-	loginHeader  = regexp.MustCompile(`(user|screen|nick) ?name|\b(login|handle)\b|benutzer|usuario|логин|用户名`)
+	ibanHeader   = lazy.Regexp(`iban`)
+	cardHeader   = lazy.Regexp(`\b(card|cc|pan)\b|kreditkarte`)
+	phoneHeader  = lazy.Regexp(`phone|\b(tel|mobile?|cell|fax|handy|msisdn)\b|telefon|телефон|電話|电话|手机|전화`)
+	streetHeader = lazy.Regexp(`street|\baddr|adresse|anschrift|stra(ß|ss)e|direccion|indirizzo|endereco|адрес|住所|地址|주소`)
+	loginHeader  = lazy.Regexp(`(user|screen|nick) ?name|\b(login|handle)\b|benutzer|usuario|логин|用户名`)
 )
 
 // style picks a style by the values, and by the header where they leave a doubt.
 func (c *column) style() Style {
-	is := func(value *regexp.Regexp) bool { return c.most(value.MatchString) }
-	named := func(header *regexp.Regexp) bool { return header.MatchString(c.header) }
+	is := func(value func() *regexp.Regexp) bool { return c.most(value().MatchString) }
+	named := func(header func() *regexp.Regexp) bool { return header().MatchString(c.header) }
 	hasLetters := c.most(func(v string) bool { return strings.ToUpper(v) != strings.ToLower(v) })
 	oneWord := c.most(func(v string) bool { return !strings.Contains(v, " ") })
 	hasDigits := c.most(func(v string) bool { return digitsOf(v) != "" })
@@ -97,12 +98,12 @@ func (c *column) style() Style {
 	return Text
 }
 
-var word = regexp.MustCompile(`\p{Ll}{3}|\p{Lo}{3}`)
+var word = lazy.Regexp(`\p{Ll}{3}|\p{Lo}{3}`)
 
 // isCode reports whether a value is a key rather than words.
 func isCode(v string) bool {
 	if strings.Contains(v, " ") {
-		return digitsOf(v) != "" && strings.Count(v, " ") <= 3 && !word.MatchString(v)
+		return digitsOf(v) != "" && strings.Count(v, " ") <= 3 && !word().MatchString(v)
 	}
 	return utf8.RuneCountInString(v) == len(v) || digitsOf(v) != "" && 2*len(digitsOf(v)) >= utf8.RuneCountInString(v)
 }

@@ -2,9 +2,10 @@ package madeup
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/ebb-sampler/ebb/internal/lazy"
 )
 
 // A key is a serial number or a code, in the pattern of the real ones.
@@ -37,24 +38,24 @@ func (p postcode) spell(b []byte, l Look, i uint64) []byte {
 }
 
 var (
-	leadingLetters = regexp.MustCompile(`^[A-Za-z]*`)
-	alphanumeric   = regexp.MustCompile(`[A-Za-z\d]`)
-	run            = regexp.MustCompile(`[A-Za-z\d]+|[^A-Za-z\d]+`)
+	leadingLetters = lazy.Regexp(`^[A-Za-z]*`)
+	alphanumeric   = lazy.Regexp(`[A-Za-z\d]`)
+	run            = lazy.Regexp(`[A-Za-z\d]+|[^A-Za-z\d]+`)
 )
 
 // patternOf returns the commonest pattern among values, or "" if too few share one.
 func patternOf(values []string) string {
 	const mostLetters = 12 // that are kept as they are: more would be a name or a path
-	if _, family := largestGroup(values, leadingLetters.FindString); 5*len(family) >= len(values) {
+	if _, family := largestGroup(values, leadingLetters().FindString); 5*len(family) >= len(values) {
 		values = family
 	}
-	outline, values := largestGroup(values, func(v string) string { return alphanumeric.ReplaceAllString(v, "x") })
+	outline, values := largestGroup(values, func(v string) string { return alphanumeric().ReplaceAllString(v, "x") })
 	if len(outline) > maxShape/2-20 || !strings.Contains(outline, "x") {
 		return ""
 	}
 	var pattern strings.Builder
 	letters := 0
-	for _, at := range run.FindAllStringIndex(outline, -1) {
+	for _, at := range run().FindAllStringIndex(outline, -1) {
 		part := make([]string, len(values))
 		for i, v := range values {
 			part[i] = v[at[0]:at[1]]
@@ -120,7 +121,7 @@ type hash struct{ patterned }
 
 func (hash) describe(c *column) Look {
 	shape := c.commonest(func(v string) string {
-		if parts := hashValue.FindStringSubmatch(v); parts != nil {
+		if parts := hashValue().FindStringSubmatch(v); parts != nil {
 			return parts[1] + strings.Repeat("~", len(parts[2]))
 		}
 		return ""

@@ -65,7 +65,7 @@ func (c *column) language() string {
 	if c.shares(written(unicode.Han, unicode.Hiragana, unicode.Katakana)) {
 		// A Chinese family name has one character, and a full name two or three.
 		long := 4
-		if lastHeader.MatchString(c.header) {
+		if lastHeader().MatchString(c.header) {
 			long = 2
 		}
 		if count(c.values, kana) >= minShared || strings.Contains(c.header, "氏名") || c.most(func(v string) bool { return utf8.RuneCountInString(v) >= long }) {

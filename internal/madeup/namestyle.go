@@ -1,28 +1,28 @@
 package madeup
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
 
 	"github.com/ebb-sampler/ebb/internal/lexicon"
+	"github.com/ebb-sampler/ebb/internal/lazy"
 )
 
 var (
-	nameValue   = regexp.MustCompile(`^[\p{Lu}\p{Lo}][\pL\pM'’.-]*,?( [\pL\pM'’.-]+){0,3}$`)
-	titled      = regexp.MustCompile(`^\S+( \S+)* [\p{Lu}\p{Lo}]\S*$`)
-	firstHeader = regexp.MustCompile(`(first|given|fore|middle|\bf) ?name|^(first|given|名|名字|이름|имя)$|vorname|prenom|voornaam`)
-	lastHeader  = regexp.MustCompile(`(last|family|sur|maiden|\bl) ?name|^(last|nom|姓|苗字|성)$|nachname|familienname|apellido|cognome|sobrenome|achternaam|фамилия`)
-	nameHeader  = regexp.MustCompile(`name$|^(nombre|nome|naam|фио)$|氏名|姓名|名前|성명`)
-	proseHeader = regexp.MustCompile(`\b(company|firma?|business|organi[sz]ation|title|description|comments?|notes?|remarks?|reason)\b|会社|公司|備考|备注`)
+	nameValue   = lazy.Regexp(`^[\p{Lu}\p{Lo}][\pL\pM'’.-]*,?( [\pL\pM'’.-]+){0,3}$`)
+	titled      = lazy.Regexp(`^\S+( \S+)* [\p{Lu}\p{Lo}]\S*$`)
+	firstHeader = lazy.Regexp(`(first|given|fore|middle|\bf) ?name|^(first|given|名|名字|이름|имя)$|vorname|prenom|voornaam`)
+	lastHeader  = lazy.Regexp(`(last|family|sur|maiden|\bl) ?name|^(last|nom|姓|苗字|성)$|nachname|familienname|apellido|cognome|sobrenome|achternaam|фамилия`)
+	nameHeader  = lazy.Regexp(`name$|^(nombre|nome|naam|фио)$|氏名|姓名|名前|성명`)
+	proseHeader = lazy.Regexp(`\b(company|firma?|business|organi[sz]ation|title|description|comments?|notes?|remarks?|reason)\b|会社|公司|備考|备注`)
 )
 
 // nameStyle returns the style of a column of people's names, or "".
 func (c *column) nameStyle() Style {
 	header := lexicon.Read(c.header)
 	areNames := lexicon.AreNames(c.values, header)
-	if !areNames && (!c.most(nameValue.MatchString) || header.Role == lexicon.Thing || proseHeader.MatchString(c.header)) {
+	if !areNames && (!c.most(nameValue().MatchString) || header.Role == lexicon.Thing || proseHeader().MatchString(c.header)) {
 		return ""
 	}
 	tongue := &languages()[languageOf(c.language())]
@@ -32,16 +32,16 @@ func (c *column) nameStyle() Style {
 		})
 	}
 	switch {
-	case c.most(titled.MatchString):
+	case c.most(titled().MatchString):
 		return Name
 	case !c.most(func(v string) bool { return !strings.Contains(v, " ") }):
-		if areNames || nameHeader.MatchString(c.header) {
+		if areNames || nameHeader().MatchString(c.header) {
 			return Name
 		}
 		return ""
-	case firstHeader.MatchString(c.header) && (tongue.code != "ko" || c.most(func(v string) bool { return utf8.RuneCountInString(v) < 3 })):
+	case firstHeader().MatchString(c.header) && (tongue.code != "ko" || c.most(func(v string) bool { return utf8.RuneCountInString(v) < 3 })):
 		return FirstName
-	case lastHeader.MatchString(c.header):
+	case lastHeader().MatchString(c.header):
 		return LastName
 	case tongue.familyFirst && c.most(func(v string) bool { return utf8.RuneCountInString(v) <= 6 }):
 		return Name

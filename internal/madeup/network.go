@@ -2,15 +2,16 @@ package madeup
 
 import (
 	"net/netip"
-	"regexp"
 	"strings"
+
+	"github.com/ebb-sampler/ebb/internal/lazy"
 )
 
 // An ip has the shape "4" or "6", for its version. The 4 may have punctuation
 // before it, and a port or a prefix length after it.
 type ip struct{}
 
-var ipv4Value = regexp.MustCompile(`^([\w.-]*/)?\d{1,3}(?:\.\d{1,3}){3}(:\d{1,5}|/\d\d?)?$`)
+var ipv4Value = lazy.Regexp(`^([\w.-]*/)?\d{1,3}(?:\.\d{1,3}){3}(:\d{1,5}|/\d\d?)?$`)
 
 func isIPv6(v string) bool {
 	address, err := netip.ParseAddr(v)
@@ -36,7 +37,7 @@ func (ip) describe(c *column) Look {
 		l.Shape = "/4"
 	}
 	ending := func(v string) string {
-		if parts := ipv4Value.FindStringSubmatch(v); parts != nil {
+		if parts := ipv4Value().FindStringSubmatch(v); parts != nil {
 			return parts[2]
 		}
 		return ""

@@ -2,10 +2,11 @@ package madeup
 
 import (
 	"cmp"
-	"regexp"
 	"strconv"
 	"strings"
 	"sync"
+
+	"github.com/ebb-sampler/ebb/internal/lazy"
 )
 
 // A phone has a calling code as its locale, and a layout of the national number as
@@ -69,12 +70,12 @@ var numberings = sync.OnceValue(func() map[string]*numbering {
 })
 
 var (
-	extension    = regexp.MustCompile(` ?x\d+$`)
-	americanForm = regexp.MustCompile(`^(1[-. ]?)?(\(?[2-9]\d\d\)?[-. ]?\d{3}[-. ]?\d{4})$`)
-	britishForm  = regexp.MustCompile(`^0(2\d \d{4} \d{4}|[17]\d{3} ?\d{3} ?\d{3}|1\d\d \d{3} \d{4})$`)
-	frenchForm   = regexp.MustCompile(`^0\d([ .]\d\d){4}$`)
+	extension    = lazy.Regexp(` ?x\d+$`)
+	americanForm = lazy.Regexp(`^(1[-. ]?)?(\(?[2-9]\d\d\)?[-. ]?\d{3}[-. ]?\d{4})$`)
+	britishForm  = lazy.Regexp(`^0(2\d \d{4} \d{4}|[17]\d{3} ?\d{3} ?\d{3}|1\d\d \d{3} \d{4})$`)
+	frenchForm   = lazy.Regexp(`^0\d([ .]\d\d){4}$`)
 	// callingCode matches one by its first digits: no code is the start of another.
-	callingCode = regexp.MustCompile(`^([17]|2[07]|3[0-469]|4[013-9]|5[1-8]|6[0-6]|8[1246]|9[0-58]|\d{3})`)
+	callingCode = lazy.Regexp(`^([17]|2[07]|3[0-469]|4[013-9]|5[1-8]|6[0-6]|8[1246]|9[0-58]|\d{3})`)
 )
 
 func (phone) describe(c *column) Look {
@@ -90,10 +91,10 @@ func (phone) describe(c *column) Look {
 
 // phoneForm returns the locale and the shape of a number, with a space between them.
 func phoneForm(v string) string {
-	v = extension.ReplaceAllString(v, "")
-	number, american := digitsOf(v), americanForm.FindStringSubmatch(v)
-	switch code := callingCode.FindString(number); {
-	case !dialable.MatchString(v) || len(number) < 7:
+	v = extension().ReplaceAllString(v, "")
+	number, american := digitsOf(v), americanForm().FindStringSubmatch(v)
+	switch code := callingCode().FindString(number); {
+	case !dialable().MatchString(v) || len(number) < 7:
 		return ""
 	case v[0] == '+' && numberings()[code] != nil:
 		return code + " +" + code
@@ -101,9 +102,9 @@ func phoneForm(v string) string {
 		return " +" + code + cmp.Or(strings.Trim(number[len(code):][:1], "0"), "%") + layoutOf(number[len(code)+1:])
 	case american != nil:
 		return northAmerica + " " + american[1] + layoutOf(american[2])
-	case britishForm.MatchString(v):
+	case britishForm().MatchString(v):
 		return "44 0" + layoutOf(v[1:])
-	case frenchForm.MatchString(v):
+	case frenchForm().MatchString(v):
 		return "33 0" + layoutOf(v[1:])
 	case v[0] == '0' && number[1] == v[1]:
 		return " " + v[:2] + layoutOf(v[2:])

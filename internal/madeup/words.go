@@ -80,9 +80,9 @@ var streetForms = map[string][][2]string{
 
 func (street) describe(c *column) Look {
 	switch code := c.language(); {
-	case c.shares(streetDE.MatchString):
+	case c.shares(streetDE().MatchString):
 		return Look{Locale: "de"}
-	case c.shares(streetFR.MatchString):
+	case c.shares(streetFR().MatchString):
 		return Look{Locale: "fr"}
 	case streetForms[code] != nil:
 		return Look{Locale: code}

@@ -3,9 +3,9 @@ package external
 import (
 	"errors"
 	"fmt"
-	"regexp"
 
 	"github.com/ebb-sampler/ebb/pkg/model"
+	"github.com/ebb-sampler/ebb/internal/lazy"
 )
 
 // A Reference names a model that only a scorer can describe.
@@ -44,10 +44,10 @@ func Kind(find Finder) model.Kind {
 	}}
 }
 
-var nameForm = regexp.MustCompile(`^[\w./-]{1,100}$`)
+var nameForm = lazy.Regexp(`^[\w./-]{1,100}$`)
 
 func checkName(name string) error {
-	if !nameForm.MatchString(name) {
+	if !nameForm().MatchString(name) {
 		return fmt.Errorf("the model's name is %.40q, and must be 1 to 100 letters, digits and the signs _ . / -", name)
 	}
 	return nil

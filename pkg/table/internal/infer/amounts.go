@@ -2,15 +2,15 @@ package infer
 
 import (
 	"math"
-	"regexp"
 	"slices"
 
 	"github.com/ebb-sampler/ebb/internal/lexicon"
 	"github.com/ebb-sampler/ebb/internal/portable"
+	"github.com/ebb-sampler/ebb/internal/lazy"
 )
 
 // amountName ends in a word for what is counted or summed.
-var amountName = regexp.MustCompile(`(^| )(amount|revenues?|sales|turnover|income|profit|assets|liabilities|debt|budget|costs?|price|` +
+var amountName = lazy.Regexp(`(^| )(amount|revenues?|sales|turnover|income|profit|assets|liabilities|debt|budget|costs?|price|` +
 	`balance|gdp|population|market cap|volume|bytes|views|usd|eur|gbp|jpy)$`)
 
 // areAmounts reports whether numbers as long as those of telephones and accounts
@@ -27,7 +27,7 @@ func (n numbers) areAmounts(name string, header lexicon.Header) bool {
 	case 4*n.repeats >= n.cells:
 		return false
 	}
-	return amountName.MatchString(lexicon.Words(name)) || followBenford(values)
+	return amountName().MatchString(lexicon.Words(name)) || followBenford(values)
 }
 
 // followBenford reports whether the logarithms of some numbers have even fractions, as

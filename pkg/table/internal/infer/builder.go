@@ -153,7 +153,7 @@ func (b *builder) suggest(cell string) []spelling {
 	}
 	if b.kind == "" && !b.o.Points {
 		durations := b.suggestDurations(cell)
-		if len(durations) > 0 && b.stored != StoredTime && durationName.MatchString(lexicon.Words(b.name)) { // 4:35 is then no time of day
+		if len(durations) > 0 && b.stored != StoredTime && durationName().MatchString(lexicon.Words(b.name)) { // 4:35 is then no time of day
 			all = slices.DeleteFunc(all, func(s spelling) bool { return s.layout != "" })
 		}
 		all = append(all, durations...)

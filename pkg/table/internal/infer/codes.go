@@ -2,7 +2,6 @@ package infer
 
 import (
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -10,6 +9,7 @@ import (
 	"github.com/ebb-sampler/ebb/internal/lexicon"
 	"github.com/ebb-sampler/ebb/pkg/table"
 	"github.com/ebb-sampler/ebb/pkg/table/internal/scalar"
+	"github.com/ebb-sampler/ebb/internal/lazy"
 )
 
 // maxCodes is the most different numbers with decimals that are taken for codes.
@@ -67,12 +67,12 @@ func (b *builder) readAsCodes() {
 
 // lettered matches a code or key such as F741, V45.81 or 112B. It leaves out the letters
 // that are mistyped for digits, and those that stand for thousands and millions.
-var lettered = regexp.MustCompile(`^([A-HJ-NP-Z][A-Z]{0,2}-?\d+(\.\d+)?|\d+[A-HJNP-Z])$`)
+var lettered = lazy.Regexp(`^([A-HJ-NP-Z][A-Z]{0,2}-?\d+(\.\d+)?|\d+[A-HJNP-Z])$`)
 
 // areLettered reports whether numbers, and the strays among them, are keys or codes
 // of which some have a letter. One such stray among numbers that recur is a slip.
 func areLettered(values, strays []word) bool {
-	if slices.ContainsFunc(strays, func(w word) bool { return !lettered.MatchString(w.text) }) {
+	if slices.ContainsFunc(strays, func(w word) bool { return !lettered().MatchString(w.text) }) {
 		return false
 	}
 	unique := countFunc(values, func(w word) bool { return w.count == 1 && isDigits(w.text) })
@@ -86,6 +86,6 @@ func (b *builder) issuesLettered(values []word) bool {
 		return false
 	}
 	plain := countFunc(values, func(w word) bool { return isDigits(w.text) })
-	others := countFunc(values, func(w word) bool { return lettered.MatchString(w.text) && !strings.Contains(w.text, ".") })
+	others := countFunc(values, func(w word) bool { return lettered().MatchString(w.text) && !strings.Contains(w.text, ".") })
 	return plain > fewValues && others > 0 && plain+others == len(values) && float64(plain) >= leastShare*float64(len(values))
 }

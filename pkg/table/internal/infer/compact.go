@@ -1,12 +1,12 @@
 package infer
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/ebb-sampler/ebb/internal/lexicon"
 	"github.com/ebb-sampler/ebb/pkg/table/internal/scalar"
+	"github.com/ebb-sampler/ebb/internal/lazy"
 )
 
 const compactDate, compactMonth = "20060102", "200601"
@@ -14,12 +14,12 @@ const compactDate, compactMonth = "20060102", "200601"
 // compactLayouts have only digits, so a cell that fits one may be a number or a key.
 var compactLayouts = []string{compactDate, "01022006", "02012006", compactMonth, "20060102150405", "200601021504"}
 
-var dateName = regexp.MustCompile(`(^| )(date|day|dob)( |$)`)
+var dateName = lazy.Regexp(`(^| )(date|day|dob)( |$)`)
 
 // suggestCompact returns the layouts of digits alone. They are guesses, unless the
 // user or the column's name speaks of dates.
 func (b *builder) suggestCompact() []spelling {
-	known := b.wantsDates() || dateName.MatchString(lexicon.Words(b.name))
+	known := b.wantsDates() || dateName().MatchString(lexicon.Words(b.name))
 	header := lexicon.Read(b.name)
 	keys := header.NamesKeys() || header.Key || header.Serial || header.Role == lexicon.Postcode || header.Role == lexicon.Person
 	if keys && !known {

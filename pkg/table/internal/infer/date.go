@@ -1,13 +1,13 @@
 package infer
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/ebb-sampler/ebb/pkg/table"
 	"github.com/ebb-sampler/ebb/pkg/table/internal/scalar"
+	"github.com/ebb-sampler/ebb/internal/lazy"
 )
 
 // Of layouts that read the same cells, the stricter comes first, and is kept for
@@ -34,7 +34,7 @@ var (
 	}
 
 	// dayAndClock cuts a cell into its day, a separator and its time.
-	dayAndClock = regexp.MustCompile(`^(.*?)(T|,? |^)(\d\d?:\d\d.*)$`)
+	dayAndClock = lazy.Regexp(`^(.*?)(T|,? |^)(\d\d?:\d\d.*)$`)
 )
 
 // dateSpellings returns the ways in which a cell is a date, a time or both.
@@ -46,7 +46,7 @@ func dateSpellings(cell string) []spelling {
 	if whole := fitting(joinLayouts([]spelling{{}}, "", wholeLayouts), cell); whole != nil {
 		return whole
 	}
-	match := dayAndClock.FindStringSubmatch(cell)
+	match := dayAndClock().FindStringSubmatch(cell)
 	if match == nil {
 		return fitting(joinLayouts([]spelling{{}}, "", dayLayouts), cell)
 	}
@@ -67,11 +67,11 @@ func joinLayouts(starts []spelling, separator string, ends []string) []spelling 
 	return all
 }
 
-var dayFirst, monthFirst = regexp.MustCompile(`^0?2[-/. ]*0?1`), regexp.MustCompile(`^0?1[-/. ]*0?2`)
+var dayFirst, monthFirst = lazy.Regexp(`^0?2[-/. ]*0?1`), lazy.Regexp(`^0?1[-/. ]*0?2`)
 
 // breaksOrder reports whether a layout goes against "dmy" or "mdy".
 func breaksOrder(layout, order string) bool {
-	return order == "dmy" && monthFirst.MatchString(layout) || order == "mdy" && dayFirst.MatchString(layout)
+	return order == "dmy" && monthFirst().MatchString(layout) || order == "mdy" && dayFirst().MatchString(layout)
 }
 
 func (s *spelling) readDate(cell string) (reading, bool) {

@@ -2,10 +2,10 @@ package infer
 
 import (
 	"math"
-	"regexp"
 
 	"github.com/ebb-sampler/ebb/internal/wording"
 	"github.com/ebb-sampler/ebb/pkg/table"
+	"github.com/ebb-sampler/ebb/internal/lazy"
 )
 
 // Declared is what a typed file says of a column, and the text of its cells does not show.
@@ -36,12 +36,12 @@ func (b *builder) nameZone(c *table.Column) {
 }
 
 // pandasIndex is what pandas calls row labels without a name, when it stores them.
-var pandasIndex = regexp.MustCompile(`^__index_level_\d+__$`)
+var pandasIndex = lazy.Regexp(`^__index_level_\d+__$`)
 
 // leaveOutIndex sets to nil the builders of such labels, unless a kind is asked of them.
 func leaveOutIndex(builders []*builder) {
 	for j, b := range builders {
-		if b != nil && b.stored != Untyped && b.kind == "" && pandasIndex.MatchString(b.name) {
+		if b != nil && b.stored != Untyped && b.kind == "" && pandasIndex().MatchString(b.name) {
 			wording.Note(b.o.Note, "left out column %q, the index of a pandas frame", b.name)
 			builders[j] = nil
 		}

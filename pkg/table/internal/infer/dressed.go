@@ -1,7 +1,6 @@
 package infer
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -9,6 +8,7 @@ import (
 	"golang.org/x/text/width"
 
 	"github.com/ebb-sampler/ebb/pkg/table/internal/scalar"
+	"github.com/ebb-sampler/ebb/internal/lazy"
 )
 
 // readDressed reads a number with a unit, groups of thousands, a true minus sign,
@@ -33,7 +33,7 @@ func (s *spelling) readDressed(cell string) (reading, bool) {
 		cell = "-" + cell
 	}
 	whole, _, _ := strings.Cut(cell, string(s.mark))
-	if grouped.MatchString(whole) {
+	if grouped().MatchString(whole) {
 		cell = ungroup.Replace(whole) + cell[len(whole):]
 	}
 	return s.readPlain(cell)
@@ -55,9 +55,9 @@ func cutMinus(cell string) (rest string, negative bool) {
 }
 
 var (
-	grouped = regexp.MustCompile(`^[-+]?[1-9]\d{0,2}((,\d\d)+,\d{3}|([,.'’ \x{a0}\x{202f}]\d{3})+)$`)
+	grouped = lazy.Regexp(`^[-+]?[1-9]\d{0,2}((,\d\d)+,\d{3}|([,.'’ \x{a0}\x{202f}]\d{3})+)$`)
 	ungroup = strings.NewReplacer(",", "", ".", "", "'", "", "’", "", " ", "", "\u00a0", "", "\u202f", "")
-	units   = regexp.MustCompile(`^[-−(]?(` + scalar.UnitBefore + `)?\p{Zs}*[-+−(]?[-–—\d.,].*?(` + scalar.UnitAfter + `)?\)?$`)
+	units   = lazy.Regexp(`^[-−(]?(` + scalar.UnitBefore + `)?\p{Zs}*[-+−(]?[-–—\d.,].*?(` + scalar.UnitAfter + `)?\)?$`)
 )
 
 // plainDigits returns a cell whose digits are of another script, or of full width, with
@@ -84,11 +84,11 @@ func plainDigits(cell string) (plain string, changed bool) {
 	}, width.Fold.String(cell)), true
 }
 
-var anyUnit = regexp.MustCompile(`^[-−]?[\d.,]*\d((?:\p{Ll}|\pL{2}|\p{Lo})[\pL/²³]{0,4})$`)
+var anyUnit = lazy.Regexp(`^[-−]?[\d.,]*\d((?:\p{Ll}|\pL{2}|\p{Lo})[\pL/²³]{0,4})$`)
 
 func anyUnitSpellings(cell string) []spelling {
 	cell, _ = plainDigits(cell)
-	match := anyUnit.FindStringSubmatch(cell)
+	match := anyUnit().FindStringSubmatch(cell)
 	if match == nil {
 		return nil
 	}

@@ -1,7 +1,6 @@
 package infer
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
@@ -9,6 +8,7 @@ import (
 	"github.com/ebb-sampler/ebb/internal/wording"
 	"github.com/ebb-sampler/ebb/pkg/table"
 	"github.com/ebb-sampler/ebb/pkg/table/internal/duration"
+	"github.com/ebb-sampler/ebb/internal/lazy"
 )
 
 // durationSpellings returns the ways in which a cell is a duration.
@@ -27,19 +27,19 @@ func durationSpellings(cell string) []spelling {
 }
 
 var (
-	durationName = regexp.MustCompile(`(^| )(duration|elapsed|length|runtime|lap|pace|spent|worked)( |$)`)
-	hoursName    = regexp.MustCompile(`(^| )(hours?|hrs?|h|hh? mm)( |$)`)
-	twoCounts    = regexp.MustCompile(`\pN[^\pN.,][^\pN]*\pN|^-?P.*T`)
+	durationName = lazy.Regexp(`(^| )(duration|elapsed|length|runtime|lap|pace|spent|worked)( |$)`)
+	hoursName    = lazy.Regexp(`(^| )(hours?|hrs?|h|hh? mm)( |$)`)
+	twoCounts    = lazy.Regexp(`\pN[^\pN.,][^\pN]*\pN|^-?P.*T`)
 )
 
 // isCompound reports whether a cell has more than one count, or is in the form of ISO 8601.
 // A count and a letter alone, as in 100m or 30s, may be anything.
-func isCompound(cell string) bool { return twoCounts.MatchString(cell) }
+func isCompound(cell string) bool { return twoCounts().MatchString(cell) }
 
 // suggestDurations returns the layouts that a column's first value allows. Whether
 // 47:12 starts with hours or minutes is settled by the other schema, or else by the name.
 func (b *builder) suggestDurations(cell string) []spelling {
-	hours := hoursName.MatchString(lexicon.Words(b.name))
+	hours := hoursName().MatchString(lexicon.Words(b.name))
 	if like := duration.Find(b.layout); like != nil && b.layout != "" {
 		hours = like.Unit() > 1
 	}

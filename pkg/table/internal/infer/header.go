@@ -2,10 +2,11 @@ package infer
 
 import (
 	"math"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/ebb-sampler/ebb/internal/lazy"
 )
 
 // A Verdict says what the first row of a file is.
@@ -41,7 +42,7 @@ func JudgeHeader(first []string, body [][]string) Verdict {
 			typed, below = append(typed, cell), append(below, some...)
 		case 2*countFunc(some, IsTyped) > len(some):
 			overTyped++
-		case slices.Contains(column, cell) || address.MatchString(cell):
+		case slices.Contains(column, cell) || address().MatchString(cell):
 			recurring++
 		default:
 			novel++
@@ -109,12 +110,12 @@ func IsUnitsRow(cells []string, body [][]string) bool {
 		}
 	}
 	if units == 1 && len(cells) > 1 && countFunc(cells, isBlankNumber) == len(cells)-1 {
-		return slices.ContainsFunc(cells, unitAlone.MatchString)
+		return slices.ContainsFunc(cells, unitAlone().MatchString)
 	}
 	return units > 1 && JudgeHeader(cells, body) == IsHeader
 }
 
-var unitAlone = regexp.MustCompile(`^[(\[]?([%\p{Sc}]|°[CF]?|[kmc]?m|[km]?g|ms|ml|USD|EUR|GBP)[)\]]?$`)
+var unitAlone = lazy.Regexp(`^[(\[]?([%\p{Sc}]|°[CF]?|[kmc]?m|[km]?g|ms|ml|USD|EUR|GBP)[)\]]?$`)
 
 func isDashes(cell string) bool { return cell != "" && strings.Trim(cell, "-–—") == "" }
 

@@ -1,10 +1,10 @@
 package infer
 
 import (
-	"regexp"
 	"strings"
 
 	"github.com/ebb-sampler/ebb/internal/lexicon"
+	"github.com/ebb-sampler/ebb/internal/lazy"
 )
 
 // With at most fewValues values, a column is not taken for keys by its name alone.
@@ -12,7 +12,7 @@ const fewValues = 20
 
 var (
 	// address matches what points to one person or thing, however often it recurs.
-	address = regexp.MustCompile(`(?i)` + strings.Join([]string{
+	address = lazy.Regexp(`(?i)` + strings.Join([]string{
 		`[^\s@]@[^\s@]+\.\pL{2}`,                        // e-mail
 		`\b[a-z]{2,8}://\S|^www\.`,                      // URL
 		`^\d{1,3}(\.\d{1,3}){3}(:\d+|/\d+)?$`,           // IPv4
@@ -24,12 +24,12 @@ var (
 		`^\d+[a-z]?,? .*\b(st|street|ave|avenue|rd|road|lane|ln|drive|dr|blvd|boulevard|way|court|ct|place|square)\b`,
 	}, "|"))
 	// numberRange is a label, such as 10000-19999, that is no telephone number.
-	numberRange = regexp.MustCompile(`^\d*00[01]? ?- ?\d*(00|99)$`)
+	numberRange = lazy.Regexp(`^\d*00[01]? ?- ?\d*(00|99)$`)
 	// key matches a serial number with letters, or a token that mixes letters and digits.
-	key = regexp.MustCompile(`^\S*(\pL[-_#]?\d{5,}|\d{5,}[-_]?\pL|(\pL+\d+){3,})\S*$`)
+	key = lazy.Regexp(`^\S*(\pL[-_#]?\d{5,}|\d{5,}[-_]?\pL|(\pL+\d+){3,})\S*$`)
 
 	// inText matches an e-mail, network or street address, or a number to call, among other words.
-	inText = regexp.MustCompile(`(?i)` + strings.Join([]string{
+	inText = lazy.Regexp(`(?i)` + strings.Join([]string{
 		`[^\s@]@[^\s@]+\.\pL{2}`,
 		`(^|[^\w.-])((25[0-5]|2[0-4]\d|1?\d?\d)\.){3}(25[0-5]|2[0-4]\d|1?\d?\d)($|[^\w.])`,
 		`\bip(-\d{1,3}){4}\b`,
@@ -42,9 +42,9 @@ var (
 		`(^|\s)(calle|avenida|paseo|rua|via|viale|piazza|strada|ulica|jalan|(ul|jl|av|ул|вул|пр|пер)\.) \pL[\pL .]+,? (д\. ?)?\d`,
 	}, "|"))
 
-	rowName = regexp.MustCompile(`^(|index|row|unnamed 0|index level 0)$`)
+	rowName = lazy.Regexp(`^(|index|row|unnamed 0|index level 0)$`)
 	// versionName is over numbers such as 2.1.0.4, which are no network addresses.
-	versionName = regexp.MustCompile(`(^| )(version|release|build|firmware)$`)
+	versionName = lazy.Regexp(`(^| )(version|release|build|firmware)$`)
 )
 
 // most reports whether a test holds for most values or for most cells.
@@ -86,21 +86,21 @@ func seldomRecur(values []word) bool {
 func identifies(name string, values []word) bool {
 	header := lexicon.Read(name)
 	if header.Role == lexicon.Thing { // an article's number names nobody, but a location may be a home
-		return !versionName.MatchString(lexicon.Words(name)) && holdsAddresses(values)
+		return !versionName().MatchString(lexicon.Words(name)) && holdsAddresses(values)
 	}
 	isAddress := func(text string) bool {
 		text, _ = plainDigits(text)
-		return address.MatchString(text) && !numberRange.MatchString(text)
+		return address().MatchString(text) && !numberRange().MatchString(text)
 	}
 	return most(values, isAddress) || holdsAddresses(values) || namesPeople(header, values) ||
-		len(values) > fewValues && (header.NamesKeys() || header.Role == lexicon.Person || most(values, key.MatchString))
+		len(values) > fewValues && (header.NamesKeys() || header.Role == lexicon.Person || most(values, key().MatchString))
 }
 
 // holdsAddresses reports whether a good part of the values have an address in them.
 // Fewer are left to the threshold on subjects, as a help desk's number may be.
 func holdsAddresses(values []word) bool {
 	some := sampleOf(values)
-	return 4*countFunc(some, func(w word) bool { return inText.MatchString(w.text) }) >= max(1, len(some))
+	return 4*countFunc(some, func(w word) bool { return inText().MatchString(w.text) }) >= max(1, len(some))
 }
 
 // namesPeople reports whether the values are people's names. A header that speaks

@@ -78,7 +78,7 @@ func (b *builder) holdsKeys(n numbers, header lexicon.Header) bool {
 		return false
 	case header.Serial:
 		return many && (4*distinct > min(n.cells, enough) || n.low >= 1e4)
-	case rowName.MatchString(lexicon.Words(b.name)) || b.headerless && b.position == 0 && many && least >= 0 && least <= 1 && n.high < float64(b.rows+1):
+	case rowName().MatchString(lexicon.Words(b.name)) || b.headerless && b.position == 0 && many && least >= 0 && least <= 1 && n.high < float64(b.rows+1):
 		return distinct == b.values
 	case isTime || !many:
 		return false

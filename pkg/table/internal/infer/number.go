@@ -124,7 +124,7 @@ func numberSpellings(cell string) []spelling {
 		return nil
 	}
 	cell, _ = plainDigits(cell)
-	match := units.FindStringSubmatch(strings.TrimPrefix(cell, "+"))
+	match := units().FindStringSubmatch(strings.TrimPrefix(cell, "+"))
 	if match == nil {
 		return nil
 	}

@@ -31,7 +31,7 @@ func isResponse(cell string) bool { return cell == "Response" || cell == "Open-E
 // stored in models and written out, so a row in doubt is data.
 func isSubheader(first, row []string, body [][]string) bool {
 	const leastRows = 3
-	if len(body) < leastRows || slices.ContainsFunc(row, address.MatchString) {
+	if len(body) < leastRows || slices.ContainsFunc(row, address().MatchString) {
 		return false
 	}
 	var overTyped, overLevels, overText, recurring, gaps int

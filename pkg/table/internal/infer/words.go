@@ -2,7 +2,6 @@ package infer
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -14,6 +13,7 @@ import (
 	"github.com/ebb-sampler/ebb/internal/wording"
 	"github.com/ebb-sampler/ebb/pkg/table"
 	"github.com/ebb-sampler/ebb/pkg/table/internal/scalar"
+	"github.com/ebb-sampler/ebb/internal/lazy"
 )
 
 // words are the distinct texts of a column, in the order in which they came.
@@ -51,7 +51,7 @@ func (b *builder) addWord(cell string, line int) error {
 }
 
 // measured matches a few numbers with signs or units, such as 5'11" or 12 ft 3 in.
-var measured = regexp.MustCompile(`^[-+<>~]?(\d+[^\d\pL-]+\pL{0,4} ?){1,3}\d*$`)
+var measured = lazy.Regexp(`^[-+<>~]?(\d+[^\d\pL-]+\pL{0,4} ?){1,3}\d*$`)
 
 // describeWords makes a column of words a category, a boolean or an identifier.
 func (b *builder) describeWords(c *table.Column) error {
@@ -81,7 +81,7 @@ func (b *builder) describeWords(c *table.Column) error {
 	keys := b.kind == table.Identifier || free && (identifies(b.name, values) || b.issuesLettered(values))
 	switch {
 	case keys, free && (b.words.full || seldomRecur(values)):
-		if !keys && most(values, measured.MatchString) {
+		if !keys && most(values, measured().MatchString) {
 			b.o.Tell(advice.Sprintf("column %q may hold quantities in a spelling that Ebb does not know, and gets made-up values: "+
 				"write them as numbers, or say %s", b.name, advice.Entry("Types", b.name, table.Category)))
 		}

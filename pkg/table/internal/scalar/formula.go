@@ -1,8 +1,9 @@
 package scalar
 
 import (
-	"regexp"
 	"strings"
+
+	"github.com/ebb-sampler/ebb/internal/lazy"
 )
 
 // Patterns of the units that may stand before and after a number.
@@ -12,10 +13,10 @@ const (
 )
 
 // harmless matches signs alone, and signed numbers.
-var harmless = regexp.MustCompile(`^([-+]+|[=@]|[-+](` + UnitBefore + `)?[\d.,]+([eE][-+]?\d+)?(` + UnitAfter + `|\pL[\pL/²³]{1,5}|[\p{Ll}\p{Lo}])?)$`)
+var harmless = lazy.Regexp(`^([-+]+|[=@]|[-+](` + UnitBefore + `)?[\d.,]+([eE][-+]?\d+)?(` + UnitAfter + `|\pL[\pL/²³]{1,5}|[\p{Ll}\p{Lo}])?)$`)
 
 // IsFormula reports whether a spreadsheet would evaluate text.
 func IsFormula(text string) bool {
 	text = strings.TrimSpace(text)
-	return text != "" && strings.IndexByte("=+-@", text[0]) >= 0 && !harmless.MatchString(text)
+	return text != "" && strings.IndexByte("=+-@", text[0]) >= 0 && !harmless().MatchString(text)
 }
