@@ -86,6 +86,19 @@ type Column struct {
 // HasLevels reports whether cells are indices into Levels.
 func (c *Column) HasLevels() bool { return c.Kind == Category || c.Kind == Boolean }
 
+// LevelsIn returns the cell that each level has in another column, or −1 where that lacks it.
+func (c *Column) LevelsIn(other *Column) []float64 {
+	index := make(map[string]int, len(other.Levels))
+	for k, level := range other.Levels {
+		index[level] = k + 1
+	}
+	cells := make([]float64, len(c.Levels))
+	for k, level := range c.Levels {
+		cells[k] = float64(index[level] - 1)
+	}
+	return cells
+}
+
 // IsYesOrNo reports whether the levels are a usual spelling of false and true.
 func (c *Column) IsYesOrNo() bool {
 	return len(c.Levels) == 2 && scalar.Booleans[strings.ToLower(c.Levels[0]+"/"+c.Levels[1])]

@@ -7,7 +7,7 @@ import (
 )
 
 // Start begins a row under some conditions, which may be nil. It fails if they break a rule.
-// The cells of a row that is being filled are the user's own, and may break any. Scratch is
+// The cells of a row that is being filled are the user's own, and may break any; so may a context. Scratch is
 // memory that calls can share.
 func (t *Table) Start(row *rules.Row, scratch *[]rules.Domain, conditions []Condition) error {
 	domains := (*scratch)[:0]
@@ -17,7 +17,7 @@ func (t *Table) Start(row *rules.Row, scratch *[]rules.Domain, conditions []Cond
 		domains = append(domains, d)
 	}
 	*scratch = domains
-	filling := false
+	filling := t.Chained
 	for j := range conditions {
 		t.restrict(&domains[j], j, &conditions[j])
 		filling = filling || conditions[j].Mode >= Fill

@@ -16,6 +16,9 @@ import (
 // Fit finds the marginal of each column and the rules of a table, and chooses the order of the cells.
 func Fit(ctx context.Context, p *privacy.Table, o rules.Options) (*Table, error) {
 	t := &Table{stored: stored{Version: Version, Columns: p.Frame.Schema, Privacy: p.Report}}
+	if o.Chain != nil {
+		t.Chained, t.Context = true, o.Chain.Context
+	}
 	t.Marginals = make([]*marginal.Marginal, t.Columns.Width())
 	errs := make([]error, len(t.Marginals))
 	parallel.Each(len(t.Marginals), func(j int) {

@@ -44,6 +44,9 @@ const (
 
 // GivenDim returns the number of values in a row of [diffusion.Batch.Given].
 func (t *Table) GivenDim() int {
+	if t.Chained {
+		return t.Dim()
+	}
 	return conditionSize*t.Columns.Width() + alternativeSize*maxAlternatives
 }
 
@@ -58,6 +61,9 @@ var errGiven = errors.New("the given cells are not those of this table")
 
 // Conditions reads a row of Given into dst, which has an entry for each of the schema's columns.
 func (t *Table) Conditions(dst []Condition, given []float32) error {
+	if t.Chained {
+		return t.chainedConditions(dst, given)
+	}
 	for j := range dst {
 		g, c := given[j*conditionSize:], &dst[j]
 		*c = Condition{Mode(g[0]), condition.Unpack(g[1:]), condition.Unpack(g[1+condition.Packed:]), c.Values[:0]}

@@ -23,6 +23,9 @@ func (t *Table) order() []int {
 		}
 		order = append(order, j)
 	}
+	for j := range t.Context {
+		order, placed[j] = append(order, j), true
+	}
 	for j, m := range t.Marginals[:t.Columns.Width()] {
 		if len(m.Atoms) == 2 && m.Rest == nil && len(before[j]) == 0 {
 			place(j)

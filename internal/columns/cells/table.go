@@ -37,6 +37,10 @@ type stored struct {
 	Marginals []*marginal.Marginal `json:"marginals"`
 	// Order lists all of them as they are drawn.
 	Order []int `json:"order"`
+	// Chained says that the table is a step in drawing related tables. Its first Context
+	// columns are then always given, and the others are drawn in order.
+	Chained bool `json:"chained,omitempty"`
+	Context int  `json:"context,omitempty"`
 }
 
 // Parse reads the stored form, and checks all of it.
@@ -59,7 +63,7 @@ func Parse(text []byte) (*Table, error) {
 
 func (t *Table) bind() error {
 	columns := slices.Concat(t.Columns.Columns, t.Rules.Hidden())
-	if len(t.Marginals) != len(columns) || len(t.Order) != len(columns) {
+	if len(t.Marginals) != len(columns) || len(t.Order) != len(columns) || t.Context < 0 || t.Context >= t.Columns.Width() {
 		return errors.New("the codec's maps do not fit its columns")
 	}
 	for j, k := range slices.Sorted(slices.Values(t.Order)) {

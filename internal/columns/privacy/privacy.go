@@ -28,6 +28,11 @@ type Options struct {
 	// Subjects are columns that say who a row is about, beside those that are found.
 	// Public are columns that are not personal. Both go by name or position.
 	Subjects, Public []string
+
+	// Relatives are the subjects that the rows belong to in other tables.
+	Relatives []Relatives
+	// Derived are columns that come from those tables, or count their rows. They name nobody.
+	Derived []int
 }
 
 // A Table is rows made ready for training.
@@ -51,6 +56,7 @@ type column struct {
 	index           int
 	header          lexicon.Header
 	public, subject bool      // as the options say
+	derived         bool      // see [Options].Derived
 	birth           bool      // it holds days of birth
 	values          partition // of the rows by their cells
 	withheld        []bool    // by row; nil if no cell is
@@ -85,6 +91,7 @@ func Protect(f *table.Frame, o Options) (*Table, error) {
 		columns[j].values = partitionOf(f, j)
 		columns[j].birth = t.isBirth(&columns[j])
 	}
+	t.addRelatives(o.Relatives)
 	if err := t.findSubjects(); err != nil {
 		return nil, err
 	}
@@ -108,6 +115,9 @@ func chooseColumns(s *table.Schema, o Options) ([]column, error) {
 	columns := make([]column, len(s.Columns))
 	for j := range columns {
 		columns[j] = column{Column: &s.Columns[j], index: j, header: lexicon.Read(s.Name(j))}
+	}
+	for _, j := range o.Derived {
+		columns[j].derived, columns[j].header = true, lexicon.Header{}
 	}
 	for _, name := range o.Public {
 		j, err := s.Index(name)

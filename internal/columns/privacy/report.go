@@ -26,6 +26,7 @@ type Report struct {
 
 // Subjects are one kind of subject.
 type Subjects struct {
+	Table    string   `json:"table,omitempty"` // if they are its rows
 	Columns  []string `json:"columns"`
 	Together bool     `json:"together,omitempty"` // no column is a key, but they recur together
 	Count    int      `json:"count"`
@@ -99,6 +100,9 @@ func (r Report) headline() string {
 
 func (s Subjects) describe(threshold int) string {
 	text := fmt.Sprintf("%d by %s", s.Count, some(quoted(s.Columns)))
+	if s.Table != "" {
+		text = fmt.Sprintf("%d of table %q", s.Count, s.Table)
+	}
 	if s.Together {
 		text += " together"
 	}

@@ -15,11 +15,12 @@ import (
 // A kind of subject sorts the rows by who they are about.
 type kind struct {
 	partition
-	columns []int // that tell one subject from another
-	keyed   bool  // each of the columns is a key, and not one trait among several
-	named   int   // subjects, without the rows that name nobody
-	need    int   // subjects that must share what is stored
-	only    []int // if not nil, the only columns that are about these subjects
+	columns []int  // that tell one subject from another
+	table   string // or the related table that does
+	keyed   bool   // each of the columns is a key, and not one trait among several
+	named   int    // subjects, without the rows that name nobody
+	need    int    // subjects that must share what is stored
+	only    []int  // if not nil, the only columns that are about these subjects
 }
 
 func (k *kind) guards(column int) bool { return k.only == nil || slices.Contains(k.only, column) }
@@ -40,7 +41,7 @@ func (t *Table) findSubjects() error {
 	slices.SortStableFunc(t.kinds, func(a, b *kind) int { return cmp.Compare(b.named, a.named) })
 	for _, k := range t.kinds {
 		t.Report.Subjects = append(t.Report.Subjects, Subjects{
-			Columns: t.names(k.columns), Together: !k.keyed, Count: k.named, Need: k.need, Only: t.names(k.only),
+			Table: k.table, Columns: t.names(k.columns), Together: !k.keyed, Count: k.named, Need: k.need, Only: t.names(k.only),
 		})
 	}
 	return nil
@@ -51,7 +52,7 @@ func (c *column) isKey() bool {
 	switch role := c.header.Role; {
 	case c.subject:
 		return true
-	case c.public || role == lexicon.Thing:
+	case c.public || c.derived || role == lexicon.Thing:
 		return false
 	case c.Kind == table.Identifier:
 		return true

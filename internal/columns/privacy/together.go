@@ -24,7 +24,7 @@ func (t *Table) addGroups() {
 	var traits []*column
 	for j := range t.columns {
 		c := &t.columns[j]
-		if !c.public && !c.isKey() && c.values.chance() <= maxChance && c.values.repeats() > 0 {
+		if !c.public && !c.derived && !c.isKey() && c.values.chance() <= maxChance && c.values.repeats() > 0 {
 			traits = append(traits, c)
 		}
 	}

@@ -33,7 +33,7 @@ func (t *Table) protect(c *column) (edit table.Edit, changed bool) {
 		*out = table.Column{Name: c.Name, Kind: table.Category, Blank: c.Blank}
 		left.Values = c.hide(cells, filled)
 	case c.Kind == table.Identifier:
-	case c.isKey() || t.isCode(c):
+	case c.isKey() || !c.derived && t.isCode(c):
 		t.makeUp(c, out, cells)
 	case c.HasLevels():
 		left.Levels = t.protectLevels(c, out, cells)
@@ -101,7 +101,7 @@ func (t *Table) protectLevels(c *column, out *table.Column, cells []float64) (ra
 			balance, rare = balance-len(rows), rare+1
 		}
 	}
-	if balance < 0 && c.Kind != table.Boolean {
+	if balance < 0 && c.Kind != table.Boolean && !c.derived {
 		t.makeUp(c, out, cells)
 		return 0
 	}

@@ -72,6 +72,8 @@ func (p *datePart) bindSlots(columns []table.Column) error {
 	return nil
 }
 
+func (p *datePart) hide(s *Set, e *entry) { p.Column = s.hide(e, p.hiddenColumn()) }
+
 func (p *datePart) hiddenColumn() table.Column {
 	c := table.Column{Name: p.Unit + " of " + p.date.Name, Kind: table.Category}
 	for _, slot := range p.Slots {

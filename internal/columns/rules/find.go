@@ -16,6 +16,8 @@ type Options struct {
 	Drop []string // rules not to keep, each by its sentence, or all those of a column by its name
 	// Note is told if real rows break a stated rule. It may be nil.
 	Note func(string)
+	// Chain is nil for a table that stands alone.
+	Chain *Chain
 }
 
 const (
@@ -32,6 +34,7 @@ type finder struct {
 	ctx     context.Context
 	table   *privacy.Table
 	columns []table.Column
+	context int     // the number of leading columns that are always given
 	usable  []int   // the columns that rules may name
 	weight  float64 // of a row as evidence: the subjects for each row
 	repeats []bool  // the rows that are no evidence, as they repeat another; nil if none does
@@ -54,6 +57,13 @@ type finder struct {
 // Find returns the rules of a table, bound to its schema.
 func Find(ctx context.Context, t *privacy.Table, o Options) (*Set, error) {
 	f := newFinder(ctx, t, o.Drop)
+	loose := o.Chain != nil && o.Chain.Loose
+	if o.Chain != nil {
+		f.beginChain(o.Chain)
+	}
+	if loose {
+		o.Add = f.fitting(o.Add, false)
+	}
 	if err := f.addStated(o.Add, o.Note); err != nil {
 		return nil, err
 	}
@@ -65,6 +75,12 @@ func Find(ctx context.Context, t *privacy.Table, o Options) (*Set, error) {
 	}
 	if err := ctx.Err(); err != nil {
 		return nil, err
+	}
+	if o.Chain != nil {
+		f.endChain(o.Chain)
+	}
+	if loose {
+		o.Drop = f.fitting(o.Drop, true)
 	}
 	if err := f.drop(o.Drop); err != nil {
 		return nil, err
@@ -78,7 +94,7 @@ func newFinder(ctx context.Context, t *privacy.Table, dropped []string) *finder 
 	columns := t.Frame.Schema.Columns
 	f := &finder{
 		grid: make([]float64, len(columns)), gappy: make([]bool, len(columns)),
-		ctx:  ctx, table: t, columns: columns, weight: 1, sample: make([][]float64, len(columns)),
+		ctx: ctx, table: t, columns: columns, weight: 1, sample: make([][]float64, len(columns)),
 		decided: make([]*entry, len(columns)), feeds: newGraph(len(columns)), row: make([]float64, len(columns)),
 	}
 	if groups := t.Groups(); groups != nil {

@@ -13,7 +13,7 @@ func (f *finder) hideDateParts() {
 	dates := f.those(hasDay)
 	for _, date := range dates {
 		sorted := sortedValues(f.sample[date])
-		if f.decided[date] != nil || f.isTied(date, sorted) {
+		if date < f.context || f.decided[date] != nil || f.isTied(date, sorted) {
 			continue
 		}
 		for _, u := range []*unit{edgeUnit, weekdayUnit, hourUnit} {

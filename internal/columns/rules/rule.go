@@ -34,6 +34,12 @@ type decider interface {
 	decide(row []float64) float64
 }
 
+// A definition is a rule that computes a hidden column of its own.
+type definition interface {
+	decider
+	hide(s *Set, e *entry)
+}
+
 // An opposer is a rule that can narrow domains to the values that break it.
 type opposer interface {
 	oppose(r *Row) bool
@@ -64,6 +70,8 @@ type entry struct {
 	OneHot      *oneHot      `json:"one_hot,omitempty"`
 	Schedule    *schedule    `json:"schedule,omitempty"`
 	Part        *datePart    `json:"part,omitempty"`
+	Gap         *gap         `json:"gap,omitempty"`
+	Echo        *echo        `json:"echo,omitempty"`
 
 	// Near says that a hidden column tells in which rows the rule holds.
 	Near bool `json:"near,omitempty"`
@@ -79,7 +87,7 @@ type entry struct {
 // kinds returns the kinds of rule that are set.
 func (e *entry) kinds() []rule {
 	return slices.Concat(ifSet(e.Order), ifSet(e.Formula), ifSet(e.Lookup), ifSet(e.Combination),
-		ifSet(e.Blank), ifSet(e.OneHot), ifSet(e.Schedule), ifSet(e.Part))
+		ifSet(e.Blank), ifSet(e.OneHot), ifSet(e.Schedule), ifSet(e.Part), ifSet(e.Gap), ifSet(e.Echo))
 }
 
 func ifSet[T any, P interface {
@@ -115,7 +123,7 @@ func (e *entry) bind(s *Set) error {
 		return errors.New("its rate is out of range")
 	}
 	if !e.isStated() {
-		e.Part.Column = s.hide(e, e.Part.hiddenColumn())
+		e.rule.(definition).hide(s, e)
 		e.columns = e.rule.names()
 	}
 	e.watched = e.columns
@@ -128,7 +136,7 @@ func (e *entry) bind(s *Set) error {
 }
 
 // isStated reports whether users see the rule. The others only define a hidden column.
-func (e *entry) isStated() bool { return e.Part == nil || !e.Part.Hidden }
+func (e *entry) isStated() bool { return e.Gap == nil && (e.Part == nil || !e.Part.Hidden) }
 
 func (e *entry) sentenceWithRate() string {
 	if !e.Near {

@@ -66,6 +66,10 @@ func (s *sampler) drawBlock(x diffusion.Batch) error {
 			if !r.stuck || r.attempts >= attemptsTogether && len(s.active) > 0 {
 				continue
 			}
+			if s.table.Chained && r.attempts == attemptsTogether { // its context is at fault, and the client can choose another
+				r.giveUp()
+				continue
+			}
 			if r.attempts == maxAttempts {
 				return errors.New("no row was found that has the given cells and keeps the table's rules")
 			}

@@ -31,6 +31,9 @@ type Model struct {
 // History says how the model was trained.
 func (m *Model) History() model.History { return m.history }
 
+// Table returns the codec in its own type.
+func (m *Model) Table() *cells.Table { return m.table }
+
 // Privacy says who the table's subjects are, and what was made up or left out.
 func (m *Model) Privacy() privacy.Report { return m.table.Privacy }
 
@@ -54,7 +57,7 @@ func (m *Model) Codec() *codec.Codec { return &codec.Codec{Mapping: m.table} }
 func (m *Model) Info() diffusion.Info {
 	const cellCost = 20_000 // multiply-adds, in the time of drawing a cell from its law
 	info := diffusion.Info{Dim: m.table.Dim(), GivenDim: m.table.GivenDim(), Cells: m.table.Columns.Width()}
-	for _, n := range m.inOrder {
+	for _, n := range m.inOrder[m.table.Context:] {
 		info.Cost += cellCost
 		if n.Width > 0 {
 			info.Cost += float64(n.weights.Count())

@@ -70,7 +70,8 @@ func (r *recipe) newJob(l *layout, column int, others []int, anchors []anchor, a
 	if anyOrder {
 		c.ValidationRows = max(c.ValidationRows, min(4*c.ValidationRows, 1536))
 	}
-	if len(s.Reads) == 0 || !varies(l.marginals[column]) || len(c.Training) == 0 || len(c.Validation) == 0 {
+	unused := column < d.table.Context || anyOrder && d.table.Chained
+	if unused || len(s.Reads) == 0 || !varies(l.marginals[column]) || len(c.Training) == 0 || len(c.Validation) == 0 {
 		s = spec{}
 	}
 	n := newNetwork(l, column, s)

@@ -33,6 +33,14 @@ func (r *row) mode(j int) cells.Mode {
 	return cells.Free
 }
 
+// giveUp leaves every cell blank, those that were given too.
+func (r *row) giveUp() {
+	r.stuck = false
+	for j := range r.result {
+		r.result[j] = math.NaN()
+	}
+}
+
 // restricted reports whether a cell is given as a range or as several values.
 func (r *row) restricted(j int) bool { return r.mode(j) == cells.Within || r.mode(j) == cells.OneOf }
 

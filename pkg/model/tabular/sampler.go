@@ -121,7 +121,7 @@ func (s *sampler) drawRestricted() {
 
 // drawEarly draws the cells that the rules want before their turn, because of what is given.
 func (s *sampler) drawEarly() {
-	if !slices.ContainsFunc(s.active, func(r *row) bool { return len(r.rules.Early()) > 0 }) {
+	if s.table.Chained || !slices.ContainsFunc(s.active, func(r *row) bool { return len(r.rules.Early()) > 0 }) {
 		return
 	}
 	for _, j := range s.table.Order {
@@ -143,7 +143,7 @@ func (s *sampler) reveal(j int, final bool, wants func(*row) bool) {
 		if v, one := only(r.rules.Domain(j)); one && final {
 			r.stuck = bound && !r.rules.Fix(j, v)
 			s.settle(r, j, v)
-		} else if len(r.conditions) == 0 || s.isInOrder(r, j) {
+		} else if len(r.conditions) == 0 || s.table.Chained || s.isInOrder(r, j) {
 			s.waiting[0] = append(s.waiting[0], r)
 		} else {
 			s.waiting[1] = append(s.waiting[1], r)

@@ -39,7 +39,11 @@ func Train(ctx context.Context, t *cells.Table, p *privacy.Table, o Options) (*M
 	earlier, anchors, later := make([][]int, d.columns), make([][]anchor, d.columns), make([][]anchor, d.columns)
 	parallel.Each(d.columns, func(j int) {
 		earlier[j] = slices.DeleteFunc(slices.Clone(related[j]), func(k int) bool { return d.place[k] > d.place[j] })
-		if ctx.Err() == nil {
+		switch {
+		case ctx.Err() != nil || j < t.Context:
+		case t.Chained:
+			anchors[j] = d.findAnchors(j, earlier[j], false)
+		default:
 			anchors[j], later[j] = d.findAnchors(j, earlier[j], false), d.findAnchors(j, related[j], true)
 		}
 	})
