@@ -35,6 +35,9 @@ type ReadOptions struct {
 	Blanks    []string // more spellings of a blank
 	NotBlanks []string // usual spellings of a blank that are values here
 
+	// Exact, if not nil, is filled in by a source with rows and columns, in one more pass.
+	Exact *Exact
+
 	// Content, if not nil, is read in place of the file, whose path then only names it.
 	Content io.Reader
 

@@ -32,6 +32,7 @@ func (t *Table) Read(ctx context.Context) (*table.Frame, error) {
 	if t.builders, err = newBuilders(t.Sheet.Heading(), t.o); err != nil {
 		return nil, err
 	}
+	t.tellNames()
 	if err := t.gather(ctx); err != nil {
 		return nil, err
 	}
@@ -41,6 +42,9 @@ func (t *Table) Read(ctx context.Context) (*table.Frame, error) {
 		}
 	}
 	rows, err := t.finish(ctx)
+	if err == nil && t.o.Exact != nil {
+		err = t.fillExact(ctx, rows)
+	}
 	if err != nil || !t.o.Points {
 		return rows, err
 	}
