@@ -117,7 +117,8 @@ func (e *Engine) reportSubmission(ctx context.Context, c *client.Client) (stop f
 }
 
 // attached runs a job for as long as use reads it, and cancels it if use stops early.
-// A job that is spent is then removed, so that its input does not stay until it expires.
+// A job that is spent is then discarded, so that its input does not stay until it
+// expires. So is any job in this process, where nobody else could read it.
 func (e *Engine) attached(ctx context.Context, j job, spent bool, use func(*client.Job) error) error {
 	c, err := e.client(ctx)
 	if err != nil {
@@ -132,8 +133,8 @@ func (e *Engine) attached(ctx context.Context, j job, spent bool, use func(*clie
 	defer cancel()
 	if err != nil {
 		_, _ = c.Cancel(ctx, running.ID()) // or it pauses, and expires
-	} else if spent {
-		_ = c.Remove(ctx, running.ID())
+	} else if spent || e.Cluster == nil {
+		_ = running.Discard(ctx)
 	}
 	return err
 }

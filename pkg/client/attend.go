@@ -47,11 +47,14 @@ func (r *reader) attend(ctx context.Context, news <-chan messages.News) {
 }
 
 func (r *reader) onNews(item messages.News) {
-	if item.Event == messages.Changed {
+	mayHaveEnded := item.Event == messages.Changed && !item.State.Active()
+	if mayHaveEnded {
 		r.changed.Store(true)
+	}
+	if item.Event == messages.Changed && !item.State.Ended() {
 		r.demand(false)
 	}
-	if item.Event == messages.Changed || item.Event == messages.Stored && item.Batch == r.next.Load() {
+	if mayHaveEnded || item.Event == messages.Stored && item.Batch == r.next.Load() {
 		select {
 		case r.wake <- struct{}{}:
 		default:

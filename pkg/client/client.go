@@ -124,7 +124,7 @@ func (c *Client) Remove(ctx context.Context, id string) error {
 	if err != nil {
 		return named(id, err)
 	}
-	if err := c.broker.RemoveJob(ctx, id); err != nil {
+	if err := c.broker.RemoveJob(ctx, record); err != nil {
 		return err
 	}
 	var hashes []string

@@ -34,7 +34,7 @@ func (c *Client) Denoiser(ctx context.Context, m model.Model, o model.Options) (
 			if err := remote.Denoise(ctx, dst, x, sigma); retries == 0 || !errors.Is(err, broker.ErrNoBlob) {
 				return err
 			}
-			if err := c.broker.KeepBlobs(ctx, file); err != nil {
+			if err := c.broker.PutBlob(ctx, ref.File, file[ref.File]); err != nil {
 				return err
 			}
 		}

@@ -21,6 +21,10 @@ type fit struct {
 	order   messages.Blob
 	verdict solver.Verdict
 	output
+
+	plan        []byte // as a noiser would freeze it
+	planBlob    messages.Blob
+	evaluations int
 }
 
 // An output says how a job's finished rows become columns.
@@ -73,7 +77,8 @@ func (p *Prepared) fit(ctx context.Context, r Request, ref messages.Model) (*fit
 	if plan.Evaluations() > 0 && ref.Kind == "" && ref.Name == "" {
 		return nil, errors.New("the model is neither stored nor served, so no scorer can evaluate it")
 	}
-	f := fit{verdict: request.Verdict}
+	f := fit{verdict: request.Verdict, plan: messages.Encode(&messages.Plan{Dim: order.Info.Dim, Steps: *plan}), evaluations: plan.Evaluations()}
+	f.planBlob = messages.BlobOf(f.plan)
 	if columns := p.Codec(); columns.IsPoints() && !plan.Spins {
 		f.output, err = outputOf(columns.Rescaled(plan.Output(columns.Affine())).WithExtra(plan.Extra))
 	} else {

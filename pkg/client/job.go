@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"iter"
+	"sync/atomic"
 
 	"github.com/ebb-sampler/ebb/pkg/messages"
 	"github.com/ebb-sampler/ebb/pkg/solver"
@@ -22,6 +23,9 @@ type Job struct {
 	client *Client
 	record *messages.Job
 	schema *table.Schema
+
+	unread    atomic.Bool // it is attached and new, so it has no rows until somebody asks
+	delivered atomic.Bool // a reader of this handle has had every row
 }
 
 // Job returns the job that has an id.
@@ -51,6 +55,16 @@ func (j *Job) Record() messages.Job { return *j.record }
 
 // Schema describes the job's rows.
 func (j *Job) Schema() *table.Schema { return j.schema }
+
+// Discard ends the job and deletes it, with its rows and its input. Unlike
+// [Client.Remove] it leaves the model to expire, so it suits a chain of jobs.
+func (j *Job) Discard(ctx context.Context) error {
+	record := *j.record
+	if j.delivered.Load() {
+		record.State = messages.Done
+	}
+	return j.client.broker.RemoveJob(ctx, &record)
+}
 
 // A Chunk is a run of consecutive rows.
 type Chunk struct {

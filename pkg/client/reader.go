@@ -92,11 +92,12 @@ func (r *reader) run(ctx context.Context, yield func(Chunk) bool) error {
 		r.next.Add(1)
 	}
 	if r.owner && !r.record.Detached {
-		// Every row is delivered. If this is not recorded, the job pauses and expires.
+		// If this is not recorded, the job pauses and expires.
+		r.delivered.Store(true)
 		ctx, cancel := context.WithTimeout(ctx, 3*time.Second)
 		defer cancel()
 		_ = broker.WhenRoom(ctx, func() error {
-			_, err := r.broker.EndJob(ctx, r.ID(), messages.Done, "")
+			_, err := r.broker.EndKnownJob(ctx, *r.record, messages.Done, "")
 			return err
 		})
 	}
@@ -126,6 +127,14 @@ func (r *reader) decode(data []byte) (Chunk, error) {
 func (r *reader) await(ctx context.Context) ([]byte, error) {
 	r.starved.Store(time.Now().UnixNano())
 	defer r.starved.Store(0)
+	if r.owner && r.unread.Swap(false) {
+		if r.record.Small {
+			r.broker.Tell(messages.Starts, &messages.Start{Job: *r.record, Reader: r.id})
+		}
+		if err := r.pause(ctx); err != nil {
+			return nil, err
+		}
+	}
 	for checked, listed := time.Now(), time.Now(); ; {
 		asked := time.Now()
 		data, err := r.broker.Batch(ctx, broker.SamplesOf(r.record), r.ID(), r.next.Load())
@@ -148,13 +157,21 @@ func (r *reader) await(ctx context.Context) ([]byte, error) {
 				continue
 			}
 		}
-		select {
-		case <-r.wake:
-		case <-time.After(pollEvery):
-		case <-ctx.Done():
-			return nil, ctx.Err()
+		if err := r.pause(ctx); err != nil {
+			return nil, err
 		}
 	}
+}
+
+// pause waits for news of the next batch or of the job's end, but not for long.
+func (r *reader) pause(ctx context.Context) error {
+	select {
+	case <-r.wake:
+	case <-time.After(pollEvery):
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+	return nil
 }
 
 // dropUnreadable deletes the next batch if its stream lists it and cannot give it,

@@ -13,7 +13,6 @@ import (
 	"github.com/ebb-sampler/ebb/pkg/messages"
 	"github.com/ebb-sampler/ebb/pkg/model"
 	"github.com/ebb-sampler/ebb/pkg/solver"
-	"github.com/ebb-sampler/ebb/pkg/table"
 )
 
 // DefaultKeep is how long a job that has ended or paused is kept.
@@ -57,11 +56,10 @@ func (r Request) Check(ctx context.Context) error {
 
 // A draft is a job that no cluster has seen yet.
 type draft struct {
-	record  messages.Job
-	dim     int
-	verdict solver.Verdict
-	schema  *table.Schema
-	blobs   blobs
+	record messages.Job
+	info   diffusion.Info
+	fit    *fit
+	blobs  blobs
 }
 
 type blobs map[messages.Blob][]byte
@@ -81,7 +79,7 @@ func (r Request) draft(ctx context.Context) (*draft, error) {
 		return nil, err
 	}
 	r.Options = r.Options.ForSampling(p)
-	d := &draft{dim: info.Dim, blobs: blobs{}, record: messages.Job{
+	d := &draft{info: info, blobs: blobs{}, record: messages.Job{
 		ID: messages.NewID(), Numerics: solver.Numerics, State: messages.Uploading,
 		Seed: r.Seed, FirstRow: r.FirstRow, Rows: r.Rows,
 		BatchRows: r.Batch, Detached: r.Detached, Keep: cmp.Or(r.Keep, DefaultKeep),
@@ -90,7 +88,7 @@ func (r Request) draft(ctx context.Context) (*draft, error) {
 	if d.record.Model, err = p.reference(r.Name, r.Options, d.blobs); err != nil {
 		return nil, err
 	}
-	if d.record.Input, err = input(r.Input, info, d.blobs); err != nil {
+	if d.record.Input, err = input(d.record.ID, r.Input, info, d.blobs); err != nil {
 		return nil, err
 	}
 	if r.Solver.Task != solver.Sample && d.record.Input.Dim == 0 {
@@ -104,14 +102,14 @@ func (r Request) draft(ctx context.Context) (*draft, error) {
 		return nil, err
 	}
 	maps.Copy(d.blobs, fitted.blobs)
-	d.verdict = fitted.verdict
 	d.record.Order, d.record.Codec, d.record.Schema = fitted.order, fitted.codecBlob, fitted.schemaBlob
-	d.schema, d.record.RowBytes = fitted.schema, fitted.schema.RowBytes()
+	d.fit, d.record.RowBytes = fitted, fitted.schema.RowBytes()
 	return d, d.record.Validate()
 }
 
-// input interleaves the rows and given cells of x, and adds them to b.
-func input(x diffusion.Batch, info diffusion.Info, b blobs) (messages.Input, error) {
+// input interleaves the rows and given cells of x, and adds them to b. Many jobs may
+// share a single row of conditions. More rows are the job's own, and go when it does.
+func input(job string, x diffusion.Batch, info diffusion.Info, b blobs) (messages.Input, error) {
 	if x.Rows == 0 {
 		return messages.Input{}, nil
 	}
@@ -120,10 +118,27 @@ func input(x diffusion.Batch, info diffusion.Info, b blobs) (messages.Input, err
 		return in, fmt.Errorf("the input has rows of %d values and %d given, and the model takes %d and %d",
 			in.Dim, in.GivenDim, info.Dim, info.GivenDim)
 	}
+	records := raw.Bytes(interleave(x, in))
+	if x.Rows == 1 || len(records) == 0 {
+		in.Blob = b.add(records)
+		return in, nil
+	}
+	in.Blob = messages.OwnBlob(job, int64(len(records)))
+	b[in.Blob] = records
+	return in, nil
+}
+
+// interleave returns the records of an input, and may share the memory of x.
+func interleave(x diffusion.Batch, in messages.Input) []float32 {
+	switch {
+	case in.Dim == 0:
+		return x.Given
+	case in.GivenDim == 0:
+		return x.Data
+	}
 	records := make([]float32, 0, len(x.Data)+len(x.Given))
 	for i := range x.Rows {
 		records = append(append(records, x.Data[i*in.Dim:][:in.Dim]...), x.Given[i*in.GivenDim:][:in.GivenDim]...)
 	}
-	in.Blob = b.add(raw.Bytes(records))
-	return in, nil
+	return records
 }

@@ -9,26 +9,29 @@ import (
 	"github.com/ebb-sampler/ebb/pkg/messages"
 )
 
-// renewEvery is how often a long upload rewrites its record, which would otherwise expire.
-const renewEvery = 10 * time.Minute
+const (
+	// renewEvery is how often a long upload rewrites its record, which would otherwise expire.
+	renewEvery = 10 * time.Minute
+	// briefUpload is the most bytes of input that take no time to speak of.
+	briefUpload = 64 << 10
+)
 
 // Submit starts a job. To start many with one model, [Prepare] that first.
 func (c *Client) Submit(ctx context.Context, r Request) (*Job, error) {
 	d, err := r.draft(ctx)
-	if err != nil {
-		return nil, err
-	}
-	record := d.record
-	record.Created = time.Now()
-	most, err := broker.RowsThatFit(&record, d.dim, c.broker.Conn.MaxPayload())
 	if err == nil {
-		err = broker.CheckBatches(&record, most)
+		err = d.size(c.broker.Conn.MaxPayload())
 	}
 	if err != nil {
 		return nil, err
+	}
+	record := &d.record
+	record.Created = time.Now()
+	if record.Small && c.hasBlobs(d) {
+		record.State = messages.Queued // it makes no batch until it is read
 	}
 	// The record goes first, so that the blobs never look unused.
-	if err := broker.WhenRoom(ctx, func() error { return c.broker.CreateJob(ctx, &record) }); err != nil {
+	if err := broker.WhenRoom(ctx, func() error { return c.broker.CreateJob(ctx, record) }); err != nil {
 		return nil, err
 	}
 	var queued *messages.Job
@@ -36,7 +39,7 @@ func (c *Client) Submit(ctx context.Context, r Request) (*Job, error) {
 		_, _ = c.broker.UpdateJob(ctx, record.ID, func(job *messages.Job) bool { return job.State == messages.Uploading })
 	})
 	err = broker.WhenRoom(ctx, func() (err error) {
-		queued, err = c.upload(ctx, &record, d)
+		queued, err = c.upload(ctx, d)
 		return err
 	})
 	stop()
@@ -46,21 +49,50 @@ func (c *Client) Submit(ctx context.Context, r Request) (*Job, error) {
 		_ = c.Remove(ctx, record.ID) // or it expires
 		return nil, err
 	}
-	c.broker.Wake(record.ID)
-	return &Job{Verdict: d.verdict, client: c, record: queued, schema: d.schema}, nil
+	if !record.Small { // or its first reader wakes a noiser
+		c.broker.Wake(record.ID)
+	}
+	job := &Job{Verdict: d.fit.verdict, client: c, record: queued, schema: d.fit.schema}
+	job.unread.Store(!record.Detached)
+	return job, nil
 }
 
-func (c *Client) upload(ctx context.Context, record *messages.Job, d *draft) (*messages.Job, error) {
+// size refuses a job that a server cannot carry. It freezes the plan of a small
+// job, whose batches do not depend on the workers.
+func (d *draft) size(maxPayload int64) error {
+	record := &d.record
+	rows, err := broker.BatchRows(record, d.info, d.fit.evaluations, broker.Capacity{MaxPayload: maxPayload})
+	if err == nil && broker.IsSmall(record, d.info, d.fit.evaluations) {
+		record.Small, record.Plan, record.BatchRows = true, d.fit.planBlob, rows
+		d.blobs[record.Plan] = d.fit.plan
+	}
+	return err
+}
+
+// hasBlobs reports whether a job has next to nothing to upload.
+func (c *Client) hasBlobs(d *draft) bool {
+	for blob := range d.blobs {
+		brief := blob == d.record.Input.Blob && blob.Size <= briefUpload
+		if !brief && !c.broker.HasSeen(blob) {
+			return false
+		}
+	}
+	return true
+}
+
+// upload stores a job's blobs, and returns its record once that is queued.
+func (c *Client) upload(ctx context.Context, d *draft) (*messages.Job, error) {
+	record := d.record
 	if record.Detached {
 		// The noiser reserves the space. This refuses at once a job that could never have it.
-		if err := c.broker.CouldReserve(ctx, broker.KeptBytes(record, d.dim)); err != nil {
+		if err := c.broker.CouldReserve(ctx, broker.KeptBytes(&record, d.info.Dim)); err != nil {
 			return nil, err
 		}
 	}
-	if err := c.broker.KeepBlobs(ctx, d.blobs); err != nil {
-		return nil, err
+	if err := c.broker.KeepBlobs(ctx, d.blobs); err != nil || record.State == messages.Queued {
+		return &record, err
 	}
-	queued, err := c.broker.UpdateJob(ctx, record.ID, func(job *messages.Job) bool {
+	queued, err := c.broker.UpdateKnownJob(ctx, record, func(job *messages.Job) bool {
 		if job.State != messages.Uploading {
 			return false
 		}

@@ -5,7 +5,6 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
-	"regexp"
 )
 
 // A Blob names stored bytes by their content. The zero Blob is none.
@@ -23,14 +22,18 @@ func BlobOf(data []byte) Blob {
 	return Blob{Hash: hex.EncodeToString(sum[:]), Size: int64(len(data))}
 }
 
-var hashForm = regexp.MustCompile(`^[0-9a-f]{64}$`)
+// OwnBlob returns the name of a blob that belongs to one job. It follows from the
+// job's id and not from the content, so no other job can come to need that blob.
+func OwnBlob(job string, size int64) Blob {
+	return Blob{Hash: BlobOf([]byte("the input of job " + job)).Hash, Size: size}
+}
 
 func (b Blob) validate(what string) error {
 	if b == (Blob{}) {
 		return nil
 	}
 	var err error
-	if !hashForm.MatchString(b.Hash) {
+	if !spelt(b.Hash, 2*sha256.Size, "0123456789abcdef") {
 		err = errors.New("the hash of " + what + " is not a SHA-256")
 	}
 	return cmp.Or(err, within("the size in bytes of "+what, b.Size, 1, maxBlobSize))

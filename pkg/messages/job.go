@@ -16,7 +16,7 @@ type State string
 // The states of a job.
 const (
 	Uploading State = "uploading" // its client is still storing its blobs
-	Queued    State = "queued"    // no noiser has planned it yet
+	Queued    State = "queued"    // no noiser has reported on it yet
 	Running   State = "running"
 	Paused    State = "paused" // attached, and nobody is reading it
 	Done      State = "done"
@@ -49,16 +49,20 @@ type Job struct {
 	Detached bool          `json:"detached"`
 	Keep     time.Duration `json:"keep"` // how long it outlives its last activity
 
-	// The noiser writes these two once, before the first batch. Until then
-	// BatchRows is the size that the client asked for, or 0.
+	// These two are written once, before the first batch: by the client of a small job,
+	// or else by the noiser. Until then BatchRows is the size asked for, or 0.
 	Plan      Blob `json:"plan"` // a [Plan]
 	BatchRows int  `json:"batch_rows"`
+	// Small says that the job's round trips would outweigh its work. Its record then
+	// travels with its batches, and one request takes a batch through all its steps.
+	Small bool `json:"small,omitempty"`
 
 	State    State     `json:"state"`
 	Cause    string    `json:"cause"` // why it failed
 	Progress Progress  `json:"progress"`
 	Created  time.Time `json:"created"`
 	Updated  time.Time `json:"-"` // when the record was last written, by the server's clock
+	Revision uint64    `json:"-"` // of the record in its bucket, or 0 if that is not known
 }
 
 // Progress is what a job's noiser reports of it.
@@ -122,6 +126,8 @@ func (j *Job) Validate() error {
 		return fmt.Errorf("unknown state %.40q", j.State)
 	case j.Detached && j.Rows == 0:
 		return errors.New("a job without end cannot be detached")
+	case j.Small && !j.Planned():
+		return errors.New("a small job has no plan")
 	case j.Planned() && j.BatchRows == 0:
 		return errors.New("the plan has no batch size")
 	}
@@ -158,6 +164,9 @@ func (j *Job) Waiting(workers []Worker) string {
 
 // Planned reports whether the plan is frozen.
 func (j *Job) Planned() bool { return j.Plan != Blob{} }
+
+// Delivered reports whether the job is attached, and its reader has had every row.
+func (j *Job) Delivered() bool { return !j.Detached && j.State == Done }
 
 // Length returns the number of rows that the job can reach.
 func (j *Job) Length() uint64 { return cmp.Or(j.Rows, maxRow-j.FirstRow) }

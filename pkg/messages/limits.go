@@ -30,3 +30,8 @@ func within[T cmp.Ordered](what string, value, low, high T) error {
 	}
 	return fmt.Errorf("%s is %v; the limits are %v and %v", what, value, low, high)
 }
+
+// spelt reports whether text has so many characters, all of one ASCII alphabet.
+func spelt(text string, length int, alphabet string) bool {
+	return len(text) == length && strings.TrimLeft(text, alphabet) == ""
+}

@@ -20,6 +20,7 @@ type News struct {
 	Event    Event    `json:"event"`
 	Batch    uint64   `json:"batch"`
 	Progress Progress `json:"progress"`
+	State    State    `json:"state,omitempty"` // after a change, unless the job has been removed
 }
 
 // Validate implements [Header].
@@ -37,3 +38,13 @@ type Demand struct {
 func (d *Demand) Validate() error {
 	return cmp.Or(CheckID(d.Reader), within("the next batch", d.Next, 0, maxRow))
 }
+
+// A Start is the first [Demand] of a small job's submitter, and wakes a noiser. It
+// brings the record, so that the noiser can make the batches at once.
+type Start struct {
+	Job    Job    `json:"job"`
+	Reader string `json:"reader"`
+}
+
+// Validate implements [Header].
+func (s *Start) Validate() error { return cmp.Or(s.Job.Validate(), CheckID(s.Reader)) }

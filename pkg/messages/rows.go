@@ -46,20 +46,49 @@ func (s Shape) Batch(body []byte) (diffusion.Batch, error) {
 	}, nil
 }
 
+// A batchHeader heads a noised or finished batch.
+type batchHeader struct {
+	Shape `json:",inline"`
+	Job   *Job `json:"job,omitempty"`
+}
+
+// Validate implements [Header].
+func (h *batchHeader) Validate() error {
+	if h.Job == nil {
+		return h.Shape.Validate()
+	}
+	return cmp.Or(h.Shape.Validate(), h.Job.Validate())
+}
+
 // EncodeBatch returns the message of a noised or finished batch. Its subject
 // says which batch of which job it is.
-func EncodeBatch(x diffusion.Batch) []byte {
-	return Encode(ShapeOf(x), raw.Bytes(x.Data), raw.Bytes(x.Given), raw.Bytes(x.Extra))
+func EncodeBatch(x diffusion.Batch) []byte { return EncodeBatchOf(&Job{}, x) }
+
+// EncodeBatchOf is EncodeBatch, and adds the record of a job that is small.
+func EncodeBatchOf(job *Job, x diffusion.Batch) []byte {
+	header := &batchHeader{Shape: ShapeOf(x)}
+	if job.Small {
+		header.Job = new(*job)
+		header.Job.Progress = Progress{} // its text could outgrow the room for a header
+	}
+	return Encode(header, raw.Bytes(x.Data), raw.Bytes(x.Given), raw.Bytes(x.Extra))
 }
 
 // DecodeBatch undoes EncodeBatch.
 func DecodeBatch(data []byte) (diffusion.Batch, error) {
-	var shape Shape
-	body, err := Decode(data, &shape)
+	_, x, err := DecodeBatchOf(data)
+	return x, err
+}
+
+// DecodeBatchOf undoes EncodeBatchOf. The record is nil unless the job is small.
+func DecodeBatchOf(data []byte) (*Job, diffusion.Batch, error) {
+	var header batchHeader
+	body, err := Decode(data, &header)
 	if err != nil {
-		return diffusion.Batch{}, err
+		return nil, diffusion.Batch{}, err
 	}
-	return shape.Batch(body)
+	x, err := header.Batch(body)
+	return header.Job, x, err
 }
 
 // A Sample heads a batch of finished rows. Its body is a table.Frame of the

@@ -5,17 +5,19 @@ import (
 	"math"
 )
 
-// A ScoreRequest asks a scorer to denoise the batch in its body. An empty
-// message with the same reply subject withdraws it.
+// A ScoreRequest asks a scorer to denoise the batch in its body, or to take it through
+// every step of a plan if it names one. An empty message with the same reply
+// subject withdraws it.
 type ScoreRequest struct {
 	Model Model   `json:"model"`
 	Sigma float64 `json:"sigma"`
 	Shape Shape   `json:"shape"`
+	Plan  Blob    `json:"plan,omitempty"` // only for a scorer that announces [Worker].Solves
 }
 
 // Validate implements [Header].
 func (r *ScoreRequest) Validate() error {
-	return cmp.Or(r.Model.validate(), r.Shape.Validate(), within("σ", r.Sigma, 0, math.MaxFloat64))
+	return cmp.Or(r.Model.validate(), r.Shape.Validate(), r.Plan.validate("the plan"), within("σ", r.Sigma, 0, math.MaxFloat64))
 }
 
 // An Outcome is what became of a [ScoreRequest].

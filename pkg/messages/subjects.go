@@ -3,7 +3,6 @@ package messages
 import (
 	"crypto/rand"
 	"fmt"
-	"regexp"
 	"strings"
 )
 
@@ -16,6 +15,7 @@ const (
 	RollCall = "ebb.rollcall" // empty; every worker announces itself at once
 	Full     = "ebb.full"     // empty; the store has refused a write, so jobs give up what they can spare
 	Wake     = "ebb.wake"     // the id of a job that needs a noiser
+	Starts   = "ebb.start"    // a [Start]
 )
 
 // ScoreSubject is where one scorer takes a [ScoreRequest].
@@ -27,14 +27,12 @@ func NewsSubject(job string) string { return "ebb.news." + job }
 // DemandSubject carries the [Demand] of a job's readers.
 func DemandSubject(job string) string { return "ebb.demand." + job }
 
-var idForm = regexp.MustCompile(`^[a-z2-7]{12}$`)
-
 // NewID returns a random name for a job, a worker or a reader.
 func NewID() string { return strings.ToLower(rand.Text()[:12]) }
 
 // CheckID reports whether id could have come from NewID, and so is safe in a subject.
 func CheckID(id string) error {
-	if !idForm.MatchString(id) {
+	if !spelt(id, 12, "abcdefghijklmnopqrstuvwxyz234567") {
 		return fmt.Errorf("%.40q is not an id: an id has 12 characters, each of a-z or 2-7", id)
 	}
 	return nil

@@ -35,6 +35,8 @@ type Worker struct {
 	Serves []string `json:"serves,omitempty"`
 	// Paired says that a scorer shares its process with an integrator.
 	Paired bool `json:"paired,omitempty"`
+	// Solves says that a scorer takes a [ScoreRequest] that names a plan.
+	Solves bool `json:"solves,omitempty"`
 	// Jobs counts a noiser's running jobs by their [Model.Service].
 	Jobs map[string]int `json:"jobs,omitempty"`
 }

@@ -9,6 +9,9 @@ import (
 	"github.com/ebb-sampler/ebb/internal/cluster/broker"
 )
 
+// auditEvery is the least time between audits, so that each report follows one.
+const auditEvery = reportEvery * 9 / 10
+
 // strandedAfter is how long a queued batch may have no holder while workers are
 // idle. It is twice the time after which a dead worker's batch goes to another.
 const strandedAfter = 6 * time.Second
@@ -52,7 +55,7 @@ func (r *jobRun) audit(ctx context.Context) error {
 	r.meter.retries.Add(int64(max(0, believed-len(r.window.making)-len(r.window.stored))))
 	// An audit costs in proportion to the job's batches, and to the noiser's jobs.
 	_, jobs := r.jobCounts()
-	r.auditAt = time.Now().Add(reportEvery*9/10 + time.Duration(len(stored))*50*time.Microsecond + time.Duration(jobs)*2*time.Millisecond)
+	r.auditAt = time.Now().Add(auditEvery + time.Duration(len(stored))*50*time.Microsecond + time.Duration(jobs)*2*time.Millisecond)
 	return err
 }
 

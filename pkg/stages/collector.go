@@ -13,9 +13,6 @@ import (
 	"github.com/ebb-sampler/ebb/pkg/messages"
 )
 
-// smallCache bounds the bytes of plans, or of codecs, that a worker keeps.
-const smallCache = 32 << 20
-
 // A Collector turns finished batches into the user's columns and stores them as
 // samples. The stream takes one message for each batch, so duplicates end here.
 type Collector struct {
@@ -41,14 +38,12 @@ func (c *Collector) Run(ctx context.Context) error {
 }
 
 func (c *Collector) collect(ctx context.Context, t task) error {
-	decoder, release, err := c.codecs.Get(ctx, t.job.Codec, t.job.Codec.Size, func(ctx context.Context) (*codec.Codec, error) {
-		decoder := &codec.Codec{}
-		return decoder, c.guard(func() error { return c.broker.DecodeJSONBlob(ctx, t.job.Codec, decoder) })
+	decoder, err := load(ctx, &c.worker, c.codecs, t.job.Codec, func(ctx context.Context, decoder *codec.Codec) error {
+		return c.broker.DecodeJSONBlob(ctx, t.job.Codec, decoder)
 	})
 	if err != nil {
 		return fmt.Errorf("the job's codec: %w", err)
 	}
-	defer release()
 	given := t.rows.GivenDim()
 	if t.rows.Dim != decoder.Dim() || given != 0 && given != decoder.GivenDim() || decoder.Schema().RowBytes() != t.job.RowBytes {
 		return errors.New("the job's codec does not fit its rows")

@@ -54,6 +54,7 @@ func (c *consumer) consume(ctx, work context.Context) error {
 	defer group.Wait()
 	var held atomic.Int64
 	freed, queue := make(chan struct{}, 1), c.broker.Queue(c.lane)
+	defer queue.Close()
 	for ctx.Err() == nil {
 		if held.Load() >= int64(c.room()) {
 			select {
@@ -96,9 +97,6 @@ func (c *consumer) consume(ctx, work context.Context) error {
 
 // process handles one delivery, and stops early if its job ends.
 func (c *consumer) process(work context.Context, d *broker.Delivery) error {
-	wanted := func(job *messages.Job, err error) bool {
-		return !errors.Is(err, broker.ErrAbsent) && (err != nil || job.State.Active())
-	}
 	hold := func(context.Context) {
 		c.broker.Tell(messages.NewsSubject(d.Job), &messages.News{Event: messages.Held, Batch: d.Batch})
 	}
@@ -106,14 +104,8 @@ func (c *consumer) process(work context.Context, d *broker.Delivery) error {
 		hold(work) // it may not live to say so later
 	}
 	defer wait.Every(work, holdEvery, hold)()
-	job, err := c.broker.Job(work, d.Job)
-	if !wanted(job, err) {
-		return nil
-	} else if err != nil {
-		return err
-	}
-	t, err := newTask(job, d)
-	if err != nil {
+	t, err := c.newTask(work, d)
+	if t.job == nil || err != nil {
 		return err
 	}
 	if d.Attempt > 1 {
@@ -139,7 +131,22 @@ func (c *consumer) process(work context.Context, d *broker.Delivery) error {
 	return nil
 }
 
-func newTask(job *messages.Job, d *broker.Delivery) (t task, err error) {
+// wanted reports whether a job may still need its batches, given the result of reading its record.
+func wanted(job *messages.Job, err error) bool {
+	return !errors.Is(err, broker.ErrAbsent) && (err != nil || job.State.Active())
+}
+
+// newTask checks a delivery against its job. The task has no job if that has ended.
+func (c *consumer) newTask(ctx context.Context, d *broker.Delivery) (t task, err error) {
+	job, x, malformed := messages.DecodeBatchOf(d.Data)
+	if job == nil || job.ID != d.Job || d.Attempt > 1 {
+		job, err = c.broker.Job(ctx, d.Job)
+		if !wanted(job, err) {
+			return t, nil
+		} else if err != nil {
+			return t, err
+		}
+	}
 	if d.Attempt > maxAttempts {
 		return t, fmt.Errorf("%d workers died while they held batch %d", maxAttempts, d.Batch)
 	}
@@ -147,12 +154,11 @@ func newTask(job *messages.Job, d *broker.Delivery) (t task, err error) {
 		return t, fmt.Errorf("batch %d is not in the job's plan", d.Batch)
 	}
 	first, rows := job.Span(d.Batch)
-	x, err := messages.DecodeBatch(d.Data)
-	if err == nil && (x.Rows != rows || x.GivenDim() != job.Input.GivenDim) {
-		err = fmt.Errorf("%w: it does not have the planned shape", messages.ErrMalformed)
+	if malformed == nil && (x.Rows != rows || x.GivenDim() != job.Input.GivenDim) {
+		malformed = fmt.Errorf("%w: it does not have the planned shape", messages.ErrMalformed)
 	}
-	if err != nil {
-		return t, fmt.Errorf("batch %d: %w", d.Batch, err)
+	if malformed != nil {
+		return t, fmt.Errorf("batch %d: %w", d.Batch, malformed)
 	}
 	x.Seed, x.FirstRow = job.Seed, first
 	return task{job: job, batch: d.Batch, rows: x}, nil
@@ -162,6 +168,10 @@ func newTask(job *messages.Job, d *broker.Delivery) (t task, err error) {
 // goes back to its noiser, which admits it again when it can be: so the queue's
 // count of attempts is a count of deaths.
 func (c *consumer) settle(work context.Context, d *broker.Delivery, err error) {
+	if err == nil && work.Err() == nil {
+		d.Done()
+		return
+	}
 	denied := errors.Is(err, nats.ErrPermissionViolation) // the fault is this worker's, and not the job's
 	if denied {
 		c.quit(err)
@@ -172,7 +182,7 @@ func (c *consumer) settle(work context.Context, d *broker.Delivery, err error) {
 	}
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(work), 500*time.Millisecond)
 	defer cancel()
-	d.Done(ctx)
+	d.Drop(ctx)
 	if returned {
 		news := &messages.News{Event: messages.Returned, Batch: d.Batch}
 		if errors.Is(err, broker.ErrFull) {

@@ -4,7 +4,10 @@ import (
 	"context"
 	"errors"
 	"log/slog"
+	"slices"
 	"time"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/ebb-sampler/ebb/internal/cluster/broker"
 	"github.com/ebb-sampler/ebb/pkg/messages"
@@ -18,12 +21,19 @@ const (
 	lateWrites = 4 * recheckEvery
 	// blobExpiry is how long a model, or any blob, stays after its last job has gone.
 	blobExpiry = 2 * time.Minute
+	// keptDelivered is how many delivered jobs stay for their full time.
+	keptDelivered = 500
+	// leastKeep is how long the older ones stay, for a watcher a moment behind.
+	leastKeep = time.Second
+	// removalsAtOnce lets removals keep up with the submissions of many clients.
+	removalsAtOnce = 64
 )
 
 // A garbageCollector removes what has expired. Each noiser has one: removing twice does no harm.
 type garbageCollector struct {
-	broker *broker.Broker
-	log    *slog.Logger
+	broker        *broker.Broker
+	log           *slog.Logger
+	keptDelivered int
 
 	swept       time.Time
 	unusedSince map[string]time.Time // by blob hash
@@ -43,28 +53,33 @@ func (gc *garbageCollector) sweep(ctx context.Context, jobs []*messages.Job, ful
 	}
 	if err == nil && time.Since(gc.swept) > sweepEvery {
 		gc.swept = time.Now()
-		err = errors.Join(gc.dropStrayBatches(ctx), gc.expireBlobs(ctx))
+		err = errors.Join(gc.dropStrayBatches(ctx, jobs), gc.expireBlobs(ctx))
 	}
 	if err != nil && ctx.Err() == nil {
 		gc.log.Warn("could not tidy the store", "error", err)
 	}
 }
 
+// expireJobs removes the jobs whose time is up. Delivered jobs go early when there are
+// many, so that the store and each listing stay small at any rate of jobs.
 func (gc *garbageCollector) expireJobs(ctx context.Context, jobs []*messages.Job, now time.Time) error {
-	expired := func(job *messages.Job) bool {
+	var group errgroup.Group
+	group.SetLimit(removalsAtOnce)
+	delivered := 0
+	for _, job := range slices.Backward(jobs) {
 		at, expires := job.Expires()
+		if job.Delivered() {
+			delivered++
+		}
+		if job.Delivered() && delivered > gc.keptDelivered {
+			at = job.Updated.Add(min(job.Keep, leastKeep))
+		}
 		// Numerics is 0 in a record that is in a later release's format.
-		return expires && now.After(at) && job.Numerics > 0 && job.Numerics <= solver.Numerics
-	}
-	for _, job := range jobs {
-		if !expired(job) {
-			continue
-		}
-		if err := gc.broker.RemoveJobIf(ctx, job.ID, expired); err != nil {
-			return err
+		if expires && now.After(at) && job.Numerics > 0 && job.Numerics <= solver.Numerics && ctx.Err() == nil {
+			group.Go(func() error { return gc.broker.ExpireJob(ctx, job) })
 		}
 	}
-	return nil
+	return group.Wait()
 }
 
 // shrinkStopped frees the space of the rows that detached jobs will never make.
@@ -84,7 +99,7 @@ func (gc *garbageCollector) shrinkStopped(ctx context.Context, jobs []*messages.
 // trimDelivered frees what attached jobs that are done have kept for watchers.
 func (gc *garbageCollector) trimDelivered(ctx context.Context, jobs []*messages.Job) error {
 	for _, job := range jobs {
-		if job.Detached || job.State != messages.Done {
+		if !job.Delivered() {
 			continue
 		}
 		if err := gc.broker.TrimSamples(ctx, job.ID); err != nil {
@@ -95,10 +110,13 @@ func (gc *garbageCollector) trimDelivered(ctx context.Context, jobs []*messages.
 }
 
 // dropStrayBatches removes what a slow worker stored after its job was removed.
-func (gc *garbageCollector) dropStrayBatches(ctx context.Context) error {
+func (gc *garbageCollector) dropStrayBatches(ctx context.Context, jobs []*messages.Job) error {
 	ids, err := gc.broker.JobsWithBatches(ctx)
 	if err != nil {
 		return err
+	}
+	for _, job := range jobs {
+		delete(ids, job.ID)
 	}
 	for id := range ids {
 		_, err = gc.broker.Job(ctx, id)

@@ -3,7 +3,6 @@ package stages
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"sync/atomic"
 
@@ -11,7 +10,6 @@ import (
 
 	"github.com/ebb-sampler/ebb/internal/cluster/broker"
 	"github.com/ebb-sampler/ebb/internal/cluster/scoring"
-	"github.com/ebb-sampler/ebb/internal/lru"
 	"github.com/ebb-sampler/ebb/pkg/diffusion"
 	"github.com/ebb-sampler/ebb/pkg/messages"
 )
@@ -23,7 +21,6 @@ const remoteBatches = 192
 // An Integrator takes batches through the reverse steps of their job's plan.
 type Integrator struct {
 	worker
-	plans  *lru.Cache[messages.Blob, *messages.Plan]
 	roster *broker.Roster
 	pool   *scoring.Pool
 
@@ -35,7 +32,7 @@ type Integrator struct {
 // the integrator calls that scorer directly, which the caller runs too; other
 // scorers then get only the batches that local cannot serve or has no slot for.
 func NewIntegrator(conn *nats.Conn, local *Scorer, o Options) *Integrator {
-	in := &Integrator{plans: lru.New[messages.Blob, *messages.Plan](smallCache), local: local}
+	in := &Integrator{local: local}
 	in.init(messages.Integrator, conn, o)
 	if local != nil {
 		local.paired.Store(true)
@@ -72,14 +69,10 @@ func (in *Integrator) room() int {
 }
 
 func (in *Integrator) integrate(ctx context.Context, t task) error {
-	plan, release, err := in.plans.Get(ctx, t.job.Plan, t.job.Plan.Size, func(ctx context.Context) (*messages.Plan, error) {
-		plan := &messages.Plan{}
-		return plan, in.guard(func() error { return in.broker.DecodeBlob(ctx, t.job.Plan, plan) })
-	})
+	plan, err := in.plan(ctx, t.job.Plan)
 	if err != nil {
-		return fmt.Errorf("the job's plan: %w", err)
+		return err
 	}
-	defer release()
 	if t.rows.Dim != plan.Dim {
 		return errors.New("a batch does not have the plan's dimension")
 	}
@@ -89,17 +82,17 @@ func (in *Integrator) integrate(ctx context.Context, t task) error {
 	case plan.Steps.Evaluations() == 0:
 		err = in.step(ctx, t, plan, nil)
 	case in.local == nil || !in.local.serves(service):
-		err = in.step(ctx, t, plan, in.pool.Denoiser(t.job.Model, nil))
+		err = in.stepRemotely(ctx, t, plan, func(messages.Worker) bool { return true })
 	case in.claimLocal(service):
 		err = in.stepLocally(ctx, t, plan)
 		in.localBatches.Add(-1)
 	default:
-		err = in.step(ctx, t, plan, in.pool.Denoiser(t.job.Model, unpaired))
+		err = in.stepRemotely(ctx, t, plan, unpaired)
 	}
 	if err != nil {
 		return err
 	}
-	return in.store(ctx, broker.Finished, t, messages.EncodeBatch(t.rows))
+	return in.store(ctx, broker.Finished, t, messages.EncodeBatchOf(t.job, t.rows))
 }
 
 // claimLocal counts a batch in with the local scorer's, unless that is full and
@@ -115,20 +108,25 @@ func (in *Integrator) claimLocal(service string) bool {
 	return true
 }
 
-// stepLocally holds one of the local scorer's slots for a whole batch, and takes
-// the batch through all its steps a piece at a time, so that it stays in cache.
+// stepLocally holds one of the local scorer's slots for a whole batch.
 func (in *Integrator) stepLocally(ctx context.Context, t task, plan *messages.Plan) error {
 	return in.local.withModel(ctx, in.broker, t.job.Model, t.rows, plan.Steps.Evaluations(), func(m *loaded) error {
-		piece := max(8*rowTile, 8192/plan.Dim/rowTile*rowTile, m.info.Batch)
-		pieces := max(1, t.rows.Rows/piece)
-		piece = ((t.rows.Rows-1)/pieces/rowTile + 1) * rowTile
-		for i := 0; i < t.rows.Rows; i += piece {
-			rows := t.rows.Slice(i, min(i+piece, t.rows.Rows))
-			if err := plan.Steps.Run(ctx, m, rows, rows.Seed, rows.FirstRow, nil); err != nil {
-				return err
-			}
-		}
-		return nil
+		return m.solve(ctx, plan, t.rows)
+	})
+}
+
+// stepRemotely runs a batch against the scorers that use accepts. A small job's
+// batch goes to one of them in a single request.
+func (in *Integrator) stepRemotely(ctx context.Context, t task, plan *messages.Plan, use func(messages.Worker) bool) error {
+	workers, _ := in.roster.Workers()
+	solves := func(w messages.Worker) bool {
+		return w.Solves && use(w) && slices.Contains(w.Serves, t.job.Model.Service())
+	}
+	if !t.job.Small || !slices.ContainsFunc(workers, solves) {
+		return in.step(ctx, t, plan, in.pool.Denoiser(t.job.Model, use))
+	}
+	return in.meter.waiting.time(func() error {
+		return in.pool.Solve(ctx, t.job.Model, t.job.Plan, plan.Steps.Evaluations(), solves, t.rows)
 	})
 }
 

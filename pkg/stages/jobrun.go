@@ -42,8 +42,13 @@ type jobRun struct {
 }
 
 // lead runs a job until it ends or ctx does. An error fails the job.
-func (n *Noiser) lead(ctx context.Context, id string) error {
-	job, err := n.broker.Job(ctx, id)
+func (n *Noiser) lead(ctx context.Context, id string, start *messages.Start) (err error) {
+	var job *messages.Job
+	if start != nil {
+		job = &start.Job
+	} else {
+		job, err = n.broker.Job(ctx, id)
+	}
 	if err != nil || !job.State.Active() || job.Numerics != solver.Numerics {
 		return err
 	}
@@ -64,7 +69,14 @@ func (n *Noiser) lead(ctx context.Context, id string) error {
 		return err
 	}
 	n.log.Debug("leading a job", "job", id, "rows", job.Rows, "batch", r.job.BatchRows)
-	n.broker.Tell(messages.NewsSubject(id), &messages.News{Event: messages.Changed}) // its readers speak up
+	if start != nil {
+		r.window.onDemand(messages.Demand{Reader: start.Reader}, time.Now())
+	} else if r.job.State == job.State { // or its readers have been told of the change, and speak up for that
+		n.broker.TellState(r.job)
+	}
+	if start != nil || !job.Planned() && !job.Detached { // the streams hold nothing of it yet
+		r.auditAt = time.Now().Add(auditEvery)
+	}
 
 	ticks := time.NewTicker(reportEvery)
 	defer ticks.Stop()
@@ -128,7 +140,10 @@ func (r *jobRun) onNews(news messages.News) {
 	case messages.Held:
 		r.onHeld(news.Batch)
 	case messages.Changed:
-		r.stale = true
+		if news.State == messages.Done && r.job.Small { // if that is wrong, the next scan adopts the job again
+			r.job.State = messages.Done
+		}
+		r.stale = r.stale || news.State != r.job.State
 	case messages.Returned:
 		// The next audit finds it missing, and admits it again.
 		r.blocked = cmp.Or(news.Progress.Waiting, r.blocked)
@@ -236,7 +251,7 @@ func (r *jobRun) admit(ctx context.Context) error {
 				if err != nil {
 					return err
 				}
-				return r.store(ctx, broker.Noised, t, messages.EncodeBatch(t.rows))
+				return r.store(ctx, broker.Noised, t, messages.EncodeBatchOf(t.job, t.rows))
 			})
 		})
 	}

@@ -47,6 +47,20 @@ type loaded struct {
 	info diffusion.Info
 }
 
+// solve takes a batch through all its steps a piece at a time, so that it stays in cache.
+func (l *loaded) solve(ctx context.Context, plan *messages.Plan, x diffusion.Batch) error {
+	piece := max(8*broker.RowTile, 8192/plan.Dim/broker.RowTile*broker.RowTile, l.info.Batch)
+	pieces := max(1, x.Rows/piece)
+	piece = ((x.Rows-1)/pieces/broker.RowTile + 1) * broker.RowTile
+	for i := 0; i < x.Rows; i += piece {
+		rows := x.Slice(i, min(i+piece, x.Rows))
+		if err := plan.Steps.Run(ctx, l, rows, rows.Seed, rows.FirstRow, nil); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 func (l *loaded) Close() error {
 	if closer, ok := l.Denoiser.(io.Closer); ok {
 		return closer.Close()

@@ -23,10 +23,11 @@ const scanEvery = 1500 * time.Millisecond
 // admits them as the window allows, and makes again any that are lost.
 type Noiser struct {
 	worker
-	roster      *broker.Roster
-	group       sync.WaitGroup
-	retireAfter int          // scans; see [upgrade]
-	fullAt      atomic.Int64 // when the store last refused anybody a write, in Unix nanoseconds
+	roster        *broker.Roster
+	group         sync.WaitGroup
+	retireAfter   int          // scans; see [upgrade]
+	keptDelivered int          // jobs; see [garbageCollector.expireJobs]
+	fullAt        atomic.Int64 // when the store last refused anybody a write, in Unix nanoseconds
 
 	mu    sync.Mutex
 	leads map[string]string // for each job that it leads: the job's service, or "" while it is idle
@@ -34,7 +35,7 @@ type Noiser struct {
 
 // NewNoiser returns a noiser that works over conn.
 func NewNoiser(conn *nats.Conn, o Options) *Noiser {
-	n := &Noiser{leads: map[string]string{}, retireAfter: retireAfter}
+	n := &Noiser{leads: map[string]string{}, retireAfter: retireAfter, keptDelivered: keptDelivered}
 	n.init(messages.Noiser, conn, o)
 	n.describe = func(w *messages.Worker) { w.Jobs, _ = n.jobCounts() }
 	return n
@@ -53,6 +54,11 @@ func (n *Noiser) Run(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
+		starts, err := n.conn.ChanQueueSubscribe(messages.Starts, broker.Noised.Prefix, wakes)
+		if err != nil {
+			return err
+		}
+		defer func() { _ = starts.Unsubscribe() }()
 		alarms, err := n.conn.Subscribe(messages.Full, func(*nats.Msg) { n.fullAt.Store(time.Now().UnixNano()) })
 		if err != nil {
 			return err
@@ -68,7 +74,7 @@ func (n *Noiser) Run(ctx context.Context) error {
 		for {
 			select {
 			case m := <-wakes:
-				n.adopt(ctx, string(m.Data))
+				n.onWake(ctx, m)
 			case <-ctx.Done():
 				return subscription.Unsubscribe()
 			}
@@ -78,7 +84,7 @@ func (n *Noiser) Run(ctx context.Context) error {
 
 // scan adopts the jobs whose noiser has died or never heard of them, and tidies up.
 func (n *Noiser) scan(ctx context.Context) {
-	gc := garbageCollector{broker: n.broker, log: n.log}
+	gc := garbageCollector{broker: n.broker, log: n.log, keptDelivered: n.keptDelivered}
 	upgrade := upgrade{Noiser: n, lastHeard: map[int]int{}}
 	for ; ctx.Err() == nil; _ = wait.Sleep(ctx, scanEvery) {
 		jobs, err := n.broker.Jobs(ctx)
@@ -91,7 +97,7 @@ func (n *Noiser) scan(ctx context.Context) {
 		var queued int64
 		for _, job := range jobs {
 			if job.State.Active() && job.Numerics == solver.Numerics {
-				n.adopt(ctx, job.ID)
+				n.adopt(ctx, job.ID, nil)
 			}
 			if job.State == messages.Queued {
 				queued++
@@ -107,17 +113,35 @@ func (n *Noiser) storeFullWithin(d time.Duration) bool {
 	return time.Since(time.Unix(0, n.fullAt.Load())) < d
 }
 
-// adopt leads a job, unless some noiser does already.
-func (n *Noiser) adopt(ctx context.Context, id string) {
+func (n *Noiser) onWake(ctx context.Context, m *nats.Msg) {
+	if m.Subject == messages.Wake {
+		n.adopt(ctx, string(m.Data), nil)
+		return
+	}
+	var start messages.Start
+	if _, err := messages.Decode(m.Data, &start); err != nil {
+		n.log.Warn("ignored a message", "subject", m.Subject, "error", err)
+	} else if start.Job.Small {
+		n.adopt(ctx, start.Job.ID, &start)
+	}
+}
+
+// adopt leads a job, unless some noiser does already. Start is nil except for a small
+// job that is just beginning, which seldom lasts long enough to need a lease.
+func (n *Noiser) adopt(ctx context.Context, id string, start *messages.Start) {
 	n.mu.Lock()
 	defer n.mu.Unlock()
 	if _, leading := n.leads[id]; leading || messages.CheckID(id) != nil {
 		return
 	}
 	n.leads[id] = ""
+	withLease := n.broker.WithLease
+	if start != nil {
+		withLease = n.broker.WithLateLease
+	}
 	n.group.Go(func() {
-		err := n.broker.WithLease(ctx, id, func(ctx context.Context) { // or the next scan tries again
-			err := n.guard(func() error { return n.lead(ctx, id) })
+		err := withLease(ctx, id, func(ctx context.Context) { // or the next scan tries again
+			err := n.guard(func() error { return n.lead(ctx, id, start) })
 			if err != nil && ctx.Err() == nil && !errors.Is(err, broker.ErrAbsent) {
 				n.fail(ctx, id, err)
 			}

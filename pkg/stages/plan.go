@@ -6,12 +6,11 @@ import (
 	"slices"
 
 	"github.com/ebb-sampler/ebb/internal/cluster/broker"
-	"github.com/ebb-sampler/ebb/pkg/diffusion"
 	"github.com/ebb-sampler/ebb/pkg/messages"
 	"github.com/ebb-sampler/ebb/pkg/solver"
 )
 
-// freeze returns a job's plan, and makes it first if no noiser has. From then
+// freeze returns a job's plan, and makes it first if nobody has. From then
 // on the record names all that decides the output, and no worker has a say.
 func (n *Noiser) freeze(ctx context.Context, job *messages.Job) (*messages.Job, *messages.Plan, error) {
 	if !job.Planned() {
@@ -24,7 +23,9 @@ func (n *Noiser) freeze(ctx context.Context, job *messages.Job) (*messages.Job, 
 			return nil, nil, err
 		}
 		workers, _ := n.roster.Workers()
-		rows, err := batchRows(job, order.Info, steps.Evaluations(), workers, n.conn.MaxPayload())
+		capacity := broker.Capacity{MaxPayload: n.conn.MaxPayload(), Remote: allRemote(workers, job.Model.Service())}
+		capacity.Width, _ = share(workers, nil, job.Model.Service())
+		rows, err := broker.BatchRows(job, order.Info, steps.Evaluations(), capacity)
 		if err != nil {
 			return nil, nil, err
 		}
@@ -33,7 +34,7 @@ func (n *Noiser) freeze(ctx context.Context, job *messages.Job) (*messages.Job, 
 		if err := n.broker.PutBlob(ctx, blob, data); err != nil {
 			return nil, nil, err
 		}
-		job, err = n.broker.UpdateJob(ctx, job.ID, func(job *messages.Job) bool {
+		job, err = n.broker.UpdateKnownJob(ctx, *job, func(job *messages.Job) bool {
 			if job.Planned() {
 				return false
 			}
@@ -50,63 +51,14 @@ func (n *Noiser) freeze(ctx context.Context, job *messages.Job) (*messages.Job, 
 			return nil, nil, err
 		}
 	}
-	plan := &messages.Plan{}
-	if err := n.broker.DecodeBlob(ctx, job.Plan, plan); err != nil {
-		return nil, nil, fmt.Errorf("the job's plan: %w", err)
+	plan, err := n.plan(ctx, job.Plan)
+	if err != nil {
+		return nil, nil, err
 	}
 	if most, err := broker.RowsThatFit(job, plan.Dim, n.conn.MaxPayload()); err != nil || job.BatchRows > most {
 		return nil, nil, fmt.Errorf("the job's batches are too large for this server's max_payload of %d bytes", n.conn.MaxPayload())
 	}
 	return job, plan, nil
-}
-
-const (
-	// batchWork is the number of multiply-adds in about 100 ms of one core.
-	batchWork = 8e9
-	// requestWork is enough multiply-adds to repay sending one step to a scorer.
-	requestWork = 4e9
-	// valueWork is what one step of one value costs beside the model, likewise.
-	valueWork = 40
-	// usualBatchBytes caps a batch whose size nobody has asked for.
-	usualBatchBytes = 512 << 10
-	// rowTile is a number of rows that the kernels take without a remainder.
-	rowTile = 96
-)
-
-// batchRows sizes a job's batches, which are larger if every step goes to a
-// remote scorer. The size never changes the output.
-func batchRows(job *messages.Job, info diffusion.Info, evaluations int, workers []messages.Worker, maxPayload int64) (int, error) {
-	most, err := broker.RowsThatFit(job, info.Dim, maxPayload)
-	if err != nil {
-		return 0, err
-	}
-	rows := job.BatchRows
-	switch {
-	case rows > 0:
-	case info.Batch > 0:
-		rows = info.Batch
-	case !(info.Cost > 0) && evaluations > 0:
-		rows = min(2*rowTile, max(1, usualBatchBytes/broker.BytesPerRow(job, info.Dim)))
-	default:
-		fit := batchWork / (float64(evaluations)*info.Cost + float64((evaluations+1)*info.Dim)*valueWork)
-		least, largest := fit/10, 10*fit
-		if evaluations > 0 && allRemote(workers, job.Model.Service()) {
-			fit = max(fit, min(requestWork/info.Cost, largest))
-		}
-		// A short job is cut finer, to fill its window twice.
-		width, _ := share(workers, nil, job.Model.Service())
-		fit = min(fit, max(float64(job.Length())/float64(max(8, 2*width)), least))
-		// A dear model gets a whole tile, up to ten times the work, to spread the cost of reading its weights.
-		fit = max(fit, min(rowTile, 10*fit, largest))
-		rows = max(1, int(min(fit, float64(usualBatchBytes/broker.BytesPerRow(job, info.Dim)))))
-		if rows > rowTile {
-			rows -= rows % rowTile
-		}
-	}
-	if job.Detached && job.BatchRows == 0 {
-		rows = max(rows, int(min((job.Rows-1)/broker.MaxKeptBatches+1, 1<<30)))
-	}
-	return min(rows, most), broker.CheckBatches(job, most)
 }
 
 // allRemote reports whether a service has scorers, and none of them is in an integrator.

@@ -24,6 +24,7 @@ import (
 	"github.com/nats-io/nats.go"
 
 	"github.com/ebb-sampler/ebb/internal/cluster/broker"
+	"github.com/ebb-sampler/ebb/internal/lru"
 	"github.com/ebb-sampler/ebb/internal/wait"
 	"github.com/ebb-sampler/ebb/pkg/messages"
 	"github.com/ebb-sampler/ebb/pkg/solver"
@@ -67,6 +68,7 @@ type worker struct {
 	quit    context.CancelCauseFunc // ends run with an error
 	self    messages.Worker
 	meter   meter
+	plans   *lru.Cache[messages.Blob, *messages.Plan]
 	running atomic.Bool
 
 	// describe adds what is particular to a stage to its announcement.
@@ -76,7 +78,7 @@ type worker struct {
 func (w *worker) init(stage messages.Stage, conn *nats.Conn, o Options) {
 	o.Slots = cmp.Or(o.Slots, runtime.GOMAXPROCS(0))
 	host, _ := os.Hostname()
-	w.conn, w.options = conn, o
+	w.conn, w.options, w.plans = conn, o, lru.New[messages.Blob, *messages.Plan](smallCache)
 	w.self = messages.Worker{ID: messages.NewID(), Stage: stage, Host: host, Numerics: solver.Numerics, Slots: o.Slots}
 	w.log = cmp.Or(o.Log, slog.New(slog.DiscardHandler)).With("stage", stage, "worker", w.self.ID)
 	w.broker = broker.New(conn, broker.Options{Domain: o.Domain, Replicas: o.Replicas, Memory: o.Memory, Log: w.log})

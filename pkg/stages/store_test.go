@@ -80,7 +80,7 @@ func TestACancelledJobKeepsItsRowsAndFreesTheRest(t *testing.T) {
 
 func TestAJobThatWaitsForRoomForItsPlanCanBeStopped(t *testing.T) {
 	c := newCluster(t, 1<<30)
-	cancelled, removed := c.submit(ring(1, 0)).ID(), c.submit(ring(1, 0)).ID()
+	cancelled, removed := c.submit(ring(1e9, 0)).ID(), c.submit(ring(1e9, 0)).ID()
 	blobs := c.stream(broker.BlobStream).CachedInfo()
 	blobs.Config.MaxBytes = int64(blobs.State.Bytes)
 	must(c.js.UpdateStream(c.ctx, blobs.Config))

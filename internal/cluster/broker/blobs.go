@@ -18,27 +18,17 @@ import (
 // moment must not replace each other's chunks, a noiser reads a range of a large
 // input, and a deleted blob must leave nothing behind.
 
-// deleting is the lease under which blobs are found unused and deleted.
-const deleting = "deleting-blobs"
+const (
+	// deleting is the lease under which blobs are found unused and deleted.
+	deleting = "deleting-blobs"
+	// worthAsking is the size from which it is cheaper to ask for a blob than to send it twice.
+	worthAsking = 32 << 10
+)
 
-// KeepBlobs stores blobs that a stored record names, so that they last as long
-// as it does. A deletion under way may have missed the record, so it waits for
-// that to end; any later one sees the record.
-func (b *Broker) KeepBlobs(ctx context.Context, blobs map[messages.Blob][]byte) error {
-	err := b.awaitLease(ctx, deleting)
-	for blob, data := range blobs {
-		if err == nil {
-			err = b.PutBlob(ctx, blob, data)
-		}
-	}
-	return err
-}
-
-// PutBlob stores data, unless it is stored already, under messages.BlobOf(data),
-// which the caller passes as blob.
+// PutBlob stores data under the name blob, unless it is stored already.
 func (b *Broker) PutBlob(ctx context.Context, blob messages.Blob, data []byte) error {
 	var held map[string]uint64
-	if len(data) > chunkSize {
+	if len(data) > worthAsking {
 		var err error
 		held, err = b.subjects(ctx, BlobStream, allChunks(blob))
 		if err != nil {
@@ -149,7 +139,7 @@ func (b *Broker) DeleteUnusedBlobs(ctx context.Context, hashes []string) (err er
 		if refusal := b.WithLease(ctx, deleting, remove); !errors.Is(refusal, errHeld) {
 			return cmp.Or(refusal, err)
 		}
-		err = b.awaitLease(ctx, deleting)
+		_, err = b.awaitLease(ctx, deleting)
 	}
 	return err
 }

@@ -45,9 +45,10 @@ type Broker struct {
 	broken     sync.Map // why a stream takes no writes, by its name
 	streams    sync.Map // the handles of the shared streams, by name
 
-	like      atomic.Pointer[jetstream.StreamConfig] // the job bucket's
-	declared  atomic.Int64                           // when the streams were last declared, in Unix nanoseconds, or 0
-	roomUntil atomic.Uint64                          // below this revision of the job bucket, there is room for a job
+	like     atomic.Pointer[jetstream.StreamConfig] // the job bucket's
+	declared atomic.Int64                           // when the streams were last declared, in Unix nanoseconds, or 0
+	room     jobRoom
+	seen     seenBlobs
 }
 
 const (
@@ -72,7 +73,7 @@ func Open(ctx context.Context, nc *nats.Conn, o Options) (*Broker, error) {
 func New(nc *nats.Conn, o Options) *Broker {
 	b := &Broker{Conn: nc, options: o, log: cmp.Or(o.Log, slog.New(slog.DiscardHandler))}
 	b.complaints.Interval, b.moves.Interval, b.alarms.Interval = complainEvery, election, alarmEvery
-	b.stalls.all = map[*stall]bool{}
+	b.stalls.all, b.room.asking = map[*stall]bool{}, make(chan struct{}, 1)
 	return b
 }
 

@@ -111,7 +111,7 @@ func TestRemovingAJobRemovesItsQueuedBatchesAlone(t *testing.T) {
 	for _, lane := range append([]Lane{{Stream: Noised.Stream, Prefix: "ebb.noised.0"}}, sharedLanes...) {
 		_, first := b.PutBatch(t.Context(), lane, removed, 0, nil)
 		_, second := b.PutBatch(t.Context(), lane, other, 0, nil)
-		if err := errors.Join(first, second, b.RemoveJob(t.Context(), removed)); err != nil {
+		if err := errors.Join(first, second, b.RemoveJob(t.Context(), &messages.Job{ID: removed})); err != nil {
 			t.Fatal(err)
 		}
 		gone, _ := b.Batches(t.Context(), lane, removed)
@@ -165,20 +165,19 @@ func TestAStoreOfAnotherFormatIsRefused(t *testing.T) {
 func TestAJobThatIsWrittenAgainDoesNotExpire(t *testing.T) {
 	b, id := open(t), messages.NewID()
 	_, err := b.PutBatch(t.Context(), Samples, id, 0, nil)
-	resume := func(*messages.Job) bool { // between the janitor's look and its purge
-		_, err := b.UpdateJob(t.Context(), id, func(job *messages.Job) bool {
-			job.State = messages.Queued
-			return true
-		})
-		return err == nil
-	}
-	err = errors.Join(err, b.CreateJob(t.Context(), &messages.Job{ID: id, State: messages.Done}), b.RemoveJobIf(t.Context(), id, resume))
+	listed := &messages.Job{ID: id, State: messages.Done}
+	err = errors.Join(err, b.CreateJob(t.Context(), listed))
+	resumed, resuming := b.UpdateKnownJob(t.Context(), *listed, func(job *messages.Job) bool {
+		job.State = messages.Queued
+		return true
+	})
+	err = errors.Join(err, resuming, b.ExpireJob(t.Context(), listed))
 	_, record := b.Job(t.Context(), id)
 	_, batch := b.Batch(t.Context(), Samples, id, 0)
 	if err := errors.Join(err, record, batch); err != nil {
 		t.Fatal(err)
 	}
-	err = b.RemoveJobIf(t.Context(), id, func(*messages.Job) bool { return true })
+	err = b.ExpireJob(t.Context(), resumed)
 	_, record = b.Job(t.Context(), id)
 	_, batch = b.Batch(t.Context(), Samples, id, 0)
 	if err != nil || !errors.Is(record, ErrAbsent) || !errors.Is(batch, ErrAbsent) {

@@ -27,34 +27,37 @@ func (b *Broker) jobStreamInfo(ctx context.Context) (info *jetstream.StreamInfo,
 	return info, err
 }
 
-// RemoveJob deletes a job's record and its batches. Its blobs may serve other jobs.
-func (b *Broker) RemoveJob(ctx context.Context, id string) error {
+// RemoveJob deletes a job's record, its batches and its own input. Its other blobs
+// may serve other jobs.
+func (b *Broker) RemoveJob(ctx context.Context, job *messages.Job) error {
 	// A purge needs no room in the store, and leaves no marker as a delete would.
-	if err := b.purge(ctx, jobStream, jobSubject(id)); err != nil {
+	if err := b.purge(ctx, jobStream, jobSubject(job.ID)); err != nil {
 		return err
 	}
-	return b.afterRemoval(ctx, id)
+	return b.afterRemoval(ctx, job)
 }
 
-// RemoveJobIf is RemoveJob for a record that meets a condition, and that nobody
-// writes again before it is gone.
-func (b *Broker) RemoveJobIf(ctx context.Context, id string, condition func(*messages.Job) bool) error {
-	job, revision, err := b.jobAndRevision(ctx, id)
-	if err == nil && condition(job) {
-		err = b.withStream(ctx, jobStream, func(ctx context.Context, stream jetstream.Stream) error {
-			return stream.Purge(ctx, jetstream.WithPurgeSubject(jobSubject(id)), jetstream.WithPurgeSequence(revision+1))
-		})
+// ExpireJob is RemoveJob, unless the record has been written again since it was read.
+func (b *Broker) ExpireJob(ctx context.Context, job *messages.Job) error {
+	purged, err := b.purgeUpTo(ctx, jobStream, jobSubject(job.ID), job.Revision)
+	if err == nil && purged == 0 { // the answer to an earlier try may have been lost
+		_, err = b.Job(ctx, job.ID)
 	}
-	if err == nil {
-		_, err = b.Job(ctx, id)
-	}
-	if errors.Is(err, ErrAbsent) {
-		return b.afterRemoval(ctx, id)
+	if purged > 0 || errors.Is(err, ErrAbsent) {
+		return b.afterRemoval(ctx, job)
 	}
 	return err
 }
 
-func (b *Broker) afterRemoval(ctx context.Context, id string) error {
-	b.Tell(messages.NewsSubject(id), &messages.News{Event: messages.Changed})
-	return b.DeleteBatches(ctx, id)
+func (b *Broker) afterRemoval(ctx context.Context, job *messages.Job) error {
+	b.Tell(messages.NewsSubject(job.ID), &messages.News{Event: messages.Changed})
+	if input := job.Input.Blob; input == messages.OwnBlob(job.ID, input.Size) {
+		if err := b.purge(ctx, BlobStream, allChunks(input)); err != nil {
+			return err
+		}
+	}
+	if job.Delivered() { // a worker drops any stray batch that it gets
+		return b.purge(ctx, Samples.Stream, Samples.Filter(job.ID))
+	}
+	return b.DeleteBatches(ctx, job.ID)
 }

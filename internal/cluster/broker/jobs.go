@@ -19,60 +19,40 @@ func (b *Broker) CreateJob(ctx context.Context, job *messages.Job) error {
 	if err := b.checkJobLimit(ctx); err != nil {
 		return err
 	}
-	_, err := b.putJob(ctx, job, 0)
+	job.Revision = 0
+	_, err := b.putJob(ctx, job)
+	b.room.note(job.Revision)
 	return err
 }
 
-// putJob stores a record, and reports false if it is no longer at that revision.
-func (b *Broker) putJob(ctx context.Context, job *messages.Job, revision uint64) (bool, error) {
+// putJob stores a record and gives it its new revision. It reports false if the
+// stored record is no longer at the old one.
+func (b *Broker) putJob(ctx context.Context, job *messages.Job) (stored bool, err error) {
 	subject := jobSubject(job.ID)
 	if b.options.Domain != "" {
 		subject = b.api() + subject // a leaf node keeps $KV to its own domain
 	}
-	return b.put(ctx, usualPatience, jobStream, subject, messages.Encode(job), revision)
+	job.Revision, err = b.put(ctx, usualPatience, jobStream, subject, messages.Encode(job), job.Revision)
+	return job.Revision > 0, err
 }
 
 func jobSubject(id string) string { return "$KV." + jobBucket + "." + id }
 
-// checkJobLimit reads the records only when there are enough of them to matter,
-// and then no sooner than the jobs since submitted could have filled the room.
-func (b *Broker) checkJobLimit(ctx context.Context) error {
-	info, err := b.jobStreamInfo(ctx)
-	if err != nil || info.State.Msgs < MaxJobs || info.State.LastSeq < b.roomUntil.Load() {
-		return err
-	}
-	jobs, err := b.Jobs(ctx)
-	if err != nil {
-		return err
-	}
-	open := len(slices.DeleteFunc(jobs, func(job *messages.Job) bool { return job.State.Ended() }))
-	if open >= MaxJobs {
-		return fmt.Errorf("the cluster has %d unfinished jobs, which is its limit: wait, or cancel some", open)
-	}
-	b.roomUntil.Store(info.State.LastSeq + uint64(MaxJobs-open))
-	return nil
-}
-
 // Job returns a job's record, or ErrAbsent.
-func (b *Broker) Job(ctx context.Context, id string) (*messages.Job, error) {
-	job, _, err := b.jobAndRevision(ctx, id)
-	return job, err
-}
-
-func (b *Broker) jobAndRevision(ctx context.Context, id string) (job *messages.Job, revision uint64, err error) {
+func (b *Broker) Job(ctx context.Context, id string) (job *messages.Job, err error) {
 	if err := messages.CheckID(id); err != nil {
-		return nil, 0, err
+		return nil, err
 	}
 	err = b.retry(ctx, func(ctx context.Context) error {
 		entry, err := b.jobs.Get(ctx, id)
 		if errors.Is(err, jetstream.ErrKeyNotFound) {
 			return fmt.Errorf("job %s is %w", id, ErrAbsent)
 		} else if err == nil {
-			job, revision = decodeJob(entry), entry.Revision()
+			job = decodeJob(entry)
 		}
 		return err
 	})
-	return job, revision, err
+	return job, err
 }
 
 // decodeJob turns a record that cannot be read into a failed job, so that it can
@@ -92,7 +72,7 @@ func decodeJob(entry jetstream.KeyValueEntry) *messages.Job {
 			job.Numerics = solver.Numerics
 		}
 	}
-	job.Updated = entry.Created()
+	job.Updated, job.Revision = entry.Created(), entry.Revision()
 	return job
 }
 
@@ -100,7 +80,7 @@ func decodeJob(entry jetstream.KeyValueEntry) *messages.Job {
 // between, and returns the record. Change reports whether it changed anything.
 func (b *Broker) UpdateJob(ctx context.Context, id string, change func(*messages.Job) bool) (*messages.Job, error) {
 	for {
-		job, revision, err := b.jobAndRevision(ctx, id)
+		job, err := b.Job(ctx, id)
 		if err != nil {
 			return nil, err
 		}
@@ -108,20 +88,48 @@ func (b *Broker) UpdateJob(ctx context.Context, id string, change func(*messages
 		if !change(job) {
 			return job, nil
 		}
-		stored, err := b.putJob(ctx, job, revision)
-		if err == nil && !stored {
-			continue
+		stored, err := b.replaceJob(ctx, job, before)
+		if stored || err != nil {
+			return job, err
 		}
-		if err == nil && job.State != before {
-			b.Tell(messages.NewsSubject(id), &messages.News{Event: messages.Changed})
-		}
-		return job, err
 	}
+}
+
+// UpdateKnownJob is UpdateJob for a record that the caller has read or written.
+// It saves a round trip unless another write has come since.
+func (b *Broker) UpdateKnownJob(ctx context.Context, known messages.Job, change func(*messages.Job) bool) (*messages.Job, error) {
+	before := known.State
+	if known.Revision > 0 && change(&known) {
+		stored, err := b.replaceJob(ctx, &known, before)
+		if stored || err != nil {
+			return &known, err
+		}
+	}
+	return b.UpdateJob(ctx, known.ID, change)
+}
+
+// replaceJob is putJob, and tells the job's followers of a new state. An upload has none.
+func (b *Broker) replaceJob(ctx context.Context, job *messages.Job, before messages.State) (stored bool, err error) {
+	stored, err = b.putJob(ctx, job)
+	if stored && job.State != before && before != messages.Uploading {
+		b.TellState(job)
+	}
+	return stored, err
+}
+
+// TellState gives a job's state to its followers. Its readers answer with their demands.
+func (b *Broker) TellState(job *messages.Job) {
+	b.Tell(messages.NewsSubject(job.ID), &messages.News{Event: messages.Changed, State: job.State})
 }
 
 // EndJob gives a job its last state, unless it has ended already.
 func (b *Broker) EndJob(ctx context.Context, id string, state messages.State, cause string) (*messages.Job, error) {
-	return b.UpdateJob(ctx, id, func(job *messages.Job) bool {
+	return b.EndKnownJob(ctx, messages.Job{ID: id}, state, cause)
+}
+
+// EndKnownJob is to EndJob as [Broker.UpdateKnownJob] is to [Broker.UpdateJob].
+func (b *Broker) EndKnownJob(ctx context.Context, known messages.Job, state messages.State, cause string) (*messages.Job, error) {
+	return b.UpdateKnownJob(ctx, known, func(job *messages.Job) bool {
 		if job.State.Ended() {
 			return false
 		}

@@ -1,7 +1,6 @@
 package broker
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"time"
@@ -28,35 +27,56 @@ func (b *Broker) WithLease(ctx context.Context, name string, f func(context.Cont
 	if err != nil && !errors.Is(err, ErrFull) {
 		return err
 	}
+	b.hold(ctx, name, revision, f)
+	return nil
+}
+
+// WithLateLease is WithLease for work that is likely to be over in a moment. F starts
+// at once, and the lease is taken only when it would first be renewed.
+func (b *Broker) WithLateLease(ctx context.Context, name string, f func(context.Context)) error {
+	b.hold(ctx, name, 0, f)
+	return nil
+}
+
+// hold runs f and renews a lease, which it has yet to take if the revision is 0.
+func (b *Broker) hold(ctx context.Context, name string, revision uint64, f func(context.Context)) {
 	held, lose := context.WithCancel(ctx)
 	defer lose()
 	stop := wait.Every(held, leaseTerm/4, func(context.Context) {
-		var next uint64
-		next, err = b.writeLease(held, name, revision)
+		next, err := b.writeLease(held, name, revision)
 		if err == nil {
 			revision = next
 		} else if !errors.Is(err, ErrFull) {
+			revision = 0
 			lose()
 		}
 	})
 	f(held)
 	stop()
-	if err == nil {
+	if revision > 0 {
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 200*time.Millisecond)
 		defer cancel()
 		_ = b.leases.Delete(ctx, name, jetstream.LastRevision(revision)) // or it expires
 	}
-	return nil
 }
 
-// awaitLease returns at a moment when nobody holds the lease of that name.
-func (b *Broker) awaitLease(ctx context.Context, name string) error {
-	return b.retry(ctx, func(ctx context.Context) error {
-		if _, err := b.leases.Get(ctx, name); !errors.Is(err, jetstream.ErrKeyNotFound) {
-			return cmp.Or[error](err, passing{errors.New("unused models are being deleted")})
+// awaitLease returns at a moment when nobody holds the lease of that name. A lease
+// that is given up leaves a mark for a leaseTerm: it returns the mark's number, or 0.
+func (b *Broker) awaitLease(ctx context.Context, name string) (mark uint64, err error) {
+	err = b.withStream(ctx, "KV_"+leaseBucket, func(ctx context.Context, stream jetstream.Stream) error {
+		last, err := stream.GetLastMsgForSubject(ctx, "$KV."+leaseBucket+"."+name)
+		switch {
+		case errors.Is(err, jetstream.ErrMsgNotFound):
+			return nil
+		case err != nil:
+			return err
+		case last.Header.Get("KV-Operation") == "":
+			return passing{errors.New("unused models are being deleted")}
 		}
+		mark = last.Sequence
 		return nil
 	})
+	return mark, err
 }
 
 // writeLease takes a lease, for revision 0, or renews it.

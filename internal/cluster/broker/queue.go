@@ -23,15 +23,16 @@ const (
 
 // A Queue hands the batches of a work lane to workers, each batch to one at a time.
 type Queue struct {
-	broker *Broker
-	lane   Lane
-	joined bool
+	broker  *Broker
+	lane    Lane
+	joined  bool
+	answers *nats.Subscription // nil unless the last request was answered
 }
 
-// Queue returns one worker's end of a lane. It is not for concurrent use.
+// Queue returns one worker's end of a lane. It is not for concurrent use. The caller closes it.
 func (b *Broker) Queue(lane Lane) *Queue { return &Queue{broker: b, lane: lane} }
 
-// A Delivery is a batch that a worker holds until it calls Done or falls silent.
+// A Delivery is a batch that a worker holds until it calls Done or Drop, or falls silent.
 type Delivery struct {
 	Job     string
 	Batch   uint64
@@ -45,10 +46,17 @@ type Delivery struct {
 }
 
 // Done removes the batch from the queue. Call it only once what follows from
-// the batch is stored, or to give the batch up to its noiser.
-func (d *Delivery) Done(ctx context.Context) {
+// the batch is stored. If the word is lost, the batch is run again.
+func (d *Delivery) Done() {
 	d.stop()
-	_, _ = d.conn.RequestWithContext(ctx, d.reply, []byte("+ACK")) // if it is lost, the batch is run again
+	_ = d.conn.Publish(d.reply, []byte("+ACK"))
+}
+
+// Drop is Done for a batch that is given up to its noiser. It waits until the
+// batch has left the queue, so that the noiser finds it missing.
+func (d *Delivery) Drop(ctx context.Context) {
+	d.stop()
+	_, _ = d.conn.RequestWithContext(ctx, d.reply, []byte("+ACK"))
 }
 
 // Ignore leaves the batch in the queue, for a worker that has it in hand already.
@@ -88,11 +96,13 @@ func (q *Queue) Next(ctx context.Context) (*Delivery, error) {
 // and so drops a batch that is still on its way down a slow link.
 func (q *Queue) pull(ctx context.Context) (message *nats.Msg, err error) {
 	b := q.broker
-	answers, err := b.Conn.SubscribeSync(b.Conn.NewInbox())
-	if err != nil {
-		return nil, err
+	if q.answers == nil {
+		q.answers, err = b.Conn.SubscribeSync(b.Conn.NewInbox())
+		if err != nil {
+			return nil, err
+		}
 	}
-	defer func() { _ = answers.Unsubscribe() }()
+	answers := q.answers
 	err = b.attempt(ctx, &stall{over: true}, pullWait, func(ctx context.Context) error {
 		subject := b.api() + "CONSUMER.MSG.NEXT." + q.lane.Stream + "." + consumerName(q.lane)
 		err := b.Conn.PublishRequest(subject, answers.Subject, fmt.Appendf(nil, `{"batch":1,"expires":%d}`, pullWait*9/10))
@@ -101,7 +111,18 @@ func (q *Queue) pull(ctx context.Context) (message *nats.Msg, err error) {
 		}
 		return err
 	})
+	if err != nil || message.Header.Get("Status") != "" {
+		q.Close() // so that a request that still stands attracts no batch
+	}
 	return message, err
+}
+
+// Close withdraws any request for a batch.
+func (q *Queue) Close() {
+	if q.answers != nil {
+		_ = q.answers.Unsubscribe()
+		q.answers = nil
+	}
 }
 
 func (q *Queue) join(ctx context.Context) error {

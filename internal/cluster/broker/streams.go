@@ -2,6 +2,7 @@ package broker
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"time"
 
@@ -72,14 +73,40 @@ func (b *Broker) purge(ctx context.Context, name, filter string) error {
 	})
 }
 
-// putOnce stores data on a subject that holds nothing yet, and reports whether it did.
-func (b *Broker) putOnce(ctx context.Context, patience time.Duration, name, subject string, data []byte) (fresh bool, err error) {
-	return b.put(ctx, patience, name, subject, data, 0)
+// purgeUpTo is purge for the messages numbered last or less. It returns how many
+// it deleted, which the library's call does not.
+func (b *Broker) purgeUpTo(ctx context.Context, name, filter string, last uint64) (purged uint64, err error) {
+	request, err := json.Marshal(jetstream.StreamPurgeRequest{Subject: filter, Sequence: last + 1})
+	if err != nil {
+		return 0, err
+	}
+	err = b.retry(ctx, func(ctx context.Context) error {
+		var answer struct {
+			Error  *jetstream.APIError
+			Purged uint64
+		}
+		reply, err := b.Conn.RequestWithContext(ctx, b.api()+"STREAM.PURGE."+name, request)
+		if err == nil {
+			err = json.Unmarshal(reply.Data, &answer)
+		}
+		if answer.Error != nil {
+			return answer.Error
+		}
+		purged = answer.Purged
+		return err
+	})
+	return purged, err
 }
 
-// put stores data on a subject of the stream of that name. It reports false if the
-// subject's last message is not the one numbered after.
-func (b *Broker) put(ctx context.Context, patience time.Duration, name, subject string, data []byte, after uint64) (stored bool, err error) {
+// putOnce stores data on a subject that holds nothing yet, and reports whether it did.
+func (b *Broker) putOnce(ctx context.Context, patience time.Duration, name, subject string, data []byte) (fresh bool, err error) {
+	sequence, err := b.put(ctx, patience, name, subject, data, 0)
+	return sequence > 0, err
+}
+
+// put stores data on a subject of the stream of that name, and returns its number
+// there. That is 0 if the subject's last message is not the one numbered after.
+func (b *Broker) put(ctx context.Context, patience time.Duration, name, subject string, data []byte, after uint64) (sequence uint64, err error) {
 	unanswered := false
 	err = b.retryPatiently(ctx, patience, func(attempt context.Context) error {
 		if unanswered {
@@ -87,8 +114,11 @@ func (b *Broker) put(ctx context.Context, patience time.Duration, name, subject 
 				return err
 			}
 		}
-		_, err := b.js.Publish(attempt, subject, data, jetstream.WithExpectLastSequencePerSubject(after))
-		stored, unanswered = err == nil, attempt.Err() != nil || errorCode(err) == codeStoreFailed
+		ack, err := b.js.Publish(attempt, subject, data, jetstream.WithExpectLastSequencePerSubject(after))
+		unanswered = attempt.Err() != nil || errorCode(err) == codeStoreFailed
+		if err == nil {
+			sequence = ack.Sequence
+		}
 		if isConflict(err) {
 			return nil
 		}
@@ -97,5 +127,5 @@ func (b *Broker) put(ctx context.Context, patience time.Duration, name, subject 
 	if errors.Is(err, ErrFull) {
 		b.alarms.Do(func() { _ = b.Conn.Publish(messages.Full, nil) })
 	}
-	return stored, err
+	return sequence, err
 }

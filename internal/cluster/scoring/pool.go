@@ -81,7 +81,7 @@ func (p *Pool) Denoiser(m messages.Model, use func(messages.Worker) bool) diffus
 		most := max(1, int(p.conn.MaxPayload()-broker.Overhead)/(4*(x.Dim+x.GivenDim()+dst.ExtraDim())))
 		for i := 0; i < x.Rows; i += most {
 			j := min(i+most, x.Rows)
-			if err := p.denoise(ctx, m, use, dst.Slice(i, j), x.Slice(i, j), sigma); err != nil {
+			if err := p.send(ctx, &messages.ScoreRequest{Model: m, Sigma: sigma}, 1, use, dst.Slice(i, j), x.Slice(i, j)); err != nil {
 				return err
 			}
 		}
@@ -89,8 +89,16 @@ func (p *Pool) Denoiser(m messages.Model, use func(messages.Worker) bool) diffus
 	})
 }
 
-func (p *Pool) denoise(ctx context.Context, m messages.Model, use func(messages.Worker) bool, dst, x diffusion.Batch, sigma float64) error {
-	header := &messages.ScoreRequest{Model: m, Sigma: sigma, Shape: messages.ShapeOf(x)}
+// Solve has one of the scorers that use accepts take x through a stored plan of so
+// many evaluations, in place. X must fit in a message.
+func (p *Pool) Solve(ctx context.Context, m messages.Model, plan messages.Blob, evaluations int, use func(messages.Worker) bool, x diffusion.Batch) error {
+	return p.send(ctx, &messages.ScoreRequest{Model: m, Plan: plan}, evaluations, use, x, x)
+}
+
+// send makes a request that evaluates x so many times, and stores the answer in dst.
+func (p *Pool) send(ctx context.Context, header *messages.ScoreRequest, times int, use func(messages.Worker) bool, dst, x diffusion.Batch) error {
+	m := header.Model
+	header.Shape = messages.ShapeOf(x)
 	header.Shape.ExtraDim = dst.ExtraDim()
 	size := 4 * (len(dst.Data) + len(dst.Extra))
 	request := messages.Encode(header, raw.Bytes(x.Data), raw.Bytes(x.Given), raw.Bytes(dst.Extra))
@@ -98,7 +106,7 @@ func (p *Pool) denoise(ctx context.Context, m messages.Model, use func(messages.
 	failed := map[string]bool{} // and those that answered with an error
 	untried := func(w messages.Worker) bool { return !failed[w.ID] && (use == nil || use(w)) }
 	for limit := silence; ; {
-		turn, err := p.chooser.choose(ctx, m, x.Rows, untried)
+		turn, err := p.chooser.choose(ctx, m, times*x.Rows, untried)
 		if err != nil {
 			return err
 		}
