@@ -27,6 +27,8 @@ type Curve struct {
 
 	column       *table.Column
 	below, above []float64 // the cells under each knot, without it and with it
+	byValue, byCells index
+	scale float64 // if not 0, the grid is all the multiples of its inverse
 }
 
 func (c *Curve) bind(column *table.Column) error {
@@ -45,6 +47,10 @@ func (c *Curve) bind(column *table.Column) error {
 	if cells == 0 {
 		return errors.New("its map of values has no cells")
 	}
+	c.byValue, c.byCells, c.scale = newIndex(c.Values), newIndex(c.above), 0
+	if step := column.Step(); step > 0 && c.Step <= step && (column.Kind == table.Real || column.Kind == table.Integer) && column.Offset == 0 {
+		c.scale = math.Round(1 / step)
+	}
 	return nil
 }
 
@@ -53,7 +59,7 @@ func (c *Curve) Cells() float64 { return c.above[len(c.above)-1] }
 
 // at returns the number of cells under x, without those at x and with them.
 func (c *Curve) at(x float64) (below, above float64) {
-	switch k := search(c.Values, x); {
+	switch k := c.byValue.search(x); {
 	case k == len(c.Values):
 		return c.Cells(), c.Cells()
 	case c.Values[k] == x:
@@ -68,7 +74,7 @@ func (c *Curve) at(x float64) (below, above float64) {
 
 // shareOfWay returns how far x lies from lo towards hi. It takes halves, as the difference of two values may overflow.
 func shareOfWay(x, lo, hi float64) float64 {
-	return (float64(x/2) - float64(lo/2)) / max(float64(hi/2)-float64(lo/2), math.SmallestNonzeroFloat64)
+	return (float64(x/2) - float64(lo/2)) / (float64(hi/2) - float64(lo/2) + 0x1p-1022)
 }
 
 // Middle returns the number of cells under x, and half of those at x.
@@ -88,7 +94,8 @@ func (c *Curve) Between(lo, hi float64) (from, to float64) {
 // Span is Between for one value, and is never empty. A value beyond an end counts as that end's cell.
 func (c *Curve) Span(v float64) (from, to float64) {
 	const least = 1e-3
-	from, to = c.Between(c.Round(v), c.Round(v))
+	v = c.Round(v)
+	from, to = c.Between(v, v)
 	switch cells := c.Cells(); {
 	case from <= 0:
 		return 0, max(to, 1)
@@ -115,7 +122,7 @@ func (c *Curve) Exact(cells float64) float64 {
 
 // invert also returns the knot that the value is, or −1.
 func (c *Curve) invert(cells float64) (v float64, knot int) {
-	k := min(search(c.above, cells), len(c.above)-1)
+	k := min(c.byCells.search(cells), len(c.above)-1)
 	if k == 0 || cells >= c.below[k] {
 		return c.Values[k], k
 	}
@@ -125,6 +132,10 @@ func (c *Curve) invert(cells float64) (v float64, knot int) {
 
 // Round returns the point of the grid that is nearest to v.
 func (c *Curve) Round(v float64) float64 {
+	const exact = 1 << 49
+	if scaled := v * c.scale; c.scale > 0 && math.Abs(scaled) < exact { // as the column would, and sooner
+		return math.RoundToEven(scaled)/c.scale + 0
+	}
 	if c.Step > c.column.Step() {
 		v = c.Offset + float64(math.Round((v-c.Offset)/c.Step)*c.Step)
 	}
@@ -139,12 +150,12 @@ const edge = 0.25
 
 // Score returns the logit of a number of cells. Over the curve, scores have the standard logistic law.
 func (c *Curve) Score(cells float64) float64 {
-	return portable.Log((cells + edge) / (c.Cells() - cells + edge))
+	return portable.QuickLog((cells + edge) / (c.Cells() - cells + edge))
 }
 
 // Unscore is the inverse of Score.
 func (c *Curve) Unscore(z float64) float64 {
-	return min(max((c.Cells()+2*edge)/(1+portable.Exp(-z))-edge, 0), c.Cells())
+	return min(max((c.Cells()+2*edge)/(1+portable.QuickExp(-z))-edge, 0), c.Cells())
 }
 
 // Inside returns the first and the last point of the grid from lo to hi.

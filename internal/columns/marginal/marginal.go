@@ -141,22 +141,6 @@ func (m *Marginal) Rank(v float64) float64 {
 	return cells / m.Filled()
 }
 
-// search returns the number of sorted values that are below v.
-func search(values []float64, v float64) int {
-	first, n := 0, len(values)
-	for n > 1 {
-		half := n / 2
-		if values[first+half-1] < v {
-			first += half
-		}
-		n -= half
-	}
-	if n == 1 && values[first] < v {
-		first++
-	}
-	return first
-}
-
 // HasBetween reports whether the column has any cell from lo to hi.
 func (m *Marginal) HasBetween(lo, hi float64) bool {
 	if k := search(m.Atoms, lo); k < len(m.Atoms) && m.Atoms[k] <= hi {

@@ -36,18 +36,19 @@ func (a *anchor) value(row []float64) float64 {
 		}
 		return math.NaN()
 	}
-	sum := a.Intercept
-	for k, j := range a.Columns {
-		v := row[j]
-		if a.Log && !(v > 0) {
-			return math.NaN()
-		} else if a.Log {
-			v = portable.Log(v)
-		}
-		sum += float64(a.Weights[k] * v)
-	}
+	sum, weights := a.Intercept, a.Weights[:len(a.Columns)]
 	if a.Log {
-		sum = portable.Exp(sum)
+		for k, j := range a.Columns {
+			if !(row[j] > 0) {
+				return math.NaN()
+			}
+			sum += float64(weights[k] * portable.QuickLog(row[j]))
+		}
+		sum = portable.QuickExp(sum)
+	} else {
+		for k, j := range a.Columns {
+			sum += float64(weights[k] * row[j])
+		}
 	}
 	if math.IsInf(sum, 0) {
 		return math.NaN()
@@ -58,6 +59,11 @@ func (a *anchor) value(row []float64) float64 {
 // shifted returns the point of a curve's grid that is at an offset from an anchor's value. Halves round up, as a till's do.
 func shifted(c *marginal.Curve, value, offset float64) float64 {
 	return c.Round(value + offset + float64(1e-4*c.Step))
+}
+
+// isAt reports whether v is the point of a curve's grid at an offset from an anchor's value.
+func isAt(c *marginal.Curve, v, value, offset float64) bool {
+	return math.Abs(value+offset-v) <= 2*c.Step && shifted(c, value, offset) == v
 }
 
 // width returns the usual distance from an anchor's value, in the column's units.

@@ -12,6 +12,7 @@ import (
 type block struct {
 	column     int
 	anchor     *anchor // if not nil, the features say how far the cell is from it, and at which offset
+	nth int // of the anchor among its column's
 	needs      []int   // columns
 	from, size int
 }
@@ -25,10 +26,11 @@ type layout struct {
 	blocks    []block
 	size      int
 	needing   [][]int // for each column, the blocks that need it
+	turns []int // for each column, how many columns with features come before it
 }
 
 func newLayout(t *cells.Table, octaves int, anchors [][]anchor) *layout {
-	l := &layout{marginals: t.Marginals, octaves: octaves, anchors: anchors, needing: make([][]int, len(t.Marginals))}
+	l := &layout{marginals: t.Marginals, octaves: octaves, anchors: anchors, needing: make([][]int, len(t.Marginals)), turns: make([]int, len(t.Marginals))}
 	add := func(b block) {
 		for _, j := range b.needs {
 			l.needing[j] = append(l.needing[j], len(l.blocks))
@@ -42,8 +44,12 @@ func newLayout(t *cells.Table, octaves int, anchors [][]anchor) *layout {
 		}
 		for k := range anchors[j] {
 			a := &anchors[j][k]
-			add(block{column: j, anchor: a, needs: append([]int{j}, a.Columns...), size: 1 + len(a.Offsets)})
+			add(block{column: j, anchor: a, nth: k, needs: append([]int{j}, a.Columns...), size: 1 + len(a.Offsets)})
 		}
+	}
+	turn := 0
+	for _, j := range t.Order {
+		l.turns[j], turn = turn, turn+min(len(l.needing[j]), 1)
 	}
 	return l
 }
@@ -69,10 +75,16 @@ func (l *layout) cellFeatures(m *marginal.Marginal) int {
 	return size
 }
 
-// show stores the features of all the blocks that column j completes.
-func (l *layout) show(features []float32, row []float64, shown []bool, j int) {
+// show stores the features of all the blocks that column j completes. Anchors, if not nil, are the
+// column's own. With inOrder, no later cell is shown, so only its own blocks can be complete.
+func (l *layout) show(features []float32, row []float64, shown []bool, j int, anchors []placed, inOrder bool) {
 	for _, k := range l.needing[j] {
-		if b := &l.blocks[k]; allShown(b.needs, shown) {
+		switch b := &l.blocks[k]; {
+		case b.column != j && inOrder:
+			return
+		case b.column == j && b.anchor != nil && anchors != nil:
+			writeResidual(features[b.from:][:b.size], b.anchor, l.marginals[j].Rest, row[j], anchors[b.nth].value)
+		case allShown(b.needs, shown):
 			l.write(features[b.from:][:b.size], b, row)
 		}
 	}
@@ -120,16 +132,25 @@ func (l *layout) write(dst []float32, b *block, row []float64) {
 func writeNumber(dst []float32, m *marginal.Marginal, v float64) {
 	const edge = 1e-3
 	u := m.Rank(v)
-	dst[0] = float32(0.55 * portable.Log((u+edge)/(1-u+edge)))
+	dst[0] = float32(0.55 * portable.QuickLog((u+edge)/(1-u+edge)))
 	dst[1] = float32(squash(m.Standardise(v) / 2))
 	if len(dst) == 2 {
 		return
 	}
-	sin, cos := portable.Sincos(math.Pi * u)
+	sin, cos := halfTurn(u)
 	for k, gain := 2, 1.0; k < len(dst); k, gain = k+2, gain*waveDecay {
 		sin, cos = 2*sin*cos, float64(cos*cos)-float64(sin*sin)
 		dst[k], dst[k+1] = float32(gain*sin), float32(gain*cos)
 	}
+}
+
+// halfTurn returns the sine and cosine of πu to about 1e-7, for u from 0 to 1.
+func halfTurn(u float64) (sin, cos float64) {
+	t := float64(2*u) - 1
+	s := float64(t * t)
+	sin = 0.99999994 + float64(s*(-1.2336982+float64(s*(0.25365075+float64(s*(-0.020810628+float64(s*0.00085819064)))))))
+	cos = -t * (1.5707964 + float64(s*(-0.6459638+float64(s*(0.07968993+float64(s*(-0.0046741576+float64(s*0.00015167853))))))))
+	return sin, cos
 }
 
 // waveDecay makes each octave weaker than the one before.
@@ -137,8 +158,10 @@ const waveDecay = 0.7
 
 // squash is nearly x around 0, and stays within ±3.
 func squash(x float64) float64 {
-	x = min(max(x, -1e9), 1e9)
-	return x / math.Sqrt(1+float64(x*x)/9)
+	if math.Abs(x) > 1e9 {
+ return math.Copysign(3, x)
+}
+	return x / math.Sqrt(1+float64(x*x*(1./9)))
 }
 
 func writeResidual(dst []float32, a *anchor, c *marginal.Curve, v, value float64) {
@@ -147,7 +170,7 @@ func writeResidual(dst []float32, a *anchor, c *marginal.Curve, v, value float64
 	}
 	dst[0] = float32(squash((v - value) / max(2*a.width(value), math.SmallestNonzeroFloat32)))
 	for k := range dst[1:] {
-		if shifted(c, value, a.Offsets[k]) == v {
+		if isAt(c, v, value, a.Offsets[k]) {
 			dst[1+k] = 1
 		}
 	}

@@ -30,7 +30,7 @@ func newRuler(c *marginal.Curve) ruler {
 // position returns where a value is on the axis of values.
 func (r *ruler) position(v float64) float64 {
 	if r.log {
-		return portable.Log(max(v, r.Values[0]/4))
+		return portable.QuickLog(max(v, r.Values[0]/4))
 	}
 	return v
 }
@@ -62,7 +62,7 @@ func (r *ruler) value(axis int, position float64) (v float64, shared bool) {
 	if axis == byRank {
 		return r.Value(r.Unscore(position))
 	} else if r.log {
-		position = portable.Exp(position)
+		position = portable.QuickExp(position)
 	}
 	return r.Round(position), true // only ranks favour round values
 }

@@ -43,7 +43,7 @@ func (l *law) component(k int) (mean, scale float64) {
 	if a := l.anchorOf(k); a >= 0 {
 		f = l.anchors[a].frames[l.frames[k]%axes]
 	}
-	return f.centre + float64(f.scale*float64(l.means[k])), f.scale * portable.Exp(float64(clampLogScale(l.logScales[k])))
+	return f.centre + float64(f.scale*float64(l.means[k])), f.scale * portable.QuickExp(float64(clampLogScale(l.logScales[k])))
 }
 
 // quantile returns the value that has a share u of component k below it, or −u above it.
@@ -54,7 +54,7 @@ func (l *law) quantile(k int, u float64, random *rand.PCG) float64 {
 		u, scale = -u, -scale
 	}
 	u = min(max(u, 1e-300), 1-1e-16)
-	v, shared := l.ruler.value(l.frames[k]%axes, mean+float64(scale*portable.Log(u/(1-u))))
+	v, shared := l.ruler.value(l.frames[k]%axes, mean+float64(scale*portable.QuickLog(u/(1-u))))
 	if !shared && c.Roundness > 0 && uniform(random) < c.Roundness {
 		// A value is rounded only where that is lost in the component's own width.
 		if round := c.Rounder(v); math.Abs(c.Score(c.Middle(round))-c.Score(c.Middle(v))) < math.Abs(scale) {
@@ -101,24 +101,33 @@ func (l *law) restrict(d *rules.Domain) {
 	l.lo, l.hi = l.Rest.Inside(d.Lo, d.Hi)
 	vector.Resize(&l.from, len(l.frames))
 	vector.Resize(&l.to, len(l.frames))
+	ends := l.ends(l.lo, l.hi)
 	for k := range l.frames {
 		if share := l.shares[l.firstComponent+k]; l.lo <= l.hi && (share > 0 || l.anchorOf(k) < 0) {
-			l.from[k], l.to[k] = l.between(k, l.lo, l.hi)
+			l.from[k], l.to[k] = l.between(k, &ends)
 			l.weights[l.firstComponent+k] = (float64(share) + leastShare) * math.Abs(l.to[k]-l.from[k])
 		}
 	}
 }
 
-// between returns the shares of component k below lo and up to hi. Far above its mean, where those
+// ends returns where the values from lo to hi begin and end, on each axis.
+func (l *law) ends(lo, hi float64) (ends [axes][2]float64) {
+	for axis := range ends {
+		ends[axis][0], ends[axis][1] = l.ruler.between(axis, lo, hi)
+	}
+	return ends
+}
+
+// between returns the shares of component k below each of two ends. Far above its mean, where those
 // would round to 1, it returns the shares above them in their place, as negative numbers.
-func (l *law) between(k int, lo, hi float64) (from, to float64) {
-	from, to = l.ruler.between(l.frames[k]%axes, lo, hi)
+func (l *law) between(k int, ends *[axes][2]float64) (from, to float64) {
+	from, to = ends[l.frames[k]%axes][0], ends[l.frames[k]%axes][1]
 	mean, scale := l.component(k)
 	a, b := (from-mean)/scale, (to-mean)/scale
 	if a > 0 {
-		return -1 / (1 + portable.Exp(a)), -1 / (1 + portable.Exp(b))
+		return -1 / (1 + portable.QuickExp(a)), -1 / (1 + portable.QuickExp(b))
 	}
-	return 1 / (1 + portable.Exp(-a)), 1 / (1 + portable.Exp(-b))
+	return 1 / (1 + portable.QuickExp(-a)), 1 / (1 + portable.QuickExp(-b))
 }
 
 // drawWithin returns a cell from the restricted law, or false if nothing is left of it. It never
@@ -165,9 +174,10 @@ func (l *law) chance(v float64) float64 {
 	if l.Rest == nil || l.Atom(v) >= 0 {
 		return mass
 	}
+	ends := l.ends(v, v)
 	for k := range l.frames {
 		if share := float64(l.shares[l.firstComponent+k]); share > 0 {
-			from, to := l.between(k, v, v)
+			from, to := l.between(k, &ends)
 			mass += float64(share * math.Abs(to-from))
 		}
 	}

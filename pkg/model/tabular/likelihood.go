@@ -51,7 +51,7 @@ func (h *head) observe(o *observation, v float64, anchors []placed) {
 		f := observed{offset: -1}
 		if !math.IsNaN(p.value) {
 			f = in(p.frames)
-			if i := slices.IndexFunc(h.anchors[k].Offsets, func(d float64) bool { return shifted(h.Rest, p.value, d) == v }); i >= 0 {
+			if i := slices.IndexFunc(h.anchors[k].Offsets, func(d float64) bool { return isAt(h.Rest, v, p.value, d) }); i >= 0 {
 				f.offset = int32(h.offsets[k] + i)
 			}
 		}

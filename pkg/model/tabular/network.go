@@ -1,6 +1,7 @@
 package tabular
 
 import (
+	"reflect"
 	"slices"
 	"sync"
 
@@ -14,6 +15,9 @@ type network struct {
 	blocks []*block
 	runs   [][2]int // where the blocks are among a row's features, joined where they touch
 	inputs int      // of features, before those about the anchors
+
+	// ownAnchors says that its anchors are those that its column's features refer to.
+	ownAnchors bool
 
 	weights mlp.Weights
 	packed  func() *mlp.Perceptron
@@ -29,7 +33,10 @@ type spec struct {
 }
 
 func newNetwork(l *layout, column int, s spec) *network {
-	n := &network{spec: s, head: newHead(l.marginals[column], s.Anchors, s.Width == 0)}
+	if s.Width == 0 {
+		s = spec{}
+	}
+	n := &network{spec: s, head: newHead(l.marginals[column], s.Anchors, s.Width == 0), ownAnchors: reflect.DeepEqual(s.Anchors, l.anchors[column])}
 	for _, j := range s.Reads {
 		for _, k := range l.needing[j] {
 			b := &l.blocks[k]

@@ -17,6 +17,8 @@ type row struct {
 	shown    []bool    // to the networks
 	settled  []bool
 	features []float32
+	// The number of the shown cells that have features, and the sum of their turns.
+	turns, turnSum int
 
 	rules      *rules.Row
 	conditions []cells.Condition // none if nothing is given
@@ -55,8 +57,27 @@ func only(d *rules.Domain) (float64, bool) {
 // maxDraws is how many values of a cell are offered to the rules.
 const maxDraws = 200
 
+// plainDraws is how many come from the whole law first. Restricting it costs about as much as ten.
+const plainDraws = 6
+
 // choose draws cell j from its law within the row's domain. If final, the rules must accept it, and then hold to it.
 func (r *row) choose(l *law, j int, bound, final bool) (float64, bool) {
+	for k := 0; k < plainDraws && (r.mode(j) == cells.Free || r.mode(j) == cells.Fill); k++ {
+		v := l.draw(&r.random)
+		if blank := math.IsNaN(v); blank && r.mode(j) == cells.Fill {
+			continue
+		} else if bound && !blank {
+			v = r.rules.Align(j, v)
+		}
+		if r.rules.Domain(j).Allows(v) && (!bound || !final || r.rules.Fix(j, v)) {
+			return v, true
+		}
+	}
+	return r.chooseWithin(l, j, bound, final)
+}
+
+// chooseWithin is choose for a domain that holds little of the law, and for a best guess.
+func (r *row) chooseWithin(l *law, j int, bound, final bool) (float64, bool) {
 	d := *r.rules.Domain(j)
 	if r.mode(j) >= cells.Fill && d.Filled {
 		d.Blank = false

@@ -50,7 +50,7 @@ func (s *sampler) begin(r *row, given []float32) error {
 	clear(r.shown)
 	clear(r.settled)
 	clear(r.features)
-	r.stuck, r.conditions = false, r.conditions[:0]
+	r.stuck, r.conditions, r.turns, r.turnSum = false, r.conditions[:0], 0, 0
 	if len(given) > 0 {
 		if err := s.table.Conditions(vector.Resize(&r.conditions, s.table.Columns.Width()), given); err != nil {
 			return err
@@ -83,17 +83,26 @@ func (s *sampler) begin(r *row, given []float32) error {
 
 func (s *sampler) settle(r *row, j int, v float64) {
 	r.result[j], r.settled[j] = v, true
-	s.show(r, j, v)
+	s.show(r, j, v, nil)
 }
 
-func (s *sampler) show(r *row, j int, v float64) {
+// show lets the networks see a cell that is hidden. Anchors, if not nil, are its column's own.
+func (s *sampler) show(r *row, j int, v float64, anchors []placed) {
 	r.cells[j], r.shown[j] = v, true
-	s.layout.show(r.features, r.cells, r.shown, j)
+	s.layout.show(r.features, r.cells, r.shown, j, anchors, s.isInOrder(r, j))
+	s.count(r, j, 1)
+}
+
+func (s *sampler) count(r *row, j, change int) {
+	if len(s.layout.needing[j]) > 0 {
+		r.turns, r.turnSum = r.turns+change, r.turnSum+change*s.layout.turns[j]
+	}
 }
 
 func (s *sampler) hide(r *row, j int) {
 	r.cells[j], r.shown[j] = math.NaN(), false
 	s.layout.hide(r.features, j)
+	s.count(r, j, -1)
 }
 
 // drawRestricted draws the cells that are given as ranges or alternatives, so that the others
@@ -160,44 +169,40 @@ func (s *sampler) reveal(j int, final bool, wants func(*row) bool) {
 			v, ok := r.choose(&s.law, j, bound, final)
 			r.result[j], r.settled[j], r.stuck = v, final, !ok
 			// A best guess is no evidence about other cells, unless a rule makes them follow its value.
-			if r.mode(j) != cells.Best || bound && n.Ordered() {
-				s.show(r, j, v)
+			switch {
+			case r.mode(j) == cells.Best && (!bound || !n.Ordered()):
+			case n.ownAnchors:
+				s.show(r, j, v, s.law.anchors)
+			default:
+				s.show(r, j, v, nil)
 			}
 		}
 	}
 }
 
-// isInOrder reports whether the cells that a row shows are just those before column j.
+// isInOrder reports whether the cells that a row shows are just those before column j. No other
+// cells, as many as those, have turns with so small a sum.
 func (s *sampler) isInOrder(r *row, j int) bool {
-	before := true
-	for _, k := range s.table.Order {
-		before = before && k != j
-		if r.shown[k] != before && len(s.layout.needing[k]) > 0 {
-			return false
-		}
-	}
-	return true
+	before := s.layout.turns[j]
+	return r.turns == before && r.turnSum == before*(before-1)/2
 }
 
 // evaluate returns the law of a cell for each of some rows, as a row of outputs with shares in place of logits.
 func (s *sampler) evaluate(n *network, rows []*row) (outputs kernel.Matrix) {
+	if n.Width == 0 {
+		s.priors.Resize(1, n.outputs())
+		clear(s.priors.Data)
+		n.prior(s.priors.Data)
+		kernel.Softmax(s.priors.Columns(0, n.options))
+		return kernel.Matrix{Rows: len(rows), Cols: s.priors.Cols, Data: s.priors.Data} // the same row for all
+	}
 	anchors := len(n.anchors)
 	vector.Resize(&s.anchors, len(rows)*anchors)
-	if n.Width == 0 {
-		s.priors.Resize(len(rows), n.outputs())
-		outputs = s.priors
-		clear(outputs.Row(0))
-		n.prior(outputs.Row(0))
-		for i := 1; i < len(rows); i++ {
-			copy(outputs.Row(i), outputs.Row(0))
-		}
-	} else {
-		s.inputs.Resize(len(rows), n.weights.Inputs)
-		for i, r := range rows {
-			n.place(s.anchors[i*anchors:][:anchors], n.gather(s.inputs.Row(i), r.features), r.cells)
-		}
-		outputs = n.packed().Forward(&s.activations, s.inputs, nil)
+	s.inputs.Resize(len(rows), n.weights.Inputs)
+	for i, r := range rows {
+		n.place(s.anchors[i*anchors:][:anchors], n.gather(s.inputs.Row(i), r.features), r.cells)
 	}
+	outputs = n.packed().Forward(&s.activations, s.inputs, nil)
 	for at, p := range s.anchors {
 		if math.IsNaN(p.value) {
 			n.close(outputs.Row(at/anchors), at%anchors)

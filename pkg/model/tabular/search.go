@@ -175,7 +175,7 @@ func (s *search) setScale(a *anchor) {
 	for _, i := range s.some {
 		row := s.row(int(i))
 		value := a.value(row)
-		if !math.IsNaN(value) && !slices.ContainsFunc(a.Offsets, func(d float64) bool { return shifted(s.curve, value, d) == row[s.column] }) {
+		if !math.IsNaN(value) && !slices.ContainsFunc(a.Offsets, func(d float64) bool { return isAt(s.curve, row[s.column], value, d) }) {
 			distance := min(math.Abs(row[s.column]-value), math.MaxFloat64/4) + least
 			plain, relative = append(plain, portable.Log(distance)), append(relative, portable.Log(distance)-portable.Log(math.Abs(value)+least))
 		}
