@@ -24,6 +24,17 @@ const (
 	momentFloor = 1e-30
 )
 
+// LeastLogScale and MostLogScale bound the logarithm of a scale in [LogisticMass].
+const LeastLogScale, MostLogScale = -7.0, 4.0
+
+// These keep slow denormals out of the products of a logistic mass.
+const (
+	logisticLimit = 60.0 // scales from the mean
+	leastTails    = 1e-16
+	leastWidth    = 1e-21
+	leastMass     = 1e-20
+)
+
 // The int16 product. Rounding adds at most ½√maxInt16Depth = 64 to a 2-norm, which
 // leaves a row's under 2¹⁵ and a column's under 2¹⁶.
 const (

@@ -315,6 +315,25 @@ func softmaxColumns(first []float32, data []float32, rows int, stride int) {
 }
 
 //go:noescape
+func logisticMassAVX512(mass []float32, means []float32, logScales []float32, from []float32, width []float32)
+
+//go:noescape
+func logisticMassAVX2(mass []float32, means []float32, logScales []float32, from []float32, width []float32)
+
+func logisticMass(mass []float32, means []float32, logScales []float32, from []float32, width []float32) {
+	switch active {
+	case avx512vnni:
+		logisticMassAVX512(mass, means, logScales, from, width)
+	case avx512:
+		logisticMassAVX512(mass, means, logScales, from, width)
+	case avx2:
+		logisticMassAVX2(mass, means, logScales, from, width)
+	default:
+		logisticMassGo(mass, means, logScales, from, width)
+	}
+}
+
+//go:noescape
 func addAVX512(dst []float32, x []float32, y []float32)
 
 //go:noescape

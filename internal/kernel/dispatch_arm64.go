@@ -197,6 +197,18 @@ func softmaxColumns(first []float32, data []float32, rows int, stride int) {
 }
 
 //go:noescape
+func logisticMassNEON(mass []float32, means []float32, logScales []float32, from []float32, width []float32)
+
+func logisticMass(mass []float32, means []float32, logScales []float32, from []float32, width []float32) {
+	switch active {
+	case neon:
+		logisticMassNEON(mass, means, logScales, from, width)
+	default:
+		logisticMassGo(mass, means, logScales, from, width)
+	}
+}
+
+//go:noescape
 func addNEON(dst []float32, x []float32, y []float32)
 
 func add(dst []float32, x []float32, y []float32) {

@@ -68,6 +68,10 @@ func softmaxColumns(first []float32, data []float32, rows int, stride int) {
 	softmaxColumnsGo(first, data, rows, stride)
 }
 
+func logisticMass(mass []float32, means []float32, logScales []float32, from []float32, width []float32) {
+	logisticMassGo(mass, means, logScales, from, width)
+}
+
 func add(dst []float32, x []float32, y []float32) {
 	addGo(dst, x, y)
 }

@@ -46,6 +46,7 @@ var goldens = []struct {
 	{"SiLU", "8da912a92779f2c0", func(a *arena, n int) { SiLU(a.slice(n), a.slice(n)) }},
 	{"Tanh", "e075759e307d3709", func(a *arena, n int) { Tanh(a.slice(n), a.slice(n)) }},
 	{"Softmax", "b2770cb7d9b8b18b", func(a *arena, n int) { Softmax(a.matrix(n, n%11)) }},
+	{"LogisticMass", "d2a947136ee40133", func(a *arena, n int) { LogisticMass(a.slice(n), a.slice(n), a.slice(n), a.slice(n), a.slice(n)) }},
 	{"Add", "0b0d8f083da74330", func(a *arena, n int) { Add(a.slice(n), a.slice(n), a.slice(n)) }},
 	{"Mul", "488ae2e2cb6e9f83", func(a *arena, n int) { Mul(a.slice(n), a.slice(n), a.slice(n)) }},
 	{"Combine", "9db58f13934619d2", func(a *arena, n int) {

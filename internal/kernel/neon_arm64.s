@@ -9876,6 +9876,887 @@ loop14:
 done11:
 	RET
 
+// func logisticMassNEON(mass []float32, means []float32, logScales []float32, from []float32, width []float32)
+TEXT ·logisticMassNEON(SB), NOSPLIT, $0-120
+	MOVD $constants<>(SB), R20
+	ADD $48, R20, R19
+	VLD1R (R19), [V0.S4]
+	MOVD mass_base+0(FP), R0
+	MOVD means_base+24(FP), R1
+	MOVD logScales_base+48(FP), R2
+	MOVD from_base+72(FP), R3
+	MOVD width_base+96(FP), R6
+	MOVD mass_len+8(FP), R7
+	MOVD $0, R8
+	CMP $8, R7
+	BLT done2
+
+loop1:
+	ADD R8<<2, R2, R19
+	FMOVQ 0(R19), F1
+	FMOVQ 16(R19), F2
+	ADD $544, R20, R19
+	VLD1R (R19), [V3.S4]
+	WORD $0x4e21f461 // fmax v1, v3, v1
+	WORD $0x4e22f462 // fmax v2, v3, v2
+	ADD $560, R20, R19
+	VLD1R (R19), [V3.S4]
+	WORD $0x4ea1f461 // fmin v1, v3, v1
+	WORD $0x4ea2f462 // fmin v2, v3, v2
+	ADD $112, R20, R19
+	VLD1R (R19), [V3.S4]
+	WORD $0x4ea31c64 // orr v4, v3, v3
+	WORD $0x4ea31c65 // orr v5, v3, v3
+	ADD $464, R20, R19
+	VLD1R (R19), [V6.S4]
+	WORD $0x4e26cc24 // fmla v4, v1, v6
+	WORD $0x4e26cc45 // fmla v5, v2, v6
+	WORD $0x4ea3d486 // fsub v6, v4, v3
+	WORD $0x4ea3d4a3 // fsub v3, v5, v3
+	ADD $144, R20, R19
+	VLD1R (R19), [V7.S4]
+	WORD $0x6ea0f821 // fneg v1, v1
+	WORD $0x4e27ccc1 // fmla v1, v6, v7
+	WORD $0x6ea0f842 // fneg v2, v2
+	WORD $0x4e27cc62 // fmla v2, v3, v7
+	FMOVQ 160(R20), F3
+	FMOVQ 160(R20), F6
+	FMOVQ 176(R20), F30
+	WORD $0x4e21cc7e // fmla v30, v3, v1
+	WORD $0x4ebe1fc3 // orr v3, v30, v30
+	FMOVQ 176(R20), F30
+	WORD $0x4e22ccde // fmla v30, v6, v2
+	WORD $0x4ebe1fc6 // orr v6, v30, v30
+	FMOVQ 192(R20), F30
+	WORD $0x4e21cc7e // fmla v30, v3, v1
+	WORD $0x4ebe1fc3 // orr v3, v30, v30
+	FMOVQ 192(R20), F30
+	WORD $0x4e22ccde // fmla v30, v6, v2
+	WORD $0x4ebe1fc6 // orr v6, v30, v30
+	FMOVQ 208(R20), F30
+	WORD $0x4e21cc7e // fmla v30, v3, v1
+	WORD $0x4ebe1fc3 // orr v3, v30, v30
+	FMOVQ 208(R20), F30
+	WORD $0x4e22ccde // fmla v30, v6, v2
+	WORD $0x4ebe1fc6 // orr v6, v30, v30
+	FMOVQ 224(R20), F30
+	WORD $0x4e21cc7e // fmla v30, v3, v1
+	WORD $0x4ebe1fc3 // orr v3, v30, v30
+	FMOVQ 224(R20), F30
+	WORD $0x4e22ccde // fmla v30, v6, v2
+	WORD $0x4ebe1fc6 // orr v6, v30, v30
+	VSHL $0x17, V4.S4, V4.S4
+	VSHL $0x17, V5.S4, V5.S4
+	WORD $0x4ea01c1e // orr v30, v0, v0
+	WORD $0x4e21cc7e // fmla v30, v3, v1
+	WORD $0x4ebe1fc3 // orr v3, v30, v30
+	WORD $0x4ea01c1e // orr v30, v0, v0
+	WORD $0x4e22ccde // fmla v30, v6, v2
+	WORD $0x4ebe1fc6 // orr v6, v30, v30
+	WORD $0x6e24dc61 // fmul v1, v3, v4
+	WORD $0x6e25dcc2 // fmul v2, v6, v5
+	ADD R8<<2, R3, R19
+	FMOVQ 0(R19), F3
+	FMOVQ 16(R19), F4
+	ADD R8<<2, R1, R19
+	FMOVQ 0(R19), F31
+	WORD $0x4ebfd463 // fsub v3, v3, v31
+	FMOVQ 16(R19), F31
+	WORD $0x4ebfd484 // fsub v4, v4, v31
+	WORD $0x6e21dc63 // fmul v3, v3, v1
+	WORD $0x6e22dc84 // fmul v4, v4, v2
+	ADD R8<<2, R6, R19
+	FMOVQ 0(R19), F31
+	WORD $0x6e3fdc25 // fmul v5, v1, v31
+	FMOVQ 16(R19), F31
+	WORD $0x6e3fdc46 // fmul v6, v2, v31
+	WORD $0x4e25d467 // fadd v7, v3, v5
+	WORD $0x4e26d488 // fadd v8, v4, v6
+	ADD $576, R20, R19
+	VLD1R (R19), [V9.S4]
+	WORD $0x4e27f527 // fmax v7, v9, v7
+	WORD $0x4e28f528 // fmax v8, v9, v8
+	ADD $592, R20, R19
+	VLD1R (R19), [V9.S4]
+	WORD $0x4ea7f527 // fmin v7, v9, v7
+	WORD $0x4ea8f528 // fmin v8, v9, v8
+	ADD $576, R20, R19
+	VLD1R (R19), [V9.S4]
+	WORD $0x4e23f523 // fmax v3, v9, v3
+	WORD $0x4e24f524 // fmax v4, v9, v4
+	ADD $592, R20, R19
+	VLD1R (R19), [V9.S4]
+	WORD $0x4ea3f523 // fmin v3, v9, v3
+	WORD $0x4ea4f524 // fmin v4, v9, v4
+	ADD $608, R20, R19
+	VLD1R (R19), [V9.S4]
+	WORD $0x4e25f525 // fmax v5, v9, v5
+	WORD $0x4e26f526 // fmax v6, v9, v6
+	ADD $592, R20, R19
+	VLD1R (R19), [V9.S4]
+	WORD $0x4ea5f525 // fmin v5, v9, v5
+	WORD $0x4ea6f526 // fmin v6, v9, v6
+	WORD $0x4ea31c69 // orr v9, v3, v3
+	WORD $0x4ea41c8a // orr v10, v4, v4
+	ADD $112, R20, R19
+	VLD1R (R19), [V11.S4]
+	WORD $0x4eab1d6c // orr v12, v11, v11
+	WORD $0x4eab1d6d // orr v13, v11, v11
+	ADD $128, R20, R19
+	VLD1R (R19), [V14.S4]
+	WORD $0x4e2ecd2c // fmla v12, v9, v14
+	WORD $0x4e2ecd4d // fmla v13, v10, v14
+	WORD $0x4eabd58e // fsub v14, v12, v11
+	WORD $0x4eabd5ab // fsub v11, v13, v11
+	ADD $144, R20, R19
+	VLD1R (R19), [V15.S4]
+	WORD $0x4e2fcdc9 // fmla v9, v14, v15
+	WORD $0x4e2fcd6a // fmla v10, v11, v15
+	FMOVQ 160(R20), F11
+	FMOVQ 160(R20), F14
+	FMOVQ 176(R20), F30
+	WORD $0x4e29cd7e // fmla v30, v11, v9
+	WORD $0x4ebe1fcb // orr v11, v30, v30
+	FMOVQ 176(R20), F30
+	WORD $0x4e2acdde // fmla v30, v14, v10
+	WORD $0x4ebe1fce // orr v14, v30, v30
+	FMOVQ 192(R20), F30
+	WORD $0x4e29cd7e // fmla v30, v11, v9
+	WORD $0x4ebe1fcb // orr v11, v30, v30
+	FMOVQ 192(R20), F30
+	WORD $0x4e2acdde // fmla v30, v14, v10
+	WORD $0x4ebe1fce // orr v14, v30, v30
+	FMOVQ 208(R20), F30
+	WORD $0x4e29cd7e // fmla v30, v11, v9
+	WORD $0x4ebe1fcb // orr v11, v30, v30
+	FMOVQ 208(R20), F30
+	WORD $0x4e2acdde // fmla v30, v14, v10
+	WORD $0x4ebe1fce // orr v14, v30, v30
+	FMOVQ 224(R20), F30
+	WORD $0x4e29cd7e // fmla v30, v11, v9
+	WORD $0x4ebe1fcb // orr v11, v30, v30
+	FMOVQ 224(R20), F30
+	WORD $0x4e2acdde // fmla v30, v14, v10
+	WORD $0x4ebe1fce // orr v14, v30, v30
+	VSHL $0x17, V12.S4, V12.S4
+	VSHL $0x17, V13.S4, V13.S4
+	WORD $0x4ea01c1e // orr v30, v0, v0
+	WORD $0x4e29cd7e // fmla v30, v11, v9
+	WORD $0x4ebe1fcb // orr v11, v30, v30
+	WORD $0x4ea01c1e // orr v30, v0, v0
+	WORD $0x4e2acdde // fmla v30, v14, v10
+	WORD $0x4ebe1fce // orr v14, v30, v30
+	WORD $0x4ea01c1e // orr v30, v0, v0
+	WORD $0x4e2ccd7e // fmla v30, v11, v12
+	WORD $0x4ebe1fcb // orr v11, v30, v30
+	WORD $0x4ea01c1e // orr v30, v0, v0
+	WORD $0x4e2dcdde // fmla v30, v14, v13
+	WORD $0x4ebe1fce // orr v14, v30, v30
+	WORD $0x6e2bfc09 // fdiv v9, v0, v11
+	WORD $0x6e2efc0a // fdiv v10, v0, v14
+	WORD $0x4ea71ceb // orr v11, v7, v7
+	WORD $0x4ea81d0c // orr v12, v8, v8
+	ADD $112, R20, R19
+	VLD1R (R19), [V13.S4]
+	WORD $0x4ead1dae // orr v14, v13, v13
+	WORD $0x4ead1daf // orr v15, v13, v13
+	ADD $464, R20, R19
+	VLD1R (R19), [V16.S4]
+	WORD $0x4e30cd6e // fmla v14, v11, v16
+	WORD $0x4e30cd8f // fmla v15, v12, v16
+	WORD $0x4eadd5d0 // fsub v16, v14, v13
+	WORD $0x4eadd5ed // fsub v13, v15, v13
+	ADD $144, R20, R19
+	VLD1R (R19), [V17.S4]
+	WORD $0x6ea0f96b // fneg v11, v11
+	WORD $0x4e31ce0b // fmla v11, v16, v17
+	WORD $0x6ea0f98c // fneg v12, v12
+	WORD $0x4e31cdac // fmla v12, v13, v17
+	FMOVQ 160(R20), F13
+	FMOVQ 160(R20), F16
+	FMOVQ 176(R20), F30
+	WORD $0x4e2bcdbe // fmla v30, v13, v11
+	WORD $0x4ebe1fcd // orr v13, v30, v30
+	FMOVQ 176(R20), F30
+	WORD $0x4e2cce1e // fmla v30, v16, v12
+	WORD $0x4ebe1fd0 // orr v16, v30, v30
+	FMOVQ 192(R20), F30
+	WORD $0x4e2bcdbe // fmla v30, v13, v11
+	WORD $0x4ebe1fcd // orr v13, v30, v30
+	FMOVQ 192(R20), F30
+	WORD $0x4e2cce1e // fmla v30, v16, v12
+	WORD $0x4ebe1fd0 // orr v16, v30, v30
+	FMOVQ 208(R20), F30
+	WORD $0x4e2bcdbe // fmla v30, v13, v11
+	WORD $0x4ebe1fcd // orr v13, v30, v30
+	FMOVQ 208(R20), F30
+	WORD $0x4e2cce1e // fmla v30, v16, v12
+	WORD $0x4ebe1fd0 // orr v16, v30, v30
+	FMOVQ 224(R20), F30
+	WORD $0x4e2bcdbe // fmla v30, v13, v11
+	WORD $0x4ebe1fcd // orr v13, v30, v30
+	FMOVQ 224(R20), F30
+	WORD $0x4e2cce1e // fmla v30, v16, v12
+	WORD $0x4ebe1fd0 // orr v16, v30, v30
+	VSHL $0x17, V14.S4, V14.S4
+	VSHL $0x17, V15.S4, V15.S4
+	WORD $0x4ea01c1e // orr v30, v0, v0
+	WORD $0x4e2bcdbe // fmla v30, v13, v11
+	WORD $0x4ebe1fcd // orr v13, v30, v30
+	WORD $0x4ea01c1e // orr v30, v0, v0
+	WORD $0x4e2cce1e // fmla v30, v16, v12
+	WORD $0x4ebe1fd0 // orr v16, v30, v30
+	WORD $0x4ea01c1e // orr v30, v0, v0
+	WORD $0x4e2ecdbe // fmla v30, v13, v14
+	WORD $0x4ebe1fcd // orr v13, v30, v30
+	WORD $0x4ea01c1e // orr v30, v0, v0
+	WORD $0x4e2fce1e // fmla v30, v16, v15
+	WORD $0x4ebe1fd0 // orr v16, v30, v30
+	WORD $0x6e2dfc0b // fdiv v11, v0, v13
+	WORD $0x6e30fc0c // fdiv v12, v0, v16
+	WORD $0x4ea9d56d // fsub v13, v11, v9
+	WORD $0x4eaad58e // fsub v14, v12, v10
+	WORD $0x6e2ddc21 // fmul v1, v1, v13
+	WORD $0x6e2edc42 // fmul v2, v2, v14
+	ADD R8<<2, R1, R19
+	FMOVQ F1, 0(R19)
+	FMOVQ F2, 16(R19)
+	WORD $0x4ea9d401 // fsub v1, v0, v9
+	WORD $0x4eaad402 // fsub v2, v0, v10
+	WORD $0x6e21dc61 // fmul v1, v3, v1
+	WORD $0x6e22dc82 // fmul v2, v4, v2
+	WORD $0x4eabd403 // fsub v3, v0, v11
+	WORD $0x4eacd404 // fsub v4, v0, v12
+	WORD $0x6e23dce3 // fmul v3, v7, v3
+	WORD $0x6e24dd04 // fmul v4, v8, v4
+	WORD $0x4ea3d421 // fsub v1, v1, v3
+	WORD $0x4ea4d442 // fsub v2, v2, v4
+	WORD $0x6e2bdd23 // fmul v3, v9, v11
+	WORD $0x6e2cdd44 // fmul v4, v10, v12
+	ADD $624, R20, R19
+	VLD1R (R19), [V7.S4]
+	WORD $0x6ea3e4e8 // fcmgt v8, v7, v3
+	WORD $0x6e205908 // not v8, v8
+	WORD $0x6ea4e4e7 // fcmgt v7, v7, v4
+	WORD $0x6e2058e7 // not v7, v7
+	WORD $0x4e281c63 // and v3, v3, v8
+	WORD $0x4e271c84 // and v4, v4, v7
+	WORD $0x4ea51ca7 // orr v7, v5, v5
+	WORD $0x4ea61cc8 // orr v8, v6, v6
+	ADD $112, R20, R19
+	VLD1R (R19), [V9.S4]
+	WORD $0x4ea91d2a // orr v10, v9, v9
+	WORD $0x4ea91d2b // orr v11, v9, v9
+	ADD $464, R20, R19
+	VLD1R (R19), [V12.S4]
+	WORD $0x4e2cccea // fmla v10, v7, v12
+	WORD $0x4e2ccd0b // fmla v11, v8, v12
+	WORD $0x4ea9d54c // fsub v12, v10, v9
+	WORD $0x4ea9d569 // fsub v9, v11, v9
+	ADD $144, R20, R19
+	VLD1R (R19), [V13.S4]
+	WORD $0x6ea0f8e7 // fneg v7, v7
+	WORD $0x4e2dcd87 // fmla v7, v12, v13
+	WORD $0x6ea0f908 // fneg v8, v8
+	WORD $0x4e2dcd28 // fmla v8, v9, v13
+	FMOVQ 160(R20), F9
+	FMOVQ 160(R20), F12
+	FMOVQ 176(R20), F30
+	WORD $0x4e27cd3e // fmla v30, v9, v7
+	WORD $0x4ebe1fc9 // orr v9, v30, v30
+	FMOVQ 176(R20), F30
+	WORD $0x4e28cd9e // fmla v30, v12, v8
+	WORD $0x4ebe1fcc // orr v12, v30, v30
+	FMOVQ 192(R20), F30
+	WORD $0x4e27cd3e // fmla v30, v9, v7
+	WORD $0x4ebe1fc9 // orr v9, v30, v30
+	FMOVQ 192(R20), F30
+	WORD $0x4e28cd9e // fmla v30, v12, v8
+	WORD $0x4ebe1fcc // orr v12, v30, v30
+	FMOVQ 208(R20), F30
+	WORD $0x4e27cd3e // fmla v30, v9, v7
+	WORD $0x4ebe1fc9 // orr v9, v30, v30
+	FMOVQ 208(R20), F30
+	WORD $0x4e28cd9e // fmla v30, v12, v8
+	WORD $0x4ebe1fcc // orr v12, v30, v30
+	FMOVQ 224(R20), F30
+	WORD $0x4e27cd3e // fmla v30, v9, v7
+	WORD $0x4ebe1fc9 // orr v9, v30, v30
+	FMOVQ 224(R20), F30
+	WORD $0x4e28cd9e // fmla v30, v12, v8
+	WORD $0x4ebe1fcc // orr v12, v30, v30
+	VSHL $0x17, V10.S4, V10.S4
+	VSHL $0x17, V11.S4, V11.S4
+	VLD1R (R20), [V13.S4]
+	WORD $0x6e29dce7 // fmul v7, v7, v9
+	WORD $0x6e2cdd08 // fmul v8, v8, v12
+	WORD $0x4ea0d549 // fsub v9, v10, v0
+	WORD $0x4ea0d56c // fsub v12, v11, v0
+	WORD $0x4ea91d3e // orr v30, v9, v9
+	WORD $0x4e2accfe // fmla v30, v7, v10
+	WORD $0x4ebe1fc7 // orr v7, v30, v30
+	WORD $0x4eac1d9e // orr v30, v12, v12
+	WORD $0x4e2bcd1e // fmla v30, v8, v11
+	WORD $0x4ebe1fc8 // orr v8, v30, v30
+	WORD $0x4ea7d5a7 // fsub v7, v13, v7
+	WORD $0x4ea8d5a8 // fsub v8, v13, v8
+	WORD $0x6e27dc63 // fmul v3, v3, v7
+	WORD $0x6e28dc84 // fmul v4, v4, v8
+	ADD $640, R20, R19
+	VLD1R (R19), [V9.S4]
+	WORD $0x6ea3e52a // fcmgt v10, v9, v3
+	WORD $0x6e20594a // not v10, v10
+	WORD $0x6ea4e529 // fcmgt v9, v9, v4
+	WORD $0x6e205929 // not v9, v9
+	WORD $0x4e2a1c63 // and v3, v3, v10
+	WORD $0x4e291c84 // and v4, v4, v9
+	ADD R8<<2, R0, R19
+	FMOVQ F3, 0(R19)
+	FMOVQ F4, 16(R19)
+	WORD $0x4ea7d403 // fsub v3, v0, v7
+	WORD $0x4ea8d404 // fsub v4, v0, v8
+	WORD $0x6e23dca3 // fmul v3, v5, v3
+	WORD $0x6e24dcc4 // fmul v4, v6, v4
+	WORD $0x6e27fc63 // fdiv v3, v3, v7
+	WORD $0x6e28fc84 // fdiv v4, v4, v8
+	WORD $0x4ea3d421 // fsub v1, v1, v3
+	WORD $0x4ea4d442 // fsub v2, v2, v4
+	ADD R8<<2, R2, R19
+	FMOVQ 0(R19), F3
+	FMOVQ 16(R19), F4
+	ADD $544, R20, R19
+	VLD1R (R19), [V5.S4]
+	WORD $0x6ea3e4a6 // fcmgt v6, v5, v3
+	WORD $0x6e2058c6 // not v6, v6
+	WORD $0x6ea4e4a5 // fcmgt v5, v5, v4
+	WORD $0x6e2058a5 // not v5, v5
+	ADD $656, R20, R19
+	VLD1R (R19), [V7.S4]
+	WORD $0x4ea71ce8 // orr v8, v7, v7
+	WORD $0x4ea71ce7 // orr v7, v7, v7
+	WORD $0x4e261d06 // and v6, v8, v6
+	WORD $0x4e251ce5 // and v5, v7, v5
+	WORD $0x4e21f4c1 // fmax v1, v6, v1
+	WORD $0x4e22f4a2 // fmax v2, v5, v2
+	ADD $560, R20, R19
+	VLD1R (R19), [V5.S4]
+	WORD $0x4ea51ca6 // orr v6, v5, v5
+	WORD $0x4ea51ca5 // orr v5, v5, v5
+	WORD $0x6ea6e463 // fcmgt v3, v3, v6
+	WORD $0x6e205863 // not v3, v3
+	WORD $0x6ea5e484 // fcmgt v4, v4, v5
+	WORD $0x6e205884 // not v4, v4
+	ADD $672, R20, R19
+	VLD1R (R19), [V5.S4]
+	WORD $0x4ea51ca6 // orr v6, v5, v5
+	WORD $0x4ea51ca5 // orr v5, v5, v5
+	WORD $0x4e231cc3 // and v3, v6, v3
+	WORD $0x4e241ca4 // and v4, v5, v4
+	WORD $0x4ea1f461 // fmin v1, v3, v1
+	WORD $0x4ea2f482 // fmin v2, v4, v2
+	VLD1R (R20), [V3.S4]
+	WORD $0x4e23d421 // fadd v1, v1, v3
+	WORD $0x4e23d442 // fadd v2, v2, v3
+	ADD R8<<2, R2, R19
+	FMOVQ F1, 0(R19)
+	FMOVQ F2, 16(R19)
+	ADD $8, R8
+	SUB $8, R7
+	CMP $8, R7
+	BGE loop1
+
+done2:
+	CMP $4, R7
+	BLT done4
+
+loop3:
+	ADD R8<<2, R2, R19
+	FMOVQ 0(R19), F1
+	ADD $544, R20, R19
+	VLD1R (R19), [V2.S4]
+	WORD $0x4e21f441 // fmax v1, v2, v1
+	ADD $560, R20, R19
+	VLD1R (R19), [V2.S4]
+	WORD $0x4ea1f441 // fmin v1, v2, v1
+	ADD $112, R20, R19
+	VLD1R (R19), [V2.S4]
+	WORD $0x4ea21c43 // orr v3, v2, v2
+	ADD $464, R20, R19
+	VLD1R (R19), [V4.S4]
+	WORD $0x4e24cc23 // fmla v3, v1, v4
+	WORD $0x4ea2d462 // fsub v2, v3, v2
+	ADD $144, R20, R19
+	VLD1R (R19), [V4.S4]
+	WORD $0x6ea0f821 // fneg v1, v1
+	WORD $0x4e24cc41 // fmla v1, v2, v4
+	FMOVQ 160(R20), F2
+	FMOVQ 176(R20), F30
+	WORD $0x4e21cc5e // fmla v30, v2, v1
+	WORD $0x4ebe1fc2 // orr v2, v30, v30
+	FMOVQ 192(R20), F30
+	WORD $0x4e21cc5e // fmla v30, v2, v1
+	WORD $0x4ebe1fc2 // orr v2, v30, v30
+	FMOVQ 208(R20), F30
+	WORD $0x4e21cc5e // fmla v30, v2, v1
+	WORD $0x4ebe1fc2 // orr v2, v30, v30
+	FMOVQ 224(R20), F30
+	WORD $0x4e21cc5e // fmla v30, v2, v1
+	WORD $0x4ebe1fc2 // orr v2, v30, v30
+	VSHL $0x17, V3.S4, V3.S4
+	WORD $0x4ea01c1e // orr v30, v0, v0
+	WORD $0x4e21cc5e // fmla v30, v2, v1
+	WORD $0x4ebe1fc2 // orr v2, v30, v30
+	WORD $0x6e23dc41 // fmul v1, v2, v3
+	ADD R8<<2, R3, R19
+	FMOVQ 0(R19), F2
+	ADD R8<<2, R1, R19
+	FMOVQ 0(R19), F31
+	WORD $0x4ebfd442 // fsub v2, v2, v31
+	WORD $0x6e21dc42 // fmul v2, v2, v1
+	ADD R8<<2, R6, R19
+	FMOVQ 0(R19), F31
+	WORD $0x6e3fdc23 // fmul v3, v1, v31
+	WORD $0x4e23d444 // fadd v4, v2, v3
+	ADD $576, R20, R19
+	VLD1R (R19), [V5.S4]
+	WORD $0x4e24f4a4 // fmax v4, v5, v4
+	ADD $592, R20, R19
+	VLD1R (R19), [V5.S4]
+	WORD $0x4ea4f4a4 // fmin v4, v5, v4
+	ADD $576, R20, R19
+	VLD1R (R19), [V5.S4]
+	WORD $0x4e22f4a2 // fmax v2, v5, v2
+	ADD $592, R20, R19
+	VLD1R (R19), [V5.S4]
+	WORD $0x4ea2f4a2 // fmin v2, v5, v2
+	ADD $608, R20, R19
+	VLD1R (R19), [V5.S4]
+	WORD $0x4e23f4a3 // fmax v3, v5, v3
+	ADD $592, R20, R19
+	VLD1R (R19), [V5.S4]
+	WORD $0x4ea3f4a3 // fmin v3, v5, v3
+	WORD $0x4ea21c45 // orr v5, v2, v2
+	ADD $112, R20, R19
+	VLD1R (R19), [V6.S4]
+	WORD $0x4ea61cc7 // orr v7, v6, v6
+	ADD $128, R20, R19
+	VLD1R (R19), [V8.S4]
+	WORD $0x4e28cca7 // fmla v7, v5, v8
+	WORD $0x4ea6d4e6 // fsub v6, v7, v6
+	ADD $144, R20, R19
+	VLD1R (R19), [V8.S4]
+	WORD $0x4e28ccc5 // fmla v5, v6, v8
+	FMOVQ 160(R20), F6
+	FMOVQ 176(R20), F30
+	WORD $0x4e25ccde // fmla v30, v6, v5
+	WORD $0x4ebe1fc6 // orr v6, v30, v30
+	FMOVQ 192(R20), F30
+	WORD $0x4e25ccde // fmla v30, v6, v5
+	WORD $0x4ebe1fc6 // orr v6, v30, v30
+	FMOVQ 208(R20), F30
+	WORD $0x4e25ccde // fmla v30, v6, v5
+	WORD $0x4ebe1fc6 // orr v6, v30, v30
+	FMOVQ 224(R20), F30
+	WORD $0x4e25ccde // fmla v30, v6, v5
+	WORD $0x4ebe1fc6 // orr v6, v30, v30
+	VSHL $0x17, V7.S4, V7.S4
+	WORD $0x4ea01c1e // orr v30, v0, v0
+	WORD $0x4e25ccde // fmla v30, v6, v5
+	WORD $0x4ebe1fc6 // orr v6, v30, v30
+	WORD $0x4ea01c1e // orr v30, v0, v0
+	WORD $0x4e27ccde // fmla v30, v6, v7
+	WORD $0x4ebe1fc6 // orr v6, v30, v30
+	WORD $0x6e26fc05 // fdiv v5, v0, v6
+	WORD $0x4ea41c86 // orr v6, v4, v4
+	ADD $112, R20, R19
+	VLD1R (R19), [V7.S4]
+	WORD $0x4ea71ce8 // orr v8, v7, v7
+	ADD $464, R20, R19
+	VLD1R (R19), [V9.S4]
+	WORD $0x4e29ccc8 // fmla v8, v6, v9
+	WORD $0x4ea7d507 // fsub v7, v8, v7
+	ADD $144, R20, R19
+	VLD1R (R19), [V9.S4]
+	WORD $0x6ea0f8c6 // fneg v6, v6
+	WORD $0x4e29cce6 // fmla v6, v7, v9
+	FMOVQ 160(R20), F7
+	FMOVQ 176(R20), F30
+	WORD $0x4e26ccfe // fmla v30, v7, v6
+	WORD $0x4ebe1fc7 // orr v7, v30, v30
+	FMOVQ 192(R20), F30
+	WORD $0x4e26ccfe // fmla v30, v7, v6
+	WORD $0x4ebe1fc7 // orr v7, v30, v30
+	FMOVQ 208(R20), F30
+	WORD $0x4e26ccfe // fmla v30, v7, v6
+	WORD $0x4ebe1fc7 // orr v7, v30, v30
+	FMOVQ 224(R20), F30
+	WORD $0x4e26ccfe // fmla v30, v7, v6
+	WORD $0x4ebe1fc7 // orr v7, v30, v30
+	VSHL $0x17, V8.S4, V8.S4
+	WORD $0x4ea01c1e // orr v30, v0, v0
+	WORD $0x4e26ccfe // fmla v30, v7, v6
+	WORD $0x4ebe1fc7 // orr v7, v30, v30
+	WORD $0x4ea01c1e // orr v30, v0, v0
+	WORD $0x4e28ccfe // fmla v30, v7, v8
+	WORD $0x4ebe1fc7 // orr v7, v30, v30
+	WORD $0x6e27fc06 // fdiv v6, v0, v7
+	WORD $0x4ea5d4c7 // fsub v7, v6, v5
+	WORD $0x6e27dc21 // fmul v1, v1, v7
+	ADD R8<<2, R1, R19
+	FMOVQ F1, 0(R19)
+	WORD $0x4ea5d401 // fsub v1, v0, v5
+	WORD $0x6e21dc41 // fmul v1, v2, v1
+	WORD $0x4ea6d402 // fsub v2, v0, v6
+	WORD $0x6e22dc82 // fmul v2, v4, v2
+	WORD $0x4ea2d421 // fsub v1, v1, v2
+	WORD $0x6e26dca2 // fmul v2, v5, v6
+	ADD $624, R20, R19
+	VLD1R (R19), [V4.S4]
+	WORD $0x6ea2e484 // fcmgt v4, v4, v2
+	WORD $0x6e205884 // not v4, v4
+	WORD $0x4e241c42 // and v2, v2, v4
+	WORD $0x4ea31c64 // orr v4, v3, v3
+	ADD $112, R20, R19
+	VLD1R (R19), [V5.S4]
+	WORD $0x4ea51ca6 // orr v6, v5, v5
+	ADD $464, R20, R19
+	VLD1R (R19), [V7.S4]
+	WORD $0x4e27cc86 // fmla v6, v4, v7
+	WORD $0x4ea5d4c5 // fsub v5, v6, v5
+	ADD $144, R20, R19
+	VLD1R (R19), [V7.S4]
+	WORD $0x6ea0f884 // fneg v4, v4
+	WORD $0x4e27cca4 // fmla v4, v5, v7
+	FMOVQ 160(R20), F5
+	FMOVQ 176(R20), F30
+	WORD $0x4e24ccbe // fmla v30, v5, v4
+	WORD $0x4ebe1fc5 // orr v5, v30, v30
+	FMOVQ 192(R20), F30
+	WORD $0x4e24ccbe // fmla v30, v5, v4
+	WORD $0x4ebe1fc5 // orr v5, v30, v30
+	FMOVQ 208(R20), F30
+	WORD $0x4e24ccbe // fmla v30, v5, v4
+	WORD $0x4ebe1fc5 // orr v5, v30, v30
+	FMOVQ 224(R20), F30
+	WORD $0x4e24ccbe // fmla v30, v5, v4
+	WORD $0x4ebe1fc5 // orr v5, v30, v30
+	VSHL $0x17, V6.S4, V6.S4
+	VLD1R (R20), [V7.S4]
+	WORD $0x6e25dc84 // fmul v4, v4, v5
+	WORD $0x4ea0d4c5 // fsub v5, v6, v0
+	WORD $0x4ea51cbe // orr v30, v5, v5
+	WORD $0x4e26cc9e // fmla v30, v4, v6
+	WORD $0x4ebe1fc4 // orr v4, v30, v30
+	WORD $0x4ea4d4e4 // fsub v4, v7, v4
+	WORD $0x6e24dc42 // fmul v2, v2, v4
+	ADD $640, R20, R19
+	VLD1R (R19), [V5.S4]
+	WORD $0x6ea2e4a5 // fcmgt v5, v5, v2
+	WORD $0x6e2058a5 // not v5, v5
+	WORD $0x4e251c42 // and v2, v2, v5
+	ADD R8<<2, R0, R19
+	FMOVQ F2, 0(R19)
+	WORD $0x4ea4d402 // fsub v2, v0, v4
+	WORD $0x6e22dc62 // fmul v2, v3, v2
+	WORD $0x6e24fc42 // fdiv v2, v2, v4
+	WORD $0x4ea2d421 // fsub v1, v1, v2
+	ADD R8<<2, R2, R19
+	FMOVQ 0(R19), F2
+	ADD $544, R20, R19
+	VLD1R (R19), [V3.S4]
+	WORD $0x6ea2e463 // fcmgt v3, v3, v2
+	WORD $0x6e205863 // not v3, v3
+	ADD $656, R20, R19
+	VLD1R (R19), [V4.S4]
+	WORD $0x4ea41c84 // orr v4, v4, v4
+	WORD $0x4e231c83 // and v3, v4, v3
+	WORD $0x4e21f461 // fmax v1, v3, v1
+	ADD $560, R20, R19
+	VLD1R (R19), [V3.S4]
+	WORD $0x4ea31c63 // orr v3, v3, v3
+	WORD $0x6ea3e442 // fcmgt v2, v2, v3
+	WORD $0x6e205842 // not v2, v2
+	ADD $672, R20, R19
+	VLD1R (R19), [V3.S4]
+	WORD $0x4ea31c63 // orr v3, v3, v3
+	WORD $0x4e221c62 // and v2, v3, v2
+	WORD $0x4ea1f441 // fmin v1, v2, v1
+	VLD1R (R20), [V2.S4]
+	WORD $0x4e22d421 // fadd v1, v1, v2
+	ADD R8<<2, R2, R19
+	FMOVQ F1, 0(R19)
+	ADD $4, R8
+	SUB $4, R7
+	CMP $4, R7
+	BGE loop3
+
+done4:
+	TST R7, R7
+	BLE done5
+	WORD $0x6e211c21 // eor v1, v1, v1
+	ADD R8<<2, R2, R19
+	ADD $0, R19, R19
+	VLD1.P 4(R19), V1.S[0]
+	TBZ $1, R7, 4(PC)
+	VLD1.P 4(R19), V1.S[1]
+	TBZ $0, R7, 2(PC)
+	VLD1.P 4(R19), V1.S[2]
+	ADD $544, R20, R19
+	VLD1R (R19), [V2.S4]
+	WORD $0x4e21f441 // fmax v1, v2, v1
+	ADD $560, R20, R19
+	VLD1R (R19), [V2.S4]
+	WORD $0x4ea1f441 // fmin v1, v2, v1
+	ADD $112, R20, R19
+	VLD1R (R19), [V2.S4]
+	WORD $0x4ea21c43 // orr v3, v2, v2
+	ADD $464, R20, R19
+	VLD1R (R19), [V4.S4]
+	WORD $0x4e24cc23 // fmla v3, v1, v4
+	WORD $0x4ea2d462 // fsub v2, v3, v2
+	ADD $144, R20, R19
+	VLD1R (R19), [V4.S4]
+	WORD $0x6ea0f821 // fneg v1, v1
+	WORD $0x4e24cc41 // fmla v1, v2, v4
+	FMOVQ 160(R20), F2
+	FMOVQ 176(R20), F30
+	WORD $0x4e21cc5e // fmla v30, v2, v1
+	WORD $0x4ebe1fc2 // orr v2, v30, v30
+	FMOVQ 192(R20), F30
+	WORD $0x4e21cc5e // fmla v30, v2, v1
+	WORD $0x4ebe1fc2 // orr v2, v30, v30
+	FMOVQ 208(R20), F30
+	WORD $0x4e21cc5e // fmla v30, v2, v1
+	WORD $0x4ebe1fc2 // orr v2, v30, v30
+	FMOVQ 224(R20), F30
+	WORD $0x4e21cc5e // fmla v30, v2, v1
+	WORD $0x4ebe1fc2 // orr v2, v30, v30
+	VSHL $0x17, V3.S4, V3.S4
+	WORD $0x4ea01c1e // orr v30, v0, v0
+	WORD $0x4e21cc5e // fmla v30, v2, v1
+	WORD $0x4ebe1fc2 // orr v2, v30, v30
+	WORD $0x6e23dc41 // fmul v1, v2, v3
+	WORD $0x6e221c42 // eor v2, v2, v2
+	ADD R8<<2, R3, R19
+	ADD $0, R19, R19
+	VLD1.P 4(R19), V2.S[0]
+	TBZ $1, R7, 4(PC)
+	VLD1.P 4(R19), V2.S[1]
+	TBZ $0, R7, 2(PC)
+	VLD1.P 4(R19), V2.S[2]
+	WORD $0x6e231c63 // eor v3, v3, v3
+	ADD R8<<2, R1, R19
+	ADD $0, R19, R19
+	VLD1.P 4(R19), V3.S[0]
+	TBZ $1, R7, 4(PC)
+	VLD1.P 4(R19), V3.S[1]
+	TBZ $0, R7, 2(PC)
+	VLD1.P 4(R19), V3.S[2]
+	WORD $0x4ea3d442 // fsub v2, v2, v3
+	WORD $0x6e21dc42 // fmul v2, v2, v1
+	WORD $0x6e231c63 // eor v3, v3, v3
+	ADD R8<<2, R6, R19
+	ADD $0, R19, R19
+	VLD1.P 4(R19), V3.S[0]
+	TBZ $1, R7, 4(PC)
+	VLD1.P 4(R19), V3.S[1]
+	TBZ $0, R7, 2(PC)
+	VLD1.P 4(R19), V3.S[2]
+	WORD $0x6e23dc23 // fmul v3, v1, v3
+	WORD $0x4e23d444 // fadd v4, v2, v3
+	ADD $576, R20, R19
+	VLD1R (R19), [V5.S4]
+	WORD $0x4e24f4a4 // fmax v4, v5, v4
+	ADD $592, R20, R19
+	VLD1R (R19), [V5.S4]
+	WORD $0x4ea4f4a4 // fmin v4, v5, v4
+	ADD $576, R20, R19
+	VLD1R (R19), [V5.S4]
+	WORD $0x4e22f4a2 // fmax v2, v5, v2
+	ADD $592, R20, R19
+	VLD1R (R19), [V5.S4]
+	WORD $0x4ea2f4a2 // fmin v2, v5, v2
+	ADD $608, R20, R19
+	VLD1R (R19), [V5.S4]
+	WORD $0x4e23f4a3 // fmax v3, v5, v3
+	ADD $592, R20, R19
+	VLD1R (R19), [V5.S4]
+	WORD $0x4ea3f4a3 // fmin v3, v5, v3
+	WORD $0x4ea21c45 // orr v5, v2, v2
+	ADD $112, R20, R19
+	VLD1R (R19), [V6.S4]
+	WORD $0x4ea61cc7 // orr v7, v6, v6
+	ADD $128, R20, R19
+	VLD1R (R19), [V8.S4]
+	WORD $0x4e28cca7 // fmla v7, v5, v8
+	WORD $0x4ea6d4e6 // fsub v6, v7, v6
+	ADD $144, R20, R19
+	VLD1R (R19), [V8.S4]
+	WORD $0x4e28ccc5 // fmla v5, v6, v8
+	FMOVQ 160(R20), F6
+	FMOVQ 176(R20), F30
+	WORD $0x4e25ccde // fmla v30, v6, v5
+	WORD $0x4ebe1fc6 // orr v6, v30, v30
+	FMOVQ 192(R20), F30
+	WORD $0x4e25ccde // fmla v30, v6, v5
+	WORD $0x4ebe1fc6 // orr v6, v30, v30
+	FMOVQ 208(R20), F30
+	WORD $0x4e25ccde // fmla v30, v6, v5
+	WORD $0x4ebe1fc6 // orr v6, v30, v30
+	FMOVQ 224(R20), F30
+	WORD $0x4e25ccde // fmla v30, v6, v5
+	WORD $0x4ebe1fc6 // orr v6, v30, v30
+	VSHL $0x17, V7.S4, V7.S4
+	WORD $0x4ea01c1e // orr v30, v0, v0
+	WORD $0x4e25ccde // fmla v30, v6, v5
+	WORD $0x4ebe1fc6 // orr v6, v30, v30
+	WORD $0x4ea01c1e // orr v30, v0, v0
+	WORD $0x4e27ccde // fmla v30, v6, v7
+	WORD $0x4ebe1fc6 // orr v6, v30, v30
+	WORD $0x6e26fc05 // fdiv v5, v0, v6
+	WORD $0x4ea41c86 // orr v6, v4, v4
+	ADD $112, R20, R19
+	VLD1R (R19), [V7.S4]
+	WORD $0x4ea71ce8 // orr v8, v7, v7
+	ADD $464, R20, R19
+	VLD1R (R19), [V9.S4]
+	WORD $0x4e29ccc8 // fmla v8, v6, v9
+	WORD $0x4ea7d507 // fsub v7, v8, v7
+	ADD $144, R20, R19
+	VLD1R (R19), [V9.S4]
+	WORD $0x6ea0f8c6 // fneg v6, v6
+	WORD $0x4e29cce6 // fmla v6, v7, v9
+	FMOVQ 160(R20), F7
+	FMOVQ 176(R20), F30
+	WORD $0x4e26ccfe // fmla v30, v7, v6
+	WORD $0x4ebe1fc7 // orr v7, v30, v30
+	FMOVQ 192(R20), F30
+	WORD $0x4e26ccfe // fmla v30, v7, v6
+	WORD $0x4ebe1fc7 // orr v7, v30, v30
+	FMOVQ 208(R20), F30
+	WORD $0x4e26ccfe // fmla v30, v7, v6
+	WORD $0x4ebe1fc7 // orr v7, v30, v30
+	FMOVQ 224(R20), F30
+	WORD $0x4e26ccfe // fmla v30, v7, v6
+	WORD $0x4ebe1fc7 // orr v7, v30, v30
+	VSHL $0x17, V8.S4, V8.S4
+	WORD $0x4ea01c1e // orr v30, v0, v0
+	WORD $0x4e26ccfe // fmla v30, v7, v6
+	WORD $0x4ebe1fc7 // orr v7, v30, v30
+	WORD $0x4ea01c1e // orr v30, v0, v0
+	WORD $0x4e28ccfe // fmla v30, v7, v8
+	WORD $0x4ebe1fc7 // orr v7, v30, v30
+	WORD $0x6e27fc06 // fdiv v6, v0, v7
+	WORD $0x4ea5d4c7 // fsub v7, v6, v5
+	WORD $0x6e27dc21 // fmul v1, v1, v7
+	ADD R8<<2, R1, R19
+	ADD $0, R19, R19
+	VST1.P V1.S[0], 4(R19)
+	TBZ $1, R7, 4(PC)
+	VST1.P V1.S[1], 4(R19)
+	TBZ $0, R7, 2(PC)
+	VST1.P V1.S[2], 4(R19)
+	WORD $0x4ea5d401 // fsub v1, v0, v5
+	WORD $0x6e21dc41 // fmul v1, v2, v1
+	WORD $0x4ea6d402 // fsub v2, v0, v6
+	WORD $0x6e22dc82 // fmul v2, v4, v2
+	WORD $0x4ea2d421 // fsub v1, v1, v2
+	WORD $0x6e26dca2 // fmul v2, v5, v6
+	ADD $624, R20, R19
+	VLD1R (R19), [V4.S4]
+	WORD $0x6ea2e484 // fcmgt v4, v4, v2
+	WORD $0x6e205884 // not v4, v4
+	WORD $0x4e241c42 // and v2, v2, v4
+	WORD $0x4ea31c64 // orr v4, v3, v3
+	ADD $112, R20, R19
+	VLD1R (R19), [V5.S4]
+	WORD $0x4ea51ca6 // orr v6, v5, v5
+	ADD $464, R20, R19
+	VLD1R (R19), [V7.S4]
+	WORD $0x4e27cc86 // fmla v6, v4, v7
+	WORD $0x4ea5d4c5 // fsub v5, v6, v5
+	ADD $144, R20, R19
+	VLD1R (R19), [V7.S4]
+	WORD $0x6ea0f884 // fneg v4, v4
+	WORD $0x4e27cca4 // fmla v4, v5, v7
+	FMOVQ 160(R20), F5
+	FMOVQ 176(R20), F30
+	WORD $0x4e24ccbe // fmla v30, v5, v4
+	WORD $0x4ebe1fc5 // orr v5, v30, v30
+	FMOVQ 192(R20), F30
+	WORD $0x4e24ccbe // fmla v30, v5, v4
+	WORD $0x4ebe1fc5 // orr v5, v30, v30
+	FMOVQ 208(R20), F30
+	WORD $0x4e24ccbe // fmla v30, v5, v4
+	WORD $0x4ebe1fc5 // orr v5, v30, v30
+	FMOVQ 224(R20), F30
+	WORD $0x4e24ccbe // fmla v30, v5, v4
+	WORD $0x4ebe1fc5 // orr v5, v30, v30
+	VSHL $0x17, V6.S4, V6.S4
+	VLD1R (R20), [V7.S4]
+	WORD $0x6e25dc84 // fmul v4, v4, v5
+	WORD $0x4ea0d4c5 // fsub v5, v6, v0
+	WORD $0x4ea51cbe // orr v30, v5, v5
+	WORD $0x4e26cc9e // fmla v30, v4, v6
+	WORD $0x4ebe1fc4 // orr v4, v30, v30
+	WORD $0x4ea4d4e4 // fsub v4, v7, v4
+	WORD $0x6e24dc42 // fmul v2, v2, v4
+	ADD $640, R20, R19
+	VLD1R (R19), [V5.S4]
+	WORD $0x6ea2e4a5 // fcmgt v5, v5, v2
+	WORD $0x6e2058a5 // not v5, v5
+	WORD $0x4e251c42 // and v2, v2, v5
+	ADD R8<<2, R0, R19
+	ADD $0, R19, R19
+	VST1.P V2.S[0], 4(R19)
+	TBZ $1, R7, 4(PC)
+	VST1.P V2.S[1], 4(R19)
+	TBZ $0, R7, 2(PC)
+	VST1.P V2.S[2], 4(R19)
+	WORD $0x4ea4d400 // fsub v0, v0, v4
+	WORD $0x6e20dc60 // fmul v0, v3, v0
+	WORD $0x6e24fc00 // fdiv v0, v0, v4
+	WORD $0x4ea0d420 // fsub v0, v1, v0
+	WORD $0x6e211c21 // eor v1, v1, v1
+	ADD R8<<2, R2, R19
+	ADD $0, R19, R19
+	VLD1.P 4(R19), V1.S[0]
+	TBZ $1, R7, 4(PC)
+	VLD1.P 4(R19), V1.S[1]
+	TBZ $0, R7, 2(PC)
+	VLD1.P 4(R19), V1.S[2]
+	ADD $544, R20, R19
+	VLD1R (R19), [V2.S4]
+	WORD $0x6ea1e442 // fcmgt v2, v2, v1
+	WORD $0x6e205842 // not v2, v2
+	ADD $656, R20, R19
+	VLD1R (R19), [V3.S4]
+	WORD $0x4ea31c63 // orr v3, v3, v3
+	WORD $0x4e221c62 // and v2, v3, v2
+	WORD $0x4e20f440 // fmax v0, v2, v0
+	ADD $560, R20, R19
+	VLD1R (R19), [V2.S4]
+	WORD $0x4ea21c42 // orr v2, v2, v2
+	WORD $0x6ea2e421 // fcmgt v1, v1, v2
+	WORD $0x6e205821 // not v1, v1
+	ADD $672, R20, R19
+	VLD1R (R19), [V2.S4]
+	WORD $0x4ea21c42 // orr v2, v2, v2
+	WORD $0x4e211c41 // and v1, v2, v1
+	WORD $0x4ea0f420 // fmin v0, v1, v0
+	VLD1R (R20), [V1.S4]
+	WORD $0x4e21d400 // fadd v0, v0, v1
+	ADD R8<<2, R2, R19
+	ADD $0, R19, R19
+	VST1.P V0.S[0], 4(R19)
+	TBZ $1, R7, 4(PC)
+	VST1.P V0.S[1], 4(R19)
+	TBZ $0, R7, 2(PC)
+	VST1.P V0.S[2], 4(R19)
+
+done5:
+	RET
+
 // func addNEON(dst []float32, x []float32, y []float32)
 TEXT ·addNEON(SB), NOSPLIT, $0-72
 	MOVD $constants<>(SB), R20
@@ -10651,7 +11532,7 @@ done29:
 TEXT ·allFiniteNEON(SB), NOSPLIT, $0-25
 	MOVD $constants<>(SB), R20
 	MOVD x_base+0(FP), R0
-	FMOVQ 544(R20), F0
+	FMOVQ 688(R20), F0
 	FMOVQ 0(R20), F1
 	MOVD x_len+8(FP), R1
 	MOVD $0, R2
@@ -10706,7 +11587,7 @@ done4:
 	WORD $0x4ea06421 // smax v1, v1, v0
 
 done5:
-	FMOVQ 560(R20), F0
+	FMOVQ 704(R20), F0
 	WORD $0x4ea08420 // add v0, v1, v0
 	VUSHR $31, V0.S4, V30.S4
 	WORD $0x6eb0abde // umaxv v30, v30
@@ -10744,7 +11625,7 @@ loop1:
 	VLD1R (R19), [V4.S4]
 	WORD $0x4e20cc83 // fmla v3, v4, v0
 	WORD $0x4e21cc82 // fmla v2, v4, v1
-	FMOVQ 544(R20), F4
+	FMOVQ 688(R20), F4
 	WORD $0x4e241c65 // and v5, v3, v4
 	WORD $0x4e241c44 // and v4, v2, v4
 	ADD $16, R20, R19
@@ -10831,7 +11712,7 @@ loop3:
 	ADD $4, R0, R19
 	VLD1R (R19), [V2.S4]
 	WORD $0x4e20cc41 // fmla v1, v2, v0
-	FMOVQ 544(R20), F2
+	FMOVQ 688(R20), F2
 	WORD $0x4e221c22 // and v2, v1, v2
 	ADD $16, R20, R19
 	VLD1R (R19), [V3.S4]
@@ -10906,7 +11787,7 @@ done4:
 	ADD $4, R0, R19
 	VLD1R (R19), [V2.S4]
 	WORD $0x4e20cc41 // fmla v1, v2, v0
-	FMOVQ 544(R20), F2
+	FMOVQ 688(R20), F2
 	WORD $0x4e221c22 // and v2, v1, v2
 	ADD $16, R20, R19
 	VLD1R (R19), [V3.S4]
@@ -11015,16 +11896,16 @@ loop1:
 	ADD $12, R0, R19
 	VLD1R (R19), [V3.S4]
 	WORD $0x4ea01c04 // orr v4, v0, v0
-	FMOVQ 576(R20), F5
+	FMOVQ 720(R20), F5
 	WORD $0x4ea58400 // add v0, v0, v5
 	WORD $0x4ea01c05 // orr v5, v0, v0
-	FMOVQ 576(R20), F6
+	FMOVQ 720(R20), F6
 	WORD $0x4ea68400 // add v0, v0, v6
 	WORD $0x4ea01c06 // orr v6, v0, v0
-	FMOVQ 576(R20), F7
+	FMOVQ 720(R20), F7
 	WORD $0x4ea78400 // add v0, v0, v7
 	WORD $0x4ea01c07 // orr v7, v0, v0
-	FMOVQ 576(R20), F8
+	FMOVQ 720(R20), F8
 	WORD $0x4ea88400 // add v0, v0, v8
 	ADD $16, R0, R19
 	VLD1R (R19), [V8.S4]
@@ -11037,32 +11918,32 @@ loop1:
 	WORD $0x4e8638cc // zip1 v12, v6, v6
 	WORD $0x4e8738ed // zip1 v13, v7, v7
 	WORD $0x4e8a195e // uzp1 v30, v10, v10
-	FMOVQ 592(R20), F31
+	FMOVQ 736(R20), F31
 	WORD $0x2ebfc3ca // umull v10, v30, v31
 	WORD $0x4e8b197e // uzp1 v30, v11, v11
-	FMOVQ 592(R20), F31
+	FMOVQ 736(R20), F31
 	WORD $0x2ebfc3cb // umull v11, v30, v31
 	WORD $0x4e8c199e // uzp1 v30, v12, v12
-	FMOVQ 592(R20), F31
+	FMOVQ 736(R20), F31
 	WORD $0x2ebfc3cc // umull v12, v30, v31
 	WORD $0x4e8d19be // uzp1 v30, v13, v13
-	FMOVQ 592(R20), F31
+	FMOVQ 736(R20), F31
 	WORD $0x2ebfc3cd // umull v13, v30, v31
 	WORD $0x4e847884 // zip2 v4, v4, v4
 	WORD $0x4e8578a5 // zip2 v5, v5, v5
 	WORD $0x4e8678c6 // zip2 v6, v6, v6
 	WORD $0x4e8778e7 // zip2 v7, v7, v7
 	WORD $0x4e84189e // uzp1 v30, v4, v4
-	FMOVQ 592(R20), F31
+	FMOVQ 736(R20), F31
 	WORD $0x2ebfc3c4 // umull v4, v30, v31
 	WORD $0x4e8518be // uzp1 v30, v5, v5
-	FMOVQ 592(R20), F31
+	FMOVQ 736(R20), F31
 	WORD $0x2ebfc3c5 // umull v5, v30, v31
 	WORD $0x4e8618de // uzp1 v30, v6, v6
-	FMOVQ 592(R20), F31
+	FMOVQ 736(R20), F31
 	WORD $0x2ebfc3c6 // umull v6, v30, v31
 	WORD $0x4e8718fe // uzp1 v30, v7, v7
-	FMOVQ 592(R20), F31
+	FMOVQ 736(R20), F31
 	WORD $0x2ebfc3c7 // umull v7, v30, v31
 	WORD $0x4e84594e // uzp2 v14, v10, v4
 	WORD $0x4e85596f // uzp2 v15, v11, v5
@@ -11078,18 +11959,18 @@ loop1:
 	WORD $0x6e311c63 // eor v3, v3, v17
 	WORD $0x4e82384d // zip1 v13, v2, v2
 	WORD $0x4e8d19be // uzp1 v30, v13, v13
-	FMOVQ 608(R20), F31
+	FMOVQ 752(R20), F31
 	WORD $0x2ebfc3cd // umull v13, v30, v31
 	WORD $0x4e827842 // zip2 v2, v2, v2
 	WORD $0x4e82185e // uzp1 v30, v2, v2
-	FMOVQ 608(R20), F31
+	FMOVQ 752(R20), F31
 	WORD $0x2ebfc3c2 // umull v2, v30, v31
 	WORD $0x4e8259ae // uzp2 v14, v13, v2
 	WORD $0x4e8219a2 // uzp1 v2, v13, v2
 	WORD $0x6e2e1c21 // eor v1, v1, v14
-	FMOVQ 624(R20), F31
+	FMOVQ 768(R20), F31
 	WORD $0x4ebf8508 // add v8, v8, v31
-	FMOVQ 640(R20), F31
+	FMOVQ 784(R20), F31
 	WORD $0x4ebf8529 // add v9, v9, v31
 	WORD $0x6e281c42 // eor v2, v2, v8
 	WORD $0x6e291c84 // eor v4, v4, v9
@@ -11098,11 +11979,11 @@ loop1:
 	WORD $0x6e291ce7 // eor v7, v7, v9
 	WORD $0x4e81382d // zip1 v13, v1, v1
 	WORD $0x4e8d19be // uzp1 v30, v13, v13
-	FMOVQ 592(R20), F31
+	FMOVQ 736(R20), F31
 	WORD $0x2ebfc3cd // umull v13, v30, v31
 	WORD $0x4e817821 // zip2 v1, v1, v1
 	WORD $0x4e81183e // uzp1 v30, v1, v1
-	FMOVQ 592(R20), F31
+	FMOVQ 736(R20), F31
 	WORD $0x2ebfc3c1 // umull v1, v30, v31
 	WORD $0x4e8159ae // uzp2 v14, v13, v1
 	WORD $0x4e8119a1 // uzp1 v1, v13, v1
@@ -11115,32 +11996,32 @@ loop1:
 	WORD $0x4e8c398f // zip1 v15, v12, v12
 	WORD $0x4e833870 // zip1 v16, v3, v3
 	WORD $0x4e8d19be // uzp1 v30, v13, v13
-	FMOVQ 608(R20), F31
+	FMOVQ 752(R20), F31
 	WORD $0x2ebfc3cd // umull v13, v30, v31
 	WORD $0x4e8e19de // uzp1 v30, v14, v14
-	FMOVQ 608(R20), F31
+	FMOVQ 752(R20), F31
 	WORD $0x2ebfc3ce // umull v14, v30, v31
 	WORD $0x4e8f19fe // uzp1 v30, v15, v15
-	FMOVQ 608(R20), F31
+	FMOVQ 752(R20), F31
 	WORD $0x2ebfc3cf // umull v15, v30, v31
 	WORD $0x4e901a1e // uzp1 v30, v16, v16
-	FMOVQ 608(R20), F31
+	FMOVQ 752(R20), F31
 	WORD $0x2ebfc3d0 // umull v16, v30, v31
 	WORD $0x4e8a794a // zip2 v10, v10, v10
 	WORD $0x4e8b796b // zip2 v11, v11, v11
 	WORD $0x4e8c798c // zip2 v12, v12, v12
 	WORD $0x4e837863 // zip2 v3, v3, v3
 	WORD $0x4e8a195e // uzp1 v30, v10, v10
-	FMOVQ 608(R20), F31
+	FMOVQ 752(R20), F31
 	WORD $0x2ebfc3ca // umull v10, v30, v31
 	WORD $0x4e8b197e // uzp1 v30, v11, v11
-	FMOVQ 608(R20), F31
+	FMOVQ 752(R20), F31
 	WORD $0x2ebfc3cb // umull v11, v30, v31
 	WORD $0x4e8c199e // uzp1 v30, v12, v12
-	FMOVQ 608(R20), F31
+	FMOVQ 752(R20), F31
 	WORD $0x2ebfc3cc // umull v12, v30, v31
 	WORD $0x4e83187e // uzp1 v30, v3, v3
-	FMOVQ 608(R20), F31
+	FMOVQ 752(R20), F31
 	WORD $0x2ebfc3c3 // umull v3, v30, v31
 	WORD $0x4e8a59b1 // uzp2 v17, v13, v10
 	WORD $0x4e8b59d2 // uzp2 v18, v14, v11
@@ -11154,9 +12035,9 @@ loop1:
 	WORD $0x6e321c4e // eor v14, v2, v18
 	WORD $0x6e331c4f // eor v15, v2, v19
 	WORD $0x6e341c42 // eor v2, v2, v20
-	FMOVQ 624(R20), F31
+	FMOVQ 768(R20), F31
 	WORD $0x4ebf8508 // add v8, v8, v31
-	FMOVQ 640(R20), F31
+	FMOVQ 784(R20), F31
 	WORD $0x4ebf8529 // add v9, v9, v31
 	WORD $0x6e281d4a // eor v10, v10, v8
 	WORD $0x6e281d6b // eor v11, v11, v8
@@ -11168,32 +12049,32 @@ loop1:
 	WORD $0x4e8f39f2 // zip1 v18, v15, v15
 	WORD $0x4e823853 // zip1 v19, v2, v2
 	WORD $0x4e901a1e // uzp1 v30, v16, v16
-	FMOVQ 592(R20), F31
+	FMOVQ 736(R20), F31
 	WORD $0x2ebfc3d0 // umull v16, v30, v31
 	WORD $0x4e911a3e // uzp1 v30, v17, v17
-	FMOVQ 592(R20), F31
+	FMOVQ 736(R20), F31
 	WORD $0x2ebfc3d1 // umull v17, v30, v31
 	WORD $0x4e921a5e // uzp1 v30, v18, v18
-	FMOVQ 592(R20), F31
+	FMOVQ 736(R20), F31
 	WORD $0x2ebfc3d2 // umull v18, v30, v31
 	WORD $0x4e931a7e // uzp1 v30, v19, v19
-	FMOVQ 592(R20), F31
+	FMOVQ 736(R20), F31
 	WORD $0x2ebfc3d3 // umull v19, v30, v31
 	WORD $0x4e8d79ad // zip2 v13, v13, v13
 	WORD $0x4e8e79ce // zip2 v14, v14, v14
 	WORD $0x4e8f79ef // zip2 v15, v15, v15
 	WORD $0x4e827842 // zip2 v2, v2, v2
 	WORD $0x4e8d19be // uzp1 v30, v13, v13
-	FMOVQ 592(R20), F31
+	FMOVQ 736(R20), F31
 	WORD $0x2ebfc3cd // umull v13, v30, v31
 	WORD $0x4e8e19de // uzp1 v30, v14, v14
-	FMOVQ 592(R20), F31
+	FMOVQ 736(R20), F31
 	WORD $0x2ebfc3ce // umull v14, v30, v31
 	WORD $0x4e8f19fe // uzp1 v30, v15, v15
-	FMOVQ 592(R20), F31
+	FMOVQ 736(R20), F31
 	WORD $0x2ebfc3cf // umull v15, v30, v31
 	WORD $0x4e82185e // uzp1 v30, v2, v2
-	FMOVQ 592(R20), F31
+	FMOVQ 736(R20), F31
 	WORD $0x2ebfc3c2 // umull v2, v30, v31
 	WORD $0x4e8d5a14 // uzp2 v20, v16, v13
 	WORD $0x4e8e5a35 // uzp2 v21, v17, v14
@@ -11212,32 +12093,32 @@ loop1:
 	WORD $0x4e8638d5 // zip1 v21, v6, v6
 	WORD $0x4e8738f6 // zip1 v22, v7, v7
 	WORD $0x4e931a7e // uzp1 v30, v19, v19
-	FMOVQ 608(R20), F31
+	FMOVQ 752(R20), F31
 	WORD $0x2ebfc3d3 // umull v19, v30, v31
 	WORD $0x4e941a9e // uzp1 v30, v20, v20
-	FMOVQ 608(R20), F31
+	FMOVQ 752(R20), F31
 	WORD $0x2ebfc3d4 // umull v20, v30, v31
 	WORD $0x4e951abe // uzp1 v30, v21, v21
-	FMOVQ 608(R20), F31
+	FMOVQ 752(R20), F31
 	WORD $0x2ebfc3d5 // umull v21, v30, v31
 	WORD $0x4e961ade // uzp1 v30, v22, v22
-	FMOVQ 608(R20), F31
+	FMOVQ 752(R20), F31
 	WORD $0x2ebfc3d6 // umull v22, v30, v31
 	WORD $0x4e847884 // zip2 v4, v4, v4
 	WORD $0x4e8578a5 // zip2 v5, v5, v5
 	WORD $0x4e8678c6 // zip2 v6, v6, v6
 	WORD $0x4e8778e7 // zip2 v7, v7, v7
 	WORD $0x4e84189e // uzp1 v30, v4, v4
-	FMOVQ 608(R20), F31
+	FMOVQ 752(R20), F31
 	WORD $0x2ebfc3c4 // umull v4, v30, v31
 	WORD $0x4e8518be // uzp1 v30, v5, v5
-	FMOVQ 608(R20), F31
+	FMOVQ 752(R20), F31
 	WORD $0x2ebfc3c5 // umull v5, v30, v31
 	WORD $0x4e8618de // uzp1 v30, v6, v6
-	FMOVQ 608(R20), F31
+	FMOVQ 752(R20), F31
 	WORD $0x2ebfc3c6 // umull v6, v30, v31
 	WORD $0x4e8718fe // uzp1 v30, v7, v7
-	FMOVQ 608(R20), F31
+	FMOVQ 752(R20), F31
 	WORD $0x2ebfc3c7 // umull v7, v30, v31
 	WORD $0x4e845a77 // uzp2 v23, v19, v4
 	WORD $0x4e855a98 // uzp2 v24, v20, v5
@@ -11251,9 +12132,9 @@ loop1:
 	WORD $0x6e381d6b // eor v11, v11, v24
 	WORD $0x6e391d8c // eor v12, v12, v25
 	WORD $0x6e3a1c63 // eor v3, v3, v26
-	FMOVQ 624(R20), F31
+	FMOVQ 768(R20), F31
 	WORD $0x4ebf8508 // add v8, v8, v31
-	FMOVQ 640(R20), F31
+	FMOVQ 784(R20), F31
 	WORD $0x4ebf8529 // add v9, v9, v31
 	WORD $0x6e281c84 // eor v4, v4, v8
 	WORD $0x6e281ca5 // eor v5, v5, v8
@@ -11268,32 +12149,32 @@ loop1:
 	WORD $0x4e8c3995 // zip1 v21, v12, v12
 	WORD $0x4e833876 // zip1 v22, v3, v3
 	WORD $0x4e931a7e // uzp1 v30, v19, v19
-	FMOVQ 592(R20), F31
+	FMOVQ 736(R20), F31
 	WORD $0x2ebfc3d3 // umull v19, v30, v31
 	WORD $0x4e941a9e // uzp1 v30, v20, v20
-	FMOVQ 592(R20), F31
+	FMOVQ 736(R20), F31
 	WORD $0x2ebfc3d4 // umull v20, v30, v31
 	WORD $0x4e951abe // uzp1 v30, v21, v21
-	FMOVQ 592(R20), F31
+	FMOVQ 736(R20), F31
 	WORD $0x2ebfc3d5 // umull v21, v30, v31
 	WORD $0x4e961ade // uzp1 v30, v22, v22
-	FMOVQ 592(R20), F31
+	FMOVQ 736(R20), F31
 	WORD $0x2ebfc3d6 // umull v22, v30, v31
 	WORD $0x4e8a794a // zip2 v10, v10, v10
 	WORD $0x4e8b796b // zip2 v11, v11, v11
 	WORD $0x4e8c798c // zip2 v12, v12, v12
 	WORD $0x4e837863 // zip2 v3, v3, v3
 	WORD $0x4e8a195e // uzp1 v30, v10, v10
-	FMOVQ 592(R20), F31
+	FMOVQ 736(R20), F31
 	WORD $0x2ebfc3ca // umull v10, v30, v31
 	WORD $0x4e8b197e // uzp1 v30, v11, v11
-	FMOVQ 592(R20), F31
+	FMOVQ 736(R20), F31
 	WORD $0x2ebfc3cb // umull v11, v30, v31
 	WORD $0x4e8c199e // uzp1 v30, v12, v12
-	FMOVQ 592(R20), F31
+	FMOVQ 736(R20), F31
 	WORD $0x2ebfc3cc // umull v12, v30, v31
 	WORD $0x4e83187e // uzp1 v30, v3, v3
-	FMOVQ 592(R20), F31
+	FMOVQ 736(R20), F31
 	WORD $0x2ebfc3c3 // umull v3, v30, v31
 	WORD $0x4e8a5a77 // uzp2 v23, v19, v10
 	WORD $0x4e8b5a98 // uzp2 v24, v20, v11
@@ -11312,32 +12193,32 @@ loop1:
 	WORD $0x4e923a55 // zip1 v21, v18, v18
 	WORD $0x4e813836 // zip1 v22, v1, v1
 	WORD $0x4e931a7e // uzp1 v30, v19, v19
-	FMOVQ 608(R20), F31
+	FMOVQ 752(R20), F31
 	WORD $0x2ebfc3d3 // umull v19, v30, v31
 	WORD $0x4e941a9e // uzp1 v30, v20, v20
-	FMOVQ 608(R20), F31
+	FMOVQ 752(R20), F31
 	WORD $0x2ebfc3d4 // umull v20, v30, v31
 	WORD $0x4e951abe // uzp1 v30, v21, v21
-	FMOVQ 608(R20), F31
+	FMOVQ 752(R20), F31
 	WORD $0x2ebfc3d5 // umull v21, v30, v31
 	WORD $0x4e961ade // uzp1 v30, v22, v22
-	FMOVQ 608(R20), F31
+	FMOVQ 752(R20), F31
 	WORD $0x2ebfc3d6 // umull v22, v30, v31
 	WORD $0x4e907a10 // zip2 v16, v16, v16
 	WORD $0x4e917a31 // zip2 v17, v17, v17
 	WORD $0x4e927a52 // zip2 v18, v18, v18
 	WORD $0x4e817821 // zip2 v1, v1, v1
 	WORD $0x4e901a1e // uzp1 v30, v16, v16
-	FMOVQ 608(R20), F31
+	FMOVQ 752(R20), F31
 	WORD $0x2ebfc3d0 // umull v16, v30, v31
 	WORD $0x4e911a3e // uzp1 v30, v17, v17
-	FMOVQ 608(R20), F31
+	FMOVQ 752(R20), F31
 	WORD $0x2ebfc3d1 // umull v17, v30, v31
 	WORD $0x4e921a5e // uzp1 v30, v18, v18
-	FMOVQ 608(R20), F31
+	FMOVQ 752(R20), F31
 	WORD $0x2ebfc3d2 // umull v18, v30, v31
 	WORD $0x4e81183e // uzp1 v30, v1, v1
-	FMOVQ 608(R20), F31
+	FMOVQ 752(R20), F31
 	WORD $0x2ebfc3c1 // umull v1, v30, v31
 	WORD $0x4e905a77 // uzp2 v23, v19, v16
 	WORD $0x4e915a98 // uzp2 v24, v20, v17
@@ -11351,9 +12232,9 @@ loop1:
 	WORD $0x6e381ca5 // eor v5, v5, v24
 	WORD $0x6e391cc6 // eor v6, v6, v25
 	WORD $0x6e3a1ce7 // eor v7, v7, v26
-	FMOVQ 624(R20), F31
+	FMOVQ 768(R20), F31
 	WORD $0x4ebf8508 // add v8, v8, v31
-	FMOVQ 640(R20), F31
+	FMOVQ 784(R20), F31
 	WORD $0x4ebf8529 // add v9, v9, v31
 	WORD $0x6e281e10 // eor v16, v16, v8
 	WORD $0x6e281e31 // eor v17, v17, v8
@@ -11368,32 +12249,32 @@ loop1:
 	WORD $0x4e8638d5 // zip1 v21, v6, v6
 	WORD $0x4e8738f6 // zip1 v22, v7, v7
 	WORD $0x4e931a7e // uzp1 v30, v19, v19
-	FMOVQ 592(R20), F31
+	FMOVQ 736(R20), F31
 	WORD $0x2ebfc3d3 // umull v19, v30, v31
 	WORD $0x4e941a9e // uzp1 v30, v20, v20
-	FMOVQ 592(R20), F31
+	FMOVQ 736(R20), F31
 	WORD $0x2ebfc3d4 // umull v20, v30, v31
 	WORD $0x4e951abe // uzp1 v30, v21, v21
-	FMOVQ 592(R20), F31
+	FMOVQ 736(R20), F31
 	WORD $0x2ebfc3d5 // umull v21, v30, v31
 	WORD $0x4e961ade // uzp1 v30, v22, v22
-	FMOVQ 592(R20), F31
+	FMOVQ 736(R20), F31
 	WORD $0x2ebfc3d6 // umull v22, v30, v31
 	WORD $0x4e847884 // zip2 v4, v4, v4
 	WORD $0x4e8578a5 // zip2 v5, v5, v5
 	WORD $0x4e8678c6 // zip2 v6, v6, v6
 	WORD $0x4e8778e7 // zip2 v7, v7, v7
 	WORD $0x4e84189e // uzp1 v30, v4, v4
-	FMOVQ 592(R20), F31
+	FMOVQ 736(R20), F31
 	WORD $0x2ebfc3c4 // umull v4, v30, v31
 	WORD $0x4e8518be // uzp1 v30, v5, v5
-	FMOVQ 592(R20), F31
+	FMOVQ 736(R20), F31
 	WORD $0x2ebfc3c5 // umull v5, v30, v31
 	WORD $0x4e8618de // uzp1 v30, v6, v6
-	FMOVQ 592(R20), F31
+	FMOVQ 736(R20), F31
 	WORD $0x2ebfc3c6 // umull v6, v30, v31
 	WORD $0x4e8718fe // uzp1 v30, v7, v7
-	FMOVQ 592(R20), F31
+	FMOVQ 736(R20), F31
 	WORD $0x2ebfc3c7 // umull v7, v30, v31
 	WORD $0x4e845a77 // uzp2 v23, v19, v4
 	WORD $0x4e855a98 // uzp2 v24, v20, v5
@@ -11412,32 +12293,32 @@ loop1:
 	WORD $0x4e8f39f5 // zip1 v21, v15, v15
 	WORD $0x4e823856 // zip1 v22, v2, v2
 	WORD $0x4e931a7e // uzp1 v30, v19, v19
-	FMOVQ 608(R20), F31
+	FMOVQ 752(R20), F31
 	WORD $0x2ebfc3d3 // umull v19, v30, v31
 	WORD $0x4e941a9e // uzp1 v30, v20, v20
-	FMOVQ 608(R20), F31
+	FMOVQ 752(R20), F31
 	WORD $0x2ebfc3d4 // umull v20, v30, v31
 	WORD $0x4e951abe // uzp1 v30, v21, v21
-	FMOVQ 608(R20), F31
+	FMOVQ 752(R20), F31
 	WORD $0x2ebfc3d5 // umull v21, v30, v31
 	WORD $0x4e961ade // uzp1 v30, v22, v22
-	FMOVQ 608(R20), F31
+	FMOVQ 752(R20), F31
 	WORD $0x2ebfc3d6 // umull v22, v30, v31
 	WORD $0x4e8d79ad // zip2 v13, v13, v13
 	WORD $0x4e8e79ce // zip2 v14, v14, v14
 	WORD $0x4e8f79ef // zip2 v15, v15, v15
 	WORD $0x4e827842 // zip2 v2, v2, v2
 	WORD $0x4e8d19be // uzp1 v30, v13, v13
-	FMOVQ 608(R20), F31
+	FMOVQ 752(R20), F31
 	WORD $0x2ebfc3cd // umull v13, v30, v31
 	WORD $0x4e8e19de // uzp1 v30, v14, v14
-	FMOVQ 608(R20), F31
+	FMOVQ 752(R20), F31
 	WORD $0x2ebfc3ce // umull v14, v30, v31
 	WORD $0x4e8f19fe // uzp1 v30, v15, v15
-	FMOVQ 608(R20), F31
+	FMOVQ 752(R20), F31
 	WORD $0x2ebfc3cf // umull v15, v30, v31
 	WORD $0x4e82185e // uzp1 v30, v2, v2
-	FMOVQ 608(R20), F31
+	FMOVQ 752(R20), F31
 	WORD $0x2ebfc3c2 // umull v2, v30, v31
 	WORD $0x4e8d5a77 // uzp2 v23, v19, v13
 	WORD $0x4e8e5a98 // uzp2 v24, v20, v14
@@ -11451,9 +12332,9 @@ loop1:
 	WORD $0x6e381e31 // eor v17, v17, v24
 	WORD $0x6e391e52 // eor v18, v18, v25
 	WORD $0x6e3a1c21 // eor v1, v1, v26
-	FMOVQ 624(R20), F31
+	FMOVQ 768(R20), F31
 	WORD $0x4ebf8508 // add v8, v8, v31
-	FMOVQ 640(R20), F31
+	FMOVQ 784(R20), F31
 	WORD $0x4ebf8529 // add v9, v9, v31
 	WORD $0x6e281dad // eor v13, v13, v8
 	WORD $0x6e281dce // eor v14, v14, v8
@@ -11468,32 +12349,32 @@ loop1:
 	WORD $0x4e923a55 // zip1 v21, v18, v18
 	WORD $0x4e813836 // zip1 v22, v1, v1
 	WORD $0x4e931a7e // uzp1 v30, v19, v19
-	FMOVQ 592(R20), F31
+	FMOVQ 736(R20), F31
 	WORD $0x2ebfc3d3 // umull v19, v30, v31
 	WORD $0x4e941a9e // uzp1 v30, v20, v20
-	FMOVQ 592(R20), F31
+	FMOVQ 736(R20), F31
 	WORD $0x2ebfc3d4 // umull v20, v30, v31
 	WORD $0x4e951abe // uzp1 v30, v21, v21
-	FMOVQ 592(R20), F31
+	FMOVQ 736(R20), F31
 	WORD $0x2ebfc3d5 // umull v21, v30, v31
 	WORD $0x4e961ade // uzp1 v30, v22, v22
-	FMOVQ 592(R20), F31
+	FMOVQ 736(R20), F31
 	WORD $0x2ebfc3d6 // umull v22, v30, v31
 	WORD $0x4e907a10 // zip2 v16, v16, v16
 	WORD $0x4e917a31 // zip2 v17, v17, v17
 	WORD $0x4e927a52 // zip2 v18, v18, v18
 	WORD $0x4e817821 // zip2 v1, v1, v1
 	WORD $0x4e901a1e // uzp1 v30, v16, v16
-	FMOVQ 592(R20), F31
+	FMOVQ 736(R20), F31
 	WORD $0x2ebfc3d0 // umull v16, v30, v31
 	WORD $0x4e911a3e // uzp1 v30, v17, v17
-	FMOVQ 592(R20), F31
+	FMOVQ 736(R20), F31
 	WORD $0x2ebfc3d1 // umull v17, v30, v31
 	WORD $0x4e921a5e // uzp1 v30, v18, v18
-	FMOVQ 592(R20), F31
+	FMOVQ 736(R20), F31
 	WORD $0x2ebfc3d2 // umull v18, v30, v31
 	WORD $0x4e81183e // uzp1 v30, v1, v1
-	FMOVQ 592(R20), F31
+	FMOVQ 736(R20), F31
 	WORD $0x2ebfc3c1 // umull v1, v30, v31
 	WORD $0x4e905a77 // uzp2 v23, v19, v16
 	WORD $0x4e915a98 // uzp2 v24, v20, v17
@@ -11512,32 +12393,32 @@ loop1:
 	WORD $0x4e8c3995 // zip1 v21, v12, v12
 	WORD $0x4e833876 // zip1 v22, v3, v3
 	WORD $0x4e931a7e // uzp1 v30, v19, v19
-	FMOVQ 608(R20), F31
+	FMOVQ 752(R20), F31
 	WORD $0x2ebfc3d3 // umull v19, v30, v31
 	WORD $0x4e941a9e // uzp1 v30, v20, v20
-	FMOVQ 608(R20), F31
+	FMOVQ 752(R20), F31
 	WORD $0x2ebfc3d4 // umull v20, v30, v31
 	WORD $0x4e951abe // uzp1 v30, v21, v21
-	FMOVQ 608(R20), F31
+	FMOVQ 752(R20), F31
 	WORD $0x2ebfc3d5 // umull v21, v30, v31
 	WORD $0x4e961ade // uzp1 v30, v22, v22
-	FMOVQ 608(R20), F31
+	FMOVQ 752(R20), F31
 	WORD $0x2ebfc3d6 // umull v22, v30, v31
 	WORD $0x4e8a794a // zip2 v10, v10, v10
 	WORD $0x4e8b796b // zip2 v11, v11, v11
 	WORD $0x4e8c798c // zip2 v12, v12, v12
 	WORD $0x4e837863 // zip2 v3, v3, v3
 	WORD $0x4e8a195e // uzp1 v30, v10, v10
-	FMOVQ 608(R20), F31
+	FMOVQ 752(R20), F31
 	WORD $0x2ebfc3ca // umull v10, v30, v31
 	WORD $0x4e8b197e // uzp1 v30, v11, v11
-	FMOVQ 608(R20), F31
+	FMOVQ 752(R20), F31
 	WORD $0x2ebfc3cb // umull v11, v30, v31
 	WORD $0x4e8c199e // uzp1 v30, v12, v12
-	FMOVQ 608(R20), F31
+	FMOVQ 752(R20), F31
 	WORD $0x2ebfc3cc // umull v12, v30, v31
 	WORD $0x4e83187e // uzp1 v30, v3, v3
-	FMOVQ 608(R20), F31
+	FMOVQ 752(R20), F31
 	WORD $0x2ebfc3c3 // umull v3, v30, v31
 	WORD $0x4e8a5a77 // uzp2 v23, v19, v10
 	WORD $0x4e8b5a98 // uzp2 v24, v20, v11
@@ -11551,9 +12432,9 @@ loop1:
 	WORD $0x6e381dce // eor v14, v14, v24
 	WORD $0x6e391def // eor v15, v15, v25
 	WORD $0x6e3a1c42 // eor v2, v2, v26
-	FMOVQ 624(R20), F31
+	FMOVQ 768(R20), F31
 	WORD $0x4ebf8508 // add v8, v8, v31
-	FMOVQ 640(R20), F31
+	FMOVQ 784(R20), F31
 	WORD $0x4ebf8529 // add v9, v9, v31
 	WORD $0x6e281d4a // eor v10, v10, v8
 	WORD $0x6e281d6b // eor v11, v11, v8
@@ -11568,32 +12449,32 @@ loop1:
 	WORD $0x4e8f39f5 // zip1 v21, v15, v15
 	WORD $0x4e823856 // zip1 v22, v2, v2
 	WORD $0x4e931a7e // uzp1 v30, v19, v19
-	FMOVQ 592(R20), F31
+	FMOVQ 736(R20), F31
 	WORD $0x2ebfc3d3 // umull v19, v30, v31
 	WORD $0x4e941a9e // uzp1 v30, v20, v20
-	FMOVQ 592(R20), F31
+	FMOVQ 736(R20), F31
 	WORD $0x2ebfc3d4 // umull v20, v30, v31
 	WORD $0x4e951abe // uzp1 v30, v21, v21
-	FMOVQ 592(R20), F31
+	FMOVQ 736(R20), F31
 	WORD $0x2ebfc3d5 // umull v21, v30, v31
 	WORD $0x4e961ade // uzp1 v30, v22, v22
-	FMOVQ 592(R20), F31
+	FMOVQ 736(R20), F31
 	WORD $0x2ebfc3d6 // umull v22, v30, v31
 	WORD $0x4e8d79ad // zip2 v13, v13, v13
 	WORD $0x4e8e79ce // zip2 v14, v14, v14
 	WORD $0x4e8f79ef // zip2 v15, v15, v15
 	WORD $0x4e827842 // zip2 v2, v2, v2
 	WORD $0x4e8d19be // uzp1 v30, v13, v13
-	FMOVQ 592(R20), F31
+	FMOVQ 736(R20), F31
 	WORD $0x2ebfc3cd // umull v13, v30, v31
 	WORD $0x4e8e19de // uzp1 v30, v14, v14
-	FMOVQ 592(R20), F31
+	FMOVQ 736(R20), F31
 	WORD $0x2ebfc3ce // umull v14, v30, v31
 	WORD $0x4e8f19fe // uzp1 v30, v15, v15
-	FMOVQ 592(R20), F31
+	FMOVQ 736(R20), F31
 	WORD $0x2ebfc3cf // umull v15, v30, v31
 	WORD $0x4e82185e // uzp1 v30, v2, v2
-	FMOVQ 592(R20), F31
+	FMOVQ 736(R20), F31
 	WORD $0x2ebfc3c2 // umull v2, v30, v31
 	WORD $0x4e8d5a77 // uzp2 v23, v19, v13
 	WORD $0x4e8e5a98 // uzp2 v24, v20, v14
@@ -11612,32 +12493,32 @@ loop1:
 	WORD $0x4e8638d5 // zip1 v21, v6, v6
 	WORD $0x4e8738f6 // zip1 v22, v7, v7
 	WORD $0x4e931a7e // uzp1 v30, v19, v19
-	FMOVQ 608(R20), F31
+	FMOVQ 752(R20), F31
 	WORD $0x2ebfc3d3 // umull v19, v30, v31
 	WORD $0x4e941a9e // uzp1 v30, v20, v20
-	FMOVQ 608(R20), F31
+	FMOVQ 752(R20), F31
 	WORD $0x2ebfc3d4 // umull v20, v30, v31
 	WORD $0x4e951abe // uzp1 v30, v21, v21
-	FMOVQ 608(R20), F31
+	FMOVQ 752(R20), F31
 	WORD $0x2ebfc3d5 // umull v21, v30, v31
 	WORD $0x4e961ade // uzp1 v30, v22, v22
-	FMOVQ 608(R20), F31
+	FMOVQ 752(R20), F31
 	WORD $0x2ebfc3d6 // umull v22, v30, v31
 	WORD $0x4e847884 // zip2 v4, v4, v4
 	WORD $0x4e8578a5 // zip2 v5, v5, v5
 	WORD $0x4e8678c6 // zip2 v6, v6, v6
 	WORD $0x4e8778e7 // zip2 v7, v7, v7
 	WORD $0x4e84189e // uzp1 v30, v4, v4
-	FMOVQ 608(R20), F31
+	FMOVQ 752(R20), F31
 	WORD $0x2ebfc3c4 // umull v4, v30, v31
 	WORD $0x4e8518be // uzp1 v30, v5, v5
-	FMOVQ 608(R20), F31
+	FMOVQ 752(R20), F31
 	WORD $0x2ebfc3c5 // umull v5, v30, v31
 	WORD $0x4e8618de // uzp1 v30, v6, v6
-	FMOVQ 608(R20), F31
+	FMOVQ 752(R20), F31
 	WORD $0x2ebfc3c6 // umull v6, v30, v31
 	WORD $0x4e8718fe // uzp1 v30, v7, v7
-	FMOVQ 608(R20), F31
+	FMOVQ 752(R20), F31
 	WORD $0x2ebfc3c7 // umull v7, v30, v31
 	WORD $0x4e845a77 // uzp2 v23, v19, v4
 	WORD $0x4e855a98 // uzp2 v24, v20, v5
@@ -11651,9 +12532,9 @@ loop1:
 	WORD $0x6e381d6b // eor v11, v11, v24
 	WORD $0x6e391d8c // eor v12, v12, v25
 	WORD $0x6e3a1c63 // eor v3, v3, v26
-	FMOVQ 624(R20), F31
+	FMOVQ 768(R20), F31
 	WORD $0x4ebf8508 // add v8, v8, v31
-	FMOVQ 640(R20), F31
+	FMOVQ 784(R20), F31
 	WORD $0x4ebf8529 // add v9, v9, v31
 	WORD $0x6e281c84 // eor v4, v4, v8
 	WORD $0x6e281ca5 // eor v5, v5, v8
@@ -11668,32 +12549,32 @@ loop1:
 	WORD $0x4e8c3995 // zip1 v21, v12, v12
 	WORD $0x4e833876 // zip1 v22, v3, v3
 	WORD $0x4e931a7e // uzp1 v30, v19, v19
-	FMOVQ 592(R20), F31
+	FMOVQ 736(R20), F31
 	WORD $0x2ebfc3d3 // umull v19, v30, v31
 	WORD $0x4e941a9e // uzp1 v30, v20, v20
-	FMOVQ 592(R20), F31
+	FMOVQ 736(R20), F31
 	WORD $0x2ebfc3d4 // umull v20, v30, v31
 	WORD $0x4e951abe // uzp1 v30, v21, v21
-	FMOVQ 592(R20), F31
+	FMOVQ 736(R20), F31
 	WORD $0x2ebfc3d5 // umull v21, v30, v31
 	WORD $0x4e961ade // uzp1 v30, v22, v22
-	FMOVQ 592(R20), F31
+	FMOVQ 736(R20), F31
 	WORD $0x2ebfc3d6 // umull v22, v30, v31
 	WORD $0x4e8a794a // zip2 v10, v10, v10
 	WORD $0x4e8b796b // zip2 v11, v11, v11
 	WORD $0x4e8c798c // zip2 v12, v12, v12
 	WORD $0x4e837863 // zip2 v3, v3, v3
 	WORD $0x4e8a195e // uzp1 v30, v10, v10
-	FMOVQ 592(R20), F31
+	FMOVQ 736(R20), F31
 	WORD $0x2ebfc3ca // umull v10, v30, v31
 	WORD $0x4e8b197e // uzp1 v30, v11, v11
-	FMOVQ 592(R20), F31
+	FMOVQ 736(R20), F31
 	WORD $0x2ebfc3cb // umull v11, v30, v31
 	WORD $0x4e8c199e // uzp1 v30, v12, v12
-	FMOVQ 592(R20), F31
+	FMOVQ 736(R20), F31
 	WORD $0x2ebfc3cc // umull v12, v30, v31
 	WORD $0x4e83187e // uzp1 v30, v3, v3
-	FMOVQ 592(R20), F31
+	FMOVQ 736(R20), F31
 	WORD $0x2ebfc3c3 // umull v3, v30, v31
 	WORD $0x4e8a5a77 // uzp2 v23, v19, v10
 	WORD $0x4e8b5a98 // uzp2 v24, v20, v11
@@ -11712,32 +12593,32 @@ loop1:
 	WORD $0x4e923a55 // zip1 v21, v18, v18
 	WORD $0x4e813836 // zip1 v22, v1, v1
 	WORD $0x4e931a7e // uzp1 v30, v19, v19
-	FMOVQ 608(R20), F31
+	FMOVQ 752(R20), F31
 	WORD $0x2ebfc3d3 // umull v19, v30, v31
 	WORD $0x4e941a9e // uzp1 v30, v20, v20
-	FMOVQ 608(R20), F31
+	FMOVQ 752(R20), F31
 	WORD $0x2ebfc3d4 // umull v20, v30, v31
 	WORD $0x4e951abe // uzp1 v30, v21, v21
-	FMOVQ 608(R20), F31
+	FMOVQ 752(R20), F31
 	WORD $0x2ebfc3d5 // umull v21, v30, v31
 	WORD $0x4e961ade // uzp1 v30, v22, v22
-	FMOVQ 608(R20), F31
+	FMOVQ 752(R20), F31
 	WORD $0x2ebfc3d6 // umull v22, v30, v31
 	WORD $0x4e907a10 // zip2 v16, v16, v16
 	WORD $0x4e917a31 // zip2 v17, v17, v17
 	WORD $0x4e927a52 // zip2 v18, v18, v18
 	WORD $0x4e817821 // zip2 v1, v1, v1
 	WORD $0x4e901a1e // uzp1 v30, v16, v16
-	FMOVQ 608(R20), F31
+	FMOVQ 752(R20), F31
 	WORD $0x2ebfc3d0 // umull v16, v30, v31
 	WORD $0x4e911a3e // uzp1 v30, v17, v17
-	FMOVQ 608(R20), F31
+	FMOVQ 752(R20), F31
 	WORD $0x2ebfc3d1 // umull v17, v30, v31
 	WORD $0x4e921a5e // uzp1 v30, v18, v18
-	FMOVQ 608(R20), F31
+	FMOVQ 752(R20), F31
 	WORD $0x2ebfc3d2 // umull v18, v30, v31
 	WORD $0x4e81183e // uzp1 v30, v1, v1
-	FMOVQ 608(R20), F31
+	FMOVQ 752(R20), F31
 	WORD $0x2ebfc3c1 // umull v1, v30, v31
 	WORD $0x4e905a77 // uzp2 v23, v19, v16
 	WORD $0x4e915a98 // uzp2 v24, v20, v17
@@ -11751,9 +12632,9 @@ loop1:
 	WORD $0x6e381ca5 // eor v5, v5, v24
 	WORD $0x6e391cc6 // eor v6, v6, v25
 	WORD $0x6e3a1ce7 // eor v7, v7, v26
-	FMOVQ 624(R20), F31
+	FMOVQ 768(R20), F31
 	WORD $0x4ebf8508 // add v8, v8, v31
-	FMOVQ 640(R20), F31
+	FMOVQ 784(R20), F31
 	WORD $0x4ebf8529 // add v9, v9, v31
 	WORD $0x6e281e10 // eor v16, v16, v8
 	WORD $0x6e281e31 // eor v17, v17, v8
@@ -11768,32 +12649,32 @@ loop1:
 	WORD $0x4e8638d5 // zip1 v21, v6, v6
 	WORD $0x4e8738f6 // zip1 v22, v7, v7
 	WORD $0x4e931a7e // uzp1 v30, v19, v19
-	FMOVQ 592(R20), F31
+	FMOVQ 736(R20), F31
 	WORD $0x2ebfc3d3 // umull v19, v30, v31
 	WORD $0x4e941a9e // uzp1 v30, v20, v20
-	FMOVQ 592(R20), F31
+	FMOVQ 736(R20), F31
 	WORD $0x2ebfc3d4 // umull v20, v30, v31
 	WORD $0x4e951abe // uzp1 v30, v21, v21
-	FMOVQ 592(R20), F31
+	FMOVQ 736(R20), F31
 	WORD $0x2ebfc3d5 // umull v21, v30, v31
 	WORD $0x4e961ade // uzp1 v30, v22, v22
-	FMOVQ 592(R20), F31
+	FMOVQ 736(R20), F31
 	WORD $0x2ebfc3d6 // umull v22, v30, v31
 	WORD $0x4e847884 // zip2 v4, v4, v4
 	WORD $0x4e8578a5 // zip2 v5, v5, v5
 	WORD $0x4e8678c6 // zip2 v6, v6, v6
 	WORD $0x4e8778e7 // zip2 v7, v7, v7
 	WORD $0x4e84189e // uzp1 v30, v4, v4
-	FMOVQ 592(R20), F31
+	FMOVQ 736(R20), F31
 	WORD $0x2ebfc3c4 // umull v4, v30, v31
 	WORD $0x4e8518be // uzp1 v30, v5, v5
-	FMOVQ 592(R20), F31
+	FMOVQ 736(R20), F31
 	WORD $0x2ebfc3c5 // umull v5, v30, v31
 	WORD $0x4e8618de // uzp1 v30, v6, v6
-	FMOVQ 592(R20), F31
+	FMOVQ 736(R20), F31
 	WORD $0x2ebfc3c6 // umull v6, v30, v31
 	WORD $0x4e8718fe // uzp1 v30, v7, v7
-	FMOVQ 592(R20), F31
+	FMOVQ 736(R20), F31
 	WORD $0x2ebfc3c7 // umull v7, v30, v31
 	WORD $0x4e845a77 // uzp2 v23, v19, v4
 	WORD $0x4e855a98 // uzp2 v24, v20, v5
@@ -11812,32 +12693,32 @@ loop1:
 	WORD $0x4e8f39f5 // zip1 v21, v15, v15
 	WORD $0x4e823856 // zip1 v22, v2, v2
 	WORD $0x4e931a7e // uzp1 v30, v19, v19
-	FMOVQ 608(R20), F31
+	FMOVQ 752(R20), F31
 	WORD $0x2ebfc3d3 // umull v19, v30, v31
 	WORD $0x4e941a9e // uzp1 v30, v20, v20
-	FMOVQ 608(R20), F31
+	FMOVQ 752(R20), F31
 	WORD $0x2ebfc3d4 // umull v20, v30, v31
 	WORD $0x4e951abe // uzp1 v30, v21, v21
-	FMOVQ 608(R20), F31
+	FMOVQ 752(R20), F31
 	WORD $0x2ebfc3d5 // umull v21, v30, v31
 	WORD $0x4e961ade // uzp1 v30, v22, v22
-	FMOVQ 608(R20), F31
+	FMOVQ 752(R20), F31
 	WORD $0x2ebfc3d6 // umull v22, v30, v31
 	WORD $0x4e8d79ad // zip2 v13, v13, v13
 	WORD $0x4e8e79ce // zip2 v14, v14, v14
 	WORD $0x4e8f79ef // zip2 v15, v15, v15
 	WORD $0x4e827842 // zip2 v2, v2, v2
 	WORD $0x4e8d19be // uzp1 v30, v13, v13
-	FMOVQ 608(R20), F31
+	FMOVQ 752(R20), F31
 	WORD $0x2ebfc3cd // umull v13, v30, v31
 	WORD $0x4e8e19de // uzp1 v30, v14, v14
-	FMOVQ 608(R20), F31
+	FMOVQ 752(R20), F31
 	WORD $0x2ebfc3ce // umull v14, v30, v31
 	WORD $0x4e8f19fe // uzp1 v30, v15, v15
-	FMOVQ 608(R20), F31
+	FMOVQ 752(R20), F31
 	WORD $0x2ebfc3cf // umull v15, v30, v31
 	WORD $0x4e82185e // uzp1 v30, v2, v2
-	FMOVQ 608(R20), F31
+	FMOVQ 752(R20), F31
 	WORD $0x2ebfc3c2 // umull v2, v30, v31
 	WORD $0x4e8d5a77 // uzp2 v23, v19, v13
 	WORD $0x4e8e5a98 // uzp2 v24, v20, v14
@@ -11851,9 +12732,9 @@ loop1:
 	WORD $0x6e381e31 // eor v17, v17, v24
 	WORD $0x6e391e52 // eor v18, v18, v25
 	WORD $0x6e3a1c21 // eor v1, v1, v26
-	FMOVQ 624(R20), F31
+	FMOVQ 768(R20), F31
 	WORD $0x4ebf8508 // add v8, v8, v31
-	FMOVQ 640(R20), F31
+	FMOVQ 784(R20), F31
 	WORD $0x4ebf8529 // add v9, v9, v31
 	WORD $0x6e281dad // eor v13, v13, v8
 	WORD $0x6e281dce // eor v14, v14, v8
@@ -11868,32 +12749,32 @@ loop1:
 	WORD $0x4e923a55 // zip1 v21, v18, v18
 	WORD $0x4e813836 // zip1 v22, v1, v1
 	WORD $0x4e931a7e // uzp1 v30, v19, v19
-	FMOVQ 592(R20), F31
+	FMOVQ 736(R20), F31
 	WORD $0x2ebfc3d3 // umull v19, v30, v31
 	WORD $0x4e941a9e // uzp1 v30, v20, v20
-	FMOVQ 592(R20), F31
+	FMOVQ 736(R20), F31
 	WORD $0x2ebfc3d4 // umull v20, v30, v31
 	WORD $0x4e951abe // uzp1 v30, v21, v21
-	FMOVQ 592(R20), F31
+	FMOVQ 736(R20), F31
 	WORD $0x2ebfc3d5 // umull v21, v30, v31
 	WORD $0x4e961ade // uzp1 v30, v22, v22
-	FMOVQ 592(R20), F31
+	FMOVQ 736(R20), F31
 	WORD $0x2ebfc3d6 // umull v22, v30, v31
 	WORD $0x4e907a10 // zip2 v16, v16, v16
 	WORD $0x4e917a31 // zip2 v17, v17, v17
 	WORD $0x4e927a52 // zip2 v18, v18, v18
 	WORD $0x4e817821 // zip2 v1, v1, v1
 	WORD $0x4e901a1e // uzp1 v30, v16, v16
-	FMOVQ 592(R20), F31
+	FMOVQ 736(R20), F31
 	WORD $0x2ebfc3d0 // umull v16, v30, v31
 	WORD $0x4e911a3e // uzp1 v30, v17, v17
-	FMOVQ 592(R20), F31
+	FMOVQ 736(R20), F31
 	WORD $0x2ebfc3d1 // umull v17, v30, v31
 	WORD $0x4e921a5e // uzp1 v30, v18, v18
-	FMOVQ 592(R20), F31
+	FMOVQ 736(R20), F31
 	WORD $0x2ebfc3d2 // umull v18, v30, v31
 	WORD $0x4e81183e // uzp1 v30, v1, v1
-	FMOVQ 592(R20), F31
+	FMOVQ 736(R20), F31
 	WORD $0x2ebfc3c1 // umull v1, v30, v31
 	WORD $0x4e905a77 // uzp2 v23, v19, v16
 	WORD $0x4e915a98 // uzp2 v24, v20, v17
@@ -11912,32 +12793,32 @@ loop1:
 	WORD $0x4e8c3995 // zip1 v21, v12, v12
 	WORD $0x4e833876 // zip1 v22, v3, v3
 	WORD $0x4e931a7e // uzp1 v30, v19, v19
-	FMOVQ 608(R20), F31
+	FMOVQ 752(R20), F31
 	WORD $0x2ebfc3d3 // umull v19, v30, v31
 	WORD $0x4e941a9e // uzp1 v30, v20, v20
-	FMOVQ 608(R20), F31
+	FMOVQ 752(R20), F31
 	WORD $0x2ebfc3d4 // umull v20, v30, v31
 	WORD $0x4e951abe // uzp1 v30, v21, v21
-	FMOVQ 608(R20), F31
+	FMOVQ 752(R20), F31
 	WORD $0x2ebfc3d5 // umull v21, v30, v31
 	WORD $0x4e961ade // uzp1 v30, v22, v22
-	FMOVQ 608(R20), F31
+	FMOVQ 752(R20), F31
 	WORD $0x2ebfc3d6 // umull v22, v30, v31
 	WORD $0x4e8a794a // zip2 v10, v10, v10
 	WORD $0x4e8b796b // zip2 v11, v11, v11
 	WORD $0x4e8c798c // zip2 v12, v12, v12
 	WORD $0x4e837863 // zip2 v3, v3, v3
 	WORD $0x4e8a195e // uzp1 v30, v10, v10
-	FMOVQ 608(R20), F31
+	FMOVQ 752(R20), F31
 	WORD $0x2ebfc3ca // umull v10, v30, v31
 	WORD $0x4e8b197e // uzp1 v30, v11, v11
-	FMOVQ 608(R20), F31
+	FMOVQ 752(R20), F31
 	WORD $0x2ebfc3cb // umull v11, v30, v31
 	WORD $0x4e8c199e // uzp1 v30, v12, v12
-	FMOVQ 608(R20), F31
+	FMOVQ 752(R20), F31
 	WORD $0x2ebfc3cc // umull v12, v30, v31
 	WORD $0x4e83187e // uzp1 v30, v3, v3
-	FMOVQ 608(R20), F31
+	FMOVQ 752(R20), F31
 	WORD $0x2ebfc3c3 // umull v3, v30, v31
 	WORD $0x4e8a5a77 // uzp2 v23, v19, v10
 	WORD $0x4e8b5a98 // uzp2 v24, v20, v11
@@ -11951,9 +12832,9 @@ loop1:
 	WORD $0x6e381dce // eor v14, v14, v24
 	WORD $0x6e391def // eor v15, v15, v25
 	WORD $0x6e3a1c42 // eor v2, v2, v26
-	FMOVQ 624(R20), F31
+	FMOVQ 768(R20), F31
 	WORD $0x4ebf8508 // add v8, v8, v31
-	FMOVQ 640(R20), F31
+	FMOVQ 784(R20), F31
 	WORD $0x4ebf8529 // add v9, v9, v31
 	FMOVQ F13, 0(R1)
 	FMOVQ F14, 16(R1)
@@ -11999,7 +12880,7 @@ loop1:
 	VUSHR $0x08, V1.S4, V1.S4
 	VUSHR $0x08, V2.S4, V2.S4
 	VUSHR $0x08, V3.S4, V3.S4
-	FMOVQ 656(R20), F4
+	FMOVQ 800(R20), F4
 	WORD $0x4ea41c00 // orr v0, v0, v4
 	WORD $0x4ea41c21 // orr v1, v1, v4
 	WORD $0x4ea41c42 // orr v2, v2, v4
@@ -12008,7 +12889,7 @@ loop1:
 	WORD $0x4e21d821 // scvtf v1, v1
 	WORD $0x4e21d842 // scvtf v2, v2
 	WORD $0x4e21d863 // scvtf v3, v3
-	ADD $672, R20, R19
+	ADD $816, R20, R19
 	VLD1R (R19), [V4.S4]
 	WORD $0x6e24dc00 // fmul v0, v0, v4
 	WORD $0x6e24dc21 // fmul v1, v1, v4
@@ -12032,10 +12913,10 @@ loop3:
 	ADD R3<<2, R1, R19
 	FMOVQ 0(R19), F0
 	VUSHR $0x08, V0.S4, V0.S4
-	FMOVQ 656(R20), F1
+	FMOVQ 800(R20), F1
 	WORD $0x4ea11c00 // orr v0, v0, v1
 	WORD $0x4e21d800 // scvtf v0, v0
-	ADD $672, R20, R19
+	ADD $816, R20, R19
 	VLD1R (R19), [V1.S4]
 	WORD $0x6e21dc00 // fmul v0, v0, v1
 	ADD R3<<2, R0, R19
@@ -12057,10 +12938,10 @@ done4:
 	TBZ $0, R2, 2(PC)
 	VLD1.P 4(R19), V0.S[2]
 	VUSHR $0x08, V0.S4, V0.S4
-	FMOVQ 656(R20), F1
+	FMOVQ 800(R20), F1
 	WORD $0x4ea11c00 // orr v0, v0, v1
 	WORD $0x4e21d800 // scvtf v0, v0
-	ADD $672, R20, R19
+	ADD $816, R20, R19
 	VLD1R (R19), [V1.S4]
 	WORD $0x6e21dc00 // fmul v0, v0, v1
 	ADD R3<<2, R0, R19
@@ -12108,9 +12989,9 @@ loop1:
 	WORD $0x4e21d8a5 // scvtf v5, v5
 	WORD $0x4e21d8c6 // scvtf v6, v6
 	WORD $0x4e21d8e7 // scvtf v7, v7
-	ADD $688, R20, R19
+	ADD $832, R20, R19
 	VLD1R (R19), [V8.S4]
-	ADD $704, R20, R19
+	ADD $848, R20, R19
 	VLD1R (R19), [V9.S4]
 	WORD $0x4ea91d3e // orr v30, v9, v9
 	WORD $0x4e28cc1e // fmla v30, v0, v8
@@ -12423,7 +13304,7 @@ loop1:
 	WORD $0x4e21dbee // scvtf v14, v31
 	FMOVQ 240(R1), F31
 	WORD $0x4e21dbef // scvtf v15, v31
-	ADD $688, R20, R19
+	ADD $832, R20, R19
 	VLD1R (R19), [V16.S4]
 	WORD $0x6e30dd08 // fmul v8, v8, v16
 	WORD $0x6e30dd29 // fmul v9, v9, v16
@@ -12441,7 +13322,7 @@ loop1:
 	WORD $0x6e2dddad // fmul v13, v13, v13
 	WORD $0x6e2eddce // fmul v14, v14, v14
 	WORD $0x6e2fddef // fmul v15, v15, v15
-	ADD $720, R20, R19
+	ADD $864, R20, R19
 	VLD1R (R19), [V16.S4]
 	WORD $0x4eb01e11 // orr v17, v16, v16
 	WORD $0x4eb01e12 // orr v18, v16, v16
@@ -12451,7 +13332,7 @@ loop1:
 	WORD $0x4eb01e16 // orr v22, v16, v16
 	WORD $0x4eb01e17 // orr v23, v16, v16
 	WORD $0x4eb01e10 // orr v16, v16, v16
-	ADD $736, R20, R19
+	ADD $880, R20, R19
 	VLD1R (R19), [V24.S4]
 	WORD $0x4eb81f1e // orr v30, v24, v24
 	WORD $0x4e28ce3e // fmla v30, v17, v8
@@ -12477,7 +13358,7 @@ loop1:
 	WORD $0x4eb81f1e // orr v30, v24, v24
 	WORD $0x4e2fce1e // fmla v30, v16, v15
 	WORD $0x4ebe1fd0 // orr v16, v30, v30
-	ADD $752, R20, R19
+	ADD $896, R20, R19
 	VLD1R (R19), [V24.S4]
 	WORD $0x4eb81f1e // orr v30, v24, v24
 	WORD $0x4e28ce3e // fmla v30, v17, v8
@@ -12503,7 +13384,7 @@ loop1:
 	WORD $0x4eb81f1e // orr v30, v24, v24
 	WORD $0x4e2fce1e // fmla v30, v16, v15
 	WORD $0x4ebe1fd0 // orr v16, v30, v30
-	ADD $768, R20, R19
+	ADD $912, R20, R19
 	VLD1R (R19), [V24.S4]
 	WORD $0x4eb81f1e // orr v30, v24, v24
 	WORD $0x4e28ce3e // fmla v30, v17, v8
@@ -12529,7 +13410,7 @@ loop1:
 	WORD $0x4eb81f1e // orr v30, v24, v24
 	WORD $0x4e2fce1e // fmla v30, v16, v15
 	WORD $0x4ebe1fd0 // orr v16, v30, v30
-	ADD $784, R20, R19
+	ADD $928, R20, R19
 	VLD1R (R19), [V24.S4]
 	WORD $0x4eb81f1e // orr v30, v24, v24
 	WORD $0x4e28ce3e // fmla v30, v17, v8
@@ -12595,7 +13476,7 @@ loop1:
 	WORD $0x6e311e10 // eor v16, v16, v17
 	WORD $0x6e30dcf0 // fmul v16, v7, v16
 	FMOVQ F16, 112(R0)
-	ADD $800, R20, R19
+	ADD $944, R20, R19
 	VLD1R (R19), [V16.S4]
 	WORD $0x4eb01e11 // orr v17, v16, v16
 	WORD $0x4eb01e12 // orr v18, v16, v16
@@ -12605,7 +13486,7 @@ loop1:
 	WORD $0x4eb01e16 // orr v22, v16, v16
 	WORD $0x4eb01e17 // orr v23, v16, v16
 	WORD $0x4eb01e10 // orr v16, v16, v16
-	ADD $816, R20, R19
+	ADD $960, R20, R19
 	VLD1R (R19), [V24.S4]
 	WORD $0x4eb81f1e // orr v30, v24, v24
 	WORD $0x4e28ce3e // fmla v30, v17, v8
@@ -12631,7 +13512,7 @@ loop1:
 	WORD $0x4eb81f1e // orr v30, v24, v24
 	WORD $0x4e2fce1e // fmla v30, v16, v15
 	WORD $0x4ebe1fd0 // orr v16, v30, v30
-	ADD $832, R20, R19
+	ADD $976, R20, R19
 	VLD1R (R19), [V24.S4]
 	WORD $0x4eb81f1e // orr v30, v24, v24
 	WORD $0x4e28ce3e // fmla v30, v17, v8
@@ -12657,7 +13538,7 @@ loop1:
 	WORD $0x4eb81f1e // orr v30, v24, v24
 	WORD $0x4e2fce1e // fmla v30, v16, v15
 	WORD $0x4ebe1fd0 // orr v16, v30, v30
-	ADD $848, R20, R19
+	ADD $992, R20, R19
 	VLD1R (R19), [V24.S4]
 	WORD $0x4eb81f1e // orr v30, v24, v24
 	WORD $0x4e28ce3e // fmla v30, v17, v8
@@ -12683,7 +13564,7 @@ loop1:
 	WORD $0x4eb81f1e // orr v30, v24, v24
 	WORD $0x4e2fce1e // fmla v30, v16, v15
 	WORD $0x4ebe1fd0 // orr v16, v30, v30
-	ADD $864, R20, R19
+	ADD $1008, R20, R19
 	VLD1R (R19), [V24.S4]
 	WORD $0x4eb81f1e // orr v30, v24, v24
 	WORD $0x4e28ce3e // fmla v30, v17, v8
@@ -12725,7 +13606,7 @@ loop1:
 	WORD $0x4e21dbee // scvtf v14, v31
 	FMOVQ 240(R1), F31
 	WORD $0x4e21dbef // scvtf v15, v31
-	ADD $688, R20, R19
+	ADD $832, R20, R19
 	VLD1R (R19), [V24.S4]
 	WORD $0x6e38dd08 // fmul v8, v8, v24
 	WORD $0x6e38dd29 // fmul v9, v9, v24
@@ -13602,49 +14483,67 @@ DATA constants<>+512(SB)/8, $0x4000000040000000
 DATA constants<>+520(SB)/8, $0x4000000040000000
 DATA constants<>+528(SB)/8, $0xc2200000c2200000
 DATA constants<>+536(SB)/8, $0xc2200000c2200000
-DATA constants<>+544(SB)/8, $0x7fffffff7fffffff
-DATA constants<>+552(SB)/8, $0x7fffffff7fffffff
-DATA constants<>+560(SB)/8, $0x0080000000800000
-DATA constants<>+568(SB)/8, $0x0080000000800000
-DATA constants<>+576(SB)/8, $0x0000000400000004
-DATA constants<>+584(SB)/8, $0x0000000400000004
-DATA constants<>+592(SB)/8, $0xd2511f53d2511f53
-DATA constants<>+600(SB)/8, $0xd2511f53d2511f53
-DATA constants<>+608(SB)/8, $0xcd9e8d57cd9e8d57
-DATA constants<>+616(SB)/8, $0xcd9e8d57cd9e8d57
-DATA constants<>+624(SB)/8, $0x9e3779b99e3779b9
-DATA constants<>+632(SB)/8, $0x9e3779b99e3779b9
-DATA constants<>+640(SB)/8, $0xbb67ae85bb67ae85
-DATA constants<>+648(SB)/8, $0xbb67ae85bb67ae85
-DATA constants<>+656(SB)/8, $0x0000000100000001
-DATA constants<>+664(SB)/8, $0x0000000100000001
-DATA constants<>+672(SB)/8, $0x3380000033800000
-DATA constants<>+680(SB)/8, $0x3380000033800000
-DATA constants<>+688(SB)/8, $0x3000000030000000
-DATA constants<>+696(SB)/8, $0x3000000030000000
-DATA constants<>+704(SB)/8, $0x2f8000002f800000
-DATA constants<>+712(SB)/8, $0x2f8000002f800000
-DATA constants<>+720(SB)/8, $0x3a60f8333a60f833
-DATA constants<>+728(SB)/8, $0x3a60f8333a60f833
-DATA constants<>+736(SB)/8, $0xbcaa7b0dbcaa7b0d
-DATA constants<>+744(SB)/8, $0xbcaa7b0dbcaa7b0d
-DATA constants<>+752(SB)/8, $0x3e81de833e81de83
-DATA constants<>+760(SB)/8, $0x3e81de833e81de83
-DATA constants<>+768(SB)/8, $0xbf9de9d3bf9de9d3
-DATA constants<>+776(SB)/8, $0xbf9de9d3bf9de9d3
-DATA constants<>+784(SB)/8, $0x3f7fffff3f7fffff
-DATA constants<>+792(SB)/8, $0x3f7fffff3f7fffff
-DATA constants<>+800(SB)/8, $0x391f0be5391f0be5
-DATA constants<>+808(SB)/8, $0x391f0be5391f0be5
-DATA constants<>+816(SB)/8, $0xbb9929adbb9929ad
-DATA constants<>+824(SB)/8, $0xbb9929adbb9929ad
-DATA constants<>+832(SB)/8, $0x3da334793da33479
-DATA constants<>+840(SB)/8, $0x3da334793da33479
-DATA constants<>+848(SB)/8, $0xbf255de2bf255de2
-DATA constants<>+856(SB)/8, $0xbf255de2bf255de2
-DATA constants<>+864(SB)/8, $0x3fc90fdb3fc90fdb
-DATA constants<>+872(SB)/8, $0x3fc90fdb3fc90fdb
-GLOBL constants<>(SB), RODATA|NOPTR, $880
+DATA constants<>+544(SB)/8, $0xc0e00000c0e00000
+DATA constants<>+552(SB)/8, $0xc0e00000c0e00000
+DATA constants<>+560(SB)/8, $0x4080000040800000
+DATA constants<>+568(SB)/8, $0x4080000040800000
+DATA constants<>+576(SB)/8, $0xc2700000c2700000
+DATA constants<>+584(SB)/8, $0xc2700000c2700000
+DATA constants<>+592(SB)/8, $0x4270000042700000
+DATA constants<>+600(SB)/8, $0x4270000042700000
+DATA constants<>+608(SB)/8, $0x1c971da01c971da0
+DATA constants<>+616(SB)/8, $0x1c971da01c971da0
+DATA constants<>+624(SB)/8, $0x24e6959524e69595
+DATA constants<>+632(SB)/8, $0x24e6959524e69595
+DATA constants<>+640(SB)/8, $0x1e3ce5081e3ce508
+DATA constants<>+648(SB)/8, $0x1e3ce5081e3ce508
+DATA constants<>+656(SB)/8, $0xf149f2caf149f2ca
+DATA constants<>+664(SB)/8, $0xf149f2caf149f2ca
+DATA constants<>+672(SB)/8, $0x7149f2ca7149f2ca
+DATA constants<>+680(SB)/8, $0x7149f2ca7149f2ca
+DATA constants<>+688(SB)/8, $0x7fffffff7fffffff
+DATA constants<>+696(SB)/8, $0x7fffffff7fffffff
+DATA constants<>+704(SB)/8, $0x0080000000800000
+DATA constants<>+712(SB)/8, $0x0080000000800000
+DATA constants<>+720(SB)/8, $0x0000000400000004
+DATA constants<>+728(SB)/8, $0x0000000400000004
+DATA constants<>+736(SB)/8, $0xd2511f53d2511f53
+DATA constants<>+744(SB)/8, $0xd2511f53d2511f53
+DATA constants<>+752(SB)/8, $0xcd9e8d57cd9e8d57
+DATA constants<>+760(SB)/8, $0xcd9e8d57cd9e8d57
+DATA constants<>+768(SB)/8, $0x9e3779b99e3779b9
+DATA constants<>+776(SB)/8, $0x9e3779b99e3779b9
+DATA constants<>+784(SB)/8, $0xbb67ae85bb67ae85
+DATA constants<>+792(SB)/8, $0xbb67ae85bb67ae85
+DATA constants<>+800(SB)/8, $0x0000000100000001
+DATA constants<>+808(SB)/8, $0x0000000100000001
+DATA constants<>+816(SB)/8, $0x3380000033800000
+DATA constants<>+824(SB)/8, $0x3380000033800000
+DATA constants<>+832(SB)/8, $0x3000000030000000
+DATA constants<>+840(SB)/8, $0x3000000030000000
+DATA constants<>+848(SB)/8, $0x2f8000002f800000
+DATA constants<>+856(SB)/8, $0x2f8000002f800000
+DATA constants<>+864(SB)/8, $0x3a60f8333a60f833
+DATA constants<>+872(SB)/8, $0x3a60f8333a60f833
+DATA constants<>+880(SB)/8, $0xbcaa7b0dbcaa7b0d
+DATA constants<>+888(SB)/8, $0xbcaa7b0dbcaa7b0d
+DATA constants<>+896(SB)/8, $0x3e81de833e81de83
+DATA constants<>+904(SB)/8, $0x3e81de833e81de83
+DATA constants<>+912(SB)/8, $0xbf9de9d3bf9de9d3
+DATA constants<>+920(SB)/8, $0xbf9de9d3bf9de9d3
+DATA constants<>+928(SB)/8, $0x3f7fffff3f7fffff
+DATA constants<>+936(SB)/8, $0x3f7fffff3f7fffff
+DATA constants<>+944(SB)/8, $0x391f0be5391f0be5
+DATA constants<>+952(SB)/8, $0x391f0be5391f0be5
+DATA constants<>+960(SB)/8, $0xbb9929adbb9929ad
+DATA constants<>+968(SB)/8, $0xbb9929adbb9929ad
+DATA constants<>+976(SB)/8, $0x3da334793da33479
+DATA constants<>+984(SB)/8, $0x3da334793da33479
+DATA constants<>+992(SB)/8, $0xbf255de2bf255de2
+DATA constants<>+1000(SB)/8, $0xbf255de2bf255de2
+DATA constants<>+1008(SB)/8, $0x3fc90fdb3fc90fdb
+DATA constants<>+1016(SB)/8, $0x3fc90fdb3fc90fdb
+GLOBL constants<>(SB), RODATA|NOPTR, $1024
 
 DATA lanes<>+0(SB)/4, $0x00000000
 DATA lanes<>+4(SB)/4, $0x00000001

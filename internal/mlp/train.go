@@ -27,6 +27,7 @@ type Config struct {
 	// LeastUpdates are made before the validation set may stop training, or a fifth of all if that is less.
 	LeastUpdates int
 	Minibatch    int
+	Run int // if above 1, rows are shuffled in runs of so many, which are quicker to read. Training must be in a random order.
 	Shards       int // parts of a minibatch that cores can take at once
 	Rate         float64
 	Dropout      float32
@@ -154,6 +155,10 @@ func newTrainer(w Weights, c Config) *trainer {
 
 // nextMinibatch takes rows in a new random order on each pass over them.
 func (t *trainer) nextMinibatch() {
+	if t.Run > 1 {
+		t.nextRuns()
+		return
+	}
 	for i := range t.minibatch {
 		rest := t.shuffled[t.next:]
 		k := t.Random.IntN(len(rest))

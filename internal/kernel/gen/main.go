@@ -43,6 +43,7 @@ var kernels = []kernel{
 	{"siluSlope", (*generator).siluSlope},
 	{"tanh", (*generator).tanh},
 	{"softmaxColumns", (*generator).softmaxColumns},
+	{"logisticMass", (*generator).logisticMass},
 	{"add", (*generator).addSlices},
 	{"mul", (*generator).mulSlices},
 	{"combine", (*generator).combine},

@@ -7,6 +7,7 @@ import (
 	"github.com/ebb-sampler/ebb/internal/kernel"
 	"github.com/ebb-sampler/ebb/internal/mlp"
 	"github.com/ebb-sampler/ebb/internal/portable"
+	"github.com/ebb-sampler/ebb/internal/vector"
 )
 
 // calibrate moves the biases of the logits until the network expects each option as often as
@@ -17,27 +18,35 @@ func (o *objective) calibrate(w mlp.Weights, rows []int32, random *rand.Rand) {
 	var activations mlp.Activations
 	var inputs kernel.Matrix
 	o.shares = new(kernel.Matrix)
+	ones := slices.Repeat([]float32{1}, mlp.BlockRows)
 	for range rounds {
 		net, options := w.Pack(), make([]balance, o.options)
 		var unanchored balance // the marginal's components, in the rows that have an anchor
 		for block := range slices.Chunk(rows, mlp.BlockRows) {
 			inputs.Resize(len(block), w.Inputs)
 			o.Inputs(inputs, mlp.Block{Rows: block, Random: random})
-			o.gradient.Resize(len(block), w.Outputs)
-			o.evaluate(o.gradient, net.Forward(&activations, inputs, nil))
-			for i, seen := range o.seen {
-				shares, excess := o.shares.Row(i), o.gradient.Row(i)
-				anchored := slices.ContainsFunc(seen.frames[1:], func(f observed) bool { return f.open })
-				for k := range options {
-					options[k].add(shares[k], excess[k])
-					if anchored && o.isUnanchored(k) {
-						unanchored.add(shares[k], excess[k])
-					}
+			o.evaluate(net.Forward(&activations, inputs, nil))
+			anchored := o.anchored()
+			for k := range options {
+				options[k].add(o.shares.Row(k), o.gradient.Row(k), ones[:len(block)])
+				if o.isUnanchored(k) {
+					unanchored.add(o.shares.Row(k), o.gradient.Row(k), anchored)
 				}
 			}
 		}
 		o.shift(w.Bias(w.Depth), options, unanchored)
 	}
+}
+
+// anchored returns 1 for each cell of the block that has an anchor, and 0 for the others.
+func (l *likelihood) anchored() []float32 {
+	clear(l.scratch)
+	for k := range l.anchors {
+		for i, there := range l.placed.Row(k * frameFeatures) {
+			l.scratch[i] = max(l.scratch[i], there)
+		}
+	}
+	return l.scratch
 }
 
 func (h *head) isUnanchored(option int) bool {
@@ -67,9 +76,10 @@ func (h *head) shift(bias []float32, options []balance, unanchored balance) {
 // A balance is how often some options were expected, and how often they were found.
 type balance struct{ expected, found float64 }
 
-func (b *balance) add(share, excess float32) {
-	b.expected += float64(share)
-	b.found += float64(share - excess)
+func (b *balance) add(shares, excesses, weights []float32) {
+	expected := vector.Dot(shares, weights)
+	b.expected += expected
+	b.found += expected - vector.Dot(excesses, weights)
 }
 
 // correction returns the logarithm of the factor that would even the balance.

@@ -42,6 +42,7 @@ func newDataset(t *cells.Table, p *privacy.Table, random *rand.Rand) *dataset {
 			d.source = append(d.source, int32(i))
 		}
 	}
+	random.Shuffle(d.rows, func(a, b int) { d.source[a], d.source[b] = d.source[b], d.source[a] })
 	d.cells, d.known, d.ranks = make([]float64, d.rows*d.columns), make([]bool, d.rows*d.columns), make([]float32, d.rows*d.columns)
 	parallel.Chunks(d.rows, 1024, func(first, end int) {
 		for i := first; i < end; i++ {
@@ -88,6 +89,8 @@ func (d *dataset) split(random *rand.Rand) {
 	}
 	heldOut := max(1, min(d.rows/5, max(int(float64(d.rows)*0.06), 150), 3072))
 	d.training, d.validation = mlp.Split(keys, heldOut, manyCopies, random)
+	slices.Sort(d.training) // the rows are shuffled already, and neighbours are quicker to read
+	slices.Sort(d.validation)
 }
 
 // encode stores the features of every row.

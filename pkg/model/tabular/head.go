@@ -5,13 +5,12 @@ import (
 	"slices"
 
 	"github.com/ebb-sampler/ebb/internal/columns/marginal"
+	"github.com/ebb-sampler/ebb/internal/kernel"
 	"github.com/ebb-sampler/ebb/internal/portable"
 	"github.com/ebb-sampler/ebb/internal/vector"
 )
 
 const (
-	// The logarithm of a component's scale stays in this range.
-	leastLogScale, mostLogScale = -7, 4
 	never                       = -1e30 // a logit that nothing outweighs
 	// frameFeatures is the number of inputs that tell a network where an anchor is.
 	frameFeatures = 3
@@ -32,11 +31,13 @@ type head struct {
 	firstAtom, firstOffset, firstComponent, options int
 	offsets                                         []int // the first of each anchor's options, and then the end
 	frames                                          []int // for each component: its axis, plus axes·(1 + its anchor) if it has one
+	components []int // the first of each anchor's, and then the end
+	points int // of an observation
 }
 
 // newHead returns the head of a network or, with plain, that of the marginal itself.
 func newHead(m *marginal.Marginal, anchors []anchor, plain bool) *head {
-	h := &head{Marginal: m, anchors: anchors, firstAtom: min(m.Blanks, 1)}
+	h := &head{Marginal: m, anchors: anchors, firstAtom: min(m.Blanks, 1), points: 1}
 	h.firstOffset = h.firstAtom + len(m.Atoms)
 	h.offsets = []int{h.firstOffset}
 	smooth := m.Rest != nil && m.Ordered() && m.Rest.IsSmooth()
@@ -57,13 +58,14 @@ func newHead(m *marginal.Marginal, anchors []anchor, plain bool) *head {
 	}
 	for k, a := range anchors {
 		h.offsets = append(h.offsets, h.offsets[k]+len(a.Offsets))
+		h.components, h.points = append(h.components, len(h.frames)), h.points+min(len(a.Offsets), 1)
 		if k == 0 {
 			add(k, firstAnchorComponents)
 		} else {
 			add(k, anchorComponents)
 		}
 	}
-	h.firstComponent = h.offsets[len(anchors)]
+	h.components, h.firstComponent = append(h.components, len(h.frames)), h.offsets[len(anchors)]
 	h.options = h.firstComponent + len(h.frames)
 	return h
 }
@@ -133,14 +135,16 @@ func (h *head) place(dst []placed, features []float32, row []float64) {
 	}
 }
 
+// optionsOf returns where the offsets of anchor k begin and end among the options, and where its components do.
+func (h *head) optionsOf(k int) [2][2]int {
+	return [2][2]int{{h.offsets[k], h.offsets[k+1]}, {h.firstComponent + h.components[k], h.firstComponent + h.components[k+1]}}
+}
+
 // close takes away the options of anchor k.
 func (h *head) close(logits []float32, k int) {
-	vector.Fill(logits[h.offsets[k]:h.offsets[k+1]], never)
-	for c := range h.frames {
-		if h.anchorOf(c) == k {
-			logits[h.firstComponent+c] = never
-		}
+	for _, span := range h.optionsOf(k) {
+		vector.Fill(logits[span[0]:span[1]], never)
 	}
 }
 
-func clampLogScale(s float32) float32 { return min(max(s, leastLogScale), mostLogScale) }
+func clampLogScale(s float32) float32 { return min(max(s, kernel.LeastLogScale), kernel.MostLogScale) }

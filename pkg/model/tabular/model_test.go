@@ -62,7 +62,7 @@ func TestGoldenTrainingAndSampling(t *testing.T) {
 		runtime.GOMAXPROCS(cores)
 		m := train(exactTable(600), small)
 		all := slices.Concat(fileOf(m), bytesOf(sample(m, 200)), bytesOf(sample(m, 200, "due=100..900", "kind=a,c")))
-		if got, want := fmt.Sprintf("%.8x", sha256.Sum256(all)), "dbefd537b7712644"; got != want {
+		if got, want := fmt.Sprintf("%.8x", sha256.Sum256(all)), "fec290fcd5e952f8"; got != want {
 			t.Errorf("on %d cores the hash is %s, not %s: if that is meant, raise solver.Numerics", cores, got, want)
 		}
 	}
@@ -88,7 +88,7 @@ func TestGradientsMatchFiniteDifferences(t *testing.T) {
 			t.Fatalf("column %d has no anchor", column)
 		}
 		o, w := newObjective(d, column, n), n.shape().Random(1, 20, 0.1)
-		o.hide = hider(others[:2], others[2:])
+		o.drawMasks(300, hider(others[:2], others[2:]), rand.New(rand.NewPCG(2, 2)))
 		n.prior(w.Bias(w.Depth))
 		rows, key := d.training[:100], kernel.Key{Seed: 2}
 		_, gradient := mlp.LossAndGradient(o, w, rows, key)

@@ -14,73 +14,87 @@ type objective struct {
 	likelihood
 	net  *network
 	data *dataset
-	// hide, if not nil, draws which cells of a row are shown.
-	hide func(shown []bool, random *rand.Rand)
+	// records has, for each row of the dataset, the features of its anchors and then its observation.
+	records kernel.Matrix
+	// masks, if it has rows, holds factors that hide some of a row's inputs. A block takes a run of them.
+	masks kernel.Matrix
 
-	observations []observation // of each row of the dataset
-	placings     []float32     // the features of each row's anchors
-
-	shown    []bool
-	masked   []observed
-	gradient kernel.Matrix
+	block kernel.Matrix // of observations
 }
 
 func newObjective(d *dataset, column int, n *network) *objective {
-	frames, about := 1+len(n.anchors), frameFeatures*len(n.anchors)
-	o := &objective{
-		likelihood: likelihood{head: n.head}, net: n, data: d, shown: make([]bool, d.columns),
-		observations: make([]observation, d.rows), placings: make([]float32, d.rows*about),
-	}
-	all, anchors := make([]observed, d.rows*frames), make([]placed, len(n.anchors))
-	for i := range o.observations {
-		if d.learns(i, column) {
-			o.observations[i].frames = all[i*frames:][:frames]
-			n.place(anchors, o.placings[i*about:][:about], d.row(i))
-			n.observe(&o.observations[i], d.row(i)[column], anchors)
-			o.observations[i].withheld = !d.knownIn(i)[column]
+	about := frameFeatures * len(n.anchors)
+	o := &objective{likelihood: likelihood{head: n.head}, net: n, data: d, records: kernel.NewMatrix(d.rows, about+n.observed())}
+	anchors := make([]placed, len(n.anchors))
+	for i := range d.rows {
+		if record := o.records.Row(i); d.learns(i, column) {
+			n.place(anchors, record[:about], d.row(i))
+			n.observe(record[about:], d.row(i)[column], d.knownIn(i)[column], anchors)
 		}
 	}
 	return o
 }
 
 func (o *objective) Inputs(dst kernel.Matrix, b mlp.Block) {
-	frames, about := 1+len(o.anchors), frameFeatures*len(o.anchors)
-	vector.Resize(&o.seen, len(b.Rows))
-	vector.Resize(&o.masked, len(b.Rows)*frames)
-	for i, row := range b.Rows {
-		o.seen[i] = o.observations[row]
-		inputs := dst.Row(i)
-		copy(o.net.gather(inputs, o.data.features.Row(int(row))), o.placings[int(row)*about:][:about])
-		if o.hide == nil {
-			continue
+	about := frameFeatures * len(o.anchors)
+	o.block.Resize(dst.Rows, o.observed())
+	for i := 0; i < dst.Rows; {
+		first, n := int(b.Rows[i]), 1
+		for i+n < dst.Rows && int(b.Rows[i+n]) == first+n {
+			n++
 		}
-		o.hide(o.shown, b.Random)
-		for _, block := range o.net.blocks {
-			if !allShown(block.needs, o.shown) {
-				clear(inputs[:block.size])
-			}
-			inputs = inputs[block.size:]
+		inputs, features, records := dst.Slice(i, i+n), o.data.features.Slice(first, first+n), o.records.Slice(first, first+n)
+		at := 0
+		for _, run := range o.net.runs {
+			kernel.Copy(inputs.Columns(at, at+run[1]-run[0]), features.Columns(run[0], run[1]))
+			at += run[1] - run[0]
 		}
-		o.seen[i].frames = append(o.masked[i*frames:i*frames], o.seen[i].frames...)
-		for k := range o.anchors {
-			if !allShown(o.anchors[k].Columns, o.shown) {
-				o.seen[i].frames[k+1] = observed{offset: -1}
-				clear(inputs[k*frameFeatures:][:frameFeatures])
-			}
-		}
+		kernel.Copy(inputs.Columns(at, at+about), records.Columns(0, about))
+		kernel.Copy(o.block.Slice(i, i+n), records.Columns(about, records.Cols))
+		i += n
 	}
+	if o.masks.Rows > 0 {
+		first := b.Random.IntN(o.masks.Rows - dst.Rows + 1)
+		kernel.Mul(vector.Flat(dst), vector.Flat(dst), vector.Flat(o.masks.Slice(first, first+dst.Rows)))
+	}
+	vector.Transposed(&o.seen, o.block)
+	vector.Transposed(&o.placed, dst.Columns(o.net.inputs, dst.Cols))
 }
 
-func (o *objective) Gradient(dst, outputs kernel.Matrix) { o.evaluate(dst, outputs) }
+func (o *objective) Gradient(dst, outputs kernel.Matrix) {
+	o.evaluate(outputs)
+	kernel.Transpose(dst, o.gradient)
+}
 
 func (o *objective) Loss(outputs kernel.Matrix) (sum float64) {
-	o.gradient.Resize(outputs.Rows, outputs.Cols)
-	o.evaluate(o.gradient, outputs)
+	o.evaluate(outputs)
 	kernel.Log(o.chances, o.chances)
 	for _, logChance := range o.chances {
 		sum -= float64(logChance)
 	}
 	return sum
+}
+
+// drawMasks makes the objective hide cells from its network, in the ways that so many calls of hide draw.
+func (o *objective) drawMasks(count int, hide func(shown []bool, random *rand.Rand), random *rand.Rand) {
+	shown := make([]bool, o.data.columns)
+	o.masks = kernel.NewMatrix(max(count, mlp.BlockRows), o.net.shape().Inputs)
+	for i := range o.masks.Rows {
+		hide(shown, random)
+		rest := o.masks.Row(i)
+		pass := func(size int, needs []int) {
+			if allShown(needs, shown) {
+				vector.Fill(rest[:size], 1)
+			}
+			rest = rest[size:]
+		}
+		for _, b := range o.net.blocks {
+			pass(b.size, b.needs)
+		}
+		for k := range o.anchors {
+			pass(frameFeatures, o.anchors[k].Columns)
+		}
+	}
 }
 
 // hider returns what draws the cells that are shown when a column is drawn under given cells.

@@ -66,6 +66,9 @@ func (r *recipe) newJob(l *layout, column int, others []int, anchors []anchor, a
 	if d.rows < 4*mlp.BlockRows { // no held-out row checks the finish, in which so few rows would be memorised
 		c.Finish = 0.1
 	}
+	if d.rows >= 3000 { // fewer rows stay in cache
+		c.Run = 16
+	}
 	c.ValidationRows = len(c.Validation)
 	if anyOrder {
 		c.ValidationRows = max(c.ValidationRows, min(4*c.ValidationRows, 1536))

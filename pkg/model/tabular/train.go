@@ -119,7 +119,8 @@ func (j *job) run(ctx context.Context, advance func(updates int)) error {
 	o := newObjective(d, j.column, n)
 	if j.anyOrder {
 		isLater := func(k int) bool { return d.place[k] > d.place[j.column] }
-		o.hide = hider(slices.DeleteFunc(n.needs(), isLater), slices.DeleteFunc(n.needs(), func(k int) bool { return !isLater(k) }))
+		hide := hider(slices.DeleteFunc(n.needs(), isLater), slices.DeleteFunc(n.needs(), func(k int) bool { return !isLater(k) }))
+		o.drawMasks(min(c.Updates*c.Minibatch/16, 4096), hide, c.Random)
 	}
 	reported := 0
 	c.NewObjective = func() mlp.Objective { return o }
