@@ -2,88 +2,105 @@
 
     python3 bench/features.py [--scale 1] [WORD ...]
 
-Words choose the features whose names contain them. It needs only Python and Go, on Linux, and its clusters listen on
-loopback. A cluster's memory is the sum of its processes' peaks, the client's included.
+Words choose the features whose names contain them. It needs Go and Linux, and pandas and pyarrow for the features of
+Python. Its clusters listen on loopback. A cluster's time and memory are the sums over its processes, the client's included.
 """
 
 import argparse
-import csv
 import os
-import random
+import re
+import shlex
+import shutil
 import socket
 import subprocess
+import sys
 import tempfile
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 
+import feature_inputs
+
 ROOT = Path(__file__).resolve().parents[1]
+FORMATS = "csv", "tsv", "csv.gz", "jsonl", "parquet", "arrow", "arrows", "xlsx"
+PYTHON = f"{shlex.quote(sys.executable)} -c 'import ebb, pandas; read = pandas.read_csv; %s'"
+
+# A feature is its smaller size and a command. There {n} is the size, {nats} reaches a cluster, and
+# any other {name word ...} is the file that this function of feature_inputs.py makes for the size.
+FEATURES: dict[str, tuple[int, str]] = {
+    "sample `ring8` to `.npy`": (300_000, "ebb sample ring8 -n {n} -o rows.npy"),
+    "inspect: subjects and rules": (20_000, "ebb inspect {parcels}"),
+    "inspect, by columns of 200 rows": (200, "ebb inspect {survey}"),
+    "train": (2_000, "ebb train {parcels} -o m.safetensors"),
+    "train, 200 updates": (20_000, "ebb train {parcels} --updates 200 -o m.safetensors"),
+    "sample, no made-up values": (20_000, "ebb sample {model --drop=parcel --drop=sender --drop=email --drop=phone} -n {n} -o rows.csv"),
+    **{f"sample to `.{e}`": (20_000, f"ebb sample {{model}} -n {{n}} -o rows.{e}") for e in FORMATS},
+    **{f"inspect `.{e}`": (20_000, f"ebb inspect {{drawn {e}}}") for e in FORMATS},
+    "inspect `.npy`": (300_000, "ebb inspect {points}"),
+    "given a level": (20_000, "ebb sample {model} -n {n} --given service=express -o rows.csv"),
+    "given two ranges": (20_000, "ebb sample {model} -n {n} --given kg=2..5 --given transit_days=2..4 -o rows.csv"),
+    "given a formula's result": (20_000, "ebb sample {model} -n {n} --given total=12.00 -o rows.csv"),
+    "impute": (20_000, "ebb impute {parcels 2 0.1} --model {model} -o rows.csv"),
+    "impute `--best`": (20_000, "ebb impute {parcels 2 0.1} --model {model} --best -o rows.csv"),
+    "compare tables, with the report": (20_000, "ebb compare {parcels} {drawn csv} --html report.html"),
+    "compare, by columns of 200 rows": (200, "ebb compare {survey} {survey 201}"),
+    "compare points": (2_000, "ebb compare {points} {points 2}"),
+    "noise": (300_000, "ebb noise {points} --sigma 0.3 -o rows.npy"),
+    "denoise with a model": (300_000, "ebb denoise {points} --sigma 0.3 --model ring8 -o rows.npy"),
+    "denoise with none": (300_000, "ebb denoise {noisy} --sigma 1 -o rows.csv"),
+    "bound": (500, "ebb bound ring8 -n {n}"),
+    "Go: sample `ring8`": (300_000, "library -n {n} sample ring8"),
+    "Go: sample": (20_000, "library -n {n} sample {model}"),
+    "Go: inspect": (20_000, "library inspect {parcels}"),
+    "Go: train": (2_000, "library train {parcels}"),
+    "Go: impute": (20_000, "library impute {model} {parcels 2 0.1}"),
+    "Go: compare": (20_000, "library compare {parcels} {drawn csv}"),
+    "Go: bound": (500, "library -n {n} bound ring8"),
+    "Python: pandas alone, reading": (20_000, PYTHON % 'read("{parcels}")'),
+    "Python: sample": (20_000, PYTHON % 'ebb.open("{model}").sample({n})'),
+    "Python: given a level": (20_000, PYTHON % 'ebb.open("{model}").sample({n}, given=dict(service="express"))'),
+    "Python: inspect": (20_000, PYTHON % 'ebb.inspect(read("{parcels}"))'),
+    "Python: train": (2_000, PYTHON % 'ebb.train(read("{parcels}"))'),
+    "Python: impute": (20_000, PYTHON % 'ebb.impute(read("{parcels 2 0.1}"), model=ebb.open("{model}"))'),
+    "Python: compare": (20_000, PYTHON % 'ebb.compare(read("{parcels}"), read("{drawn csv}")).html'),
+    "cluster: sample `ring8`": (100_000, "ebb sample ring8 -n {n} -o rows.npy {nats}"),
+    "cluster: sample a table": (20_000, "ebb sample {model} -n {n} -o rows.csv {nats}"),
+    "cluster: watch": (100_000, "sh -c 'exec ebb watch $(ebb sample ring8 -n {n} --detach -q {nats}) {nats}'"),
+    "cluster: `--stream`": (100_000, "ebb sample ring8 -n {n} --stream rows {nats}"),
+}
 
 
 @dataclass
 class Cost:
     seconds: float = 0
+    cpu_seconds: float = 0
     megabytes: float = 0
+
+    def wait(self, process: subprocess.Popen) -> None:
+        """Wait for a process, and add what it used."""
+        _, status, usage = os.wait4(process.pid, 0)
+        process.returncode = os.waitstatus_to_exitcode(status)
+        self.cpu_seconds += usage.ru_utime + usage.ru_stime
+        self.megabytes += usage.ru_maxrss / 1024
+
+    def run(self, command: str) -> None:
+        began, process = time.perf_counter(), start(command)
+        self.wait(process)
+        self.seconds = time.perf_counter() - began
+        if process.returncode:
+            raise SystemExit(f"{command} failed:\n{Path('log').read_text()[-1000:]}")
 
 
 def start(command: str) -> subprocess.Popen:
     with open("log", "a") as log:
-        return subprocess.Popen(command.split(), stdout=subprocess.DEVNULL, stderr=log)
-
-
-def finish(process: subprocess.Popen) -> float:
-    """Wait for a process, and return its peak memory in megabytes."""
-    _, status, usage = os.wait4(process.pid, 0)
-    process.returncode = os.waitstatus_to_exitcode(status)
-    return usage.ru_maxrss / 1024
-
-
-def run(command: str) -> Cost:
-    began, process = time.perf_counter(), start(command)
-    megabytes = finish(process)
-    if process.returncode:
-        raise SystemExit(f"{command} failed:\n{Path('log').read_text()[-1000:]}")
-    return Cost(time.perf_counter() - began, megabytes)
-
-
-def table(rows: int, seed: int = 1, blank: float = 0) -> str:
-    """Write a table of six numbers and two categories that depend on each other, and return its name."""
-    name, r = f"table-{rows}-{seed}-{blank}.csv", random.Random(seed)
-    with open(name, "w", newline="") as file:
-        out = csv.writer(file)
-        out.writerow("abcdefgh")
-        for _ in range(rows):
-            group, common = r.randrange(5), r.gauss(0, 1)
-            cells = [f"{common * j + group + r.gauss(0, 1):.3f}" for j in range(6)] + ["vwxyz"[group], "ny"[common > 0]]
-            out.writerow("" if r.random() < blank else cell for cell in cells)
-    return name
-
-
-def column(rows: int) -> str:
-    r = random.Random(1)
-    with open("column.csv", "w") as file:  # line by line, as a child's peak memory starts from its parent's
-        file.write("x\n")
-        file.writelines(f"{r.expovariate(0.5) + r.gauss(0, 1):.4f}\n" for _ in range(rows))
-    return "column.csv"
-
-
-def table_model() -> str:
-    if not Path("table.safetensors").exists():
-        run(f"ebb train {table(5000)} --updates 200 -o table.safetensors")
-    return "table.safetensors"
-
-
-def points(rows: int, seed: int = 1) -> str:
-    run(f"ebb sample ring8 -n {rows} --seed {seed} -o points-{seed}.npy")
-    return f"points-{seed}.npy"
+        return subprocess.Popen(shlex.split(command), stdout=subprocess.DEVNULL, stderr=log)
 
 
 @contextmanager
-def cluster(servers: Cost) -> Iterator[str]:
-    """Run NATS and the four stages, yield the flag that reaches them, and add their memory to servers."""
+def cluster(cost: Cost) -> Iterator[str]:
+    """Run NATS and the four stages, yield the flag that reaches them, and add what they used to a cost."""
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
     flag = f"--nats nats://127.0.0.1:{port}"
@@ -91,66 +108,55 @@ def cluster(servers: Cost) -> Iterator[str]:
     try:
         time.sleep(1)
         processes += [start(f"{stage} {flag}") for stage in ("noiser", "integrator", "scorer", "collector")]
-        run(f"ebb sample ring8 -n 1 {flag}")
+        Cost().run(f"ebb sample ring8 -n 1 {flag}")
         yield flag
     finally:
         for process in reversed(processes):
             process.terminate()
-            servers.megabytes += finish(process)
+            cost.wait(process)
 
 
-def on_cluster(command: Callable[[str], str]) -> Cost:
-    servers = Cost()
-    with cluster(servers) as flag:
-        cost = run(command(flag))
-    return Cost(cost.seconds, cost.megabytes + servers.megabytes)
+def measure(command: str, size: int) -> Cost:
+    def fill(field: re.Match[str]) -> str:
+        name, *words = field[1].split()
+        return {"n": str(size), "nats": flag}.get(name) or getattr(feature_inputs, name)(size, *words)
+
+    cost = Cost()
+    with cluster(cost) if "{nats}" in command else nullcontext("") as flag:
+        cost.run(re.sub(r"\{(.+?)\}", fill, command))
+    return cost
 
 
-def watch(rows: int, flag: str) -> str:
-    job = subprocess.check_output(f"ebb sample ring8 -n {rows} --seed 1 --detach -q {flag}".split(), text=True)
-    return f"ebb watch {job} {flag}"
-
-
-def sample_table(extension: str, rows: int) -> Cost:
-    return run(f"ebb sample {table_model()} -n {rows} -o rows.{extension}")
-
-
-# Each feature has its smaller number of rows, and a function that times a number of rows.
-FEATURES: dict[str, tuple[int, Callable[[int], Cost]]] = {
-    "sample ring8 to npy": (300_000, lambda n: run(f"ebb sample ring8 -n {n} -o rows.npy")),
-    **{f"sample a table to {e}": (10_000, partial(sample_table, e)) for e in ("csv", "jsonl", "parquet", "csv.gz")},
-    "train, 500 updates": (20_000, lambda n: run(f"ebb train {table(n)} --updates 500 --width 96 --depth 3 -o m.safetensors")),
-    "impute": (10_000, lambda n: run(f"ebb impute {table(n, blank=0.1)} --model {table_model()} -o rows.csv")),
-    "denoise with a model": (300_000, lambda n: run(f"ebb denoise {points(n)} --sigma 0.3 --model ring8 -o rows.npy")),
-    "denoise with none": (300_000, lambda n: run(f"ebb denoise {column(n)} --sigma 1 -o rows.csv")),
-    "compare tables": (2_000, lambda n: run(f"ebb compare {table(n)} {table(n, seed=2)}")),
-    "compare points": (2_000, lambda n: run(f"ebb compare {points(n)} {points(n, seed=2)}")),
-    "bound": (500, lambda n: run(f"ebb bound ring8 -n {n}")),
-    "the Go API": (300_000, lambda n: run(f"library -n {n}")),
-    "cluster: sample": (100_000, lambda n: on_cluster(lambda flag: f"ebb sample ring8 -n {n} -o rows.npy {flag}")),
-    "cluster: watch": (100_000, lambda n: on_cluster(partial(watch, n))),
-    "cluster: --stream": (100_000, lambda n: on_cluster(lambda flag: f"ebb sample ring8 -n {n} --stream rows {flag}")),
-}
+def install(folder: Path) -> None:
+    """Build the programs in a folder, and put the Python package beside them."""
+    programs = ["./cmd/...", "./bench/library", "github.com/nats-io/nats-server/v2"]
+    subprocess.run(["go", "build", "-ldflags=-s -w", "-o", f"{folder}/bin/", *programs], cwd=ROOT, check=True)
+    shutil.copytree(ROOT / "python/ebb", folder / "ebb", ignore=shutil.ignore_patterns("bin"), dirs_exist_ok=True)
+    shutil.copy(ROOT / "python/ebb_model.py", folder)
+    (folder / "ebb/bin").unlink(missing_ok=True)
+    (folder / "ebb/bin").symlink_to("../bin")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("words", nargs="*", default=[""])
     parser.add_argument("--scale", type=float, default=1, help="multiplies every size")
+    parser.add_argument("--keep", type=Path, help="a folder that keeps the programs and inputs; remove its bin to build anew")
     a = parser.parse_args()
-    with tempfile.TemporaryDirectory() as folder:
-        programs = ["./cmd/...", "./bench/library", "github.com/nats-io/nats-server/v2"]
-        subprocess.run(["go", "build", "-o", folder, *programs], cwd=ROOT, check=True)
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = (a.keep or Path(scratch)).resolve()
+        if not (folder / "bin").exists():
+            install(folder)
         os.chdir(folder)
         os.environ.pop("EBB_NATS", None)
-        os.environ.update(PATH=folder + os.pathsep + os.environ["PATH"], EBB_CACHE="")
-        print("| feature | rows | seconds | at ten times | peak MB | at ten times |\n| --- |" + " ---: |" * 5)
-        for name, (size, measure) in FEATURES.items():
+        os.environ.update(PATH=f"{folder}/bin{os.pathsep}{os.environ['PATH']}", EBB_CACHE="")
+        print("| Feature | Size | Seconds | × 10 | CPU seconds | × 10 | Peak MB | × 10 |\n| --- |" + " ---: |" * 7)
+        for name, (smaller, command) in FEATURES.items():
             if any(word in name for word in a.words):
-                rows = round(size * a.scale)
-                one, ten = measure(rows), measure(10 * rows)
-                cells = f"{one.seconds:.2f} | {ten.seconds:.2f} | {one.megabytes:.0f} | {ten.megabytes:.0f}"
-                print(f"| {name} | {rows:,} | {cells} |", flush=True)
+                size = round(smaller * a.scale)
+                one, ten = measure(command, size), measure(command, 10 * size)
+                times = " | ".join(f"{s:.2f}" for s in (one.seconds, ten.seconds, one.cpu_seconds, ten.cpu_seconds))
+                print(f"| {name} | {size:,} | {times} | {one.megabytes:.0f} | {ten.megabytes:.0f} |", flush=True)
 
 
 if __name__ == "__main__":

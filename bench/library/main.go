@@ -1,39 +1,54 @@
-// Library draws rows of ring8 through the Go API, and keeps none. It is one line
-// of bench/features.py.
+// Library runs one verb through the Go package, and keeps no result. It is for bench/features.py.
+//
+//	library [-n ROWS] VERB PATH [PATH]
 package main
 
 import (
 	"context"
 	"flag"
+	"fmt"
+	"io"
 	"log"
 
-	"github.com/ebb-sampler/ebb/pkg/client"
-	"github.com/ebb-sampler/ebb/pkg/local"
-	"github.com/ebb-sampler/ebb/pkg/model/mixture"
+	"github.com/ebb-sampler/ebb"
+	"github.com/ebb-sampler/ebb/pkg/table"
 )
 
 func main() {
-	rows := flag.Uint64("n", 1000, "number of rows")
+	rows := flag.Int("n", 1000, "number of rows")
 	flag.Parse()
-	if err := run(context.Background(), *rows); err != nil {
+	if err := run(context.Background(), flag.Arg(0), flag.Arg(1), flag.Arg(2), *rows); err != nil {
 		log.Fatal(err)
 	}
 }
 
-func run(ctx context.Context, rows uint64) error {
-	engine, err := local.Start(ctx)
-	if err != nil {
-		return err
-	}
+func run(ctx context.Context, verb, first, second string, rows int) (err error) {
+	var engine ebb.Engine
 	defer engine.Close()
-	job, err := engine.Submit(ctx, client.Request{Model: mixture.Ring8(), Rows: rows, Seed: 1})
+	switch verb {
+	case "inspect":
+		_, err = engine.InspectRows(ctx, ebb.From(first), ebb.TrainOptions{})
+		return err
+	case "train":
+		_, err = engine.Train(ctx, ebb.From(first), ebb.TrainOptions{})
+		return err
+	case "compare":
+		_, err = engine.Compare(ctx, ebb.From(first), ebb.From(second), ebb.CompareOptions{})
+		return err
+	}
+	m, err := engine.Open(ctx, first, ebb.OpenOptions{})
 	if err != nil {
 		return err
 	}
-	for _, err := range job.Rows(ctx) {
-		if err != nil {
-			return err
-		}
+	switch verb {
+	case "sample":
+		_, err = engine.Sample(ctx, m, ebb.Each(func(*table.Frame) error { return nil }), ebb.SampleOptions{Rows: uint64(rows)})
+	case "impute":
+		_, err = engine.Impute(ctx, ebb.From(second), &ebb.Output{Writer: io.Discard}, ebb.ImputeOptions{Model: m})
+	case "bound":
+		_, err = engine.Bound(ctx, m, ebb.BoundOptions{Rows: rows})
+	default:
+		err = fmt.Errorf("there is no verb %q", verb)
 	}
-	return nil
+	return err
 }
