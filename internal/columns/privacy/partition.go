@@ -1,8 +1,7 @@
 package privacy
 
 import (
-	"math"
-
+	"github.com/ebb-sampler/ebb/internal/columns/numbering"
 	"github.com/ebb-sampler/ebb/pkg/table"
 )
 
@@ -11,21 +10,33 @@ type partition struct {
 	of    []int32 // the class of each row
 	first []int32 // the first row of each class
 	size  []int32 // the rows of each class
+
+	chance float64 // that two rows are of one class
 }
 
 // partitionBy puts rows with equal keys in one class.
 func partitionBy(rows int, key func(row int) uint64) partition {
-	p, classes := partition{of: make([]int32, rows)}, map[uint64]int32{}
-	for i := range rows {
-		k := key(i)
-		class, ok := classes[k]
-		if !ok {
-			class = int32(len(p.first))
-			classes[k], p.first, p.size = class, append(p.first, int32(i)), append(p.size, 0)
+	var classes numbering.Index
+	of := make([]int32, rows)
+	for i := range of {
+		of[i] = classes.Number(key(i))
+	}
+	return newPartition(of, classes.Len())
+}
+
+func newPartition(of []int32, classes int) partition {
+	p := partition{of: of, first: make([]int32, classes), size: make([]int32, classes)}
+	for i, class := range of {
+		if p.size[class] == 0 {
+			p.first[class] = int32(i)
 		}
-		p.of[i] = class
 		p.size[class]++
 	}
+	var pairs int64
+	for _, n := range p.size {
+		pairs += int64(n) * int64(n)
+	}
+	p.chance = float64(pairs) / float64(int64(len(of))*int64(len(of)))
 	return p
 }
 
@@ -40,12 +51,7 @@ func partitionOf(f *table.Frame, j int) partition {
 			return 1<<32 + uint64(i)
 		})
 	}
-	return partitionBy(f.Rows, func(i int) uint64 {
-		if v := f.At(i, j); !math.IsNaN(v) {
-			return math.Float64bits(v + 0)
-		}
-		return math.MaxUint64
-	})
+	return partitionBy(f.Rows, func(i int) uint64 { return numbering.Key(f.At(i, j)) })
 }
 
 func (p partition) classes() int { return len(p.first) }
@@ -55,12 +61,21 @@ func (p partition) repeats() int { return len(p.of) - p.classes() }
 
 // apart gives a class of its own to each row that passes a test.
 func (p partition) apart(alone func(row int) bool) partition {
-	return partitionBy(len(p.of), func(i int) uint64 {
-		if alone(i) {
-			return 1<<32 + uint64(i)
+	of, renamed, classes := make([]int32, len(p.of)), make([]int32, p.classes()), int32(0)
+	for i, class := range p.of {
+		switch {
+		case alone(i):
+			classes++
+			of[i] = classes - 1
+		case renamed[class] == 0:
+			classes++
+			renamed[class] = classes
+			fallthrough
+		default:
+			of[i] = renamed[class] - 1
 		}
-		return uint64(p.of[i])
-	})
+	}
+	return newPartition(of, int(classes))
 }
 
 // refine splits the classes of p by those of q.
@@ -95,15 +110,6 @@ func (p partition) recurring() float64 {
 		}
 	}
 	return float64(rows) / float64(len(p.of))
-}
-
-// chance returns the probability that two rows are of one class.
-func (p partition) chance() float64 {
-	var pairs int64
-	for _, n := range p.size {
-		pairs += int64(n) * int64(n)
-	}
-	return float64(pairs) / float64(int64(len(p.of))*int64(len(p.of)))
 }
 
 // pairs returns a bounded sample of pairs of rows of one class. No class gives
@@ -145,7 +151,7 @@ func (p partition) agreement(pairs [][2]int32) float64 {
 // nearly constant everywhere.
 func (p partition) follows(pairs [][2]int32) bool {
 	const slack = 0.04 // of the disagreement that chance would give
-	return p.classes() > 1 && 1-p.agreement(pairs) <= slack*(1-p.chance())
+	return p.classes() > 1 && 1-p.agreement(pairs) <= slack*(1-p.chance)
 }
 
 // members returns the rows of each class.

@@ -12,6 +12,7 @@ import (
 
 	"github.com/ebb-sampler/ebb/internal/advice"
 	"github.com/ebb-sampler/ebb/internal/lexicon"
+	"github.com/ebb-sampler/ebb/internal/parallel"
 	"github.com/ebb-sampler/ebb/internal/wording"
 	"github.com/ebb-sampler/ebb/pkg/table"
 )
@@ -87,10 +88,10 @@ func Protect(f *table.Frame, o Options) (*Table, error) {
 		return t, nil
 	}
 	t.columns = columns
-	for j := range columns {
+	parallel.Each(len(columns), func(j int) {
 		columns[j].values = partitionOf(f, j)
 		columns[j].birth = t.isBirth(&columns[j])
-	}
+	})
 	t.addRelatives(o.Relatives)
 	if err := t.findSubjects(); err != nil {
 		return nil, err
@@ -150,6 +151,6 @@ func (t *Table) Withheld(row, column int) bool {
 	return t.columns != nil && t.columns[column].withheld != nil && t.columns[column].withheld[row]
 }
 
-// Groups returns a number for each row. Rows with one number are of one subject, and are
+// Groups returns a number for each row, from 0 up with no gaps. Rows with one number are of one subject, and are
 // held out together. It returns nil if each row is a subject of its own.
 func (t *Table) Groups() []int32 { return t.groups }

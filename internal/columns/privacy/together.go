@@ -24,7 +24,7 @@ func (t *Table) addGroups() {
 	var traits []*column
 	for j := range t.columns {
 		c := &t.columns[j]
-		if !c.public && !c.derived && !c.isKey() && c.values.chance() <= maxChance && c.values.repeats() > 0 {
+		if !c.public && !c.derived && !c.isKey() && c.values.chance <= maxChance && c.values.repeats() > 0 {
 			traits = append(traits, c)
 		}
 	}
@@ -58,7 +58,7 @@ func (t *Table) growGroup(anchor *column, traits []*column) *kind {
 		var next *column
 		best := 0.0
 		for _, c := range traits {
-			chance := c.values.chance()
+			chance := c.values.chance
 			switch excess := (c.values.agreement(pairs) - chance) / math.Sqrt(chance); {
 			case slices.Contains(joined, c):
 			case c.values.follows(pairs) && (len(pairs) >= leastPairs || chance < 0.1):
@@ -89,8 +89,12 @@ func (t *Table) growGroup(anchor *column, traits []*column) *kind {
 // beyondChance reports whether rows still recur, in the split of p by q, far more than
 // they would if the two were unrelated. It can ask that of a few rows, or of most.
 func beyondChance(p, split, q partition, few bool) bool {
+	// Chance gives at most a class for each row.
+	if 4*split.classes() > 3*len(p.of) && !few {
+		return false
+	}
 	random := p.refine(shuffled(q))
-	expected := max(float64(random.repeats()), float64(p.repeats())*q.chance())
+	expected := max(float64(random.repeats()), float64(p.repeats())*q.chance)
 	return 4*split.classes() <= 3*random.classes() || few && float64(split.repeats()) > 4*expected
 }
 

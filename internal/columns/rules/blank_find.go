@@ -47,7 +47,7 @@ func (f *finder) findBlanks() {
 	// The last columns go first, so that columns that are blank together follow the first of them.
 	for _, target := range slices.Backward(gappy) {
 		var guesses []blankGuess
-		for _, by := range parts {
+		for _, by := range inReach(parts, func(p *partition) int { return p.Column }, target.Column, f.reach) {
 			if by.Column != target.Column && target.sizes[target.blank()] > 0 && !f.stopped() {
 				guesses = f.guessBlank(guesses, by, target, candidates)
 			}

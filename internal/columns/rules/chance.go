@@ -90,19 +90,3 @@ func (f *finder) countShuffled(e *entry, column int) (c count) {
 	return c
 }
 
-// sortedValues returns the cells that are not blank, in order.
-func sortedValues(cells []float64) []float64 {
-	values := slices.DeleteFunc(slices.Clone(cells), isBlank)
-	slices.Sort(values)
-	return values
-}
-
-// quantile returns a quantile of sorted values, or NaN if there are none.
-func quantile(sorted []float64, p float64) float64 {
-	if len(sorted) == 0 {
-		return math.NaN()
-	}
-	return sorted[min(int(p*float64(len(sorted))), len(sorted)-1)]
-}
-
-func median(cells []float64) float64 { return quantile(sortedValues(cells), 0.5) }

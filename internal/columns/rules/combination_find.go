@@ -13,7 +13,7 @@ func (f *finder) findCombinations() {
 	}
 	enough := 2 * needed(classCount*classCount/2) // twice, as ordered classes thin out towards their corners
 	for place, a := range parts {
-		for _, b := range parts[place+1:] {
+		for _, b := range inReach(parts[place+1:], func(p *partition) int { return p.Column }, a.Column, f.reach) {
 			never := f.neverInSample(a, b, enough)
 			if len(never) > 0 && !f.areRelated(a.Column, b.Column) {
 				f.tryCombination(a, b, never)

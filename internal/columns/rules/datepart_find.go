@@ -14,22 +14,19 @@ func (f *finder) findDateParts() {
 	if len(dates) == 0 {
 		return
 	}
-	columns, codings := f.those(hasValues), make([]coding, len(f.columns))
-	for _, j := range columns {
-		codings[j] = encode(f.sample[j][:min(len(f.rows), pairRows)])
-	}
+	columns, codings := f.those(hasValues), f.encodeAll(min(len(f.rows), pairRows))
 	candidates := float64(len(dates) * len(columns) * (len(dateUnits) + len(recurringUnits)))
 	for _, date := range dates {
 		if f.decided[date] != nil || f.stopped() {
 			continue
 		}
-		for _, j := range columns {
+		for _, j := range f.around(columns, date) {
 			f.findRisingPart(date, j, candidates)
 		}
 		for _, u := range recurringUnits {
 			slots := encode(f.slotsOf(date, u, min(len(f.rows), pairRows)))
 			pairs := twins(nil, &slots, &slots, len(slots.codes), make([]int32, slots.count))
-			for _, j := range columns {
+			for _, j := range f.around(columns, date) {
 				if slots.count > 1 && f.isFree(date, j) && !isDate(&f.columns[j]) && codings[j].agrees(pairs) {
 					f.tryRecurringPart(date, j, u, candidates)
 				}

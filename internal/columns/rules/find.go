@@ -4,9 +4,11 @@ import (
 	"context"
 	"math"
 	"math/rand/v2"
-	"strconv"
+	"slices"
+"strconv"
 
 	"github.com/ebb-sampler/ebb/internal/columns/privacy"
+	"github.com/ebb-sampler/ebb/internal/parallel"
 	"github.com/ebb-sampler/ebb/pkg/table"
 )
 
@@ -36,6 +38,7 @@ type finder struct {
 	columns []table.Column
 	context int     // the number of leading columns that are always given
 	usable  []int   // the columns that rules may name
+	reach   int     // see reachOf
 	weight  float64 // of a row as evidence: the subjects for each row
 	repeats []bool  // the rows that are no evidence, as they repeat another; nil if none does
 
@@ -94,24 +97,23 @@ func newFinder(ctx context.Context, t *privacy.Table, dropped []string) *finder 
 	columns := t.Frame.Schema.Columns
 	f := &finder{
 		grid: make([]float64, len(columns)), gappy: make([]bool, len(columns)),
-		ctx: ctx, table: t, columns: columns, weight: 1, sample: make([][]float64, len(columns)),
+		ctx:  ctx, table: t, columns: columns, reach: reachOf(len(columns)), weight: 1, sample: make([][]float64, len(columns)),
 		decided: make([]*entry, len(columns)), feeds: newGraph(len(columns)), row: make([]float64, len(columns)),
 	}
 	if groups := t.Groups(); groups != nil {
-		subjects := make(map[int32]bool)
-		for _, g := range groups {
-			subjects[g] = true
-		}
-		f.weight = float64(len(subjects)) / float64(len(groups))
+		f.weight = float64(slices.Max(groups)+1) / float64(len(groups))
 	}
 	size := min(t.Frame.Rows, sampleRows, max(sampleCells/max(len(columns), 1), 4*screenRows))
 	f.rows = rand.New(rand.NewPCG(1, 1)).Perm(t.Frame.Rows)[:size]
 	f.screen = min(size, screenRows)
 	for j := range columns {
-		if namesColumn(dropped, &columns[j]) {
-			continue
+		if !namesColumn(dropped, &columns[j]) {
+			f.usable = append(f.usable, j)
 		}
-		f.usable, f.sample[j] = append(f.usable, j), make([]float64, size)
+	}
+	parallel.Each(len(f.usable), func(place int) {
+		j := f.usable[place]
+		f.sample[j] = make([]float64, size)
 		for k, i := range f.rows {
 			f.sample[j][k] = t.Frame.At(i, j)
 		}
@@ -119,7 +121,7 @@ func newFinder(ctx context.Context, t *privacy.Table, dropped []string) *finder 
 		for i := 0; i < t.Frame.Rows && !f.gappy[j]; i++ {
 			f.gappy[j] = isBlank(t.Frame.At(i, j)) && !t.Withheld(i, j)
 		}
-	}
+	})
 	f.repeats = f.findRepeats()
 	return f
 }
@@ -240,10 +242,3 @@ func (f *finder) addDecider(e *entry) {
 	f.found = append(f.found, e)
 }
 
-// neighbours returns at most some of the columns, those nearest to one of them, without that one.
-// It keeps the search of a wide table from growing with a power of its width.
-func neighbours(columns []int, place, most int) []int {
-	from := max(0, min(place-most/2, len(columns)-most-1))
-	to := min(len(columns), from+most+1)
-	return append(columns[from:place:place], columns[place+1:to]...)
-}

@@ -36,6 +36,9 @@ func (r *regression) simplest(coefficients []float64) (best line) {
 	settled := func(digits int) bool {
 		return !slices.ContainsFunc(coefficients, func(k float64) bool { return significant(k, digits) != significant(k, 10) })
 	}
+	if l, ok := inUnitsOfTime(coefficients); ok && r.hasDate {
+		r.improve(&best, l)
+	}
 	for digits := 1; digits <= 10 && best.exactly < len(r.y) && (digits == 1 || !settled(digits-1)); digits++ {
 		for _, divides := range []bool{math.Abs(coefficients[0]) < 0.01, math.Abs(coefficients[0]) >= 0.01} {
 			l := line{divides: divides, digits: digits}
@@ -52,6 +55,21 @@ func (r *regression) simplest(coefficients []float64) (best line) {
 	return best
 }
 
+// inUnitsOfTime returns a line whose coefficients are a minute, an hour, a day or a week, or their
+// inverses, if each is close to one. A day is simpler than 86,000 seconds, though it has more digits.
+func inUnitsOfTime(coefficients []float64) (l line, ok bool) {
+	units := []float64{1, 60, hour, day, 7 * day, 1.0 / 60, 1.0 / hour, 1.0 / day, 1.0 / (7 * day)}
+	l = line{digits: 4, divides: math.Abs(coefficients[0]) < 0.1}
+	for _, k := range coefficients {
+		u := slices.IndexFunc(units, func(unit float64) bool { return math.Abs(math.Abs(k)/unit-1) < 0.02 })
+		if u < 0 {
+			return l, false
+		}
+		l.coefficients = append(l.coefficients, math.Copysign(units[u], k))
+	}
+	return l, true
+}
+
 // improve replaces the best line by another, with some constant, if that fits clearly better.
 func (r *regression) improve(best *line, l line) {
 	rest, margins := r.residuals(l.coefficients), make([]float64, len(r.y))
@@ -65,10 +83,12 @@ func (r *regression) improve(best *line, l line) {
 	for digits := 1; digits <= 10 && math.Abs(centre-constants[len(constants)-1]) > r.step/8; digits++ {
 		constants = append(constants, significant(centre, digits))
 	}
-	for _, l.constant = range constants {
+	for _, l.constant = range slices.Compact(constants) {
 		l.exactly, l.rounded, l.loosely = 0, 0, 0
-		for i, v := range rest {
-			switch off := math.Abs(v-l.constant) - float64(10*noise*math.Abs(r.y[i])); {
+		// Past so many strays it cannot beat the best, or would be of no use if it did.
+		strays := min(len(rest)-best.loosely+len(rest)/50, len(rest)/4)
+		for i := 0; i < len(rest) && i-l.loosely <= strays; i++ {
+			switch off := math.Abs(rest[i]-l.constant) - float64(10*noise*math.Abs(r.y[i])); {
 			case off <= 0:
 				l.exactly++
 				fallthrough

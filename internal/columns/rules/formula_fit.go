@@ -14,6 +14,7 @@ type regression struct {
 	margins [][]float64 // of each term, by the rounding of its columns
 	step    float64     // of the result
 	isDate  bool
+	hasDate bool // among all its columns
 }
 
 // newRegression returns nil if too few rows have all the cells.
@@ -22,8 +23,10 @@ func (f *finder) newRegression(g *guess, columns []int, rows int) *regression {
 	r := &regression{
 		step: result.Step(), isDate: isDate(result), terms: make([][]float64, len(g.terms)), margins: make([][]float64, len(g.terms)),
 	}
+	r.hasDate = slices.ContainsFunc(columns, func(j int) bool { return isDate(&f.columns[j]) })
 	terms := make([]*formula, len(g.terms))
 	for t, term := range g.terms {
+		r.terms[t], r.margins[t] = make([]float64, 0, rows), make([]float64, 0, rows)
 		terms[t] = &formula{Result: g.result, Of: slices.Clone(term), Fit: nearest, Rounded: f.mayBeRounded(term.columns())}
 		if terms[t].bind(f.columns) != nil {
 			return nil
@@ -74,8 +77,9 @@ func (r *regression) refine(rough []float64) []float64 {
 	for i, v := range rest {
 		sizes[i] = math.Abs(v - centre)
 	}
-	limit := 3 * quantile(sortedValues(sizes), 0.85)
-	inliers := func(cells []float64) (kept []float64) {
+	limit := 3 * selectQuantile(sizes, 0.85)
+	inliers := func(cells []float64) []float64 {
+		kept := make([]float64, 0, len(cells))
 		for i, v := range cells {
 			if sizes[i] <= limit {
 				kept = append(kept, v)

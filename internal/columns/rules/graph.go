@@ -16,26 +16,20 @@ func newGraph(columns int) *graph {
 func (g *graph) add(from, to int) { g.next[from] = append(g.next[from], to) }
 
 // reaches reports whether a path, which may be empty, leads from a column to any of some others.
-func (g *graph) reaches(from int, to ...int) bool {
+func (g *graph) reaches(from int, to ...int) bool { return g.reachesAround(nil, from, to...) }
+
+// reachesAround is reaches for paths that pass through no avoided column.
+func (g *graph) reachesAround(avoided []bool, from int, to ...int) bool {
 	g.round++
-	return g.search(from, to)
+	return g.search(avoided, from, to)
 }
 
-// reachesAround is reaches for paths that pass through none of some columns.
-func (g *graph) reachesAround(avoided []bool, from, to int) bool {
-	g.round++
-	for j := range avoided {
-		if avoided[j] && j != from && j != to {
-			g.seen[j] = g.round
-		}
-	}
-	return g.search(from, []int{to})
-}
-
-func (g *graph) search(from int, to []int) bool {
+func (g *graph) search(avoided []bool, from int, to []int) bool {
 	if g.seen[from] == g.round {
 		return false
 	}
 	g.seen[from] = g.round
-	return slices.Contains(to, from) || slices.ContainsFunc(g.next[from], func(j int) bool { return g.search(j, to) })
+	return slices.Contains(to, from) || slices.ContainsFunc(g.next[from], func(j int) bool {
+		return (avoided == nil || !avoided[j] || slices.Contains(to, j)) && g.search(avoided, j, to)
+	})
 }

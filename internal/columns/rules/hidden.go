@@ -47,9 +47,9 @@ func (f *finder) areClose(a, b int, sorted []float64) bool {
 // followers returns the dates that keep close to one, and are not just read off it.
 func (f *finder) followers(date int) []int {
 	sorted := sortedValues(f.sample[date][:f.screen])
-	return slices.DeleteFunc(f.those(hasDay), func(j int) bool {
+	return slices.DeleteFunc(slices.Clone(f.around(f.usable, date)), func(j int) bool {
 		by := f.decided[j]
-		return j == date || by != nil && len(by.columns) == 2 && by.columns[0] == date || !f.areClose(date, j, sorted)
+		return j == date || !hasDay(&f.columns[j]) || by != nil && len(by.columns) == 2 && by.columns[0] == date || !f.areClose(date, j, sorted)
 	})
 }
 

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/ebb-sampler/ebb/internal/columns/numbering"
+	"github.com/ebb-sampler/ebb/internal/parallel"
 	"github.com/ebb-sampler/ebb/pkg/table"
 )
 
@@ -20,10 +22,12 @@ type coding struct {
 	count int
 	// unlike is the chance that two rows differ.
 	unlike float64
+	twins [][2]int32 // once agreesAlone has needed them
 }
 
 func encode(cells []float64) coding {
-	c, index := coding{codes: make([]int32, len(cells))}, make(map[float64]int32)
+	c := coding{codes: make([]int32, len(cells))}
+	var index numbering.Index
 	var sizes []float64
 	filled := 0.0
 	for k, v := range cells {
@@ -31,9 +35,9 @@ func encode(cells []float64) coding {
 			c.codes[k] = -1
 			continue
 		}
-		code, ok := index[v]
-		if !ok {
-			code, index[v], sizes = int32(len(sizes)), int32(len(sizes)), append(sizes, 0)
+		code := index.Number(numbering.Key(v))
+		if int(code) == len(sizes) {
+			sizes = append(sizes, 0)
 		}
 		c.codes[k] = code
 		sizes[code]++
@@ -44,6 +48,13 @@ func encode(cells []float64) coding {
 	}
 	c.count = len(sizes)
 	return c
+}
+
+// encodeAll returns the coding of each column that has values, in the first rows of the sample.
+func (f *finder) encodeAll(rows int) []coding {
+	columns, codings := f.those(hasValues), make([]coding, len(f.columns))
+	parallel.Each(len(columns), func(k int) { codings[columns[k]] = encode(f.sample[columns[k]][:rows]) })
+	return codings
 }
 
 // twins returns pairs of rows, among the first of the sample, that agree in two keys. The keys may be the same.
@@ -88,10 +99,9 @@ func (c *coding) agrees(pairs [][2]int32) bool {
 // the county its state, and nothing more is needed unless the county can be blank.
 // Then it tries pairs of keys.
 func (f *finder) findLookups() {
-	codings := make([]coding, len(f.columns))
+	codings := f.encodeAll(len(f.rows))
 	var columns []int
 	for _, j := range f.those(hasValues) {
-		codings[j] = encode(f.sample[j])
 		if codings[j].count > 1 && codings[j].count <= len(f.rows)/2 {
 			columns = append(columns, j)
 		}
@@ -100,13 +110,12 @@ func (f *finder) findLookups() {
 	slices.SortStableFunc(keys, func(a, b int) int {
 		return cmp.Or(cmp.Compare(codings[a].count, codings[b].count), cmp.Compare(len(f.columns[b].Levels), len(f.columns[a].Levels)))
 	})
-	values := slices.Clone(keys)
-	slices.Reverse(values)
+	values := f.newRanking(keys)
 	alike := newGraph(len(f.columns)) // from each key to what it decides, or is decided by one for one
 	last, pairs := make([]int32, max(len(f.rows), 4*pairRows)), make([][2]int32, 0, maxTwins)
 	for _, key := range keys {
 		pairs = twins(pairs[:0], &codings[key], &codings[key], len(f.rows), last[:codings[key].count])
-		for _, value := range values {
+		for _, value := range slices.Backward(f.rankedAround(values, key)) {
 			if value == key || !codings[value].agrees(pairs) || alike.reachesAround(f.gappy, key, value) || f.stopped() {
 				continue
 			}
@@ -132,7 +141,7 @@ func (f *finder) findPairLookups(columns []int, codings []coding, last []int32) 
 				continue
 			}
 			pairs = twins(pairs[:0], a, b, min(len(f.rows), pairRows), last[:a.count*b.count])
-			for _, value := range columns {
+			for _, value := range f.around(columns, first) {
 				if value != first && value != second && f.decided[value] == nil && codings[value].agrees(pairs) &&
 					!f.agreesAlone(a, &codings[value], last) && !f.agreesAlone(b, &codings[value], last) {
 					f.tryLookup([]int{first, second}, value, len(columns))
@@ -144,7 +153,10 @@ func (f *finder) findPairLookups(columns []int, codings []coding, last []int32) 
 
 // agreesAlone reports whether one key of a pair all but decides the value without the other.
 func (f *finder) agreesAlone(key, value *coding, last []int32) bool {
-	return value.agrees(twins(nil, key, key, len(f.rows), last[:key.count]))
+	if key.twins == nil {
+		key.twins = twins(nil, key, key, len(f.rows), last[:key.count])
+	}
+	return value.agrees(key.twins)
 }
 
 // tryLookup keeps a lookup if it holds, and reports whether it does.

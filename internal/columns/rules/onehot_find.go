@@ -49,6 +49,9 @@ func (f *finder) gatherGroup(free []indicator, candidates float64) []int {
 	group, union, covered := []int{free[0].column}, slices.Clone(free[0].ones), free[0].count
 	total, rows := 0.0, float64(len(f.rows))
 	for _, x := range free[1:] {
+		if x.column > group[len(group)-1]+f.reach {
+			break
+		}
 		clashes := x.ones.shared(union)
 		if clashes > x.count/100 {
 			continue

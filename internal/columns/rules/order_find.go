@@ -2,14 +2,16 @@ package rules
 
 import (
 	"cmp"
-	"slices"
+	"math"
+"slices"
 )
 
 // An orderSearch finds the orders of a table, less those that follow from others.
 type orderSearch struct {
 	*finder
 	null       [][]float64
-	below      []bitset // for each column, those that are known not to exceed it
+	ranges []span // of each column there
+	below      []vicinity // for each column, those that are known not to exceed it
 	filled     []bitset // the rows of the sample in which it has a value
 	candidates float64
 }
@@ -21,24 +23,28 @@ func (f *finder) findOrders() {
 		return f.decided[j] != nil && f.decided[j].Formula != nil && len(f.decided[j].Formula.Of) == 1 && !f.decided[j].Near
 	})
 	s := orderSearch{
-		finder: f, null: f.nullTable(), below: make([]bitset, len(f.columns)), filled: make([]bitset, len(f.columns)),
+		finder: f, null: f.nullTable(), ranges: make([]span, len(f.columns)),
+below: make([]vicinity, len(f.columns)), filled: make([]bitset, len(f.columns)),
 		candidates: float64(len(columns)) * float64(len(columns)),
 	}
 	means := make([]float64, len(f.columns))
 	for _, j := range columns {
-		s.below[j], s.filled[j] = newBitset(len(f.columns)), f.rowsWhere(j, func(v float64) bool { return !isBlank(v) })
-		means[j] = mean(f.sample[j])
+		s.below[j], s.filled[j] = f.newVicinity(j), f.rowsWhere(j, func(v float64) bool { return !isBlank(v) })
+		means[j], s.ranges[j] = mean(f.sample[j]), rangeOf(s.null[j])
 	}
 	slices.SortStableFunc(columns, func(a, b int) int { return cmp.Compare(means[a], means[b]) })
 	for _, e := range f.found {
-		if e.Order != nil && s.below[e.Order.Low] != nil && s.below[e.Order.High] != nil {
+		if e.Order != nil && s.filled[e.Order.Low] != nil && s.filled[e.Order.High] != nil {
 			s.record(e.Order.Low, e.Order.High)
 		}
 	}
-	stated := len(f.found)
+	stated, ranked := len(f.found), f.newRanking(columns)
 	for place, high := range columns {
-		for k := place - 1; k >= 0 && !f.stopped(); k-- {
-			if low := columns[k]; !s.below[high].has(low) && !s.below[low].has(high) && !s.try(low, high) {
+		if f.stopped() {
+			break
+		}
+		for _, low := range slices.Backward(f.rankedAround(ranked, high)) {
+			if ranked.place[low] < place && !s.below[high].has(low) && !s.below[low].has(high) && !s.try(low, high) {
 				s.try(high, low) // as blanks and strays can mislead a mean
 			}
 		}
@@ -67,6 +73,17 @@ func mean(cells []float64) float64 {
 	return sum / n
 }
 
+// rangeOf returns the least and the greatest cell. They cross if all are blank.
+func rangeOf(cells []float64) span {
+	r := span{math.Inf(1), math.Inf(-1)}
+	for _, v := range cells {
+		if !isBlank(v) {
+			r = span{min(r.lo, v), max(r.hi, v)}
+		}
+	}
+	return r
+}
+
 func (s *orderSearch) record(low, high int) {
 	s.below[high].add(low)
 	if s.filled[high].shared(s.filled[low]) == s.filled[high].shared(s.filled[high]) {
@@ -77,15 +94,13 @@ func (s *orderSearch) record(low, high int) {
 // try keeps an order if it holds, and reports whether it does.
 func (s *orderSearch) try(low, high int) bool {
 	a, b := &s.columns[low], &s.columns[high]
-	if !looksOrdered(s.sample[low][:s.screen], s.sample[high][:s.screen]) ||
-		isDate(a) != isDate(b) || hasDay(a) != hasDay(b) || a.Prefix != b.Prefix || a.Suffix != b.Suffix {
+	if isDate(a) != isDate(b) || !looksOrdered(s.sample[low][:s.screen], s.sample[high][:s.screen]) ||
+		hasDay(a) != hasDay(b) || a.Prefix != b.Prefix || a.Suffix != b.Suffix {
 		return false
 	}
 	var null count
-	for i, v := range s.null[low] {
-		if w := s.null[high][i]; !isBlank(v) && !isBlank(w) {
-			null.add(keptIf(v <= w))
-		}
+	if s.ranges[low].hi > s.ranges[high].lo {
+		null = countOrdered(s.null[low], s.null[high])
 	}
 	// Under 2% by chance, the ranges alone all but keep the order.
 	const leastChance = 0.02
@@ -96,8 +111,13 @@ func (s *orderSearch) try(low, high int) bool {
 	if chance < leastChance || !s.isNoAccident(count{rows: s.table.Frame.Rows}, chance, s.candidates) {
 		return false
 	}
+	// A flag that is mostly below a count only rises with it.
+	isFlag := s.grid[low] == 1 && s.ranges[low].hi-s.ranges[low].lo <= 1
+	if isFlag && !s.alwaysOrdered(low, high) || !s.endsAtZero(low, high) {
+		return false
+	}
 	gaps := s.gaps(low, high)
-	if len(gaps) == 0 || !endsAtZero(gaps) || !isDate(a) && !s.areComparable(low, high, gaps) {
+	if len(gaps) == 0 || !isDate(a) && !s.areComparable(low, high, gaps) {
 		return false
 	}
 	e := &entry{Order: &order{Low: low, High: high}}
@@ -111,6 +131,21 @@ func (s *orderSearch) try(low, high int) bool {
 	s.found = append(s.found, e)
 	s.record(low, high)
 	return true
+}
+
+// countOrdered counts the rows that have both cells, and those in which low exceeds high.
+func countOrdered(low, high []float64) (c count) {
+	for i, v := range low {
+		var kept, broken int // and not one switch, so that there is no branch to mispredict
+		if v <= high[i] {
+			kept = 1
+		}
+		if v > high[i] {
+			broken = 1
+		}
+		c = count{c.rows + kept + broken, c.broken + broken}
+	}
+	return c
 }
 
 func (f *finder) alwaysOrdered(low, high int) bool {

@@ -2,7 +2,6 @@ package rules
 
 import (
 	"math"
-	"slices"
 
 	"github.com/ebb-sampler/ebb/internal/portable"
 )
@@ -36,14 +35,21 @@ func (f *finder) areComparable(low, high int, gaps []float64) bool {
 
 // endsAtZero tells a near order from the tail of a correlation: far more gaps lie just
 // above 0 than just below it.
-func endsAtZero(gaps []float64) bool {
-	wrong, _ := slices.BinarySearch(gaps, 0)
-	if wrong == 0 {
-		return true
+func (f *finder) endsAtZero(low, high int) bool {
+	lows, highs := f.sample[low][:min(len(f.rows), pairRows)], f.sample[high]
+	var wrong []float64
+	for k, v := range lows {
+		if v > highs[k] {
+			wrong = append(wrong, highs[k]-v)
+		}
 	}
-	depth := -gaps[wrong/2]
-	end, _ := slices.BinarySearch(gaps, depth)
-	return end-wrong >= 20*(wrong-wrong/2)
+	depth, near := -median(wrong), 0
+	for k, v := range lows {
+		if gap := highs[k] - v; gap < depth && gap >= 0 {
+			near++
+		}
+	}
+	return near >= 20*(len(wrong)-len(wrong)/2)
 }
 
 // boundGap makes an order strict if it never ties. It keeps the least and the greatest gap
