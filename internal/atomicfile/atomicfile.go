@@ -82,6 +82,15 @@ func Create(path string, inputs ...string) (*File, error) {
 	return f, nil
 }
 
+// Partial returns the name of the file until it is committed, for a library that
+// opens files itself. It is empty if the destination is written to directly.
+func (f *File) Partial() string {
+	if f.partial == nil {
+		return ""
+	}
+	return f.partial.name
+}
+
 // Writer returns where the file's bytes go. A write that waits for the reader
 // of a named pipe returns when ctx ends.
 func (f *File) Writer(ctx context.Context) io.Writer { return writer{ctx, f} }

@@ -20,6 +20,10 @@ type Table struct {
 	Checks      []string     `json:"checks,omitempty"` // as SQL
 	// Inferred says that the primary and unique keys were not declared.
 	Inferred bool `json:"inferred,omitempty"`
+
+	// Schema is that of a PostgreSQL table outside the default one. Name then starts with it and a dot.
+	Schema  string  `json:"schema,omitempty"`
+	Indexes []Index `json:"indexes,omitempty"` // other than those of the keys
 }
 
 // A Column is what a database declares of a column.
@@ -29,6 +33,16 @@ type Column struct {
 	NotNull bool   `json:"not_null,omitempty"`
 	Length  int    `json:"length,omitempty"`  // the most characters; 0 for any number
 	Largest int64  `json:"largest,omitempty"` // whole number that the type holds; 0 if it is not declared
+
+	Class  Class    `json:"class,omitempty"`  // empty for a file's column
+	Values []string `json:"values,omitempty"` // of an enum, in their order
+	// Filler stands in every cell that is not blank, if Ebb does not learn the type.
+	Filler *string `json:"filler,omitempty"`
+	// Serial says that the database numbers the rows that come without this column.
+	Serial    bool   `json:"serial,omitempty"`
+	Default   string `json:"default,omitempty"`   // as SQL
+	Generated string `json:"generated,omitempty"` // the SQL from which the database computes it
+	Collation string `json:"collation,omitempty"` // one that SQLite has built in
 }
 
 // A ForeignKey says that some columns of a table name a row of its parent.
@@ -37,6 +51,10 @@ type ForeignKey struct {
 	Parent        int   `json:"parent"` // its place in the catalog
 	ParentColumns []int `json:"parent_columns"`
 	Inferred      bool  `json:"inferred,omitempty"`
+
+	OnDelete string `json:"on_delete,omitempty"` // such as CASCADE; empty for NO ACTION
+	OnUpdate string `json:"on_update,omitempty"`
+	Deferred bool   `json:"deferred,omitempty"` // it is checked when a transaction commits
 }
 
 // Index returns the place of the table with a name, or −1.

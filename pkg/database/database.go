@@ -6,8 +6,17 @@ package database
 
 import (
 	"context"
+	"errors"
 
 	"github.com/ebb-sampler/ebb/pkg/table"
+)
+
+// What a sink refuses, for errors.Is. The error that is returned says more.
+var (
+	// ErrHasRows says that a table of the destination has rows, and appending was not asked for.
+	ErrHasRows = errors.New("the table has rows")
+	// ErrIsSource says that the destination is also a source.
+	ErrIsSource = errors.New("the destination is the source")
 )
 
 // A Database is a catalog with all its rows.

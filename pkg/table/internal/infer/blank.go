@@ -8,7 +8,7 @@ import (
 // isBlankText reports whether a cell is a blank in a column of any kind.
 func isBlankText(cell string) bool {
 	switch cell {
-	case "", "?", "NA", "N/A", "n/a", "<NA>", "NaN", "nan", "NaT", "NULL", "null", `\N`,
+	case "", EmptyText, "?", "NA", "N/A", "n/a", "<NA>", "NaN", "nan", "NaT", "NULL", "null", `\N`,
 		"#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!":
 		return true
 	}
@@ -37,4 +37,12 @@ func (b *builder) isBlank(cell string, usual func(string) bool) bool {
 		return cell == "" || !slices.Contains(b.o.NotBlanks, cell)
 	}
 	return slices.Contains(b.o.Blanks, cell)
+}
+
+// isBlankWord reports whether a cell is a blank among this column's words.
+func (b *builder) isBlankWord(cell string) bool {
+	if b.declared.Nulls {
+		return cell == "" || slices.Contains(b.o.Blanks, b.level(cell))
+	}
+	return b.isBlank(cell, isBlankText)
 }

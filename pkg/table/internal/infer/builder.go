@@ -49,6 +49,7 @@ type attempt struct {
 	values      int // cells that are not blank
 	blank       string
 	blanks      int
+	spelled     bool // some blank is not the empty cell
 	least, most int // decimal places as written
 	offset      int // the zone of every date, or 0
 	offsets     offsets
@@ -115,7 +116,8 @@ func (b *builder) add(cell string, line int) error {
 }
 
 func (b *builder) addBlank(cell string) {
-	if b.blanks++; b.blank == "" && cell != "" && cell[0] != '#' {
+	b.spelled = b.spelled || cell != ""
+	if b.blanks++; b.blank == "" && cell != "" && cell != EmptyText && cell[0] != '#' {
 		b.blank = strings.Clone(cell)
 	}
 	b.cells.AddBlank()

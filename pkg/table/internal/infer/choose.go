@@ -99,7 +99,9 @@ func named(names []string) *table.Schema {
 func columnNames(h Heading, o *table.ReadOptions) []string {
 	names, taken := make([]string, len(h.Names)), map[string]bool{}
 	for j, name := range h.Names {
-		name = cleanText(name)
+		if h.Declared == nil || !h.Declared[j].Nulls {
+			name = cleanText(name)
+		}
 		if h.Headerless || name == "" && j > 0 {
 			name = wording.PositionName(j)
 		}

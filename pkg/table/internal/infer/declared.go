@@ -13,6 +13,23 @@ type Declared struct {
 	Zone   string // the name of the zone of its times
 	Levels bool   // its values are the levels of a category, though they may be numbers
 	Holds  string // what a column that is [StoredOther] holds, in the plural
+	// Nulls says that the empty cell is a database's NULL, and that no word is a blank.
+	// The words are kept to the letter.
+	Nulls bool
+}
+
+// EmptyText is the cell of a text of no letters, in a column that has [Declared].Nulls.
+const EmptyText = "\x00"
+
+// level returns a word as the column keeps it.
+func (b *builder) level(text string) string {
+	switch {
+	case !b.declared.Nulls:
+		return cleanText(text)
+	case text == EmptyText:
+		return ""
+	}
+	return text
 }
 
 // naming makes codes of numbers that would be measures, if the file calls them levels.

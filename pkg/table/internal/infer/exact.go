@@ -61,7 +61,7 @@ func (t *Table) hashes(ctx context.Context, rows *table.Frame) ([][]uint64, erro
 func (b *builder) hash(cell string, c *table.Column, v float64) uint64 {
 	switch {
 	case len(b.spellings) == 0, c.IsNumber() && math.Abs(v) >= scalar.MaxExact && isDigits(cell):
-		return table.Hash(cleanText(cell))
+		return table.Hash(b.level(cell))
 	case c.Kind == table.Identifier:
 		r, _ := b.spellings[0].read(cell)
 		return table.HashWhole(int64(r.value))

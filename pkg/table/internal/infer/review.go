@@ -7,6 +7,8 @@ func (b *builder) review() {
 	case b.stale, b.o.Points:
 	case b.words != nil:
 		b.reviewWords()
+	case !b.started && b.spelled && b.declared.Nulls && b.stored == StoredText: // what seemed blanks are its words
+		b.started, b.stale = true, true
 	case !b.started:
 	case b.spellings[0].guessed && !b.showsDates(), isDigits(b.spellings[0].layout) && b.values == 0 && b.kind == "":
 		b.giveUp(func(s spelling) bool { return isDigits(s.layout) })

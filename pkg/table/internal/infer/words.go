@@ -40,7 +40,7 @@ func (b *builder) addWord(cell string, line int) error {
 		w.all[i].count++
 	case !utf8.ValidString(cell):
 		return EncodingError(line)
-	case !b.isBlank(cell, isBlankText) && (len(w.all) >= table.MaxLevels || w.bytes > maxBytes || len(cell) > scalar.MaxCellBytes):
+	case !b.isBlankWord(cell) && (len(w.all) >= table.MaxLevels || w.bytes > maxBytes || len(cell) > scalar.MaxCellBytes):
 		w.full, i = true, unkept(classOf(cell))
 	default:
 		i, cell = int32(len(w.all)), strings.Clone(cell)
@@ -59,10 +59,10 @@ func (b *builder) describeWords(c *table.Column) error {
 	isBlankWord := b.blankWords()
 	values := slices.DeleteFunc(slices.Clone(seen), isBlankWord)
 	if i := slices.IndexFunc(seen, isBlankWord); i >= 0 {
-		c.Blank = seen[i].text
+		c.Blank = b.level(seen[i].text)
 	}
 	for _, w := range values {
-		c.Levels = append(c.Levels, cleanText(w.text))
+		c.Levels = append(c.Levels, b.level(w.text))
 	}
 	slices.Sort(c.Levels)
 	c.Levels = slices.Compact(c.Levels)
@@ -85,6 +85,10 @@ func (b *builder) describeWords(c *table.Column) error {
 			b.o.Tell(advice.Sprintf("column %q may hold quantities in a spelling that Ebb does not know, and gets made-up values: "+
 				"write them as numbers, or say %s", b.name, advice.Entry("Types", b.name, table.Category)))
 		}
+		if i, ok := b.words.index[EmptyText]; ok && seen[i].count > 1 { // no text is made up where there was none
+			isNull := isBlankWord
+			c.Levels, isBlankWord = c.Levels[1:], func(w word) bool { return w.text == EmptyText || isNull(w) }
+		}
 		*c = b.identifierOfWords(c)
 		b.cells.Classes = b.words.classes(b.cells.Ints, isBlankWord, keys)
 	case b.words.full:
@@ -100,7 +104,7 @@ func (b *builder) describeWords(c *table.Column) error {
 
 	levels := make([]int32, len(seen))
 	for i, w := range seen {
-		level, _ := slices.BinarySearch(c.Levels, cleanText(w.text))
+		level, _ := slices.BinarySearch(c.Levels, b.level(w.text))
 		if levels[i] = int32(level); isBlankWord(w) {
 			levels[i] = scalar.BlankInt
 		}
@@ -135,7 +139,7 @@ func (b *builder) blankWords() func(word) bool {
 		return len(w.text) == 2 && w.text[0]-'A' < 26 && w.text[1]-'A' < 26
 	})
 	regions := pairs > 3 && 2*pairs > len(b.words.all) && !slices.Contains(b.o.Blanks, "NA")
-	return func(w word) bool { return b.isBlank(w.text, isBlankText) && (w.text != "NA" || !regions) }
+	return func(w word) bool { return b.isBlankWord(w.text) && (w.text != "NA" || !regions) }
 }
 
 // A column is nearly all numbers or dates if it has leastDistinct of them, in leastShare of its cells.

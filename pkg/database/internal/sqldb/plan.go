@@ -1,0 +1,120 @@
+package sqldb
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/ebb-sampler/ebb/internal/advice"
+	"github.com/ebb-sampler/ebb/pkg/database"
+	"github.com/ebb-sampler/ebb/pkg/table"
+)
+
+// A Plan says where the tables of a catalog go in a destination.
+type Plan struct {
+	Source  *database.Catalog
+	Dialect string    // of the destination
+	Targets []*Target // for each table of the source
+	Note    func(string)
+}
+
+// A Target is the table that the rows of one table go to.
+type Target struct {
+	Source   *database.Table
+	Existing *database.Table // nil if the table is to be created
+	SQL      string          // its name
+	// Columns are as the destination has them, in the source's order.
+	Columns []database.Column
+	Fields  []Field // the columns that are written
+	Held    database.Held
+}
+
+// NewPlan matches the tables of a catalog with those that a destination has. It
+// refuses a table that cannot take the rows, and one with rows unless appending.
+func NewPlan(ctx context.Context, conn Conn, source, destination *database.Catalog, o WriteOptions) (*Plan, error) {
+	if err := validate(source); err != nil {
+		return nil, err
+	}
+	p := &Plan{Source: source, Dialect: destination.Dialect, Note: o.Note}
+	for i := range source.Tables {
+		t := &Target{Source: &source.Tables[i], Columns: slices.Clone(source.Tables[i].Columns)}
+		p.Targets, t.SQL = append(p.Targets, t), Name(t.Source, p.Dialect)
+		k := match(t.Source.Name, destination.Tables, source.Tables, func(t database.Table) string { return t.Name })
+		if k < 0 {
+			continue
+		}
+		t.Existing = &destination.Tables[k]
+		t.SQL = Name(t.Existing, p.Dialect)
+		if err := t.matchColumns(); err != nil {
+			return nil, err
+		}
+		if o.Append {
+			continue
+		}
+		switch row, err := Value(ctx, conn, "SELECT 1 FROM "+t.SQL+" LIMIT 1"); {
+		case err != nil:
+			return nil, err
+		case row != "":
+			return nil, advice.Mark(database.ErrHasRows,
+				advice.Errorf("table %q has rows: empty it, or say %s to add to them", t.Existing.Name, advice.Field("Append")))
+		}
+	}
+	return p, nil
+}
+
+// match finds a name among others: as it is, or else but for case and underscores.
+// The second way passes over the names that one of its siblings has.
+func match[T any](name string, among, siblings []T, nameOf func(T) string) int {
+	index := func(items []T, name string) int {
+		return slices.IndexFunc(items, func(item T) bool { return nameOf(item) == name })
+	}
+	if k := index(among, name); k >= 0 {
+		return k
+	}
+	plain := func(name string) string { return strings.ToLower(strings.ReplaceAll(name, "_", "")) }
+	return slices.IndexFunc(among, func(item T) bool { return plain(nameOf(item)) == plain(name) && index(siblings, nameOf(item)) < 0 })
+}
+
+func (t *Target) matchColumns() error {
+	filled := make([]bool, len(t.Existing.Columns))
+	for j, c := range t.Source.Columns {
+		k := match(c.Name, t.Existing.Columns, t.Source.Columns, func(c database.Column) string { return c.Name })
+		if k < 0 || filled[k] {
+			return advice.Mark(table.ErrUnknownColumn, advice.Errorf("table %q has no column %q: add it, or train with %s",
+				t.Existing.Name, c.Name, advice.Set("Drop", strconv.Quote(t.Source.Name+"."+c.Name))))
+		}
+		t.Columns[j], filled[k] = t.Existing.Columns[k], true
+	}
+	for k, c := range t.Existing.Columns {
+		if !filled[k] && c.NotNull && !c.Serial && c.Default == "" && c.Generated == "" {
+			return fmt.Errorf("column %q of table %q needs a value, and the source has no such column: give it a default", c.Name, t.Existing.Name)
+		}
+	}
+	return nil
+}
+
+// validate checks a catalog that may have come from a file.
+func validate(c *database.Catalog) error {
+	for i := range c.Tables {
+		t := &c.Tables[i]
+		fits := func(key []int, t *database.Table) bool {
+			return len(key) > 0 && slices.Min(key) >= 0 && slices.Max(key) < len(t.Columns)
+		}
+		ok := len(t.Columns) > 0 && !strings.Contains(t.Name+t.Schema, "\x00")
+		for _, column := range t.Columns {
+			ok = ok && !strings.Contains(column.Name+strings.Join(column.Values, ""), "\x00")
+		}
+		for _, key := range t.Keys() {
+			ok = ok && fits(key, t)
+		}
+		for _, fk := range t.ForeignKeys {
+			ok = ok && fits(fk.Columns, t) && fk.Parent >= 0 && fk.Parent < len(c.Tables) && fits(fk.ParentColumns, &c.Tables[fk.Parent])
+		}
+		if !ok {
+			return fmt.Errorf("the description of table %q is damaged", t.Name)
+		}
+	}
+	return nil
+}

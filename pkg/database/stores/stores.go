@@ -1,0 +1,117 @@
+// Package stores reads and writes databases, in every kind of store that Ebb knows.
+//
+// [Read] returns related tables with their keys and links. [Create] returns a sink for new rows.
+package stores
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/ebb-sampler/ebb/internal/advice"
+	"github.com/ebb-sampler/ebb/pkg/database"
+	"github.com/ebb-sampler/ebb/pkg/database/postgres"
+	"github.com/ebb-sampler/ebb/pkg/database/sqlite"
+	"github.com/ebb-sampler/ebb/pkg/table"
+	"github.com/ebb-sampler/ebb/pkg/table/formats"
+)
+
+// A store is one way to keep a database.
+type store struct {
+	is func(name string) bool
+	// read returns the tables with the keys that they declare, and no links.
+	read   func(ctx context.Context, name string, o table.ReadOptions) (*database.Database, error)
+	create func(ctx context.Context, name string, c *database.Catalog, o WriteOptions) (database.Sink, error)
+}
+
+// stores are tried in their order.
+var stores = []store{
+	{sqlite.Is, sqlite.Read, inSQL(sqlite.Create)},
+}
+
+func inSQL(create func(context.Context, string, *database.Catalog, sqlite.WriteOptions) (database.Sink, error),
+) func(context.Context, string, *database.Catalog, WriteOptions) (database.Sink, error) {
+	return func(ctx context.Context, name string, c *database.Catalog, o WriteOptions) (database.Sink, error) {
+		return create(ctx, name, c, sqlite.WriteOptions{Append: o.Append, Sources: o.Sources, Note: o.Note})
+	}
+}
+
+func find(name string) (*store, error) {
+	i := slices.IndexFunc(stores, func(s store) bool { return s.is(name) })
+	if i < 0 {
+		return nil, advice.Mark(table.ErrUnknownFormat, errors.New("it is no database: name a SQLite file, a postgres:// URL or a folder"))
+	}
+	return &stores[i], nil
+}
+
+// Is reports whether a name is that of a database, and not of one table.
+func Is(name string) bool {
+	_, err := find(name)
+	return err == nil
+}
+
+// Display returns a name as a message may show it: without a password.
+func Display(name string) string {
+	if postgres.Is(name) {
+		return postgres.Display(name)
+	}
+	return name
+}
+
+// explain names the database in an error, which may be nil.
+func explain(name string, err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("%s: %w", Display(name), err)
+}
+
+// ReadOptions settle what a database leaves open.
+type ReadOptions struct {
+	// Keys overrule those that are declared or inferred: see [database.Database.SetKey].
+	Keys []string
+	// Tables apply to each table. Their Types, Drop and Public name TABLE.COLUMN.
+	Tables table.ReadOptions
+}
+
+// Read returns all the tables of a database, with their keys and links.
+func Read(ctx context.Context, name string, o ReadOptions) (*database.Database, error) {
+	s, err := find(name)
+	if err != nil {
+		return nil, explain(name, err)
+	}
+	d, err := s.read(ctx, name, o.Tables)
+	if err != nil {
+		return nil, explain(name, err)
+	}
+	for _, key := range o.Keys {
+		if err := d.SetKey(key); err != nil {
+			return nil, advice.Errorf("%s: %w", advice.Field("Keys"), err)
+		}
+	}
+	d.Link(o.Tables.Note)
+	return d, nil
+}
+
+// WriteOptions are those of [Create].
+type WriteOptions struct {
+	Append  bool           // add to tables that have rows
+	Sources []string       // the names of what must not be written to
+	Format  formats.Format // of the files in a folder
+	Note    func(string)   // is told what the destination cannot have; may be nil
+}
+
+// Create returns a sink for the tables of a catalog. It fails now if the destination cannot
+// be reached, is one of the sources, or has a table that cannot take the rows.
+func Create(ctx context.Context, name string, c *database.Catalog, o WriteOptions) (database.Sink, error) {
+	s, err := find(name)
+	if err != nil {
+		return nil, explain(name, err)
+	}
+	sink, err := s.create(ctx, name, c, o)
+	if err != nil {
+		return nil, explain(name, err)
+	}
+	return named{sink, name}, nil
+}
