@@ -38,11 +38,22 @@ func FloorRange(ctx context.Context, a Cloud, m Measurement, o Options) ([2]floa
 
 // order returns the points of the first cloud at random, those of a group together.
 func (o Options) order(random *rand.Rand, rows int) []int {
-	order := random.Perm(rows)
 	if o.Groups == nil {
-		return order
+		return random.Perm(rows)
 	}
-	return o.shuffle(random, order)
+	sizes := make([]int, slices.Max(o.Groups)+1)
+	for _, group := range o.Groups[:rows] {
+		sizes[group]++
+	}
+	next, start, order := make([]int, len(sizes)), 0, make([]int, rows)
+	for _, group := range random.Perm(len(sizes)) {
+		next[group], start = start, start+sizes[group]
+	}
+	for i, group := range o.Groups[:rows] {
+		order[next[group]] = i
+		next[group]++
+	}
+	return order
 }
 
 // shuffle reorders some points of the first cloud, and keeps those of a group together.
@@ -51,7 +62,10 @@ func (o Options) shuffle(random *rand.Rand, points []int) []int {
 		random.Shuffle(len(points), func(i, k int) { points[i], points[k] = points[k], points[i] })
 		return points
 	}
-	places := random.Perm(int(slices.Max(o.Groups)) + 1)
-	slices.SortFunc(points, func(i, k int) int { return cmp.Or(places[o.Groups[i]]-places[o.Groups[k]], i-k) })
+	places := map[int32]int{}
+	for _, i := range points {
+		places[o.Groups[i]] = random.Int()
+	}
+	slices.SortFunc(points, func(i, k int) int { return cmp.Or(cmp.Compare(places[o.Groups[i]], places[o.Groups[k]]), i-k) })
 	return points
 }

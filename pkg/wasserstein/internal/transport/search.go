@@ -3,6 +3,7 @@ package transport
 import (
 	"math"
 	"slices"
+"sync"
 
 	"github.com/ebb-sampler/ebb/internal/parallel"
 	"github.com/ebb-sampler/ebb/internal/portable"
@@ -13,6 +14,11 @@ type index struct {
 	dim    int
 	blocks [][leafSize]float64 // for each leaf, its tolls and then each coordinate
 	boxes  []span              // the ranges of those blocks
+
+	// In many dimensions a screen takes the place of the boxes.
+	screen *screen
+	cloud *cloud
+	toll []float64
 }
 
 type span struct{ low, high float64 }
@@ -24,6 +30,11 @@ type match struct {
 }
 
 func newIndex(c *cloud, toll []float64) *index {
+	if c.dim > maxPrunedDim {
+		if s := newScreen(c, toll); s != nil {
+			return &index{screen: s, cloud: c, toll: toll}
+		}
+	}
 	stride := c.dim + 1
 	n := (c.len() + leafSize - 1) / leafSize * stride
 	ix := &index{dim: c.dim, blocks: make([][leafSize]float64, n), boxes: make([]span, n)}
@@ -45,44 +56,96 @@ func newIndex(c *cloud, toll []float64) *index {
 	return ix
 }
 
-// cheapest fills matches[i] to its capacity with the cheapest points for x, in
-// rising order, and returns a price that no other point is under. It starts
-// where the search before it in the same chunk ended, to prune early.
-func (ix *index) cheapest(matches [][]match, i int, x []float64) float64 {
-	var hint int32
-	if i%searchChunk > 0 && len(matches[i-1]) > 0 {
-		hint = matches[i-1][0].point
+// A shortlist holds the cheapest matches so far, in rising order.
+type shortlist struct {
+	best  []match // its capacity is the number wanted
+	limit float64 // a price that no other point is under
+}
+
+// add takes a match whose price is under the limit.
+func (s *shortlist) add(m match) {
+	s.best = s.best[:min(len(s.best)+1, cap(s.best))]
+	at := len(s.best) - 1
+	for ; at > 0 && s.best[at-1].price > m.price; at-- {
+		s.best[at] = s.best[at-1]
 	}
-	best := matches[i][:cap(matches[i])]
-	stride, found, limit := ix.dim+1, 0, math.Inf(1)
+	s.best[at] = m
+	if len(s.best) == cap(s.best) {
+		s.limit = s.best[len(s.best)-1].price
+	}
+}
+
+// cheapest fills matches[i] to its capacity with the cheapest points for each point i that is wanted, and sets
+// limits[i] to a price that no other is under. A search starts where the one before it ended, to prune early.
+func (ix *index) cheapest(matches [][]match, limits []float64, from *cloud, wanted func(i int) bool) {
+	sheets := sync.Pool{New: func() any { return new(sheet) }}
+	parallel.Chunks(from.len(), searchChunk, func(first, end int) {
+		var points []int
+		for i := first; i < end; i++ {
+			if wanted(i) {
+				points = append(points, i)
+			}
+		}
+		sheet := sheets.Get().(*sheet)
+		defer sheets.Put(sheet)
+		for k, i := range points {
+			hint, list := 0, shortlist{matches[i][:0], math.Inf(1)}
+			if i > first && len(matches[i-1]) > 0 {
+				hint = int(matches[i-1][0].point) / leafSize
+			}
+			if ix.screen == nil {
+				ix.searchLeaves(&list, from.at(i), hint)
+			} else {
+				if k%screenRows == 0 {
+					ix.screen.bound(sheet, from, points[k:min(k+screenRows, len(points))])
+				}
+				bounds := sheet.bounds.Row(k % screenRows)
+				ix.searchBounds(&list, from.at(i), bounds[hint*leafSize:], hint*leafSize)
+				ix.searchBounds(&list, from.at(i), bounds[:hint*leafSize], 0)
+			}
+			matches[i], limits[i] = list.best, list.limit
+		}
+	})
+}
+
+func (ix *index) searchLeaves(list *shortlist, x []float64, firstLeaf int) {
+	stride := ix.dim + 1
 	leaves := len(ix.blocks) / stride
 	var prices [leafSize]float64
 	for step := range leaves {
-		leaf := int(hint)/leafSize + step
+		leaf := firstLeaf + step
 		if leaf >= leaves {
 			leaf -= leaves
 		}
-		if ix.dim <= maxPrunedDim && lowestPrice(ix.boxes[leaf*stride:][:stride], x) >= limit {
+		if ix.dim <= maxPrunedDim && lowestPrice(ix.boxes[leaf*stride:][:stride], x) >= list.limit {
 			continue
 		}
 		priceLeaf(&prices, ix.blocks[leaf*stride:][:stride], x)
 		for l, price := range &prices {
-			if price >= limit {
-				continue
-			}
-			found = min(found+1, len(best))
-			at := found - 1
-			for ; at > 0 && best[at-1].price > price; at-- {
-				best[at] = best[at-1]
-			}
-			best[at] = match{int32(leaf*leafSize + l), price}
-			if found == len(best) {
-				limit = best[found-1].price
+			if price < list.limit {
+				list.add(match{int32(leaf*leafSize + l), price})
 			}
 		}
 	}
-	matches[i] = best[:found]
-	return limit
+}
+
+// searchBounds prices those of the points from some first one on whose bounds are under the limit.
+func (ix *index) searchBounds(list *shortlist, x []float64, bounds []float32, first int) {
+	offset := ix.screen.offset(x)
+	most := list.limit - offset
+	for k, bound := range bounds {
+		if float64(bound) >= most {
+			continue
+		}
+		price := ix.toll[first+k]
+		for axis, y := range ix.cloud.at(first + k)[:len(x)] {
+			price += portable.Square(y - x[axis])
+		}
+		if price < list.limit {
+			list.add(match{int32(first + k), price})
+			most = list.limit - offset
+		}
+	}
 }
 
 // maxPrunedDim is the dimension above which boxes rule out too little to pay.
@@ -134,11 +197,7 @@ func newMatches(n, k int) [][]match {
 
 // search returns for each point of from its k cheapest points in to.
 func search(from, to *cloud, toll []float64, k int) [][]match {
-	ix, matches := newIndex(to, toll), newMatches(from.len(), k)
-	parallel.Chunks(from.len(), searchChunk, func(first, end int) {
-		for i := first; i < end; i++ {
-			ix.cheapest(matches, i, from.at(i))
-		}
-	})
+	matches := newMatches(from.len(), k)
+	newIndex(to, toll).cheapest(matches, make([]float64, from.len()), from, func(int) bool { return true })
 	return matches
 }

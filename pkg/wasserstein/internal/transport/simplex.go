@@ -5,7 +5,6 @@ import (
 	"math"
 	"slices"
 
-	"github.com/ebb-sampler/ebb/internal/parallel"
 )
 
 // A problem is a basis and the arcs that may enter it. Costs are whole numbers
@@ -73,13 +72,9 @@ func (p *problem) optimise(ctx context.Context) error {
 		for j, toll := range prices[p.sources:] {
 			fall, tolls[j] = max(fall, tolls[j]-toll), toll
 		}
-		ix := newIndex(p.to, tolls)
-		parallel.Chunks(p.from.len(), searchChunk, func(first, end int) {
-			for i := first; i < end; i++ {
-				if others[i] -= fall; others[i] < prices[i] {
-					others[i] = ix.cheapest(cheapest, i, p.from.at(i))
-				}
-			}
+		newIndex(p.to, tolls).cheapest(cheapest, others, p.from, func(i int) bool {
+			others[i] -= fall
+			return others[i] < prices[i]
 		})
 		known := len(p.arcs)
 		for i := range p.sources {
