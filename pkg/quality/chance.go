@@ -72,10 +72,9 @@ func noise(sizes [2]int) float64 { return math.Sqrt(1/float64(sizes[0]) + 1/floa
 // splitScores returns what random parts of A score in shape, trend, each column
 // and each pair, and the mean noise of their sizes.
 func (s *study) splitScores(ctx context.Context, sizes [2]int) (scores [][]float64, meanNoise float64) {
-	members := s.members()
 	results, noises := make([][]float64, splits), make([]float64, splits)
 	parallel.Each(splits, func(k int) {
-		parts := s.split(rand.New(rand.NewPCG(s.seed, uint64(4+k+splits*sizes[0]))), members, sizes)
+		parts := s.split(rand.New(rand.NewPCG(s.seed, uint64(4+k+splits*sizes[0]))), s.members, sizes)
 		columns, err := match(s.frames[0].Pick(parts[0]), s.frames[0].Pick(parts[1]))
 		if err == nil && ctx.Err() == nil {
 			results[k], noises[k] = errorsOf(ctx, columns, s.Pairs), noise([2]int{len(parts[0]), len(parts[1])})
@@ -92,20 +91,8 @@ func (s *study) splitScores(ctx context.Context, sizes [2]int) (scores [][]float
 	return scores, stat.Mean(noises, nil)
 }
 
-// members returns the rows of each subject of A, or nil if each row is its own.
-func (s *study) members() (members [][]int) {
-	places := map[int32]int{}
-	for i, subject := range s.subjects[0] {
-		if _, ok := places[subject]; !ok {
-			places[subject], members = len(members), append(members, nil)
-		}
-		members[places[subject]] = append(members[places[subject]], i)
-	}
-	return members
-}
-
 // split draws two parts of A, of about the given sizes, that share no subject.
-func (s *study) split(random *rand.Rand, members [][]int, sizes [2]int) (parts [2][]int) {
+func (s *study) split(random *rand.Rand, members [][]int32, sizes [2]int) (parts [2][]int) {
 	n := len(members)
 	if members == nil {
 		n = s.Sizes[0]
@@ -123,7 +110,9 @@ func (s *study) split(random *rand.Rand, members [][]int, sizes [2]int) (parts [
 		if moved[pick] = at(k); members == nil {
 			parts[side] = append(parts[side], drawn)
 		} else {
-			parts[side] = append(parts[side], members[drawn][:min(len(members[drawn]), maxSplitRows)]...)
+			for _, row := range members[drawn][:min(len(members[drawn]), maxSplitRows)] {
+				parts[side] = append(parts[side], int(row))
+			}
 		}
 		if len(parts[side]) >= sizes[side] || side == 0 && k == n-2 {
 			side++

@@ -38,7 +38,7 @@ type Privacy struct {
 
 // checkPrivacy fills in p, and returns the leaks.
 func (s *study) checkPrivacy(ctx context.Context, p *Privacy) (leaks []Fault) {
-	if p.Subjects = len(s.members()); p.Subjects == 0 {
+	if p.Subjects = len(s.members); p.Subjects == 0 {
 		p.Subjects = s.Sizes[0]
 	}
 	distances := s.nearestDistances(ctx)

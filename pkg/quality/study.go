@@ -4,6 +4,7 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"github.com/ebb-sampler/ebb/internal/columns/numbering"
 	"github.com/ebb-sampler/ebb/internal/columns/privacy"
 	"github.com/ebb-sampler/ebb/pkg/table"
 )
@@ -21,6 +22,7 @@ type study struct {
 	seed     uint64
 	frames   [2]*table.Frame
 	subjects [2][]int32 // by row; nil if each row is its own
+	members [][]int32 // the rows of each subject of A, or nil likewise
 	rows     [2][]int   // a random choice, in order
 	columns  []int      // a random choice, in order
 	worth    [2]float64 // the independent rows among those chosen
@@ -34,6 +36,7 @@ func newStudy(f *Figures, seed uint64) *study {
 	s.columns = choose(random, len(f.matched), maxTestedColumns)
 	limit := min(maxTestedRows, maxTestedCells/len(s.columns))
 	if s.subjects[0] = subjectsOf(s.frames[0]); s.subjects[0] != nil {
+		s.members = numbering.Members(s.subjects[0])
 		// Dealing out a few subjects among far more lone rows would hide how much subjects vary.
 		if s.subjects[1] = subjectsOf(s.frames[1]); s.subjects[1] == nil {
 			limit = min(limit, f.Sizes[0])
@@ -56,12 +59,9 @@ func choose(random *rand.Rand, n, limit int) []int {
 
 // subjectsOf returns the subject of each row, or nil if none recurs.
 func subjectsOf(f *table.Frame) []int32 {
-	protected, err := privacy.Protect(f, privacy.Options{})
-	if err != nil { // too few subjects for a model, and so for holding out
-		return nil
-	}
-	groups := protected.Groups()
-	if groups == nil || len(slices.Compact(slices.Sorted(slices.Values(groups)))) < fewestSubjects {
+	groups, err := privacy.Groups(f)
+	// An error means too few subjects for a model, and so for holding out.
+	if err != nil || groups == nil || slices.Max(groups)+1 < fewestSubjects {
 		return nil
 	}
 	return groups
@@ -78,9 +78,9 @@ func (s *study) subject(side, row int) int32 {
 // rows of a subject are alike: Kish's effective size.
 func (s *study) independent(rows [2]int) (worth [2]float64) {
 	for side, subjects := range s.subjects {
-		pairs, seen := 0.0, map[int32]float64{}
+		pairs, seen := 0.0, make([]int32, len(subjects))
 		for _, subject := range subjects {
-			pairs += 2 * seen[subject]
+			pairs += 2 * float64(seen[subject])
 			seen[subject]++
 		}
 		n, all := float64(rows[side]), float64(s.Sizes[side])

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/ebb-sampler/ebb/internal/columns/numbering"
 	"github.com/ebb-sampler/ebb/internal/parallel"
 	"github.com/ebb-sampler/ebb/pkg/table"
 )
@@ -82,14 +83,19 @@ func (s *study) newTrait(name string, place int, cell func(side, row int) uint32
 
 // followed returns the share of some rows whose next value is another that occurs.
 func followed(cells []uint32, next func(row int) uint32) float64 {
-	sorted := slices.Clone(cells)
-	slices.Sort(sorted)
-	count, some := 0, min(len(cells), maxTestedRows)
+	var wanted numbering.Index
+	var asked []int32
+	some := min(len(cells), maxTestedRows)
 	for k := range some {
-		row := k * len(cells) / some
-		if _, found := slices.BinarySearch(sorted, next(row)); found && next(row) != cells[row] {
-			count++
+		if row := k * len(cells) / some; next(row) != cells[row] {
+			asked = append(asked, wanted.Number(uint64(next(row))))
 		}
 	}
-	return float64(count) / float64(some)
+	occurs := make([]bool, wanted.Len())
+	for _, cell := range cells {
+		if number, ok := wanted.Lookup(uint64(cell)); ok {
+			occurs[number] = true
+		}
+	}
+	return float64(len(slices.DeleteFunc(asked, func(number int32) bool { return !occurs[number] }))) / float64(some)
 }

@@ -5,6 +5,7 @@ package numbering
 import (
 	"math"
 	"math/bits"
+"slices"
 )
 
 // An Index numbers keys from 0, in the order in which they come. The zero value is empty.
@@ -28,6 +29,30 @@ func (x *Index) Number(key uint64) int32 {
 		*slot = int32(len(x.keys))
 	}
 	return *slot - 1
+}
+
+// Lookup returns the number of a key, if it has one.
+func (x *Index) Lookup(key uint64) (number int32, ok bool) {
+	if len(x.keys) > 0 {
+		number = *x.find(key)
+	}
+	return number - 1, number > 0
+}
+
+// Members returns the places at which each number occurs.
+func Members(numbers []int32) [][]int32 {
+	sizes := make([]int32, slices.Max(numbers)+1)
+	for _, number := range numbers {
+		sizes[number]++
+	}
+	all, block := make([][]int32, len(sizes)), make([]int32, len(numbers))
+	for number, n := range sizes {
+		all[number], block = block[:0:n], block[n:]
+	}
+	for i, number := range numbers {
+		all[number] = append(all[number], int32(i))
+	}
+	return all
 }
 
 // Key returns a key for a cell. It is the same for 0 and −0, and for all blanks.

@@ -14,7 +14,11 @@ func TestKeysAreNumberedAsAMapWouldNumberThem(t *testing.T) {
 		var index Index
 		want, shift := map[uint64]int32{}, rapid.IntRange(0, 54).Draw(t, "shift")
 		for _, key := range rapid.SliceOfN(rapid.Uint64Range(0, 999), 300, 600).Draw(t, "keys") {
-			if _, seen := want[key]; !seen {
+			number, seen := want[key]
+			if got, ok := index.Lookup(key << shift); ok != seen || ok && got != number {
+				t.Fatal(key, got, ok)
+			}
+			if !seen {
 				want[key] = int32(len(want))
 			}
 			if got := index.Number(key << shift); got != want[key] || index.Len() != len(want) {

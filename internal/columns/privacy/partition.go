@@ -156,12 +156,8 @@ func (p partition) follows(pairs [][2]int32) bool {
 
 // members returns the rows of each class.
 func (p partition) members() [][]int32 {
-	all, block := make([][]int32, p.classes()), make([]int32, len(p.of))
-	for class, n := range p.size {
-		all[class], block = block[:0:n], block[n:]
+	if len(p.of) == 0 {
+		return nil
 	}
-	for i, class := range p.of {
-		all[class] = append(all[class], int32(i))
-	}
-	return all
+	return numbering.Members(p.of)
 }

@@ -65,6 +65,29 @@ type column struct {
 
 // Protect finds the subjects of a table, and withholds what too few of them share.
 func Protect(f *table.Frame, o Options) (*Table, error) {
+	t, err := newTable(f, o)
+	if err != nil || t.columns == nil {
+		return t, err
+	}
+	t.withhold()
+	t.Report.list(t.Frame.Schema)
+	for j := range t.columns {
+		t.columns[j].values = partition{} // training needs the memory
+	}
+	return t, nil
+}
+
+// Groups returns what [Table.Groups] would by default, without the work of protecting the table.
+func Groups(f *table.Frame) ([]int32, error) {
+	t, err := newTable(f, Options{})
+	if err != nil {
+		return nil, err
+	}
+	return t.groups, nil
+}
+
+// newTable finds the subjects of a table.
+func newTable(f *table.Frame, o Options) (*Table, error) {
 	if o.MinSubjects < 0 {
 		return nil, advice.Errorf("%s must be at least 1", advice.Field("MinSubjects"))
 	}
@@ -97,11 +120,6 @@ func Protect(f *table.Frame, o Options) (*Table, error) {
 		return nil, err
 	}
 	t.groups = holdOutGroups(t.kinds, t.MinSubjects)
-	t.withhold()
-	t.Report.list(t.Frame.Schema)
-	for j := range columns {
-		columns[j].values = partition{} // training needs the memory
-	}
 	return t, nil
 }
 
