@@ -143,6 +143,17 @@ func gridOf(c *table.Column, cells []float64) float64 {
 
 func (f *finder) stopped() bool { return f.ctx.Err() != nil }
 
+// each shares a loop among the cores. Each call gets a finder with its own row, and must change nothing else of it.
+func (f *finder) each(n int, do func(f *finder, k int)) {
+	parallel.Chunks(n, 1+n/64, func(first, end int) {
+		own := *f
+		own.row = make([]float64, len(f.row))
+		for k := first; k < end && !f.stopped(); k++ {
+			do(&own, k)
+		}
+	})
+}
+
 // those returns the usable columns that pass a test.
 func (f *finder) those(suits func(*table.Column) bool) []int {
 	var columns []int

@@ -147,7 +147,7 @@ func (l *line) expression(terms []expression, constant float64) (sum expression)
 		case sum != nil:
 			sum = sum.with(op, term)
 		case op == '+':
-			sum = term
+			sum = slices.Clone(term)
 		default:
 			sum, constant = number(constant).with(op, term), 0
 		}

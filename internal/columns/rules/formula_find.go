@@ -61,9 +61,7 @@ func (f *finder) findFormulas() {
 			}
 		}
 	}
-	for _, r := range chosen {
-		f.sharpenAll(r)
-	}
+	f.each(len(chosen), func(f *finder, k int) { f.sharpenAll(chosen[k]) })
 	slices.SortStableFunc(chosen, func(a, b *relation) int { return cmp.Compare(b.urgency(), a.urgency()) })
 	var left []*relation
 	for _, r := range chosen {
@@ -84,23 +82,10 @@ func (f *finder) sharpenAll(r *relation) {
 
 // relations fits the guesses whose columns are not known to be tied, and groups them. The cheapest come first.
 func (f *finder) relations(guesses []guess, known func(columns []int) bool) (relations []*relation) {
-	width := float64(len(f.those(isQuantity)))
-	index, tries := make(map[string]*relation), make(map[string]int)
-	for k := range guesses {
-		g := &guesses[k]
-		columns := g.columns()
+	index := make(map[string]*relation)
+	for _, w := range f.fitGuesses(guesses, known) {
+		columns := w.guess.columns()
 		key := fmt.Sprint(columns)
-		// A sum is guessed anew from each set of rows, and fitting it a few times is enough.
-		form := fmt.Sprint(g.result, g.terms)
-		tries[form]++
-		if tries[form] > 2 || f.stopped() || known(columns) {
-			continue
-		}
-		w, ok := f.fitGuess(g, columns, width)
-		if !ok {
-			continue
-		}
-		tries[form] += 2
 		if index[key] == nil {
 			index[key] = &relation{columns: columns, cost: w.cost}
 			relations = append(relations, index[key])

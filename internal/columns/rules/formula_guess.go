@@ -41,10 +41,12 @@ func (f *finder) probeColumns(columns, order []int) (short, long []guess) {
 	for _, j := range f.mayBeRounded(columns) {
 		rounded.add(j)
 	}
-	for place, result := range columns {
+	shorts, longs := make([][]guess, len(columns)), make([][]guess, len(columns))
+	f.each(len(columns), func(f *finder, place int) {
+		result := columns[place]
 		p := f.newProbe(result, order)
-		if p == nil || f.stopped() {
-			continue
+		if p == nil {
+			return
 		}
 		for _, j := range neighbours(columns, place, 25*pairs) {
 			if isDate(&f.columns[j]) == isDate(&f.columns[result]) {
@@ -52,7 +54,8 @@ func (f *finder) probeColumns(columns, order []int) (short, long []guess) {
 				p.tryLine(j, &x)
 			}
 		}
-		read := func(most int) (inputs []input) {
+		read := func(most int) []input {
+			inputs := make([]input, 0, min(most, len(columns)))
 			for _, j := range neighbours(columns, place, most) {
 				inputs = append(inputs, p.input(j, rounded.has(j)))
 			}
@@ -63,15 +66,15 @@ func (f *finder) probeColumns(columns, order []int) (short, long []guess) {
 		if !isDate(&f.columns[result]) {
 			p.tryPairs(inputs)
 		}
-		short, p.guesses = append(short, p.guesses[:min(len(p.guesses), most)]...), nil
+		shorts[place], p.guesses = slices.Clone(p.guesses[:min(len(p.guesses), most)]), nil
 		if !isDate(&f.columns[result]) {
 			inputs = read(triples)
 			p.tryOffsets(inputs, true)
 			p.tryTriples(inputs)
 		}
-		long = append(long, p.guesses[:min(len(p.guesses), most)]...)
-	}
-	return short, long
+		longs[place] = slices.Clone(p.guesses[:min(len(p.guesses), most)])
+	})
+	return slices.Concat(shorts...), slices.Concat(longs...)
 }
 
 // mayBeRounded returns those of some columns that may have been rounded: fractions, and
@@ -81,6 +84,33 @@ func (f *finder) mayBeRounded(columns []int) []int {
 		c := &f.columns[j]
 		return isDate(c) || f.grid[j] == 1 && !(median(f.sample[j][:min(len(f.sample[j]), 15)]) >= 100)
 	})
+}
+
+// fitGuesses returns, in their order, those guesses that hold and whose columns are not known to be tied.
+func (f *finder) fitGuesses(guesses []guess, known func(columns []int) bool) []way {
+	// A sum is guessed anew from each set of rows, and fitting it twice is enough.
+	var forms [][]int
+	places := make(map[string]int)
+	for k := range guesses {
+		form := guesses[k].form()
+		place, seen := places[form]
+		switch {
+		case !seen && !f.stopped() && !known(guesses[k].columns()):
+			places[form], forms = len(forms), append(forms, []int{k})
+		case seen && len(forms[place]) == 1:
+			forms[place] = append(forms[place], k)
+		}
+	}
+	ways, width := make([]way, len(guesses)), float64(len(f.those(isQuantity)))
+	f.each(len(forms), func(f *finder, place int) {
+		for _, k := range forms[place] {
+			if w, ok := f.fitGuess(&guesses[k], guesses[k].columns(), width); ok {
+				ways[k] = w
+				return
+			}
+		}
+	})
+	return slices.DeleteFunc(ways, func(w way) bool { return w.entry == nil })
 }
 
 // fitGuess gives a guess its constants, and returns it if it holds on the screened rows and is no accident.

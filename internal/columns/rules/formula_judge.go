@@ -109,11 +109,12 @@ func (f *finder) weigh(e *entry) way {
 }
 
 // room returns how far a formula lets its result stray, as a share of its size and in steps of its column.
+// It leaves out rows with a 0 in any of its columns, so that all ways to solve a relation are measured on the same rows.
 func (f *finder) room(e *entry) (share, steps float64) {
 	form := e.Formula
 	shares, widths := []float64{1}, []float64{0}
 	for k := 0; k < f.screen && len(shares) < 64; k++ {
-		if row := f.loadSample(k, e.columns); form.judge(row) == kept && row[form.Result] != 0 {
+		if row := f.loadSample(k, e.columns); form.judge(row) == kept && !slices.ContainsFunc(e.columns, func(j int) bool { return row[j] == 0 }) {
 			bounds, size := form.Of.bounds(row), math.Abs(row[form.Result])
 			for _, j := range form.inputs {
 				if isDate(form.result) && isDate(&f.columns[j]) { // a date has no size but its distance from another

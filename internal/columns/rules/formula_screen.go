@@ -2,6 +2,7 @@ package rules
 
 import (
 	"cmp"
+"encoding/binary"
 	"math"
 	"slices"
 )
@@ -23,6 +24,18 @@ type guess struct {
 
 func (g *guess) columns() []int {
 	return distinct(append(slices.Concat(g.terms...).columns(), g.result))
+}
+
+// form returns a key that guesses share if they differ only in their coefficients.
+func (g *guess) form() string {
+	key := binary.AppendUvarint(nil, uint64(g.result))
+	for _, term := range g.terms {
+		for _, n := range term {
+			key = binary.AppendUvarint(binary.AppendUvarint(append(key, byte(n.Op)), uint64(n.Column)), math.Float64bits(n.Value))
+		}
+		key = append(key, ',')
+	}
+	return string(key)
 }
 
 // A reading is a quantity in the rows of a probe, and how far rounding may have moved it.

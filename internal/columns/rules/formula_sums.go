@@ -16,17 +16,22 @@ const (
 
 // guessSums finds columns that are linear in any number of others. It orthogonalises the
 // columns one by one (Gram and Schmidt), and notes those of which only rounding is left.
-func (f *finder) guessSums(columns []int) (guesses []guess) {
+func (f *finder) guessSums(columns []int) []guess {
 	size := min(sumBlock, len(f.rows)/3)
-	for from := 0; size > 2 && (from == 0 || from+size/2 < len(columns)) && !f.stopped(); from += size / 2 {
-		block, rows := f.completeRows(columns[from:min(from+size, len(columns))])
-		guesses = append(guesses, f.dependents(block, rows[:min(len(rows), 2*screenRows)])...)
+	var blocks [][]int
+	for from := 0; size > 2 && (from == 0 || from+size/2 < len(columns)); from += size / 2 {
+		blocks = append(blocks, columns[from:min(from+size, len(columns))])
+	}
+	guesses := make([][]guess, len(blocks))
+	f.each(len(blocks), func(f *finder, k int) {
+		block, rows := f.completeRows(blocks[k])
+		guesses[k] = f.dependents(block, rows[:min(len(rows), 2*screenRows)])
 		few := len(block) + 8
 		for trial := 0; trial < sumTrials && (trial+1)*few <= len(rows); trial++ {
-			guesses = append(guesses, f.dependents(block, rows[trial*few:][:few])...)
+			guesses[k] = append(guesses[k], f.dependents(block, rows[trial*few:][:few])...)
 		}
-	}
-	return guesses
+	})
+	return slices.Concat(guesses...)
 }
 
 // completeRows returns rows of the sample that have no blank in some columns. It gives up
@@ -66,7 +71,7 @@ func (f *finder) dependents(columns, rows []int) (guesses []guess) {
 		for k, unit := range basis {
 			along := portable.Dot(rest, unit)
 			portable.AddScaled(rest, -along, unit)
-			portable.AddScaled(recipe, -along, recipes[k])
+			portable.AddScaled(recipe, -along, recipes[k][:place])
 		}
 		left := math.Sqrt(portable.Dot(rest, rest))
 		rounding := f.columns[j].Step() * math.Sqrt(float64(len(rows)-len(basis)))
