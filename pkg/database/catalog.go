@@ -40,6 +40,7 @@ type Column struct {
 	Filler *string `json:"filler,omitempty"`
 	// Serial says that the database numbers the rows that come without this column.
 	Serial    bool   `json:"serial,omitempty"`
+	Autoincrement bool `json:"autoincrement,omitempty"` // SQLite never gives a number twice
 	Default   string `json:"default,omitempty"`   // as SQL
 	Generated string `json:"generated,omitempty"` // the SQL from which the database computes it
 	Collation string `json:"collation,omitempty"` // one that SQLite has built in

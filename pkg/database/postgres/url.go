@@ -1,7 +1,10 @@
 package postgres
 
 import (
+	"errors"
 	"strings"
+
+	"github.com/jackc/pgx/v5/pgconn"
 )
 
 // Is reports whether a name is the URL of a PostgreSQL database.
@@ -21,4 +24,22 @@ func Display(url string) string {
 	}
 	rest, _, _ = strings.Cut(rest, "?")
 	return scheme + "://" + user + rest
+}
+
+// parse reads a URL and the PG variables of the environment. Its errors quote no part of the URL.
+func parse(url string) (*pgconn.Config, error) {
+	errMalformed := errors.New("the URL is malformed: if its password has signs, escape them as in %40, or put it in PGPASSWORD")
+	_, rest, _ := strings.Cut(url, "://")
+	// Part of such a password would be taken for a host or a database, and messages name those.
+	if at := strings.LastIndex(rest, "@"); at >= 0 && strings.ContainsAny(rest[:at], "/?#@") {
+		return nil, errMalformed
+	}
+	config, err := pgconn.ParseConfig(url)
+	if err == nil {
+		return config, nil
+	}
+	if _, err := pgconn.ParseConfig(Display(url)); err == nil && strings.Contains(url, "?") {
+		return nil, errors.New("a parameter of the URL is wrong, or names a file that cannot be read")
+	}
+	return nil, errMalformed
 }

@@ -75,8 +75,8 @@ func readPlaces(ctx context.Context, db *conn, t *database.Table, query, arg str
 func readDefinition(t *database.Table, sql string) {
 	tokens, _ := sqltext.Split(sql, sqltext.SQLite) // SQLite has read it
 	body, _ := tokens.Group(max(0, tokens.Find("(")))
-	if len(t.PrimaryKey) == 1 && slices.ContainsFunc(body, func(t sqltext.Token) bool { return t.Is("autoincrement") }) {
-		t.Columns[t.PrimaryKey[0]].Serial = true
+	if j := rowID(t.PrimaryKey, t.Columns); j >= 0 {
+		t.Columns[j].Serial, t.Columns[j].Autoincrement = true, slices.ContainsFunc(body, func(t sqltext.Token) bool { return t.Is("autoincrement") })
 	}
 	for j, item := range body.List() {
 		for i := 0; i < len(item); {

@@ -6,13 +6,14 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/ebb-sampler/ebb/pkg/database"
 	"github.com/ebb-sampler/ebb/pkg/database/internal/sqldb"
 	"github.com/ebb-sampler/ebb/pkg/database/internal/sqltext"
 )
 
-// rowID returns the place of the column of a new table that is its row's own number, or −1.
-func rowID(t *sqldb.Target) int {
-	if key := t.Source.PrimaryKey; len(key) == 1 && strings.EqualFold(t.Columns[key[0]].Type, "INTEGER") {
+// rowID returns the place of the column that is a row's own number, given the primary key, or −1.
+func rowID(key []int, columns []database.Column) int {
+	if len(key) == 1 && strings.EqualFold(columns[key[0]].Type, "INTEGER") {
 		return key[0]
 	}
 	return -1
@@ -25,7 +26,7 @@ func createTable(ctx context.Context, db *conn, p *sqldb.Plan, t *sqldb.Target) 
 	keys := t.Keys()
 	for j, c := range t.Columns {
 		sql := t.Column(j)
-		if j == rowID(t) && c.Serial {
+		if j == rowID(t.Source.PrimaryKey, t.Columns) && c.Autoincrement {
 			sql, keys = sql+" PRIMARY KEY AUTOINCREMENT", keys[1:]
 		}
 		if slices.Contains([]string{"NOCASE", "RTRIM"}, c.Collation) {

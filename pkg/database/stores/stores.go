@@ -27,6 +27,7 @@ type store struct {
 
 // stores are tried in their order.
 var stores = []store{
+	{postgres.Is, postgres.Read, inSQL(postgres.Create)},
 	{sqlite.Is, sqlite.Read, inSQL(sqlite.Create)},
 }
 

@@ -27,6 +27,8 @@ func (p *Plan) Measure(ctx context.Context, conn Conn, largest func(c *database.
 		}
 		if t.Held.Rows == 0 {
 			continue
+		} else if !p.Append {
+			return nil, t.hasRows()
 		}
 		t.Held.Largest = make([]int64, len(t.Columns))
 		for j, isKey := range inKey(t.Source) {

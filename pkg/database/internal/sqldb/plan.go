@@ -17,7 +17,7 @@ type Plan struct {
 	Source  *database.Catalog
 	Dialect string    // of the destination
 	Targets []*Target // for each table of the source
-	Note    func(string)
+	WriteOptions
 }
 
 // A Target is the table that the rows of one table go to.
@@ -37,7 +37,7 @@ func NewPlan(ctx context.Context, conn Conn, source, destination *database.Catal
 	if err := validate(source); err != nil {
 		return nil, err
 	}
-	p := &Plan{Source: source, Dialect: destination.Dialect, Note: o.Note}
+	p := &Plan{Source: source, Dialect: destination.Dialect, WriteOptions: o}
 	for i := range source.Tables {
 		t := &Target{Source: &source.Tables[i], Columns: slices.Clone(source.Tables[i].Columns)}
 		p.Targets, t.SQL = append(p.Targets, t), Name(t.Source, p.Dialect)
@@ -57,11 +57,14 @@ func NewPlan(ctx context.Context, conn Conn, source, destination *database.Catal
 		case err != nil:
 			return nil, err
 		case row != "":
-			return nil, advice.Mark(database.ErrHasRows,
-				advice.Errorf("table %q has rows: empty it, or say %s to add to them", t.Existing.Name, advice.Field("Append")))
+			return nil, t.hasRows()
 		}
 	}
 	return p, nil
+}
+
+func (t *Target) hasRows() error {
+	return advice.Mark(database.ErrHasRows, advice.Errorf("table %q has rows: empty it, or say %s to add to them", t.Existing.Name, advice.Field("Append")))
 }
 
 // match finds a name among others: as it is, or else but for case and underscores.
