@@ -8,7 +8,6 @@ import (
 )
 
 // A Folder is filled beside its destination, and renamed into place by Commit.
-// Its files are many and small, and are not synced.
 type Folder struct {
 	name    string // as the user gave it
 	final   string
@@ -37,7 +36,17 @@ func CreateFolder(path string) (*Folder, error) {
 	return f, nil
 }
 
-// WriteFile adds a file to the folder.
+// Create starts a file in the folder. Commit it before the folder.
+func (f *Folder) Create(name string) (*File, error) {
+	file, err := Create(filepath.Join(f.partial.name, name))
+	if err != nil {
+		return nil, explain(filepath.Join(f.name, name), err)
+	}
+	file.name = filepath.Join(f.name, name)
+	return file, nil
+}
+
+// WriteFile adds one of many small files to the folder. It is not synced.
 func (f *Folder) WriteFile(name string, data []byte) error {
 	return explain(f.name, os.WriteFile(filepath.Join(f.partial.name, name), data, 0o666))
 }

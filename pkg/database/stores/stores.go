@@ -11,13 +11,15 @@ import (
 
 	"github.com/ebb-sampler/ebb/internal/advice"
 	"github.com/ebb-sampler/ebb/pkg/database"
+	"github.com/ebb-sampler/ebb/pkg/database/files"
+	"github.com/ebb-sampler/ebb/pkg/database/keys"
 	"github.com/ebb-sampler/ebb/pkg/database/postgres"
 	"github.com/ebb-sampler/ebb/pkg/database/sqlite"
 	"github.com/ebb-sampler/ebb/pkg/table"
 	"github.com/ebb-sampler/ebb/pkg/table/formats"
 )
 
-// A store is one way to keep a database.
+// A store is one way to keep a database. It may only read, or only create.
 type store struct {
 	is func(name string) bool
 	// read returns the tables with the keys that they declare, and no links.
@@ -29,6 +31,10 @@ type store struct {
 var stores = []store{
 	{postgres.Is, postgres.Read, inSQL(postgres.Create)},
 	{sqlite.Is, sqlite.Read, inSQL(sqlite.Create)},
+	{files.IsFolder, files.ReadFolder, nil},
+	{files.IsWorkbook, files.ReadWorkbook, nil},
+	{files.TakesFolder, nil, createFolder},
+	{files.TakesWorkbook, nil, createWorkbook},
 }
 
 func inSQL(create func(context.Context, string, *database.Catalog, sqlite.WriteOptions) (database.Sink, error),
@@ -38,17 +44,27 @@ func inSQL(create func(context.Context, string, *database.Catalog, sqlite.WriteO
 	}
 }
 
-func find(name string) (*store, error) {
-	i := slices.IndexFunc(stores, func(s store) bool { return s.is(name) })
+func (s store) reads() bool   { return s.read != nil }
+func (s store) creates() bool { return s.create != nil }
+
+func find(name string, serves func(store) bool) (*store, error) {
+	i := slices.IndexFunc(stores, func(s store) bool { return serves(s) && s.is(name) })
 	if i < 0 {
-		return nil, advice.Mark(table.ErrUnknownFormat, errors.New("it is no database: name a SQLite file, a postgres:// URL or a folder"))
+		return nil, advice.Mark(table.ErrUnknownFormat, errors.New("it is no database: name a SQLite file, a postgres:// URL, a folder or a workbook"))
 	}
 	return &stores[i], nil
 }
 
-// Is reports whether a name is that of a database, and not of one table.
+// Is reports whether a name is that of a database, and not of one table. A workbook with
+// several sheets is one, unless the caller has been told which sheet to read.
 func Is(name string) bool {
-	_, err := find(name)
+	_, err := find(name, store.reads)
+	return err == nil
+}
+
+// Takes reports whether a database can be written to a name.
+func Takes(name string) bool {
+	_, err := find(name, store.creates)
 	return err == nil
 }
 
@@ -78,13 +94,21 @@ type ReadOptions struct {
 
 // Read returns all the tables of a database, with their keys and links.
 func Read(ctx context.Context, name string, o ReadOptions) (*database.Database, error) {
-	s, err := find(name)
+	s, err := find(name, store.reads)
 	if err != nil {
 		return nil, explain(name, err)
 	}
 	d, err := s.read(ctx, name, o.Tables)
 	if err != nil {
 		return nil, explain(name, err)
+	}
+	return relate(d, o)
+}
+
+// relate infers keys where no foreign key is declared, applies the user's, and links the rows.
+func relate(d *database.Database, o ReadOptions) (*database.Database, error) {
+	if !slices.ContainsFunc(d.Tables, func(t database.Table) bool { return len(t.ForeignKeys) > 0 }) {
+		keys.Infer(d)
 	}
 	for _, key := range o.Keys {
 		if err := d.SetKey(key); err != nil {
@@ -106,7 +130,7 @@ type WriteOptions struct {
 // Create returns a sink for the tables of a catalog. It fails now if the destination cannot
 // be reached, is one of the sources, or has a table that cannot take the rows.
 func Create(ctx context.Context, name string, c *database.Catalog, o WriteOptions) (database.Sink, error) {
-	s, err := find(name)
+	s, err := find(name, store.creates)
 	if err != nil {
 		return nil, explain(name, err)
 	}

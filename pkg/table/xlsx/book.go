@@ -68,10 +68,7 @@ func chooseSheet(book *excelize.File, name string) (string, error) {
 		}
 		return "", advice.Errorf("%s: the workbook has no sheet %q, only %s", advice.Field("Sheet"), wording.Clip(name), wording.ListSome(all, 10))
 	}
-	tables := slices.DeleteFunc(slices.Clone(all), func(s string) bool {
-		shown, _ := book.GetSheetVisible(s) // it fails only for a name that no sheet may have
-		return len(all) > 1 && (!shown || !hasRows(book, s))
-	})
+	tables := sheetsWithRows(book)
 	switch len(tables) {
 	case 0:
 		return "", input.ErrEmpty
@@ -80,6 +77,14 @@ func chooseSheet(book *excelize.File, name string) (string, error) {
 	}
 	return "", advice.Mark(table.ErrAmbiguous,
 		advice.Errorf("the workbook has %d sheets with rows (%s): say which with %s", len(tables), wording.ListSome(tables, 10), advice.Field("Sheet")))
+}
+
+// sheetsWithRows returns the sheets that are shown and have rows, or the only one.
+func sheetsWithRows(book *excelize.File) []string {
+	return slices.DeleteFunc(book.GetSheetList(), func(s string) bool {
+		shown, _ := book.GetSheetVisible(s) // it fails only for a name that no sheet may have
+		return book.SheetCount > 1 && (!shown || !hasRows(book, s))
+	})
 }
 
 // hasRows reports whether two of a sheet's first rows have cells.

@@ -22,6 +22,8 @@ const maxCells = 30_000_000
 // A sink holds its rows until Close, as a workbook is of no use in part.
 type sink struct {
 	w      io.Writer
+	book   *Book
+	name   string
 	schema *table.Schema
 	cells  []float64 // row-major
 }
@@ -31,6 +33,15 @@ func tooLarge(format string, args ...any) error {
 }
 
 func newSink(w io.Writer, s *table.Schema, rows int64) (table.Sink, error) {
+	k, err := new(Book).newSheet("Sheet1", s, rows)
+	if err != nil {
+		return nil, err
+	}
+	k.w = w
+	return k, nil
+}
+
+func (b *Book) newSheet(name string, s *table.Schema, rows int64) (*sink, error) {
 	if s.Width() > excelize.MaxColumns {
 		return nil, tooLarge("%d columns are more than the %d that a workbook holds", s.Width(), excelize.MaxColumns)
 	}
@@ -41,12 +52,14 @@ func newSink(w io.Writer, s *table.Schema, rows int64) (table.Sink, error) {
 			}
 		}
 	}
-	k := &sink{w: w, schema: s}
+	k := &sink{book: b, name: name, schema: s}
+	b.sheets = append(b.sheets, k)
 	return k, k.checkRows(rows)
 }
 
 func (k *sink) checkRows(rows int64) error {
-	if most := min(excelize.TotalRows-len(k.schema.HeaderRows()), maxCells/k.schema.Width()); rows > int64(most) {
+	room := maxCells - k.book.cells + len(k.cells)
+	if most := min(excelize.TotalRows-len(k.schema.HeaderRows()), room/k.schema.Width()); rows > int64(most) {
 		return tooLarge("%d rows are more than the %d that a workbook of this width may have", rows, most)
 	}
 	return nil
@@ -57,13 +70,15 @@ func (k *sink) Write(ctx context.Context, f *table.Frame) error {
 		return err
 	}
 	k.cells = f.AppendRows(k.cells)
+	k.book.cells += f.Rows * k.schema.Width()
 	return ctx.Err()
 }
 
-func (k *sink) Close(ctx context.Context) error {
-	book := excelize.NewFile()
-	defer book.Close()
-	out, err := book.NewStreamWriter(book.GetSheetName(0))
+func (k *sink) Close(ctx context.Context) error { return k.book.Write(ctx, k.w) }
+
+// fill writes the rows into the sheet of their name.
+func (k *sink) fill(ctx context.Context, book *excelize.File) error {
+	out, err := book.NewStreamWriter(k.name)
 	if err != nil {
 		return err
 	}
@@ -89,10 +104,7 @@ func (k *sink) Close(ctx context.Context) error {
 			return err
 		}
 	}
-	if err := cmp.Or(ctx.Err(), out.Flush()); err != nil {
-		return err
-	}
-	return book.Write(k.w)
+	return cmp.Or(ctx.Err(), out.Flush())
 }
 
 // layOut returns the style of each column, and widens those whose cells would show as ####.
