@@ -4421,6 +4421,218 @@ done5:
 	VZEROUPPER
 	RET
 
+// func waveAVX2(sin []float32, cos []float32, x []float32, frequency float32, height float32)
+// Requires: AVX, AVX2, FMA3
+TEXT ·waveAVX2(SB), NOSPLIT, $0-80
+	MOVQ         sin_base+0(FP), AX
+	MOVQ         cos_base+24(FP), CX
+	MOVQ         x_base+48(FP), DX
+	VBROADCASTSS frequency+72(FP), Y0
+	VBROADCASTSS height+76(FP), Y1
+	VBROADCASTSS constants<>+1056(SB), Y2
+	VBROADCASTSS constants<>+1088(SB), Y3
+	VBROADCASTSS constants<>+1120(SB), Y4
+	MOVQ         x_len+56(FP), BX
+	MOVQ         $+0, SI
+	CMPQ         BX, $+16
+	JLT          done2
+
+loop1:
+	VMULPS      (DX)(SI*4), Y0, Y5
+	VMULPS      32(DX)(SI*4), Y0, Y6
+	VMAXPS      Y5, Y2, Y5
+	VMAXPS      Y6, Y2, Y6
+	VMINPS      Y5, Y3, Y5
+	VMINPS      Y6, Y3, Y6
+	VADDPS      Y4, Y5, Y7
+	VADDPS      Y4, Y6, Y8
+	VSUBPS      Y4, Y7, Y7
+	VSUBPS      Y4, Y8, Y8
+	VSUBPS      Y7, Y5, Y5
+	VSUBPS      Y8, Y6, Y6
+	VADDPS      Y5, Y5, Y5
+	VADDPS      Y6, Y6, Y6
+	VMULPS      Y5, Y5, Y7
+	VMULPS      Y6, Y6, Y8
+	VMOVUPS     constants<>+1152(SB), Y9
+	VMOVUPS     constants<>+1152(SB), Y10
+	VFMADD213PS constants<>+1184(SB), Y7, Y9
+	VFMADD213PS constants<>+1184(SB), Y8, Y10
+	VFMADD213PS constants<>+1216(SB), Y7, Y9
+	VFMADD213PS constants<>+1216(SB), Y8, Y10
+	VFMADD213PS constants<>+1248(SB), Y7, Y9
+	VFMADD213PS constants<>+1248(SB), Y8, Y10
+	VFMADD213PS constants<>+1280(SB), Y7, Y9
+	VFMADD213PS constants<>+1280(SB), Y8, Y10
+	VMULPS      Y9, Y5, Y5
+	VMULPS      Y10, Y6, Y6
+	VMOVUPS     constants<>+1312(SB), Y9
+	VMOVUPS     constants<>+1312(SB), Y10
+	VFMADD213PS constants<>+1344(SB), Y7, Y9
+	VFMADD213PS constants<>+1344(SB), Y8, Y10
+	VFMADD213PS constants<>+1376(SB), Y7, Y9
+	VFMADD213PS constants<>+1376(SB), Y8, Y10
+	VFMADD213PS constants<>+1408(SB), Y7, Y9
+	VFMADD213PS constants<>+1408(SB), Y8, Y10
+	VFMADD213PS constants<>+1440(SB), Y7, Y9
+	VFMADD213PS constants<>+1440(SB), Y8, Y10
+	VADDPS      Y5, Y5, Y7
+	VADDPS      Y6, Y6, Y8
+	VMULPS      Y9, Y7, Y7
+	VMULPS      Y10, Y8, Y8
+	VMULPS      Y1, Y7, Y7
+	VMULPS      Y1, Y8, Y8
+	VMOVUPS     Y7, (AX)(SI*4)
+	VMOVUPS     Y8, 32(AX)(SI*4)
+	VSUBPS      Y5, Y9, Y7
+	VSUBPS      Y6, Y10, Y8
+	VADDPS      Y5, Y9, Y5
+	VADDPS      Y6, Y10, Y6
+	VMULPS      Y5, Y7, Y5
+	VMULPS      Y6, Y8, Y6
+	VMULPS      Y1, Y5, Y5
+	VMULPS      Y1, Y6, Y6
+	VMOVUPS     Y5, (CX)(SI*4)
+	VMOVUPS     Y6, 32(CX)(SI*4)
+	ADDQ        $+16, SI
+	SUBQ        $+16, BX
+	CMPQ        BX, $+16
+	JGE         loop1
+
+done2:
+	CMPQ BX, $+8
+	JLT  done4
+
+loop3:
+	VMULPS      (DX)(SI*4), Y0, Y5
+	VMAXPS      Y5, Y2, Y5
+	VMINPS      Y5, Y3, Y5
+	VADDPS      Y4, Y5, Y6
+	VSUBPS      Y4, Y6, Y6
+	VSUBPS      Y6, Y5, Y5
+	VADDPS      Y5, Y5, Y5
+	VMULPS      Y5, Y5, Y6
+	VMOVUPS     constants<>+1152(SB), Y7
+	VFMADD213PS constants<>+1184(SB), Y6, Y7
+	VFMADD213PS constants<>+1216(SB), Y6, Y7
+	VFMADD213PS constants<>+1248(SB), Y6, Y7
+	VFMADD213PS constants<>+1280(SB), Y6, Y7
+	VMULPS      Y7, Y5, Y5
+	VMOVUPS     constants<>+1312(SB), Y7
+	VFMADD213PS constants<>+1344(SB), Y6, Y7
+	VFMADD213PS constants<>+1376(SB), Y6, Y7
+	VFMADD213PS constants<>+1408(SB), Y6, Y7
+	VFMADD213PS constants<>+1440(SB), Y6, Y7
+	VADDPS      Y5, Y5, Y6
+	VMULPS      Y7, Y6, Y6
+	VMULPS      Y1, Y6, Y6
+	VMOVUPS     Y6, (AX)(SI*4)
+	VSUBPS      Y5, Y7, Y6
+	VADDPS      Y5, Y7, Y5
+	VMULPS      Y5, Y6, Y5
+	VMULPS      Y1, Y5, Y5
+	VMOVUPS     Y5, (CX)(SI*4)
+	ADDQ        $+8, SI
+	SUBQ        $+8, BX
+	CMPQ        BX, $+8
+	JGE         loop3
+
+done4:
+	TESTQ        BX, BX
+	JLE          done5
+	VMOVQ        BX, X5
+	VPBROADCASTD X5, Y5
+	VPCMPGTD     lanes<>+0(SB), Y5, Y5
+	VMASKMOVPS   (DX)(SI*4), Y5, Y6
+	VMULPS       Y6, Y0, Y0
+	VMAXPS       Y0, Y2, Y0
+	VMINPS       Y0, Y3, Y0
+	VADDPS       Y4, Y0, Y2
+	VSUBPS       Y4, Y2, Y2
+	VSUBPS       Y2, Y0, Y0
+	VADDPS       Y0, Y0, Y0
+	VMULPS       Y0, Y0, Y2
+	VMOVUPS      constants<>+1152(SB), Y3
+	VFMADD213PS  constants<>+1184(SB), Y2, Y3
+	VFMADD213PS  constants<>+1216(SB), Y2, Y3
+	VFMADD213PS  constants<>+1248(SB), Y2, Y3
+	VFMADD213PS  constants<>+1280(SB), Y2, Y3
+	VMULPS       Y3, Y0, Y0
+	VMOVUPS      constants<>+1312(SB), Y3
+	VFMADD213PS  constants<>+1344(SB), Y2, Y3
+	VFMADD213PS  constants<>+1376(SB), Y2, Y3
+	VFMADD213PS  constants<>+1408(SB), Y2, Y3
+	VFMADD213PS  constants<>+1440(SB), Y2, Y3
+	VADDPS       Y0, Y0, Y2
+	VMULPS       Y3, Y2, Y2
+	VMULPS       Y1, Y2, Y2
+	VMASKMOVPS   Y2, Y5, (AX)(SI*4)
+	VSUBPS       Y0, Y3, Y2
+	VADDPS       Y0, Y3, Y0
+	VMULPS       Y0, Y2, Y0
+	VMULPS       Y1, Y0, Y0
+	VMASKMOVPS   Y0, Y5, (CX)(SI*4)
+
+done5:
+	VZEROUPPER
+	RET
+
+// func unzipAVX2(first []float32, second []float32, pairs []float32)
+// Requires: AVX
+TEXT ·unzipAVX2(SB), NOSPLIT, $0-72
+	MOVQ pairs_base+48(FP), AX
+	MOVQ first_base+0(FP), CX
+	MOVQ second_base+24(FP), DX
+	MOVQ first_len+8(FP), BX
+	CMPQ BX, $+4
+	JLT  done2
+
+loop1:
+	VMOVUPS (AX), X0
+	VMOVUPS 16(AX), X1
+	VSHUFPS $0x88, X1, X0, X2
+	VSHUFPS $0xdd, X1, X0, X0
+	VMOVUPS X2, (CX)
+	VMOVUPS X0, (DX)
+	ADDQ    $+32, AX
+	ADDQ    $+16, CX
+	ADDQ    $+16, DX
+	SUBQ    $+4, BX
+	CMPQ    BX, $+4
+	JGE     loop1
+
+done2:
+	VZEROUPPER
+	RET
+
+// func zipAVX2(pairs []float32, first []float32, second []float32)
+// Requires: AVX
+TEXT ·zipAVX2(SB), NOSPLIT, $0-72
+	MOVQ pairs_base+0(FP), AX
+	MOVQ first_base+24(FP), CX
+	MOVQ second_base+48(FP), DX
+	MOVQ first_len+32(FP), BX
+	CMPQ BX, $+4
+	JLT  done2
+
+loop1:
+	VMOVUPS   (CX), X0
+	VMOVUPS   (DX), X1
+	VUNPCKLPS X1, X0, X2
+	VUNPCKHPS X1, X0, X0
+	VMOVUPS   X2, (AX)
+	VMOVUPS   X0, 16(AX)
+	ADDQ      $+32, AX
+	ADDQ      $+16, CX
+	ADDQ      $+16, DX
+	SUBQ      $+4, BX
+	CMPQ      BX, $+4
+	JGE       loop1
+
+done2:
+	VZEROUPPER
+	RET
+
 // func softmaxColumnsAVX2(first []float32, data []float32, rows int, stride int)
 // Requires: AVX, AVX2, FMA3
 TEXT ·softmaxColumnsAVX2(SB), NOSPLIT, $0-64
@@ -4458,7 +4670,7 @@ loop4:
 	VMOVUPS      32(SI)(BX*4), Y8
 	VSUBPS       Y3, Y7, Y7
 	VSUBPS       Y4, Y8, Y8
-	VBROADCASTSS constants<>+1056(SB), Y9
+	VBROADCASTSS constants<>+1472(SB), Y9
 	VCMPPS       $0x05, Y9, Y7, Y10
 	VCMPPS       $0x05, Y9, Y8, Y9
 	VMOVUPS      Y0, Y11
@@ -4536,7 +4748,7 @@ loop8:
 loop9:
 	VMOVUPS      (SI)(BX*4), Y5
 	VSUBPS       Y3, Y5, Y5
-	VBROADCASTSS constants<>+1056(SB), Y6
+	VBROADCASTSS constants<>+1472(SB), Y6
 	VCMPPS       $0x05, Y6, Y5, Y6
 	VMOVUPS      Y0, Y7
 	VFMADD231PS  Y1, Y5, Y7
@@ -4597,7 +4809,7 @@ loop12:
 loop13:
 	VMASKMOVPS   (DX)(BX*4), Y3, Y6
 	VSUBPS       Y4, Y6, Y6
-	VBROADCASTSS constants<>+1056(SB), Y7
+	VBROADCASTSS constants<>+1472(SB), Y7
 	VCMPPS       $0x05, Y7, Y6, Y7
 	VMOVUPS      Y0, Y8
 	VFMADD231PS  Y1, Y6, Y8
@@ -4650,9 +4862,9 @@ TEXT ·logisticMassAVX2(SB), NOSPLIT, $0-120
 
 loop1:
 	VMOVUPS      (DX)(R8*4), Y1
-	VBROADCASTSS constants<>+1088(SB), Y2
+	VBROADCASTSS constants<>+1504(SB), Y2
 	VMAXPS       Y1, Y2, Y1
-	VBROADCASTSS constants<>+1120(SB), Y2
+	VBROADCASTSS constants<>+1536(SB), Y2
 	VMINPS       Y1, Y2, Y1
 	VBROADCASTSS constants<>+224(SB), Y2
 	VMOVUPS      Y2, Y3
@@ -4674,17 +4886,17 @@ loop1:
 	VMULPS       Y1, Y2, Y2
 	VMULPS       (SI)(R8*4), Y1, Y3
 	VADDPS       Y3, Y2, Y4
-	VBROADCASTSS constants<>+1152(SB), Y5
+	VBROADCASTSS constants<>+1568(SB), Y5
 	VMAXPS       Y4, Y5, Y4
-	VBROADCASTSS constants<>+1184(SB), Y5
+	VBROADCASTSS constants<>+1600(SB), Y5
 	VMINPS       Y4, Y5, Y4
-	VBROADCASTSS constants<>+1152(SB), Y5
+	VBROADCASTSS constants<>+1568(SB), Y5
 	VMAXPS       Y2, Y5, Y2
-	VBROADCASTSS constants<>+1184(SB), Y5
+	VBROADCASTSS constants<>+1600(SB), Y5
 	VMINPS       Y2, Y5, Y2
-	VBROADCASTSS constants<>+1216(SB), Y5
+	VBROADCASTSS constants<>+1632(SB), Y5
 	VMAXPS       Y3, Y5, Y3
-	VBROADCASTSS constants<>+1184(SB), Y5
+	VBROADCASTSS constants<>+1600(SB), Y5
 	VMINPS       Y3, Y5, Y3
 	VMOVUPS      Y2, Y5
 	VBROADCASTSS constants<>+224(SB), Y6
@@ -4729,7 +4941,7 @@ loop1:
 	VMULPS       Y2, Y4, Y2
 	VSUBPS       Y2, Y1, Y1
 	VMULPS       Y6, Y5, Y2
-	VBROADCASTSS constants<>+1248(SB), Y4
+	VBROADCASTSS constants<>+1664(SB), Y4
 	VCMPPS       $0x05, Y4, Y2, Y4
 	VANDPS       Y4, Y2, Y2
 	VMOVUPS      Y3, Y4
@@ -4752,7 +4964,7 @@ loop1:
 	VFMADD213PS  Y5, Y6, Y4
 	VSUBPS       Y4, Y7, Y4
 	VMULPS       Y4, Y2, Y2
-	VBROADCASTSS constants<>+1280(SB), Y5
+	VBROADCASTSS constants<>+1696(SB), Y5
 	VCMPPS       $0x05, Y5, Y2, Y5
 	VANDPS       Y5, Y2, Y2
 	VMOVUPS      Y2, (AX)(R8*4)
@@ -4761,16 +4973,16 @@ loop1:
 	VDIVPS       Y4, Y2, Y2
 	VSUBPS       Y2, Y1, Y1
 	VMOVUPS      (DX)(R8*4), Y2
-	VBROADCASTSS constants<>+1088(SB), Y3
+	VBROADCASTSS constants<>+1504(SB), Y3
 	VCMPPS       $0x05, Y3, Y2, Y3
-	VBROADCASTSS constants<>+1312(SB), Y4
+	VBROADCASTSS constants<>+1728(SB), Y4
 	VMOVUPS      Y4, Y4
 	VANDPS       Y3, Y4, Y3
 	VMAXPS       Y1, Y3, Y1
-	VBROADCASTSS constants<>+1120(SB), Y3
+	VBROADCASTSS constants<>+1536(SB), Y3
 	VMOVUPS      Y3, Y3
 	VCMPPS       $0x05, Y2, Y3, Y2
-	VBROADCASTSS constants<>+1344(SB), Y3
+	VBROADCASTSS constants<>+1760(SB), Y3
 	VMOVUPS      Y3, Y3
 	VANDPS       Y2, Y3, Y2
 	VMINPS       Y1, Y2, Y1
@@ -4788,9 +5000,9 @@ done2:
 
 loop3:
 	VMOVUPS      (DX)(R8*4), Y1
-	VBROADCASTSS constants<>+1088(SB), Y2
+	VBROADCASTSS constants<>+1504(SB), Y2
 	VMAXPS       Y1, Y2, Y1
-	VBROADCASTSS constants<>+1120(SB), Y2
+	VBROADCASTSS constants<>+1536(SB), Y2
 	VMINPS       Y1, Y2, Y1
 	VBROADCASTSS constants<>+224(SB), Y2
 	VMOVUPS      Y2, Y3
@@ -4812,17 +5024,17 @@ loop3:
 	VMULPS       Y1, Y2, Y2
 	VMULPS       (SI)(R8*4), Y1, Y3
 	VADDPS       Y3, Y2, Y4
-	VBROADCASTSS constants<>+1152(SB), Y5
+	VBROADCASTSS constants<>+1568(SB), Y5
 	VMAXPS       Y4, Y5, Y4
-	VBROADCASTSS constants<>+1184(SB), Y5
+	VBROADCASTSS constants<>+1600(SB), Y5
 	VMINPS       Y4, Y5, Y4
-	VBROADCASTSS constants<>+1152(SB), Y5
+	VBROADCASTSS constants<>+1568(SB), Y5
 	VMAXPS       Y2, Y5, Y2
-	VBROADCASTSS constants<>+1184(SB), Y5
+	VBROADCASTSS constants<>+1600(SB), Y5
 	VMINPS       Y2, Y5, Y2
-	VBROADCASTSS constants<>+1216(SB), Y5
+	VBROADCASTSS constants<>+1632(SB), Y5
 	VMAXPS       Y3, Y5, Y3
-	VBROADCASTSS constants<>+1184(SB), Y5
+	VBROADCASTSS constants<>+1600(SB), Y5
 	VMINPS       Y3, Y5, Y3
 	VMOVUPS      Y2, Y5
 	VBROADCASTSS constants<>+224(SB), Y6
@@ -4867,7 +5079,7 @@ loop3:
 	VMULPS       Y2, Y4, Y2
 	VSUBPS       Y2, Y1, Y1
 	VMULPS       Y6, Y5, Y2
-	VBROADCASTSS constants<>+1248(SB), Y4
+	VBROADCASTSS constants<>+1664(SB), Y4
 	VCMPPS       $0x05, Y4, Y2, Y4
 	VANDPS       Y4, Y2, Y2
 	VMOVUPS      Y3, Y4
@@ -4890,7 +5102,7 @@ loop3:
 	VFMADD213PS  Y5, Y6, Y4
 	VSUBPS       Y4, Y7, Y4
 	VMULPS       Y4, Y2, Y2
-	VBROADCASTSS constants<>+1280(SB), Y5
+	VBROADCASTSS constants<>+1696(SB), Y5
 	VCMPPS       $0x05, Y5, Y2, Y5
 	VANDPS       Y5, Y2, Y2
 	VMOVUPS      Y2, (AX)(R8*4)
@@ -4899,16 +5111,16 @@ loop3:
 	VDIVPS       Y4, Y2, Y2
 	VSUBPS       Y2, Y1, Y1
 	VMOVUPS      (DX)(R8*4), Y2
-	VBROADCASTSS constants<>+1088(SB), Y3
+	VBROADCASTSS constants<>+1504(SB), Y3
 	VCMPPS       $0x05, Y3, Y2, Y3
-	VBROADCASTSS constants<>+1312(SB), Y4
+	VBROADCASTSS constants<>+1728(SB), Y4
 	VMOVUPS      Y4, Y4
 	VANDPS       Y3, Y4, Y3
 	VMAXPS       Y1, Y3, Y1
-	VBROADCASTSS constants<>+1120(SB), Y3
+	VBROADCASTSS constants<>+1536(SB), Y3
 	VMOVUPS      Y3, Y3
 	VCMPPS       $0x05, Y2, Y3, Y2
-	VBROADCASTSS constants<>+1344(SB), Y3
+	VBROADCASTSS constants<>+1760(SB), Y3
 	VMOVUPS      Y3, Y3
 	VANDPS       Y2, Y3, Y2
 	VMINPS       Y1, Y2, Y1
@@ -4927,9 +5139,9 @@ done4:
 	VPBROADCASTD X1, Y1
 	VPCMPGTD     lanes<>+0(SB), Y1, Y1
 	VMASKMOVPS   (DX)(R8*4), Y1, Y2
-	VBROADCASTSS constants<>+1088(SB), Y3
+	VBROADCASTSS constants<>+1504(SB), Y3
 	VMAXPS       Y2, Y3, Y2
-	VBROADCASTSS constants<>+1120(SB), Y3
+	VBROADCASTSS constants<>+1536(SB), Y3
 	VMINPS       Y2, Y3, Y2
 	VBROADCASTSS constants<>+224(SB), Y3
 	VMOVUPS      Y3, Y4
@@ -4953,17 +5165,17 @@ done4:
 	VMASKMOVPS   (SI)(R8*4), Y1, Y4
 	VMULPS       Y4, Y2, Y4
 	VADDPS       Y4, Y3, Y5
-	VBROADCASTSS constants<>+1152(SB), Y6
+	VBROADCASTSS constants<>+1568(SB), Y6
 	VMAXPS       Y5, Y6, Y5
-	VBROADCASTSS constants<>+1184(SB), Y6
+	VBROADCASTSS constants<>+1600(SB), Y6
 	VMINPS       Y5, Y6, Y5
-	VBROADCASTSS constants<>+1152(SB), Y6
+	VBROADCASTSS constants<>+1568(SB), Y6
 	VMAXPS       Y3, Y6, Y3
-	VBROADCASTSS constants<>+1184(SB), Y6
+	VBROADCASTSS constants<>+1600(SB), Y6
 	VMINPS       Y3, Y6, Y3
-	VBROADCASTSS constants<>+1216(SB), Y6
+	VBROADCASTSS constants<>+1632(SB), Y6
 	VMAXPS       Y4, Y6, Y4
-	VBROADCASTSS constants<>+1184(SB), Y6
+	VBROADCASTSS constants<>+1600(SB), Y6
 	VMINPS       Y4, Y6, Y4
 	VMOVUPS      Y3, Y6
 	VBROADCASTSS constants<>+224(SB), Y7
@@ -5008,7 +5220,7 @@ done4:
 	VMULPS       Y3, Y5, Y3
 	VSUBPS       Y3, Y2, Y2
 	VMULPS       Y7, Y6, Y3
-	VBROADCASTSS constants<>+1248(SB), Y5
+	VBROADCASTSS constants<>+1664(SB), Y5
 	VCMPPS       $0x05, Y5, Y3, Y5
 	VANDPS       Y5, Y3, Y3
 	VMOVUPS      Y4, Y5
@@ -5031,7 +5243,7 @@ done4:
 	VFMADD213PS  Y6, Y7, Y5
 	VSUBPS       Y5, Y8, Y5
 	VMULPS       Y5, Y3, Y3
-	VBROADCASTSS constants<>+1280(SB), Y6
+	VBROADCASTSS constants<>+1696(SB), Y6
 	VCMPPS       $0x05, Y6, Y3, Y6
 	VANDPS       Y6, Y3, Y3
 	VMASKMOVPS   Y3, Y1, (AX)(R8*4)
@@ -5040,16 +5252,16 @@ done4:
 	VDIVPS       Y5, Y0, Y0
 	VSUBPS       Y0, Y2, Y0
 	VMASKMOVPS   (DX)(R8*4), Y1, Y2
-	VBROADCASTSS constants<>+1088(SB), Y3
+	VBROADCASTSS constants<>+1504(SB), Y3
 	VCMPPS       $0x05, Y3, Y2, Y3
-	VBROADCASTSS constants<>+1312(SB), Y4
+	VBROADCASTSS constants<>+1728(SB), Y4
 	VMOVUPS      Y4, Y4
 	VANDPS       Y3, Y4, Y3
 	VMAXPS       Y0, Y3, Y0
-	VBROADCASTSS constants<>+1120(SB), Y3
+	VBROADCASTSS constants<>+1536(SB), Y3
 	VMOVUPS      Y3, Y3
 	VCMPPS       $0x05, Y2, Y3, Y2
-	VBROADCASTSS constants<>+1344(SB), Y3
+	VBROADCASTSS constants<>+1760(SB), Y3
 	VMOVUPS      Y3, Y3
 	VANDPS       Y2, Y3, Y2
 	VMINPS       Y0, Y2, Y0
@@ -5538,7 +5750,7 @@ done29:
 // Requires: AVX, AVX2
 TEXT ·allFiniteAVX2(SB), NOSPLIT, $0-25
 	MOVQ    x_base+0(FP), AX
-	VMOVUPS constants<>+1376(SB), Y0
+	VMOVUPS constants<>+1792(SB), Y0
 	VMOVUPS constants<>+0(SB), Y1
 	MOVQ    x_len+8(FP), CX
 	MOVQ    $+0, DX
@@ -5582,7 +5794,7 @@ done4:
 	VPMAXSD      Y0, Y1, Y1
 
 done5:
-	VMOVUPS   constants<>+1408(SB), Y0
+	VMOVUPS   constants<>+1824(SB), Y0
 	VPADDD    Y0, Y1, Y0
 	VMOVMSKPS Y0, AX
 	TESTL     AX, AX
@@ -5614,7 +5826,7 @@ loop1:
 	VBROADCASTSS 4(AX), Y4
 	VFMADD231PS  Y0, Y4, Y3
 	VFMADD231PS  Y1, Y4, Y2
-	VMOVUPS      constants<>+1376(SB), Y4
+	VMOVUPS      constants<>+1792(SB), Y4
 	VPAND        Y4, Y3, Y5
 	VPAND        Y4, Y2, Y4
 	VBROADCASTSS constants<>+32(SB), Y6
@@ -5676,7 +5888,7 @@ loop3:
 	VMULPS       (BX)(R9*4), Y1, Y1
 	VBROADCASTSS 4(AX), Y2
 	VFMADD231PS  Y0, Y2, Y1
-	VMOVUPS      constants<>+1376(SB), Y2
+	VMOVUPS      constants<>+1792(SB), Y2
 	VPAND        Y2, Y1, Y2
 	VBROADCASTSS constants<>+32(SB), Y3
 	VCMPPS       $0x05, Y3, Y2, Y2
@@ -5721,7 +5933,7 @@ done4:
 	VMULPS       Y3, Y2, Y2
 	VBROADCASTSS 4(AX), Y3
 	VFMADD231PS  Y1, Y3, Y2
-	VMOVUPS      constants<>+1376(SB), Y3
+	VMOVUPS      constants<>+1792(SB), Y3
 	VPAND        Y3, Y2, Y3
 	VBROADCASTSS constants<>+32(SB), Y4
 	VCMPPS       $0x05, Y4, Y3, Y3
@@ -5772,10 +5984,10 @@ loop1:
 	VBROADCASTSS 8(AX), Y2
 	VBROADCASTSS 12(AX), Y3
 	VMOVUPS      Y0, Y4
-	VMOVUPS      constants<>+1440(SB), Y5
+	VMOVUPS      constants<>+1856(SB), Y5
 	VPADDD       Y5, Y0, Y0
 	VMOVUPS      Y0, Y5
-	VMOVUPS      constants<>+1440(SB), Y6
+	VMOVUPS      constants<>+1856(SB), Y6
 	VPADDD       Y6, Y0, Y0
 	VBROADCASTSS 16(AX), Y6
 	VBROADCASTSS 20(AX), Y7
@@ -5783,12 +5995,12 @@ loop1:
 	VPXOR        Y7, Y3, Y3
 	VPUNPCKLDQ   Y4, Y4, Y8
 	VPUNPCKLDQ   Y5, Y5, Y9
-	VPMULUDQ     constants<>+1472(SB), Y8, Y8
-	VPMULUDQ     constants<>+1472(SB), Y9, Y9
+	VPMULUDQ     constants<>+1888(SB), Y8, Y8
+	VPMULUDQ     constants<>+1888(SB), Y9, Y9
 	VPUNPCKHDQ   Y4, Y4, Y4
 	VPUNPCKHDQ   Y5, Y5, Y5
-	VPMULUDQ     constants<>+1472(SB), Y4, Y4
-	VPMULUDQ     constants<>+1472(SB), Y5, Y5
+	VPMULUDQ     constants<>+1888(SB), Y4, Y4
+	VPMULUDQ     constants<>+1888(SB), Y5, Y5
 	VSHUFPS      $0xdd, Y4, Y8, Y10
 	VSHUFPS      $0xdd, Y5, Y9, Y11
 	VSHUFPS      $0x88, Y4, Y8, Y4
@@ -5796,52 +6008,52 @@ loop1:
 	VPXOR        Y10, Y3, Y8
 	VPXOR        Y11, Y3, Y3
 	VPUNPCKLDQ   Y2, Y2, Y9
-	VPMULUDQ     constants<>+1504(SB), Y9, Y9
+	VPMULUDQ     constants<>+1920(SB), Y9, Y9
 	VPUNPCKHDQ   Y2, Y2, Y2
-	VPMULUDQ     constants<>+1504(SB), Y2, Y2
+	VPMULUDQ     constants<>+1920(SB), Y2, Y2
 	VSHUFPS      $0xdd, Y2, Y9, Y10
 	VSHUFPS      $0x88, Y2, Y9, Y2
 	VPXOR        Y10, Y1, Y1
-	VPADDD       constants<>+1536(SB), Y6, Y6
-	VPADDD       constants<>+1568(SB), Y7, Y7
+	VPADDD       constants<>+1952(SB), Y6, Y6
+	VPADDD       constants<>+1984(SB), Y7, Y7
 	VPXOR        Y6, Y2, Y2
 	VPXOR        Y7, Y4, Y4
 	VPXOR        Y7, Y5, Y5
 	VPUNPCKLDQ   Y1, Y1, Y9
-	VPMULUDQ     constants<>+1472(SB), Y9, Y9
+	VPMULUDQ     constants<>+1888(SB), Y9, Y9
 	VPUNPCKHDQ   Y1, Y1, Y1
-	VPMULUDQ     constants<>+1472(SB), Y1, Y1
+	VPMULUDQ     constants<>+1888(SB), Y1, Y1
 	VSHUFPS      $0xdd, Y1, Y9, Y10
 	VSHUFPS      $0x88, Y1, Y9, Y1
 	VPXOR        Y10, Y4, Y4
 	VPXOR        Y10, Y5, Y5
 	VPUNPCKLDQ   Y8, Y8, Y9
 	VPUNPCKLDQ   Y3, Y3, Y10
-	VPMULUDQ     constants<>+1504(SB), Y9, Y9
-	VPMULUDQ     constants<>+1504(SB), Y10, Y10
+	VPMULUDQ     constants<>+1920(SB), Y9, Y9
+	VPMULUDQ     constants<>+1920(SB), Y10, Y10
 	VPUNPCKHDQ   Y8, Y8, Y8
 	VPUNPCKHDQ   Y3, Y3, Y3
-	VPMULUDQ     constants<>+1504(SB), Y8, Y8
-	VPMULUDQ     constants<>+1504(SB), Y3, Y3
+	VPMULUDQ     constants<>+1920(SB), Y8, Y8
+	VPMULUDQ     constants<>+1920(SB), Y3, Y3
 	VSHUFPS      $0xdd, Y8, Y9, Y11
 	VSHUFPS      $0xdd, Y3, Y10, Y12
 	VSHUFPS      $0x88, Y8, Y9, Y8
 	VSHUFPS      $0x88, Y3, Y10, Y3
 	VPXOR        Y11, Y2, Y9
 	VPXOR        Y12, Y2, Y2
-	VPADDD       constants<>+1536(SB), Y6, Y6
-	VPADDD       constants<>+1568(SB), Y7, Y7
+	VPADDD       constants<>+1952(SB), Y6, Y6
+	VPADDD       constants<>+1984(SB), Y7, Y7
 	VPXOR        Y6, Y8, Y8
 	VPXOR        Y6, Y3, Y3
 	VPXOR        Y7, Y1, Y1
 	VPUNPCKLDQ   Y9, Y9, Y10
 	VPUNPCKLDQ   Y2, Y2, Y11
-	VPMULUDQ     constants<>+1472(SB), Y10, Y10
-	VPMULUDQ     constants<>+1472(SB), Y11, Y11
+	VPMULUDQ     constants<>+1888(SB), Y10, Y10
+	VPMULUDQ     constants<>+1888(SB), Y11, Y11
 	VPUNPCKHDQ   Y9, Y9, Y9
 	VPUNPCKHDQ   Y2, Y2, Y2
-	VPMULUDQ     constants<>+1472(SB), Y9, Y9
-	VPMULUDQ     constants<>+1472(SB), Y2, Y2
+	VPMULUDQ     constants<>+1888(SB), Y9, Y9
+	VPMULUDQ     constants<>+1888(SB), Y2, Y2
 	VSHUFPS      $0xdd, Y9, Y10, Y12
 	VSHUFPS      $0xdd, Y2, Y11, Y13
 	VSHUFPS      $0x88, Y9, Y10, Y9
@@ -5850,32 +6062,32 @@ loop1:
 	VPXOR        Y13, Y1, Y1
 	VPUNPCKLDQ   Y4, Y4, Y11
 	VPUNPCKLDQ   Y5, Y5, Y12
-	VPMULUDQ     constants<>+1504(SB), Y11, Y11
-	VPMULUDQ     constants<>+1504(SB), Y12, Y12
+	VPMULUDQ     constants<>+1920(SB), Y11, Y11
+	VPMULUDQ     constants<>+1920(SB), Y12, Y12
 	VPUNPCKHDQ   Y4, Y4, Y4
 	VPUNPCKHDQ   Y5, Y5, Y5
-	VPMULUDQ     constants<>+1504(SB), Y4, Y4
-	VPMULUDQ     constants<>+1504(SB), Y5, Y5
+	VPMULUDQ     constants<>+1920(SB), Y4, Y4
+	VPMULUDQ     constants<>+1920(SB), Y5, Y5
 	VSHUFPS      $0xdd, Y4, Y11, Y13
 	VSHUFPS      $0xdd, Y5, Y12, Y14
 	VSHUFPS      $0x88, Y4, Y11, Y4
 	VSHUFPS      $0x88, Y5, Y12, Y5
 	VPXOR        Y13, Y8, Y8
 	VPXOR        Y14, Y3, Y3
-	VPADDD       constants<>+1536(SB), Y6, Y6
-	VPADDD       constants<>+1568(SB), Y7, Y7
+	VPADDD       constants<>+1952(SB), Y6, Y6
+	VPADDD       constants<>+1984(SB), Y7, Y7
 	VPXOR        Y6, Y4, Y4
 	VPXOR        Y6, Y5, Y5
 	VPXOR        Y7, Y9, Y9
 	VPXOR        Y7, Y2, Y2
 	VPUNPCKLDQ   Y8, Y8, Y11
 	VPUNPCKLDQ   Y3, Y3, Y12
-	VPMULUDQ     constants<>+1472(SB), Y11, Y11
-	VPMULUDQ     constants<>+1472(SB), Y12, Y12
+	VPMULUDQ     constants<>+1888(SB), Y11, Y11
+	VPMULUDQ     constants<>+1888(SB), Y12, Y12
 	VPUNPCKHDQ   Y8, Y8, Y8
 	VPUNPCKHDQ   Y3, Y3, Y3
-	VPMULUDQ     constants<>+1472(SB), Y8, Y8
-	VPMULUDQ     constants<>+1472(SB), Y3, Y3
+	VPMULUDQ     constants<>+1888(SB), Y8, Y8
+	VPMULUDQ     constants<>+1888(SB), Y3, Y3
 	VSHUFPS      $0xdd, Y8, Y11, Y13
 	VSHUFPS      $0xdd, Y3, Y12, Y14
 	VSHUFPS      $0x88, Y8, Y11, Y8
@@ -5884,32 +6096,32 @@ loop1:
 	VPXOR        Y14, Y2, Y2
 	VPUNPCKLDQ   Y10, Y10, Y11
 	VPUNPCKLDQ   Y1, Y1, Y12
-	VPMULUDQ     constants<>+1504(SB), Y11, Y11
-	VPMULUDQ     constants<>+1504(SB), Y12, Y12
+	VPMULUDQ     constants<>+1920(SB), Y11, Y11
+	VPMULUDQ     constants<>+1920(SB), Y12, Y12
 	VPUNPCKHDQ   Y10, Y10, Y10
 	VPUNPCKHDQ   Y1, Y1, Y1
-	VPMULUDQ     constants<>+1504(SB), Y10, Y10
-	VPMULUDQ     constants<>+1504(SB), Y1, Y1
+	VPMULUDQ     constants<>+1920(SB), Y10, Y10
+	VPMULUDQ     constants<>+1920(SB), Y1, Y1
 	VSHUFPS      $0xdd, Y10, Y11, Y13
 	VSHUFPS      $0xdd, Y1, Y12, Y14
 	VSHUFPS      $0x88, Y10, Y11, Y10
 	VSHUFPS      $0x88, Y1, Y12, Y1
 	VPXOR        Y13, Y4, Y4
 	VPXOR        Y14, Y5, Y5
-	VPADDD       constants<>+1536(SB), Y6, Y6
-	VPADDD       constants<>+1568(SB), Y7, Y7
+	VPADDD       constants<>+1952(SB), Y6, Y6
+	VPADDD       constants<>+1984(SB), Y7, Y7
 	VPXOR        Y6, Y10, Y10
 	VPXOR        Y6, Y1, Y1
 	VPXOR        Y7, Y8, Y8
 	VPXOR        Y7, Y3, Y3
 	VPUNPCKLDQ   Y4, Y4, Y11
 	VPUNPCKLDQ   Y5, Y5, Y12
-	VPMULUDQ     constants<>+1472(SB), Y11, Y11
-	VPMULUDQ     constants<>+1472(SB), Y12, Y12
+	VPMULUDQ     constants<>+1888(SB), Y11, Y11
+	VPMULUDQ     constants<>+1888(SB), Y12, Y12
 	VPUNPCKHDQ   Y4, Y4, Y4
 	VPUNPCKHDQ   Y5, Y5, Y5
-	VPMULUDQ     constants<>+1472(SB), Y4, Y4
-	VPMULUDQ     constants<>+1472(SB), Y5, Y5
+	VPMULUDQ     constants<>+1888(SB), Y4, Y4
+	VPMULUDQ     constants<>+1888(SB), Y5, Y5
 	VSHUFPS      $0xdd, Y4, Y11, Y13
 	VSHUFPS      $0xdd, Y5, Y12, Y14
 	VSHUFPS      $0x88, Y4, Y11, Y4
@@ -5918,32 +6130,32 @@ loop1:
 	VPXOR        Y14, Y3, Y3
 	VPUNPCKLDQ   Y9, Y9, Y11
 	VPUNPCKLDQ   Y2, Y2, Y12
-	VPMULUDQ     constants<>+1504(SB), Y11, Y11
-	VPMULUDQ     constants<>+1504(SB), Y12, Y12
+	VPMULUDQ     constants<>+1920(SB), Y11, Y11
+	VPMULUDQ     constants<>+1920(SB), Y12, Y12
 	VPUNPCKHDQ   Y9, Y9, Y9
 	VPUNPCKHDQ   Y2, Y2, Y2
-	VPMULUDQ     constants<>+1504(SB), Y9, Y9
-	VPMULUDQ     constants<>+1504(SB), Y2, Y2
+	VPMULUDQ     constants<>+1920(SB), Y9, Y9
+	VPMULUDQ     constants<>+1920(SB), Y2, Y2
 	VSHUFPS      $0xdd, Y9, Y11, Y13
 	VSHUFPS      $0xdd, Y2, Y12, Y14
 	VSHUFPS      $0x88, Y9, Y11, Y9
 	VSHUFPS      $0x88, Y2, Y12, Y2
 	VPXOR        Y13, Y10, Y10
 	VPXOR        Y14, Y1, Y1
-	VPADDD       constants<>+1536(SB), Y6, Y6
-	VPADDD       constants<>+1568(SB), Y7, Y7
+	VPADDD       constants<>+1952(SB), Y6, Y6
+	VPADDD       constants<>+1984(SB), Y7, Y7
 	VPXOR        Y6, Y9, Y9
 	VPXOR        Y6, Y2, Y2
 	VPXOR        Y7, Y4, Y4
 	VPXOR        Y7, Y5, Y5
 	VPUNPCKLDQ   Y10, Y10, Y11
 	VPUNPCKLDQ   Y1, Y1, Y12
-	VPMULUDQ     constants<>+1472(SB), Y11, Y11
-	VPMULUDQ     constants<>+1472(SB), Y12, Y12
+	VPMULUDQ     constants<>+1888(SB), Y11, Y11
+	VPMULUDQ     constants<>+1888(SB), Y12, Y12
 	VPUNPCKHDQ   Y10, Y10, Y10
 	VPUNPCKHDQ   Y1, Y1, Y1
-	VPMULUDQ     constants<>+1472(SB), Y10, Y10
-	VPMULUDQ     constants<>+1472(SB), Y1, Y1
+	VPMULUDQ     constants<>+1888(SB), Y10, Y10
+	VPMULUDQ     constants<>+1888(SB), Y1, Y1
 	VSHUFPS      $0xdd, Y10, Y11, Y13
 	VSHUFPS      $0xdd, Y1, Y12, Y14
 	VSHUFPS      $0x88, Y10, Y11, Y10
@@ -5952,32 +6164,32 @@ loop1:
 	VPXOR        Y14, Y5, Y5
 	VPUNPCKLDQ   Y8, Y8, Y11
 	VPUNPCKLDQ   Y3, Y3, Y12
-	VPMULUDQ     constants<>+1504(SB), Y11, Y11
-	VPMULUDQ     constants<>+1504(SB), Y12, Y12
+	VPMULUDQ     constants<>+1920(SB), Y11, Y11
+	VPMULUDQ     constants<>+1920(SB), Y12, Y12
 	VPUNPCKHDQ   Y8, Y8, Y8
 	VPUNPCKHDQ   Y3, Y3, Y3
-	VPMULUDQ     constants<>+1504(SB), Y8, Y8
-	VPMULUDQ     constants<>+1504(SB), Y3, Y3
+	VPMULUDQ     constants<>+1920(SB), Y8, Y8
+	VPMULUDQ     constants<>+1920(SB), Y3, Y3
 	VSHUFPS      $0xdd, Y8, Y11, Y13
 	VSHUFPS      $0xdd, Y3, Y12, Y14
 	VSHUFPS      $0x88, Y8, Y11, Y8
 	VSHUFPS      $0x88, Y3, Y12, Y3
 	VPXOR        Y13, Y9, Y9
 	VPXOR        Y14, Y2, Y2
-	VPADDD       constants<>+1536(SB), Y6, Y6
-	VPADDD       constants<>+1568(SB), Y7, Y7
+	VPADDD       constants<>+1952(SB), Y6, Y6
+	VPADDD       constants<>+1984(SB), Y7, Y7
 	VPXOR        Y6, Y8, Y8
 	VPXOR        Y6, Y3, Y3
 	VPXOR        Y7, Y10, Y10
 	VPXOR        Y7, Y1, Y1
 	VPUNPCKLDQ   Y9, Y9, Y11
 	VPUNPCKLDQ   Y2, Y2, Y12
-	VPMULUDQ     constants<>+1472(SB), Y11, Y11
-	VPMULUDQ     constants<>+1472(SB), Y12, Y12
+	VPMULUDQ     constants<>+1888(SB), Y11, Y11
+	VPMULUDQ     constants<>+1888(SB), Y12, Y12
 	VPUNPCKHDQ   Y9, Y9, Y9
 	VPUNPCKHDQ   Y2, Y2, Y2
-	VPMULUDQ     constants<>+1472(SB), Y9, Y9
-	VPMULUDQ     constants<>+1472(SB), Y2, Y2
+	VPMULUDQ     constants<>+1888(SB), Y9, Y9
+	VPMULUDQ     constants<>+1888(SB), Y2, Y2
 	VSHUFPS      $0xdd, Y9, Y11, Y13
 	VSHUFPS      $0xdd, Y2, Y12, Y14
 	VSHUFPS      $0x88, Y9, Y11, Y9
@@ -5986,32 +6198,32 @@ loop1:
 	VPXOR        Y14, Y1, Y1
 	VPUNPCKLDQ   Y4, Y4, Y11
 	VPUNPCKLDQ   Y5, Y5, Y12
-	VPMULUDQ     constants<>+1504(SB), Y11, Y11
-	VPMULUDQ     constants<>+1504(SB), Y12, Y12
+	VPMULUDQ     constants<>+1920(SB), Y11, Y11
+	VPMULUDQ     constants<>+1920(SB), Y12, Y12
 	VPUNPCKHDQ   Y4, Y4, Y4
 	VPUNPCKHDQ   Y5, Y5, Y5
-	VPMULUDQ     constants<>+1504(SB), Y4, Y4
-	VPMULUDQ     constants<>+1504(SB), Y5, Y5
+	VPMULUDQ     constants<>+1920(SB), Y4, Y4
+	VPMULUDQ     constants<>+1920(SB), Y5, Y5
 	VSHUFPS      $0xdd, Y4, Y11, Y13
 	VSHUFPS      $0xdd, Y5, Y12, Y14
 	VSHUFPS      $0x88, Y4, Y11, Y4
 	VSHUFPS      $0x88, Y5, Y12, Y5
 	VPXOR        Y13, Y8, Y8
 	VPXOR        Y14, Y3, Y3
-	VPADDD       constants<>+1536(SB), Y6, Y6
-	VPADDD       constants<>+1568(SB), Y7, Y7
+	VPADDD       constants<>+1952(SB), Y6, Y6
+	VPADDD       constants<>+1984(SB), Y7, Y7
 	VPXOR        Y6, Y4, Y4
 	VPXOR        Y6, Y5, Y5
 	VPXOR        Y7, Y9, Y9
 	VPXOR        Y7, Y2, Y2
 	VPUNPCKLDQ   Y8, Y8, Y11
 	VPUNPCKLDQ   Y3, Y3, Y12
-	VPMULUDQ     constants<>+1472(SB), Y11, Y11
-	VPMULUDQ     constants<>+1472(SB), Y12, Y12
+	VPMULUDQ     constants<>+1888(SB), Y11, Y11
+	VPMULUDQ     constants<>+1888(SB), Y12, Y12
 	VPUNPCKHDQ   Y8, Y8, Y8
 	VPUNPCKHDQ   Y3, Y3, Y3
-	VPMULUDQ     constants<>+1472(SB), Y8, Y8
-	VPMULUDQ     constants<>+1472(SB), Y3, Y3
+	VPMULUDQ     constants<>+1888(SB), Y8, Y8
+	VPMULUDQ     constants<>+1888(SB), Y3, Y3
 	VSHUFPS      $0xdd, Y8, Y11, Y13
 	VSHUFPS      $0xdd, Y3, Y12, Y14
 	VSHUFPS      $0x88, Y8, Y11, Y8
@@ -6020,32 +6232,32 @@ loop1:
 	VPXOR        Y14, Y2, Y2
 	VPUNPCKLDQ   Y10, Y10, Y11
 	VPUNPCKLDQ   Y1, Y1, Y12
-	VPMULUDQ     constants<>+1504(SB), Y11, Y11
-	VPMULUDQ     constants<>+1504(SB), Y12, Y12
+	VPMULUDQ     constants<>+1920(SB), Y11, Y11
+	VPMULUDQ     constants<>+1920(SB), Y12, Y12
 	VPUNPCKHDQ   Y10, Y10, Y10
 	VPUNPCKHDQ   Y1, Y1, Y1
-	VPMULUDQ     constants<>+1504(SB), Y10, Y10
-	VPMULUDQ     constants<>+1504(SB), Y1, Y1
+	VPMULUDQ     constants<>+1920(SB), Y10, Y10
+	VPMULUDQ     constants<>+1920(SB), Y1, Y1
 	VSHUFPS      $0xdd, Y10, Y11, Y13
 	VSHUFPS      $0xdd, Y1, Y12, Y14
 	VSHUFPS      $0x88, Y10, Y11, Y10
 	VSHUFPS      $0x88, Y1, Y12, Y1
 	VPXOR        Y13, Y4, Y4
 	VPXOR        Y14, Y5, Y5
-	VPADDD       constants<>+1536(SB), Y6, Y6
-	VPADDD       constants<>+1568(SB), Y7, Y7
+	VPADDD       constants<>+1952(SB), Y6, Y6
+	VPADDD       constants<>+1984(SB), Y7, Y7
 	VPXOR        Y6, Y10, Y10
 	VPXOR        Y6, Y1, Y1
 	VPXOR        Y7, Y8, Y8
 	VPXOR        Y7, Y3, Y3
 	VPUNPCKLDQ   Y4, Y4, Y11
 	VPUNPCKLDQ   Y5, Y5, Y12
-	VPMULUDQ     constants<>+1472(SB), Y11, Y11
-	VPMULUDQ     constants<>+1472(SB), Y12, Y12
+	VPMULUDQ     constants<>+1888(SB), Y11, Y11
+	VPMULUDQ     constants<>+1888(SB), Y12, Y12
 	VPUNPCKHDQ   Y4, Y4, Y4
 	VPUNPCKHDQ   Y5, Y5, Y5
-	VPMULUDQ     constants<>+1472(SB), Y4, Y4
-	VPMULUDQ     constants<>+1472(SB), Y5, Y5
+	VPMULUDQ     constants<>+1888(SB), Y4, Y4
+	VPMULUDQ     constants<>+1888(SB), Y5, Y5
 	VSHUFPS      $0xdd, Y4, Y11, Y13
 	VSHUFPS      $0xdd, Y5, Y12, Y14
 	VSHUFPS      $0x88, Y4, Y11, Y4
@@ -6054,32 +6266,32 @@ loop1:
 	VPXOR        Y14, Y3, Y3
 	VPUNPCKLDQ   Y9, Y9, Y11
 	VPUNPCKLDQ   Y2, Y2, Y12
-	VPMULUDQ     constants<>+1504(SB), Y11, Y11
-	VPMULUDQ     constants<>+1504(SB), Y12, Y12
+	VPMULUDQ     constants<>+1920(SB), Y11, Y11
+	VPMULUDQ     constants<>+1920(SB), Y12, Y12
 	VPUNPCKHDQ   Y9, Y9, Y9
 	VPUNPCKHDQ   Y2, Y2, Y2
-	VPMULUDQ     constants<>+1504(SB), Y9, Y9
-	VPMULUDQ     constants<>+1504(SB), Y2, Y2
+	VPMULUDQ     constants<>+1920(SB), Y9, Y9
+	VPMULUDQ     constants<>+1920(SB), Y2, Y2
 	VSHUFPS      $0xdd, Y9, Y11, Y13
 	VSHUFPS      $0xdd, Y2, Y12, Y14
 	VSHUFPS      $0x88, Y9, Y11, Y9
 	VSHUFPS      $0x88, Y2, Y12, Y2
 	VPXOR        Y13, Y10, Y10
 	VPXOR        Y14, Y1, Y1
-	VPADDD       constants<>+1536(SB), Y6, Y6
-	VPADDD       constants<>+1568(SB), Y7, Y7
+	VPADDD       constants<>+1952(SB), Y6, Y6
+	VPADDD       constants<>+1984(SB), Y7, Y7
 	VPXOR        Y6, Y9, Y9
 	VPXOR        Y6, Y2, Y2
 	VPXOR        Y7, Y4, Y4
 	VPXOR        Y7, Y5, Y5
 	VPUNPCKLDQ   Y10, Y10, Y11
 	VPUNPCKLDQ   Y1, Y1, Y12
-	VPMULUDQ     constants<>+1472(SB), Y11, Y11
-	VPMULUDQ     constants<>+1472(SB), Y12, Y12
+	VPMULUDQ     constants<>+1888(SB), Y11, Y11
+	VPMULUDQ     constants<>+1888(SB), Y12, Y12
 	VPUNPCKHDQ   Y10, Y10, Y10
 	VPUNPCKHDQ   Y1, Y1, Y1
-	VPMULUDQ     constants<>+1472(SB), Y10, Y10
-	VPMULUDQ     constants<>+1472(SB), Y1, Y1
+	VPMULUDQ     constants<>+1888(SB), Y10, Y10
+	VPMULUDQ     constants<>+1888(SB), Y1, Y1
 	VSHUFPS      $0xdd, Y10, Y11, Y13
 	VSHUFPS      $0xdd, Y1, Y12, Y14
 	VSHUFPS      $0x88, Y10, Y11, Y10
@@ -6088,20 +6300,20 @@ loop1:
 	VPXOR        Y14, Y5, Y5
 	VPUNPCKLDQ   Y8, Y8, Y11
 	VPUNPCKLDQ   Y3, Y3, Y12
-	VPMULUDQ     constants<>+1504(SB), Y11, Y11
-	VPMULUDQ     constants<>+1504(SB), Y12, Y12
+	VPMULUDQ     constants<>+1920(SB), Y11, Y11
+	VPMULUDQ     constants<>+1920(SB), Y12, Y12
 	VPUNPCKHDQ   Y8, Y8, Y8
 	VPUNPCKHDQ   Y3, Y3, Y3
-	VPMULUDQ     constants<>+1504(SB), Y8, Y8
-	VPMULUDQ     constants<>+1504(SB), Y3, Y3
+	VPMULUDQ     constants<>+1920(SB), Y8, Y8
+	VPMULUDQ     constants<>+1920(SB), Y3, Y3
 	VSHUFPS      $0xdd, Y8, Y11, Y13
 	VSHUFPS      $0xdd, Y3, Y12, Y14
 	VSHUFPS      $0x88, Y8, Y11, Y8
 	VSHUFPS      $0x88, Y3, Y12, Y3
 	VPXOR        Y13, Y9, Y9
 	VPXOR        Y14, Y2, Y2
-	VPADDD       constants<>+1536(SB), Y6, Y6
-	VPADDD       constants<>+1568(SB), Y7, Y7
+	VPADDD       constants<>+1952(SB), Y6, Y6
+	VPADDD       constants<>+1984(SB), Y7, Y7
 	VMOVUPS      Y9, (CX)
 	VMOVUPS      Y2, 32(CX)
 	VMOVUPS      Y8, 64(CX)
@@ -6138,7 +6350,7 @@ loop1:
 	VPSRLD       $0x08, Y1, Y1
 	VPSRLD       $0x08, Y2, Y2
 	VPSRLD       $0x08, Y3, Y3
-	VMOVUPS      constants<>+1600(SB), Y4
+	VMOVUPS      constants<>+2016(SB), Y4
 	VPOR         Y4, Y0, Y0
 	VPOR         Y4, Y1, Y1
 	VPOR         Y4, Y2, Y2
@@ -6147,7 +6359,7 @@ loop1:
 	VCVTDQ2PS    Y1, Y1
 	VCVTDQ2PS    Y2, Y2
 	VCVTDQ2PS    Y3, Y3
-	VBROADCASTSS constants<>+1632(SB), Y4
+	VBROADCASTSS constants<>+2048(SB), Y4
 	VMULPS       Y4, Y0, Y0
 	VMULPS       Y4, Y1, Y1
 	VMULPS       Y4, Y2, Y2
@@ -6168,10 +6380,10 @@ done2:
 loop3:
 	VMOVUPS      (CX)(BX*4), Y0
 	VPSRLD       $0x08, Y0, Y0
-	VMOVUPS      constants<>+1600(SB), Y1
+	VMOVUPS      constants<>+2016(SB), Y1
 	VPOR         Y1, Y0, Y0
 	VCVTDQ2PS    Y0, Y0
-	VBROADCASTSS constants<>+1632(SB), Y1
+	VBROADCASTSS constants<>+2048(SB), Y1
 	VMULPS       Y1, Y0, Y0
 	VMOVUPS      Y0, (AX)(BX*4)
 	ADDQ         $+8, BX
@@ -6187,10 +6399,10 @@ done4:
 	VPCMPGTD     lanes<>+0(SB), Y0, Y0
 	VMASKMOVPS   (CX)(BX*4), Y0, Y1
 	VPSRLD       $0x08, Y1, Y1
-	VMOVUPS      constants<>+1600(SB), Y2
+	VMOVUPS      constants<>+2016(SB), Y2
 	VPOR         Y2, Y1, Y1
 	VCVTDQ2PS    Y1, Y1
-	VBROADCASTSS constants<>+1632(SB), Y2
+	VBROADCASTSS constants<>+2048(SB), Y2
 	VMULPS       Y2, Y1, Y1
 	VMASKMOVPS   Y1, Y0, (AX)(BX*4)
 
@@ -6220,8 +6432,8 @@ loop1:
 	VCVTDQ2PS    Y1, Y1
 	VCVTDQ2PS    Y2, Y2
 	VCVTDQ2PS    Y3, Y3
-	VBROADCASTSS constants<>+1664(SB), Y4
-	VBROADCASTSS constants<>+1696(SB), Y5
+	VBROADCASTSS constants<>+2080(SB), Y4
+	VBROADCASTSS constants<>+2112(SB), Y5
 	VFMADD213PS  Y5, Y4, Y0
 	VFMADD213PS  Y5, Y4, Y1
 	VFMADD213PS  Y5, Y4, Y2
@@ -6311,7 +6523,7 @@ loop1:
 	VCVTDQ2PS    160(CX), Y5
 	VCVTDQ2PS    192(CX), Y6
 	VCVTDQ2PS    224(CX), Y7
-	VBROADCASTSS constants<>+1664(SB), Y8
+	VBROADCASTSS constants<>+2080(SB), Y8
 	VMULPS       Y8, Y4, Y4
 	VMULPS       Y8, Y5, Y5
 	VMULPS       Y8, Y6, Y6
@@ -6320,27 +6532,27 @@ loop1:
 	VMULPS       Y5, Y5, Y5
 	VMULPS       Y6, Y6, Y6
 	VMULPS       Y7, Y7, Y7
-	VBROADCASTSS constants<>+1728(SB), Y8
+	VBROADCASTSS constants<>+1312(SB), Y8
 	VMOVUPS      Y8, Y9
 	VMOVUPS      Y8, Y10
 	VMOVUPS      Y8, Y11
 	VMOVUPS      Y8, Y8
-	VBROADCASTSS constants<>+1760(SB), Y12
+	VBROADCASTSS constants<>+1344(SB), Y12
 	VFMADD213PS  Y12, Y4, Y9
 	VFMADD213PS  Y12, Y5, Y10
 	VFMADD213PS  Y12, Y6, Y11
 	VFMADD213PS  Y12, Y7, Y8
-	VBROADCASTSS constants<>+1792(SB), Y12
+	VBROADCASTSS constants<>+1376(SB), Y12
 	VFMADD213PS  Y12, Y4, Y9
 	VFMADD213PS  Y12, Y5, Y10
 	VFMADD213PS  Y12, Y6, Y11
 	VFMADD213PS  Y12, Y7, Y8
-	VBROADCASTSS constants<>+1824(SB), Y12
+	VBROADCASTSS constants<>+1408(SB), Y12
 	VFMADD213PS  Y12, Y4, Y9
 	VFMADD213PS  Y12, Y5, Y10
 	VFMADD213PS  Y12, Y6, Y11
 	VFMADD213PS  Y12, Y7, Y8
-	VBROADCASTSS constants<>+1856(SB), Y12
+	VBROADCASTSS constants<>+1440(SB), Y12
 	VFMADD213PS  Y12, Y4, Y9
 	VFMADD213PS  Y12, Y5, Y10
 	VFMADD213PS  Y12, Y6, Y11
@@ -6365,27 +6577,27 @@ loop1:
 	VPXOR        Y9, Y8, Y8
 	VMULPS       Y8, Y3, Y8
 	VMOVUPS      Y8, 96(AX)
-	VBROADCASTSS constants<>+1888(SB), Y8
+	VBROADCASTSS constants<>+1152(SB), Y8
 	VMOVUPS      Y8, Y9
 	VMOVUPS      Y8, Y10
 	VMOVUPS      Y8, Y11
 	VMOVUPS      Y8, Y8
-	VBROADCASTSS constants<>+1920(SB), Y12
+	VBROADCASTSS constants<>+1184(SB), Y12
 	VFMADD213PS  Y12, Y4, Y9
 	VFMADD213PS  Y12, Y5, Y10
 	VFMADD213PS  Y12, Y6, Y11
 	VFMADD213PS  Y12, Y7, Y8
-	VBROADCASTSS constants<>+1952(SB), Y12
+	VBROADCASTSS constants<>+1216(SB), Y12
 	VFMADD213PS  Y12, Y4, Y9
 	VFMADD213PS  Y12, Y5, Y10
 	VFMADD213PS  Y12, Y6, Y11
 	VFMADD213PS  Y12, Y7, Y8
-	VBROADCASTSS constants<>+1984(SB), Y12
+	VBROADCASTSS constants<>+1248(SB), Y12
 	VFMADD213PS  Y12, Y4, Y9
 	VFMADD213PS  Y12, Y5, Y10
 	VFMADD213PS  Y12, Y6, Y11
 	VFMADD213PS  Y12, Y7, Y8
-	VBROADCASTSS constants<>+2016(SB), Y12
+	VBROADCASTSS constants<>+1280(SB), Y12
 	VFMADD213PS  Y12, Y4, Y9
 	VFMADD213PS  Y12, Y5, Y10
 	VFMADD213PS  Y12, Y6, Y11
@@ -6394,7 +6606,7 @@ loop1:
 	VCVTDQ2PS    160(CX), Y5
 	VCVTDQ2PS    192(CX), Y6
 	VCVTDQ2PS    224(CX), Y7
-	VBROADCASTSS constants<>+1664(SB), Y12
+	VBROADCASTSS constants<>+2080(SB), Y12
 	VMULPS       Y12, Y4, Y4
 	VMULPS       Y12, Y5, Y5
 	VMULPS       Y12, Y6, Y6
@@ -7043,131 +7255,143 @@ DATA constants<>+1024(SB)/8, $0x4000000040000000
 DATA constants<>+1032(SB)/8, $0x4000000040000000
 DATA constants<>+1040(SB)/8, $0x4000000040000000
 DATA constants<>+1048(SB)/8, $0x4000000040000000
-DATA constants<>+1056(SB)/8, $0xc2200000c2200000
-DATA constants<>+1064(SB)/8, $0xc2200000c2200000
-DATA constants<>+1072(SB)/8, $0xc2200000c2200000
-DATA constants<>+1080(SB)/8, $0xc2200000c2200000
-DATA constants<>+1088(SB)/8, $0xc0e00000c0e00000
-DATA constants<>+1096(SB)/8, $0xc0e00000c0e00000
-DATA constants<>+1104(SB)/8, $0xc0e00000c0e00000
-DATA constants<>+1112(SB)/8, $0xc0e00000c0e00000
-DATA constants<>+1120(SB)/8, $0x4080000040800000
-DATA constants<>+1128(SB)/8, $0x4080000040800000
-DATA constants<>+1136(SB)/8, $0x4080000040800000
-DATA constants<>+1144(SB)/8, $0x4080000040800000
-DATA constants<>+1152(SB)/8, $0xc2700000c2700000
-DATA constants<>+1160(SB)/8, $0xc2700000c2700000
-DATA constants<>+1168(SB)/8, $0xc2700000c2700000
-DATA constants<>+1176(SB)/8, $0xc2700000c2700000
-DATA constants<>+1184(SB)/8, $0x4270000042700000
-DATA constants<>+1192(SB)/8, $0x4270000042700000
-DATA constants<>+1200(SB)/8, $0x4270000042700000
-DATA constants<>+1208(SB)/8, $0x4270000042700000
-DATA constants<>+1216(SB)/8, $0x1c971da01c971da0
-DATA constants<>+1224(SB)/8, $0x1c971da01c971da0
-DATA constants<>+1232(SB)/8, $0x1c971da01c971da0
-DATA constants<>+1240(SB)/8, $0x1c971da01c971da0
-DATA constants<>+1248(SB)/8, $0x24e6959524e69595
-DATA constants<>+1256(SB)/8, $0x24e6959524e69595
-DATA constants<>+1264(SB)/8, $0x24e6959524e69595
-DATA constants<>+1272(SB)/8, $0x24e6959524e69595
-DATA constants<>+1280(SB)/8, $0x1e3ce5081e3ce508
-DATA constants<>+1288(SB)/8, $0x1e3ce5081e3ce508
-DATA constants<>+1296(SB)/8, $0x1e3ce5081e3ce508
-DATA constants<>+1304(SB)/8, $0x1e3ce5081e3ce508
-DATA constants<>+1312(SB)/8, $0xf149f2caf149f2ca
-DATA constants<>+1320(SB)/8, $0xf149f2caf149f2ca
-DATA constants<>+1328(SB)/8, $0xf149f2caf149f2ca
-DATA constants<>+1336(SB)/8, $0xf149f2caf149f2ca
-DATA constants<>+1344(SB)/8, $0x7149f2ca7149f2ca
-DATA constants<>+1352(SB)/8, $0x7149f2ca7149f2ca
-DATA constants<>+1360(SB)/8, $0x7149f2ca7149f2ca
-DATA constants<>+1368(SB)/8, $0x7149f2ca7149f2ca
-DATA constants<>+1376(SB)/8, $0x7fffffff7fffffff
-DATA constants<>+1384(SB)/8, $0x7fffffff7fffffff
-DATA constants<>+1392(SB)/8, $0x7fffffff7fffffff
-DATA constants<>+1400(SB)/8, $0x7fffffff7fffffff
-DATA constants<>+1408(SB)/8, $0x0080000000800000
-DATA constants<>+1416(SB)/8, $0x0080000000800000
-DATA constants<>+1424(SB)/8, $0x0080000000800000
-DATA constants<>+1432(SB)/8, $0x0080000000800000
-DATA constants<>+1440(SB)/8, $0x0000000800000008
-DATA constants<>+1448(SB)/8, $0x0000000800000008
-DATA constants<>+1456(SB)/8, $0x0000000800000008
-DATA constants<>+1464(SB)/8, $0x0000000800000008
-DATA constants<>+1472(SB)/8, $0xd2511f53d2511f53
-DATA constants<>+1480(SB)/8, $0xd2511f53d2511f53
-DATA constants<>+1488(SB)/8, $0xd2511f53d2511f53
-DATA constants<>+1496(SB)/8, $0xd2511f53d2511f53
-DATA constants<>+1504(SB)/8, $0xcd9e8d57cd9e8d57
-DATA constants<>+1512(SB)/8, $0xcd9e8d57cd9e8d57
-DATA constants<>+1520(SB)/8, $0xcd9e8d57cd9e8d57
-DATA constants<>+1528(SB)/8, $0xcd9e8d57cd9e8d57
-DATA constants<>+1536(SB)/8, $0x9e3779b99e3779b9
-DATA constants<>+1544(SB)/8, $0x9e3779b99e3779b9
-DATA constants<>+1552(SB)/8, $0x9e3779b99e3779b9
-DATA constants<>+1560(SB)/8, $0x9e3779b99e3779b9
-DATA constants<>+1568(SB)/8, $0xbb67ae85bb67ae85
-DATA constants<>+1576(SB)/8, $0xbb67ae85bb67ae85
-DATA constants<>+1584(SB)/8, $0xbb67ae85bb67ae85
-DATA constants<>+1592(SB)/8, $0xbb67ae85bb67ae85
-DATA constants<>+1600(SB)/8, $0x0000000100000001
-DATA constants<>+1608(SB)/8, $0x0000000100000001
-DATA constants<>+1616(SB)/8, $0x0000000100000001
-DATA constants<>+1624(SB)/8, $0x0000000100000001
-DATA constants<>+1632(SB)/8, $0x3380000033800000
-DATA constants<>+1640(SB)/8, $0x3380000033800000
-DATA constants<>+1648(SB)/8, $0x3380000033800000
-DATA constants<>+1656(SB)/8, $0x3380000033800000
-DATA constants<>+1664(SB)/8, $0x3000000030000000
-DATA constants<>+1672(SB)/8, $0x3000000030000000
-DATA constants<>+1680(SB)/8, $0x3000000030000000
-DATA constants<>+1688(SB)/8, $0x3000000030000000
-DATA constants<>+1696(SB)/8, $0x2f8000002f800000
-DATA constants<>+1704(SB)/8, $0x2f8000002f800000
-DATA constants<>+1712(SB)/8, $0x2f8000002f800000
-DATA constants<>+1720(SB)/8, $0x2f8000002f800000
-DATA constants<>+1728(SB)/8, $0x3a60f8333a60f833
-DATA constants<>+1736(SB)/8, $0x3a60f8333a60f833
-DATA constants<>+1744(SB)/8, $0x3a60f8333a60f833
-DATA constants<>+1752(SB)/8, $0x3a60f8333a60f833
-DATA constants<>+1760(SB)/8, $0xbcaa7b0dbcaa7b0d
-DATA constants<>+1768(SB)/8, $0xbcaa7b0dbcaa7b0d
-DATA constants<>+1776(SB)/8, $0xbcaa7b0dbcaa7b0d
-DATA constants<>+1784(SB)/8, $0xbcaa7b0dbcaa7b0d
-DATA constants<>+1792(SB)/8, $0x3e81de833e81de83
-DATA constants<>+1800(SB)/8, $0x3e81de833e81de83
-DATA constants<>+1808(SB)/8, $0x3e81de833e81de83
-DATA constants<>+1816(SB)/8, $0x3e81de833e81de83
-DATA constants<>+1824(SB)/8, $0xbf9de9d3bf9de9d3
-DATA constants<>+1832(SB)/8, $0xbf9de9d3bf9de9d3
-DATA constants<>+1840(SB)/8, $0xbf9de9d3bf9de9d3
-DATA constants<>+1848(SB)/8, $0xbf9de9d3bf9de9d3
-DATA constants<>+1856(SB)/8, $0x3f7fffff3f7fffff
-DATA constants<>+1864(SB)/8, $0x3f7fffff3f7fffff
-DATA constants<>+1872(SB)/8, $0x3f7fffff3f7fffff
-DATA constants<>+1880(SB)/8, $0x3f7fffff3f7fffff
-DATA constants<>+1888(SB)/8, $0x391f0be5391f0be5
-DATA constants<>+1896(SB)/8, $0x391f0be5391f0be5
-DATA constants<>+1904(SB)/8, $0x391f0be5391f0be5
-DATA constants<>+1912(SB)/8, $0x391f0be5391f0be5
-DATA constants<>+1920(SB)/8, $0xbb9929adbb9929ad
-DATA constants<>+1928(SB)/8, $0xbb9929adbb9929ad
-DATA constants<>+1936(SB)/8, $0xbb9929adbb9929ad
-DATA constants<>+1944(SB)/8, $0xbb9929adbb9929ad
-DATA constants<>+1952(SB)/8, $0x3da334793da33479
-DATA constants<>+1960(SB)/8, $0x3da334793da33479
-DATA constants<>+1968(SB)/8, $0x3da334793da33479
-DATA constants<>+1976(SB)/8, $0x3da334793da33479
-DATA constants<>+1984(SB)/8, $0xbf255de2bf255de2
-DATA constants<>+1992(SB)/8, $0xbf255de2bf255de2
-DATA constants<>+2000(SB)/8, $0xbf255de2bf255de2
-DATA constants<>+2008(SB)/8, $0xbf255de2bf255de2
-DATA constants<>+2016(SB)/8, $0x3fc90fdb3fc90fdb
-DATA constants<>+2024(SB)/8, $0x3fc90fdb3fc90fdb
-DATA constants<>+2032(SB)/8, $0x3fc90fdb3fc90fdb
-DATA constants<>+2040(SB)/8, $0x3fc90fdb3fc90fdb
-GLOBL constants<>(SB), RODATA|NOPTR, $2048
+DATA constants<>+1056(SB)/8, $0xc9800000c9800000
+DATA constants<>+1064(SB)/8, $0xc9800000c9800000
+DATA constants<>+1072(SB)/8, $0xc9800000c9800000
+DATA constants<>+1080(SB)/8, $0xc9800000c9800000
+DATA constants<>+1088(SB)/8, $0x4980000049800000
+DATA constants<>+1096(SB)/8, $0x4980000049800000
+DATA constants<>+1104(SB)/8, $0x4980000049800000
+DATA constants<>+1112(SB)/8, $0x4980000049800000
+DATA constants<>+1120(SB)/8, $0x4b4000004b400000
+DATA constants<>+1128(SB)/8, $0x4b4000004b400000
+DATA constants<>+1136(SB)/8, $0x4b4000004b400000
+DATA constants<>+1144(SB)/8, $0x4b4000004b400000
+DATA constants<>+1152(SB)/8, $0x391f0be5391f0be5
+DATA constants<>+1160(SB)/8, $0x391f0be5391f0be5
+DATA constants<>+1168(SB)/8, $0x391f0be5391f0be5
+DATA constants<>+1176(SB)/8, $0x391f0be5391f0be5
+DATA constants<>+1184(SB)/8, $0xbb9929adbb9929ad
+DATA constants<>+1192(SB)/8, $0xbb9929adbb9929ad
+DATA constants<>+1200(SB)/8, $0xbb9929adbb9929ad
+DATA constants<>+1208(SB)/8, $0xbb9929adbb9929ad
+DATA constants<>+1216(SB)/8, $0x3da334793da33479
+DATA constants<>+1224(SB)/8, $0x3da334793da33479
+DATA constants<>+1232(SB)/8, $0x3da334793da33479
+DATA constants<>+1240(SB)/8, $0x3da334793da33479
+DATA constants<>+1248(SB)/8, $0xbf255de2bf255de2
+DATA constants<>+1256(SB)/8, $0xbf255de2bf255de2
+DATA constants<>+1264(SB)/8, $0xbf255de2bf255de2
+DATA constants<>+1272(SB)/8, $0xbf255de2bf255de2
+DATA constants<>+1280(SB)/8, $0x3fc90fdb3fc90fdb
+DATA constants<>+1288(SB)/8, $0x3fc90fdb3fc90fdb
+DATA constants<>+1296(SB)/8, $0x3fc90fdb3fc90fdb
+DATA constants<>+1304(SB)/8, $0x3fc90fdb3fc90fdb
+DATA constants<>+1312(SB)/8, $0x3a60f8333a60f833
+DATA constants<>+1320(SB)/8, $0x3a60f8333a60f833
+DATA constants<>+1328(SB)/8, $0x3a60f8333a60f833
+DATA constants<>+1336(SB)/8, $0x3a60f8333a60f833
+DATA constants<>+1344(SB)/8, $0xbcaa7b0dbcaa7b0d
+DATA constants<>+1352(SB)/8, $0xbcaa7b0dbcaa7b0d
+DATA constants<>+1360(SB)/8, $0xbcaa7b0dbcaa7b0d
+DATA constants<>+1368(SB)/8, $0xbcaa7b0dbcaa7b0d
+DATA constants<>+1376(SB)/8, $0x3e81de833e81de83
+DATA constants<>+1384(SB)/8, $0x3e81de833e81de83
+DATA constants<>+1392(SB)/8, $0x3e81de833e81de83
+DATA constants<>+1400(SB)/8, $0x3e81de833e81de83
+DATA constants<>+1408(SB)/8, $0xbf9de9d3bf9de9d3
+DATA constants<>+1416(SB)/8, $0xbf9de9d3bf9de9d3
+DATA constants<>+1424(SB)/8, $0xbf9de9d3bf9de9d3
+DATA constants<>+1432(SB)/8, $0xbf9de9d3bf9de9d3
+DATA constants<>+1440(SB)/8, $0x3f7fffff3f7fffff
+DATA constants<>+1448(SB)/8, $0x3f7fffff3f7fffff
+DATA constants<>+1456(SB)/8, $0x3f7fffff3f7fffff
+DATA constants<>+1464(SB)/8, $0x3f7fffff3f7fffff
+DATA constants<>+1472(SB)/8, $0xc2200000c2200000
+DATA constants<>+1480(SB)/8, $0xc2200000c2200000
+DATA constants<>+1488(SB)/8, $0xc2200000c2200000
+DATA constants<>+1496(SB)/8, $0xc2200000c2200000
+DATA constants<>+1504(SB)/8, $0xc0e00000c0e00000
+DATA constants<>+1512(SB)/8, $0xc0e00000c0e00000
+DATA constants<>+1520(SB)/8, $0xc0e00000c0e00000
+DATA constants<>+1528(SB)/8, $0xc0e00000c0e00000
+DATA constants<>+1536(SB)/8, $0x4080000040800000
+DATA constants<>+1544(SB)/8, $0x4080000040800000
+DATA constants<>+1552(SB)/8, $0x4080000040800000
+DATA constants<>+1560(SB)/8, $0x4080000040800000
+DATA constants<>+1568(SB)/8, $0xc2700000c2700000
+DATA constants<>+1576(SB)/8, $0xc2700000c2700000
+DATA constants<>+1584(SB)/8, $0xc2700000c2700000
+DATA constants<>+1592(SB)/8, $0xc2700000c2700000
+DATA constants<>+1600(SB)/8, $0x4270000042700000
+DATA constants<>+1608(SB)/8, $0x4270000042700000
+DATA constants<>+1616(SB)/8, $0x4270000042700000
+DATA constants<>+1624(SB)/8, $0x4270000042700000
+DATA constants<>+1632(SB)/8, $0x1c971da01c971da0
+DATA constants<>+1640(SB)/8, $0x1c971da01c971da0
+DATA constants<>+1648(SB)/8, $0x1c971da01c971da0
+DATA constants<>+1656(SB)/8, $0x1c971da01c971da0
+DATA constants<>+1664(SB)/8, $0x24e6959524e69595
+DATA constants<>+1672(SB)/8, $0x24e6959524e69595
+DATA constants<>+1680(SB)/8, $0x24e6959524e69595
+DATA constants<>+1688(SB)/8, $0x24e6959524e69595
+DATA constants<>+1696(SB)/8, $0x1e3ce5081e3ce508
+DATA constants<>+1704(SB)/8, $0x1e3ce5081e3ce508
+DATA constants<>+1712(SB)/8, $0x1e3ce5081e3ce508
+DATA constants<>+1720(SB)/8, $0x1e3ce5081e3ce508
+DATA constants<>+1728(SB)/8, $0xf149f2caf149f2ca
+DATA constants<>+1736(SB)/8, $0xf149f2caf149f2ca
+DATA constants<>+1744(SB)/8, $0xf149f2caf149f2ca
+DATA constants<>+1752(SB)/8, $0xf149f2caf149f2ca
+DATA constants<>+1760(SB)/8, $0x7149f2ca7149f2ca
+DATA constants<>+1768(SB)/8, $0x7149f2ca7149f2ca
+DATA constants<>+1776(SB)/8, $0x7149f2ca7149f2ca
+DATA constants<>+1784(SB)/8, $0x7149f2ca7149f2ca
+DATA constants<>+1792(SB)/8, $0x7fffffff7fffffff
+DATA constants<>+1800(SB)/8, $0x7fffffff7fffffff
+DATA constants<>+1808(SB)/8, $0x7fffffff7fffffff
+DATA constants<>+1816(SB)/8, $0x7fffffff7fffffff
+DATA constants<>+1824(SB)/8, $0x0080000000800000
+DATA constants<>+1832(SB)/8, $0x0080000000800000
+DATA constants<>+1840(SB)/8, $0x0080000000800000
+DATA constants<>+1848(SB)/8, $0x0080000000800000
+DATA constants<>+1856(SB)/8, $0x0000000800000008
+DATA constants<>+1864(SB)/8, $0x0000000800000008
+DATA constants<>+1872(SB)/8, $0x0000000800000008
+DATA constants<>+1880(SB)/8, $0x0000000800000008
+DATA constants<>+1888(SB)/8, $0xd2511f53d2511f53
+DATA constants<>+1896(SB)/8, $0xd2511f53d2511f53
+DATA constants<>+1904(SB)/8, $0xd2511f53d2511f53
+DATA constants<>+1912(SB)/8, $0xd2511f53d2511f53
+DATA constants<>+1920(SB)/8, $0xcd9e8d57cd9e8d57
+DATA constants<>+1928(SB)/8, $0xcd9e8d57cd9e8d57
+DATA constants<>+1936(SB)/8, $0xcd9e8d57cd9e8d57
+DATA constants<>+1944(SB)/8, $0xcd9e8d57cd9e8d57
+DATA constants<>+1952(SB)/8, $0x9e3779b99e3779b9
+DATA constants<>+1960(SB)/8, $0x9e3779b99e3779b9
+DATA constants<>+1968(SB)/8, $0x9e3779b99e3779b9
+DATA constants<>+1976(SB)/8, $0x9e3779b99e3779b9
+DATA constants<>+1984(SB)/8, $0xbb67ae85bb67ae85
+DATA constants<>+1992(SB)/8, $0xbb67ae85bb67ae85
+DATA constants<>+2000(SB)/8, $0xbb67ae85bb67ae85
+DATA constants<>+2008(SB)/8, $0xbb67ae85bb67ae85
+DATA constants<>+2016(SB)/8, $0x0000000100000001
+DATA constants<>+2024(SB)/8, $0x0000000100000001
+DATA constants<>+2032(SB)/8, $0x0000000100000001
+DATA constants<>+2040(SB)/8, $0x0000000100000001
+DATA constants<>+2048(SB)/8, $0x3380000033800000
+DATA constants<>+2056(SB)/8, $0x3380000033800000
+DATA constants<>+2064(SB)/8, $0x3380000033800000
+DATA constants<>+2072(SB)/8, $0x3380000033800000
+DATA constants<>+2080(SB)/8, $0x3000000030000000
+DATA constants<>+2088(SB)/8, $0x3000000030000000
+DATA constants<>+2096(SB)/8, $0x3000000030000000
+DATA constants<>+2104(SB)/8, $0x3000000030000000
+DATA constants<>+2112(SB)/8, $0x2f8000002f800000
+DATA constants<>+2120(SB)/8, $0x2f8000002f800000
+DATA constants<>+2128(SB)/8, $0x2f8000002f800000
+DATA constants<>+2136(SB)/8, $0x2f8000002f800000
+GLOBL constants<>(SB), RODATA|NOPTR, $2144
 
 DATA lanes<>+0(SB)/4, $0x00000000
 DATA lanes<>+4(SB)/4, $0x00000001

@@ -6550,6 +6550,284 @@ done5:
 	VZEROUPPER
 	RET
 
+// func waveAVX512(sin []float32, cos []float32, x []float32, frequency float32, height float32)
+// Requires: AVX, AVX512F
+TEXT ·waveAVX512(SB), NOSPLIT, $0-80
+	MOVQ         sin_base+0(FP), AX
+	MOVQ         cos_base+24(FP), CX
+	MOVQ         x_base+48(FP), DX
+	VBROADCASTSS frequency+72(FP), Z0
+	VBROADCASTSS height+76(FP), Z1
+	VBROADCASTSS constants<>+2112(SB), Z2
+	VBROADCASTSS constants<>+2176(SB), Z3
+	VBROADCASTSS constants<>+2240(SB), Z4
+	MOVQ         x_len+56(FP), BX
+	MOVQ         $+0, SI
+	CMPQ         BX, $+64
+	JLT          done2
+
+loop1:
+	VMULPS       (DX)(SI*4), Z0, Z5
+	VMULPS       64(DX)(SI*4), Z0, Z6
+	VMULPS       128(DX)(SI*4), Z0, Z7
+	VMULPS       192(DX)(SI*4), Z0, Z8
+	VMAXPS       Z5, Z2, Z5
+	VMAXPS       Z6, Z2, Z6
+	VMAXPS       Z7, Z2, Z7
+	VMAXPS       Z8, Z2, Z8
+	VMINPS       Z5, Z3, Z5
+	VMINPS       Z6, Z3, Z6
+	VMINPS       Z7, Z3, Z7
+	VMINPS       Z8, Z3, Z8
+	VADDPS       Z4, Z5, Z9
+	VADDPS       Z4, Z6, Z10
+	VADDPS       Z4, Z7, Z11
+	VADDPS       Z4, Z8, Z12
+	VSUBPS       Z4, Z9, Z9
+	VSUBPS       Z4, Z10, Z10
+	VSUBPS       Z4, Z11, Z11
+	VSUBPS       Z4, Z12, Z12
+	VSUBPS       Z9, Z5, Z5
+	VSUBPS       Z10, Z6, Z6
+	VSUBPS       Z11, Z7, Z7
+	VSUBPS       Z12, Z8, Z8
+	VADDPS       Z5, Z5, Z5
+	VADDPS       Z6, Z6, Z6
+	VADDPS       Z7, Z7, Z7
+	VADDPS       Z8, Z8, Z8
+	VMULPS       Z5, Z5, Z9
+	VMULPS       Z6, Z6, Z10
+	VMULPS       Z7, Z7, Z11
+	VMULPS       Z8, Z8, Z12
+	VBROADCASTSS constants<>+2304(SB), Z13
+	VMOVUPS      Z13, Z14
+	VMOVUPS      Z13, Z15
+	VMOVUPS      Z13, Z16
+	VMOVUPS      Z13, Z13
+	VBROADCASTSS constants<>+2368(SB), Z17
+	VFMADD213PS  Z17, Z9, Z14
+	VFMADD213PS  Z17, Z10, Z15
+	VFMADD213PS  Z17, Z11, Z16
+	VFMADD213PS  Z17, Z12, Z13
+	VBROADCASTSS constants<>+2432(SB), Z17
+	VFMADD213PS  Z17, Z9, Z14
+	VFMADD213PS  Z17, Z10, Z15
+	VFMADD213PS  Z17, Z11, Z16
+	VFMADD213PS  Z17, Z12, Z13
+	VBROADCASTSS constants<>+2496(SB), Z17
+	VFMADD213PS  Z17, Z9, Z14
+	VFMADD213PS  Z17, Z10, Z15
+	VFMADD213PS  Z17, Z11, Z16
+	VFMADD213PS  Z17, Z12, Z13
+	VBROADCASTSS constants<>+2560(SB), Z17
+	VFMADD213PS  Z17, Z9, Z14
+	VFMADD213PS  Z17, Z10, Z15
+	VFMADD213PS  Z17, Z11, Z16
+	VFMADD213PS  Z17, Z12, Z13
+	VMULPS       Z14, Z5, Z5
+	VMULPS       Z15, Z6, Z6
+	VMULPS       Z16, Z7, Z7
+	VMULPS       Z13, Z8, Z8
+	VBROADCASTSS constants<>+2624(SB), Z13
+	VMOVUPS      Z13, Z14
+	VMOVUPS      Z13, Z15
+	VMOVUPS      Z13, Z16
+	VMOVUPS      Z13, Z13
+	VBROADCASTSS constants<>+2688(SB), Z17
+	VFMADD213PS  Z17, Z9, Z14
+	VFMADD213PS  Z17, Z10, Z15
+	VFMADD213PS  Z17, Z11, Z16
+	VFMADD213PS  Z17, Z12, Z13
+	VBROADCASTSS constants<>+2752(SB), Z17
+	VFMADD213PS  Z17, Z9, Z14
+	VFMADD213PS  Z17, Z10, Z15
+	VFMADD213PS  Z17, Z11, Z16
+	VFMADD213PS  Z17, Z12, Z13
+	VBROADCASTSS constants<>+2816(SB), Z17
+	VFMADD213PS  Z17, Z9, Z14
+	VFMADD213PS  Z17, Z10, Z15
+	VFMADD213PS  Z17, Z11, Z16
+	VFMADD213PS  Z17, Z12, Z13
+	VBROADCASTSS constants<>+2880(SB), Z17
+	VFMADD213PS  Z17, Z9, Z14
+	VFMADD213PS  Z17, Z10, Z15
+	VFMADD213PS  Z17, Z11, Z16
+	VFMADD213PS  Z17, Z12, Z13
+	VADDPS       Z5, Z5, Z9
+	VADDPS       Z6, Z6, Z10
+	VADDPS       Z7, Z7, Z11
+	VADDPS       Z8, Z8, Z12
+	VMULPS       Z14, Z9, Z9
+	VMULPS       Z15, Z10, Z10
+	VMULPS       Z16, Z11, Z11
+	VMULPS       Z13, Z12, Z12
+	VMULPS       Z1, Z9, Z9
+	VMULPS       Z1, Z10, Z10
+	VMULPS       Z1, Z11, Z11
+	VMULPS       Z1, Z12, Z12
+	VMOVUPS      Z9, (AX)(SI*4)
+	VMOVUPS      Z10, 64(AX)(SI*4)
+	VMOVUPS      Z11, 128(AX)(SI*4)
+	VMOVUPS      Z12, 192(AX)(SI*4)
+	VSUBPS       Z5, Z14, Z9
+	VSUBPS       Z6, Z15, Z10
+	VSUBPS       Z7, Z16, Z11
+	VSUBPS       Z8, Z13, Z12
+	VADDPS       Z5, Z14, Z5
+	VADDPS       Z6, Z15, Z6
+	VADDPS       Z7, Z16, Z7
+	VADDPS       Z8, Z13, Z8
+	VMULPS       Z5, Z9, Z5
+	VMULPS       Z6, Z10, Z6
+	VMULPS       Z7, Z11, Z7
+	VMULPS       Z8, Z12, Z8
+	VMULPS       Z1, Z5, Z5
+	VMULPS       Z1, Z6, Z6
+	VMULPS       Z1, Z7, Z7
+	VMULPS       Z1, Z8, Z8
+	VMOVUPS      Z5, (CX)(SI*4)
+	VMOVUPS      Z6, 64(CX)(SI*4)
+	VMOVUPS      Z7, 128(CX)(SI*4)
+	VMOVUPS      Z8, 192(CX)(SI*4)
+	ADDQ         $+64, SI
+	SUBQ         $+64, BX
+	CMPQ         BX, $+64
+	JGE          loop1
+
+done2:
+	CMPQ BX, $+16
+	JLT  done4
+
+loop3:
+	VMULPS      (DX)(SI*4), Z0, Z5
+	VMAXPS      Z5, Z2, Z5
+	VMINPS      Z5, Z3, Z5
+	VADDPS      Z4, Z5, Z6
+	VSUBPS      Z4, Z6, Z6
+	VSUBPS      Z6, Z5, Z5
+	VADDPS      Z5, Z5, Z5
+	VMULPS      Z5, Z5, Z6
+	VMOVUPS     constants<>+2304(SB), Z7
+	VFMADD213PS constants<>+2368(SB), Z6, Z7
+	VFMADD213PS constants<>+2432(SB), Z6, Z7
+	VFMADD213PS constants<>+2496(SB), Z6, Z7
+	VFMADD213PS constants<>+2560(SB), Z6, Z7
+	VMULPS      Z7, Z5, Z5
+	VMOVUPS     constants<>+2624(SB), Z7
+	VFMADD213PS constants<>+2688(SB), Z6, Z7
+	VFMADD213PS constants<>+2752(SB), Z6, Z7
+	VFMADD213PS constants<>+2816(SB), Z6, Z7
+	VFMADD213PS constants<>+2880(SB), Z6, Z7
+	VADDPS      Z5, Z5, Z6
+	VMULPS      Z7, Z6, Z6
+	VMULPS      Z1, Z6, Z6
+	VMOVUPS     Z6, (AX)(SI*4)
+	VSUBPS      Z5, Z7, Z6
+	VADDPS      Z5, Z7, Z5
+	VMULPS      Z5, Z6, Z5
+	VMULPS      Z1, Z5, Z5
+	VMOVUPS     Z5, (CX)(SI*4)
+	ADDQ        $+16, SI
+	SUBQ        $+16, BX
+	CMPQ        BX, $+16
+	JGE         loop3
+
+done4:
+	TESTQ        BX, BX
+	JLE          done5
+	VMOVQ        BX, X5
+	VPBROADCASTD X5, Z5
+	VPCMPGTD     lanes<>+0(SB), Z5, K1
+	VMOVUPS.Z    (DX)(SI*4), K1, Z5
+	VMULPS       Z5, Z0, Z0
+	VMAXPS       Z0, Z2, Z0
+	VMINPS       Z0, Z3, Z0
+	VADDPS       Z4, Z0, Z2
+	VSUBPS       Z4, Z2, Z2
+	VSUBPS       Z2, Z0, Z0
+	VADDPS       Z0, Z0, Z0
+	VMULPS       Z0, Z0, Z2
+	VMOVUPS      constants<>+2304(SB), Z3
+	VFMADD213PS  constants<>+2368(SB), Z2, Z3
+	VFMADD213PS  constants<>+2432(SB), Z2, Z3
+	VFMADD213PS  constants<>+2496(SB), Z2, Z3
+	VFMADD213PS  constants<>+2560(SB), Z2, Z3
+	VMULPS       Z3, Z0, Z0
+	VMOVUPS      constants<>+2624(SB), Z3
+	VFMADD213PS  constants<>+2688(SB), Z2, Z3
+	VFMADD213PS  constants<>+2752(SB), Z2, Z3
+	VFMADD213PS  constants<>+2816(SB), Z2, Z3
+	VFMADD213PS  constants<>+2880(SB), Z2, Z3
+	VADDPS       Z0, Z0, Z2
+	VMULPS       Z3, Z2, Z2
+	VMULPS       Z1, Z2, Z2
+	VMOVUPS      Z2, K1, (AX)(SI*4)
+	VSUBPS       Z0, Z3, Z2
+	VADDPS       Z0, Z3, Z0
+	VMULPS       Z0, Z2, Z0
+	VMULPS       Z1, Z0, Z0
+	VMOVUPS      Z0, K1, (CX)(SI*4)
+
+done5:
+	VZEROUPPER
+	RET
+
+// func unzipAVX512(first []float32, second []float32, pairs []float32)
+// Requires: AVX
+TEXT ·unzipAVX512(SB), NOSPLIT, $0-72
+	MOVQ pairs_base+48(FP), AX
+	MOVQ first_base+0(FP), CX
+	MOVQ second_base+24(FP), DX
+	MOVQ first_len+8(FP), BX
+	CMPQ BX, $+4
+	JLT  done2
+
+loop1:
+	VMOVUPS (AX), X0
+	VMOVUPS 16(AX), X1
+	VSHUFPS $0x88, X1, X0, X2
+	VSHUFPS $0xdd, X1, X0, X0
+	VMOVUPS X2, (CX)
+	VMOVUPS X0, (DX)
+	ADDQ    $+32, AX
+	ADDQ    $+16, CX
+	ADDQ    $+16, DX
+	SUBQ    $+4, BX
+	CMPQ    BX, $+4
+	JGE     loop1
+
+done2:
+	VZEROUPPER
+	RET
+
+// func zipAVX512(pairs []float32, first []float32, second []float32)
+// Requires: AVX
+TEXT ·zipAVX512(SB), NOSPLIT, $0-72
+	MOVQ pairs_base+0(FP), AX
+	MOVQ first_base+24(FP), CX
+	MOVQ second_base+48(FP), DX
+	MOVQ first_len+32(FP), BX
+	CMPQ BX, $+4
+	JLT  done2
+
+loop1:
+	VMOVUPS   (CX), X0
+	VMOVUPS   (DX), X1
+	VUNPCKLPS X1, X0, X2
+	VUNPCKHPS X1, X0, X0
+	VMOVUPS   X2, (AX)
+	VMOVUPS   X0, 16(AX)
+	ADDQ      $+32, AX
+	ADDQ      $+16, CX
+	ADDQ      $+16, DX
+	SUBQ      $+4, BX
+	CMPQ      BX, $+4
+	JGE       loop1
+
+done2:
+	VZEROUPPER
+	RET
+
 // func softmaxColumnsAVX512(first []float32, data []float32, rows int, stride int)
 // Requires: AVX, AVX512F
 TEXT ·softmaxColumnsAVX512(SB), NOSPLIT, $0-64
@@ -6597,7 +6875,7 @@ loop4:
 	VSUBPS       Z4, Z12, Z12
 	VSUBPS       Z5, Z13, Z13
 	VSUBPS       Z6, Z14, Z14
-	VBROADCASTSS constants<>+2112(SB), Z15
+	VBROADCASTSS constants<>+2944(SB), Z15
 	VCMPPS       $0x05, Z15, Z11, K1
 	VCMPPS       $0x05, Z15, Z12, K2
 	VCMPPS       $0x05, Z15, Z13, K3
@@ -6718,7 +6996,7 @@ loop8:
 loop9:
 	VMOVUPS      (SI)(BX*4), Z5
 	VSUBPS       Z3, Z5, Z5
-	VBROADCASTSS constants<>+2112(SB), Z6
+	VBROADCASTSS constants<>+2944(SB), Z6
 	VCMPPS       $0x05, Z6, Z5, K1
 	VMOVUPS      Z0, Z6
 	VFMADD231PS  Z1, Z5, Z6
@@ -6779,7 +7057,7 @@ loop12:
 loop13:
 	VMOVUPS.Z    (DX)(BX*4), K1, Z5
 	VSUBPS       Z3, Z5, Z5
-	VBROADCASTSS constants<>+2112(SB), Z6
+	VBROADCASTSS constants<>+2944(SB), Z6
 	VCMPPS       $0x05, Z6, Z5, K2
 	VMOVUPS      Z0, Z6
 	VFMADD231PS  Z1, Z5, Z6
@@ -6833,10 +7111,10 @@ TEXT ·logisticMassAVX512(SB), NOSPLIT, $0-120
 loop1:
 	VMOVUPS      (DX)(R8*4), Z1
 	VMOVUPS      64(DX)(R8*4), Z2
-	VBROADCASTSS constants<>+2176(SB), Z3
+	VBROADCASTSS constants<>+3008(SB), Z3
 	VMAXPS       Z1, Z3, Z1
 	VMAXPS       Z2, Z3, Z2
-	VBROADCASTSS constants<>+2240(SB), Z3
+	VBROADCASTSS constants<>+3072(SB), Z3
 	VMINPS       Z1, Z3, Z1
 	VMINPS       Z2, Z3, Z2
 	VBROADCASTSS constants<>+448(SB), Z3
@@ -6876,22 +7154,22 @@ loop1:
 	VMULPS       64(SI)(R8*4), Z2, Z6
 	VADDPS       Z5, Z3, Z7
 	VADDPS       Z6, Z4, Z8
-	VBROADCASTSS constants<>+2304(SB), Z9
+	VBROADCASTSS constants<>+3136(SB), Z9
 	VMAXPS       Z7, Z9, Z7
 	VMAXPS       Z8, Z9, Z8
-	VBROADCASTSS constants<>+2368(SB), Z9
+	VBROADCASTSS constants<>+3200(SB), Z9
 	VMINPS       Z7, Z9, Z7
 	VMINPS       Z8, Z9, Z8
-	VBROADCASTSS constants<>+2304(SB), Z9
+	VBROADCASTSS constants<>+3136(SB), Z9
 	VMAXPS       Z3, Z9, Z3
 	VMAXPS       Z4, Z9, Z4
-	VBROADCASTSS constants<>+2368(SB), Z9
+	VBROADCASTSS constants<>+3200(SB), Z9
 	VMINPS       Z3, Z9, Z3
 	VMINPS       Z4, Z9, Z4
-	VBROADCASTSS constants<>+2432(SB), Z9
+	VBROADCASTSS constants<>+3264(SB), Z9
 	VMAXPS       Z5, Z9, Z5
 	VMAXPS       Z6, Z9, Z6
-	VBROADCASTSS constants<>+2368(SB), Z9
+	VBROADCASTSS constants<>+3200(SB), Z9
 	VMINPS       Z5, Z9, Z5
 	VMINPS       Z6, Z9, Z6
 	VMOVUPS      Z3, Z9
@@ -6974,7 +7252,7 @@ loop1:
 	VSUBPS       Z4, Z2, Z2
 	VMULPS       Z11, Z9, Z3
 	VMULPS       Z12, Z10, Z4
-	VBROADCASTSS constants<>+2496(SB), Z7
+	VBROADCASTSS constants<>+3328(SB), Z7
 	VCMPPS       $0x05, Z7, Z3, K1
 	VCMPPS       $0x05, Z7, Z4, K2
 	VMOVUPS.Z    Z3, K1, Z3
@@ -7015,7 +7293,7 @@ loop1:
 	VSUBPS       Z8, Z13, Z8
 	VMULPS       Z7, Z3, Z3
 	VMULPS       Z8, Z4, Z4
-	VBROADCASTSS constants<>+2560(SB), Z9
+	VBROADCASTSS constants<>+3392(SB), Z9
 	VCMPPS       $0x05, Z9, Z3, K1
 	VCMPPS       $0x05, Z9, Z4, K2
 	VMOVUPS.Z    Z3, K1, Z3
@@ -7032,22 +7310,22 @@ loop1:
 	VSUBPS       Z4, Z2, Z2
 	VMOVUPS      (DX)(R8*4), Z3
 	VMOVUPS      64(DX)(R8*4), Z4
-	VBROADCASTSS constants<>+2176(SB), Z5
+	VBROADCASTSS constants<>+3008(SB), Z5
 	VCMPPS       $0x05, Z5, Z3, K1
 	VCMPPS       $0x05, Z5, Z4, K2
-	VBROADCASTSS constants<>+2624(SB), Z5
+	VBROADCASTSS constants<>+3456(SB), Z5
 	VMOVUPS      Z5, Z6
 	VMOVUPS      Z5, Z5
 	VMOVUPS.Z    Z6, K1, Z6
 	VMOVUPS.Z    Z5, K2, Z5
 	VMAXPS       Z1, Z6, Z1
 	VMAXPS       Z2, Z5, Z2
-	VBROADCASTSS constants<>+2240(SB), Z5
+	VBROADCASTSS constants<>+3072(SB), Z5
 	VMOVUPS      Z5, Z6
 	VMOVUPS      Z5, Z5
 	VCMPPS       $0x05, Z3, Z6, K1
 	VCMPPS       $0x05, Z4, Z5, K2
-	VBROADCASTSS constants<>+2688(SB), Z3
+	VBROADCASTSS constants<>+3520(SB), Z3
 	VMOVUPS      Z3, Z4
 	VMOVUPS      Z3, Z3
 	VMOVUPS.Z    Z4, K1, Z4
@@ -7070,9 +7348,9 @@ done2:
 
 loop3:
 	VMOVUPS      (DX)(R8*4), Z1
-	VBROADCASTSS constants<>+2176(SB), Z2
+	VBROADCASTSS constants<>+3008(SB), Z2
 	VMAXPS       Z1, Z2, Z1
-	VBROADCASTSS constants<>+2240(SB), Z2
+	VBROADCASTSS constants<>+3072(SB), Z2
 	VMINPS       Z1, Z2, Z1
 	VBROADCASTSS constants<>+448(SB), Z2
 	VMOVUPS      Z2, Z3
@@ -7094,17 +7372,17 @@ loop3:
 	VMULPS       Z1, Z2, Z2
 	VMULPS       (SI)(R8*4), Z1, Z3
 	VADDPS       Z3, Z2, Z4
-	VBROADCASTSS constants<>+2304(SB), Z5
+	VBROADCASTSS constants<>+3136(SB), Z5
 	VMAXPS       Z4, Z5, Z4
-	VBROADCASTSS constants<>+2368(SB), Z5
+	VBROADCASTSS constants<>+3200(SB), Z5
 	VMINPS       Z4, Z5, Z4
-	VBROADCASTSS constants<>+2304(SB), Z5
+	VBROADCASTSS constants<>+3136(SB), Z5
 	VMAXPS       Z2, Z5, Z2
-	VBROADCASTSS constants<>+2368(SB), Z5
+	VBROADCASTSS constants<>+3200(SB), Z5
 	VMINPS       Z2, Z5, Z2
-	VBROADCASTSS constants<>+2432(SB), Z5
+	VBROADCASTSS constants<>+3264(SB), Z5
 	VMAXPS       Z3, Z5, Z3
-	VBROADCASTSS constants<>+2368(SB), Z5
+	VBROADCASTSS constants<>+3200(SB), Z5
 	VMINPS       Z3, Z5, Z3
 	VMOVUPS      Z2, Z5
 	VBROADCASTSS constants<>+448(SB), Z6
@@ -7149,7 +7427,7 @@ loop3:
 	VMULPS       Z2, Z4, Z2
 	VSUBPS       Z2, Z1, Z1
 	VMULPS       Z6, Z5, Z2
-	VBROADCASTSS constants<>+2496(SB), Z4
+	VBROADCASTSS constants<>+3328(SB), Z4
 	VCMPPS       $0x05, Z4, Z2, K1
 	VMOVUPS.Z    Z2, K1, Z2
 	VMOVUPS      Z3, Z4
@@ -7172,7 +7450,7 @@ loop3:
 	VFMADD213PS  Z5, Z6, Z4
 	VSUBPS       Z4, Z7, Z4
 	VMULPS       Z4, Z2, Z2
-	VBROADCASTSS constants<>+2560(SB), Z5
+	VBROADCASTSS constants<>+3392(SB), Z5
 	VCMPPS       $0x05, Z5, Z2, K1
 	VMOVUPS.Z    Z2, K1, Z2
 	VMOVUPS      Z2, (AX)(R8*4)
@@ -7181,16 +7459,16 @@ loop3:
 	VDIVPS       Z4, Z2, Z2
 	VSUBPS       Z2, Z1, Z1
 	VMOVUPS      (DX)(R8*4), Z2
-	VBROADCASTSS constants<>+2176(SB), Z3
+	VBROADCASTSS constants<>+3008(SB), Z3
 	VCMPPS       $0x05, Z3, Z2, K1
-	VBROADCASTSS constants<>+2624(SB), Z3
+	VBROADCASTSS constants<>+3456(SB), Z3
 	VMOVUPS      Z3, Z3
 	VMOVUPS.Z    Z3, K1, Z3
 	VMAXPS       Z1, Z3, Z1
-	VBROADCASTSS constants<>+2240(SB), Z3
+	VBROADCASTSS constants<>+3072(SB), Z3
 	VMOVUPS      Z3, Z3
 	VCMPPS       $0x05, Z2, Z3, K1
-	VBROADCASTSS constants<>+2688(SB), Z2
+	VBROADCASTSS constants<>+3520(SB), Z2
 	VMOVUPS      Z2, Z2
 	VMOVUPS.Z    Z2, K1, Z2
 	VMINPS       Z1, Z2, Z1
@@ -7209,9 +7487,9 @@ done4:
 	VPBROADCASTD X1, Z1
 	VPCMPGTD     lanes<>+0(SB), Z1, K1
 	VMOVUPS.Z    (DX)(R8*4), K1, Z1
-	VBROADCASTSS constants<>+2176(SB), Z2
+	VBROADCASTSS constants<>+3008(SB), Z2
 	VMAXPS       Z1, Z2, Z1
-	VBROADCASTSS constants<>+2240(SB), Z2
+	VBROADCASTSS constants<>+3072(SB), Z2
 	VMINPS       Z1, Z2, Z1
 	VBROADCASTSS constants<>+448(SB), Z2
 	VMOVUPS      Z2, Z3
@@ -7235,17 +7513,17 @@ done4:
 	VMOVUPS.Z    (SI)(R8*4), K1, Z3
 	VMULPS       Z3, Z1, Z3
 	VADDPS       Z3, Z2, Z4
-	VBROADCASTSS constants<>+2304(SB), Z5
+	VBROADCASTSS constants<>+3136(SB), Z5
 	VMAXPS       Z4, Z5, Z4
-	VBROADCASTSS constants<>+2368(SB), Z5
+	VBROADCASTSS constants<>+3200(SB), Z5
 	VMINPS       Z4, Z5, Z4
-	VBROADCASTSS constants<>+2304(SB), Z5
+	VBROADCASTSS constants<>+3136(SB), Z5
 	VMAXPS       Z2, Z5, Z2
-	VBROADCASTSS constants<>+2368(SB), Z5
+	VBROADCASTSS constants<>+3200(SB), Z5
 	VMINPS       Z2, Z5, Z2
-	VBROADCASTSS constants<>+2432(SB), Z5
+	VBROADCASTSS constants<>+3264(SB), Z5
 	VMAXPS       Z3, Z5, Z3
-	VBROADCASTSS constants<>+2368(SB), Z5
+	VBROADCASTSS constants<>+3200(SB), Z5
 	VMINPS       Z3, Z5, Z3
 	VMOVUPS      Z2, Z5
 	VBROADCASTSS constants<>+448(SB), Z6
@@ -7290,7 +7568,7 @@ done4:
 	VMULPS       Z2, Z4, Z2
 	VSUBPS       Z2, Z1, Z1
 	VMULPS       Z6, Z5, Z2
-	VBROADCASTSS constants<>+2496(SB), Z4
+	VBROADCASTSS constants<>+3328(SB), Z4
 	VCMPPS       $0x05, Z4, Z2, K2
 	VMOVUPS.Z    Z2, K2, Z2
 	VMOVUPS      Z3, Z4
@@ -7313,7 +7591,7 @@ done4:
 	VFMADD213PS  Z5, Z6, Z4
 	VSUBPS       Z4, Z7, Z4
 	VMULPS       Z4, Z2, Z2
-	VBROADCASTSS constants<>+2560(SB), Z5
+	VBROADCASTSS constants<>+3392(SB), Z5
 	VCMPPS       $0x05, Z5, Z2, K2
 	VMOVUPS.Z    Z2, K2, Z2
 	VMOVUPS      Z2, K1, (AX)(R8*4)
@@ -7322,16 +7600,16 @@ done4:
 	VDIVPS       Z4, Z0, Z0
 	VSUBPS       Z0, Z1, Z0
 	VMOVUPS.Z    (DX)(R8*4), K1, Z1
-	VBROADCASTSS constants<>+2176(SB), Z2
+	VBROADCASTSS constants<>+3008(SB), Z2
 	VCMPPS       $0x05, Z2, Z1, K2
-	VBROADCASTSS constants<>+2624(SB), Z2
+	VBROADCASTSS constants<>+3456(SB), Z2
 	VMOVUPS      Z2, Z2
 	VMOVUPS.Z    Z2, K2, Z2
 	VMAXPS       Z0, Z2, Z0
-	VBROADCASTSS constants<>+2240(SB), Z2
+	VBROADCASTSS constants<>+3072(SB), Z2
 	VMOVUPS      Z2, Z2
 	VCMPPS       $0x05, Z1, Z2, K2
-	VBROADCASTSS constants<>+2688(SB), Z1
+	VBROADCASTSS constants<>+3520(SB), Z1
 	VMOVUPS      Z1, Z1
 	VMOVUPS.Z    Z1, K2, Z1
 	VMINPS       Z0, Z1, Z0
@@ -7820,7 +8098,7 @@ done29:
 // Requires: AVX, AVX512DQ, AVX512F
 TEXT ·allFiniteAVX512(SB), NOSPLIT, $0-25
 	MOVQ    x_base+0(FP), AX
-	VMOVUPS constants<>+2752(SB), Z0
+	VMOVUPS constants<>+3584(SB), Z0
 	VMOVUPS constants<>+0(SB), Z1
 	MOVQ    x_len+8(FP), CX
 	MOVQ    $+0, DX
@@ -7864,7 +8142,7 @@ done4:
 	VPMAXSD      Z0, Z1, Z1
 
 done5:
-	VMOVUPS  constants<>+2816(SB), Z0
+	VMOVUPS  constants<>+3648(SB), Z0
 	VPADDD   Z0, Z1, Z0
 	VPMOVD2M Z0, K1
 	KMOVW    K1, AX
@@ -7897,7 +8175,7 @@ loop1:
 	VBROADCASTSS 4(AX), Z4
 	VFMADD231PS  Z0, Z4, Z3
 	VFMADD231PS  Z1, Z4, Z2
-	VMOVUPS      constants<>+2752(SB), Z4
+	VMOVUPS      constants<>+3584(SB), Z4
 	VPANDD       Z4, Z3, Z5
 	VPANDD       Z4, Z2, Z4
 	VBROADCASTSS constants<>+64(SB), Z6
@@ -7959,7 +8237,7 @@ loop3:
 	VMULPS       (BX)(R9*4), Z1, Z1
 	VBROADCASTSS 4(AX), Z2
 	VFMADD231PS  Z0, Z2, Z1
-	VMOVUPS      constants<>+2752(SB), Z2
+	VMOVUPS      constants<>+3584(SB), Z2
 	VPANDD       Z2, Z1, Z2
 	VBROADCASTSS constants<>+64(SB), Z3
 	VCMPPS       $0x05, Z3, Z2, K1
@@ -8004,7 +8282,7 @@ done4:
 	VMULPS       Z2, Z1, Z1
 	VBROADCASTSS 4(AX), Z2
 	VFMADD231PS  Z0, Z2, Z1
-	VMOVUPS      constants<>+2752(SB), Z2
+	VMOVUPS      constants<>+3584(SB), Z2
 	VPANDD       Z2, Z1, Z2
 	VBROADCASTSS constants<>+64(SB), Z3
 	VCMPPS       $0x05, Z3, Z2, K2
@@ -8055,16 +8333,16 @@ loop1:
 	VBROADCASTSS 8(AX), Z2
 	VBROADCASTSS 12(AX), Z3
 	VMOVUPS      Z0, Z4
-	VMOVUPS      constants<>+2880(SB), Z5
+	VMOVUPS      constants<>+3712(SB), Z5
 	VPADDD       Z5, Z0, Z0
 	VMOVUPS      Z0, Z5
-	VMOVUPS      constants<>+2880(SB), Z6
+	VMOVUPS      constants<>+3712(SB), Z6
 	VPADDD       Z6, Z0, Z0
 	VMOVUPS      Z0, Z6
-	VMOVUPS      constants<>+2880(SB), Z7
+	VMOVUPS      constants<>+3712(SB), Z7
 	VPADDD       Z7, Z0, Z0
 	VMOVUPS      Z0, Z7
-	VMOVUPS      constants<>+2880(SB), Z8
+	VMOVUPS      constants<>+3712(SB), Z8
 	VPADDD       Z8, Z0, Z0
 	VBROADCASTSS 16(AX), Z8
 	VBROADCASTSS 20(AX), Z9
@@ -8074,18 +8352,18 @@ loop1:
 	VPUNPCKLDQ   Z5, Z5, Z11
 	VPUNPCKLDQ   Z6, Z6, Z12
 	VPUNPCKLDQ   Z7, Z7, Z13
-	VPMULUDQ     constants<>+2944(SB), Z10, Z10
-	VPMULUDQ     constants<>+2944(SB), Z11, Z11
-	VPMULUDQ     constants<>+2944(SB), Z12, Z12
-	VPMULUDQ     constants<>+2944(SB), Z13, Z13
+	VPMULUDQ     constants<>+3776(SB), Z10, Z10
+	VPMULUDQ     constants<>+3776(SB), Z11, Z11
+	VPMULUDQ     constants<>+3776(SB), Z12, Z12
+	VPMULUDQ     constants<>+3776(SB), Z13, Z13
 	VPUNPCKHDQ   Z4, Z4, Z4
 	VPUNPCKHDQ   Z5, Z5, Z5
 	VPUNPCKHDQ   Z6, Z6, Z6
 	VPUNPCKHDQ   Z7, Z7, Z7
-	VPMULUDQ     constants<>+2944(SB), Z4, Z4
-	VPMULUDQ     constants<>+2944(SB), Z5, Z5
-	VPMULUDQ     constants<>+2944(SB), Z6, Z6
-	VPMULUDQ     constants<>+2944(SB), Z7, Z7
+	VPMULUDQ     constants<>+3776(SB), Z4, Z4
+	VPMULUDQ     constants<>+3776(SB), Z5, Z5
+	VPMULUDQ     constants<>+3776(SB), Z6, Z6
+	VPMULUDQ     constants<>+3776(SB), Z7, Z7
 	VSHUFPS      $0xdd, Z4, Z10, Z14
 	VSHUFPS      $0xdd, Z5, Z11, Z15
 	VSHUFPS      $0xdd, Z6, Z12, Z16
@@ -8099,23 +8377,23 @@ loop1:
 	VPXORD       Z16, Z3, Z12
 	VPXORD       Z17, Z3, Z3
 	VPUNPCKLDQ   Z2, Z2, Z13
-	VPMULUDQ     constants<>+3008(SB), Z13, Z13
+	VPMULUDQ     constants<>+3840(SB), Z13, Z13
 	VPUNPCKHDQ   Z2, Z2, Z2
-	VPMULUDQ     constants<>+3008(SB), Z2, Z2
+	VPMULUDQ     constants<>+3840(SB), Z2, Z2
 	VSHUFPS      $0xdd, Z2, Z13, Z14
 	VSHUFPS      $0x88, Z2, Z13, Z2
 	VPXORD       Z14, Z1, Z1
-	VPADDD       constants<>+3072(SB), Z8, Z8
-	VPADDD       constants<>+3136(SB), Z9, Z9
+	VPADDD       constants<>+3904(SB), Z8, Z8
+	VPADDD       constants<>+3968(SB), Z9, Z9
 	VPXORD       Z8, Z2, Z2
 	VPXORD       Z9, Z4, Z4
 	VPXORD       Z9, Z5, Z5
 	VPXORD       Z9, Z6, Z6
 	VPXORD       Z9, Z7, Z7
 	VPUNPCKLDQ   Z1, Z1, Z13
-	VPMULUDQ     constants<>+2944(SB), Z13, Z13
+	VPMULUDQ     constants<>+3776(SB), Z13, Z13
 	VPUNPCKHDQ   Z1, Z1, Z1
-	VPMULUDQ     constants<>+2944(SB), Z1, Z1
+	VPMULUDQ     constants<>+3776(SB), Z1, Z1
 	VSHUFPS      $0xdd, Z1, Z13, Z14
 	VSHUFPS      $0x88, Z1, Z13, Z1
 	VPXORD       Z14, Z4, Z4
@@ -8126,18 +8404,18 @@ loop1:
 	VPUNPCKLDQ   Z11, Z11, Z14
 	VPUNPCKLDQ   Z12, Z12, Z15
 	VPUNPCKLDQ   Z3, Z3, Z16
-	VPMULUDQ     constants<>+3008(SB), Z13, Z13
-	VPMULUDQ     constants<>+3008(SB), Z14, Z14
-	VPMULUDQ     constants<>+3008(SB), Z15, Z15
-	VPMULUDQ     constants<>+3008(SB), Z16, Z16
+	VPMULUDQ     constants<>+3840(SB), Z13, Z13
+	VPMULUDQ     constants<>+3840(SB), Z14, Z14
+	VPMULUDQ     constants<>+3840(SB), Z15, Z15
+	VPMULUDQ     constants<>+3840(SB), Z16, Z16
 	VPUNPCKHDQ   Z10, Z10, Z10
 	VPUNPCKHDQ   Z11, Z11, Z11
 	VPUNPCKHDQ   Z12, Z12, Z12
 	VPUNPCKHDQ   Z3, Z3, Z3
-	VPMULUDQ     constants<>+3008(SB), Z10, Z10
-	VPMULUDQ     constants<>+3008(SB), Z11, Z11
-	VPMULUDQ     constants<>+3008(SB), Z12, Z12
-	VPMULUDQ     constants<>+3008(SB), Z3, Z3
+	VPMULUDQ     constants<>+3840(SB), Z10, Z10
+	VPMULUDQ     constants<>+3840(SB), Z11, Z11
+	VPMULUDQ     constants<>+3840(SB), Z12, Z12
+	VPMULUDQ     constants<>+3840(SB), Z3, Z3
 	VSHUFPS      $0xdd, Z10, Z13, Z17
 	VSHUFPS      $0xdd, Z11, Z14, Z18
 	VSHUFPS      $0xdd, Z12, Z15, Z19
@@ -8150,8 +8428,8 @@ loop1:
 	VPXORD       Z18, Z2, Z14
 	VPXORD       Z19, Z2, Z15
 	VPXORD       Z20, Z2, Z2
-	VPADDD       constants<>+3072(SB), Z8, Z8
-	VPADDD       constants<>+3136(SB), Z9, Z9
+	VPADDD       constants<>+3904(SB), Z8, Z8
+	VPADDD       constants<>+3968(SB), Z9, Z9
 	VPXORD       Z8, Z10, Z10
 	VPXORD       Z8, Z11, Z11
 	VPXORD       Z8, Z12, Z12
@@ -8161,18 +8439,18 @@ loop1:
 	VPUNPCKLDQ   Z14, Z14, Z17
 	VPUNPCKLDQ   Z15, Z15, Z18
 	VPUNPCKLDQ   Z2, Z2, Z19
-	VPMULUDQ     constants<>+2944(SB), Z16, Z16
-	VPMULUDQ     constants<>+2944(SB), Z17, Z17
-	VPMULUDQ     constants<>+2944(SB), Z18, Z18
-	VPMULUDQ     constants<>+2944(SB), Z19, Z19
+	VPMULUDQ     constants<>+3776(SB), Z16, Z16
+	VPMULUDQ     constants<>+3776(SB), Z17, Z17
+	VPMULUDQ     constants<>+3776(SB), Z18, Z18
+	VPMULUDQ     constants<>+3776(SB), Z19, Z19
 	VPUNPCKHDQ   Z13, Z13, Z13
 	VPUNPCKHDQ   Z14, Z14, Z14
 	VPUNPCKHDQ   Z15, Z15, Z15
 	VPUNPCKHDQ   Z2, Z2, Z2
-	VPMULUDQ     constants<>+2944(SB), Z13, Z13
-	VPMULUDQ     constants<>+2944(SB), Z14, Z14
-	VPMULUDQ     constants<>+2944(SB), Z15, Z15
-	VPMULUDQ     constants<>+2944(SB), Z2, Z2
+	VPMULUDQ     constants<>+3776(SB), Z13, Z13
+	VPMULUDQ     constants<>+3776(SB), Z14, Z14
+	VPMULUDQ     constants<>+3776(SB), Z15, Z15
+	VPMULUDQ     constants<>+3776(SB), Z2, Z2
 	VSHUFPS      $0xdd, Z13, Z16, Z20
 	VSHUFPS      $0xdd, Z14, Z17, Z21
 	VSHUFPS      $0xdd, Z15, Z18, Z22
@@ -8189,18 +8467,18 @@ loop1:
 	VPUNPCKLDQ   Z5, Z5, Z20
 	VPUNPCKLDQ   Z6, Z6, Z21
 	VPUNPCKLDQ   Z7, Z7, Z22
-	VPMULUDQ     constants<>+3008(SB), Z19, Z19
-	VPMULUDQ     constants<>+3008(SB), Z20, Z20
-	VPMULUDQ     constants<>+3008(SB), Z21, Z21
-	VPMULUDQ     constants<>+3008(SB), Z22, Z22
+	VPMULUDQ     constants<>+3840(SB), Z19, Z19
+	VPMULUDQ     constants<>+3840(SB), Z20, Z20
+	VPMULUDQ     constants<>+3840(SB), Z21, Z21
+	VPMULUDQ     constants<>+3840(SB), Z22, Z22
 	VPUNPCKHDQ   Z4, Z4, Z4
 	VPUNPCKHDQ   Z5, Z5, Z5
 	VPUNPCKHDQ   Z6, Z6, Z6
 	VPUNPCKHDQ   Z7, Z7, Z7
-	VPMULUDQ     constants<>+3008(SB), Z4, Z4
-	VPMULUDQ     constants<>+3008(SB), Z5, Z5
-	VPMULUDQ     constants<>+3008(SB), Z6, Z6
-	VPMULUDQ     constants<>+3008(SB), Z7, Z7
+	VPMULUDQ     constants<>+3840(SB), Z4, Z4
+	VPMULUDQ     constants<>+3840(SB), Z5, Z5
+	VPMULUDQ     constants<>+3840(SB), Z6, Z6
+	VPMULUDQ     constants<>+3840(SB), Z7, Z7
 	VSHUFPS      $0xdd, Z4, Z19, Z23
 	VSHUFPS      $0xdd, Z5, Z20, Z24
 	VSHUFPS      $0xdd, Z6, Z21, Z25
@@ -8213,8 +8491,8 @@ loop1:
 	VPXORD       Z24, Z11, Z11
 	VPXORD       Z25, Z12, Z12
 	VPXORD       Z26, Z3, Z3
-	VPADDD       constants<>+3072(SB), Z8, Z8
-	VPADDD       constants<>+3136(SB), Z9, Z9
+	VPADDD       constants<>+3904(SB), Z8, Z8
+	VPADDD       constants<>+3968(SB), Z9, Z9
 	VPXORD       Z8, Z4, Z4
 	VPXORD       Z8, Z5, Z5
 	VPXORD       Z8, Z6, Z6
@@ -8227,18 +8505,18 @@ loop1:
 	VPUNPCKLDQ   Z11, Z11, Z20
 	VPUNPCKLDQ   Z12, Z12, Z21
 	VPUNPCKLDQ   Z3, Z3, Z22
-	VPMULUDQ     constants<>+2944(SB), Z19, Z19
-	VPMULUDQ     constants<>+2944(SB), Z20, Z20
-	VPMULUDQ     constants<>+2944(SB), Z21, Z21
-	VPMULUDQ     constants<>+2944(SB), Z22, Z22
+	VPMULUDQ     constants<>+3776(SB), Z19, Z19
+	VPMULUDQ     constants<>+3776(SB), Z20, Z20
+	VPMULUDQ     constants<>+3776(SB), Z21, Z21
+	VPMULUDQ     constants<>+3776(SB), Z22, Z22
 	VPUNPCKHDQ   Z10, Z10, Z10
 	VPUNPCKHDQ   Z11, Z11, Z11
 	VPUNPCKHDQ   Z12, Z12, Z12
 	VPUNPCKHDQ   Z3, Z3, Z3
-	VPMULUDQ     constants<>+2944(SB), Z10, Z10
-	VPMULUDQ     constants<>+2944(SB), Z11, Z11
-	VPMULUDQ     constants<>+2944(SB), Z12, Z12
-	VPMULUDQ     constants<>+2944(SB), Z3, Z3
+	VPMULUDQ     constants<>+3776(SB), Z10, Z10
+	VPMULUDQ     constants<>+3776(SB), Z11, Z11
+	VPMULUDQ     constants<>+3776(SB), Z12, Z12
+	VPMULUDQ     constants<>+3776(SB), Z3, Z3
 	VSHUFPS      $0xdd, Z10, Z19, Z23
 	VSHUFPS      $0xdd, Z11, Z20, Z24
 	VSHUFPS      $0xdd, Z12, Z21, Z25
@@ -8255,18 +8533,18 @@ loop1:
 	VPUNPCKLDQ   Z17, Z17, Z20
 	VPUNPCKLDQ   Z18, Z18, Z21
 	VPUNPCKLDQ   Z1, Z1, Z22
-	VPMULUDQ     constants<>+3008(SB), Z19, Z19
-	VPMULUDQ     constants<>+3008(SB), Z20, Z20
-	VPMULUDQ     constants<>+3008(SB), Z21, Z21
-	VPMULUDQ     constants<>+3008(SB), Z22, Z22
+	VPMULUDQ     constants<>+3840(SB), Z19, Z19
+	VPMULUDQ     constants<>+3840(SB), Z20, Z20
+	VPMULUDQ     constants<>+3840(SB), Z21, Z21
+	VPMULUDQ     constants<>+3840(SB), Z22, Z22
 	VPUNPCKHDQ   Z16, Z16, Z16
 	VPUNPCKHDQ   Z17, Z17, Z17
 	VPUNPCKHDQ   Z18, Z18, Z18
 	VPUNPCKHDQ   Z1, Z1, Z1
-	VPMULUDQ     constants<>+3008(SB), Z16, Z16
-	VPMULUDQ     constants<>+3008(SB), Z17, Z17
-	VPMULUDQ     constants<>+3008(SB), Z18, Z18
-	VPMULUDQ     constants<>+3008(SB), Z1, Z1
+	VPMULUDQ     constants<>+3840(SB), Z16, Z16
+	VPMULUDQ     constants<>+3840(SB), Z17, Z17
+	VPMULUDQ     constants<>+3840(SB), Z18, Z18
+	VPMULUDQ     constants<>+3840(SB), Z1, Z1
 	VSHUFPS      $0xdd, Z16, Z19, Z23
 	VSHUFPS      $0xdd, Z17, Z20, Z24
 	VSHUFPS      $0xdd, Z18, Z21, Z25
@@ -8279,8 +8557,8 @@ loop1:
 	VPXORD       Z24, Z5, Z5
 	VPXORD       Z25, Z6, Z6
 	VPXORD       Z26, Z7, Z7
-	VPADDD       constants<>+3072(SB), Z8, Z8
-	VPADDD       constants<>+3136(SB), Z9, Z9
+	VPADDD       constants<>+3904(SB), Z8, Z8
+	VPADDD       constants<>+3968(SB), Z9, Z9
 	VPXORD       Z8, Z16, Z16
 	VPXORD       Z8, Z17, Z17
 	VPXORD       Z8, Z18, Z18
@@ -8293,18 +8571,18 @@ loop1:
 	VPUNPCKLDQ   Z5, Z5, Z20
 	VPUNPCKLDQ   Z6, Z6, Z21
 	VPUNPCKLDQ   Z7, Z7, Z22
-	VPMULUDQ     constants<>+2944(SB), Z19, Z19
-	VPMULUDQ     constants<>+2944(SB), Z20, Z20
-	VPMULUDQ     constants<>+2944(SB), Z21, Z21
-	VPMULUDQ     constants<>+2944(SB), Z22, Z22
+	VPMULUDQ     constants<>+3776(SB), Z19, Z19
+	VPMULUDQ     constants<>+3776(SB), Z20, Z20
+	VPMULUDQ     constants<>+3776(SB), Z21, Z21
+	VPMULUDQ     constants<>+3776(SB), Z22, Z22
 	VPUNPCKHDQ   Z4, Z4, Z4
 	VPUNPCKHDQ   Z5, Z5, Z5
 	VPUNPCKHDQ   Z6, Z6, Z6
 	VPUNPCKHDQ   Z7, Z7, Z7
-	VPMULUDQ     constants<>+2944(SB), Z4, Z4
-	VPMULUDQ     constants<>+2944(SB), Z5, Z5
-	VPMULUDQ     constants<>+2944(SB), Z6, Z6
-	VPMULUDQ     constants<>+2944(SB), Z7, Z7
+	VPMULUDQ     constants<>+3776(SB), Z4, Z4
+	VPMULUDQ     constants<>+3776(SB), Z5, Z5
+	VPMULUDQ     constants<>+3776(SB), Z6, Z6
+	VPMULUDQ     constants<>+3776(SB), Z7, Z7
 	VSHUFPS      $0xdd, Z4, Z19, Z23
 	VSHUFPS      $0xdd, Z5, Z20, Z24
 	VSHUFPS      $0xdd, Z6, Z21, Z25
@@ -8321,18 +8599,18 @@ loop1:
 	VPUNPCKLDQ   Z14, Z14, Z20
 	VPUNPCKLDQ   Z15, Z15, Z21
 	VPUNPCKLDQ   Z2, Z2, Z22
-	VPMULUDQ     constants<>+3008(SB), Z19, Z19
-	VPMULUDQ     constants<>+3008(SB), Z20, Z20
-	VPMULUDQ     constants<>+3008(SB), Z21, Z21
-	VPMULUDQ     constants<>+3008(SB), Z22, Z22
+	VPMULUDQ     constants<>+3840(SB), Z19, Z19
+	VPMULUDQ     constants<>+3840(SB), Z20, Z20
+	VPMULUDQ     constants<>+3840(SB), Z21, Z21
+	VPMULUDQ     constants<>+3840(SB), Z22, Z22
 	VPUNPCKHDQ   Z13, Z13, Z13
 	VPUNPCKHDQ   Z14, Z14, Z14
 	VPUNPCKHDQ   Z15, Z15, Z15
 	VPUNPCKHDQ   Z2, Z2, Z2
-	VPMULUDQ     constants<>+3008(SB), Z13, Z13
-	VPMULUDQ     constants<>+3008(SB), Z14, Z14
-	VPMULUDQ     constants<>+3008(SB), Z15, Z15
-	VPMULUDQ     constants<>+3008(SB), Z2, Z2
+	VPMULUDQ     constants<>+3840(SB), Z13, Z13
+	VPMULUDQ     constants<>+3840(SB), Z14, Z14
+	VPMULUDQ     constants<>+3840(SB), Z15, Z15
+	VPMULUDQ     constants<>+3840(SB), Z2, Z2
 	VSHUFPS      $0xdd, Z13, Z19, Z23
 	VSHUFPS      $0xdd, Z14, Z20, Z24
 	VSHUFPS      $0xdd, Z15, Z21, Z25
@@ -8345,8 +8623,8 @@ loop1:
 	VPXORD       Z24, Z17, Z17
 	VPXORD       Z25, Z18, Z18
 	VPXORD       Z26, Z1, Z1
-	VPADDD       constants<>+3072(SB), Z8, Z8
-	VPADDD       constants<>+3136(SB), Z9, Z9
+	VPADDD       constants<>+3904(SB), Z8, Z8
+	VPADDD       constants<>+3968(SB), Z9, Z9
 	VPXORD       Z8, Z13, Z13
 	VPXORD       Z8, Z14, Z14
 	VPXORD       Z8, Z15, Z15
@@ -8359,18 +8637,18 @@ loop1:
 	VPUNPCKLDQ   Z17, Z17, Z20
 	VPUNPCKLDQ   Z18, Z18, Z21
 	VPUNPCKLDQ   Z1, Z1, Z22
-	VPMULUDQ     constants<>+2944(SB), Z19, Z19
-	VPMULUDQ     constants<>+2944(SB), Z20, Z20
-	VPMULUDQ     constants<>+2944(SB), Z21, Z21
-	VPMULUDQ     constants<>+2944(SB), Z22, Z22
+	VPMULUDQ     constants<>+3776(SB), Z19, Z19
+	VPMULUDQ     constants<>+3776(SB), Z20, Z20
+	VPMULUDQ     constants<>+3776(SB), Z21, Z21
+	VPMULUDQ     constants<>+3776(SB), Z22, Z22
 	VPUNPCKHDQ   Z16, Z16, Z16
 	VPUNPCKHDQ   Z17, Z17, Z17
 	VPUNPCKHDQ   Z18, Z18, Z18
 	VPUNPCKHDQ   Z1, Z1, Z1
-	VPMULUDQ     constants<>+2944(SB), Z16, Z16
-	VPMULUDQ     constants<>+2944(SB), Z17, Z17
-	VPMULUDQ     constants<>+2944(SB), Z18, Z18
-	VPMULUDQ     constants<>+2944(SB), Z1, Z1
+	VPMULUDQ     constants<>+3776(SB), Z16, Z16
+	VPMULUDQ     constants<>+3776(SB), Z17, Z17
+	VPMULUDQ     constants<>+3776(SB), Z18, Z18
+	VPMULUDQ     constants<>+3776(SB), Z1, Z1
 	VSHUFPS      $0xdd, Z16, Z19, Z23
 	VSHUFPS      $0xdd, Z17, Z20, Z24
 	VSHUFPS      $0xdd, Z18, Z21, Z25
@@ -8387,18 +8665,18 @@ loop1:
 	VPUNPCKLDQ   Z11, Z11, Z20
 	VPUNPCKLDQ   Z12, Z12, Z21
 	VPUNPCKLDQ   Z3, Z3, Z22
-	VPMULUDQ     constants<>+3008(SB), Z19, Z19
-	VPMULUDQ     constants<>+3008(SB), Z20, Z20
-	VPMULUDQ     constants<>+3008(SB), Z21, Z21
-	VPMULUDQ     constants<>+3008(SB), Z22, Z22
+	VPMULUDQ     constants<>+3840(SB), Z19, Z19
+	VPMULUDQ     constants<>+3840(SB), Z20, Z20
+	VPMULUDQ     constants<>+3840(SB), Z21, Z21
+	VPMULUDQ     constants<>+3840(SB), Z22, Z22
 	VPUNPCKHDQ   Z10, Z10, Z10
 	VPUNPCKHDQ   Z11, Z11, Z11
 	VPUNPCKHDQ   Z12, Z12, Z12
 	VPUNPCKHDQ   Z3, Z3, Z3
-	VPMULUDQ     constants<>+3008(SB), Z10, Z10
-	VPMULUDQ     constants<>+3008(SB), Z11, Z11
-	VPMULUDQ     constants<>+3008(SB), Z12, Z12
-	VPMULUDQ     constants<>+3008(SB), Z3, Z3
+	VPMULUDQ     constants<>+3840(SB), Z10, Z10
+	VPMULUDQ     constants<>+3840(SB), Z11, Z11
+	VPMULUDQ     constants<>+3840(SB), Z12, Z12
+	VPMULUDQ     constants<>+3840(SB), Z3, Z3
 	VSHUFPS      $0xdd, Z10, Z19, Z23
 	VSHUFPS      $0xdd, Z11, Z20, Z24
 	VSHUFPS      $0xdd, Z12, Z21, Z25
@@ -8411,8 +8689,8 @@ loop1:
 	VPXORD       Z24, Z14, Z14
 	VPXORD       Z25, Z15, Z15
 	VPXORD       Z26, Z2, Z2
-	VPADDD       constants<>+3072(SB), Z8, Z8
-	VPADDD       constants<>+3136(SB), Z9, Z9
+	VPADDD       constants<>+3904(SB), Z8, Z8
+	VPADDD       constants<>+3968(SB), Z9, Z9
 	VPXORD       Z8, Z10, Z10
 	VPXORD       Z8, Z11, Z11
 	VPXORD       Z8, Z12, Z12
@@ -8425,18 +8703,18 @@ loop1:
 	VPUNPCKLDQ   Z14, Z14, Z20
 	VPUNPCKLDQ   Z15, Z15, Z21
 	VPUNPCKLDQ   Z2, Z2, Z22
-	VPMULUDQ     constants<>+2944(SB), Z19, Z19
-	VPMULUDQ     constants<>+2944(SB), Z20, Z20
-	VPMULUDQ     constants<>+2944(SB), Z21, Z21
-	VPMULUDQ     constants<>+2944(SB), Z22, Z22
+	VPMULUDQ     constants<>+3776(SB), Z19, Z19
+	VPMULUDQ     constants<>+3776(SB), Z20, Z20
+	VPMULUDQ     constants<>+3776(SB), Z21, Z21
+	VPMULUDQ     constants<>+3776(SB), Z22, Z22
 	VPUNPCKHDQ   Z13, Z13, Z13
 	VPUNPCKHDQ   Z14, Z14, Z14
 	VPUNPCKHDQ   Z15, Z15, Z15
 	VPUNPCKHDQ   Z2, Z2, Z2
-	VPMULUDQ     constants<>+2944(SB), Z13, Z13
-	VPMULUDQ     constants<>+2944(SB), Z14, Z14
-	VPMULUDQ     constants<>+2944(SB), Z15, Z15
-	VPMULUDQ     constants<>+2944(SB), Z2, Z2
+	VPMULUDQ     constants<>+3776(SB), Z13, Z13
+	VPMULUDQ     constants<>+3776(SB), Z14, Z14
+	VPMULUDQ     constants<>+3776(SB), Z15, Z15
+	VPMULUDQ     constants<>+3776(SB), Z2, Z2
 	VSHUFPS      $0xdd, Z13, Z19, Z23
 	VSHUFPS      $0xdd, Z14, Z20, Z24
 	VSHUFPS      $0xdd, Z15, Z21, Z25
@@ -8453,18 +8731,18 @@ loop1:
 	VPUNPCKLDQ   Z5, Z5, Z20
 	VPUNPCKLDQ   Z6, Z6, Z21
 	VPUNPCKLDQ   Z7, Z7, Z22
-	VPMULUDQ     constants<>+3008(SB), Z19, Z19
-	VPMULUDQ     constants<>+3008(SB), Z20, Z20
-	VPMULUDQ     constants<>+3008(SB), Z21, Z21
-	VPMULUDQ     constants<>+3008(SB), Z22, Z22
+	VPMULUDQ     constants<>+3840(SB), Z19, Z19
+	VPMULUDQ     constants<>+3840(SB), Z20, Z20
+	VPMULUDQ     constants<>+3840(SB), Z21, Z21
+	VPMULUDQ     constants<>+3840(SB), Z22, Z22
 	VPUNPCKHDQ   Z4, Z4, Z4
 	VPUNPCKHDQ   Z5, Z5, Z5
 	VPUNPCKHDQ   Z6, Z6, Z6
 	VPUNPCKHDQ   Z7, Z7, Z7
-	VPMULUDQ     constants<>+3008(SB), Z4, Z4
-	VPMULUDQ     constants<>+3008(SB), Z5, Z5
-	VPMULUDQ     constants<>+3008(SB), Z6, Z6
-	VPMULUDQ     constants<>+3008(SB), Z7, Z7
+	VPMULUDQ     constants<>+3840(SB), Z4, Z4
+	VPMULUDQ     constants<>+3840(SB), Z5, Z5
+	VPMULUDQ     constants<>+3840(SB), Z6, Z6
+	VPMULUDQ     constants<>+3840(SB), Z7, Z7
 	VSHUFPS      $0xdd, Z4, Z19, Z23
 	VSHUFPS      $0xdd, Z5, Z20, Z24
 	VSHUFPS      $0xdd, Z6, Z21, Z25
@@ -8477,8 +8755,8 @@ loop1:
 	VPXORD       Z24, Z11, Z11
 	VPXORD       Z25, Z12, Z12
 	VPXORD       Z26, Z3, Z3
-	VPADDD       constants<>+3072(SB), Z8, Z8
-	VPADDD       constants<>+3136(SB), Z9, Z9
+	VPADDD       constants<>+3904(SB), Z8, Z8
+	VPADDD       constants<>+3968(SB), Z9, Z9
 	VPXORD       Z8, Z4, Z4
 	VPXORD       Z8, Z5, Z5
 	VPXORD       Z8, Z6, Z6
@@ -8491,18 +8769,18 @@ loop1:
 	VPUNPCKLDQ   Z11, Z11, Z20
 	VPUNPCKLDQ   Z12, Z12, Z21
 	VPUNPCKLDQ   Z3, Z3, Z22
-	VPMULUDQ     constants<>+2944(SB), Z19, Z19
-	VPMULUDQ     constants<>+2944(SB), Z20, Z20
-	VPMULUDQ     constants<>+2944(SB), Z21, Z21
-	VPMULUDQ     constants<>+2944(SB), Z22, Z22
+	VPMULUDQ     constants<>+3776(SB), Z19, Z19
+	VPMULUDQ     constants<>+3776(SB), Z20, Z20
+	VPMULUDQ     constants<>+3776(SB), Z21, Z21
+	VPMULUDQ     constants<>+3776(SB), Z22, Z22
 	VPUNPCKHDQ   Z10, Z10, Z10
 	VPUNPCKHDQ   Z11, Z11, Z11
 	VPUNPCKHDQ   Z12, Z12, Z12
 	VPUNPCKHDQ   Z3, Z3, Z3
-	VPMULUDQ     constants<>+2944(SB), Z10, Z10
-	VPMULUDQ     constants<>+2944(SB), Z11, Z11
-	VPMULUDQ     constants<>+2944(SB), Z12, Z12
-	VPMULUDQ     constants<>+2944(SB), Z3, Z3
+	VPMULUDQ     constants<>+3776(SB), Z10, Z10
+	VPMULUDQ     constants<>+3776(SB), Z11, Z11
+	VPMULUDQ     constants<>+3776(SB), Z12, Z12
+	VPMULUDQ     constants<>+3776(SB), Z3, Z3
 	VSHUFPS      $0xdd, Z10, Z19, Z23
 	VSHUFPS      $0xdd, Z11, Z20, Z24
 	VSHUFPS      $0xdd, Z12, Z21, Z25
@@ -8519,18 +8797,18 @@ loop1:
 	VPUNPCKLDQ   Z17, Z17, Z20
 	VPUNPCKLDQ   Z18, Z18, Z21
 	VPUNPCKLDQ   Z1, Z1, Z22
-	VPMULUDQ     constants<>+3008(SB), Z19, Z19
-	VPMULUDQ     constants<>+3008(SB), Z20, Z20
-	VPMULUDQ     constants<>+3008(SB), Z21, Z21
-	VPMULUDQ     constants<>+3008(SB), Z22, Z22
+	VPMULUDQ     constants<>+3840(SB), Z19, Z19
+	VPMULUDQ     constants<>+3840(SB), Z20, Z20
+	VPMULUDQ     constants<>+3840(SB), Z21, Z21
+	VPMULUDQ     constants<>+3840(SB), Z22, Z22
 	VPUNPCKHDQ   Z16, Z16, Z16
 	VPUNPCKHDQ   Z17, Z17, Z17
 	VPUNPCKHDQ   Z18, Z18, Z18
 	VPUNPCKHDQ   Z1, Z1, Z1
-	VPMULUDQ     constants<>+3008(SB), Z16, Z16
-	VPMULUDQ     constants<>+3008(SB), Z17, Z17
-	VPMULUDQ     constants<>+3008(SB), Z18, Z18
-	VPMULUDQ     constants<>+3008(SB), Z1, Z1
+	VPMULUDQ     constants<>+3840(SB), Z16, Z16
+	VPMULUDQ     constants<>+3840(SB), Z17, Z17
+	VPMULUDQ     constants<>+3840(SB), Z18, Z18
+	VPMULUDQ     constants<>+3840(SB), Z1, Z1
 	VSHUFPS      $0xdd, Z16, Z19, Z23
 	VSHUFPS      $0xdd, Z17, Z20, Z24
 	VSHUFPS      $0xdd, Z18, Z21, Z25
@@ -8543,8 +8821,8 @@ loop1:
 	VPXORD       Z24, Z5, Z5
 	VPXORD       Z25, Z6, Z6
 	VPXORD       Z26, Z7, Z7
-	VPADDD       constants<>+3072(SB), Z8, Z8
-	VPADDD       constants<>+3136(SB), Z9, Z9
+	VPADDD       constants<>+3904(SB), Z8, Z8
+	VPADDD       constants<>+3968(SB), Z9, Z9
 	VPXORD       Z8, Z16, Z16
 	VPXORD       Z8, Z17, Z17
 	VPXORD       Z8, Z18, Z18
@@ -8557,18 +8835,18 @@ loop1:
 	VPUNPCKLDQ   Z5, Z5, Z20
 	VPUNPCKLDQ   Z6, Z6, Z21
 	VPUNPCKLDQ   Z7, Z7, Z22
-	VPMULUDQ     constants<>+2944(SB), Z19, Z19
-	VPMULUDQ     constants<>+2944(SB), Z20, Z20
-	VPMULUDQ     constants<>+2944(SB), Z21, Z21
-	VPMULUDQ     constants<>+2944(SB), Z22, Z22
+	VPMULUDQ     constants<>+3776(SB), Z19, Z19
+	VPMULUDQ     constants<>+3776(SB), Z20, Z20
+	VPMULUDQ     constants<>+3776(SB), Z21, Z21
+	VPMULUDQ     constants<>+3776(SB), Z22, Z22
 	VPUNPCKHDQ   Z4, Z4, Z4
 	VPUNPCKHDQ   Z5, Z5, Z5
 	VPUNPCKHDQ   Z6, Z6, Z6
 	VPUNPCKHDQ   Z7, Z7, Z7
-	VPMULUDQ     constants<>+2944(SB), Z4, Z4
-	VPMULUDQ     constants<>+2944(SB), Z5, Z5
-	VPMULUDQ     constants<>+2944(SB), Z6, Z6
-	VPMULUDQ     constants<>+2944(SB), Z7, Z7
+	VPMULUDQ     constants<>+3776(SB), Z4, Z4
+	VPMULUDQ     constants<>+3776(SB), Z5, Z5
+	VPMULUDQ     constants<>+3776(SB), Z6, Z6
+	VPMULUDQ     constants<>+3776(SB), Z7, Z7
 	VSHUFPS      $0xdd, Z4, Z19, Z23
 	VSHUFPS      $0xdd, Z5, Z20, Z24
 	VSHUFPS      $0xdd, Z6, Z21, Z25
@@ -8585,18 +8863,18 @@ loop1:
 	VPUNPCKLDQ   Z14, Z14, Z20
 	VPUNPCKLDQ   Z15, Z15, Z21
 	VPUNPCKLDQ   Z2, Z2, Z22
-	VPMULUDQ     constants<>+3008(SB), Z19, Z19
-	VPMULUDQ     constants<>+3008(SB), Z20, Z20
-	VPMULUDQ     constants<>+3008(SB), Z21, Z21
-	VPMULUDQ     constants<>+3008(SB), Z22, Z22
+	VPMULUDQ     constants<>+3840(SB), Z19, Z19
+	VPMULUDQ     constants<>+3840(SB), Z20, Z20
+	VPMULUDQ     constants<>+3840(SB), Z21, Z21
+	VPMULUDQ     constants<>+3840(SB), Z22, Z22
 	VPUNPCKHDQ   Z13, Z13, Z13
 	VPUNPCKHDQ   Z14, Z14, Z14
 	VPUNPCKHDQ   Z15, Z15, Z15
 	VPUNPCKHDQ   Z2, Z2, Z2
-	VPMULUDQ     constants<>+3008(SB), Z13, Z13
-	VPMULUDQ     constants<>+3008(SB), Z14, Z14
-	VPMULUDQ     constants<>+3008(SB), Z15, Z15
-	VPMULUDQ     constants<>+3008(SB), Z2, Z2
+	VPMULUDQ     constants<>+3840(SB), Z13, Z13
+	VPMULUDQ     constants<>+3840(SB), Z14, Z14
+	VPMULUDQ     constants<>+3840(SB), Z15, Z15
+	VPMULUDQ     constants<>+3840(SB), Z2, Z2
 	VSHUFPS      $0xdd, Z13, Z19, Z23
 	VSHUFPS      $0xdd, Z14, Z20, Z24
 	VSHUFPS      $0xdd, Z15, Z21, Z25
@@ -8609,8 +8887,8 @@ loop1:
 	VPXORD       Z24, Z17, Z17
 	VPXORD       Z25, Z18, Z18
 	VPXORD       Z26, Z1, Z1
-	VPADDD       constants<>+3072(SB), Z8, Z8
-	VPADDD       constants<>+3136(SB), Z9, Z9
+	VPADDD       constants<>+3904(SB), Z8, Z8
+	VPADDD       constants<>+3968(SB), Z9, Z9
 	VPXORD       Z8, Z13, Z13
 	VPXORD       Z8, Z14, Z14
 	VPXORD       Z8, Z15, Z15
@@ -8623,18 +8901,18 @@ loop1:
 	VPUNPCKLDQ   Z17, Z17, Z20
 	VPUNPCKLDQ   Z18, Z18, Z21
 	VPUNPCKLDQ   Z1, Z1, Z22
-	VPMULUDQ     constants<>+2944(SB), Z19, Z19
-	VPMULUDQ     constants<>+2944(SB), Z20, Z20
-	VPMULUDQ     constants<>+2944(SB), Z21, Z21
-	VPMULUDQ     constants<>+2944(SB), Z22, Z22
+	VPMULUDQ     constants<>+3776(SB), Z19, Z19
+	VPMULUDQ     constants<>+3776(SB), Z20, Z20
+	VPMULUDQ     constants<>+3776(SB), Z21, Z21
+	VPMULUDQ     constants<>+3776(SB), Z22, Z22
 	VPUNPCKHDQ   Z16, Z16, Z16
 	VPUNPCKHDQ   Z17, Z17, Z17
 	VPUNPCKHDQ   Z18, Z18, Z18
 	VPUNPCKHDQ   Z1, Z1, Z1
-	VPMULUDQ     constants<>+2944(SB), Z16, Z16
-	VPMULUDQ     constants<>+2944(SB), Z17, Z17
-	VPMULUDQ     constants<>+2944(SB), Z18, Z18
-	VPMULUDQ     constants<>+2944(SB), Z1, Z1
+	VPMULUDQ     constants<>+3776(SB), Z16, Z16
+	VPMULUDQ     constants<>+3776(SB), Z17, Z17
+	VPMULUDQ     constants<>+3776(SB), Z18, Z18
+	VPMULUDQ     constants<>+3776(SB), Z1, Z1
 	VSHUFPS      $0xdd, Z16, Z19, Z23
 	VSHUFPS      $0xdd, Z17, Z20, Z24
 	VSHUFPS      $0xdd, Z18, Z21, Z25
@@ -8651,18 +8929,18 @@ loop1:
 	VPUNPCKLDQ   Z11, Z11, Z20
 	VPUNPCKLDQ   Z12, Z12, Z21
 	VPUNPCKLDQ   Z3, Z3, Z22
-	VPMULUDQ     constants<>+3008(SB), Z19, Z19
-	VPMULUDQ     constants<>+3008(SB), Z20, Z20
-	VPMULUDQ     constants<>+3008(SB), Z21, Z21
-	VPMULUDQ     constants<>+3008(SB), Z22, Z22
+	VPMULUDQ     constants<>+3840(SB), Z19, Z19
+	VPMULUDQ     constants<>+3840(SB), Z20, Z20
+	VPMULUDQ     constants<>+3840(SB), Z21, Z21
+	VPMULUDQ     constants<>+3840(SB), Z22, Z22
 	VPUNPCKHDQ   Z10, Z10, Z10
 	VPUNPCKHDQ   Z11, Z11, Z11
 	VPUNPCKHDQ   Z12, Z12, Z12
 	VPUNPCKHDQ   Z3, Z3, Z3
-	VPMULUDQ     constants<>+3008(SB), Z10, Z10
-	VPMULUDQ     constants<>+3008(SB), Z11, Z11
-	VPMULUDQ     constants<>+3008(SB), Z12, Z12
-	VPMULUDQ     constants<>+3008(SB), Z3, Z3
+	VPMULUDQ     constants<>+3840(SB), Z10, Z10
+	VPMULUDQ     constants<>+3840(SB), Z11, Z11
+	VPMULUDQ     constants<>+3840(SB), Z12, Z12
+	VPMULUDQ     constants<>+3840(SB), Z3, Z3
 	VSHUFPS      $0xdd, Z10, Z19, Z23
 	VSHUFPS      $0xdd, Z11, Z20, Z24
 	VSHUFPS      $0xdd, Z12, Z21, Z25
@@ -8675,8 +8953,8 @@ loop1:
 	VPXORD       Z24, Z14, Z14
 	VPXORD       Z25, Z15, Z15
 	VPXORD       Z26, Z2, Z2
-	VPADDD       constants<>+3072(SB), Z8, Z8
-	VPADDD       constants<>+3136(SB), Z9, Z9
+	VPADDD       constants<>+3904(SB), Z8, Z8
+	VPADDD       constants<>+3968(SB), Z9, Z9
 	VMOVUPS      Z13, (CX)
 	VMOVUPS      Z10, 64(CX)
 	VMOVUPS      Z4, 128(CX)
@@ -8710,190 +8988,190 @@ loop3:
 	VBROADCASTSS 8(AX), Z2
 	VBROADCASTSS 12(AX), Z3
 	VMOVUPS      Z0, Z4
-	VMOVUPS      constants<>+2880(SB), Z5
+	VMOVUPS      constants<>+3712(SB), Z5
 	VPADDD       Z5, Z0, Z0
 	VBROADCASTSS 16(AX), Z5
 	VBROADCASTSS 20(AX), Z6
 	VPXORD       Z5, Z1, Z1
 	VPXORD       Z6, Z3, Z3
 	VPUNPCKLDQ   Z4, Z4, Z7
-	VPMULUDQ     constants<>+2944(SB), Z7, Z7
+	VPMULUDQ     constants<>+3776(SB), Z7, Z7
 	VPUNPCKHDQ   Z4, Z4, Z4
-	VPMULUDQ     constants<>+2944(SB), Z4, Z4
+	VPMULUDQ     constants<>+3776(SB), Z4, Z4
 	VSHUFPS      $0xdd, Z4, Z7, Z8
 	VSHUFPS      $0x88, Z4, Z7, Z4
 	VPXORD       Z8, Z3, Z3
 	VPUNPCKLDQ   Z2, Z2, Z7
-	VPMULUDQ     constants<>+3008(SB), Z7, Z7
+	VPMULUDQ     constants<>+3840(SB), Z7, Z7
 	VPUNPCKHDQ   Z2, Z2, Z2
-	VPMULUDQ     constants<>+3008(SB), Z2, Z2
+	VPMULUDQ     constants<>+3840(SB), Z2, Z2
 	VSHUFPS      $0xdd, Z2, Z7, Z8
 	VSHUFPS      $0x88, Z2, Z7, Z2
 	VPXORD       Z8, Z1, Z1
-	VPADDD       constants<>+3072(SB), Z5, Z5
-	VPADDD       constants<>+3136(SB), Z6, Z6
+	VPADDD       constants<>+3904(SB), Z5, Z5
+	VPADDD       constants<>+3968(SB), Z6, Z6
 	VPXORD       Z5, Z2, Z2
 	VPXORD       Z6, Z4, Z4
 	VPUNPCKLDQ   Z1, Z1, Z7
-	VPMULUDQ     constants<>+2944(SB), Z7, Z7
+	VPMULUDQ     constants<>+3776(SB), Z7, Z7
 	VPUNPCKHDQ   Z1, Z1, Z1
-	VPMULUDQ     constants<>+2944(SB), Z1, Z1
+	VPMULUDQ     constants<>+3776(SB), Z1, Z1
 	VSHUFPS      $0xdd, Z1, Z7, Z8
 	VSHUFPS      $0x88, Z1, Z7, Z1
 	VPXORD       Z8, Z4, Z4
 	VPUNPCKLDQ   Z3, Z3, Z7
-	VPMULUDQ     constants<>+3008(SB), Z7, Z7
+	VPMULUDQ     constants<>+3840(SB), Z7, Z7
 	VPUNPCKHDQ   Z3, Z3, Z3
-	VPMULUDQ     constants<>+3008(SB), Z3, Z3
+	VPMULUDQ     constants<>+3840(SB), Z3, Z3
 	VSHUFPS      $0xdd, Z3, Z7, Z8
 	VSHUFPS      $0x88, Z3, Z7, Z3
 	VPXORD       Z8, Z2, Z2
-	VPADDD       constants<>+3072(SB), Z5, Z5
-	VPADDD       constants<>+3136(SB), Z6, Z6
+	VPADDD       constants<>+3904(SB), Z5, Z5
+	VPADDD       constants<>+3968(SB), Z6, Z6
 	VPXORD       Z5, Z3, Z3
 	VPXORD       Z6, Z1, Z1
 	VPUNPCKLDQ   Z2, Z2, Z7
-	VPMULUDQ     constants<>+2944(SB), Z7, Z7
+	VPMULUDQ     constants<>+3776(SB), Z7, Z7
 	VPUNPCKHDQ   Z2, Z2, Z2
-	VPMULUDQ     constants<>+2944(SB), Z2, Z2
+	VPMULUDQ     constants<>+3776(SB), Z2, Z2
 	VSHUFPS      $0xdd, Z2, Z7, Z8
 	VSHUFPS      $0x88, Z2, Z7, Z2
 	VPXORD       Z8, Z1, Z1
 	VPUNPCKLDQ   Z4, Z4, Z7
-	VPMULUDQ     constants<>+3008(SB), Z7, Z7
+	VPMULUDQ     constants<>+3840(SB), Z7, Z7
 	VPUNPCKHDQ   Z4, Z4, Z4
-	VPMULUDQ     constants<>+3008(SB), Z4, Z4
+	VPMULUDQ     constants<>+3840(SB), Z4, Z4
 	VSHUFPS      $0xdd, Z4, Z7, Z8
 	VSHUFPS      $0x88, Z4, Z7, Z4
 	VPXORD       Z8, Z3, Z3
-	VPADDD       constants<>+3072(SB), Z5, Z5
-	VPADDD       constants<>+3136(SB), Z6, Z6
+	VPADDD       constants<>+3904(SB), Z5, Z5
+	VPADDD       constants<>+3968(SB), Z6, Z6
 	VPXORD       Z5, Z4, Z4
 	VPXORD       Z6, Z2, Z2
 	VPUNPCKLDQ   Z3, Z3, Z7
-	VPMULUDQ     constants<>+2944(SB), Z7, Z7
+	VPMULUDQ     constants<>+3776(SB), Z7, Z7
 	VPUNPCKHDQ   Z3, Z3, Z3
-	VPMULUDQ     constants<>+2944(SB), Z3, Z3
+	VPMULUDQ     constants<>+3776(SB), Z3, Z3
 	VSHUFPS      $0xdd, Z3, Z7, Z8
 	VSHUFPS      $0x88, Z3, Z7, Z3
 	VPXORD       Z8, Z2, Z2
 	VPUNPCKLDQ   Z1, Z1, Z7
-	VPMULUDQ     constants<>+3008(SB), Z7, Z7
+	VPMULUDQ     constants<>+3840(SB), Z7, Z7
 	VPUNPCKHDQ   Z1, Z1, Z1
-	VPMULUDQ     constants<>+3008(SB), Z1, Z1
+	VPMULUDQ     constants<>+3840(SB), Z1, Z1
 	VSHUFPS      $0xdd, Z1, Z7, Z8
 	VSHUFPS      $0x88, Z1, Z7, Z1
 	VPXORD       Z8, Z4, Z4
-	VPADDD       constants<>+3072(SB), Z5, Z5
-	VPADDD       constants<>+3136(SB), Z6, Z6
+	VPADDD       constants<>+3904(SB), Z5, Z5
+	VPADDD       constants<>+3968(SB), Z6, Z6
 	VPXORD       Z5, Z1, Z1
 	VPXORD       Z6, Z3, Z3
 	VPUNPCKLDQ   Z4, Z4, Z7
-	VPMULUDQ     constants<>+2944(SB), Z7, Z7
+	VPMULUDQ     constants<>+3776(SB), Z7, Z7
 	VPUNPCKHDQ   Z4, Z4, Z4
-	VPMULUDQ     constants<>+2944(SB), Z4, Z4
+	VPMULUDQ     constants<>+3776(SB), Z4, Z4
 	VSHUFPS      $0xdd, Z4, Z7, Z8
 	VSHUFPS      $0x88, Z4, Z7, Z4
 	VPXORD       Z8, Z3, Z3
 	VPUNPCKLDQ   Z2, Z2, Z7
-	VPMULUDQ     constants<>+3008(SB), Z7, Z7
+	VPMULUDQ     constants<>+3840(SB), Z7, Z7
 	VPUNPCKHDQ   Z2, Z2, Z2
-	VPMULUDQ     constants<>+3008(SB), Z2, Z2
+	VPMULUDQ     constants<>+3840(SB), Z2, Z2
 	VSHUFPS      $0xdd, Z2, Z7, Z8
 	VSHUFPS      $0x88, Z2, Z7, Z2
 	VPXORD       Z8, Z1, Z1
-	VPADDD       constants<>+3072(SB), Z5, Z5
-	VPADDD       constants<>+3136(SB), Z6, Z6
+	VPADDD       constants<>+3904(SB), Z5, Z5
+	VPADDD       constants<>+3968(SB), Z6, Z6
 	VPXORD       Z5, Z2, Z2
 	VPXORD       Z6, Z4, Z4
 	VPUNPCKLDQ   Z1, Z1, Z7
-	VPMULUDQ     constants<>+2944(SB), Z7, Z7
+	VPMULUDQ     constants<>+3776(SB), Z7, Z7
 	VPUNPCKHDQ   Z1, Z1, Z1
-	VPMULUDQ     constants<>+2944(SB), Z1, Z1
+	VPMULUDQ     constants<>+3776(SB), Z1, Z1
 	VSHUFPS      $0xdd, Z1, Z7, Z8
 	VSHUFPS      $0x88, Z1, Z7, Z1
 	VPXORD       Z8, Z4, Z4
 	VPUNPCKLDQ   Z3, Z3, Z7
-	VPMULUDQ     constants<>+3008(SB), Z7, Z7
+	VPMULUDQ     constants<>+3840(SB), Z7, Z7
 	VPUNPCKHDQ   Z3, Z3, Z3
-	VPMULUDQ     constants<>+3008(SB), Z3, Z3
+	VPMULUDQ     constants<>+3840(SB), Z3, Z3
 	VSHUFPS      $0xdd, Z3, Z7, Z8
 	VSHUFPS      $0x88, Z3, Z7, Z3
 	VPXORD       Z8, Z2, Z2
-	VPADDD       constants<>+3072(SB), Z5, Z5
-	VPADDD       constants<>+3136(SB), Z6, Z6
+	VPADDD       constants<>+3904(SB), Z5, Z5
+	VPADDD       constants<>+3968(SB), Z6, Z6
 	VPXORD       Z5, Z3, Z3
 	VPXORD       Z6, Z1, Z1
 	VPUNPCKLDQ   Z2, Z2, Z7
-	VPMULUDQ     constants<>+2944(SB), Z7, Z7
+	VPMULUDQ     constants<>+3776(SB), Z7, Z7
 	VPUNPCKHDQ   Z2, Z2, Z2
-	VPMULUDQ     constants<>+2944(SB), Z2, Z2
+	VPMULUDQ     constants<>+3776(SB), Z2, Z2
 	VSHUFPS      $0xdd, Z2, Z7, Z8
 	VSHUFPS      $0x88, Z2, Z7, Z2
 	VPXORD       Z8, Z1, Z1
 	VPUNPCKLDQ   Z4, Z4, Z7
-	VPMULUDQ     constants<>+3008(SB), Z7, Z7
+	VPMULUDQ     constants<>+3840(SB), Z7, Z7
 	VPUNPCKHDQ   Z4, Z4, Z4
-	VPMULUDQ     constants<>+3008(SB), Z4, Z4
+	VPMULUDQ     constants<>+3840(SB), Z4, Z4
 	VSHUFPS      $0xdd, Z4, Z7, Z8
 	VSHUFPS      $0x88, Z4, Z7, Z4
 	VPXORD       Z8, Z3, Z3
-	VPADDD       constants<>+3072(SB), Z5, Z5
-	VPADDD       constants<>+3136(SB), Z6, Z6
+	VPADDD       constants<>+3904(SB), Z5, Z5
+	VPADDD       constants<>+3968(SB), Z6, Z6
 	VPXORD       Z5, Z4, Z4
 	VPXORD       Z6, Z2, Z2
 	VPUNPCKLDQ   Z3, Z3, Z7
-	VPMULUDQ     constants<>+2944(SB), Z7, Z7
+	VPMULUDQ     constants<>+3776(SB), Z7, Z7
 	VPUNPCKHDQ   Z3, Z3, Z3
-	VPMULUDQ     constants<>+2944(SB), Z3, Z3
+	VPMULUDQ     constants<>+3776(SB), Z3, Z3
 	VSHUFPS      $0xdd, Z3, Z7, Z8
 	VSHUFPS      $0x88, Z3, Z7, Z3
 	VPXORD       Z8, Z2, Z2
 	VPUNPCKLDQ   Z1, Z1, Z7
-	VPMULUDQ     constants<>+3008(SB), Z7, Z7
+	VPMULUDQ     constants<>+3840(SB), Z7, Z7
 	VPUNPCKHDQ   Z1, Z1, Z1
-	VPMULUDQ     constants<>+3008(SB), Z1, Z1
+	VPMULUDQ     constants<>+3840(SB), Z1, Z1
 	VSHUFPS      $0xdd, Z1, Z7, Z8
 	VSHUFPS      $0x88, Z1, Z7, Z1
 	VPXORD       Z8, Z4, Z4
-	VPADDD       constants<>+3072(SB), Z5, Z5
-	VPADDD       constants<>+3136(SB), Z6, Z6
+	VPADDD       constants<>+3904(SB), Z5, Z5
+	VPADDD       constants<>+3968(SB), Z6, Z6
 	VPXORD       Z5, Z1, Z1
 	VPXORD       Z6, Z3, Z3
 	VPUNPCKLDQ   Z4, Z4, Z7
-	VPMULUDQ     constants<>+2944(SB), Z7, Z7
+	VPMULUDQ     constants<>+3776(SB), Z7, Z7
 	VPUNPCKHDQ   Z4, Z4, Z4
-	VPMULUDQ     constants<>+2944(SB), Z4, Z4
+	VPMULUDQ     constants<>+3776(SB), Z4, Z4
 	VSHUFPS      $0xdd, Z4, Z7, Z8
 	VSHUFPS      $0x88, Z4, Z7, Z4
 	VPXORD       Z8, Z3, Z3
 	VPUNPCKLDQ   Z2, Z2, Z7
-	VPMULUDQ     constants<>+3008(SB), Z7, Z7
+	VPMULUDQ     constants<>+3840(SB), Z7, Z7
 	VPUNPCKHDQ   Z2, Z2, Z2
-	VPMULUDQ     constants<>+3008(SB), Z2, Z2
+	VPMULUDQ     constants<>+3840(SB), Z2, Z2
 	VSHUFPS      $0xdd, Z2, Z7, Z8
 	VSHUFPS      $0x88, Z2, Z7, Z2
 	VPXORD       Z8, Z1, Z1
-	VPADDD       constants<>+3072(SB), Z5, Z5
-	VPADDD       constants<>+3136(SB), Z6, Z6
+	VPADDD       constants<>+3904(SB), Z5, Z5
+	VPADDD       constants<>+3968(SB), Z6, Z6
 	VPXORD       Z5, Z2, Z2
 	VPXORD       Z6, Z4, Z4
 	VPUNPCKLDQ   Z1, Z1, Z7
-	VPMULUDQ     constants<>+2944(SB), Z7, Z7
+	VPMULUDQ     constants<>+3776(SB), Z7, Z7
 	VPUNPCKHDQ   Z1, Z1, Z1
-	VPMULUDQ     constants<>+2944(SB), Z1, Z1
+	VPMULUDQ     constants<>+3776(SB), Z1, Z1
 	VSHUFPS      $0xdd, Z1, Z7, Z8
 	VSHUFPS      $0x88, Z1, Z7, Z1
 	VPXORD       Z8, Z4, Z4
 	VPUNPCKLDQ   Z3, Z3, Z7
-	VPMULUDQ     constants<>+3008(SB), Z7, Z7
+	VPMULUDQ     constants<>+3840(SB), Z7, Z7
 	VPUNPCKHDQ   Z3, Z3, Z3
-	VPMULUDQ     constants<>+3008(SB), Z3, Z3
+	VPMULUDQ     constants<>+3840(SB), Z3, Z3
 	VSHUFPS      $0xdd, Z3, Z7, Z8
 	VSHUFPS      $0x88, Z3, Z7, Z3
 	VPXORD       Z8, Z2, Z2
-	VPADDD       constants<>+3072(SB), Z5, Z5
-	VPADDD       constants<>+3136(SB), Z6, Z6
+	VPADDD       constants<>+3904(SB), Z5, Z5
+	VPADDD       constants<>+3968(SB), Z6, Z6
 	VMOVUPS      Z2, (CX)
 	VMOVUPS      Z3, 64(CX)
 	VMOVUPS      Z4, 128(CX)
@@ -8926,7 +9204,7 @@ loop1:
 	VPSRLD       $0x08, Z1, Z1
 	VPSRLD       $0x08, Z2, Z2
 	VPSRLD       $0x08, Z3, Z3
-	VMOVUPS      constants<>+3200(SB), Z4
+	VMOVUPS      constants<>+4032(SB), Z4
 	VPORD        Z4, Z0, Z0
 	VPORD        Z4, Z1, Z1
 	VPORD        Z4, Z2, Z2
@@ -8935,7 +9213,7 @@ loop1:
 	VCVTDQ2PS    Z1, Z1
 	VCVTDQ2PS    Z2, Z2
 	VCVTDQ2PS    Z3, Z3
-	VBROADCASTSS constants<>+3264(SB), Z4
+	VBROADCASTSS constants<>+4096(SB), Z4
 	VMULPS       Z4, Z0, Z0
 	VMULPS       Z4, Z1, Z1
 	VMULPS       Z4, Z2, Z2
@@ -8956,10 +9234,10 @@ done2:
 loop3:
 	VMOVUPS      (CX)(BX*4), Z0
 	VPSRLD       $0x08, Z0, Z0
-	VMOVUPS      constants<>+3200(SB), Z1
+	VMOVUPS      constants<>+4032(SB), Z1
 	VPORD        Z1, Z0, Z0
 	VCVTDQ2PS    Z0, Z0
-	VBROADCASTSS constants<>+3264(SB), Z1
+	VBROADCASTSS constants<>+4096(SB), Z1
 	VMULPS       Z1, Z0, Z0
 	VMOVUPS      Z0, (AX)(BX*4)
 	ADDQ         $+16, BX
@@ -8975,10 +9253,10 @@ done4:
 	VPCMPGTD     lanes<>+0(SB), Z0, K1
 	VMOVUPS.Z    (CX)(BX*4), K1, Z0
 	VPSRLD       $0x08, Z0, Z0
-	VMOVUPS      constants<>+3200(SB), Z1
+	VMOVUPS      constants<>+4032(SB), Z1
 	VPORD        Z1, Z0, Z0
 	VCVTDQ2PS    Z0, Z0
-	VBROADCASTSS constants<>+3264(SB), Z1
+	VBROADCASTSS constants<>+4096(SB), Z1
 	VMULPS       Z1, Z0, Z0
 	VMOVUPS      Z0, K1, (AX)(BX*4)
 
@@ -9008,8 +9286,8 @@ loop1:
 	VCVTDQ2PS    Z1, Z1
 	VCVTDQ2PS    Z2, Z2
 	VCVTDQ2PS    Z3, Z3
-	VBROADCASTSS constants<>+3328(SB), Z4
-	VBROADCASTSS constants<>+3392(SB), Z5
+	VBROADCASTSS constants<>+4160(SB), Z4
+	VBROADCASTSS constants<>+4224(SB), Z5
 	VFMADD213PS  Z5, Z4, Z0
 	VFMADD213PS  Z5, Z4, Z1
 	VFMADD213PS  Z5, Z4, Z2
@@ -9099,7 +9377,7 @@ loop1:
 	VCVTDQ2PS    192(CX), Z5
 	VCVTDQ2PS    384(CX), Z6
 	VCVTDQ2PS    448(CX), Z7
-	VBROADCASTSS constants<>+3328(SB), Z8
+	VBROADCASTSS constants<>+4160(SB), Z8
 	VMULPS       Z8, Z4, Z4
 	VMULPS       Z8, Z5, Z5
 	VMULPS       Z8, Z6, Z6
@@ -9108,27 +9386,27 @@ loop1:
 	VMULPS       Z5, Z5, Z5
 	VMULPS       Z6, Z6, Z6
 	VMULPS       Z7, Z7, Z7
-	VBROADCASTSS constants<>+3456(SB), Z8
+	VBROADCASTSS constants<>+2624(SB), Z8
 	VMOVUPS      Z8, Z9
 	VMOVUPS      Z8, Z10
 	VMOVUPS      Z8, Z11
 	VMOVUPS      Z8, Z8
-	VBROADCASTSS constants<>+3520(SB), Z12
+	VBROADCASTSS constants<>+2688(SB), Z12
 	VFMADD213PS  Z12, Z4, Z9
 	VFMADD213PS  Z12, Z5, Z10
 	VFMADD213PS  Z12, Z6, Z11
 	VFMADD213PS  Z12, Z7, Z8
-	VBROADCASTSS constants<>+3584(SB), Z12
+	VBROADCASTSS constants<>+2752(SB), Z12
 	VFMADD213PS  Z12, Z4, Z9
 	VFMADD213PS  Z12, Z5, Z10
 	VFMADD213PS  Z12, Z6, Z11
 	VFMADD213PS  Z12, Z7, Z8
-	VBROADCASTSS constants<>+3648(SB), Z12
+	VBROADCASTSS constants<>+2816(SB), Z12
 	VFMADD213PS  Z12, Z4, Z9
 	VFMADD213PS  Z12, Z5, Z10
 	VFMADD213PS  Z12, Z6, Z11
 	VFMADD213PS  Z12, Z7, Z8
-	VBROADCASTSS constants<>+3712(SB), Z12
+	VBROADCASTSS constants<>+2880(SB), Z12
 	VFMADD213PS  Z12, Z4, Z9
 	VFMADD213PS  Z12, Z5, Z10
 	VFMADD213PS  Z12, Z6, Z11
@@ -9153,27 +9431,27 @@ loop1:
 	VPXORD       Z9, Z8, Z8
 	VMULPS       Z8, Z3, Z8
 	VMOVUPS      Z8, 320(AX)
-	VBROADCASTSS constants<>+3776(SB), Z8
+	VBROADCASTSS constants<>+2304(SB), Z8
 	VMOVUPS      Z8, Z9
 	VMOVUPS      Z8, Z10
 	VMOVUPS      Z8, Z11
 	VMOVUPS      Z8, Z8
-	VBROADCASTSS constants<>+3840(SB), Z12
+	VBROADCASTSS constants<>+2368(SB), Z12
 	VFMADD213PS  Z12, Z4, Z9
 	VFMADD213PS  Z12, Z5, Z10
 	VFMADD213PS  Z12, Z6, Z11
 	VFMADD213PS  Z12, Z7, Z8
-	VBROADCASTSS constants<>+3904(SB), Z12
+	VBROADCASTSS constants<>+2432(SB), Z12
 	VFMADD213PS  Z12, Z4, Z9
 	VFMADD213PS  Z12, Z5, Z10
 	VFMADD213PS  Z12, Z6, Z11
 	VFMADD213PS  Z12, Z7, Z8
-	VBROADCASTSS constants<>+3968(SB), Z12
+	VBROADCASTSS constants<>+2496(SB), Z12
 	VFMADD213PS  Z12, Z4, Z9
 	VFMADD213PS  Z12, Z5, Z10
 	VFMADD213PS  Z12, Z6, Z11
 	VFMADD213PS  Z12, Z7, Z8
-	VBROADCASTSS constants<>+4032(SB), Z12
+	VBROADCASTSS constants<>+2560(SB), Z12
 	VFMADD213PS  Z12, Z4, Z9
 	VFMADD213PS  Z12, Z5, Z10
 	VFMADD213PS  Z12, Z6, Z11
@@ -9182,7 +9460,7 @@ loop1:
 	VCVTDQ2PS    192(CX), Z5
 	VCVTDQ2PS    384(CX), Z6
 	VCVTDQ2PS    448(CX), Z7
-	VBROADCASTSS constants<>+3328(SB), Z12
+	VBROADCASTSS constants<>+4160(SB), Z12
 	VMULPS       Z12, Z4, Z4
 	VMULPS       Z12, Z5, Z5
 	VMULPS       Z12, Z6, Z6
@@ -9216,8 +9494,8 @@ loop3:
 	VPSRLD       $0x01, Z1, Z1
 	VCVTDQ2PS    Z0, Z0
 	VCVTDQ2PS    Z1, Z1
-	VBROADCASTSS constants<>+3328(SB), Z2
-	VBROADCASTSS constants<>+3392(SB), Z3
+	VBROADCASTSS constants<>+4160(SB), Z2
+	VBROADCASTSS constants<>+4224(SB), Z3
 	VFMADD213PS  Z3, Z2, Z0
 	VFMADD213PS  Z3, Z2, Z1
 	VMOVUPS      constants<>+960(SB), Z2
@@ -9261,21 +9539,21 @@ loop3:
 	VSQRTPS      Z2, Z1
 	VCVTDQ2PS    128(CX), Z2
 	VCVTDQ2PS    192(CX), Z3
-	VBROADCASTSS constants<>+3328(SB), Z4
+	VBROADCASTSS constants<>+4160(SB), Z4
 	VMULPS       Z4, Z2, Z2
 	VMULPS       Z4, Z3, Z3
 	VMULPS       Z2, Z2, Z2
 	VMULPS       Z3, Z3, Z3
-	VMOVUPS      constants<>+3456(SB), Z4
-	VMOVUPS      constants<>+3456(SB), Z5
-	VFMADD213PS  constants<>+3520(SB), Z2, Z4
-	VFMADD213PS  constants<>+3520(SB), Z3, Z5
-	VFMADD213PS  constants<>+3584(SB), Z2, Z4
-	VFMADD213PS  constants<>+3584(SB), Z3, Z5
-	VFMADD213PS  constants<>+3648(SB), Z2, Z4
-	VFMADD213PS  constants<>+3648(SB), Z3, Z5
-	VFMADD213PS  constants<>+3712(SB), Z2, Z4
-	VFMADD213PS  constants<>+3712(SB), Z3, Z5
+	VMOVUPS      constants<>+2624(SB), Z4
+	VMOVUPS      constants<>+2624(SB), Z5
+	VFMADD213PS  constants<>+2688(SB), Z2, Z4
+	VFMADD213PS  constants<>+2688(SB), Z3, Z5
+	VFMADD213PS  constants<>+2752(SB), Z2, Z4
+	VFMADD213PS  constants<>+2752(SB), Z3, Z5
+	VFMADD213PS  constants<>+2816(SB), Z2, Z4
+	VFMADD213PS  constants<>+2816(SB), Z3, Z5
+	VFMADD213PS  constants<>+2880(SB), Z2, Z4
+	VFMADD213PS  constants<>+2880(SB), Z3, Z5
 	VMOVUPS      (CX), Z6
 	VPSLLD       $0x1f, Z6, Z6
 	VPXORD       Z6, Z4, Z4
@@ -9286,19 +9564,19 @@ loop3:
 	VPXORD       Z4, Z5, Z4
 	VMULPS       Z4, Z1, Z4
 	VMOVUPS      Z4, 64(AX)
-	VMOVUPS      constants<>+3776(SB), Z4
-	VMOVUPS      constants<>+3776(SB), Z5
-	VFMADD213PS  constants<>+3840(SB), Z2, Z4
-	VFMADD213PS  constants<>+3840(SB), Z3, Z5
-	VFMADD213PS  constants<>+3904(SB), Z2, Z4
-	VFMADD213PS  constants<>+3904(SB), Z3, Z5
-	VFMADD213PS  constants<>+3968(SB), Z2, Z4
-	VFMADD213PS  constants<>+3968(SB), Z3, Z5
-	VFMADD213PS  constants<>+4032(SB), Z2, Z4
-	VFMADD213PS  constants<>+4032(SB), Z3, Z5
+	VMOVUPS      constants<>+2304(SB), Z4
+	VMOVUPS      constants<>+2304(SB), Z5
+	VFMADD213PS  constants<>+2368(SB), Z2, Z4
+	VFMADD213PS  constants<>+2368(SB), Z3, Z5
+	VFMADD213PS  constants<>+2432(SB), Z2, Z4
+	VFMADD213PS  constants<>+2432(SB), Z3, Z5
+	VFMADD213PS  constants<>+2496(SB), Z2, Z4
+	VFMADD213PS  constants<>+2496(SB), Z3, Z5
+	VFMADD213PS  constants<>+2560(SB), Z2, Z4
+	VFMADD213PS  constants<>+2560(SB), Z3, Z5
 	VCVTDQ2PS    128(CX), Z2
 	VCVTDQ2PS    192(CX), Z3
-	VBROADCASTSS constants<>+3328(SB), Z6
+	VBROADCASTSS constants<>+4160(SB), Z6
 	VMULPS       Z6, Z2, Z2
 	VMULPS       Z6, Z3, Z3
 	VMULPS       Z2, Z4, Z2
@@ -10233,255 +10511,279 @@ DATA constants<>+2080(SB)/8, $0x4000000040000000
 DATA constants<>+2088(SB)/8, $0x4000000040000000
 DATA constants<>+2096(SB)/8, $0x4000000040000000
 DATA constants<>+2104(SB)/8, $0x4000000040000000
-DATA constants<>+2112(SB)/8, $0xc2200000c2200000
-DATA constants<>+2120(SB)/8, $0xc2200000c2200000
-DATA constants<>+2128(SB)/8, $0xc2200000c2200000
-DATA constants<>+2136(SB)/8, $0xc2200000c2200000
-DATA constants<>+2144(SB)/8, $0xc2200000c2200000
-DATA constants<>+2152(SB)/8, $0xc2200000c2200000
-DATA constants<>+2160(SB)/8, $0xc2200000c2200000
-DATA constants<>+2168(SB)/8, $0xc2200000c2200000
-DATA constants<>+2176(SB)/8, $0xc0e00000c0e00000
-DATA constants<>+2184(SB)/8, $0xc0e00000c0e00000
-DATA constants<>+2192(SB)/8, $0xc0e00000c0e00000
-DATA constants<>+2200(SB)/8, $0xc0e00000c0e00000
-DATA constants<>+2208(SB)/8, $0xc0e00000c0e00000
-DATA constants<>+2216(SB)/8, $0xc0e00000c0e00000
-DATA constants<>+2224(SB)/8, $0xc0e00000c0e00000
-DATA constants<>+2232(SB)/8, $0xc0e00000c0e00000
-DATA constants<>+2240(SB)/8, $0x4080000040800000
-DATA constants<>+2248(SB)/8, $0x4080000040800000
-DATA constants<>+2256(SB)/8, $0x4080000040800000
-DATA constants<>+2264(SB)/8, $0x4080000040800000
-DATA constants<>+2272(SB)/8, $0x4080000040800000
-DATA constants<>+2280(SB)/8, $0x4080000040800000
-DATA constants<>+2288(SB)/8, $0x4080000040800000
-DATA constants<>+2296(SB)/8, $0x4080000040800000
-DATA constants<>+2304(SB)/8, $0xc2700000c2700000
-DATA constants<>+2312(SB)/8, $0xc2700000c2700000
-DATA constants<>+2320(SB)/8, $0xc2700000c2700000
-DATA constants<>+2328(SB)/8, $0xc2700000c2700000
-DATA constants<>+2336(SB)/8, $0xc2700000c2700000
-DATA constants<>+2344(SB)/8, $0xc2700000c2700000
-DATA constants<>+2352(SB)/8, $0xc2700000c2700000
-DATA constants<>+2360(SB)/8, $0xc2700000c2700000
-DATA constants<>+2368(SB)/8, $0x4270000042700000
-DATA constants<>+2376(SB)/8, $0x4270000042700000
-DATA constants<>+2384(SB)/8, $0x4270000042700000
-DATA constants<>+2392(SB)/8, $0x4270000042700000
-DATA constants<>+2400(SB)/8, $0x4270000042700000
-DATA constants<>+2408(SB)/8, $0x4270000042700000
-DATA constants<>+2416(SB)/8, $0x4270000042700000
-DATA constants<>+2424(SB)/8, $0x4270000042700000
-DATA constants<>+2432(SB)/8, $0x1c971da01c971da0
-DATA constants<>+2440(SB)/8, $0x1c971da01c971da0
-DATA constants<>+2448(SB)/8, $0x1c971da01c971da0
-DATA constants<>+2456(SB)/8, $0x1c971da01c971da0
-DATA constants<>+2464(SB)/8, $0x1c971da01c971da0
-DATA constants<>+2472(SB)/8, $0x1c971da01c971da0
-DATA constants<>+2480(SB)/8, $0x1c971da01c971da0
-DATA constants<>+2488(SB)/8, $0x1c971da01c971da0
-DATA constants<>+2496(SB)/8, $0x24e6959524e69595
-DATA constants<>+2504(SB)/8, $0x24e6959524e69595
-DATA constants<>+2512(SB)/8, $0x24e6959524e69595
-DATA constants<>+2520(SB)/8, $0x24e6959524e69595
-DATA constants<>+2528(SB)/8, $0x24e6959524e69595
-DATA constants<>+2536(SB)/8, $0x24e6959524e69595
-DATA constants<>+2544(SB)/8, $0x24e6959524e69595
-DATA constants<>+2552(SB)/8, $0x24e6959524e69595
-DATA constants<>+2560(SB)/8, $0x1e3ce5081e3ce508
-DATA constants<>+2568(SB)/8, $0x1e3ce5081e3ce508
-DATA constants<>+2576(SB)/8, $0x1e3ce5081e3ce508
-DATA constants<>+2584(SB)/8, $0x1e3ce5081e3ce508
-DATA constants<>+2592(SB)/8, $0x1e3ce5081e3ce508
-DATA constants<>+2600(SB)/8, $0x1e3ce5081e3ce508
-DATA constants<>+2608(SB)/8, $0x1e3ce5081e3ce508
-DATA constants<>+2616(SB)/8, $0x1e3ce5081e3ce508
-DATA constants<>+2624(SB)/8, $0xf149f2caf149f2ca
-DATA constants<>+2632(SB)/8, $0xf149f2caf149f2ca
-DATA constants<>+2640(SB)/8, $0xf149f2caf149f2ca
-DATA constants<>+2648(SB)/8, $0xf149f2caf149f2ca
-DATA constants<>+2656(SB)/8, $0xf149f2caf149f2ca
-DATA constants<>+2664(SB)/8, $0xf149f2caf149f2ca
-DATA constants<>+2672(SB)/8, $0xf149f2caf149f2ca
-DATA constants<>+2680(SB)/8, $0xf149f2caf149f2ca
-DATA constants<>+2688(SB)/8, $0x7149f2ca7149f2ca
-DATA constants<>+2696(SB)/8, $0x7149f2ca7149f2ca
-DATA constants<>+2704(SB)/8, $0x7149f2ca7149f2ca
-DATA constants<>+2712(SB)/8, $0x7149f2ca7149f2ca
-DATA constants<>+2720(SB)/8, $0x7149f2ca7149f2ca
-DATA constants<>+2728(SB)/8, $0x7149f2ca7149f2ca
-DATA constants<>+2736(SB)/8, $0x7149f2ca7149f2ca
-DATA constants<>+2744(SB)/8, $0x7149f2ca7149f2ca
-DATA constants<>+2752(SB)/8, $0x7fffffff7fffffff
-DATA constants<>+2760(SB)/8, $0x7fffffff7fffffff
-DATA constants<>+2768(SB)/8, $0x7fffffff7fffffff
-DATA constants<>+2776(SB)/8, $0x7fffffff7fffffff
-DATA constants<>+2784(SB)/8, $0x7fffffff7fffffff
-DATA constants<>+2792(SB)/8, $0x7fffffff7fffffff
-DATA constants<>+2800(SB)/8, $0x7fffffff7fffffff
-DATA constants<>+2808(SB)/8, $0x7fffffff7fffffff
-DATA constants<>+2816(SB)/8, $0x0080000000800000
-DATA constants<>+2824(SB)/8, $0x0080000000800000
-DATA constants<>+2832(SB)/8, $0x0080000000800000
-DATA constants<>+2840(SB)/8, $0x0080000000800000
-DATA constants<>+2848(SB)/8, $0x0080000000800000
-DATA constants<>+2856(SB)/8, $0x0080000000800000
-DATA constants<>+2864(SB)/8, $0x0080000000800000
-DATA constants<>+2872(SB)/8, $0x0080000000800000
-DATA constants<>+2880(SB)/8, $0x0000001000000010
-DATA constants<>+2888(SB)/8, $0x0000001000000010
-DATA constants<>+2896(SB)/8, $0x0000001000000010
-DATA constants<>+2904(SB)/8, $0x0000001000000010
-DATA constants<>+2912(SB)/8, $0x0000001000000010
-DATA constants<>+2920(SB)/8, $0x0000001000000010
-DATA constants<>+2928(SB)/8, $0x0000001000000010
-DATA constants<>+2936(SB)/8, $0x0000001000000010
-DATA constants<>+2944(SB)/8, $0xd2511f53d2511f53
-DATA constants<>+2952(SB)/8, $0xd2511f53d2511f53
-DATA constants<>+2960(SB)/8, $0xd2511f53d2511f53
-DATA constants<>+2968(SB)/8, $0xd2511f53d2511f53
-DATA constants<>+2976(SB)/8, $0xd2511f53d2511f53
-DATA constants<>+2984(SB)/8, $0xd2511f53d2511f53
-DATA constants<>+2992(SB)/8, $0xd2511f53d2511f53
-DATA constants<>+3000(SB)/8, $0xd2511f53d2511f53
-DATA constants<>+3008(SB)/8, $0xcd9e8d57cd9e8d57
-DATA constants<>+3016(SB)/8, $0xcd9e8d57cd9e8d57
-DATA constants<>+3024(SB)/8, $0xcd9e8d57cd9e8d57
-DATA constants<>+3032(SB)/8, $0xcd9e8d57cd9e8d57
-DATA constants<>+3040(SB)/8, $0xcd9e8d57cd9e8d57
-DATA constants<>+3048(SB)/8, $0xcd9e8d57cd9e8d57
-DATA constants<>+3056(SB)/8, $0xcd9e8d57cd9e8d57
-DATA constants<>+3064(SB)/8, $0xcd9e8d57cd9e8d57
-DATA constants<>+3072(SB)/8, $0x9e3779b99e3779b9
-DATA constants<>+3080(SB)/8, $0x9e3779b99e3779b9
-DATA constants<>+3088(SB)/8, $0x9e3779b99e3779b9
-DATA constants<>+3096(SB)/8, $0x9e3779b99e3779b9
-DATA constants<>+3104(SB)/8, $0x9e3779b99e3779b9
-DATA constants<>+3112(SB)/8, $0x9e3779b99e3779b9
-DATA constants<>+3120(SB)/8, $0x9e3779b99e3779b9
-DATA constants<>+3128(SB)/8, $0x9e3779b99e3779b9
-DATA constants<>+3136(SB)/8, $0xbb67ae85bb67ae85
-DATA constants<>+3144(SB)/8, $0xbb67ae85bb67ae85
-DATA constants<>+3152(SB)/8, $0xbb67ae85bb67ae85
-DATA constants<>+3160(SB)/8, $0xbb67ae85bb67ae85
-DATA constants<>+3168(SB)/8, $0xbb67ae85bb67ae85
-DATA constants<>+3176(SB)/8, $0xbb67ae85bb67ae85
-DATA constants<>+3184(SB)/8, $0xbb67ae85bb67ae85
-DATA constants<>+3192(SB)/8, $0xbb67ae85bb67ae85
-DATA constants<>+3200(SB)/8, $0x0000000100000001
-DATA constants<>+3208(SB)/8, $0x0000000100000001
-DATA constants<>+3216(SB)/8, $0x0000000100000001
-DATA constants<>+3224(SB)/8, $0x0000000100000001
-DATA constants<>+3232(SB)/8, $0x0000000100000001
-DATA constants<>+3240(SB)/8, $0x0000000100000001
-DATA constants<>+3248(SB)/8, $0x0000000100000001
-DATA constants<>+3256(SB)/8, $0x0000000100000001
-DATA constants<>+3264(SB)/8, $0x3380000033800000
-DATA constants<>+3272(SB)/8, $0x3380000033800000
-DATA constants<>+3280(SB)/8, $0x3380000033800000
-DATA constants<>+3288(SB)/8, $0x3380000033800000
-DATA constants<>+3296(SB)/8, $0x3380000033800000
-DATA constants<>+3304(SB)/8, $0x3380000033800000
-DATA constants<>+3312(SB)/8, $0x3380000033800000
-DATA constants<>+3320(SB)/8, $0x3380000033800000
-DATA constants<>+3328(SB)/8, $0x3000000030000000
-DATA constants<>+3336(SB)/8, $0x3000000030000000
-DATA constants<>+3344(SB)/8, $0x3000000030000000
-DATA constants<>+3352(SB)/8, $0x3000000030000000
-DATA constants<>+3360(SB)/8, $0x3000000030000000
-DATA constants<>+3368(SB)/8, $0x3000000030000000
-DATA constants<>+3376(SB)/8, $0x3000000030000000
-DATA constants<>+3384(SB)/8, $0x3000000030000000
-DATA constants<>+3392(SB)/8, $0x2f8000002f800000
-DATA constants<>+3400(SB)/8, $0x2f8000002f800000
-DATA constants<>+3408(SB)/8, $0x2f8000002f800000
-DATA constants<>+3416(SB)/8, $0x2f8000002f800000
-DATA constants<>+3424(SB)/8, $0x2f8000002f800000
-DATA constants<>+3432(SB)/8, $0x2f8000002f800000
-DATA constants<>+3440(SB)/8, $0x2f8000002f800000
-DATA constants<>+3448(SB)/8, $0x2f8000002f800000
-DATA constants<>+3456(SB)/8, $0x3a60f8333a60f833
-DATA constants<>+3464(SB)/8, $0x3a60f8333a60f833
-DATA constants<>+3472(SB)/8, $0x3a60f8333a60f833
-DATA constants<>+3480(SB)/8, $0x3a60f8333a60f833
-DATA constants<>+3488(SB)/8, $0x3a60f8333a60f833
-DATA constants<>+3496(SB)/8, $0x3a60f8333a60f833
-DATA constants<>+3504(SB)/8, $0x3a60f8333a60f833
-DATA constants<>+3512(SB)/8, $0x3a60f8333a60f833
-DATA constants<>+3520(SB)/8, $0xbcaa7b0dbcaa7b0d
-DATA constants<>+3528(SB)/8, $0xbcaa7b0dbcaa7b0d
-DATA constants<>+3536(SB)/8, $0xbcaa7b0dbcaa7b0d
-DATA constants<>+3544(SB)/8, $0xbcaa7b0dbcaa7b0d
-DATA constants<>+3552(SB)/8, $0xbcaa7b0dbcaa7b0d
-DATA constants<>+3560(SB)/8, $0xbcaa7b0dbcaa7b0d
-DATA constants<>+3568(SB)/8, $0xbcaa7b0dbcaa7b0d
-DATA constants<>+3576(SB)/8, $0xbcaa7b0dbcaa7b0d
-DATA constants<>+3584(SB)/8, $0x3e81de833e81de83
-DATA constants<>+3592(SB)/8, $0x3e81de833e81de83
-DATA constants<>+3600(SB)/8, $0x3e81de833e81de83
-DATA constants<>+3608(SB)/8, $0x3e81de833e81de83
-DATA constants<>+3616(SB)/8, $0x3e81de833e81de83
-DATA constants<>+3624(SB)/8, $0x3e81de833e81de83
-DATA constants<>+3632(SB)/8, $0x3e81de833e81de83
-DATA constants<>+3640(SB)/8, $0x3e81de833e81de83
-DATA constants<>+3648(SB)/8, $0xbf9de9d3bf9de9d3
-DATA constants<>+3656(SB)/8, $0xbf9de9d3bf9de9d3
-DATA constants<>+3664(SB)/8, $0xbf9de9d3bf9de9d3
-DATA constants<>+3672(SB)/8, $0xbf9de9d3bf9de9d3
-DATA constants<>+3680(SB)/8, $0xbf9de9d3bf9de9d3
-DATA constants<>+3688(SB)/8, $0xbf9de9d3bf9de9d3
-DATA constants<>+3696(SB)/8, $0xbf9de9d3bf9de9d3
-DATA constants<>+3704(SB)/8, $0xbf9de9d3bf9de9d3
-DATA constants<>+3712(SB)/8, $0x3f7fffff3f7fffff
-DATA constants<>+3720(SB)/8, $0x3f7fffff3f7fffff
-DATA constants<>+3728(SB)/8, $0x3f7fffff3f7fffff
-DATA constants<>+3736(SB)/8, $0x3f7fffff3f7fffff
-DATA constants<>+3744(SB)/8, $0x3f7fffff3f7fffff
-DATA constants<>+3752(SB)/8, $0x3f7fffff3f7fffff
-DATA constants<>+3760(SB)/8, $0x3f7fffff3f7fffff
-DATA constants<>+3768(SB)/8, $0x3f7fffff3f7fffff
-DATA constants<>+3776(SB)/8, $0x391f0be5391f0be5
-DATA constants<>+3784(SB)/8, $0x391f0be5391f0be5
-DATA constants<>+3792(SB)/8, $0x391f0be5391f0be5
-DATA constants<>+3800(SB)/8, $0x391f0be5391f0be5
-DATA constants<>+3808(SB)/8, $0x391f0be5391f0be5
-DATA constants<>+3816(SB)/8, $0x391f0be5391f0be5
-DATA constants<>+3824(SB)/8, $0x391f0be5391f0be5
-DATA constants<>+3832(SB)/8, $0x391f0be5391f0be5
-DATA constants<>+3840(SB)/8, $0xbb9929adbb9929ad
-DATA constants<>+3848(SB)/8, $0xbb9929adbb9929ad
-DATA constants<>+3856(SB)/8, $0xbb9929adbb9929ad
-DATA constants<>+3864(SB)/8, $0xbb9929adbb9929ad
-DATA constants<>+3872(SB)/8, $0xbb9929adbb9929ad
-DATA constants<>+3880(SB)/8, $0xbb9929adbb9929ad
-DATA constants<>+3888(SB)/8, $0xbb9929adbb9929ad
-DATA constants<>+3896(SB)/8, $0xbb9929adbb9929ad
-DATA constants<>+3904(SB)/8, $0x3da334793da33479
-DATA constants<>+3912(SB)/8, $0x3da334793da33479
-DATA constants<>+3920(SB)/8, $0x3da334793da33479
-DATA constants<>+3928(SB)/8, $0x3da334793da33479
-DATA constants<>+3936(SB)/8, $0x3da334793da33479
-DATA constants<>+3944(SB)/8, $0x3da334793da33479
-DATA constants<>+3952(SB)/8, $0x3da334793da33479
-DATA constants<>+3960(SB)/8, $0x3da334793da33479
-DATA constants<>+3968(SB)/8, $0xbf255de2bf255de2
-DATA constants<>+3976(SB)/8, $0xbf255de2bf255de2
-DATA constants<>+3984(SB)/8, $0xbf255de2bf255de2
-DATA constants<>+3992(SB)/8, $0xbf255de2bf255de2
-DATA constants<>+4000(SB)/8, $0xbf255de2bf255de2
-DATA constants<>+4008(SB)/8, $0xbf255de2bf255de2
-DATA constants<>+4016(SB)/8, $0xbf255de2bf255de2
-DATA constants<>+4024(SB)/8, $0xbf255de2bf255de2
-DATA constants<>+4032(SB)/8, $0x3fc90fdb3fc90fdb
-DATA constants<>+4040(SB)/8, $0x3fc90fdb3fc90fdb
-DATA constants<>+4048(SB)/8, $0x3fc90fdb3fc90fdb
-DATA constants<>+4056(SB)/8, $0x3fc90fdb3fc90fdb
-DATA constants<>+4064(SB)/8, $0x3fc90fdb3fc90fdb
-DATA constants<>+4072(SB)/8, $0x3fc90fdb3fc90fdb
-DATA constants<>+4080(SB)/8, $0x3fc90fdb3fc90fdb
-DATA constants<>+4088(SB)/8, $0x3fc90fdb3fc90fdb
-GLOBL constants<>(SB), RODATA|NOPTR, $4096
+DATA constants<>+2112(SB)/8, $0xc9800000c9800000
+DATA constants<>+2120(SB)/8, $0xc9800000c9800000
+DATA constants<>+2128(SB)/8, $0xc9800000c9800000
+DATA constants<>+2136(SB)/8, $0xc9800000c9800000
+DATA constants<>+2144(SB)/8, $0xc9800000c9800000
+DATA constants<>+2152(SB)/8, $0xc9800000c9800000
+DATA constants<>+2160(SB)/8, $0xc9800000c9800000
+DATA constants<>+2168(SB)/8, $0xc9800000c9800000
+DATA constants<>+2176(SB)/8, $0x4980000049800000
+DATA constants<>+2184(SB)/8, $0x4980000049800000
+DATA constants<>+2192(SB)/8, $0x4980000049800000
+DATA constants<>+2200(SB)/8, $0x4980000049800000
+DATA constants<>+2208(SB)/8, $0x4980000049800000
+DATA constants<>+2216(SB)/8, $0x4980000049800000
+DATA constants<>+2224(SB)/8, $0x4980000049800000
+DATA constants<>+2232(SB)/8, $0x4980000049800000
+DATA constants<>+2240(SB)/8, $0x4b4000004b400000
+DATA constants<>+2248(SB)/8, $0x4b4000004b400000
+DATA constants<>+2256(SB)/8, $0x4b4000004b400000
+DATA constants<>+2264(SB)/8, $0x4b4000004b400000
+DATA constants<>+2272(SB)/8, $0x4b4000004b400000
+DATA constants<>+2280(SB)/8, $0x4b4000004b400000
+DATA constants<>+2288(SB)/8, $0x4b4000004b400000
+DATA constants<>+2296(SB)/8, $0x4b4000004b400000
+DATA constants<>+2304(SB)/8, $0x391f0be5391f0be5
+DATA constants<>+2312(SB)/8, $0x391f0be5391f0be5
+DATA constants<>+2320(SB)/8, $0x391f0be5391f0be5
+DATA constants<>+2328(SB)/8, $0x391f0be5391f0be5
+DATA constants<>+2336(SB)/8, $0x391f0be5391f0be5
+DATA constants<>+2344(SB)/8, $0x391f0be5391f0be5
+DATA constants<>+2352(SB)/8, $0x391f0be5391f0be5
+DATA constants<>+2360(SB)/8, $0x391f0be5391f0be5
+DATA constants<>+2368(SB)/8, $0xbb9929adbb9929ad
+DATA constants<>+2376(SB)/8, $0xbb9929adbb9929ad
+DATA constants<>+2384(SB)/8, $0xbb9929adbb9929ad
+DATA constants<>+2392(SB)/8, $0xbb9929adbb9929ad
+DATA constants<>+2400(SB)/8, $0xbb9929adbb9929ad
+DATA constants<>+2408(SB)/8, $0xbb9929adbb9929ad
+DATA constants<>+2416(SB)/8, $0xbb9929adbb9929ad
+DATA constants<>+2424(SB)/8, $0xbb9929adbb9929ad
+DATA constants<>+2432(SB)/8, $0x3da334793da33479
+DATA constants<>+2440(SB)/8, $0x3da334793da33479
+DATA constants<>+2448(SB)/8, $0x3da334793da33479
+DATA constants<>+2456(SB)/8, $0x3da334793da33479
+DATA constants<>+2464(SB)/8, $0x3da334793da33479
+DATA constants<>+2472(SB)/8, $0x3da334793da33479
+DATA constants<>+2480(SB)/8, $0x3da334793da33479
+DATA constants<>+2488(SB)/8, $0x3da334793da33479
+DATA constants<>+2496(SB)/8, $0xbf255de2bf255de2
+DATA constants<>+2504(SB)/8, $0xbf255de2bf255de2
+DATA constants<>+2512(SB)/8, $0xbf255de2bf255de2
+DATA constants<>+2520(SB)/8, $0xbf255de2bf255de2
+DATA constants<>+2528(SB)/8, $0xbf255de2bf255de2
+DATA constants<>+2536(SB)/8, $0xbf255de2bf255de2
+DATA constants<>+2544(SB)/8, $0xbf255de2bf255de2
+DATA constants<>+2552(SB)/8, $0xbf255de2bf255de2
+DATA constants<>+2560(SB)/8, $0x3fc90fdb3fc90fdb
+DATA constants<>+2568(SB)/8, $0x3fc90fdb3fc90fdb
+DATA constants<>+2576(SB)/8, $0x3fc90fdb3fc90fdb
+DATA constants<>+2584(SB)/8, $0x3fc90fdb3fc90fdb
+DATA constants<>+2592(SB)/8, $0x3fc90fdb3fc90fdb
+DATA constants<>+2600(SB)/8, $0x3fc90fdb3fc90fdb
+DATA constants<>+2608(SB)/8, $0x3fc90fdb3fc90fdb
+DATA constants<>+2616(SB)/8, $0x3fc90fdb3fc90fdb
+DATA constants<>+2624(SB)/8, $0x3a60f8333a60f833
+DATA constants<>+2632(SB)/8, $0x3a60f8333a60f833
+DATA constants<>+2640(SB)/8, $0x3a60f8333a60f833
+DATA constants<>+2648(SB)/8, $0x3a60f8333a60f833
+DATA constants<>+2656(SB)/8, $0x3a60f8333a60f833
+DATA constants<>+2664(SB)/8, $0x3a60f8333a60f833
+DATA constants<>+2672(SB)/8, $0x3a60f8333a60f833
+DATA constants<>+2680(SB)/8, $0x3a60f8333a60f833
+DATA constants<>+2688(SB)/8, $0xbcaa7b0dbcaa7b0d
+DATA constants<>+2696(SB)/8, $0xbcaa7b0dbcaa7b0d
+DATA constants<>+2704(SB)/8, $0xbcaa7b0dbcaa7b0d
+DATA constants<>+2712(SB)/8, $0xbcaa7b0dbcaa7b0d
+DATA constants<>+2720(SB)/8, $0xbcaa7b0dbcaa7b0d
+DATA constants<>+2728(SB)/8, $0xbcaa7b0dbcaa7b0d
+DATA constants<>+2736(SB)/8, $0xbcaa7b0dbcaa7b0d
+DATA constants<>+2744(SB)/8, $0xbcaa7b0dbcaa7b0d
+DATA constants<>+2752(SB)/8, $0x3e81de833e81de83
+DATA constants<>+2760(SB)/8, $0x3e81de833e81de83
+DATA constants<>+2768(SB)/8, $0x3e81de833e81de83
+DATA constants<>+2776(SB)/8, $0x3e81de833e81de83
+DATA constants<>+2784(SB)/8, $0x3e81de833e81de83
+DATA constants<>+2792(SB)/8, $0x3e81de833e81de83
+DATA constants<>+2800(SB)/8, $0x3e81de833e81de83
+DATA constants<>+2808(SB)/8, $0x3e81de833e81de83
+DATA constants<>+2816(SB)/8, $0xbf9de9d3bf9de9d3
+DATA constants<>+2824(SB)/8, $0xbf9de9d3bf9de9d3
+DATA constants<>+2832(SB)/8, $0xbf9de9d3bf9de9d3
+DATA constants<>+2840(SB)/8, $0xbf9de9d3bf9de9d3
+DATA constants<>+2848(SB)/8, $0xbf9de9d3bf9de9d3
+DATA constants<>+2856(SB)/8, $0xbf9de9d3bf9de9d3
+DATA constants<>+2864(SB)/8, $0xbf9de9d3bf9de9d3
+DATA constants<>+2872(SB)/8, $0xbf9de9d3bf9de9d3
+DATA constants<>+2880(SB)/8, $0x3f7fffff3f7fffff
+DATA constants<>+2888(SB)/8, $0x3f7fffff3f7fffff
+DATA constants<>+2896(SB)/8, $0x3f7fffff3f7fffff
+DATA constants<>+2904(SB)/8, $0x3f7fffff3f7fffff
+DATA constants<>+2912(SB)/8, $0x3f7fffff3f7fffff
+DATA constants<>+2920(SB)/8, $0x3f7fffff3f7fffff
+DATA constants<>+2928(SB)/8, $0x3f7fffff3f7fffff
+DATA constants<>+2936(SB)/8, $0x3f7fffff3f7fffff
+DATA constants<>+2944(SB)/8, $0xc2200000c2200000
+DATA constants<>+2952(SB)/8, $0xc2200000c2200000
+DATA constants<>+2960(SB)/8, $0xc2200000c2200000
+DATA constants<>+2968(SB)/8, $0xc2200000c2200000
+DATA constants<>+2976(SB)/8, $0xc2200000c2200000
+DATA constants<>+2984(SB)/8, $0xc2200000c2200000
+DATA constants<>+2992(SB)/8, $0xc2200000c2200000
+DATA constants<>+3000(SB)/8, $0xc2200000c2200000
+DATA constants<>+3008(SB)/8, $0xc0e00000c0e00000
+DATA constants<>+3016(SB)/8, $0xc0e00000c0e00000
+DATA constants<>+3024(SB)/8, $0xc0e00000c0e00000
+DATA constants<>+3032(SB)/8, $0xc0e00000c0e00000
+DATA constants<>+3040(SB)/8, $0xc0e00000c0e00000
+DATA constants<>+3048(SB)/8, $0xc0e00000c0e00000
+DATA constants<>+3056(SB)/8, $0xc0e00000c0e00000
+DATA constants<>+3064(SB)/8, $0xc0e00000c0e00000
+DATA constants<>+3072(SB)/8, $0x4080000040800000
+DATA constants<>+3080(SB)/8, $0x4080000040800000
+DATA constants<>+3088(SB)/8, $0x4080000040800000
+DATA constants<>+3096(SB)/8, $0x4080000040800000
+DATA constants<>+3104(SB)/8, $0x4080000040800000
+DATA constants<>+3112(SB)/8, $0x4080000040800000
+DATA constants<>+3120(SB)/8, $0x4080000040800000
+DATA constants<>+3128(SB)/8, $0x4080000040800000
+DATA constants<>+3136(SB)/8, $0xc2700000c2700000
+DATA constants<>+3144(SB)/8, $0xc2700000c2700000
+DATA constants<>+3152(SB)/8, $0xc2700000c2700000
+DATA constants<>+3160(SB)/8, $0xc2700000c2700000
+DATA constants<>+3168(SB)/8, $0xc2700000c2700000
+DATA constants<>+3176(SB)/8, $0xc2700000c2700000
+DATA constants<>+3184(SB)/8, $0xc2700000c2700000
+DATA constants<>+3192(SB)/8, $0xc2700000c2700000
+DATA constants<>+3200(SB)/8, $0x4270000042700000
+DATA constants<>+3208(SB)/8, $0x4270000042700000
+DATA constants<>+3216(SB)/8, $0x4270000042700000
+DATA constants<>+3224(SB)/8, $0x4270000042700000
+DATA constants<>+3232(SB)/8, $0x4270000042700000
+DATA constants<>+3240(SB)/8, $0x4270000042700000
+DATA constants<>+3248(SB)/8, $0x4270000042700000
+DATA constants<>+3256(SB)/8, $0x4270000042700000
+DATA constants<>+3264(SB)/8, $0x1c971da01c971da0
+DATA constants<>+3272(SB)/8, $0x1c971da01c971da0
+DATA constants<>+3280(SB)/8, $0x1c971da01c971da0
+DATA constants<>+3288(SB)/8, $0x1c971da01c971da0
+DATA constants<>+3296(SB)/8, $0x1c971da01c971da0
+DATA constants<>+3304(SB)/8, $0x1c971da01c971da0
+DATA constants<>+3312(SB)/8, $0x1c971da01c971da0
+DATA constants<>+3320(SB)/8, $0x1c971da01c971da0
+DATA constants<>+3328(SB)/8, $0x24e6959524e69595
+DATA constants<>+3336(SB)/8, $0x24e6959524e69595
+DATA constants<>+3344(SB)/8, $0x24e6959524e69595
+DATA constants<>+3352(SB)/8, $0x24e6959524e69595
+DATA constants<>+3360(SB)/8, $0x24e6959524e69595
+DATA constants<>+3368(SB)/8, $0x24e6959524e69595
+DATA constants<>+3376(SB)/8, $0x24e6959524e69595
+DATA constants<>+3384(SB)/8, $0x24e6959524e69595
+DATA constants<>+3392(SB)/8, $0x1e3ce5081e3ce508
+DATA constants<>+3400(SB)/8, $0x1e3ce5081e3ce508
+DATA constants<>+3408(SB)/8, $0x1e3ce5081e3ce508
+DATA constants<>+3416(SB)/8, $0x1e3ce5081e3ce508
+DATA constants<>+3424(SB)/8, $0x1e3ce5081e3ce508
+DATA constants<>+3432(SB)/8, $0x1e3ce5081e3ce508
+DATA constants<>+3440(SB)/8, $0x1e3ce5081e3ce508
+DATA constants<>+3448(SB)/8, $0x1e3ce5081e3ce508
+DATA constants<>+3456(SB)/8, $0xf149f2caf149f2ca
+DATA constants<>+3464(SB)/8, $0xf149f2caf149f2ca
+DATA constants<>+3472(SB)/8, $0xf149f2caf149f2ca
+DATA constants<>+3480(SB)/8, $0xf149f2caf149f2ca
+DATA constants<>+3488(SB)/8, $0xf149f2caf149f2ca
+DATA constants<>+3496(SB)/8, $0xf149f2caf149f2ca
+DATA constants<>+3504(SB)/8, $0xf149f2caf149f2ca
+DATA constants<>+3512(SB)/8, $0xf149f2caf149f2ca
+DATA constants<>+3520(SB)/8, $0x7149f2ca7149f2ca
+DATA constants<>+3528(SB)/8, $0x7149f2ca7149f2ca
+DATA constants<>+3536(SB)/8, $0x7149f2ca7149f2ca
+DATA constants<>+3544(SB)/8, $0x7149f2ca7149f2ca
+DATA constants<>+3552(SB)/8, $0x7149f2ca7149f2ca
+DATA constants<>+3560(SB)/8, $0x7149f2ca7149f2ca
+DATA constants<>+3568(SB)/8, $0x7149f2ca7149f2ca
+DATA constants<>+3576(SB)/8, $0x7149f2ca7149f2ca
+DATA constants<>+3584(SB)/8, $0x7fffffff7fffffff
+DATA constants<>+3592(SB)/8, $0x7fffffff7fffffff
+DATA constants<>+3600(SB)/8, $0x7fffffff7fffffff
+DATA constants<>+3608(SB)/8, $0x7fffffff7fffffff
+DATA constants<>+3616(SB)/8, $0x7fffffff7fffffff
+DATA constants<>+3624(SB)/8, $0x7fffffff7fffffff
+DATA constants<>+3632(SB)/8, $0x7fffffff7fffffff
+DATA constants<>+3640(SB)/8, $0x7fffffff7fffffff
+DATA constants<>+3648(SB)/8, $0x0080000000800000
+DATA constants<>+3656(SB)/8, $0x0080000000800000
+DATA constants<>+3664(SB)/8, $0x0080000000800000
+DATA constants<>+3672(SB)/8, $0x0080000000800000
+DATA constants<>+3680(SB)/8, $0x0080000000800000
+DATA constants<>+3688(SB)/8, $0x0080000000800000
+DATA constants<>+3696(SB)/8, $0x0080000000800000
+DATA constants<>+3704(SB)/8, $0x0080000000800000
+DATA constants<>+3712(SB)/8, $0x0000001000000010
+DATA constants<>+3720(SB)/8, $0x0000001000000010
+DATA constants<>+3728(SB)/8, $0x0000001000000010
+DATA constants<>+3736(SB)/8, $0x0000001000000010
+DATA constants<>+3744(SB)/8, $0x0000001000000010
+DATA constants<>+3752(SB)/8, $0x0000001000000010
+DATA constants<>+3760(SB)/8, $0x0000001000000010
+DATA constants<>+3768(SB)/8, $0x0000001000000010
+DATA constants<>+3776(SB)/8, $0xd2511f53d2511f53
+DATA constants<>+3784(SB)/8, $0xd2511f53d2511f53
+DATA constants<>+3792(SB)/8, $0xd2511f53d2511f53
+DATA constants<>+3800(SB)/8, $0xd2511f53d2511f53
+DATA constants<>+3808(SB)/8, $0xd2511f53d2511f53
+DATA constants<>+3816(SB)/8, $0xd2511f53d2511f53
+DATA constants<>+3824(SB)/8, $0xd2511f53d2511f53
+DATA constants<>+3832(SB)/8, $0xd2511f53d2511f53
+DATA constants<>+3840(SB)/8, $0xcd9e8d57cd9e8d57
+DATA constants<>+3848(SB)/8, $0xcd9e8d57cd9e8d57
+DATA constants<>+3856(SB)/8, $0xcd9e8d57cd9e8d57
+DATA constants<>+3864(SB)/8, $0xcd9e8d57cd9e8d57
+DATA constants<>+3872(SB)/8, $0xcd9e8d57cd9e8d57
+DATA constants<>+3880(SB)/8, $0xcd9e8d57cd9e8d57
+DATA constants<>+3888(SB)/8, $0xcd9e8d57cd9e8d57
+DATA constants<>+3896(SB)/8, $0xcd9e8d57cd9e8d57
+DATA constants<>+3904(SB)/8, $0x9e3779b99e3779b9
+DATA constants<>+3912(SB)/8, $0x9e3779b99e3779b9
+DATA constants<>+3920(SB)/8, $0x9e3779b99e3779b9
+DATA constants<>+3928(SB)/8, $0x9e3779b99e3779b9
+DATA constants<>+3936(SB)/8, $0x9e3779b99e3779b9
+DATA constants<>+3944(SB)/8, $0x9e3779b99e3779b9
+DATA constants<>+3952(SB)/8, $0x9e3779b99e3779b9
+DATA constants<>+3960(SB)/8, $0x9e3779b99e3779b9
+DATA constants<>+3968(SB)/8, $0xbb67ae85bb67ae85
+DATA constants<>+3976(SB)/8, $0xbb67ae85bb67ae85
+DATA constants<>+3984(SB)/8, $0xbb67ae85bb67ae85
+DATA constants<>+3992(SB)/8, $0xbb67ae85bb67ae85
+DATA constants<>+4000(SB)/8, $0xbb67ae85bb67ae85
+DATA constants<>+4008(SB)/8, $0xbb67ae85bb67ae85
+DATA constants<>+4016(SB)/8, $0xbb67ae85bb67ae85
+DATA constants<>+4024(SB)/8, $0xbb67ae85bb67ae85
+DATA constants<>+4032(SB)/8, $0x0000000100000001
+DATA constants<>+4040(SB)/8, $0x0000000100000001
+DATA constants<>+4048(SB)/8, $0x0000000100000001
+DATA constants<>+4056(SB)/8, $0x0000000100000001
+DATA constants<>+4064(SB)/8, $0x0000000100000001
+DATA constants<>+4072(SB)/8, $0x0000000100000001
+DATA constants<>+4080(SB)/8, $0x0000000100000001
+DATA constants<>+4088(SB)/8, $0x0000000100000001
+DATA constants<>+4096(SB)/8, $0x3380000033800000
+DATA constants<>+4104(SB)/8, $0x3380000033800000
+DATA constants<>+4112(SB)/8, $0x3380000033800000
+DATA constants<>+4120(SB)/8, $0x3380000033800000
+DATA constants<>+4128(SB)/8, $0x3380000033800000
+DATA constants<>+4136(SB)/8, $0x3380000033800000
+DATA constants<>+4144(SB)/8, $0x3380000033800000
+DATA constants<>+4152(SB)/8, $0x3380000033800000
+DATA constants<>+4160(SB)/8, $0x3000000030000000
+DATA constants<>+4168(SB)/8, $0x3000000030000000
+DATA constants<>+4176(SB)/8, $0x3000000030000000
+DATA constants<>+4184(SB)/8, $0x3000000030000000
+DATA constants<>+4192(SB)/8, $0x3000000030000000
+DATA constants<>+4200(SB)/8, $0x3000000030000000
+DATA constants<>+4208(SB)/8, $0x3000000030000000
+DATA constants<>+4216(SB)/8, $0x3000000030000000
+DATA constants<>+4224(SB)/8, $0x2f8000002f800000
+DATA constants<>+4232(SB)/8, $0x2f8000002f800000
+DATA constants<>+4240(SB)/8, $0x2f8000002f800000
+DATA constants<>+4248(SB)/8, $0x2f8000002f800000
+DATA constants<>+4256(SB)/8, $0x2f8000002f800000
+DATA constants<>+4264(SB)/8, $0x2f8000002f800000
+DATA constants<>+4272(SB)/8, $0x2f8000002f800000
+DATA constants<>+4280(SB)/8, $0x2f8000002f800000
+GLOBL constants<>(SB), RODATA|NOPTR, $4288
 
 DATA lanes<>+0(SB)/4, $0x00000000
 DATA lanes<>+4(SB)/4, $0x00000001

@@ -17,7 +17,10 @@ const (
 	siluLimit    = 30.0
 	tanhLimit    = 20.0 // of twice the argument
 
+	turnLimit = 1 << 20 // of a wave
+
 	maxTerms = 5  // of Combine
+	pairRun  = 4  // pairs that are split or joined at once
 	dotLanes = 16 // partial sums of an inner product
 
 	// Adam's moments stop here, short of the denormals that they would decay to.

@@ -296,6 +296,63 @@ func tanh(dst []float32, x []float32) {
 }
 
 //go:noescape
+func waveAVX512(sin []float32, cos []float32, x []float32, frequency float32, height float32)
+
+//go:noescape
+func waveAVX2(sin []float32, cos []float32, x []float32, frequency float32, height float32)
+
+func wave(sin []float32, cos []float32, x []float32, frequency float32, height float32) {
+	switch active {
+	case avx512vnni:
+		waveAVX512(sin, cos, x, frequency, height)
+	case avx512:
+		waveAVX512(sin, cos, x, frequency, height)
+	case avx2:
+		waveAVX2(sin, cos, x, frequency, height)
+	default:
+		waveGo(sin, cos, x, frequency, height)
+	}
+}
+
+//go:noescape
+func unzipAVX512(first []float32, second []float32, pairs []float32)
+
+//go:noescape
+func unzipAVX2(first []float32, second []float32, pairs []float32)
+
+func unzip(first []float32, second []float32, pairs []float32) {
+	switch active {
+	case avx512vnni:
+		unzipAVX512(first, second, pairs)
+	case avx512:
+		unzipAVX512(first, second, pairs)
+	case avx2:
+		unzipAVX2(first, second, pairs)
+	default:
+		unzipGo(first, second, pairs)
+	}
+}
+
+//go:noescape
+func zipAVX512(pairs []float32, first []float32, second []float32)
+
+//go:noescape
+func zipAVX2(pairs []float32, first []float32, second []float32)
+
+func zip(pairs []float32, first []float32, second []float32) {
+	switch active {
+	case avx512vnni:
+		zipAVX512(pairs, first, second)
+	case avx512:
+		zipAVX512(pairs, first, second)
+	case avx2:
+		zipAVX2(pairs, first, second)
+	default:
+		zipGo(pairs, first, second)
+	}
+}
+
+//go:noescape
 func softmaxColumnsAVX512(first []float32, data []float32, rows int, stride int)
 
 //go:noescape

@@ -185,6 +185,42 @@ func tanh(dst []float32, x []float32) {
 }
 
 //go:noescape
+func waveNEON(sin []float32, cos []float32, x []float32, frequency float32, height float32)
+
+func wave(sin []float32, cos []float32, x []float32, frequency float32, height float32) {
+	switch active {
+	case neon:
+		waveNEON(sin, cos, x, frequency, height)
+	default:
+		waveGo(sin, cos, x, frequency, height)
+	}
+}
+
+//go:noescape
+func unzipNEON(first []float32, second []float32, pairs []float32)
+
+func unzip(first []float32, second []float32, pairs []float32) {
+	switch active {
+	case neon:
+		unzipNEON(first, second, pairs)
+	default:
+		unzipGo(first, second, pairs)
+	}
+}
+
+//go:noescape
+func zipNEON(pairs []float32, first []float32, second []float32)
+
+func zip(pairs []float32, first []float32, second []float32) {
+	switch active {
+	case neon:
+		zipNEON(pairs, first, second)
+	default:
+		zipGo(pairs, first, second)
+	}
+}
+
+//go:noescape
 func softmaxColumnsNEON(first []float32, data []float32, rows int, stride int)
 
 func softmaxColumns(first []float32, data []float32, rows int, stride int) {

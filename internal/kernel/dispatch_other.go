@@ -64,6 +64,18 @@ func tanh(dst []float32, x []float32) {
 	tanhGo(dst, x)
 }
 
+func wave(sin []float32, cos []float32, x []float32, frequency float32, height float32) {
+	waveGo(sin, cos, x, frequency, height)
+}
+
+func unzip(first []float32, second []float32, pairs []float32) {
+	unzipGo(first, second, pairs)
+}
+
+func zip(pairs []float32, first []float32, second []float32) {
+	zipGo(pairs, first, second)
+}
+
 func softmaxColumns(first []float32, data []float32, rows int, stride int) {
 	softmaxColumnsGo(first, data, rows, stride)
 }

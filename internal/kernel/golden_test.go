@@ -40,11 +40,16 @@ var goldens = []struct {
 	{"AddGradient", "9d2003425cb5cbdb", func(a *arena, n int) { AddGradient(a.matrix(n%13, n), a.matrix(5, n%13), a.matrix(5, n)) }},
 	{"AddRows", "cb8f8436cee9be12", func(a *arena, n int) { AddRows(a.slice(n), a.matrix(n%7, n)) }},
 	{"Transpose", "6f21bd6e0d9fe2d0", func(a *arena, n int) { Transpose(a.matrix(n, n%27), a.matrix(n%27, n)) }},
+	{"Transpose of pairs", "dad1f192ab319880", func(a *arena, n int) {
+		Transpose(a.matrix(2, n), a.dense(n, 2))
+		Transpose(a.dense(n, 2), a.matrix(2, n))
+	}},
 	{"Exp", "30e0f2dd67cb31f9", func(a *arena, n int) { Exp(a.slice(n), a.slice(n)) }},
 	{"Log", "d80a9413a36274f9", func(a *arena, n int) { Log(a.slice(n), a.slice(n)) }},
 	{"InverseRoot", "8ade476471b1cb2d", func(a *arena, n int) { InverseRoot(a.slice(n), a.slice(n)) }},
 	{"SiLU", "8da912a92779f2c0", func(a *arena, n int) { SiLU(a.slice(n), a.slice(n)) }},
 	{"Tanh", "e075759e307d3709", func(a *arena, n int) { Tanh(a.slice(n), a.slice(n)) }},
+	{"Wave", "4232f9d1c7c8be5a", func(a *arena, n int) { Wave(a.slice(n), a.slice(n), a.slice(n), 4, 0.7) }},
 	{"Softmax", "b2770cb7d9b8b18b", func(a *arena, n int) { Softmax(a.matrix(n, n%11)) }},
 	{"LogisticMass", "d2a947136ee40133", func(a *arena, n int) { LogisticMass(a.slice(n), a.slice(n), a.slice(n), a.slice(n), a.slice(n)) }},
 	{"Add", "0b0d8f083da74330", func(a *arena, n int) { Add(a.slice(n), a.slice(n), a.slice(n)) }},

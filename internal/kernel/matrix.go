@@ -77,6 +77,18 @@ func transposeGo(dst, src []float32, rows, cols, dstStride, srcStride int) {
 
 // transposeNarrow runs along the longer side of src.
 func transposeNarrow(dst, src []float32, rows, cols, dstStride, srcStride int) {
+	// Points in the plane are common enough for kernels of their own.
+	switch n := max(rows, cols) &^ (pairRun - 1); {
+	case n > 0 && cols == 2 && srcStride == 2:
+		unzip(dst[:n], dst[dstStride:], src)
+		dst, src, rows = dst[n:], src[2*n:], rows-n
+	case n > 0 && rows == 2 && dstStride == 2:
+		zip(dst, src[:n], src[srcStride:])
+		dst, src, cols = dst[2*n:], src[n:], cols-n
+	}
+	if rows == 0 || cols == 0 {
+		return
+	}
 	if rows < cols {
 		for i := range rows {
 			copyStrided(dst[i:], src[i*srcStride:], cols, dstStride, 1)
@@ -85,6 +97,20 @@ func transposeNarrow(dst, src []float32, rows, cols, dstStride, srcStride int) {
 	}
 	for j := range cols {
 		copyStrided(dst[j*dstStride:], src[j:], rows, 1, srcStride)
+	}
+}
+
+// unzipGo splits pairs, of which there is a multiple of pairRun.
+func unzipGo(first, second, pairs []float32) {
+	for i := range first {
+		first[i], second[i] = pairs[2*i], pairs[2*i+1]
+	}
+}
+
+// zipGo undoes unzipGo.
+func zipGo(pairs, first, second []float32) {
+	for i := range first {
+		pairs[2*i], pairs[2*i+1] = first[i], second[i]
 	}
 }
 

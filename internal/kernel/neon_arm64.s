@@ -9471,6 +9471,421 @@ done4:
 done5:
 	RET
 
+// func waveNEON(sin []float32, cos []float32, x []float32, frequency float32, height float32)
+TEXT ·waveNEON(SB), NOSPLIT, $0-80
+	MOVD $constants<>(SB), R20
+	MOVD sin_base+0(FP), R0
+	MOVD cos_base+24(FP), R1
+	MOVD x_base+48(FP), R2
+	MOVD $frequency+0(FP), R19
+	ADD $72, R19, R19
+	VLD1R (R19), [V0.S4]
+	MOVD $height+0(FP), R19
+	ADD $76, R19, R19
+	VLD1R (R19), [V1.S4]
+	ADD $528, R20, R19
+	VLD1R (R19), [V2.S4]
+	ADD $544, R20, R19
+	VLD1R (R19), [V3.S4]
+	ADD $560, R20, R19
+	VLD1R (R19), [V4.S4]
+	MOVD x_len+56(FP), R3
+	MOVD $0, R6
+	CMP $16, R3
+	BLT done2
+
+loop1:
+	ADD R6<<2, R2, R19
+	FMOVQ 0(R19), F31
+	WORD $0x6e3fdc05 // fmul v5, v0, v31
+	FMOVQ 16(R19), F31
+	WORD $0x6e3fdc06 // fmul v6, v0, v31
+	FMOVQ 32(R19), F31
+	WORD $0x6e3fdc07 // fmul v7, v0, v31
+	FMOVQ 48(R19), F31
+	WORD $0x6e3fdc08 // fmul v8, v0, v31
+	WORD $0x4e25f445 // fmax v5, v2, v5
+	WORD $0x4e26f446 // fmax v6, v2, v6
+	WORD $0x4e27f447 // fmax v7, v2, v7
+	WORD $0x4e28f448 // fmax v8, v2, v8
+	WORD $0x4ea5f465 // fmin v5, v3, v5
+	WORD $0x4ea6f466 // fmin v6, v3, v6
+	WORD $0x4ea7f467 // fmin v7, v3, v7
+	WORD $0x4ea8f468 // fmin v8, v3, v8
+	WORD $0x4e24d4a9 // fadd v9, v5, v4
+	WORD $0x4e24d4ca // fadd v10, v6, v4
+	WORD $0x4e24d4eb // fadd v11, v7, v4
+	WORD $0x4e24d50c // fadd v12, v8, v4
+	WORD $0x4ea4d529 // fsub v9, v9, v4
+	WORD $0x4ea4d54a // fsub v10, v10, v4
+	WORD $0x4ea4d56b // fsub v11, v11, v4
+	WORD $0x4ea4d58c // fsub v12, v12, v4
+	WORD $0x4ea9d4a5 // fsub v5, v5, v9
+	WORD $0x4eaad4c6 // fsub v6, v6, v10
+	WORD $0x4eabd4e7 // fsub v7, v7, v11
+	WORD $0x4eacd508 // fsub v8, v8, v12
+	WORD $0x4e25d4a5 // fadd v5, v5, v5
+	WORD $0x4e26d4c6 // fadd v6, v6, v6
+	WORD $0x4e27d4e7 // fadd v7, v7, v7
+	WORD $0x4e28d508 // fadd v8, v8, v8
+	WORD $0x6e25dca9 // fmul v9, v5, v5
+	WORD $0x6e26dcca // fmul v10, v6, v6
+	WORD $0x6e27dceb // fmul v11, v7, v7
+	WORD $0x6e28dd0c // fmul v12, v8, v8
+	ADD $576, R20, R19
+	VLD1R (R19), [V13.S4]
+	WORD $0x4ead1dae // orr v14, v13, v13
+	WORD $0x4ead1daf // orr v15, v13, v13
+	WORD $0x4ead1db0 // orr v16, v13, v13
+	WORD $0x4ead1dad // orr v13, v13, v13
+	ADD $592, R20, R19
+	VLD1R (R19), [V17.S4]
+	WORD $0x4eb11e3e // orr v30, v17, v17
+	WORD $0x4e29cdde // fmla v30, v14, v9
+	WORD $0x4ebe1fce // orr v14, v30, v30
+	WORD $0x4eb11e3e // orr v30, v17, v17
+	WORD $0x4e2acdfe // fmla v30, v15, v10
+	WORD $0x4ebe1fcf // orr v15, v30, v30
+	WORD $0x4eb11e3e // orr v30, v17, v17
+	WORD $0x4e2bce1e // fmla v30, v16, v11
+	WORD $0x4ebe1fd0 // orr v16, v30, v30
+	WORD $0x4eb11e3e // orr v30, v17, v17
+	WORD $0x4e2ccdbe // fmla v30, v13, v12
+	WORD $0x4ebe1fcd // orr v13, v30, v30
+	ADD $608, R20, R19
+	VLD1R (R19), [V17.S4]
+	WORD $0x4eb11e3e // orr v30, v17, v17
+	WORD $0x4e29cdde // fmla v30, v14, v9
+	WORD $0x4ebe1fce // orr v14, v30, v30
+	WORD $0x4eb11e3e // orr v30, v17, v17
+	WORD $0x4e2acdfe // fmla v30, v15, v10
+	WORD $0x4ebe1fcf // orr v15, v30, v30
+	WORD $0x4eb11e3e // orr v30, v17, v17
+	WORD $0x4e2bce1e // fmla v30, v16, v11
+	WORD $0x4ebe1fd0 // orr v16, v30, v30
+	WORD $0x4eb11e3e // orr v30, v17, v17
+	WORD $0x4e2ccdbe // fmla v30, v13, v12
+	WORD $0x4ebe1fcd // orr v13, v30, v30
+	ADD $624, R20, R19
+	VLD1R (R19), [V17.S4]
+	WORD $0x4eb11e3e // orr v30, v17, v17
+	WORD $0x4e29cdde // fmla v30, v14, v9
+	WORD $0x4ebe1fce // orr v14, v30, v30
+	WORD $0x4eb11e3e // orr v30, v17, v17
+	WORD $0x4e2acdfe // fmla v30, v15, v10
+	WORD $0x4ebe1fcf // orr v15, v30, v30
+	WORD $0x4eb11e3e // orr v30, v17, v17
+	WORD $0x4e2bce1e // fmla v30, v16, v11
+	WORD $0x4ebe1fd0 // orr v16, v30, v30
+	WORD $0x4eb11e3e // orr v30, v17, v17
+	WORD $0x4e2ccdbe // fmla v30, v13, v12
+	WORD $0x4ebe1fcd // orr v13, v30, v30
+	ADD $640, R20, R19
+	VLD1R (R19), [V17.S4]
+	WORD $0x4eb11e3e // orr v30, v17, v17
+	WORD $0x4e29cdde // fmla v30, v14, v9
+	WORD $0x4ebe1fce // orr v14, v30, v30
+	WORD $0x4eb11e3e // orr v30, v17, v17
+	WORD $0x4e2acdfe // fmla v30, v15, v10
+	WORD $0x4ebe1fcf // orr v15, v30, v30
+	WORD $0x4eb11e3e // orr v30, v17, v17
+	WORD $0x4e2bce1e // fmla v30, v16, v11
+	WORD $0x4ebe1fd0 // orr v16, v30, v30
+	WORD $0x4eb11e3e // orr v30, v17, v17
+	WORD $0x4e2ccdbe // fmla v30, v13, v12
+	WORD $0x4ebe1fcd // orr v13, v30, v30
+	WORD $0x6e2edca5 // fmul v5, v5, v14
+	WORD $0x6e2fdcc6 // fmul v6, v6, v15
+	WORD $0x6e30dce7 // fmul v7, v7, v16
+	WORD $0x6e2ddd08 // fmul v8, v8, v13
+	ADD $656, R20, R19
+	VLD1R (R19), [V13.S4]
+	WORD $0x4ead1dae // orr v14, v13, v13
+	WORD $0x4ead1daf // orr v15, v13, v13
+	WORD $0x4ead1db0 // orr v16, v13, v13
+	WORD $0x4ead1dad // orr v13, v13, v13
+	ADD $672, R20, R19
+	VLD1R (R19), [V17.S4]
+	WORD $0x4eb11e3e // orr v30, v17, v17
+	WORD $0x4e29cdde // fmla v30, v14, v9
+	WORD $0x4ebe1fce // orr v14, v30, v30
+	WORD $0x4eb11e3e // orr v30, v17, v17
+	WORD $0x4e2acdfe // fmla v30, v15, v10
+	WORD $0x4ebe1fcf // orr v15, v30, v30
+	WORD $0x4eb11e3e // orr v30, v17, v17
+	WORD $0x4e2bce1e // fmla v30, v16, v11
+	WORD $0x4ebe1fd0 // orr v16, v30, v30
+	WORD $0x4eb11e3e // orr v30, v17, v17
+	WORD $0x4e2ccdbe // fmla v30, v13, v12
+	WORD $0x4ebe1fcd // orr v13, v30, v30
+	ADD $688, R20, R19
+	VLD1R (R19), [V17.S4]
+	WORD $0x4eb11e3e // orr v30, v17, v17
+	WORD $0x4e29cdde // fmla v30, v14, v9
+	WORD $0x4ebe1fce // orr v14, v30, v30
+	WORD $0x4eb11e3e // orr v30, v17, v17
+	WORD $0x4e2acdfe // fmla v30, v15, v10
+	WORD $0x4ebe1fcf // orr v15, v30, v30
+	WORD $0x4eb11e3e // orr v30, v17, v17
+	WORD $0x4e2bce1e // fmla v30, v16, v11
+	WORD $0x4ebe1fd0 // orr v16, v30, v30
+	WORD $0x4eb11e3e // orr v30, v17, v17
+	WORD $0x4e2ccdbe // fmla v30, v13, v12
+	WORD $0x4ebe1fcd // orr v13, v30, v30
+	ADD $704, R20, R19
+	VLD1R (R19), [V17.S4]
+	WORD $0x4eb11e3e // orr v30, v17, v17
+	WORD $0x4e29cdde // fmla v30, v14, v9
+	WORD $0x4ebe1fce // orr v14, v30, v30
+	WORD $0x4eb11e3e // orr v30, v17, v17
+	WORD $0x4e2acdfe // fmla v30, v15, v10
+	WORD $0x4ebe1fcf // orr v15, v30, v30
+	WORD $0x4eb11e3e // orr v30, v17, v17
+	WORD $0x4e2bce1e // fmla v30, v16, v11
+	WORD $0x4ebe1fd0 // orr v16, v30, v30
+	WORD $0x4eb11e3e // orr v30, v17, v17
+	WORD $0x4e2ccdbe // fmla v30, v13, v12
+	WORD $0x4ebe1fcd // orr v13, v30, v30
+	ADD $720, R20, R19
+	VLD1R (R19), [V17.S4]
+	WORD $0x4eb11e3e // orr v30, v17, v17
+	WORD $0x4e29cdde // fmla v30, v14, v9
+	WORD $0x4ebe1fce // orr v14, v30, v30
+	WORD $0x4eb11e3e // orr v30, v17, v17
+	WORD $0x4e2acdfe // fmla v30, v15, v10
+	WORD $0x4ebe1fcf // orr v15, v30, v30
+	WORD $0x4eb11e3e // orr v30, v17, v17
+	WORD $0x4e2bce1e // fmla v30, v16, v11
+	WORD $0x4ebe1fd0 // orr v16, v30, v30
+	WORD $0x4eb11e3e // orr v30, v17, v17
+	WORD $0x4e2ccdbe // fmla v30, v13, v12
+	WORD $0x4ebe1fcd // orr v13, v30, v30
+	WORD $0x4e25d4a9 // fadd v9, v5, v5
+	WORD $0x4e26d4ca // fadd v10, v6, v6
+	WORD $0x4e27d4eb // fadd v11, v7, v7
+	WORD $0x4e28d50c // fadd v12, v8, v8
+	WORD $0x6e2edd29 // fmul v9, v9, v14
+	WORD $0x6e2fdd4a // fmul v10, v10, v15
+	WORD $0x6e30dd6b // fmul v11, v11, v16
+	WORD $0x6e2ddd8c // fmul v12, v12, v13
+	WORD $0x6e21dd29 // fmul v9, v9, v1
+	WORD $0x6e21dd4a // fmul v10, v10, v1
+	WORD $0x6e21dd6b // fmul v11, v11, v1
+	WORD $0x6e21dd8c // fmul v12, v12, v1
+	ADD R6<<2, R0, R19
+	FMOVQ F9, 0(R19)
+	FMOVQ F10, 16(R19)
+	FMOVQ F11, 32(R19)
+	FMOVQ F12, 48(R19)
+	WORD $0x4ea5d5c9 // fsub v9, v14, v5
+	WORD $0x4ea6d5ea // fsub v10, v15, v6
+	WORD $0x4ea7d60b // fsub v11, v16, v7
+	WORD $0x4ea8d5ac // fsub v12, v13, v8
+	WORD $0x4e25d5c5 // fadd v5, v14, v5
+	WORD $0x4e26d5e6 // fadd v6, v15, v6
+	WORD $0x4e27d607 // fadd v7, v16, v7
+	WORD $0x4e28d5a8 // fadd v8, v13, v8
+	WORD $0x6e25dd25 // fmul v5, v9, v5
+	WORD $0x6e26dd46 // fmul v6, v10, v6
+	WORD $0x6e27dd67 // fmul v7, v11, v7
+	WORD $0x6e28dd88 // fmul v8, v12, v8
+	WORD $0x6e21dca5 // fmul v5, v5, v1
+	WORD $0x6e21dcc6 // fmul v6, v6, v1
+	WORD $0x6e21dce7 // fmul v7, v7, v1
+	WORD $0x6e21dd08 // fmul v8, v8, v1
+	ADD R6<<2, R1, R19
+	FMOVQ F5, 0(R19)
+	FMOVQ F6, 16(R19)
+	FMOVQ F7, 32(R19)
+	FMOVQ F8, 48(R19)
+	ADD $16, R6
+	SUB $16, R3
+	CMP $16, R3
+	BGE loop1
+
+done2:
+	CMP $4, R3
+	BLT done4
+
+loop3:
+	ADD R6<<2, R2, R19
+	FMOVQ 0(R19), F31
+	WORD $0x6e3fdc05 // fmul v5, v0, v31
+	WORD $0x4e25f445 // fmax v5, v2, v5
+	WORD $0x4ea5f465 // fmin v5, v3, v5
+	WORD $0x4e24d4a6 // fadd v6, v5, v4
+	WORD $0x4ea4d4c6 // fsub v6, v6, v4
+	WORD $0x4ea6d4a5 // fsub v5, v5, v6
+	WORD $0x4e25d4a5 // fadd v5, v5, v5
+	WORD $0x6e25dca6 // fmul v6, v5, v5
+	FMOVQ 576(R20), F7
+	FMOVQ 592(R20), F30
+	WORD $0x4e26ccfe // fmla v30, v7, v6
+	WORD $0x4ebe1fc7 // orr v7, v30, v30
+	FMOVQ 608(R20), F30
+	WORD $0x4e26ccfe // fmla v30, v7, v6
+	WORD $0x4ebe1fc7 // orr v7, v30, v30
+	FMOVQ 624(R20), F30
+	WORD $0x4e26ccfe // fmla v30, v7, v6
+	WORD $0x4ebe1fc7 // orr v7, v30, v30
+	FMOVQ 640(R20), F30
+	WORD $0x4e26ccfe // fmla v30, v7, v6
+	WORD $0x4ebe1fc7 // orr v7, v30, v30
+	WORD $0x6e27dca5 // fmul v5, v5, v7
+	FMOVQ 656(R20), F7
+	FMOVQ 672(R20), F30
+	WORD $0x4e26ccfe // fmla v30, v7, v6
+	WORD $0x4ebe1fc7 // orr v7, v30, v30
+	FMOVQ 688(R20), F30
+	WORD $0x4e26ccfe // fmla v30, v7, v6
+	WORD $0x4ebe1fc7 // orr v7, v30, v30
+	FMOVQ 704(R20), F30
+	WORD $0x4e26ccfe // fmla v30, v7, v6
+	WORD $0x4ebe1fc7 // orr v7, v30, v30
+	FMOVQ 720(R20), F30
+	WORD $0x4e26ccfe // fmla v30, v7, v6
+	WORD $0x4ebe1fc7 // orr v7, v30, v30
+	WORD $0x4e25d4a6 // fadd v6, v5, v5
+	WORD $0x6e27dcc6 // fmul v6, v6, v7
+	WORD $0x6e21dcc6 // fmul v6, v6, v1
+	ADD R6<<2, R0, R19
+	FMOVQ F6, 0(R19)
+	WORD $0x4ea5d4e6 // fsub v6, v7, v5
+	WORD $0x4e25d4e5 // fadd v5, v7, v5
+	WORD $0x6e25dcc5 // fmul v5, v6, v5
+	WORD $0x6e21dca5 // fmul v5, v5, v1
+	ADD R6<<2, R1, R19
+	FMOVQ F5, 0(R19)
+	ADD $4, R6
+	SUB $4, R3
+	CMP $4, R3
+	BGE loop3
+
+done4:
+	TST R3, R3
+	BLE done5
+	WORD $0x6e251ca5 // eor v5, v5, v5
+	ADD R6<<2, R2, R19
+	ADD $0, R19, R19
+	VLD1.P 4(R19), V5.S[0]
+	TBZ $1, R3, 4(PC)
+	VLD1.P 4(R19), V5.S[1]
+	TBZ $0, R3, 2(PC)
+	VLD1.P 4(R19), V5.S[2]
+	WORD $0x6e25dc00 // fmul v0, v0, v5
+	WORD $0x4e20f440 // fmax v0, v2, v0
+	WORD $0x4ea0f460 // fmin v0, v3, v0
+	WORD $0x4e24d402 // fadd v2, v0, v4
+	WORD $0x4ea4d442 // fsub v2, v2, v4
+	WORD $0x4ea2d400 // fsub v0, v0, v2
+	WORD $0x4e20d400 // fadd v0, v0, v0
+	WORD $0x6e20dc02 // fmul v2, v0, v0
+	FMOVQ 576(R20), F3
+	FMOVQ 592(R20), F30
+	WORD $0x4e22cc7e // fmla v30, v3, v2
+	WORD $0x4ebe1fc3 // orr v3, v30, v30
+	FMOVQ 608(R20), F30
+	WORD $0x4e22cc7e // fmla v30, v3, v2
+	WORD $0x4ebe1fc3 // orr v3, v30, v30
+	FMOVQ 624(R20), F30
+	WORD $0x4e22cc7e // fmla v30, v3, v2
+	WORD $0x4ebe1fc3 // orr v3, v30, v30
+	FMOVQ 640(R20), F30
+	WORD $0x4e22cc7e // fmla v30, v3, v2
+	WORD $0x4ebe1fc3 // orr v3, v30, v30
+	WORD $0x6e23dc00 // fmul v0, v0, v3
+	FMOVQ 656(R20), F3
+	FMOVQ 672(R20), F30
+	WORD $0x4e22cc7e // fmla v30, v3, v2
+	WORD $0x4ebe1fc3 // orr v3, v30, v30
+	FMOVQ 688(R20), F30
+	WORD $0x4e22cc7e // fmla v30, v3, v2
+	WORD $0x4ebe1fc3 // orr v3, v30, v30
+	FMOVQ 704(R20), F30
+	WORD $0x4e22cc7e // fmla v30, v3, v2
+	WORD $0x4ebe1fc3 // orr v3, v30, v30
+	FMOVQ 720(R20), F30
+	WORD $0x4e22cc7e // fmla v30, v3, v2
+	WORD $0x4ebe1fc3 // orr v3, v30, v30
+	WORD $0x4e20d402 // fadd v2, v0, v0
+	WORD $0x6e23dc42 // fmul v2, v2, v3
+	WORD $0x6e21dc42 // fmul v2, v2, v1
+	ADD R6<<2, R0, R19
+	ADD $0, R19, R19
+	VST1.P V2.S[0], 4(R19)
+	TBZ $1, R3, 4(PC)
+	VST1.P V2.S[1], 4(R19)
+	TBZ $0, R3, 2(PC)
+	VST1.P V2.S[2], 4(R19)
+	WORD $0x4ea0d462 // fsub v2, v3, v0
+	WORD $0x4e20d460 // fadd v0, v3, v0
+	WORD $0x6e20dc40 // fmul v0, v2, v0
+	WORD $0x6e21dc00 // fmul v0, v0, v1
+	ADD R6<<2, R1, R19
+	ADD $0, R19, R19
+	VST1.P V0.S[0], 4(R19)
+	TBZ $1, R3, 4(PC)
+	VST1.P V0.S[1], 4(R19)
+	TBZ $0, R3, 2(PC)
+	VST1.P V0.S[2], 4(R19)
+
+done5:
+	RET
+
+// func unzipNEON(first []float32, second []float32, pairs []float32)
+TEXT ·unzipNEON(SB), NOSPLIT, $0-72
+	MOVD $constants<>(SB), R20
+	MOVD pairs_base+48(FP), R0
+	MOVD first_base+0(FP), R1
+	MOVD second_base+24(FP), R2
+	MOVD first_len+8(FP), R3
+	CMP $4, R3
+	BLT done2
+
+loop1:
+	FMOVQ 0(R0), F0
+	FMOVQ 16(R0), F1
+	WORD $0x4e811802 // uzp1 v2, v0, v1
+	WORD $0x4e815800 // uzp2 v0, v0, v1
+	FMOVQ F2, 0(R1)
+	FMOVQ F0, 0(R2)
+	ADD $32, R0
+	ADD $16, R1
+	ADD $16, R2
+	SUB $4, R3
+	CMP $4, R3
+	BGE loop1
+
+done2:
+	RET
+
+// func zipNEON(pairs []float32, first []float32, second []float32)
+TEXT ·zipNEON(SB), NOSPLIT, $0-72
+	MOVD $constants<>(SB), R20
+	MOVD pairs_base+0(FP), R0
+	MOVD first_base+24(FP), R1
+	MOVD second_base+48(FP), R2
+	MOVD first_len+32(FP), R3
+	CMP $4, R3
+	BLT done2
+
+loop1:
+	FMOVQ 0(R1), F0
+	FMOVQ 0(R2), F1
+	WORD $0x4e813802 // zip1 v2, v0, v1
+	WORD $0x4e817800 // zip2 v0, v0, v1
+	FMOVQ F2, 0(R0)
+	FMOVQ F0, 16(R0)
+	ADD $32, R0
+	ADD $16, R1
+	ADD $16, R2
+	SUB $4, R3
+	CMP $4, R3
+	BGE loop1
+
+done2:
+	RET
+
 // func softmaxColumnsNEON(first []float32, data []float32, rows int, stride int)
 TEXT ·softmaxColumnsNEON(SB), NOSPLIT, $0-64
 	MOVD $constants<>(SB), R20
@@ -9528,7 +9943,7 @@ loop4:
 	WORD $0x4ea4d58c // fsub v12, v12, v4
 	WORD $0x4ea5d5ad // fsub v13, v13, v5
 	WORD $0x4ea6d5ce // fsub v14, v14, v6
-	ADD $528, R20, R19
+	ADD $736, R20, R19
 	VLD1R (R19), [V15.S4]
 	WORD $0x6eabe5f0 // fcmgt v16, v15, v11
 	WORD $0x6e205a10 // not v16, v16
@@ -9711,7 +10126,7 @@ loop9:
 	ADD R3<<2, R6, R19
 	FMOVQ 0(R19), F5
 	WORD $0x4ea3d4a5 // fsub v5, v5, v3
-	ADD $528, R20, R19
+	ADD $736, R20, R19
 	VLD1R (R19), [V6.S4]
 	WORD $0x6ea5e4c6 // fcmgt v6, v6, v5
 	WORD $0x6e2058c6 // not v6, v6
@@ -9807,7 +10222,7 @@ loop13:
 	TBZ $0, R2, 2(PC)
 	VLD1.P 4(R19), V5.S[2]
 	WORD $0x4ea3d4a5 // fsub v5, v5, v3
-	ADD $528, R20, R19
+	ADD $736, R20, R19
 	VLD1R (R19), [V6.S4]
 	WORD $0x6ea5e4c6 // fcmgt v6, v6, v5
 	WORD $0x6e2058c6 // not v6, v6
@@ -9895,11 +10310,11 @@ loop1:
 	ADD R8<<2, R2, R19
 	FMOVQ 0(R19), F1
 	FMOVQ 16(R19), F2
-	ADD $544, R20, R19
+	ADD $752, R20, R19
 	VLD1R (R19), [V3.S4]
 	WORD $0x4e21f461 // fmax v1, v3, v1
 	WORD $0x4e22f462 // fmax v2, v3, v2
-	ADD $560, R20, R19
+	ADD $768, R20, R19
 	VLD1R (R19), [V3.S4]
 	WORD $0x4ea1f461 // fmin v1, v3, v1
 	WORD $0x4ea2f462 // fmin v2, v3, v2
@@ -9972,27 +10387,27 @@ loop1:
 	WORD $0x6e3fdc46 // fmul v6, v2, v31
 	WORD $0x4e25d467 // fadd v7, v3, v5
 	WORD $0x4e26d488 // fadd v8, v4, v6
-	ADD $576, R20, R19
+	ADD $784, R20, R19
 	VLD1R (R19), [V9.S4]
 	WORD $0x4e27f527 // fmax v7, v9, v7
 	WORD $0x4e28f528 // fmax v8, v9, v8
-	ADD $592, R20, R19
+	ADD $800, R20, R19
 	VLD1R (R19), [V9.S4]
 	WORD $0x4ea7f527 // fmin v7, v9, v7
 	WORD $0x4ea8f528 // fmin v8, v9, v8
-	ADD $576, R20, R19
+	ADD $784, R20, R19
 	VLD1R (R19), [V9.S4]
 	WORD $0x4e23f523 // fmax v3, v9, v3
 	WORD $0x4e24f524 // fmax v4, v9, v4
-	ADD $592, R20, R19
+	ADD $800, R20, R19
 	VLD1R (R19), [V9.S4]
 	WORD $0x4ea3f523 // fmin v3, v9, v3
 	WORD $0x4ea4f524 // fmin v4, v9, v4
-	ADD $608, R20, R19
+	ADD $816, R20, R19
 	VLD1R (R19), [V9.S4]
 	WORD $0x4e25f525 // fmax v5, v9, v5
 	WORD $0x4e26f526 // fmax v6, v9, v6
-	ADD $592, R20, R19
+	ADD $800, R20, R19
 	VLD1R (R19), [V9.S4]
 	WORD $0x4ea5f525 // fmin v5, v9, v5
 	WORD $0x4ea6f526 // fmin v6, v9, v6
@@ -10133,7 +10548,7 @@ loop1:
 	WORD $0x4ea4d442 // fsub v2, v2, v4
 	WORD $0x6e2bdd23 // fmul v3, v9, v11
 	WORD $0x6e2cdd44 // fmul v4, v10, v12
-	ADD $624, R20, R19
+	ADD $832, R20, R19
 	VLD1R (R19), [V7.S4]
 	WORD $0x6ea3e4e8 // fcmgt v8, v7, v3
 	WORD $0x6e205908 // not v8, v8
@@ -10202,7 +10617,7 @@ loop1:
 	WORD $0x4ea8d5a8 // fsub v8, v13, v8
 	WORD $0x6e27dc63 // fmul v3, v3, v7
 	WORD $0x6e28dc84 // fmul v4, v4, v8
-	ADD $640, R20, R19
+	ADD $848, R20, R19
 	VLD1R (R19), [V9.S4]
 	WORD $0x6ea3e52a // fcmgt v10, v9, v3
 	WORD $0x6e20594a // not v10, v10
@@ -10224,13 +10639,13 @@ loop1:
 	ADD R8<<2, R2, R19
 	FMOVQ 0(R19), F3
 	FMOVQ 16(R19), F4
-	ADD $544, R20, R19
+	ADD $752, R20, R19
 	VLD1R (R19), [V5.S4]
 	WORD $0x6ea3e4a6 // fcmgt v6, v5, v3
 	WORD $0x6e2058c6 // not v6, v6
 	WORD $0x6ea4e4a5 // fcmgt v5, v5, v4
 	WORD $0x6e2058a5 // not v5, v5
-	ADD $656, R20, R19
+	ADD $864, R20, R19
 	VLD1R (R19), [V7.S4]
 	WORD $0x4ea71ce8 // orr v8, v7, v7
 	WORD $0x4ea71ce7 // orr v7, v7, v7
@@ -10238,7 +10653,7 @@ loop1:
 	WORD $0x4e251ce5 // and v5, v7, v5
 	WORD $0x4e21f4c1 // fmax v1, v6, v1
 	WORD $0x4e22f4a2 // fmax v2, v5, v2
-	ADD $560, R20, R19
+	ADD $768, R20, R19
 	VLD1R (R19), [V5.S4]
 	WORD $0x4ea51ca6 // orr v6, v5, v5
 	WORD $0x4ea51ca5 // orr v5, v5, v5
@@ -10246,7 +10661,7 @@ loop1:
 	WORD $0x6e205863 // not v3, v3
 	WORD $0x6ea5e484 // fcmgt v4, v4, v5
 	WORD $0x6e205884 // not v4, v4
-	ADD $672, R20, R19
+	ADD $880, R20, R19
 	VLD1R (R19), [V5.S4]
 	WORD $0x4ea51ca6 // orr v6, v5, v5
 	WORD $0x4ea51ca5 // orr v5, v5, v5
@@ -10272,10 +10687,10 @@ done2:
 loop3:
 	ADD R8<<2, R2, R19
 	FMOVQ 0(R19), F1
-	ADD $544, R20, R19
+	ADD $752, R20, R19
 	VLD1R (R19), [V2.S4]
 	WORD $0x4e21f441 // fmax v1, v2, v1
-	ADD $560, R20, R19
+	ADD $768, R20, R19
 	VLD1R (R19), [V2.S4]
 	WORD $0x4ea1f441 // fmin v1, v2, v1
 	ADD $112, R20, R19
@@ -10317,22 +10732,22 @@ loop3:
 	FMOVQ 0(R19), F31
 	WORD $0x6e3fdc23 // fmul v3, v1, v31
 	WORD $0x4e23d444 // fadd v4, v2, v3
-	ADD $576, R20, R19
+	ADD $784, R20, R19
 	VLD1R (R19), [V5.S4]
 	WORD $0x4e24f4a4 // fmax v4, v5, v4
-	ADD $592, R20, R19
+	ADD $800, R20, R19
 	VLD1R (R19), [V5.S4]
 	WORD $0x4ea4f4a4 // fmin v4, v5, v4
-	ADD $576, R20, R19
+	ADD $784, R20, R19
 	VLD1R (R19), [V5.S4]
 	WORD $0x4e22f4a2 // fmax v2, v5, v2
-	ADD $592, R20, R19
+	ADD $800, R20, R19
 	VLD1R (R19), [V5.S4]
 	WORD $0x4ea2f4a2 // fmin v2, v5, v2
-	ADD $608, R20, R19
+	ADD $816, R20, R19
 	VLD1R (R19), [V5.S4]
 	WORD $0x4e23f4a3 // fmax v3, v5, v3
-	ADD $592, R20, R19
+	ADD $800, R20, R19
 	VLD1R (R19), [V5.S4]
 	WORD $0x4ea3f4a3 // fmin v3, v5, v3
 	WORD $0x4ea21c45 // orr v5, v2, v2
@@ -10410,7 +10825,7 @@ loop3:
 	WORD $0x6e22dc82 // fmul v2, v4, v2
 	WORD $0x4ea2d421 // fsub v1, v1, v2
 	WORD $0x6e26dca2 // fmul v2, v5, v6
-	ADD $624, R20, R19
+	ADD $832, R20, R19
 	VLD1R (R19), [V4.S4]
 	WORD $0x6ea2e484 // fcmgt v4, v4, v2
 	WORD $0x6e205884 // not v4, v4
@@ -10449,7 +10864,7 @@ loop3:
 	WORD $0x4ebe1fc4 // orr v4, v30, v30
 	WORD $0x4ea4d4e4 // fsub v4, v7, v4
 	WORD $0x6e24dc42 // fmul v2, v2, v4
-	ADD $640, R20, R19
+	ADD $848, R20, R19
 	VLD1R (R19), [V5.S4]
 	WORD $0x6ea2e4a5 // fcmgt v5, v5, v2
 	WORD $0x6e2058a5 // not v5, v5
@@ -10462,21 +10877,21 @@ loop3:
 	WORD $0x4ea2d421 // fsub v1, v1, v2
 	ADD R8<<2, R2, R19
 	FMOVQ 0(R19), F2
-	ADD $544, R20, R19
+	ADD $752, R20, R19
 	VLD1R (R19), [V3.S4]
 	WORD $0x6ea2e463 // fcmgt v3, v3, v2
 	WORD $0x6e205863 // not v3, v3
-	ADD $656, R20, R19
+	ADD $864, R20, R19
 	VLD1R (R19), [V4.S4]
 	WORD $0x4ea41c84 // orr v4, v4, v4
 	WORD $0x4e231c83 // and v3, v4, v3
 	WORD $0x4e21f461 // fmax v1, v3, v1
-	ADD $560, R20, R19
+	ADD $768, R20, R19
 	VLD1R (R19), [V3.S4]
 	WORD $0x4ea31c63 // orr v3, v3, v3
 	WORD $0x6ea3e442 // fcmgt v2, v2, v3
 	WORD $0x6e205842 // not v2, v2
-	ADD $672, R20, R19
+	ADD $880, R20, R19
 	VLD1R (R19), [V3.S4]
 	WORD $0x4ea31c63 // orr v3, v3, v3
 	WORD $0x4e221c62 // and v2, v3, v2
@@ -10501,10 +10916,10 @@ done4:
 	VLD1.P 4(R19), V1.S[1]
 	TBZ $0, R7, 2(PC)
 	VLD1.P 4(R19), V1.S[2]
-	ADD $544, R20, R19
+	ADD $752, R20, R19
 	VLD1R (R19), [V2.S4]
 	WORD $0x4e21f441 // fmax v1, v2, v1
-	ADD $560, R20, R19
+	ADD $768, R20, R19
 	VLD1R (R19), [V2.S4]
 	WORD $0x4ea1f441 // fmin v1, v2, v1
 	ADD $112, R20, R19
@@ -10564,22 +10979,22 @@ done4:
 	VLD1.P 4(R19), V3.S[2]
 	WORD $0x6e23dc23 // fmul v3, v1, v3
 	WORD $0x4e23d444 // fadd v4, v2, v3
-	ADD $576, R20, R19
+	ADD $784, R20, R19
 	VLD1R (R19), [V5.S4]
 	WORD $0x4e24f4a4 // fmax v4, v5, v4
-	ADD $592, R20, R19
+	ADD $800, R20, R19
 	VLD1R (R19), [V5.S4]
 	WORD $0x4ea4f4a4 // fmin v4, v5, v4
-	ADD $576, R20, R19
+	ADD $784, R20, R19
 	VLD1R (R19), [V5.S4]
 	WORD $0x4e22f4a2 // fmax v2, v5, v2
-	ADD $592, R20, R19
+	ADD $800, R20, R19
 	VLD1R (R19), [V5.S4]
 	WORD $0x4ea2f4a2 // fmin v2, v5, v2
-	ADD $608, R20, R19
+	ADD $816, R20, R19
 	VLD1R (R19), [V5.S4]
 	WORD $0x4e23f4a3 // fmax v3, v5, v3
-	ADD $592, R20, R19
+	ADD $800, R20, R19
 	VLD1R (R19), [V5.S4]
 	WORD $0x4ea3f4a3 // fmin v3, v5, v3
 	WORD $0x4ea21c45 // orr v5, v2, v2
@@ -10662,7 +11077,7 @@ done4:
 	WORD $0x6e22dc82 // fmul v2, v4, v2
 	WORD $0x4ea2d421 // fsub v1, v1, v2
 	WORD $0x6e26dca2 // fmul v2, v5, v6
-	ADD $624, R20, R19
+	ADD $832, R20, R19
 	VLD1R (R19), [V4.S4]
 	WORD $0x6ea2e484 // fcmgt v4, v4, v2
 	WORD $0x6e205884 // not v4, v4
@@ -10701,7 +11116,7 @@ done4:
 	WORD $0x4ebe1fc4 // orr v4, v30, v30
 	WORD $0x4ea4d4e4 // fsub v4, v7, v4
 	WORD $0x6e24dc42 // fmul v2, v2, v4
-	ADD $640, R20, R19
+	ADD $848, R20, R19
 	VLD1R (R19), [V5.S4]
 	WORD $0x6ea2e4a5 // fcmgt v5, v5, v2
 	WORD $0x6e2058a5 // not v5, v5
@@ -10725,21 +11140,21 @@ done4:
 	VLD1.P 4(R19), V1.S[1]
 	TBZ $0, R7, 2(PC)
 	VLD1.P 4(R19), V1.S[2]
-	ADD $544, R20, R19
+	ADD $752, R20, R19
 	VLD1R (R19), [V2.S4]
 	WORD $0x6ea1e442 // fcmgt v2, v2, v1
 	WORD $0x6e205842 // not v2, v2
-	ADD $656, R20, R19
+	ADD $864, R20, R19
 	VLD1R (R19), [V3.S4]
 	WORD $0x4ea31c63 // orr v3, v3, v3
 	WORD $0x4e221c62 // and v2, v3, v2
 	WORD $0x4e20f440 // fmax v0, v2, v0
-	ADD $560, R20, R19
+	ADD $768, R20, R19
 	VLD1R (R19), [V2.S4]
 	WORD $0x4ea21c42 // orr v2, v2, v2
 	WORD $0x6ea2e421 // fcmgt v1, v1, v2
 	WORD $0x6e205821 // not v1, v1
-	ADD $672, R20, R19
+	ADD $880, R20, R19
 	VLD1R (R19), [V2.S4]
 	WORD $0x4ea21c42 // orr v2, v2, v2
 	WORD $0x4e211c41 // and v1, v2, v1
@@ -11532,7 +11947,7 @@ done29:
 TEXT ·allFiniteNEON(SB), NOSPLIT, $0-25
 	MOVD $constants<>(SB), R20
 	MOVD x_base+0(FP), R0
-	FMOVQ 688(R20), F0
+	FMOVQ 896(R20), F0
 	FMOVQ 0(R20), F1
 	MOVD x_len+8(FP), R1
 	MOVD $0, R2
@@ -11587,7 +12002,7 @@ done4:
 	WORD $0x4ea06421 // smax v1, v1, v0
 
 done5:
-	FMOVQ 704(R20), F0
+	FMOVQ 912(R20), F0
 	WORD $0x4ea08420 // add v0, v1, v0
 	VUSHR $31, V0.S4, V30.S4
 	WORD $0x6eb0abde // umaxv v30, v30
@@ -11625,7 +12040,7 @@ loop1:
 	VLD1R (R19), [V4.S4]
 	WORD $0x4e20cc83 // fmla v3, v4, v0
 	WORD $0x4e21cc82 // fmla v2, v4, v1
-	FMOVQ 688(R20), F4
+	FMOVQ 896(R20), F4
 	WORD $0x4e241c65 // and v5, v3, v4
 	WORD $0x4e241c44 // and v4, v2, v4
 	ADD $16, R20, R19
@@ -11712,7 +12127,7 @@ loop3:
 	ADD $4, R0, R19
 	VLD1R (R19), [V2.S4]
 	WORD $0x4e20cc41 // fmla v1, v2, v0
-	FMOVQ 688(R20), F2
+	FMOVQ 896(R20), F2
 	WORD $0x4e221c22 // and v2, v1, v2
 	ADD $16, R20, R19
 	VLD1R (R19), [V3.S4]
@@ -11787,7 +12202,7 @@ done4:
 	ADD $4, R0, R19
 	VLD1R (R19), [V2.S4]
 	WORD $0x4e20cc41 // fmla v1, v2, v0
-	FMOVQ 688(R20), F2
+	FMOVQ 896(R20), F2
 	WORD $0x4e221c22 // and v2, v1, v2
 	ADD $16, R20, R19
 	VLD1R (R19), [V3.S4]
@@ -11896,16 +12311,16 @@ loop1:
 	ADD $12, R0, R19
 	VLD1R (R19), [V3.S4]
 	WORD $0x4ea01c04 // orr v4, v0, v0
-	FMOVQ 720(R20), F5
+	FMOVQ 928(R20), F5
 	WORD $0x4ea58400 // add v0, v0, v5
 	WORD $0x4ea01c05 // orr v5, v0, v0
-	FMOVQ 720(R20), F6
+	FMOVQ 928(R20), F6
 	WORD $0x4ea68400 // add v0, v0, v6
 	WORD $0x4ea01c06 // orr v6, v0, v0
-	FMOVQ 720(R20), F7
+	FMOVQ 928(R20), F7
 	WORD $0x4ea78400 // add v0, v0, v7
 	WORD $0x4ea01c07 // orr v7, v0, v0
-	FMOVQ 720(R20), F8
+	FMOVQ 928(R20), F8
 	WORD $0x4ea88400 // add v0, v0, v8
 	ADD $16, R0, R19
 	VLD1R (R19), [V8.S4]
@@ -11918,32 +12333,32 @@ loop1:
 	WORD $0x4e8638cc // zip1 v12, v6, v6
 	WORD $0x4e8738ed // zip1 v13, v7, v7
 	WORD $0x4e8a195e // uzp1 v30, v10, v10
-	FMOVQ 736(R20), F31
+	FMOVQ 944(R20), F31
 	WORD $0x2ebfc3ca // umull v10, v30, v31
 	WORD $0x4e8b197e // uzp1 v30, v11, v11
-	FMOVQ 736(R20), F31
+	FMOVQ 944(R20), F31
 	WORD $0x2ebfc3cb // umull v11, v30, v31
 	WORD $0x4e8c199e // uzp1 v30, v12, v12
-	FMOVQ 736(R20), F31
+	FMOVQ 944(R20), F31
 	WORD $0x2ebfc3cc // umull v12, v30, v31
 	WORD $0x4e8d19be // uzp1 v30, v13, v13
-	FMOVQ 736(R20), F31
+	FMOVQ 944(R20), F31
 	WORD $0x2ebfc3cd // umull v13, v30, v31
 	WORD $0x4e847884 // zip2 v4, v4, v4
 	WORD $0x4e8578a5 // zip2 v5, v5, v5
 	WORD $0x4e8678c6 // zip2 v6, v6, v6
 	WORD $0x4e8778e7 // zip2 v7, v7, v7
 	WORD $0x4e84189e // uzp1 v30, v4, v4
-	FMOVQ 736(R20), F31
+	FMOVQ 944(R20), F31
 	WORD $0x2ebfc3c4 // umull v4, v30, v31
 	WORD $0x4e8518be // uzp1 v30, v5, v5
-	FMOVQ 736(R20), F31
+	FMOVQ 944(R20), F31
 	WORD $0x2ebfc3c5 // umull v5, v30, v31
 	WORD $0x4e8618de // uzp1 v30, v6, v6
-	FMOVQ 736(R20), F31
+	FMOVQ 944(R20), F31
 	WORD $0x2ebfc3c6 // umull v6, v30, v31
 	WORD $0x4e8718fe // uzp1 v30, v7, v7
-	FMOVQ 736(R20), F31
+	FMOVQ 944(R20), F31
 	WORD $0x2ebfc3c7 // umull v7, v30, v31
 	WORD $0x4e84594e // uzp2 v14, v10, v4
 	WORD $0x4e85596f // uzp2 v15, v11, v5
@@ -11959,18 +12374,18 @@ loop1:
 	WORD $0x6e311c63 // eor v3, v3, v17
 	WORD $0x4e82384d // zip1 v13, v2, v2
 	WORD $0x4e8d19be // uzp1 v30, v13, v13
-	FMOVQ 752(R20), F31
+	FMOVQ 960(R20), F31
 	WORD $0x2ebfc3cd // umull v13, v30, v31
 	WORD $0x4e827842 // zip2 v2, v2, v2
 	WORD $0x4e82185e // uzp1 v30, v2, v2
-	FMOVQ 752(R20), F31
+	FMOVQ 960(R20), F31
 	WORD $0x2ebfc3c2 // umull v2, v30, v31
 	WORD $0x4e8259ae // uzp2 v14, v13, v2
 	WORD $0x4e8219a2 // uzp1 v2, v13, v2
 	WORD $0x6e2e1c21 // eor v1, v1, v14
-	FMOVQ 768(R20), F31
+	FMOVQ 976(R20), F31
 	WORD $0x4ebf8508 // add v8, v8, v31
-	FMOVQ 784(R20), F31
+	FMOVQ 992(R20), F31
 	WORD $0x4ebf8529 // add v9, v9, v31
 	WORD $0x6e281c42 // eor v2, v2, v8
 	WORD $0x6e291c84 // eor v4, v4, v9
@@ -11979,11 +12394,11 @@ loop1:
 	WORD $0x6e291ce7 // eor v7, v7, v9
 	WORD $0x4e81382d // zip1 v13, v1, v1
 	WORD $0x4e8d19be // uzp1 v30, v13, v13
-	FMOVQ 736(R20), F31
+	FMOVQ 944(R20), F31
 	WORD $0x2ebfc3cd // umull v13, v30, v31
 	WORD $0x4e817821 // zip2 v1, v1, v1
 	WORD $0x4e81183e // uzp1 v30, v1, v1
-	FMOVQ 736(R20), F31
+	FMOVQ 944(R20), F31
 	WORD $0x2ebfc3c1 // umull v1, v30, v31
 	WORD $0x4e8159ae // uzp2 v14, v13, v1
 	WORD $0x4e8119a1 // uzp1 v1, v13, v1
@@ -11996,32 +12411,32 @@ loop1:
 	WORD $0x4e8c398f // zip1 v15, v12, v12
 	WORD $0x4e833870 // zip1 v16, v3, v3
 	WORD $0x4e8d19be // uzp1 v30, v13, v13
-	FMOVQ 752(R20), F31
+	FMOVQ 960(R20), F31
 	WORD $0x2ebfc3cd // umull v13, v30, v31
 	WORD $0x4e8e19de // uzp1 v30, v14, v14
-	FMOVQ 752(R20), F31
+	FMOVQ 960(R20), F31
 	WORD $0x2ebfc3ce // umull v14, v30, v31
 	WORD $0x4e8f19fe // uzp1 v30, v15, v15
-	FMOVQ 752(R20), F31
+	FMOVQ 960(R20), F31
 	WORD $0x2ebfc3cf // umull v15, v30, v31
 	WORD $0x4e901a1e // uzp1 v30, v16, v16
-	FMOVQ 752(R20), F31
+	FMOVQ 960(R20), F31
 	WORD $0x2ebfc3d0 // umull v16, v30, v31
 	WORD $0x4e8a794a // zip2 v10, v10, v10
 	WORD $0x4e8b796b // zip2 v11, v11, v11
 	WORD $0x4e8c798c // zip2 v12, v12, v12
 	WORD $0x4e837863 // zip2 v3, v3, v3
 	WORD $0x4e8a195e // uzp1 v30, v10, v10
-	FMOVQ 752(R20), F31
+	FMOVQ 960(R20), F31
 	WORD $0x2ebfc3ca // umull v10, v30, v31
 	WORD $0x4e8b197e // uzp1 v30, v11, v11
-	FMOVQ 752(R20), F31
+	FMOVQ 960(R20), F31
 	WORD $0x2ebfc3cb // umull v11, v30, v31
 	WORD $0x4e8c199e // uzp1 v30, v12, v12
-	FMOVQ 752(R20), F31
+	FMOVQ 960(R20), F31
 	WORD $0x2ebfc3cc // umull v12, v30, v31
 	WORD $0x4e83187e // uzp1 v30, v3, v3
-	FMOVQ 752(R20), F31
+	FMOVQ 960(R20), F31
 	WORD $0x2ebfc3c3 // umull v3, v30, v31
 	WORD $0x4e8a59b1 // uzp2 v17, v13, v10
 	WORD $0x4e8b59d2 // uzp2 v18, v14, v11
@@ -12035,9 +12450,9 @@ loop1:
 	WORD $0x6e321c4e // eor v14, v2, v18
 	WORD $0x6e331c4f // eor v15, v2, v19
 	WORD $0x6e341c42 // eor v2, v2, v20
-	FMOVQ 768(R20), F31
+	FMOVQ 976(R20), F31
 	WORD $0x4ebf8508 // add v8, v8, v31
-	FMOVQ 784(R20), F31
+	FMOVQ 992(R20), F31
 	WORD $0x4ebf8529 // add v9, v9, v31
 	WORD $0x6e281d4a // eor v10, v10, v8
 	WORD $0x6e281d6b // eor v11, v11, v8
@@ -12049,32 +12464,32 @@ loop1:
 	WORD $0x4e8f39f2 // zip1 v18, v15, v15
 	WORD $0x4e823853 // zip1 v19, v2, v2
 	WORD $0x4e901a1e // uzp1 v30, v16, v16
-	FMOVQ 736(R20), F31
+	FMOVQ 944(R20), F31
 	WORD $0x2ebfc3d0 // umull v16, v30, v31
 	WORD $0x4e911a3e // uzp1 v30, v17, v17
-	FMOVQ 736(R20), F31
+	FMOVQ 944(R20), F31
 	WORD $0x2ebfc3d1 // umull v17, v30, v31
 	WORD $0x4e921a5e // uzp1 v30, v18, v18
-	FMOVQ 736(R20), F31
+	FMOVQ 944(R20), F31
 	WORD $0x2ebfc3d2 // umull v18, v30, v31
 	WORD $0x4e931a7e // uzp1 v30, v19, v19
-	FMOVQ 736(R20), F31
+	FMOVQ 944(R20), F31
 	WORD $0x2ebfc3d3 // umull v19, v30, v31
 	WORD $0x4e8d79ad // zip2 v13, v13, v13
 	WORD $0x4e8e79ce // zip2 v14, v14, v14
 	WORD $0x4e8f79ef // zip2 v15, v15, v15
 	WORD $0x4e827842 // zip2 v2, v2, v2
 	WORD $0x4e8d19be // uzp1 v30, v13, v13
-	FMOVQ 736(R20), F31
+	FMOVQ 944(R20), F31
 	WORD $0x2ebfc3cd // umull v13, v30, v31
 	WORD $0x4e8e19de // uzp1 v30, v14, v14
-	FMOVQ 736(R20), F31
+	FMOVQ 944(R20), F31
 	WORD $0x2ebfc3ce // umull v14, v30, v31
 	WORD $0x4e8f19fe // uzp1 v30, v15, v15
-	FMOVQ 736(R20), F31
+	FMOVQ 944(R20), F31
 	WORD $0x2ebfc3cf // umull v15, v30, v31
 	WORD $0x4e82185e // uzp1 v30, v2, v2
-	FMOVQ 736(R20), F31
+	FMOVQ 944(R20), F31
 	WORD $0x2ebfc3c2 // umull v2, v30, v31
 	WORD $0x4e8d5a14 // uzp2 v20, v16, v13
 	WORD $0x4e8e5a35 // uzp2 v21, v17, v14
@@ -12093,32 +12508,32 @@ loop1:
 	WORD $0x4e8638d5 // zip1 v21, v6, v6
 	WORD $0x4e8738f6 // zip1 v22, v7, v7
 	WORD $0x4e931a7e // uzp1 v30, v19, v19
-	FMOVQ 752(R20), F31
+	FMOVQ 960(R20), F31
 	WORD $0x2ebfc3d3 // umull v19, v30, v31
 	WORD $0x4e941a9e // uzp1 v30, v20, v20
-	FMOVQ 752(R20), F31
+	FMOVQ 960(R20), F31
 	WORD $0x2ebfc3d4 // umull v20, v30, v31
 	WORD $0x4e951abe // uzp1 v30, v21, v21
-	FMOVQ 752(R20), F31
+	FMOVQ 960(R20), F31
 	WORD $0x2ebfc3d5 // umull v21, v30, v31
 	WORD $0x4e961ade // uzp1 v30, v22, v22
-	FMOVQ 752(R20), F31
+	FMOVQ 960(R20), F31
 	WORD $0x2ebfc3d6 // umull v22, v30, v31
 	WORD $0x4e847884 // zip2 v4, v4, v4
 	WORD $0x4e8578a5 // zip2 v5, v5, v5
 	WORD $0x4e8678c6 // zip2 v6, v6, v6
 	WORD $0x4e8778e7 // zip2 v7, v7, v7
 	WORD $0x4e84189e // uzp1 v30, v4, v4
-	FMOVQ 752(R20), F31
+	FMOVQ 960(R20), F31
 	WORD $0x2ebfc3c4 // umull v4, v30, v31
 	WORD $0x4e8518be // uzp1 v30, v5, v5
-	FMOVQ 752(R20), F31
+	FMOVQ 960(R20), F31
 	WORD $0x2ebfc3c5 // umull v5, v30, v31
 	WORD $0x4e8618de // uzp1 v30, v6, v6
-	FMOVQ 752(R20), F31
+	FMOVQ 960(R20), F31
 	WORD $0x2ebfc3c6 // umull v6, v30, v31
 	WORD $0x4e8718fe // uzp1 v30, v7, v7
-	FMOVQ 752(R20), F31
+	FMOVQ 960(R20), F31
 	WORD $0x2ebfc3c7 // umull v7, v30, v31
 	WORD $0x4e845a77 // uzp2 v23, v19, v4
 	WORD $0x4e855a98 // uzp2 v24, v20, v5
@@ -12132,9 +12547,9 @@ loop1:
 	WORD $0x6e381d6b // eor v11, v11, v24
 	WORD $0x6e391d8c // eor v12, v12, v25
 	WORD $0x6e3a1c63 // eor v3, v3, v26
-	FMOVQ 768(R20), F31
+	FMOVQ 976(R20), F31
 	WORD $0x4ebf8508 // add v8, v8, v31
-	FMOVQ 784(R20), F31
+	FMOVQ 992(R20), F31
 	WORD $0x4ebf8529 // add v9, v9, v31
 	WORD $0x6e281c84 // eor v4, v4, v8
 	WORD $0x6e281ca5 // eor v5, v5, v8
@@ -12149,32 +12564,32 @@ loop1:
 	WORD $0x4e8c3995 // zip1 v21, v12, v12
 	WORD $0x4e833876 // zip1 v22, v3, v3
 	WORD $0x4e931a7e // uzp1 v30, v19, v19
-	FMOVQ 736(R20), F31
+	FMOVQ 944(R20), F31
 	WORD $0x2ebfc3d3 // umull v19, v30, v31
 	WORD $0x4e941a9e // uzp1 v30, v20, v20
-	FMOVQ 736(R20), F31
+	FMOVQ 944(R20), F31
 	WORD $0x2ebfc3d4 // umull v20, v30, v31
 	WORD $0x4e951abe // uzp1 v30, v21, v21
-	FMOVQ 736(R20), F31
+	FMOVQ 944(R20), F31
 	WORD $0x2ebfc3d5 // umull v21, v30, v31
 	WORD $0x4e961ade // uzp1 v30, v22, v22
-	FMOVQ 736(R20), F31
+	FMOVQ 944(R20), F31
 	WORD $0x2ebfc3d6 // umull v22, v30, v31
 	WORD $0x4e8a794a // zip2 v10, v10, v10
 	WORD $0x4e8b796b // zip2 v11, v11, v11
 	WORD $0x4e8c798c // zip2 v12, v12, v12
 	WORD $0x4e837863 // zip2 v3, v3, v3
 	WORD $0x4e8a195e // uzp1 v30, v10, v10
-	FMOVQ 736(R20), F31
+	FMOVQ 944(R20), F31
 	WORD $0x2ebfc3ca // umull v10, v30, v31
 	WORD $0x4e8b197e // uzp1 v30, v11, v11
-	FMOVQ 736(R20), F31
+	FMOVQ 944(R20), F31
 	WORD $0x2ebfc3cb // umull v11, v30, v31
 	WORD $0x4e8c199e // uzp1 v30, v12, v12
-	FMOVQ 736(R20), F31
+	FMOVQ 944(R20), F31
 	WORD $0x2ebfc3cc // umull v12, v30, v31
 	WORD $0x4e83187e // uzp1 v30, v3, v3
-	FMOVQ 736(R20), F31
+	FMOVQ 944(R20), F31
 	WORD $0x2ebfc3c3 // umull v3, v30, v31
 	WORD $0x4e8a5a77 // uzp2 v23, v19, v10
 	WORD $0x4e8b5a98 // uzp2 v24, v20, v11
@@ -12193,32 +12608,32 @@ loop1:
 	WORD $0x4e923a55 // zip1 v21, v18, v18
 	WORD $0x4e813836 // zip1 v22, v1, v1
 	WORD $0x4e931a7e // uzp1 v30, v19, v19
-	FMOVQ 752(R20), F31
+	FMOVQ 960(R20), F31
 	WORD $0x2ebfc3d3 // umull v19, v30, v31
 	WORD $0x4e941a9e // uzp1 v30, v20, v20
-	FMOVQ 752(R20), F31
+	FMOVQ 960(R20), F31
 	WORD $0x2ebfc3d4 // umull v20, v30, v31
 	WORD $0x4e951abe // uzp1 v30, v21, v21
-	FMOVQ 752(R20), F31
+	FMOVQ 960(R20), F31
 	WORD $0x2ebfc3d5 // umull v21, v30, v31
 	WORD $0x4e961ade // uzp1 v30, v22, v22
-	FMOVQ 752(R20), F31
+	FMOVQ 960(R20), F31
 	WORD $0x2ebfc3d6 // umull v22, v30, v31
 	WORD $0x4e907a10 // zip2 v16, v16, v16
 	WORD $0x4e917a31 // zip2 v17, v17, v17
 	WORD $0x4e927a52 // zip2 v18, v18, v18
 	WORD $0x4e817821 // zip2 v1, v1, v1
 	WORD $0x4e901a1e // uzp1 v30, v16, v16
-	FMOVQ 752(R20), F31
+	FMOVQ 960(R20), F31
 	WORD $0x2ebfc3d0 // umull v16, v30, v31
 	WORD $0x4e911a3e // uzp1 v30, v17, v17
-	FMOVQ 752(R20), F31
+	FMOVQ 960(R20), F31
 	WORD $0x2ebfc3d1 // umull v17, v30, v31
 	WORD $0x4e921a5e // uzp1 v30, v18, v18
-	FMOVQ 752(R20), F31
+	FMOVQ 960(R20), F31
 	WORD $0x2ebfc3d2 // umull v18, v30, v31
 	WORD $0x4e81183e // uzp1 v30, v1, v1
-	FMOVQ 752(R20), F31
+	FMOVQ 960(R20), F31
 	WORD $0x2ebfc3c1 // umull v1, v30, v31
 	WORD $0x4e905a77 // uzp2 v23, v19, v16
 	WORD $0x4e915a98 // uzp2 v24, v20, v17
@@ -12232,9 +12647,9 @@ loop1:
 	WORD $0x6e381ca5 // eor v5, v5, v24
 	WORD $0x6e391cc6 // eor v6, v6, v25
 	WORD $0x6e3a1ce7 // eor v7, v7, v26
-	FMOVQ 768(R20), F31
+	FMOVQ 976(R20), F31
 	WORD $0x4ebf8508 // add v8, v8, v31
-	FMOVQ 784(R20), F31
+	FMOVQ 992(R20), F31
 	WORD $0x4ebf8529 // add v9, v9, v31
 	WORD $0x6e281e10 // eor v16, v16, v8
 	WORD $0x6e281e31 // eor v17, v17, v8
@@ -12249,32 +12664,32 @@ loop1:
 	WORD $0x4e8638d5 // zip1 v21, v6, v6
 	WORD $0x4e8738f6 // zip1 v22, v7, v7
 	WORD $0x4e931a7e // uzp1 v30, v19, v19
-	FMOVQ 736(R20), F31
+	FMOVQ 944(R20), F31
 	WORD $0x2ebfc3d3 // umull v19, v30, v31
 	WORD $0x4e941a9e // uzp1 v30, v20, v20
-	FMOVQ 736(R20), F31
+	FMOVQ 944(R20), F31
 	WORD $0x2ebfc3d4 // umull v20, v30, v31
 	WORD $0x4e951abe // uzp1 v30, v21, v21
-	FMOVQ 736(R20), F31
+	FMOVQ 944(R20), F31
 	WORD $0x2ebfc3d5 // umull v21, v30, v31
 	WORD $0x4e961ade // uzp1 v30, v22, v22
-	FMOVQ 736(R20), F31
+	FMOVQ 944(R20), F31
 	WORD $0x2ebfc3d6 // umull v22, v30, v31
 	WORD $0x4e847884 // zip2 v4, v4, v4
 	WORD $0x4e8578a5 // zip2 v5, v5, v5
 	WORD $0x4e8678c6 // zip2 v6, v6, v6
 	WORD $0x4e8778e7 // zip2 v7, v7, v7
 	WORD $0x4e84189e // uzp1 v30, v4, v4
-	FMOVQ 736(R20), F31
+	FMOVQ 944(R20), F31
 	WORD $0x2ebfc3c4 // umull v4, v30, v31
 	WORD $0x4e8518be // uzp1 v30, v5, v5
-	FMOVQ 736(R20), F31
+	FMOVQ 944(R20), F31
 	WORD $0x2ebfc3c5 // umull v5, v30, v31
 	WORD $0x4e8618de // uzp1 v30, v6, v6
-	FMOVQ 736(R20), F31
+	FMOVQ 944(R20), F31
 	WORD $0x2ebfc3c6 // umull v6, v30, v31
 	WORD $0x4e8718fe // uzp1 v30, v7, v7
-	FMOVQ 736(R20), F31
+	FMOVQ 944(R20), F31
 	WORD $0x2ebfc3c7 // umull v7, v30, v31
 	WORD $0x4e845a77 // uzp2 v23, v19, v4
 	WORD $0x4e855a98 // uzp2 v24, v20, v5
@@ -12293,32 +12708,32 @@ loop1:
 	WORD $0x4e8f39f5 // zip1 v21, v15, v15
 	WORD $0x4e823856 // zip1 v22, v2, v2
 	WORD $0x4e931a7e // uzp1 v30, v19, v19
-	FMOVQ 752(R20), F31
+	FMOVQ 960(R20), F31
 	WORD $0x2ebfc3d3 // umull v19, v30, v31
 	WORD $0x4e941a9e // uzp1 v30, v20, v20
-	FMOVQ 752(R20), F31
+	FMOVQ 960(R20), F31
 	WORD $0x2ebfc3d4 // umull v20, v30, v31
 	WORD $0x4e951abe // uzp1 v30, v21, v21
-	FMOVQ 752(R20), F31
+	FMOVQ 960(R20), F31
 	WORD $0x2ebfc3d5 // umull v21, v30, v31
 	WORD $0x4e961ade // uzp1 v30, v22, v22
-	FMOVQ 752(R20), F31
+	FMOVQ 960(R20), F31
 	WORD $0x2ebfc3d6 // umull v22, v30, v31
 	WORD $0x4e8d79ad // zip2 v13, v13, v13
 	WORD $0x4e8e79ce // zip2 v14, v14, v14
 	WORD $0x4e8f79ef // zip2 v15, v15, v15
 	WORD $0x4e827842 // zip2 v2, v2, v2
 	WORD $0x4e8d19be // uzp1 v30, v13, v13
-	FMOVQ 752(R20), F31
+	FMOVQ 960(R20), F31
 	WORD $0x2ebfc3cd // umull v13, v30, v31
 	WORD $0x4e8e19de // uzp1 v30, v14, v14
-	FMOVQ 752(R20), F31
+	FMOVQ 960(R20), F31
 	WORD $0x2ebfc3ce // umull v14, v30, v31
 	WORD $0x4e8f19fe // uzp1 v30, v15, v15
-	FMOVQ 752(R20), F31
+	FMOVQ 960(R20), F31
 	WORD $0x2ebfc3cf // umull v15, v30, v31
 	WORD $0x4e82185e // uzp1 v30, v2, v2
-	FMOVQ 752(R20), F31
+	FMOVQ 960(R20), F31
 	WORD $0x2ebfc3c2 // umull v2, v30, v31
 	WORD $0x4e8d5a77 // uzp2 v23, v19, v13
 	WORD $0x4e8e5a98 // uzp2 v24, v20, v14
@@ -12332,9 +12747,9 @@ loop1:
 	WORD $0x6e381e31 // eor v17, v17, v24
 	WORD $0x6e391e52 // eor v18, v18, v25
 	WORD $0x6e3a1c21 // eor v1, v1, v26
-	FMOVQ 768(R20), F31
+	FMOVQ 976(R20), F31
 	WORD $0x4ebf8508 // add v8, v8, v31
-	FMOVQ 784(R20), F31
+	FMOVQ 992(R20), F31
 	WORD $0x4ebf8529 // add v9, v9, v31
 	WORD $0x6e281dad // eor v13, v13, v8
 	WORD $0x6e281dce // eor v14, v14, v8
@@ -12349,32 +12764,32 @@ loop1:
 	WORD $0x4e923a55 // zip1 v21, v18, v18
 	WORD $0x4e813836 // zip1 v22, v1, v1
 	WORD $0x4e931a7e // uzp1 v30, v19, v19
-	FMOVQ 736(R20), F31
+	FMOVQ 944(R20), F31
 	WORD $0x2ebfc3d3 // umull v19, v30, v31
 	WORD $0x4e941a9e // uzp1 v30, v20, v20
-	FMOVQ 736(R20), F31
+	FMOVQ 944(R20), F31
 	WORD $0x2ebfc3d4 // umull v20, v30, v31
 	WORD $0x4e951abe // uzp1 v30, v21, v21
-	FMOVQ 736(R20), F31
+	FMOVQ 944(R20), F31
 	WORD $0x2ebfc3d5 // umull v21, v30, v31
 	WORD $0x4e961ade // uzp1 v30, v22, v22
-	FMOVQ 736(R20), F31
+	FMOVQ 944(R20), F31
 	WORD $0x2ebfc3d6 // umull v22, v30, v31
 	WORD $0x4e907a10 // zip2 v16, v16, v16
 	WORD $0x4e917a31 // zip2 v17, v17, v17
 	WORD $0x4e927a52 // zip2 v18, v18, v18
 	WORD $0x4e817821 // zip2 v1, v1, v1
 	WORD $0x4e901a1e // uzp1 v30, v16, v16
-	FMOVQ 736(R20), F31
+	FMOVQ 944(R20), F31
 	WORD $0x2ebfc3d0 // umull v16, v30, v31
 	WORD $0x4e911a3e // uzp1 v30, v17, v17
-	FMOVQ 736(R20), F31
+	FMOVQ 944(R20), F31
 	WORD $0x2ebfc3d1 // umull v17, v30, v31
 	WORD $0x4e921a5e // uzp1 v30, v18, v18
-	FMOVQ 736(R20), F31
+	FMOVQ 944(R20), F31
 	WORD $0x2ebfc3d2 // umull v18, v30, v31
 	WORD $0x4e81183e // uzp1 v30, v1, v1
-	FMOVQ 736(R20), F31
+	FMOVQ 944(R20), F31
 	WORD $0x2ebfc3c1 // umull v1, v30, v31
 	WORD $0x4e905a77 // uzp2 v23, v19, v16
 	WORD $0x4e915a98 // uzp2 v24, v20, v17
@@ -12393,32 +12808,32 @@ loop1:
 	WORD $0x4e8c3995 // zip1 v21, v12, v12
 	WORD $0x4e833876 // zip1 v22, v3, v3
 	WORD $0x4e931a7e // uzp1 v30, v19, v19
-	FMOVQ 752(R20), F31
+	FMOVQ 960(R20), F31
 	WORD $0x2ebfc3d3 // umull v19, v30, v31
 	WORD $0x4e941a9e // uzp1 v30, v20, v20
-	FMOVQ 752(R20), F31
+	FMOVQ 960(R20), F31
 	WORD $0x2ebfc3d4 // umull v20, v30, v31
 	WORD $0x4e951abe // uzp1 v30, v21, v21
-	FMOVQ 752(R20), F31
+	FMOVQ 960(R20), F31
 	WORD $0x2ebfc3d5 // umull v21, v30, v31
 	WORD $0x4e961ade // uzp1 v30, v22, v22
-	FMOVQ 752(R20), F31
+	FMOVQ 960(R20), F31
 	WORD $0x2ebfc3d6 // umull v22, v30, v31
 	WORD $0x4e8a794a // zip2 v10, v10, v10
 	WORD $0x4e8b796b // zip2 v11, v11, v11
 	WORD $0x4e8c798c // zip2 v12, v12, v12
 	WORD $0x4e837863 // zip2 v3, v3, v3
 	WORD $0x4e8a195e // uzp1 v30, v10, v10
-	FMOVQ 752(R20), F31
+	FMOVQ 960(R20), F31
 	WORD $0x2ebfc3ca // umull v10, v30, v31
 	WORD $0x4e8b197e // uzp1 v30, v11, v11
-	FMOVQ 752(R20), F31
+	FMOVQ 960(R20), F31
 	WORD $0x2ebfc3cb // umull v11, v30, v31
 	WORD $0x4e8c199e // uzp1 v30, v12, v12
-	FMOVQ 752(R20), F31
+	FMOVQ 960(R20), F31
 	WORD $0x2ebfc3cc // umull v12, v30, v31
 	WORD $0x4e83187e // uzp1 v30, v3, v3
-	FMOVQ 752(R20), F31
+	FMOVQ 960(R20), F31
 	WORD $0x2ebfc3c3 // umull v3, v30, v31
 	WORD $0x4e8a5a77 // uzp2 v23, v19, v10
 	WORD $0x4e8b5a98 // uzp2 v24, v20, v11
@@ -12432,9 +12847,9 @@ loop1:
 	WORD $0x6e381dce // eor v14, v14, v24
 	WORD $0x6e391def // eor v15, v15, v25
 	WORD $0x6e3a1c42 // eor v2, v2, v26
-	FMOVQ 768(R20), F31
+	FMOVQ 976(R20), F31
 	WORD $0x4ebf8508 // add v8, v8, v31
-	FMOVQ 784(R20), F31
+	FMOVQ 992(R20), F31
 	WORD $0x4ebf8529 // add v9, v9, v31
 	WORD $0x6e281d4a // eor v10, v10, v8
 	WORD $0x6e281d6b // eor v11, v11, v8
@@ -12449,32 +12864,32 @@ loop1:
 	WORD $0x4e8f39f5 // zip1 v21, v15, v15
 	WORD $0x4e823856 // zip1 v22, v2, v2
 	WORD $0x4e931a7e // uzp1 v30, v19, v19
-	FMOVQ 736(R20), F31
+	FMOVQ 944(R20), F31
 	WORD $0x2ebfc3d3 // umull v19, v30, v31
 	WORD $0x4e941a9e // uzp1 v30, v20, v20
-	FMOVQ 736(R20), F31
+	FMOVQ 944(R20), F31
 	WORD $0x2ebfc3d4 // umull v20, v30, v31
 	WORD $0x4e951abe // uzp1 v30, v21, v21
-	FMOVQ 736(R20), F31
+	FMOVQ 944(R20), F31
 	WORD $0x2ebfc3d5 // umull v21, v30, v31
 	WORD $0x4e961ade // uzp1 v30, v22, v22
-	FMOVQ 736(R20), F31
+	FMOVQ 944(R20), F31
 	WORD $0x2ebfc3d6 // umull v22, v30, v31
 	WORD $0x4e8d79ad // zip2 v13, v13, v13
 	WORD $0x4e8e79ce // zip2 v14, v14, v14
 	WORD $0x4e8f79ef // zip2 v15, v15, v15
 	WORD $0x4e827842 // zip2 v2, v2, v2
 	WORD $0x4e8d19be // uzp1 v30, v13, v13
-	FMOVQ 736(R20), F31
+	FMOVQ 944(R20), F31
 	WORD $0x2ebfc3cd // umull v13, v30, v31
 	WORD $0x4e8e19de // uzp1 v30, v14, v14
-	FMOVQ 736(R20), F31
+	FMOVQ 944(R20), F31
 	WORD $0x2ebfc3ce // umull v14, v30, v31
 	WORD $0x4e8f19fe // uzp1 v30, v15, v15
-	FMOVQ 736(R20), F31
+	FMOVQ 944(R20), F31
 	WORD $0x2ebfc3cf // umull v15, v30, v31
 	WORD $0x4e82185e // uzp1 v30, v2, v2
-	FMOVQ 736(R20), F31
+	FMOVQ 944(R20), F31
 	WORD $0x2ebfc3c2 // umull v2, v30, v31
 	WORD $0x4e8d5a77 // uzp2 v23, v19, v13
 	WORD $0x4e8e5a98 // uzp2 v24, v20, v14
@@ -12493,32 +12908,32 @@ loop1:
 	WORD $0x4e8638d5 // zip1 v21, v6, v6
 	WORD $0x4e8738f6 // zip1 v22, v7, v7
 	WORD $0x4e931a7e // uzp1 v30, v19, v19
-	FMOVQ 752(R20), F31
+	FMOVQ 960(R20), F31
 	WORD $0x2ebfc3d3 // umull v19, v30, v31
 	WORD $0x4e941a9e // uzp1 v30, v20, v20
-	FMOVQ 752(R20), F31
+	FMOVQ 960(R20), F31
 	WORD $0x2ebfc3d4 // umull v20, v30, v31
 	WORD $0x4e951abe // uzp1 v30, v21, v21
-	FMOVQ 752(R20), F31
+	FMOVQ 960(R20), F31
 	WORD $0x2ebfc3d5 // umull v21, v30, v31
 	WORD $0x4e961ade // uzp1 v30, v22, v22
-	FMOVQ 752(R20), F31
+	FMOVQ 960(R20), F31
 	WORD $0x2ebfc3d6 // umull v22, v30, v31
 	WORD $0x4e847884 // zip2 v4, v4, v4
 	WORD $0x4e8578a5 // zip2 v5, v5, v5
 	WORD $0x4e8678c6 // zip2 v6, v6, v6
 	WORD $0x4e8778e7 // zip2 v7, v7, v7
 	WORD $0x4e84189e // uzp1 v30, v4, v4
-	FMOVQ 752(R20), F31
+	FMOVQ 960(R20), F31
 	WORD $0x2ebfc3c4 // umull v4, v30, v31
 	WORD $0x4e8518be // uzp1 v30, v5, v5
-	FMOVQ 752(R20), F31
+	FMOVQ 960(R20), F31
 	WORD $0x2ebfc3c5 // umull v5, v30, v31
 	WORD $0x4e8618de // uzp1 v30, v6, v6
-	FMOVQ 752(R20), F31
+	FMOVQ 960(R20), F31
 	WORD $0x2ebfc3c6 // umull v6, v30, v31
 	WORD $0x4e8718fe // uzp1 v30, v7, v7
-	FMOVQ 752(R20), F31
+	FMOVQ 960(R20), F31
 	WORD $0x2ebfc3c7 // umull v7, v30, v31
 	WORD $0x4e845a77 // uzp2 v23, v19, v4
 	WORD $0x4e855a98 // uzp2 v24, v20, v5
@@ -12532,9 +12947,9 @@ loop1:
 	WORD $0x6e381d6b // eor v11, v11, v24
 	WORD $0x6e391d8c // eor v12, v12, v25
 	WORD $0x6e3a1c63 // eor v3, v3, v26
-	FMOVQ 768(R20), F31
+	FMOVQ 976(R20), F31
 	WORD $0x4ebf8508 // add v8, v8, v31
-	FMOVQ 784(R20), F31
+	FMOVQ 992(R20), F31
 	WORD $0x4ebf8529 // add v9, v9, v31
 	WORD $0x6e281c84 // eor v4, v4, v8
 	WORD $0x6e281ca5 // eor v5, v5, v8
@@ -12549,32 +12964,32 @@ loop1:
 	WORD $0x4e8c3995 // zip1 v21, v12, v12
 	WORD $0x4e833876 // zip1 v22, v3, v3
 	WORD $0x4e931a7e // uzp1 v30, v19, v19
-	FMOVQ 736(R20), F31
+	FMOVQ 944(R20), F31
 	WORD $0x2ebfc3d3 // umull v19, v30, v31
 	WORD $0x4e941a9e // uzp1 v30, v20, v20
-	FMOVQ 736(R20), F31
+	FMOVQ 944(R20), F31
 	WORD $0x2ebfc3d4 // umull v20, v30, v31
 	WORD $0x4e951abe // uzp1 v30, v21, v21
-	FMOVQ 736(R20), F31
+	FMOVQ 944(R20), F31
 	WORD $0x2ebfc3d5 // umull v21, v30, v31
 	WORD $0x4e961ade // uzp1 v30, v22, v22
-	FMOVQ 736(R20), F31
+	FMOVQ 944(R20), F31
 	WORD $0x2ebfc3d6 // umull v22, v30, v31
 	WORD $0x4e8a794a // zip2 v10, v10, v10
 	WORD $0x4e8b796b // zip2 v11, v11, v11
 	WORD $0x4e8c798c // zip2 v12, v12, v12
 	WORD $0x4e837863 // zip2 v3, v3, v3
 	WORD $0x4e8a195e // uzp1 v30, v10, v10
-	FMOVQ 736(R20), F31
+	FMOVQ 944(R20), F31
 	WORD $0x2ebfc3ca // umull v10, v30, v31
 	WORD $0x4e8b197e // uzp1 v30, v11, v11
-	FMOVQ 736(R20), F31
+	FMOVQ 944(R20), F31
 	WORD $0x2ebfc3cb // umull v11, v30, v31
 	WORD $0x4e8c199e // uzp1 v30, v12, v12
-	FMOVQ 736(R20), F31
+	FMOVQ 944(R20), F31
 	WORD $0x2ebfc3cc // umull v12, v30, v31
 	WORD $0x4e83187e // uzp1 v30, v3, v3
-	FMOVQ 736(R20), F31
+	FMOVQ 944(R20), F31
 	WORD $0x2ebfc3c3 // umull v3, v30, v31
 	WORD $0x4e8a5a77 // uzp2 v23, v19, v10
 	WORD $0x4e8b5a98 // uzp2 v24, v20, v11
@@ -12593,32 +13008,32 @@ loop1:
 	WORD $0x4e923a55 // zip1 v21, v18, v18
 	WORD $0x4e813836 // zip1 v22, v1, v1
 	WORD $0x4e931a7e // uzp1 v30, v19, v19
-	FMOVQ 752(R20), F31
+	FMOVQ 960(R20), F31
 	WORD $0x2ebfc3d3 // umull v19, v30, v31
 	WORD $0x4e941a9e // uzp1 v30, v20, v20
-	FMOVQ 752(R20), F31
+	FMOVQ 960(R20), F31
 	WORD $0x2ebfc3d4 // umull v20, v30, v31
 	WORD $0x4e951abe // uzp1 v30, v21, v21
-	FMOVQ 752(R20), F31
+	FMOVQ 960(R20), F31
 	WORD $0x2ebfc3d5 // umull v21, v30, v31
 	WORD $0x4e961ade // uzp1 v30, v22, v22
-	FMOVQ 752(R20), F31
+	FMOVQ 960(R20), F31
 	WORD $0x2ebfc3d6 // umull v22, v30, v31
 	WORD $0x4e907a10 // zip2 v16, v16, v16
 	WORD $0x4e917a31 // zip2 v17, v17, v17
 	WORD $0x4e927a52 // zip2 v18, v18, v18
 	WORD $0x4e817821 // zip2 v1, v1, v1
 	WORD $0x4e901a1e // uzp1 v30, v16, v16
-	FMOVQ 752(R20), F31
+	FMOVQ 960(R20), F31
 	WORD $0x2ebfc3d0 // umull v16, v30, v31
 	WORD $0x4e911a3e // uzp1 v30, v17, v17
-	FMOVQ 752(R20), F31
+	FMOVQ 960(R20), F31
 	WORD $0x2ebfc3d1 // umull v17, v30, v31
 	WORD $0x4e921a5e // uzp1 v30, v18, v18
-	FMOVQ 752(R20), F31
+	FMOVQ 960(R20), F31
 	WORD $0x2ebfc3d2 // umull v18, v30, v31
 	WORD $0x4e81183e // uzp1 v30, v1, v1
-	FMOVQ 752(R20), F31
+	FMOVQ 960(R20), F31
 	WORD $0x2ebfc3c1 // umull v1, v30, v31
 	WORD $0x4e905a77 // uzp2 v23, v19, v16
 	WORD $0x4e915a98 // uzp2 v24, v20, v17
@@ -12632,9 +13047,9 @@ loop1:
 	WORD $0x6e381ca5 // eor v5, v5, v24
 	WORD $0x6e391cc6 // eor v6, v6, v25
 	WORD $0x6e3a1ce7 // eor v7, v7, v26
-	FMOVQ 768(R20), F31
+	FMOVQ 976(R20), F31
 	WORD $0x4ebf8508 // add v8, v8, v31
-	FMOVQ 784(R20), F31
+	FMOVQ 992(R20), F31
 	WORD $0x4ebf8529 // add v9, v9, v31
 	WORD $0x6e281e10 // eor v16, v16, v8
 	WORD $0x6e281e31 // eor v17, v17, v8
@@ -12649,32 +13064,32 @@ loop1:
 	WORD $0x4e8638d5 // zip1 v21, v6, v6
 	WORD $0x4e8738f6 // zip1 v22, v7, v7
 	WORD $0x4e931a7e // uzp1 v30, v19, v19
-	FMOVQ 736(R20), F31
+	FMOVQ 944(R20), F31
 	WORD $0x2ebfc3d3 // umull v19, v30, v31
 	WORD $0x4e941a9e // uzp1 v30, v20, v20
-	FMOVQ 736(R20), F31
+	FMOVQ 944(R20), F31
 	WORD $0x2ebfc3d4 // umull v20, v30, v31
 	WORD $0x4e951abe // uzp1 v30, v21, v21
-	FMOVQ 736(R20), F31
+	FMOVQ 944(R20), F31
 	WORD $0x2ebfc3d5 // umull v21, v30, v31
 	WORD $0x4e961ade // uzp1 v30, v22, v22
-	FMOVQ 736(R20), F31
+	FMOVQ 944(R20), F31
 	WORD $0x2ebfc3d6 // umull v22, v30, v31
 	WORD $0x4e847884 // zip2 v4, v4, v4
 	WORD $0x4e8578a5 // zip2 v5, v5, v5
 	WORD $0x4e8678c6 // zip2 v6, v6, v6
 	WORD $0x4e8778e7 // zip2 v7, v7, v7
 	WORD $0x4e84189e // uzp1 v30, v4, v4
-	FMOVQ 736(R20), F31
+	FMOVQ 944(R20), F31
 	WORD $0x2ebfc3c4 // umull v4, v30, v31
 	WORD $0x4e8518be // uzp1 v30, v5, v5
-	FMOVQ 736(R20), F31
+	FMOVQ 944(R20), F31
 	WORD $0x2ebfc3c5 // umull v5, v30, v31
 	WORD $0x4e8618de // uzp1 v30, v6, v6
-	FMOVQ 736(R20), F31
+	FMOVQ 944(R20), F31
 	WORD $0x2ebfc3c6 // umull v6, v30, v31
 	WORD $0x4e8718fe // uzp1 v30, v7, v7
-	FMOVQ 736(R20), F31
+	FMOVQ 944(R20), F31
 	WORD $0x2ebfc3c7 // umull v7, v30, v31
 	WORD $0x4e845a77 // uzp2 v23, v19, v4
 	WORD $0x4e855a98 // uzp2 v24, v20, v5
@@ -12693,32 +13108,32 @@ loop1:
 	WORD $0x4e8f39f5 // zip1 v21, v15, v15
 	WORD $0x4e823856 // zip1 v22, v2, v2
 	WORD $0x4e931a7e // uzp1 v30, v19, v19
-	FMOVQ 752(R20), F31
+	FMOVQ 960(R20), F31
 	WORD $0x2ebfc3d3 // umull v19, v30, v31
 	WORD $0x4e941a9e // uzp1 v30, v20, v20
-	FMOVQ 752(R20), F31
+	FMOVQ 960(R20), F31
 	WORD $0x2ebfc3d4 // umull v20, v30, v31
 	WORD $0x4e951abe // uzp1 v30, v21, v21
-	FMOVQ 752(R20), F31
+	FMOVQ 960(R20), F31
 	WORD $0x2ebfc3d5 // umull v21, v30, v31
 	WORD $0x4e961ade // uzp1 v30, v22, v22
-	FMOVQ 752(R20), F31
+	FMOVQ 960(R20), F31
 	WORD $0x2ebfc3d6 // umull v22, v30, v31
 	WORD $0x4e8d79ad // zip2 v13, v13, v13
 	WORD $0x4e8e79ce // zip2 v14, v14, v14
 	WORD $0x4e8f79ef // zip2 v15, v15, v15
 	WORD $0x4e827842 // zip2 v2, v2, v2
 	WORD $0x4e8d19be // uzp1 v30, v13, v13
-	FMOVQ 752(R20), F31
+	FMOVQ 960(R20), F31
 	WORD $0x2ebfc3cd // umull v13, v30, v31
 	WORD $0x4e8e19de // uzp1 v30, v14, v14
-	FMOVQ 752(R20), F31
+	FMOVQ 960(R20), F31
 	WORD $0x2ebfc3ce // umull v14, v30, v31
 	WORD $0x4e8f19fe // uzp1 v30, v15, v15
-	FMOVQ 752(R20), F31
+	FMOVQ 960(R20), F31
 	WORD $0x2ebfc3cf // umull v15, v30, v31
 	WORD $0x4e82185e // uzp1 v30, v2, v2
-	FMOVQ 752(R20), F31
+	FMOVQ 960(R20), F31
 	WORD $0x2ebfc3c2 // umull v2, v30, v31
 	WORD $0x4e8d5a77 // uzp2 v23, v19, v13
 	WORD $0x4e8e5a98 // uzp2 v24, v20, v14
@@ -12732,9 +13147,9 @@ loop1:
 	WORD $0x6e381e31 // eor v17, v17, v24
 	WORD $0x6e391e52 // eor v18, v18, v25
 	WORD $0x6e3a1c21 // eor v1, v1, v26
-	FMOVQ 768(R20), F31
+	FMOVQ 976(R20), F31
 	WORD $0x4ebf8508 // add v8, v8, v31
-	FMOVQ 784(R20), F31
+	FMOVQ 992(R20), F31
 	WORD $0x4ebf8529 // add v9, v9, v31
 	WORD $0x6e281dad // eor v13, v13, v8
 	WORD $0x6e281dce // eor v14, v14, v8
@@ -12749,32 +13164,32 @@ loop1:
 	WORD $0x4e923a55 // zip1 v21, v18, v18
 	WORD $0x4e813836 // zip1 v22, v1, v1
 	WORD $0x4e931a7e // uzp1 v30, v19, v19
-	FMOVQ 736(R20), F31
+	FMOVQ 944(R20), F31
 	WORD $0x2ebfc3d3 // umull v19, v30, v31
 	WORD $0x4e941a9e // uzp1 v30, v20, v20
-	FMOVQ 736(R20), F31
+	FMOVQ 944(R20), F31
 	WORD $0x2ebfc3d4 // umull v20, v30, v31
 	WORD $0x4e951abe // uzp1 v30, v21, v21
-	FMOVQ 736(R20), F31
+	FMOVQ 944(R20), F31
 	WORD $0x2ebfc3d5 // umull v21, v30, v31
 	WORD $0x4e961ade // uzp1 v30, v22, v22
-	FMOVQ 736(R20), F31
+	FMOVQ 944(R20), F31
 	WORD $0x2ebfc3d6 // umull v22, v30, v31
 	WORD $0x4e907a10 // zip2 v16, v16, v16
 	WORD $0x4e917a31 // zip2 v17, v17, v17
 	WORD $0x4e927a52 // zip2 v18, v18, v18
 	WORD $0x4e817821 // zip2 v1, v1, v1
 	WORD $0x4e901a1e // uzp1 v30, v16, v16
-	FMOVQ 736(R20), F31
+	FMOVQ 944(R20), F31
 	WORD $0x2ebfc3d0 // umull v16, v30, v31
 	WORD $0x4e911a3e // uzp1 v30, v17, v17
-	FMOVQ 736(R20), F31
+	FMOVQ 944(R20), F31
 	WORD $0x2ebfc3d1 // umull v17, v30, v31
 	WORD $0x4e921a5e // uzp1 v30, v18, v18
-	FMOVQ 736(R20), F31
+	FMOVQ 944(R20), F31
 	WORD $0x2ebfc3d2 // umull v18, v30, v31
 	WORD $0x4e81183e // uzp1 v30, v1, v1
-	FMOVQ 736(R20), F31
+	FMOVQ 944(R20), F31
 	WORD $0x2ebfc3c1 // umull v1, v30, v31
 	WORD $0x4e905a77 // uzp2 v23, v19, v16
 	WORD $0x4e915a98 // uzp2 v24, v20, v17
@@ -12793,32 +13208,32 @@ loop1:
 	WORD $0x4e8c3995 // zip1 v21, v12, v12
 	WORD $0x4e833876 // zip1 v22, v3, v3
 	WORD $0x4e931a7e // uzp1 v30, v19, v19
-	FMOVQ 752(R20), F31
+	FMOVQ 960(R20), F31
 	WORD $0x2ebfc3d3 // umull v19, v30, v31
 	WORD $0x4e941a9e // uzp1 v30, v20, v20
-	FMOVQ 752(R20), F31
+	FMOVQ 960(R20), F31
 	WORD $0x2ebfc3d4 // umull v20, v30, v31
 	WORD $0x4e951abe // uzp1 v30, v21, v21
-	FMOVQ 752(R20), F31
+	FMOVQ 960(R20), F31
 	WORD $0x2ebfc3d5 // umull v21, v30, v31
 	WORD $0x4e961ade // uzp1 v30, v22, v22
-	FMOVQ 752(R20), F31
+	FMOVQ 960(R20), F31
 	WORD $0x2ebfc3d6 // umull v22, v30, v31
 	WORD $0x4e8a794a // zip2 v10, v10, v10
 	WORD $0x4e8b796b // zip2 v11, v11, v11
 	WORD $0x4e8c798c // zip2 v12, v12, v12
 	WORD $0x4e837863 // zip2 v3, v3, v3
 	WORD $0x4e8a195e // uzp1 v30, v10, v10
-	FMOVQ 752(R20), F31
+	FMOVQ 960(R20), F31
 	WORD $0x2ebfc3ca // umull v10, v30, v31
 	WORD $0x4e8b197e // uzp1 v30, v11, v11
-	FMOVQ 752(R20), F31
+	FMOVQ 960(R20), F31
 	WORD $0x2ebfc3cb // umull v11, v30, v31
 	WORD $0x4e8c199e // uzp1 v30, v12, v12
-	FMOVQ 752(R20), F31
+	FMOVQ 960(R20), F31
 	WORD $0x2ebfc3cc // umull v12, v30, v31
 	WORD $0x4e83187e // uzp1 v30, v3, v3
-	FMOVQ 752(R20), F31
+	FMOVQ 960(R20), F31
 	WORD $0x2ebfc3c3 // umull v3, v30, v31
 	WORD $0x4e8a5a77 // uzp2 v23, v19, v10
 	WORD $0x4e8b5a98 // uzp2 v24, v20, v11
@@ -12832,9 +13247,9 @@ loop1:
 	WORD $0x6e381dce // eor v14, v14, v24
 	WORD $0x6e391def // eor v15, v15, v25
 	WORD $0x6e3a1c42 // eor v2, v2, v26
-	FMOVQ 768(R20), F31
+	FMOVQ 976(R20), F31
 	WORD $0x4ebf8508 // add v8, v8, v31
-	FMOVQ 784(R20), F31
+	FMOVQ 992(R20), F31
 	WORD $0x4ebf8529 // add v9, v9, v31
 	FMOVQ F13, 0(R1)
 	FMOVQ F14, 16(R1)
@@ -12880,7 +13295,7 @@ loop1:
 	VUSHR $0x08, V1.S4, V1.S4
 	VUSHR $0x08, V2.S4, V2.S4
 	VUSHR $0x08, V3.S4, V3.S4
-	FMOVQ 800(R20), F4
+	FMOVQ 1008(R20), F4
 	WORD $0x4ea41c00 // orr v0, v0, v4
 	WORD $0x4ea41c21 // orr v1, v1, v4
 	WORD $0x4ea41c42 // orr v2, v2, v4
@@ -12889,7 +13304,7 @@ loop1:
 	WORD $0x4e21d821 // scvtf v1, v1
 	WORD $0x4e21d842 // scvtf v2, v2
 	WORD $0x4e21d863 // scvtf v3, v3
-	ADD $816, R20, R19
+	ADD $1024, R20, R19
 	VLD1R (R19), [V4.S4]
 	WORD $0x6e24dc00 // fmul v0, v0, v4
 	WORD $0x6e24dc21 // fmul v1, v1, v4
@@ -12913,10 +13328,10 @@ loop3:
 	ADD R3<<2, R1, R19
 	FMOVQ 0(R19), F0
 	VUSHR $0x08, V0.S4, V0.S4
-	FMOVQ 800(R20), F1
+	FMOVQ 1008(R20), F1
 	WORD $0x4ea11c00 // orr v0, v0, v1
 	WORD $0x4e21d800 // scvtf v0, v0
-	ADD $816, R20, R19
+	ADD $1024, R20, R19
 	VLD1R (R19), [V1.S4]
 	WORD $0x6e21dc00 // fmul v0, v0, v1
 	ADD R3<<2, R0, R19
@@ -12938,10 +13353,10 @@ done4:
 	TBZ $0, R2, 2(PC)
 	VLD1.P 4(R19), V0.S[2]
 	VUSHR $0x08, V0.S4, V0.S4
-	FMOVQ 800(R20), F1
+	FMOVQ 1008(R20), F1
 	WORD $0x4ea11c00 // orr v0, v0, v1
 	WORD $0x4e21d800 // scvtf v0, v0
-	ADD $816, R20, R19
+	ADD $1024, R20, R19
 	VLD1R (R19), [V1.S4]
 	WORD $0x6e21dc00 // fmul v0, v0, v1
 	ADD R3<<2, R0, R19
@@ -12989,9 +13404,9 @@ loop1:
 	WORD $0x4e21d8a5 // scvtf v5, v5
 	WORD $0x4e21d8c6 // scvtf v6, v6
 	WORD $0x4e21d8e7 // scvtf v7, v7
-	ADD $832, R20, R19
+	ADD $1040, R20, R19
 	VLD1R (R19), [V8.S4]
-	ADD $848, R20, R19
+	ADD $1056, R20, R19
 	VLD1R (R19), [V9.S4]
 	WORD $0x4ea91d3e // orr v30, v9, v9
 	WORD $0x4e28cc1e // fmla v30, v0, v8
@@ -13304,7 +13719,7 @@ loop1:
 	WORD $0x4e21dbee // scvtf v14, v31
 	FMOVQ 240(R1), F31
 	WORD $0x4e21dbef // scvtf v15, v31
-	ADD $832, R20, R19
+	ADD $1040, R20, R19
 	VLD1R (R19), [V16.S4]
 	WORD $0x6e30dd08 // fmul v8, v8, v16
 	WORD $0x6e30dd29 // fmul v9, v9, v16
@@ -13322,7 +13737,7 @@ loop1:
 	WORD $0x6e2dddad // fmul v13, v13, v13
 	WORD $0x6e2eddce // fmul v14, v14, v14
 	WORD $0x6e2fddef // fmul v15, v15, v15
-	ADD $864, R20, R19
+	ADD $656, R20, R19
 	VLD1R (R19), [V16.S4]
 	WORD $0x4eb01e11 // orr v17, v16, v16
 	WORD $0x4eb01e12 // orr v18, v16, v16
@@ -13332,7 +13747,7 @@ loop1:
 	WORD $0x4eb01e16 // orr v22, v16, v16
 	WORD $0x4eb01e17 // orr v23, v16, v16
 	WORD $0x4eb01e10 // orr v16, v16, v16
-	ADD $880, R20, R19
+	ADD $672, R20, R19
 	VLD1R (R19), [V24.S4]
 	WORD $0x4eb81f1e // orr v30, v24, v24
 	WORD $0x4e28ce3e // fmla v30, v17, v8
@@ -13358,7 +13773,7 @@ loop1:
 	WORD $0x4eb81f1e // orr v30, v24, v24
 	WORD $0x4e2fce1e // fmla v30, v16, v15
 	WORD $0x4ebe1fd0 // orr v16, v30, v30
-	ADD $896, R20, R19
+	ADD $688, R20, R19
 	VLD1R (R19), [V24.S4]
 	WORD $0x4eb81f1e // orr v30, v24, v24
 	WORD $0x4e28ce3e // fmla v30, v17, v8
@@ -13384,7 +13799,7 @@ loop1:
 	WORD $0x4eb81f1e // orr v30, v24, v24
 	WORD $0x4e2fce1e // fmla v30, v16, v15
 	WORD $0x4ebe1fd0 // orr v16, v30, v30
-	ADD $912, R20, R19
+	ADD $704, R20, R19
 	VLD1R (R19), [V24.S4]
 	WORD $0x4eb81f1e // orr v30, v24, v24
 	WORD $0x4e28ce3e // fmla v30, v17, v8
@@ -13410,7 +13825,7 @@ loop1:
 	WORD $0x4eb81f1e // orr v30, v24, v24
 	WORD $0x4e2fce1e // fmla v30, v16, v15
 	WORD $0x4ebe1fd0 // orr v16, v30, v30
-	ADD $928, R20, R19
+	ADD $720, R20, R19
 	VLD1R (R19), [V24.S4]
 	WORD $0x4eb81f1e // orr v30, v24, v24
 	WORD $0x4e28ce3e // fmla v30, v17, v8
@@ -13476,7 +13891,7 @@ loop1:
 	WORD $0x6e311e10 // eor v16, v16, v17
 	WORD $0x6e30dcf0 // fmul v16, v7, v16
 	FMOVQ F16, 112(R0)
-	ADD $944, R20, R19
+	ADD $576, R20, R19
 	VLD1R (R19), [V16.S4]
 	WORD $0x4eb01e11 // orr v17, v16, v16
 	WORD $0x4eb01e12 // orr v18, v16, v16
@@ -13486,7 +13901,7 @@ loop1:
 	WORD $0x4eb01e16 // orr v22, v16, v16
 	WORD $0x4eb01e17 // orr v23, v16, v16
 	WORD $0x4eb01e10 // orr v16, v16, v16
-	ADD $960, R20, R19
+	ADD $592, R20, R19
 	VLD1R (R19), [V24.S4]
 	WORD $0x4eb81f1e // orr v30, v24, v24
 	WORD $0x4e28ce3e // fmla v30, v17, v8
@@ -13512,7 +13927,7 @@ loop1:
 	WORD $0x4eb81f1e // orr v30, v24, v24
 	WORD $0x4e2fce1e // fmla v30, v16, v15
 	WORD $0x4ebe1fd0 // orr v16, v30, v30
-	ADD $976, R20, R19
+	ADD $608, R20, R19
 	VLD1R (R19), [V24.S4]
 	WORD $0x4eb81f1e // orr v30, v24, v24
 	WORD $0x4e28ce3e // fmla v30, v17, v8
@@ -13538,7 +13953,7 @@ loop1:
 	WORD $0x4eb81f1e // orr v30, v24, v24
 	WORD $0x4e2fce1e // fmla v30, v16, v15
 	WORD $0x4ebe1fd0 // orr v16, v30, v30
-	ADD $992, R20, R19
+	ADD $624, R20, R19
 	VLD1R (R19), [V24.S4]
 	WORD $0x4eb81f1e // orr v30, v24, v24
 	WORD $0x4e28ce3e // fmla v30, v17, v8
@@ -13564,7 +13979,7 @@ loop1:
 	WORD $0x4eb81f1e // orr v30, v24, v24
 	WORD $0x4e2fce1e // fmla v30, v16, v15
 	WORD $0x4ebe1fd0 // orr v16, v30, v30
-	ADD $1008, R20, R19
+	ADD $640, R20, R19
 	VLD1R (R19), [V24.S4]
 	WORD $0x4eb81f1e // orr v30, v24, v24
 	WORD $0x4e28ce3e // fmla v30, v17, v8
@@ -13606,7 +14021,7 @@ loop1:
 	WORD $0x4e21dbee // scvtf v14, v31
 	FMOVQ 240(R1), F31
 	WORD $0x4e21dbef // scvtf v15, v31
-	ADD $832, R20, R19
+	ADD $1040, R20, R19
 	VLD1R (R19), [V24.S4]
 	WORD $0x6e38dd08 // fmul v8, v8, v24
 	WORD $0x6e38dd29 // fmul v9, v9, v24
@@ -14481,69 +14896,75 @@ DATA constants<>+496(SB)/8, $0x41a0000041a00000
 DATA constants<>+504(SB)/8, $0x41a0000041a00000
 DATA constants<>+512(SB)/8, $0x4000000040000000
 DATA constants<>+520(SB)/8, $0x4000000040000000
-DATA constants<>+528(SB)/8, $0xc2200000c2200000
-DATA constants<>+536(SB)/8, $0xc2200000c2200000
-DATA constants<>+544(SB)/8, $0xc0e00000c0e00000
-DATA constants<>+552(SB)/8, $0xc0e00000c0e00000
-DATA constants<>+560(SB)/8, $0x4080000040800000
-DATA constants<>+568(SB)/8, $0x4080000040800000
-DATA constants<>+576(SB)/8, $0xc2700000c2700000
-DATA constants<>+584(SB)/8, $0xc2700000c2700000
-DATA constants<>+592(SB)/8, $0x4270000042700000
-DATA constants<>+600(SB)/8, $0x4270000042700000
-DATA constants<>+608(SB)/8, $0x1c971da01c971da0
-DATA constants<>+616(SB)/8, $0x1c971da01c971da0
-DATA constants<>+624(SB)/8, $0x24e6959524e69595
-DATA constants<>+632(SB)/8, $0x24e6959524e69595
-DATA constants<>+640(SB)/8, $0x1e3ce5081e3ce508
-DATA constants<>+648(SB)/8, $0x1e3ce5081e3ce508
-DATA constants<>+656(SB)/8, $0xf149f2caf149f2ca
-DATA constants<>+664(SB)/8, $0xf149f2caf149f2ca
-DATA constants<>+672(SB)/8, $0x7149f2ca7149f2ca
-DATA constants<>+680(SB)/8, $0x7149f2ca7149f2ca
-DATA constants<>+688(SB)/8, $0x7fffffff7fffffff
-DATA constants<>+696(SB)/8, $0x7fffffff7fffffff
-DATA constants<>+704(SB)/8, $0x0080000000800000
-DATA constants<>+712(SB)/8, $0x0080000000800000
-DATA constants<>+720(SB)/8, $0x0000000400000004
-DATA constants<>+728(SB)/8, $0x0000000400000004
-DATA constants<>+736(SB)/8, $0xd2511f53d2511f53
-DATA constants<>+744(SB)/8, $0xd2511f53d2511f53
-DATA constants<>+752(SB)/8, $0xcd9e8d57cd9e8d57
-DATA constants<>+760(SB)/8, $0xcd9e8d57cd9e8d57
-DATA constants<>+768(SB)/8, $0x9e3779b99e3779b9
-DATA constants<>+776(SB)/8, $0x9e3779b99e3779b9
-DATA constants<>+784(SB)/8, $0xbb67ae85bb67ae85
-DATA constants<>+792(SB)/8, $0xbb67ae85bb67ae85
-DATA constants<>+800(SB)/8, $0x0000000100000001
-DATA constants<>+808(SB)/8, $0x0000000100000001
-DATA constants<>+816(SB)/8, $0x3380000033800000
-DATA constants<>+824(SB)/8, $0x3380000033800000
-DATA constants<>+832(SB)/8, $0x3000000030000000
-DATA constants<>+840(SB)/8, $0x3000000030000000
-DATA constants<>+848(SB)/8, $0x2f8000002f800000
-DATA constants<>+856(SB)/8, $0x2f8000002f800000
-DATA constants<>+864(SB)/8, $0x3a60f8333a60f833
-DATA constants<>+872(SB)/8, $0x3a60f8333a60f833
-DATA constants<>+880(SB)/8, $0xbcaa7b0dbcaa7b0d
-DATA constants<>+888(SB)/8, $0xbcaa7b0dbcaa7b0d
-DATA constants<>+896(SB)/8, $0x3e81de833e81de83
-DATA constants<>+904(SB)/8, $0x3e81de833e81de83
-DATA constants<>+912(SB)/8, $0xbf9de9d3bf9de9d3
-DATA constants<>+920(SB)/8, $0xbf9de9d3bf9de9d3
-DATA constants<>+928(SB)/8, $0x3f7fffff3f7fffff
-DATA constants<>+936(SB)/8, $0x3f7fffff3f7fffff
-DATA constants<>+944(SB)/8, $0x391f0be5391f0be5
-DATA constants<>+952(SB)/8, $0x391f0be5391f0be5
-DATA constants<>+960(SB)/8, $0xbb9929adbb9929ad
-DATA constants<>+968(SB)/8, $0xbb9929adbb9929ad
-DATA constants<>+976(SB)/8, $0x3da334793da33479
-DATA constants<>+984(SB)/8, $0x3da334793da33479
-DATA constants<>+992(SB)/8, $0xbf255de2bf255de2
-DATA constants<>+1000(SB)/8, $0xbf255de2bf255de2
-DATA constants<>+1008(SB)/8, $0x3fc90fdb3fc90fdb
-DATA constants<>+1016(SB)/8, $0x3fc90fdb3fc90fdb
-GLOBL constants<>(SB), RODATA|NOPTR, $1024
+DATA constants<>+528(SB)/8, $0xc9800000c9800000
+DATA constants<>+536(SB)/8, $0xc9800000c9800000
+DATA constants<>+544(SB)/8, $0x4980000049800000
+DATA constants<>+552(SB)/8, $0x4980000049800000
+DATA constants<>+560(SB)/8, $0x4b4000004b400000
+DATA constants<>+568(SB)/8, $0x4b4000004b400000
+DATA constants<>+576(SB)/8, $0x391f0be5391f0be5
+DATA constants<>+584(SB)/8, $0x391f0be5391f0be5
+DATA constants<>+592(SB)/8, $0xbb9929adbb9929ad
+DATA constants<>+600(SB)/8, $0xbb9929adbb9929ad
+DATA constants<>+608(SB)/8, $0x3da334793da33479
+DATA constants<>+616(SB)/8, $0x3da334793da33479
+DATA constants<>+624(SB)/8, $0xbf255de2bf255de2
+DATA constants<>+632(SB)/8, $0xbf255de2bf255de2
+DATA constants<>+640(SB)/8, $0x3fc90fdb3fc90fdb
+DATA constants<>+648(SB)/8, $0x3fc90fdb3fc90fdb
+DATA constants<>+656(SB)/8, $0x3a60f8333a60f833
+DATA constants<>+664(SB)/8, $0x3a60f8333a60f833
+DATA constants<>+672(SB)/8, $0xbcaa7b0dbcaa7b0d
+DATA constants<>+680(SB)/8, $0xbcaa7b0dbcaa7b0d
+DATA constants<>+688(SB)/8, $0x3e81de833e81de83
+DATA constants<>+696(SB)/8, $0x3e81de833e81de83
+DATA constants<>+704(SB)/8, $0xbf9de9d3bf9de9d3
+DATA constants<>+712(SB)/8, $0xbf9de9d3bf9de9d3
+DATA constants<>+720(SB)/8, $0x3f7fffff3f7fffff
+DATA constants<>+728(SB)/8, $0x3f7fffff3f7fffff
+DATA constants<>+736(SB)/8, $0xc2200000c2200000
+DATA constants<>+744(SB)/8, $0xc2200000c2200000
+DATA constants<>+752(SB)/8, $0xc0e00000c0e00000
+DATA constants<>+760(SB)/8, $0xc0e00000c0e00000
+DATA constants<>+768(SB)/8, $0x4080000040800000
+DATA constants<>+776(SB)/8, $0x4080000040800000
+DATA constants<>+784(SB)/8, $0xc2700000c2700000
+DATA constants<>+792(SB)/8, $0xc2700000c2700000
+DATA constants<>+800(SB)/8, $0x4270000042700000
+DATA constants<>+808(SB)/8, $0x4270000042700000
+DATA constants<>+816(SB)/8, $0x1c971da01c971da0
+DATA constants<>+824(SB)/8, $0x1c971da01c971da0
+DATA constants<>+832(SB)/8, $0x24e6959524e69595
+DATA constants<>+840(SB)/8, $0x24e6959524e69595
+DATA constants<>+848(SB)/8, $0x1e3ce5081e3ce508
+DATA constants<>+856(SB)/8, $0x1e3ce5081e3ce508
+DATA constants<>+864(SB)/8, $0xf149f2caf149f2ca
+DATA constants<>+872(SB)/8, $0xf149f2caf149f2ca
+DATA constants<>+880(SB)/8, $0x7149f2ca7149f2ca
+DATA constants<>+888(SB)/8, $0x7149f2ca7149f2ca
+DATA constants<>+896(SB)/8, $0x7fffffff7fffffff
+DATA constants<>+904(SB)/8, $0x7fffffff7fffffff
+DATA constants<>+912(SB)/8, $0x0080000000800000
+DATA constants<>+920(SB)/8, $0x0080000000800000
+DATA constants<>+928(SB)/8, $0x0000000400000004
+DATA constants<>+936(SB)/8, $0x0000000400000004
+DATA constants<>+944(SB)/8, $0xd2511f53d2511f53
+DATA constants<>+952(SB)/8, $0xd2511f53d2511f53
+DATA constants<>+960(SB)/8, $0xcd9e8d57cd9e8d57
+DATA constants<>+968(SB)/8, $0xcd9e8d57cd9e8d57
+DATA constants<>+976(SB)/8, $0x9e3779b99e3779b9
+DATA constants<>+984(SB)/8, $0x9e3779b99e3779b9
+DATA constants<>+992(SB)/8, $0xbb67ae85bb67ae85
+DATA constants<>+1000(SB)/8, $0xbb67ae85bb67ae85
+DATA constants<>+1008(SB)/8, $0x0000000100000001
+DATA constants<>+1016(SB)/8, $0x0000000100000001
+DATA constants<>+1024(SB)/8, $0x3380000033800000
+DATA constants<>+1032(SB)/8, $0x3380000033800000
+DATA constants<>+1040(SB)/8, $0x3000000030000000
+DATA constants<>+1048(SB)/8, $0x3000000030000000
+DATA constants<>+1056(SB)/8, $0x2f8000002f800000
+DATA constants<>+1064(SB)/8, $0x2f8000002f800000
+GLOBL constants<>(SB), RODATA|NOPTR, $1072
 
 DATA lanes<>+0(SB)/4, $0x00000000
 DATA lanes<>+4(SB)/4, $0x00000001

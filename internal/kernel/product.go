@@ -149,10 +149,13 @@ func AddRows(dst []float32, m Matrix) {
 }
 
 // SumSquares stores the sum of squares of each row of m in dst.
-func SumSquares(dst []float32, m Matrix) {
-	require(m.is(len(dst), m.Cols))
-	if m.Rows > 0 {
-		dots(&block{rows: m.Rows, depth: m.Cols, dst: dst, dstStride: 1, start: zeros[:], a: m.Data, aStride: m.Stride, b: m.Data, bStride: m.Stride})
+func SumSquares(dst []float32, m Matrix) { RowDots(dst, m, m) }
+
+// RowDots stores the inner product of each row of a with that row of b in dst.
+func RowDots(dst []float32, a, b Matrix) {
+	require(a.is(len(dst), a.Cols) && b.is(a.Rows, a.Cols))
+	if a.Rows > 0 {
+		dots(&block{rows: a.Rows, depth: a.Cols, dst: dst, dstStride: 1, start: zeros[:], a: a.Data, aStride: a.Stride, b: b.Data, bStride: b.Stride})
 	}
 }
 

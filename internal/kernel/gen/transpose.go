@@ -47,6 +47,44 @@ func (g *generator) turn(from, stride reg.Register, rows int) vector {
 	return v
 }
 
+// fourLanes returns the four values at an address.
+func (g *generator) fourLanes(base reg.Register, skip int) reg.VecVirtual {
+	r := g.register(4)
+	g.VMOVUPS(operand.Mem{Base: base, Disp: skip}, r)
+	return r
+}
+
+// eachPairRun runs body with the addresses of the next pairs and of their halves.
+func (g *generator) eachPairRun(body func(pairs, first, second reg.Register)) {
+	pairs, first, second, run := g.slice("pairs"), g.slice("first"), g.slice("second"), g.integer("pairRun")
+	g.consume(g.length("first"), run, func() {
+		body(pairs, first, second)
+		g.ADDQ(immediate(8*run), pairs)
+		g.ADDQ(immediate(4*run), first)
+		g.ADDQ(immediate(4*run), second)
+	})
+}
+
+func (g *generator) unzip() {
+	g.eachPairRun(func(pairs, first, second reg.Register) {
+		low, high, even := g.fourLanes(pairs, 0), g.fourLanes(pairs, 16), g.register(4)
+		g.VSHUFPS(evenLanes, high, low, even)
+		g.VSHUFPS(oddLanes, high, low, low)
+		g.VMOVUPS(even, operand.Mem{Base: first})
+		g.VMOVUPS(low, operand.Mem{Base: second})
+	})
+}
+
+func (g *generator) zip() {
+	g.eachPairRun(func(pairs, first, second reg.Register) {
+		a, b, low := g.fourLanes(first, 0), g.fourLanes(second, 0), g.register(4)
+		g.VUNPCKLPS(b, a, low)
+		g.VUNPCKHPS(b, a, a)
+		g.VMOVUPS(low, operand.Mem{Base: pairs})
+		g.VMOVUPS(a, operand.Mem{Base: pairs, Disp: 16})
+	})
+}
+
 func (g *generator) copyStrided() {
 	dst, src, n := g.slice("dst"), g.slice("src"), g.scalar(g.Param("n"))
 	dstStep, srcStep := g.bytes(g.Param("dstStep")), g.bytes(g.Param("srcStep"))

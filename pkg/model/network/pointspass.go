@@ -49,12 +49,16 @@ type oneGroupPass struct {
 	heights                []float64
 	waves                  waves
 	in, skip, out, scratch []float32
+	columns                kernel.Matrix
 }
 
 func newOneGroupPass(g group, w waves) *oneGroupPass {
 	dim := len(g.variance)
 	n := dim * max(1, 256/dim)
-	return &oneGroupPass{g, make([]float64, dim*int(w)), w, make([]float32, n), make([]float32, n), make([]float32, n), make([]float32, n)}
+	return &oneGroupPass{
+		group: g, heights: make([]float64, dim*int(w)), waves: w,
+		in: make([]float32, n), skip: make([]float32, n), out: make([]float32, n), scratch: make([]float32, n),
+	}
 }
 
 // factors returns those of Karras et al. (2022) for a column with a variance.
@@ -76,13 +80,13 @@ func (p *oneGroupPass) setLevel(sigma float64) {
 
 func (p *oneGroupPass) read(inputs kernel.Matrix, x diffusion.Batch) {
 	if p.waves > 0 {
-		for i := range x.Rows {
-			row := inputs.Row(i)
-			for j, v := range x.Row(i) {
-				row[j] = v * p.in[j]
-			}
-			p.waves.expand(row, x.Dim, p.heights)
+		p.columns.Resize(inputs.Cols, x.Rows)
+		kernel.Transpose(p.columns.Slice(0, x.Dim), kernel.Dense(x.Data, x.Rows, x.Dim))
+		for j, in := range p.in[:x.Dim] {
+			vector.Scale(p.columns.Row(j), in)
 		}
+		p.waves.expandColumns(p.columns, x.Dim, p.heights)
+		kernel.Transpose(inputs, p.columns)
 		return
 	}
 	for at := 0; at < len(x.Data); at += len(p.in) {

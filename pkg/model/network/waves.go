@@ -60,6 +60,13 @@ func (w waves) expand(row []float32, dim int, heights []float64) {
 	}
 }
 
+// expandColumns does the same for rows that are the columns of m, and share their heights.
+func (w waves) expandColumns(m kernel.Matrix, dim int, heights []float64) {
+	for at, height := range heights {
+		kernel.Wave(m.Row(dim+2*at), m.Row(dim+2*at+1), m.Row(at%dim), float64(int(1)<<(at/dim)), height)
+	}
+}
+
 // tangent does the same for a derivative, given the expanded row, its heights and
 // their derivatives.
 func (w waves) tangent(slope, row []float32, dim int, heights, changes []float64) {
