@@ -1,6 +1,7 @@
 package ebb
 
 import (
+	"cmp"
 	"context"
 	"time"
 
@@ -66,14 +67,14 @@ func (e *Engine) newJob(o JobOptions, seed uint64, task solver.Task, sigma, time
 
 // submit starts a job, and says so if the cluster takes a while.
 func (e *Engine) submit(ctx context.Context, j job) (*client.Job, error) {
+	// The grid is fitted while a local cluster starts. A slow fit is no fault of any cluster's.
+	checked := make(chan error, 1)
+	go func() { checked <- j.Check(ctx) }()
 	c, err := e.client(ctx)
-	if err != nil {
+	if err = cmp.Or(err, <-checked); err != nil {
 		return nil, err
 	}
 	if e.Cluster != nil {
-		if err := j.Check(ctx); err != nil { // a slow fit is no fault of the cluster's
-			return nil, err
-		}
 		defer e.reportSubmission(ctx, c)()
 	}
 	running, err := c.Submit(ctx, j.Request)
@@ -120,11 +121,11 @@ func (e *Engine) reportSubmission(ctx context.Context, c *client.Client) (stop f
 // A job that is spent is then discarded, so that its input does not stay until it
 // expires. So is any job in this process, where nobody else could read it.
 func (e *Engine) attached(ctx context.Context, j job, spent bool, use func(*client.Job) error) error {
-	c, err := e.client(ctx)
+	running, err := e.submit(ctx, j)
 	if err != nil {
 		return err
 	}
-	running, err := e.submit(ctx, j)
+	c, err := e.client(ctx)
 	if err != nil {
 		return err
 	}

@@ -44,6 +44,9 @@ type Info struct {
 	// denoiser then answers with a draw of the whole row, which it makes from the batch's seed.
 	Cells int `json:",omitempty"`
 
+	// Exact says that the denoiser is a law's own posterior mean, and not a learnt one.
+	Exact bool `json:",omitempty"`
+
 	// Prefer replaces the solver package's defaults.
 	Prefer Preference
 
@@ -67,6 +70,18 @@ type Info struct {
 type Preference struct {
 	Solver, Grid, Process string
 	Steps                 int
+
+	// Tuned, if not nil, serves requests for samples that say nothing of their steps.
+	Tuned *Tuned `json:",omitempty"`
+	// Tunable lets a quick fit find such steps before a job. It says that a few hundred
+	// trial rows meet every feature of the law.
+	Tunable bool `json:",omitempty"`
+}
+
+// Tuned is a few steps of the default solver, fitted to one model.
+type Tuned struct {
+	Sigmas []float64 `json:"sigmas"` // falling to 0, in the model's coordinates
+	Leans  []float64 `json:"leans"`  // see the solver package's Request
 }
 
 // Unit returns the length, in the user's units, of 1 in the model's coordinates.

@@ -89,7 +89,7 @@ func (c *check) pulls(ctx context.Context, x []float32) (all [][]float32, err er
 	return all, nil
 }
 
-// errorOf returns the mean error of a grid's rows, each counted up to 1. A stochastic
+// errorOf returns the mean error of a grid's rows. A stochastic
 // solver's rows have no partners, so twice that of the ODE solver of its order stands in.
 func (c *check) errorOf(ctx context.Context, g fit) (float64, error) {
 	m, factor := c.method, 1.0
@@ -100,6 +100,12 @@ func (c *check) errorOf(ctx context.Context, g fit) (float64, error) {
 	if err != nil {
 		return 1, ctx.Err() // rows that overflow are off too
 	}
+	off, err := c.errorOfRows(ctx, x)
+	return factor * off, err
+}
+
+// errorOfRows returns the mean error of finished rows, each counted up to 1.
+func (c *check) errorOfRows(ctx context.Context, x []float32) (float64, error) {
 	got, err := c.pulls(ctx, x)
 	if err != nil {
 		return 1, err
@@ -112,7 +118,7 @@ func (c *check) errorOf(ctx context.Context, g fit) (float64, error) {
 		}
 		total += min(worst/math.Sqrt(float64(dim)), 1)
 	}
-	return factor * total / float64(len(x)/dim), nil
+	return total / float64(len(x)/dim), nil
 }
 
 func separation(x, y []float32) float64 {

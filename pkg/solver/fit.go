@@ -27,6 +27,7 @@ type fitter struct {
 	denoiser diffusion.Denoiser
 	given    []float32 // one row, or none
 	varied   bool      // the job's rows differ in their given cells, so no trial stands for them all
+	startAt  func(sigma float64) *Normal
 }
 
 // newFitter returns nil if the grid is neither to be fitted nor checked.
@@ -42,6 +43,7 @@ func newFitter(s *setup, d diffusion.Denoiser, given []float32) *fitter {
 	if f.affordable(pilotBudget, leastPilotSteps) < minPilotRows || s.grid.name != auto.name && !f.inDoubt() {
 		return nil
 	}
+	f.startAt = matched(info)
 	return f
 }
 
@@ -67,6 +69,12 @@ func (f *fitter) fit(ctx context.Context) (g fit, err error) {
 			return g, err
 		}
 	}
+	if f.quick {
+		g, err = f.tune(ctx, e, quickAim(f.info.Dim))
+		if g.Sigmas != nil || err != nil {
+			return g, err
+		}
+	}
 	g, err = f.best(ctx, e)
 	if err != nil || !f.inDoubt() {
 		return g, err
@@ -77,18 +85,27 @@ func (f *fitter) fit(ctx context.Context) (g fit, err error) {
 // best returns the request's grid, refined if that can be afforded.
 func (f *fitter) best(ctx context.Context, e effort) (fit, error) {
 	sigmas, err := f.unrefined(e)
-	if rounds := f.rounds(); err == nil && rounds > 0 {
-		return f.refine(ctx, e, sigmas, rounds)
+	s := f.usualSize()
+	if err != nil || s.rounds == 0 {
+		return fit{Sigmas: sigmas}, err
 	}
-	return fit{Sigmas: sigmas}, err
+	p, err := f.newPool(ctx, e, s.pool)
+	if err != nil {
+		return fit{}, err
+	}
+	return p.refine(ctx, e, s)
+}
+
+// batch returns rows with the given cells of the job.
+func (f *fitter) batch(rows []float32) diffusion.Batch {
+	n := len(rows) / f.info.Dim
+	return diffusion.Batch{Rows: n, Dim: f.info.Dim, Data: rows, Given: slices.Repeat(f.given, n)}
 }
 
 // denoise returns the model's estimates for rows at a level.
 func (f *fitter) denoise(ctx context.Context, rows []float32, sigma float64) ([]float32, error) {
-	x := diffusion.Batch{Rows: len(rows) / f.info.Dim, Dim: f.info.Dim, Data: rows}
-	x.Given = slices.Repeat(f.given, x.Rows)
-	dst := diffusion.NewBatch(x.Rows, x.Dim)
-	return dst.Data, f.denoiser.Denoise(ctx, dst, x, sigma)
+	dst := diffusion.NewBatch(len(rows)/f.info.Dim, f.info.Dim)
+	return dst.Data, f.denoiser.Denoise(ctx, dst, f.batch(rows), sigma)
 }
 
 // normals returns the ε of the first trial rows.
@@ -98,11 +115,21 @@ func (f *fitter) normals(rows int) []float32 {
 	return z
 }
 
+// planOf returns the plan that takes trial rows over the levels by m.
+func (f *fitter) planOf(m method, g fit) *Plan {
+	return &Plan{Law: f.startAt(g.Sigmas[0]), Sigmas: g.Sigmas, Times: g.Sigmas, Updates: m.updates(f.path(g.Sigmas), g.Leans), Unit: 1}
+}
+
+// started returns the rows that a law makes of the normals.
+func (f *fitter) started(law *Normal, normals []float32) diffusion.Batch {
+	x := f.batch(make([]float32, len(normals)))
+	law.addTo(x, 0, func(z []float32) { copy(z, normals) })
+	return x
+}
+
 // solve returns the rows that start from the normals, taken by m over the levels.
 func (f *fitter) solve(ctx context.Context, m method, g fit, normals []float32, trace func(Snapshot)) ([]float32, error) {
-	x := diffusion.NewBatch(len(normals)/f.info.Dim, f.info.Dim)
-	x.Given = slices.Repeat(f.given, x.Rows)
-	matched(f.info, g.Sigmas[0]).addTo(x, 0, func(z []float32) { copy(z, normals) })
-	p := Plan{Sigmas: g.Sigmas, Times: g.Sigmas, Updates: m.updates(f.path(g.Sigmas), g.Leans), Unit: 1}
+	p := f.planOf(m, g)
+	x := f.started(p.Law, normals)
 	return x.Data, p.Run(ctx, f.denoiser, x, 0, 0, trace)
 }

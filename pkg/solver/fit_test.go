@@ -36,7 +36,7 @@ func TestOnlyFewStepsOfTheDefaultSolverLean(t *testing.T) {
 	for _, c := range []struct {
 		r     Request
 		leans int
-	}{{Request{Steps: 4}, 11}, {Request{Steps: 4, Solver: "unipc"}, 0}, {Request{}, 0}} {
+	}{{Request{Steps: 4}, 11}, {Request{Steps: 4, Solver: "unipc"}, 0}, {Request{Steps: 48}, 0}} {
 		if r, err := Fit(t.Context(), c.r, info, d, nil); err != nil || len(r.Leans) != c.leans {
 			t.Errorf("%+v: leans %v, %v", c.r, r.Leans, err)
 		}
@@ -127,7 +127,7 @@ func TestGolden(t *testing.T) {
 		fmt.Fprintln(sum, p.Sigmas, p.Times, p.Updates, *p.Law, p.ShiftGain, p.ScaleGain)
 		sum.Write(raw.Bytes(apply(t, p, d, diffusion.NewBatch(33, 2), 1).Data))
 	}
-	if got, want := fmt.Sprintf("%x", sum.Sum(nil)[:8]), "ed5c6eb0685fbc4d"; got != want {
+	if got, want := fmt.Sprintf("%x", sum.Sum(nil)[:8]), "1a0db8930563b3f5"; got != want {
 		t.Errorf("the hash is %s, not %s: if that is meant, raise Numerics", got, want)
 	}
 }

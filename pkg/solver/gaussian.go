@@ -19,6 +19,10 @@ func (gaussian) evaluations(p *Plan) int { return len(p.Updates) }
 func (gaussian) complete(s *setup) error {
 	unnamed := s.Solver == ""
 	s.Process = cmp.Or(s.Process, s.info.Prefer.Process, ou.Name)
+	if tuned := s.info.Prefer.Tuned; tuned != nil && s.leftToModel() {
+		s.Solver, s.Grid, s.Sigmas, s.Leans = uniPC.name, auto.name, scaled(tuned.Sigmas, s.info.Unit()), tuned.Leans
+	}
+	s.quick = s.info.Prefer.Tunable && s.leftToModel()
 	if s.Task.solves() {
 		s.stepsAsked = s.Steps > 0
 		s.usualSteps = withDefaults(Request{Task: s.Task, Solver: s.Solver}, s.info.Prefer).Steps
@@ -108,7 +112,7 @@ func (s *setup) planSolve(p *Plan) (err error) {
 	}
 	p.Mirror = s.info.Mirror
 	if p.Law = s.Start; p.Law == nil {
-		p.Law = matched(s.info, p.Sigmas[0])
+		p.Law = matched(s.info)(p.Sigmas[0])
 	}
 	if s.Time > 0 {
 		p.ShiftGain = s.process.Alpha(s.Time)

@@ -5,15 +5,15 @@ import (
 	"math"
 	"slices"
 
-	"github.com/ebb-sampler/ebb/internal/portable"
+	"github.com/ebb-sampler/ebb/pkg/diffusion"
 )
 
-// sizes returns the size of the feature that each finished row is in, as a share of
+// featureSizes returns the size of the feature that each finished row is in, as a share of
 // the widest features'. It is 1 for a row within a few times of those.
 //
 // The denoiser follows a small move of a row until the noise is as wide as its
 // feature. The normals give the moves.
-func (f *fitter) sizes(ctx context.Context, x, normals []float32) ([]float64, error) {
+func (f *fitter) featureSizes(ctx context.Context, x, normals []float32) ([]float64, error) {
 	const follows, alike = 0.2, 9
 	dim, ladder := f.info.Dim, f.ladder()
 	sizes, moved := make([]float64, len(x)/dim), make([]float32, len(x))
@@ -43,17 +43,16 @@ func (f *fitter) sizes(ctx context.Context, x, normals []float32) ([]float64, er
 	return sizes, nil
 }
 
-// magnify rewrites each row's error in the size of its feature, so that every scale
-// weighs alike. Beyond that size it grows by its logarithm, or a row that left a narrow
-// feature would outweigh all others.
-func (r *refinement) magnify(x []float32) {
-	dim := r.info.Dim
-	for i, size := range r.sizes {
-		row, target := x[i*dim:][:dim], r.target[i*dim:][:dim]
-		d := max(separation(row, target), 1e-30)
-		gain := portable.Log1p(d/size) / d
-		for j, v := range target {
-			row[j] = v + float32(gain*(float64(row[j])-float64(v)))
-		}
+// columnGains returns the factors that bring the deviation of each narrow column to
+// within a few times of the widest's, or nil if there is no such column.
+func columnGains(info diffusion.Info) []float32 {
+	const alike, most = 3, 1e3
+	gains, widest := make([]float32, info.Dim), spread(info)
+	for j := range gains {
+		gains[j] = float32(min(max(widest/alike/math.Sqrt(variance(info, j)), 1), most))
 	}
+	if slices.Max(gains) == 1 {
+		return nil
+	}
+	return gains
 }

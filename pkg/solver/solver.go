@@ -112,6 +112,14 @@ func (u *Update) lean(leans []float64, i int, last bool) []float64 {
 	return leans
 }
 
+// leansOf returns the number of leans that step i takes.
+func leansOf(i int, last bool) int {
+	if last {
+		return min(i, 2)
+	}
+	return min(i, 2) + 2
+}
+
 // leansIn returns the number of leans that a solve takes.
 func leansIn(steps int) int { return max(4*steps-5, 0) }
 

@@ -43,30 +43,36 @@ func variance(info diffusion.Info, j int) float64 {
 	return 1
 }
 
-// matched returns the normal law with the moments of the data noised to sigma.
-// Its root is the symmetric one, which is where the probability-flow ODE takes
+// matched returns, for each level, the normal law with the moments of the data noised
+// to it. Its root is the symmetric one, which is where the probability-flow ODE takes
 // ε if the data are normal.
-func matched(info diffusion.Info, sigma float64) *Normal {
-	n, dim := &Normal{Mean: info.Mean}, info.Dim
-	deviation := func(variance float64) float64 { return math.Sqrt(max(variance, 0) + portable.Mul(sigma, sigma)) }
-	switch {
-	case len(info.Covariance) > 0 && dim <= maxMatrixDim:
-		values, vectors := portable.SymEigen(info.Covariance, dim)
-		n.Root = make([]float64, dim*dim)
-		for k, value := range values {
-			v, d := vectors[k*dim:][:dim], deviation(value)
-			for i := range dim {
-				portable.AddScaled(n.Root[i*dim:][:dim], d*v[i], v)
-			}
-		}
-	case len(info.Variance)+len(info.Covariance) > 0:
-		for j := range dim {
-			n.Root = append(n.Root, deviation(variance(info, j)))
-		}
-	default:
-		n.Root = []float64{deviation(1)}
+func matched(info diffusion.Info) func(sigma float64) *Normal {
+	var values, vectors []float64
+	dim := info.Dim
+	if len(info.Covariance) > 0 && dim <= maxMatrixDim {
+		values, vectors = portable.SymEigen(info.Covariance, dim)
 	}
-	return n
+	return func(sigma float64) *Normal {
+		n := &Normal{Mean: info.Mean}
+		deviation := func(variance float64) float64 { return math.Sqrt(max(variance, 0) + portable.Mul(sigma, sigma)) }
+		switch {
+		case values != nil:
+			n.Root = make([]float64, dim*dim)
+			for k, value := range values {
+				v, d := vectors[k*dim:][:dim], deviation(value)
+				for i := range dim {
+					portable.AddScaled(n.Root[i*dim:][:dim], d*v[i], v)
+				}
+			}
+		case len(info.Variance)+len(info.Covariance) > 0:
+			for j := range dim {
+				n.Root = append(n.Root, deviation(variance(info, j)))
+			}
+		default:
+			n.Root = []float64{deviation(1)}
+		}
+		return n
+	}
 }
 
 // addTo sets x to keep·x plus a draw from n, made of the ε that normals gives.

@@ -109,12 +109,28 @@ func (m *Model) describe() {
 	}
 	info.SigmaMin = max(info.SigmaMin, 100*leastSigma)
 
+	info.Exact, info.Prefer.Tunable = true, m.even()
+
 	const exponentialCost = 20
 	perComponent := 2 * dim
 	if m.given.Covariances != nil {
 		perComponent *= dim + 2
 	}
 	info.Cost = float64(len(m.components)) * float64(perComponent+exponentialCost)
+}
+
+// even reports whether the components are alike in weight and in width. A few hundred
+// rows then stand for all of them. They would miss a rare one, and overlook a narrow one.
+func (m *Model) even() bool {
+	const rarest, narrowest = 5, 10 // times under the mean weight, and under the greatest deviation
+	least, most := math.Inf(1), 0.0
+	for _, c := range m.components {
+		if rarest*c.weight*float64(len(m.components)) < 1 {
+			return false
+		}
+		least, most = min(least, slices.Min(c.variances)), max(most, slices.Max(c.variances))
+	}
+	return narrowest*narrowest*least > most
 }
 
 // leastGap returns the least distance between two distinct points. Where there

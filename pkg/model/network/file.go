@@ -9,7 +9,9 @@ import (
 	"github.com/ebb-sampler/ebb/internal/mlp"
 	"github.com/ebb-sampler/ebb/internal/vector"
 	"github.com/ebb-sampler/ebb/pkg/codec"
+	"github.com/ebb-sampler/ebb/pkg/diffusion"
 	"github.com/ebb-sampler/ebb/pkg/model"
+	"github.com/ebb-sampler/ebb/pkg/solver"
 )
 
 const kindName = "network"
@@ -29,6 +31,8 @@ type entry struct {
 	History model.History `json:"training"`
 
 	Points *pointsEntry `json:"points,omitempty"`
+	// Sampler only saves steps, so a reader of any version may ignore it.
+	Sampler *diffusion.Tuned `json:"sampler,omitempty"`
 }
 
 // File returns the model's stored form.
@@ -38,7 +42,7 @@ func (m *Model) File() *model.File {
 	for _, t := range tensorsOf(m.weights.Shape) {
 		model.SetTensor(f, t.name, t.in(m.weights), t.shape...)
 	}
-	e := entry{Version: 1, Width: m.weights.Width, Depth: m.weights.Depth, History: m.history}
+	e := entry{Version: 1, Width: m.weights.Width, Depth: m.weights.Depth, History: m.history, Sampler: m.tuned}
 	if h, ok := m.head.(*pointsHead); ok {
 		e.Points = h.store(f)
 	}
@@ -100,7 +104,12 @@ func load(f *model.File) (model.Model, error) {
 	if err != nil {
 		return nil, err
 	}
-	return newModel(c, h, w, e.History), nil
+	if err := solver.CheckTuned(e.Sampler); err != nil {
+		return nil, fmt.Errorf("the network's sampler: %w", err)
+	}
+	m := newModel(c, h, w, e.History)
+	m.tuned = e.Sampler
+	return m, nil
 }
 
 // loadWeights allocates only once the file has shown that it holds every tensor.

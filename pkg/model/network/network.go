@@ -27,6 +27,7 @@ type Model struct {
 	head    head
 	weights mlp.Weights
 	history model.History
+	tuned   *diffusion.Tuned // nil if training found none
 
 	packed      func() *mlp.Perceptron
 	packedInt16 func() *mlp.Perceptron
@@ -85,7 +86,7 @@ func (m *Model) Info() diffusion.Info {
 	info := diffusion.Info{
 		Dim: m.codec.Dim(), GivenDim: m.codec.GivenDim(),
 		SigmaMin: l.min, SigmaMax: l.max,
-		Cost: float64(m.weights.Count()),
+		Cost: float64(m.weights.Count()), Prefer: diffusion.Preference{Tuned: m.tuned},
 	}
 	info.Shift, info.Scale = m.codec.Affine()
 	m.head.describe(&info)

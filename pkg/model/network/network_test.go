@@ -6,11 +6,13 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
+	"math/rand/v2"
 	"os"
 	"runtime"
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/ebb-sampler/ebb/internal/kernel"
 	"github.com/ebb-sampler/ebb/internal/raw"
@@ -231,12 +233,31 @@ func BenchmarkDenoise(b *testing.B) {
 
 // BenchmarkTrain is the workload of bench/peers/train_speed.py. The time includes
 // preparing the data and watching the held-out rows.
+// BenchmarkTrain times the updates alone, and then all of Train with its preparation
+// and the fit of the sampler. Clusters keep the held-out rows from ending it early.
 func BenchmarkTrain(b *testing.B) {
-	f, rows := gaussianPoints(20000, 0, slices.Repeat([]float64{1}, 16)...), 0
-	o := Options{Width: 256, Depth: 4, Minibatch: 512, Updates: 1000}
-	o.Progress = func(Progress) { rows += o.Minibatch }
+	const dim, clusters = 16, 12
+	random, values := rand.New(rand.NewPCG(1, 1)), make([]float64, 50000*dim)
+	for i := range values {
+		values[i] = random.NormFloat64()
+		if i >= clusters*dim {
+			values[i] = values[i%(clusters*dim)] + 0.3*values[i]
+		}
+	}
+	f := table.NewPoints(table.PointSchema(table.Float64, []int{dim}, nil), values)
+	var rows float64
+	var updating time.Duration
+	var last time.Time
+	o := Options{Width: 256, Depth: 4, Minibatch: 512, Updates: 1500}
+	o.Progress = func(at Progress) {
+		if at.Update > 1 {
+			rows, updating = rows+float64(o.Minibatch), updating+time.Since(last)
+		}
+		last = time.Now()
+	}
 	for b.Loop() {
 		train(f, o)
 	}
-	b.ReportMetric(float64(rows)/b.Elapsed().Seconds(), "rows/s")
+	b.ReportMetric(rows/updating.Seconds(), "rows/s")
+	b.ReportMetric(rows/b.Elapsed().Seconds(), "rows/s-in-all")
 }

@@ -13,11 +13,10 @@ import (
 const (
 	// leastInt16Width is where integer products start to repay the rounding of their inputs.
 	leastInt16Width = 64
-	// int16Tolerance is the largest error on the trial rows at which int16 is the
-	// default. It leaves room for other rows to stay under 1e-3.
-	int16Tolerance = 6e-4
+	// int16Share is the most of the model's own error that int16 may add, as the default.
+	int16Share = 0.02
 
-	trialRows, trialLevels = 48, 12
+	trialRows, trialSteps = 48, 12
 )
 
 func newInt16Denoiser(m *Model) *denoiser {
@@ -27,36 +26,47 @@ func newInt16Denoiser(m *Model) *denoiser {
 }
 
 // DefaultPrecision implements [model.Approximable]. It is "int16" if that is
-// faster and predicts the same noise in a short trial, and else "float32". The
+// faster and gives the same samples in a short trial, and else "float32". The
 // answer depends on the model alone.
 func (m *Model) DefaultPrecision() string {
-	if m.weights.Depth > 1 && m.weights.Width >= leastInt16Width && m.int16Error(trialRows, trialLevels) <= int16Tolerance {
+	if m.weights.Depth > 1 && m.weights.Width >= leastInt16Width && m.int16Error() <= int16Share*m.leastError() {
 		return "int16"
 	}
 	return "float32"
 }
 
-// int16Error returns the relative error of the predicted noise at the worst of
-// some levels. Its rows are the model's own: each level's estimate, noised to the next.
-func (m *Model) int16Error(rows, levels int) (worst float64) {
-	exact, rounded, span := newDenoiser(m), newInt16Denoiser(m), m.head.levels()
-	dim := m.codec.Dim()
-	x, want, got := diffusion.NewBatch(rows, dim), diffusion.NewBatch(rows, dim), diffusion.NewBatch(rows, dim)
-	for i := range levels {
-		sigma := portable.Exp(span.logMax + float64(i)*(span.logMin-span.logMax)/float64(levels-1))
-		kernel.Normal(x.Data, dim, kernel.Key{Purpose: kernel.Step, Step: uint32(i)}, 0)
-		vector.AddScaled(x.Data, want.Data, float32(sigma), x.Data)
-		if exact.Denoise(context.Background(), want, x, sigma) != nil || rounded.Denoise(context.Background(), got, x, sigma) != nil {
-			return math.Inf(1)
-		}
-		worst = max(worst, noiseError(x.Data, got.Data, want.Data))
+// int16Error returns how far int16 moves a sample on average, for each coordinate. It compares
+// the perceptron's inputs, which are in the deviations of each row's own group and column.
+func (m *Model) int16Error() (mean float64) {
+	want, exactErr := m.trialInputs(newDenoiser(m))
+	got, roundedErr := m.trialInputs(newInt16Denoiser(m))
+	if exactErr != nil || roundedErr != nil {
+		return math.Inf(1)
 	}
-	return worst
+	vector.AddScaled(got.Data, got.Data, -1, want.Data)
+	dim := min(m.codec.Dim(), got.Cols)
+	for i := range trialRows {
+		moved := got.Row(i)[:dim]
+		mean += math.Sqrt(vector.Dot(moved, moved)/float64(dim)) / trialRows
+	}
+	return mean
 }
 
-// noiseError compares the noise that two estimates find in x. It overwrites x and got.
-func noiseError(x, got, want []float32) float64 {
-	vector.AddScaled(got, got, -1, want)
-	vector.AddScaled(x, x, -1, want)
-	return math.Sqrt(vector.Dot(got, got) / vector.Dot(x, x))
+// trialInputs samples the trial rows by Euler's method, and returns the perceptron's inputs for them.
+func (m *Model) trialInputs(d *denoiser) (kernel.Matrix, error) {
+	x, estimate := diffusion.NewBatch(trialRows, d.dim), diffusion.NewBatch(trialRows, d.dim)
+	sigma, ratio := d.levels.max, portable.Exp((d.levels.logMin-d.levels.logMax)/trialSteps)
+	kernel.Normal(x.Data, d.dim, kernel.Key{Purpose: kernel.Probe}, 0)
+	vector.Scale(x.Data, float32(sigma))
+	for range trialSteps {
+		if err := d.Denoise(context.Background(), estimate, x, sigma); err != nil {
+			return kernel.Matrix{}, err
+		}
+		kernel.Combine(x.Data, vector.Term(float32(ratio), x.Data), vector.Term(float32(1-ratio), estimate.Data))
+		sigma *= ratio
+	}
+	p, inputs := m.head.newPass(), kernel.NewMatrix(trialRows, d.net.Inputs)
+	p.setLevel(sigma)
+	p.read(inputs, x)
+	return inputs, nil
 }

@@ -4,10 +4,12 @@ import (
 	"context"
 	"crypto/sha256"
 	"fmt"
+	"math"
 	"slices"
 	"testing"
 
 	"github.com/ebb-sampler/ebb/internal/raw"
+	"github.com/ebb-sampler/ebb/internal/vector"
 	"github.com/ebb-sampler/ebb/pkg/diffusion"
 	"github.com/ebb-sampler/ebb/pkg/model"
 )
@@ -16,6 +18,13 @@ func denoiseInt16(m *Model, x diffusion.Batch, sigma float64) []float32 {
 	dst := diffusion.NewBatch(x.Rows, x.Dim)
 	must(0, must(m.Open(model.Options{Precision: "int16"})).Denoise(context.Background(), dst, x, sigma))
 	return dst.Data
+}
+
+// noiseError compares the noise that two estimates find in x. It overwrites x and got.
+func noiseError(x, got, want []float32) float64 {
+	vector.AddScaled(got, got, -1, want)
+	vector.AddScaled(x, x, -1, want)
+	return math.Sqrt(vector.Dot(got, got) / vector.Dot(x, x))
 }
 
 func TestGoldenInt16(t *testing.T) {

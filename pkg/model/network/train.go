@@ -53,7 +53,8 @@ func (o Options) validate(f *table.Frame) error {
 }
 
 // Train fits a network to points. It holds some rows out, and
-// returns the averaged weights from before their loss began to rise.
+// returns the averaged weights from before their loss began to rise. Then it fits the
+// default steps of sampling, which the model keeps.
 func Train(ctx context.Context, f *table.Frame, o Options) (*Model, error) {
 	if err := o.validate(f); err != nil {
 		return nil, err
@@ -89,5 +90,9 @@ func Train(ctx context.Context, f *table.Frame, o Options) (*Model, error) {
 	if err != nil {
 		return nil, err
 	}
-	return modelOf(result.Weights, result.Updates), nil
+	m := modelOf(result.Weights, result.Updates)
+	if err := m.tune(ctx, c.Updates*c.Minibatch); err != nil {
+		return nil, err
+	}
+	return m, nil
 }
