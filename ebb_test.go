@@ -78,6 +78,25 @@ func TestAModelGivesTheSameRowsWhateverItDidBefore(t *testing.T) {
 	}
 }
 
+func TestAModelThatWasTrainedForPlainRowsStillServesGivenCells(t *testing.T) {
+	var e ebb.Engine
+	defer e.Close()
+	in, options := ebb.From("examples/orders.csv"), ebb.TrainOptions{Width: 16, Updates: 20}
+	whole, err := e.Train(t.Context(), in, options)
+	check(err)
+	late := e.Untrained(in, options)
+	for _, given := range [][]string{nil, nil, {"region=north"}, nil} {
+		var got, want strings.Builder
+		_, err = e.Sample(t.Context(), late, &ebb.Output{Writer: &got}, ebb.SampleOptions{Rows: 50, Given: given})
+		check(err)
+		_, err = e.Sample(t.Context(), whole, &ebb.Output{Writer: &want}, ebb.SampleOptions{Rows: 50, Given: given})
+		check(err)
+		if got.String() != want.String() {
+			t.Errorf("given %q, the rows are not those of the model that was trained at once", given)
+		}
+	}
+}
+
 func TestProgressEndsAtTheTotal(t *testing.T) {
 	var last ebb.Progress
 	e := ebb.Engine{Progress: func(p ebb.Progress) { last = p }}

@@ -24,6 +24,11 @@ func (e *Engine) newLearner(ctx context.Context, rows *table.Frame, o TrainOptio
 	if o.SpectralNorm && !rows.Schema.IsPoints() {
 		return nil, wrongOptions("spectral normalisation is for points: read a numeric table with %s", advice.Field("Points"))
 	}
+	if !rows.Schema.IsPoints() {
+		if err := tabular.CheckColumns(rows.Schema.Width()); err != nil {
+			return nil, err
+		}
+	}
 	private, err := o.protect(rows)
 	if err != nil {
 		return nil, err
@@ -36,7 +41,7 @@ func (e *Engine) newLearner(ctx context.Context, rows *table.Frame, o TrainOptio
 		return &pointsLearner{rows, columns, e.noteScreening, o}, err
 	}
 	columns, err := cells.Fit(ctx, private, e.ruleOptions(o))
-	return &tableLearner{private, columns, o}, err
+	return &tableLearner{private: private, columns: columns, TrainOptions: o}, err
 }
 
 func (e *Engine) ruleOptions(o TrainOptions) rules.Options {
@@ -68,6 +73,9 @@ type tableLearner struct {
 	private *privacy.Table
 	columns *cells.Table
 	TrainOptions
+
+	unconditional bool           // the next model is only for rows with nothing given
+	last          *tabular.Model // whose networks the next one keeps
 }
 
 func (t *tableLearner) codec() *codec.Codec { return &codec.Codec{Mapping: t.columns} }
@@ -75,9 +83,11 @@ func (t *tableLearner) codec() *codec.Codec { return &codec.Codec{Mapping: t.col
 func (t *tableLearner) learn(ctx context.Context, progress func(done, total int)) (model.Model, model.History, error) {
 	m, err := tabular.Train(ctx, t.columns, t.private, tabular.Options{
 		Width: t.Width, Depth: t.Depth, Updates: t.Updates, Minibatch: t.Minibatch, Seed: t.Seed, Progress: progress,
+		Unconditional: t.unconditional, From: t.last,
 	})
 	if err != nil {
 		return nil, model.History{}, err
 	}
+	t.last = m
 	return m, m.History(), nil
 }

@@ -29,6 +29,8 @@ type training struct {
 	input   Input
 	options TrainOptions
 	learner learner // nil until the rows are read
+
+	unconditional *client.Prepared // a table's model for rows with nothing given, if only those were asked for so far
 }
 
 // NewModel returns a model from one of the packages under pkg/model. If that is
@@ -53,7 +55,13 @@ func (m *Model) Resolve(ctx context.Context) (model.Model, error) {
 
 // prepare returns the model, trained if need be. Check, if it is not nil, sees
 // the model's columns first, so that it can refuse before any training.
-func (m *Model) prepare(ctx context.Context, check func(*codec.Codec) error) (_ *client.Prepared, err error) {
+func (m *Model) prepare(ctx context.Context, check func(*codec.Codec) error) (*client.Prepared, error) {
+	return m.prepareFor(ctx, check, false)
+}
+
+// prepareFor is prepare, and with unconditional may return a model that serves only rows with nothing given.
+// That spares a table about half of its training, which is done when another verb needs it.
+func (m *Model) prepareFor(ctx context.Context, check func(*codec.Codec) error, unconditional bool) (_ *client.Prepared, err error) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	if m.prepared != nil {
@@ -72,11 +80,24 @@ func (m *Model) prepare(ctx context.Context, check func(*codec.Codec) error) (_ 
 	if err != nil {
 		return nil, err
 	}
+	table, isTable := t.learner.(*tableLearner)
+	if isTable {
+		table.unconditional = unconditional
+	}
+	if unconditional && t.unconditional != nil {
+		return t.unconditional, nil
+	}
 	trained, err := t.engine.train(ctx, t.learner, t.options)
 	if err != nil {
 		return nil, err
 	}
-	t.engine.notePrivacy(trained)
+	if t.unconditional == nil {
+		t.engine.notePrivacy(trained)
+	}
+	if isTable && unconditional {
+		t.unconditional = client.Prepare(trained)
+		return t.unconditional, nil
+	}
 	m.prepared, m.training = client.Prepare(trained), nil
 	return m.prepared, nil
 }

@@ -94,7 +94,7 @@ func (e *Engine) sampleJob(ctx context.Context, m *Model, o SampleOptions, out *
 			return j, err
 		}
 	}
-	if j.Model, err = m.prepare(ctx, check); err != nil {
+	if j.Model, err = m.prepareFor(ctx, check, len(o.Given) == 0); err != nil {
 		return j, err
 	}
 	j.Input, err = client.Given(j.Model, o.Given...)

@@ -12,11 +12,11 @@ type dropout []float32
 
 const maskStarts, maskStep = 4096, 16
 
-func newDropout(share float32, width int, seed uint64) dropout {
+func newDropout(share float32, width, updates int, seed uint64) dropout {
 	if share == 0 {
 		return nil
 	}
-	d := kernel.NewMatrix(1, maskStarts*maskStep+BlockRows*width).Data
+	d := kernel.NewMatrix(1, min(maskStarts, 2*updates)*maskStep+BlockRows*width).Data
 	kernel.Uniform(d, 1, kernel.Key{Seed: seed, Purpose: kernel.TrainMask}, 0)
 	for i, u := range d {
 		d[i] = 0
@@ -28,5 +28,5 @@ func newDropout(share float32, width int, seed uint64) dropout {
 }
 
 func (d dropout) mask(rows, width int, random *rand.Rand) kernel.Matrix {
-	return kernel.Dense(d[maskStep*random.IntN(maskStarts):], rows, width)
+	return kernel.Dense(d[maskStep*random.IntN((len(d)-BlockRows*width)/maskStep):], rows, width)
 }

@@ -27,7 +27,7 @@ type Config struct {
 	// LeastUpdates are made before the validation set may stop training, or a fifth of all if that is less.
 	LeastUpdates int
 	Minibatch    int
-	Run int // if above 1, rows are shuffled in runs of so many, which are quicker to read. Training must be in a random order.
+	Run          int // if above 1, rows are shuffled in runs of so many, which are quicker to read. Training must be in a random order.
 	Shards       int // parts of a minibatch that cores can take at once
 	Rate         float64
 	Dropout      float32
@@ -38,6 +38,9 @@ type Config struct {
 	Finish float64
 	// Tolerance is the share of its gain that the validation loss may give back and not count as worse.
 	Tolerance float64
+	// Plateau, if above 0, stops training once twice the updates have lowered the validation loss by less. It is for a
+	// loss that cannot be negative: one that is near 0 goes on while it falls by a tenth.
+	Plateau float64
 
 	Rotate       bool // runs Adam in the eigenvectors of each layer's gradient moment
 	SpectralNorm bool // keeps the spectral norm of each matrix at most 1
@@ -142,7 +145,7 @@ func newTrainer(w Weights, c Config) *trainer {
 	}
 	slices.SortStableFunc(t.largestFirst, func(a, b int) int { return len(w.Layers[b].Data) - len(w.Layers[a].Data) })
 	t.net = newTrainable(w)
-	t.net.dropout = newDropout(c.Dropout, w.Width, c.Seed)
+	t.net.dropout = newDropout(c.Dropout, w.Width, max(c.Updates, 1), c.Seed)
 	for range c.Shards {
 		t.gradients = append(t.gradients, w.Zero())
 	}

@@ -23,6 +23,12 @@ type validator struct {
 	kept          Result
 	worse         int
 	stop          bool
+	checks        []measurement
+}
+
+type measurement struct {
+	step int
+	loss float64
 }
 
 func newValidator(t *trainer) *validator {
@@ -52,11 +58,27 @@ func (v *validator) check(step int) error {
 		v.worse++
 	}
 	// At first the loss has gained too little for a wobble to mean anything.
-	v.stop = v.worse >= patience && step >= min(v.Updates/5, v.LeastUpdates)
+	v.checks = append(v.checks, measurement{step, v.latest})
+	v.stop = (v.worse >= patience || v.onPlateau(step)) && step >= min(v.Updates/5, v.LeastUpdates)
 	if math.IsNaN(v.latest) || math.IsInf(v.latest, 0) {
 		return notFinite(step)
 	}
 	return nil
+}
+
+// onPlateau reports whether the later half of the updates has gained too little, while the loss did not rise either.
+func (v *validator) onPlateau(step int) bool {
+	const leastUpdates = 400
+	if v.Plateau == 0 || step < leastUpdates {
+		return false
+	}
+	before := v.first
+	for _, check := range v.checks {
+		if 2*check.step <= step {
+			before = min(before, check.loss)
+		}
+	}
+	return v.worse == 0 && before-v.best < min(v.Plateau, max(v.best/10, v.Plateau/20))
 }
 
 func (v *validator) loss(of Weights) float64 {

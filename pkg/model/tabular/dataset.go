@@ -28,15 +28,22 @@ type dataset struct {
 	features             kernel.Matrix
 }
 
-// maxCells bounds the cells that training looks at, and so its memory.
-const maxCells = 3 << 20
+// rowsToLearn bounds the cells that training looks at, and their features, and so its memory.
+func rowsToLearn(t *cells.Table) int {
+	const maxCells, maxFeatures = 3 << 20, 128 << 20
+	features := 1
+	for _, m := range t.Marginals {
+		features += 4 + len(m.Atoms)
+	}
+	return min(max(maxCells/len(t.Order), 5000), max(maxFeatures/features, 200))
+}
 
 func newDataset(t *cells.Table, p *privacy.Table, random *rand.Rand) *dataset {
 	d := &dataset{table: t, private: p, columns: len(t.Order), place: make([]int, len(t.Order))}
 	for k, j := range t.Order {
 		d.place[j] = k
 	}
-	d.rows = min(p.Frame.Rows, max(maxCells/d.columns, 5000))
+	d.rows = min(p.Frame.Rows, rowsToLearn(t))
 	for i := range p.Frame.Rows { // each row has the same chance
 		if random.IntN(p.Frame.Rows-i) < d.rows-len(d.source) {
 			d.source = append(d.source, int32(i))
@@ -105,6 +112,10 @@ func (d *dataset) encode(l *layout) {
 			}
 		}
 	})
+}
+
+func (d *dataset) learnsAny(rows []int32, column int) bool {
+	return slices.ContainsFunc(rows, func(i int32) bool { return d.learns(int(i), column) })
 }
 
 // rowsOf returns those of some rows whose cell in a column can be learnt.

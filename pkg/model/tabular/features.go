@@ -12,7 +12,7 @@ import (
 type block struct {
 	column     int
 	anchor     *anchor // if not nil, the features say how far the cell is from it, and at which offset
-	nth int // of the anchor among its column's
+	nth        int     // of the anchor among its column's
 	needs      []int   // columns
 	from, size int
 }
@@ -26,7 +26,7 @@ type layout struct {
 	blocks    []block
 	size      int
 	needing   [][]int // for each column, the blocks that need it
-	turns []int // for each column, how many columns with features come before it
+	turns     []int   // for each column, how many columns with features come before it
 }
 
 func newLayout(t *cells.Table, octaves int, anchors [][]anchor) *layout {
@@ -52,6 +52,22 @@ func newLayout(t *cells.Table, octaves int, anchors [][]anchor) *layout {
 		l.turns[j], turn = turn, turn+min(len(l.needing[j]), 1)
 	}
 	return l
+}
+
+// fitting returns the first of some columns whose features, together, fit in so many.
+func (l *layout) fitting(columns []int, room int) (fit []int) {
+	for _, j := range columns {
+		size := 0
+		for _, k := range l.needing[j] {
+			if l.blocks[k].column == j {
+				size += l.blocks[k].size
+			}
+		}
+		if size <= room {
+			fit, room = append(fit, j), room-size
+		}
+	}
+	return fit
 }
 
 // varies reports whether a column has more than one possible cell.
@@ -159,8 +175,8 @@ const waveDecay = 0.7
 // squash is nearly x around 0, and stays within ±3.
 func squash(x float64) float64 {
 	if math.Abs(x) > 1e9 {
- return math.Copysign(3, x)
-}
+		return math.Copysign(3, x)
+	}
 	return x / math.Sqrt(1+float64(x*x*(1./9)))
 }
 

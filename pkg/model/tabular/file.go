@@ -38,7 +38,8 @@ const weightsName = "weights"
 // File returns the model's stored form.
 func (m *Model) File() *model.File {
 	e := entry{Version: version, History: m.history, Octaves: m.layout.octaves, Anchors: m.layout.anchors}
-	var weights []float32
+	_, _, count := m.Size()
+	weights := make([]float32, 0, count)
 	for _, n := range slices.Concat(m.inOrder, m.anyOrder) {
 		e.Networks = append(e.Networks, n.spec)
 		for _, layer := range n.weights.Layers {
@@ -89,7 +90,7 @@ func load(f *model.File) (model.Model, error) {
 	return m, nil
 }
 
-// loadWeights takes the network's weights from the start of some, and returns the rest.
+// loadWeights takes the network's weights from the start of some, without a copy, and returns the rest.
 func (n *network) loadWeights(weights []float32) ([]float32, error) {
 	if n.Width == 0 {
 		return weights, nil
@@ -101,9 +102,10 @@ func (n *network) loadWeights(weights []float32) ([]float32, error) {
 	if shape.Inputs == 0 || shape.Count() > len(weights) {
 		return nil, errors.New("the weights do not fit the networks")
 	}
-	n.weights = shape.Zero()
-	for _, layer := range n.weights.Layers {
-		weights = weights[copy(vector.Flat(layer), weights):]
+	n.weights.Shape = shape
+	for l := range shape.Depth + 1 {
+		rows, cols := shape.LayerSize(l)
+		n.weights.Layers, weights = append(n.weights.Layers, kernel.Dense(weights, rows, cols)), weights[rows*cols:]
 	}
 	return weights, nil
 }

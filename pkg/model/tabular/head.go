@@ -11,7 +11,7 @@ import (
 )
 
 const (
-	never                       = -1e30 // a logit that nothing outweighs
+	never = -1e30 // a logit that nothing outweighs
 	// frameFeatures is the number of inputs that tell a network where an anchor is.
 	frameFeatures = 3
 )
@@ -31,8 +31,8 @@ type head struct {
 	firstAtom, firstOffset, firstComponent, options int
 	offsets                                         []int // the first of each anchor's options, and then the end
 	frames                                          []int // for each component: its axis, plus axes·(1 + its anchor) if it has one
-	components []int // the first of each anchor's, and then the end
-	points int // of an observation
+	components                                      []int // the first of each anchor's, and then the end
+	points                                          int   // of an observation
 }
 
 // newHead returns the head of a network or, with plain, that of the marginal itself.

@@ -62,7 +62,7 @@ func TestGoldenTrainingAndSampling(t *testing.T) {
 		runtime.GOMAXPROCS(cores)
 		m := train(exactTable(600), small)
 		all := slices.Concat(fileOf(m), bytesOf(sample(m, 200)), bytesOf(sample(m, 200, "due=100..900", "kind=a,c")))
-		if got, want := fmt.Sprintf("%.8x", sha256.Sum256(all)), "fec290fcd5e952f8"; got != want {
+		if got, want := fmt.Sprintf("%.8x", sha256.Sum256(all)), "d56f9f654d15b5d7"; got != want {
 			t.Errorf("on %d cores the hash is %s, not %s: if that is meant, raise solver.Numerics", cores, got, want)
 		}
 	}
@@ -148,4 +148,17 @@ func FuzzLoad(f *testing.F) {
 			bytesOf(m.Codec().Decode(x))
 		}
 	})
+}
+
+func TestAnUnconditionalModelDrawsTheSameRowsAndGrowsIntoTheWholeOne(t *testing.T) {
+	whole, o := train(exactTable(600), small), small
+	o.Unconditional = true
+	part := train(exactTable(600), o)
+	if !bytes.Equal(bytesOf(sample(part, 200)), bytesOf(sample(whole, 200))) || len(fileOf(part)) > len(fileOf(whole))*2/3 {
+		t.Error("the unconditional model draws other rows, or is no smaller")
+	}
+	o.Unconditional, o.From = false, part
+	if !bytes.Equal(fileOf(train(exactTable(600), o)), fileOf(whole)) {
+		t.Error("training in two parts gave another model")
+	}
 }

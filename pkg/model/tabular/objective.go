@@ -38,20 +38,10 @@ func newObjective(d *dataset, column int, n *network) *objective {
 func (o *objective) Inputs(dst kernel.Matrix, b mlp.Block) {
 	about := frameFeatures * len(o.anchors)
 	o.block.Resize(dst.Rows, o.observed())
-	for i := 0; i < dst.Rows; {
-		first, n := int(b.Rows[i]), 1
-		for i+n < dst.Rows && int(b.Rows[i+n]) == first+n {
-			n++
-		}
-		inputs, features, records := dst.Slice(i, i+n), o.data.features.Slice(first, first+n), o.records.Slice(first, first+n)
-		at := 0
-		for _, run := range o.net.runs {
-			kernel.Copy(inputs.Columns(at, at+run[1]-run[0]), features.Columns(run[0], run[1]))
-			at += run[1] - run[0]
-		}
-		kernel.Copy(inputs.Columns(at, at+about), records.Columns(0, about))
-		kernel.Copy(o.block.Slice(i, i+n), records.Columns(about, records.Cols))
-		i += n
+	for i, row := range b.Rows {
+		record := o.records.Row(int(row))
+		copy(o.net.gather(dst.Row(i), o.data.features.Row(int(row))), record[:about])
+		copy(o.block.Row(i), record[about:])
 	}
 	if o.masks.Rows > 0 {
 		first := b.Random.IntN(o.masks.Rows - dst.Rows + 1)

@@ -82,12 +82,38 @@ func standardised(values []float64) (scaled []float64, centre, spread float64) {
 // median returns about the middle of some values, from a part of them if they are many.
 func median(values []float64) float64 {
 	const most = 500
-	some := make([]float64, 0, 2*most)
+	some := make([]float64, 0, min(len(values), 2*most))
 	for i := 0; i < len(values); i += max(1, len(values)/most) {
 		some = append(some, values[i])
 	}
-	slices.Sort(some)
-	return some[len(some)/2]
+	return nth(some, len(some)/2)
+}
+
+// nth returns the value that sorting would put at k, by Hoare's selection. It reorders the values.
+func nth[T cmp.Ordered](values []T, k int) T {
+	for len(values) > 1 {
+		pivot, i, j := values[len(values)/2], 0, len(values)-1
+		for i <= j {
+			for values[i] < pivot {
+				i++
+			}
+			for values[j] > pivot {
+				j--
+			}
+			if i <= j {
+				values[i], values[j], i, j = values[j], values[i], i+1, j-1
+			}
+		}
+		switch {
+		case k <= j:
+			values = values[:j+1]
+		case k >= i:
+			values, k = values[i:], k-i
+		default:
+			return values[k]
+		}
+	}
+	return values[0]
 }
 
 // moments are the weighted means and covariances of some variables.

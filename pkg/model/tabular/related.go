@@ -14,14 +14,15 @@ import (
 // compares a few features of each: a number's rank and its square, or the commonest levels.
 func (d *dataset) related() [][]int {
 	const maxRows, leads = 2000, 4
-	rows := d.training[:min(len(d.training), maxRows)]
+	rows := d.training[:min(len(d.training), maxRows, max(maxRows*2000/d.columns, 400))] // the products grow with the square of the columns
 	x := kernel.NewMatrix(d.columns*leads, len(rows))
 	parallel.Each(d.columns, func(j int) { d.leadFeatures(x.Slice(j*leads, (j+1)*leads), rows, j) })
 	var all kernel.Packed
 	all.SetTransposed(x)
 	lists := make([][]int, d.columns)
-	parallel.Chunks(d.columns, 48, func(first, end int) {
+	parallel.Chunks(d.columns, 24, func(first, end int) {
 		products, closeness := kernel.NewMatrix((end-first)*leads, x.Rows), make([]float32, d.columns)
+		scratch := make([]float32, d.columns)
 		kernel.Product(products, x.Slice(first*leads, end*leads), &all, kernel.Fused{})
 		for j := first; j < end; j++ {
 			clear(closeness)
@@ -30,16 +31,24 @@ func (d *dataset) related() [][]int {
 					closeness[at/leads] = max(closeness[at/leads], r*r)
 				}
 			}
-			for other, m := range d.table.Marginals {
-				if other != j && varies(m) {
-					lists[j] = append(lists[j], other)
-				}
-			}
-			slices.SortStableFunc(lists[j], func(a, b int) int { return cmp.Compare(closeness[b], closeness[a]) })
-			lists[j] = slices.Clone(lists[j][:min(len(lists[j]), 512)])
+			lists[j] = d.closest(j, closeness, scratch)
 		}
 	})
 	return lists
+}
+
+// closest returns some hundreds of the other columns that vary, from the closest to column j down.
+func (d *dataset) closest(j int, closeness, scratch []float32) (others []int) {
+	const most = 256
+	copy(scratch, closeness)
+	least := nth(scratch, max(d.columns-most-1, 0))
+	for other, c := range closeness {
+		if (c > least || c == least && len(others) < most) && other != j && varies(d.table.Marginals[other]) {
+			others = append(others, other)
+		}
+	}
+	slices.SortStableFunc(others, func(a, b int) int { return cmp.Compare(closeness[b], closeness[a]) })
+	return others[:min(len(others), most)]
 }
 
 // leadFeatures stores a few centred features of column j, each of unit length, as the rows of dst.

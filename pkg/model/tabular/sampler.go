@@ -32,7 +32,9 @@ type sampler struct {
 }
 
 func newSampler(m *Model) *sampler {
-	s, columns := &sampler{Model: m, rows: make([]row, mlp.BlockRows)}, len(m.table.Order)
+	const maxFeatures = 1 << 20 // of a block
+	rows, columns := min(max(maxFeatures/(m.layout.size+1), 12), mlp.BlockRows), len(m.table.Order)
+	s := &sampler{Model: m, rows: make([]row, rows)}
 	for i := range s.rows {
 		s.rows[i] = row{
 			result: make([]float64, columns), cells: make([]float64, columns), shown: make([]bool, columns), settled: make([]bool, columns),

@@ -21,6 +21,7 @@ type search struct {
 const (
 	searchRows, leastSearchRows = 2000, 30
 	maxTerms                    = 24
+	maxLevelColumns             = 12
 )
 
 // findAnchors returns the anchors of a column among some others, the best first. With singles,
@@ -40,11 +41,12 @@ func (d *dataset) findAnchors(column int, others []int, singles bool) []anchor {
 		return nil
 	}
 	var fits []anchor
+	tried := 0
 	for _, j := range others {
 		if other := d.table.Marginals[j]; other.Ordered() && len(s.numbers) < maxTerms {
 			s.numbers = append(s.numbers, j)
-		} else if other.Column.HasLevels() && len(fits) < 4 {
-			fits = append(fits, s.byLevel(j)...)
+		} else if other.Column.HasLevels() && len(fits) < 4 && tried < maxLevelColumns {
+			fits, tried = append(fits, s.byLevel(j)...), tried+1
 		}
 	}
 	fits = s.closest(slices.Concat(fits, s.line(s.numbers, false), s.line(s.numbers, true)))
@@ -82,7 +84,7 @@ func (s *search) line(others []int, log bool) []anchor {
 		for k, i := range rows {
 			all[k] = s.row(int(i))[j]
 			if log {
-				all[k] = portable.Log(all[k])
+				all[k] = portable.QuickLog(all[k])
 			}
 		}
 		return all
@@ -177,7 +179,7 @@ func (s *search) setScale(a *anchor) {
 		value := a.value(row)
 		if !math.IsNaN(value) && !slices.ContainsFunc(a.Offsets, func(d float64) bool { return isAt(s.curve, row[s.column], value, d) }) {
 			distance := min(math.Abs(row[s.column]-value), math.MaxFloat64/4) + least
-			plain, relative = append(plain, portable.Log(distance)), append(relative, portable.Log(distance)-portable.Log(math.Abs(value)+least))
+			plain, relative = append(plain, portable.QuickLog(distance)), append(relative, portable.QuickLog(distance)-portable.QuickLog(math.Abs(value)+least))
 		}
 	}
 	a.Scale = least

@@ -121,7 +121,7 @@ func (s *search) explained(fits []anchor) []float32 {
 		if distances != nil {
 			density = max(1, usual/math.Pi/(portable.Square(distances[k])+portable.Square(usual)))
 		}
-		logChances[k] = float32(min(portable.Log(density*(to-from)/s.curve.Cells()), -0.5) + margin)
+		logChances[k] = float32(min(portable.QuickLog(density*(to-from)/s.curve.Cells()), -0.5) + margin)
 	}
 	return logChances
 }
@@ -163,7 +163,7 @@ func (s *search) newSum(counts *tally, base anchor, j int, weight float64) *sum 
 			if c.logShares == nil {
 				c.logShares = slices.Repeat([]float32{never}, len(s.some))
 			}
-			c.logShares[k] = float32(portable.Log((float64(count) - float64(1.5*math.Sqrt(float64(count)))) / n)) // less what chance may have added
+			c.logShares[k] = float32(portable.QuickLog((float64(count) - float64(1.5*math.Sqrt(float64(count)))) / n)) // less what chance may have added
 		}
 	}
 	return c

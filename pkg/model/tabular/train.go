@@ -9,6 +9,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/ebb-sampler/ebb/internal/advice"
 	"github.com/ebb-sampler/ebb/internal/columns/cells"
 	"github.com/ebb-sampler/ebb/internal/columns/privacy"
 	"github.com/ebb-sampler/ebb/internal/kernel"
@@ -16,6 +17,7 @@ import (
 	"github.com/ebb-sampler/ebb/internal/parallel"
 	"github.com/ebb-sampler/ebb/internal/portable"
 	"github.com/ebb-sampler/ebb/pkg/model"
+	"github.com/ebb-sampler/ebb/pkg/table"
 )
 
 // Options are those of [Train]. A size or length of zero is chosen from the data.
@@ -25,8 +27,25 @@ type Options struct {
 	Minibatch    int // rows in an update
 	Seed         uint64
 
+	// Unconditional leaves out the networks that only given cells need. Such a model draws the
+	// same rows as the whole one while nothing is given, and is for nothing else.
+	Unconditional bool
+	// From, if not nil, is an unconditional model of the same rows and options. Its networks are not trained again.
+	From *Model
+
 	// Progress, if not nil, is told the updates that are done or skipped, and their total.
 	Progress func(done, total int)
+}
+
+// MaxColumns is the most columns of a table that is learnt.
+const MaxColumns = 10_000
+
+// CheckColumns refuses more than [MaxColumns]. It is for before the work of fitting a codec.
+func CheckColumns(columns int) error {
+	if columns > MaxColumns {
+		return advice.Mark(table.ErrLimit, fmt.Errorf("%d columns are more than the %d that a table's model can have: drop some, or read numbers as points", columns, MaxColumns))
+	}
+	return nil
 }
 
 // Train learns how the columns of a table depend on each other. T is the table's codec, fitted to p.
@@ -35,42 +54,52 @@ func Train(ctx context.Context, t *cells.Table, p *privacy.Table, o Options) (*M
 		return nil, err
 	}
 	d := newDataset(t, p, rand.New(rand.NewPCG(o.Seed, uint64(kernel.TrainPick))))
-	related := d.related()
-	earlier, anchors, later := make([][]int, d.columns), make([][]anchor, d.columns), make([][]anchor, d.columns)
+	related, r := d.related(), newRecipe(d, o)
+	earlier, anchors := make([][]int, d.columns), make([][]anchor, d.columns)
 	parallel.Each(d.columns, func(j int) {
 		earlier[j] = slices.DeleteFunc(slices.Clone(related[j]), func(k int) bool { return d.place[k] > d.place[j] })
-		switch {
-		case ctx.Err() != nil || j < t.Context:
-		case t.Chained:
+		if ctx.Err() == nil && j >= t.Context {
 			anchors[j] = d.findAnchors(j, earlier[j], false)
-		default:
-			anchors[j], later[j] = d.findAnchors(j, earlier[j], false), d.findAnchors(j, related[j], true)
 		}
 	})
-	r := newRecipe(d, o)
 	m := &Model{table: t, layout: newLayout(t, r.octaves, anchors), history: model.History{Rows: p.Frame.Rows, HeldOut: len(d.validation)}}
-	var jobs []*job
-	for j := range d.columns {
-		jobs = append(jobs, r.newJob(m.layout, j, earlier[j], anchors[j], false), r.newJob(m.layout, j, related[j], union(later[j], anchors[j]), true))
-	}
-	if err := cmp.Or(ctx.Err(), r.setLengths(jobs)); err != nil {
+	inOrder, anyOrder := make([]*job, d.columns), make([]*job, d.columns)
+	parallel.Each(d.columns, func(j int) {
+		inOrder[j] = r.newJob(m.layout, j, earlier[j], anchors[j], false)
+		if o.Unconditional || t.Chained || ctx.Err() != nil {
+			anyOrder[j] = r.newJob(m.layout, j, nil, nil, true)
+		} else {
+			anyOrder[j] = r.newJob(m.layout, j, related[j], union(d.findAnchors(j, related[j], true), anchors[j]), true)
+		}
+	})
+	if err := cmp.Or(ctx.Err(), r.setLengths(inOrder), r.setLengths(anyOrder)); err != nil {
 		return nil, err
+	}
+	jobs := slices.Concat(inOrder, anyOrder)
+	if o.From != nil {
+		jobs, m.history = anyOrder, o.From.history
 	}
 	d.encode(m.layout)
 	if err := runJobs(ctx, jobs, o.Progress); err != nil {
 		return nil, err
 	}
-	for k, j := range jobs {
+	for _, j := range jobs {
 		if j.kept > m.history.Updates {
 			m.history.Updates, m.history.Planned = j.kept, j.config.Updates
 		}
-		if k%2 == 0 {
-			m.inOrder = append(m.inOrder, j.net)
-		} else {
-			m.anyOrder = append(m.anyOrder, j.net)
-		}
+	}
+	m.inOrder, m.anyOrder = networksOf(inOrder), networksOf(anyOrder)
+	if o.From != nil {
+		m.inOrder = o.From.inOrder
 	}
 	return m, nil
+}
+
+func networksOf(jobs []*job) (networks []*network) {
+	for _, j := range jobs {
+		networks = append(networks, j.net)
+	}
+	return networks
 }
 
 // A job is the training of one network.
@@ -117,10 +146,13 @@ func (j *job) run(ctx context.Context, advance func(updates int)) error {
 	}
 	d, n, c := j.data, j.net, j.config
 	o := newObjective(d, j.column, n)
+	c.Training, c.Validation = d.rowsOf(d.training, j.column), d.rowsOf(d.validation, j.column)
+	c.ValidationRows = len(c.Validation)
 	if j.anyOrder {
+		c.ValidationRows = max(c.ValidationRows, min(4*c.ValidationRows, 1536))
 		isLater := func(k int) bool { return d.place[k] > d.place[j.column] }
 		hide := hider(slices.DeleteFunc(n.needs(), isLater), slices.DeleteFunc(n.needs(), func(k int) bool { return !isLater(k) }))
-		o.drawMasks(min(c.Updates*c.Minibatch/16, 4096), hide, c.Random)
+		o.drawMasks(min(c.Updates*c.Minibatch/16, 2048), hide, c.Random)
 	}
 	reported := 0
 	c.NewObjective = func() mlp.Objective { return o }
@@ -138,20 +170,20 @@ func (j *job) run(ctx context.Context, advance func(updates int)) error {
 		return fmt.Errorf("column %q: %w", n.Column.Name, err)
 	}
 	n.weights, j.kept = result.Weights, result.Updates
-	plain := j.marginalLoss()
+	plain := j.marginalLoss(c.Validation)
 	if !(result.Loss < plain) {
 		j.net, j.kept = newNetwork(j.layout, j.column, spec{}), 0
 		return nil
 	}
 	rows := slices.Concat(c.Validation, c.Training)
-	o.calibrate(n.weights, rows[:min(len(rows), c.Updates*c.Minibatch/8)], c.Random)
+	o.calibrate(n.weights, rows[:min(len(rows), c.Updates*c.Minibatch/4)], c.Random)
 	return nil
 }
 
 // marginalLoss returns the mean loss of the held-out cells if they depended on nothing.
-func (j *job) marginalLoss() (loss float64) {
+func (j *job) marginalLoss(rows []int32) (loss float64) {
 	m := j.net.Marginal
-	for _, i := range j.config.Validation {
+	for _, i := range rows {
 		v, cells := j.data.row(int(i))[j.column], float64(m.Blanks)
 		switch {
 		case !j.data.knownIn(int(i))[j.column]:
@@ -165,5 +197,5 @@ func (j *job) marginalLoss() (loss float64) {
 		}
 		loss -= portable.Log(cells / (m.Filled() + float64(m.Blanks)))
 	}
-	return loss / float64(len(j.config.Validation))
+	return loss / float64(len(rows))
 }
