@@ -204,6 +204,9 @@ func FuzzGraph(f *testing.F) {
 		if err == nil && whole != nil && checkSelfContained(whole) != nil {
 			t.Error("a graph names a file after its weights were copied in")
 		}
+		if padded := padApart(graph); padded != nil && checkSelfContained(graph) == nil && checkSelfContained(padded) != nil {
+			t.Error("padding has damaged a graph")
+		}
 		if m, err := newNetwork(graph, roles{}, description); err == nil && m.Info().Validate() != nil {
 			t.Error(m.Info().Validate())
 		}

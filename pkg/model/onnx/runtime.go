@@ -85,6 +85,15 @@ func newRunner(graph []byte, s signature, device *string, threads int) (runner, 
 		return nil, err
 	}
 	defer func() { _ = options.Destroy() }()
+	if device == nil && runtime.GOARCH == "amd64" {
+		if padded := padApart(graph); padded != nil {
+			graph = padded
+			// That optimiser would undo it.
+			if err := options.AddSessionConfigEntry("optimization.disable_specified_optimizers", "Pad_Fusion"); err != nil {
+				return nil, err
+			}
+		}
+	}
 	inputs := []string{s.sample.name, s.time.name}
 	if s.class.name != "" {
 		inputs = append(inputs, s.class.name)

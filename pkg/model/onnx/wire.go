@@ -3,6 +3,7 @@ package onnx
 import (
 	"errors"
 	"iter"
+	"slices"
 
 	"google.golang.org/protobuf/encoding/protowire"
 )
@@ -72,4 +73,25 @@ func one(message []byte, path ...protowire.Number) field {
 
 func appendField(message []byte, number protowire.Number, content []byte) []byte {
 	return protowire.AppendBytes(protowire.AppendTag(message, number, protowire.BytesType), content)
+}
+
+func textField(number protowire.Number, text string) []byte {
+	return appendField(nil, number, []byte(text))
+}
+
+func numberField(number protowire.Number, value uint64) []byte {
+	return protowire.AppendVarint(protowire.AppendTag(nil, number, protowire.VarintType), value)
+}
+
+// replace returns a message that has, in place of each field of some number, the
+// fields that with gives for it.
+func replace(message []byte, number protowire.Number, with func(field) []byte) []byte {
+	var parts [][]byte
+	for f, err := range fields(message) {
+		if err == nil && f.number == number {
+			f.whole = with(f)
+		}
+		parts = append(parts, f.whole)
+	}
+	return slices.Concat(parts...)
 }

@@ -1,4 +1,4 @@
-"""Write the graphs in this folder with the onnx package. Each predicts sample·[1 2 3] + time/1000 + 10·class."""
+"""Write the graphs in this folder with the onnx package. Those of `write` predict sample·[1 2 3] + time/1000 + 10·class."""
 
 from pathlib import Path
 
@@ -33,11 +33,27 @@ def write(name: str, sample: Port, time: Port, label: Port | None = None, *, apa
         [helper.make_tensor_value_info("out", *sample[1:])],
         [numpy_helper.from_array(np.asarray(value), key) for key, value in weights.items()],
     )
+    save(graph, name, apart=apart)
+
+
+def save(graph: onnx.GraphProto, name: str, *, apart: bool = False) -> None:
     model = helper.make_model(graph, opset_imports=[helper.make_opsetid("", 17)], ir_version=8)
     onnx.checker.check_model(model, full_check=True)
     path = Path(__file__).with_name(f"{name}.onnx")
     path.with_suffix(".data").unlink(missing_ok=True)
     onnx.save(model, path, save_as_external_data=apart, location=f"{name}.data", size_threshold=0)
+
+
+def write_wide() -> None:
+    """Write three convolutions of images, of which the first two have wide padding at their sides."""
+    random, nodes, weights = np.random.default_rng(1), [], []
+    layers = [((2, 1, 3, 8), [1, 4, 1, 3], 1), ((1, 2, 1, 4), [0, 3, 0, 3], 2), ((1, 1, 3, 3), [1, 1, 1, 1], 1)]
+    for i, (shape, pads, spacing) in enumerate(layers):
+        weights.append(numpy_helper.from_array(random.normal(size=shape).astype(np.float32), f"w{i}"))
+        nodes.append(helper.make_node("Conv", [f"x{i}", f"w{i}"], [f"x{i + 1}"], pads=pads, dilations=[1, spacing]))
+    first, last = (helper.make_tensor_value_info(name, FLOAT, ["n", 1, 4, 9]) for name in ("x0", "x3"))
+    graph = helper.make_graph(nodes, "wide", [first, helper.make_tensor_value_info("t", FLOAT, ["n"])], [last], weights)
+    save(graph, "wide")
 
 
 rows: Port = ("x", FLOAT, ["n", 2, 3])
@@ -48,3 +64,4 @@ write("single", ("x", FLOAT, ["n", "height", 3]), ("t", DOUBLE, [1]))
 write("classes", rows, ("t", FLOAT, ["n", 1]), ("y", INT64, ["n"]))
 write("fixed", ("a", FLOAT, [4, 2, 3]), ("b", INT32, [4]), ("c0", INT32, [4]))
 write("half", rows, ("t", TensorProto.FLOAT16, ["n"]))
+write_wide()
