@@ -10,10 +10,8 @@ of `exec` use it.
 
 import argparse
 import os
-import re
 import shlex
 import statistics
-import subprocess
 import sys
 import tempfile
 import time
@@ -25,6 +23,7 @@ import diffusers
 import numpy as np
 import onnxruntime
 import torch
+from programs import sampling_seconds
 
 ROOT = Path(__file__).resolve().parents[2]
 STEPS = 20
@@ -74,11 +73,7 @@ def time_peer(run: Batch, batches: int) -> float:
 
 def time_ebb(model: str, folder: Path, batch: int, batches: int) -> float:
     options = f"--solver ddim --steps {STEPS} --batch {batch} -n {batch * batches} --seed 1".split()
-    command = ["ebb", "sample", model, *options, "-o", str(folder / "rows.npy")]
-    environment = os.environ | {"PYTHONPATH": str(ROOT / "python")}
-    said = subprocess.run(command, env=environment, capture_output=True, text=True, check=True).stderr
-    parts = re.findall(r"([\d.]+)(ms|m|s)", said.rpartition(" in ")[2])
-    return sum(float(number) * {"ms": 1e-3, "s": 1, "m": 60}[unit] for number, unit in parts)
+    return sampling_seconds(model, *options, "-o", folder / "rows.npy")
 
 
 def main() -> None:
@@ -88,6 +83,7 @@ def main() -> None:
     parser.add_argument("--batches", type=int, default=4)
     parser.add_argument("--turns", type=int, default=5)
     a = parser.parse_args()
+    os.environ["PYTHONPATH"] = str(ROOT / "python")
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         run, model = (onnx_loop if a.kind == "onnx" else bare_module)(folder, a.batch)
