@@ -6,6 +6,7 @@ package cli
 import (
 	"context"
 	"io"
+	"reflect"
 	"strings"
 
 	"github.com/alecthomas/kong"
@@ -46,18 +47,31 @@ type grammar struct {
 	Version    versionCommand    `cmd:"" help:"Print the version and the kernel in use."`
 }
 
+// grammarFor returns a grammar, and its Quiet. If a word names a command, the grammar
+// has that command alone: building the parser of them all takes longer than a small job.
+func grammarFor(word string) (root any, quiet *bool) {
+	all := reflect.TypeFor[grammar]()
+	chosen := all
+	command, found := all.FieldByNameFunc(func(name string) bool { return strings.ToLower(name) == word })
+	if _, isCommand := command.Tag.Lookup("cmd"); found && isCommand {
+		chosen = reflect.StructOf([]reflect.StructField{all.Field(0), command})
+	}
+	value := reflect.New(chosen)
+	return value.Interface(), value.Elem().FieldByName("Quiet").Addr().Interface().(*bool)
+}
+
 // Run runs the ebb command and returns its exit status.
 func Run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	if len(args) == 0 {
 		args = []string{"--help"}
 	}
-	var root grammar
+	root, quiet := grammarFor(args[0])
 	return command.Program{
 		Name:        "ebb",
 		Description: "Ebb draws samples by running a diffusion backwards.",
-		Grammar:     &root, Stdout: stdout, Stderr: stderr,
+		Grammar:     root, Stdout: stdout, Stderr: stderr,
 		Options: []kong.Option{
-			kong.Bind(&console{stdout: stdout, stderr: stderr, quiet: &root.Quiet}),
+			kong.Bind(&console{stdout: stdout, stderr: stderr, quiet: quiet}),
 			kong.Vars{
 				"keep":      client.DefaultKeep.String(),
 				"solvers":   strings.Join(solver.Names(), ", "),
