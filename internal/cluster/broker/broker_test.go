@@ -214,3 +214,31 @@ func TestOnlyWhatIsKnownToPassIsRetried(t *testing.T) {
 		}
 	}
 }
+
+func TestAPileOfSmallBatchesIsTakenSeveralAtATimeAndNeverBeyondTheRoom(t *testing.T) {
+	b, job := open(t), messages.NewID()
+	const batches, room = 60, 5
+	for batch := range uint64(batches) {
+		if _, err := b.PutBatch(t.Context(), Noised, job, batch, []byte("rows")); err != nil {
+			t.Fatal(err)
+		}
+	}
+	queues, got, largest := []*Queue{b.Queue(Noised), b.Queue(Noised)}, map[uint64]bool{}, 0
+	for i := 0; len(got) < batches; i++ {
+		deliveries, err := queues[i%2].Next(t.Context(), room)
+		if err != nil {
+			t.Fatal(err)
+		}
+		largest = max(largest, len(deliveries))
+		for _, d := range deliveries {
+			if got[d.Batch] {
+				t.Errorf("batch %d came twice", d.Batch)
+			}
+			got[d.Batch] = true
+			d.Done()
+		}
+	}
+	if largest != room {
+		t.Errorf("up to %d batches came at once, with room for %d", largest, room)
+	}
+}

@@ -19,6 +19,9 @@ const (
 	ackWait = 3 * time.Second
 	// pullWait bounds how long a frozen worker's request can attract a batch.
 	pullWait = time.Second
+	// A worker asks for up to mostAtOnce batches in one request, if its last request was
+	// answered within quickPull, with a batch of under smallBatch bytes.
+	mostAtOnce, quickPull, smallBatch = 8, 50 * time.Millisecond, 32 << 10
 )
 
 // A Queue hands the batches of a work lane to workers, each batch to one at a time.
@@ -26,6 +29,7 @@ type Queue struct {
 	broker  *Broker
 	lane    Lane
 	joined  bool
+	piled   int                // how many batches are worth asking for at once
 	answers *nats.Subscription // nil unless the last request was answered
 }
 
@@ -62,59 +66,83 @@ func (d *Delivery) Drop(ctx context.Context) {
 // Ignore leaves the batch in the queue, for a worker that has it in hand already.
 func (d *Delivery) Ignore() { d.stop() }
 
-// Next returns the next batch, or nil if none came within a second.
-// It asks for one batch only, so that no worker hoards the queue.
-func (q *Queue) Next(ctx context.Context) (*Delivery, error) {
+// Next returns up to most batches, or none if none came within a second. It asks for
+// more than one only while small batches are piling up, so that no worker hoards the queue.
+func (q *Queue) Next(ctx context.Context, most int) ([]*Delivery, error) {
 	if err := q.join(ctx); err != nil {
 		return nil, err
 	}
-	message, err := q.pull(ctx)
+	several := min(most, q.piled)
+	q.piled = 0
+	request := fmt.Appendf(nil, `{"batch":1,"expires":%d}`, pullWait*9/10)
+	if several > 1 {
+		request = fmt.Appendf(nil, `{"batch":%d,"no_wait":true}`, several)
+	}
+	began := time.Now()
+	deliveries, status, err := q.pull(ctx, request, max(1, several))
+	if n := len(deliveries); n > 0 && len(deliveries[n-1].Data) < smallBatch && time.Since(began) < quickPull {
+		q.piled = int(min(deliveries[n-1].Backlog, mostAtOnce))
+	}
 	switch {
 	case errors.Is(err, nats.ErrPermissionViolation):
 		return nil, err
-	case err == nil && message.Header.Get("Status") == "408": // the request has expired
-		return nil, nil
-	case err != nil || message.Header.Get("Status") != "":
-		q.joined = false // the consumer may be gone
-		return nil, wait.Sleep(ctx, 50*time.Millisecond)
+	case deliveries != nil, err == nil && (several > 1 || status == "" || status == "408"): // 408: the request has expired
+		return deliveries, nil
 	}
+	q.joined = false // the consumer may be gone
+	return nil, wait.Sleep(ctx, 50*time.Millisecond)
+}
+
+// pull takes the answers to a request, until it has so many or the server ends them with a status. The
+// library's own call gives up after a fixed time, and so drops a batch that is still on its way down a slow link.
+func (q *Queue) pull(ctx context.Context, request []byte, answers int) (deliveries []*Delivery, status string, err error) {
+	b := q.broker
+	if q.answers == nil {
+		q.answers, err = b.Conn.SubscribeSync(b.Conn.NewInbox())
+		if err != nil {
+			return nil, "", err
+		}
+	}
+	err = b.attempt(ctx, &stall{over: true}, pullWait, func(attempt context.Context) error {
+		subject := b.api() + "CONSUMER.MSG.NEXT." + q.lane.Stream + "." + consumerName(q.lane)
+		if err := b.Conn.PublishRequest(subject, q.answers.Subject, request); err != nil {
+			return err
+		}
+		for range answers {
+			message, err := q.answers.NextMsgWithContext(attempt)
+			if err != nil {
+				return err
+			}
+			status = message.Header.Get("Status")
+			if status != "" {
+				break
+			}
+			if d := q.deliver(ctx, message); d != nil {
+				deliveries = append(deliveries, d)
+			}
+		}
+		return nil
+	})
+	if err != nil || status != "" {
+		q.Close() // so that a request that still stands attracts no batch
+	}
+	return deliveries, status, err
+}
+
+// deliver takes a message in hand, or drops it and returns nil if it is no batch.
+func (q *Queue) deliver(ctx context.Context, message *nats.Msg) *Delivery {
 	metadata, err := message.Metadata()
 	job, batch, ok := q.lane.parse(message.Subject)
 	if err != nil || !ok {
 		q.broker.log.Warn("dropped a message that names no batch", "subject", message.Subject)
 		_ = message.Ack()
-		return nil, nil
+		return nil
 	}
 	return &Delivery{
 		Job: job, Batch: batch, Data: message.Data, conn: q.broker.Conn, reply: message.Reply,
 		Attempt: int(metadata.NumDelivered), Backlog: int64(metadata.NumPending),
 		stop: wait.Every(context.WithoutCancel(ctx), ackWait/6, func(context.Context) { _ = message.InProgress() }),
-	}, nil
-}
-
-// pull asks for one message. The library's own call gives up after a fixed time,
-// and so drops a batch that is still on its way down a slow link.
-func (q *Queue) pull(ctx context.Context) (message *nats.Msg, err error) {
-	b := q.broker
-	if q.answers == nil {
-		q.answers, err = b.Conn.SubscribeSync(b.Conn.NewInbox())
-		if err != nil {
-			return nil, err
-		}
 	}
-	answers := q.answers
-	err = b.attempt(ctx, &stall{over: true}, pullWait, func(ctx context.Context) error {
-		subject := b.api() + "CONSUMER.MSG.NEXT." + q.lane.Stream + "." + consumerName(q.lane)
-		err := b.Conn.PublishRequest(subject, answers.Subject, fmt.Appendf(nil, `{"batch":1,"expires":%d}`, pullWait*9/10))
-		if err == nil {
-			message, err = answers.NextMsgWithContext(ctx)
-		}
-		return err
-	})
-	if err != nil || message.Header.Get("Status") != "" {
-		q.Close() // so that a request that still stands attracts no batch
-	}
-	return message, err
 }
 
 // Close withdraws any request for a batch.
