@@ -56,7 +56,8 @@ func (c *consumer) consume(ctx, work context.Context) error {
 	freed, queue := make(chan struct{}, 1), c.broker.Queue(c.lane)
 	defer queue.Close()
 	for ctx.Err() == nil {
-		if held.Load() >= int64(c.room()) {
+		room := c.room() - int(held.Load())
+		if room <= 0 {
 			select {
 			case <-freed:
 			case <-time.After(broker.AnnounceEvery): // new scorers make room
@@ -64,33 +65,34 @@ func (c *consumer) consume(ctx, work context.Context) error {
 			}
 			continue
 		}
-		delivery, err := queue.Next(ctx)
+		deliveries, err := queue.Next(ctx, room)
 		if err != nil {
 			return err
 		}
-		if delivery == nil {
+		if deliveries == nil {
 			c.meter.backlog.Store(0)
-			continue
 		}
-		c.meter.backlog.Store(delivery.Backlog)
-		// Behind a slow link, the word that a batch is in hand can come too late.
-		subject := c.lane.Subject(delivery.Job, delivery.Batch)
-		_, again := c.inHand.LoadOrStore(subject, nil)
-		if again {
-			delivery.Ignore()
-			continue
-		}
-		held.Add(1)
-		group.Go(func() {
-			err := c.guard(func() error { return c.process(work, delivery) })
-			c.inHand.Delete(subject)
-			c.settle(work, delivery, err)
-			held.Add(-1)
-			select {
-			case freed <- struct{}{}:
-			default:
+		for _, delivery := range deliveries {
+			c.meter.backlog.Store(delivery.Backlog)
+			// Behind a slow link, the word that a batch is in hand can come too late.
+			subject := c.lane.Subject(delivery.Job, delivery.Batch)
+			_, again := c.inHand.LoadOrStore(subject, nil)
+			if again {
+				delivery.Ignore()
+				continue
 			}
-		})
+			held.Add(1)
+			group.Go(func() {
+				err := c.guard(func() error { return c.process(work, delivery) })
+				c.inHand.Delete(subject)
+				c.settle(work, delivery, err)
+				held.Add(-1)
+				select {
+				case freed <- struct{}{}:
+				default:
+				}
+			})
+		}
 	}
 	return nil
 }
