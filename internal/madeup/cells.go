@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ebb-sampler/ebb/internal/lexicon"
 	"github.com/ebb-sampler/ebb/internal/lazy"
+	"github.com/ebb-sampler/ebb/internal/lexicon"
 )
 
 // A Column is a column of a table. Its Look is zero unless its values are made up.
@@ -22,7 +22,7 @@ func Cells(columns []Column, j int, seed uint64) func(row uint64) float64 {
 	if look.Style == "" {
 		return func(row uint64) float64 { return float64(row) }
 	}
-	size, limit, base := makers[look.Style].size(look), uint64(cellLimit), uint64(0)
+	size, limit, base := look.firstSize(), uint64(cellLimit), uint64(0)
 	if slices.Contains(personal, look.Style) {
 		p := personOf(columns, j)
 		j, size, limit, base = p.first, languages()[p.language].size(), personLimit, uint64(p.language)*personLimit

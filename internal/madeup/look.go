@@ -58,6 +58,11 @@ type Look struct {
 	// Locale is the language of a name or street, the calling code of a telephone
 	// number, or the country of an IBAN.
 	Locale string `json:"locale,omitempty"`
+
+	// Length is the most characters of a value, if it is not 0. Unique says that values
+	// still differ when they are cut to that. See [Look.Within].
+	Length int  `json:"length,omitempty"`
+	Unique bool `json:"unique,omitempty"`
 }
 
 // A maker makes the values of one style.
@@ -84,7 +89,12 @@ var makers = map[Style]maker{
 
 // Append appends the value that a cell stands for. The look must be valid, and have a style.
 func (l Look) Append(b []byte, cell float64) []byte {
-	return makers[l.Style].spell(b, l, uint64(min(cell, cellLimit-1)))
+	start, i := len(b), uint64(min(cell, cellLimit-1))
+	b = makers[l.Style].spell(b, l, i)
+	if l.Length > 0 && len(b)-start > l.Length && utf8.RuneCount(b[start:]) > l.Length {
+		return l.shorten(b, start, i)
+	}
+	return b
 }
 
 // IsNumber reports whether every value is a whole number that an int64 holds,
@@ -110,6 +120,8 @@ func (l Look) Validate() error {
 	case l == Look{}:
 	case !slices.Contains(Styles, l.Style):
 		return fmt.Errorf("%.40q is not a style of made-up value", l.Style)
+	case l.Length < 0:
+		return errors.New("the length of its made-up values is negative")
 	case len(l.Shape) > maxShape || len(l.Locale) > maxShape:
 		return fmt.Errorf("the shape of its made-up values is longer than %d bytes", maxShape)
 	case !utf8.ValidString(both) || strings.ContainsFunc(both, unicode.IsControl):

@@ -267,7 +267,7 @@ func FuzzDescribe(f *testing.F) {
 		r.Values = append(r.Values[:6*(1+row%3)], value)
 		chosen := Styles[int(style)%len(Styles)]
 		looks := []Look{Describe(r, ""), Describe(r, chosen)}
-		if hostile := (Look{chosen, value, header}); hostile.Validate() == nil {
+		if hostile := (Look{Style: chosen, Shape: value, Locale: header}); hostile.Validate() == nil {
 			looks = append(looks, hostile)
 		}
 		for _, l := range looks {

@@ -17,7 +17,8 @@ type Table struct {
 	PrimaryKey  []int        `json:"primary_key,omitempty"`
 	Unique      [][]int      `json:"unique,omitempty"`
 	ForeignKeys []ForeignKey `json:"foreign_keys,omitempty"`
-	Checks      []string     `json:"checks,omitempty"` // as SQL
+	Checks      []string     `json:"checks,omitempty"`  // as SQL
+	Dialect     string       `json:"dialect,omitempty"` // in which the checks are worked out: the catalog's
 	// Inferred says that the primary and unique keys were not declared.
 	Inferred bool `json:"inferred,omitempty"`
 
@@ -39,11 +40,11 @@ type Column struct {
 	// Filler stands in every cell that is not blank, if Ebb does not learn the type.
 	Filler *string `json:"filler,omitempty"`
 	// Serial says that the database numbers the rows that come without this column.
-	Serial    bool   `json:"serial,omitempty"`
-	Autoincrement bool `json:"autoincrement,omitempty"` // SQLite never gives a number twice
-	Default   string `json:"default,omitempty"`   // as SQL
-	Generated string `json:"generated,omitempty"` // the SQL from which the database computes it
-	Collation string `json:"collation,omitempty"` // one that SQLite has built in
+	Serial        bool   `json:"serial,omitempty"`
+	Autoincrement bool   `json:"autoincrement,omitempty"` // SQLite never gives a number twice
+	Default       string `json:"default,omitempty"`       // as SQL
+	Generated     string `json:"generated,omitempty"`     // the SQL from which the database computes it
+	Collation     string `json:"collation,omitempty"`     // one that SQLite has built in
 }
 
 // A ForeignKey says that some columns of a table name a row of its parent.

@@ -36,6 +36,21 @@ func (s *Schema) MadeUp(column int, seed uint64) func(row uint64) float64 {
 	return madeup.Cells(columns, column, seed)
 }
 
+// Within returns an identifier whose made-up values have at most so many characters, or any
+// number if length is 0. If it is unique, the first [Column.Distinct] rows get different values.
+func (c *Column) Within(length int, unique bool) Column {
+	within := *c
+	if c.Kind == Identifier {
+		within.Look = c.Look.Within(length, unique, c.Numeric)
+		within.Numeric = c.Numeric && (within.Look == c.Look || within.Look.IsNumber())
+	}
+	return within
+}
+
+// Distinct returns how many rows [Schema.MadeUp] gives different values of an identifier.
+// For a style that repeats, it is the most values that there are.
+func (c *Column) Distinct() uint64 { return c.Look.Distinct() }
+
 func (c *Column) validateLook() error {
 	switch {
 	case c.Look == Look{}:

@@ -34,7 +34,7 @@ type Target struct {
 // NewPlan matches the tables of a catalog with those that a destination has. It
 // refuses a table that cannot take the rows, and one with rows unless appending.
 func NewPlan(ctx context.Context, conn Conn, source, destination *database.Catalog, o WriteOptions) (*Plan, error) {
-	if err := validate(source); err != nil {
+	if err := source.Validate(); err != nil {
 		return nil, err
 	}
 	p := &Plan{Source: source, Dialect: destination.Dialect, WriteOptions: o}
@@ -93,30 +93,6 @@ func (t *Target) matchColumns() error {
 	for k, c := range t.Existing.Columns {
 		if !filled[k] && c.NotNull && !c.Serial && c.Default == "" && c.Generated == "" {
 			return fmt.Errorf("column %q of table %q needs a value, and the source has no such column: give it a default", c.Name, t.Existing.Name)
-		}
-	}
-	return nil
-}
-
-// validate checks a catalog that may have come from a file.
-func validate(c *database.Catalog) error {
-	for i := range c.Tables {
-		t := &c.Tables[i]
-		fits := func(key []int, t *database.Table) bool {
-			return len(key) > 0 && slices.Min(key) >= 0 && slices.Max(key) < len(t.Columns)
-		}
-		ok := len(t.Columns) > 0 && !strings.Contains(t.Name+t.Schema, "\x00")
-		for _, column := range t.Columns {
-			ok = ok && !strings.Contains(column.Name+strings.Join(column.Values, ""), "\x00")
-		}
-		for _, key := range t.Keys() {
-			ok = ok && fits(key, t)
-		}
-		for _, fk := range t.ForeignKeys {
-			ok = ok && fits(fk.Columns, t) && fk.Parent >= 0 && fk.Parent < len(c.Tables) && fits(fk.ParentColumns, &c.Tables[fk.Parent])
-		}
-		if !ok {
-			return fmt.Errorf("the description of table %q is damaged", t.Name)
 		}
 	}
 	return nil

@@ -18,9 +18,6 @@ import (
 	"github.com/ebb-sampler/ebb/pkg/table/records"
 )
 
-// MaxTables is the most tables of a database that is read.
-const MaxTables = 2000
-
 // A Reader says how the rows of a dialect are asked for.
 type Reader interface {
 	Conn
@@ -46,6 +43,7 @@ func Read(ctx context.Context, r Reader, c *database.Catalog, o table.ReadOption
 	}
 	for i := range c.Tables {
 		t := &c.Tables[i]
+		t.Dialect = c.Dialect
 		if err := r.Survey(ctx, t); err != nil {
 			return nil, fmt.Errorf("table %q: %w", t.Name, err)
 		}
@@ -72,8 +70,8 @@ func checkSize(ctx context.Context, r Reader, c *database.Catalog) error {
 	if len(c.Tables) == 0 {
 		return advice.Mark(table.ErrEmpty, errors.New("the database has no tables"))
 	}
-	if len(c.Tables) > MaxTables {
-		return advice.Mark(table.ErrLimit, fmt.Errorf("the database has %d tables, more than the limit of %d", len(c.Tables), MaxTables))
+	if len(c.Tables) > database.MaxTables {
+		return advice.Mark(table.ErrLimit, fmt.Errorf("the database has %d tables, more than the limit of %d", len(c.Tables), database.MaxTables))
 	}
 	cells := 0.0
 	for i := range c.Tables {
