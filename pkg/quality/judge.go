@@ -49,7 +49,10 @@ func Judge(ctx context.Context, f *Figures, seed uint64) (*Judgement, error) {
 	if err != nil {
 		return nil, err
 	}
-	leaks := s.checkPrivacy(ctx, &j.Privacy)
+	var leaks []Fault
+	if !s.scope.Joined {
+		leaks = s.checkPrivacy(ctx, &j.Privacy)
+	}
 	differences := s.checkLaw(ctx, j)
 	if err := ctx.Err(); err != nil {
 		return nil, err

@@ -35,7 +35,7 @@ func (s *study) checkLaw(ctx context.Context, j *Judgement) []Fault {
 	}
 	d := p.Detect(ctx, p.heldOut)
 	j.Detection, j.DetectionRange = d.AUC, Range{max(0.5-2*d.Deviation, 0), min(0.5+2*d.Deviation, 1)}
-	if d.AUC > 0.5+alarmingAUC*d.Deviation {
+	if d.AUC > 0.5+math.Sqrt(alarmingAUC*alarmingAUC+2*math.Log(float64(p.Tries)))*d.Deviation {
 		names := s.names(p.telling(d.Gains)...)
 		faults = append(faults, difference(JointFault, names, d.Size, "a classifier tells them from real rows, mostly by "+list(names)))
 	}

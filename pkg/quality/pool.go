@@ -23,7 +23,8 @@ type pool struct {
 }
 
 func (s *study) newPool() *pool {
-	p := &pool{Pool: twosample.Pool{Sizes: [2]int{len(s.rows[0]), len(s.rows[1])}}}
+	p := &pool{Pool: twosample.Pool{Sizes: [2]int{len(s.rows[0]), len(s.rows[1])}, Tries: max(s.scope.Parts, 1)}}
+	p.Pairs = func(k, l int) bool { return s.scope.spans(p.sources[k][0], p.sources[l][0]) }
 	for _, j := range s.columns {
 		p.sources = append(p.sources, []int{j})
 	}

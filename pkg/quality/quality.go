@@ -30,6 +30,7 @@ type Figures struct {
 	// SomePairs says that there were too many pairs, and Pairs is a random choice.
 	SomePairs bool `json:"some_pairs"`
 
+	scope   Scope
 	matched []*column
 	hashes  [2][]uint64 // of each row
 }
@@ -74,11 +75,16 @@ const sampleRows = 800 // in Column.Sample
 // by position where a file has no names. Identifiers are left out. The seed
 // picks the rows to draw, and the pairs of a wide table.
 func Compare(ctx context.Context, a, b *table.Frame, seed uint64) (*Figures, error) {
+	return Scope{}.Compare(ctx, a, b, seed)
+}
+
+// Compare is [Compare] within a scope, which [Judge] then keeps to.
+func (scope Scope) Compare(ctx context.Context, a, b *table.Frame, seed uint64) (*Figures, error) {
 	columns, err := match(a, b)
 	if err != nil {
 		return nil, err
 	}
-	r := &Figures{Points: a.Schema.IsPoints() || b.Schema.IsPoints(), Sizes: [2]int{a.Rows, b.Rows}, Pairs: []Pair{}, matched: columns}
+	r := &Figures{Points: a.Schema.IsPoints() || b.Schema.IsPoints(), Sizes: [2]int{a.Rows, b.Rows}, Pairs: []Pair{}, matched: columns, scope: scope}
 	random := rand.New(rand.NewPCG(seed, 1))
 	var shown [2][]int
 	for side, rows := range r.Sizes {
@@ -99,6 +105,7 @@ func Compare(ctx context.Context, a, b *table.Frame, seed uint64) (*Figures, err
 
 	var pairs []Pair
 	pairs, r.SomePairs = choosePairs(len(columns), a.Rows+b.Rows, random)
+	pairs = slices.DeleteFunc(pairs, func(p Pair) bool { return !scope.spans(p.Columns[0], p.Columns[1]) })
 	fillTrends(ctx, columns, pairs)
 	if err := ctx.Err(); err != nil {
 		return nil, err

@@ -48,7 +48,7 @@ func (s *study) checkRules(ctx context.Context, j *Judgement) (faults []Fault, e
 			together := s.rowsOfEachSubject(t.Breakers)
 			real.rows, b.rows = max(real.rows, float64(len(halves[1]))/together), max(b.rows, float64(len(s.rows[1]))/together)
 		}
-		rule := Rule{t.Sentence, t.Columns, against(b, real, len(heldOut))}
+		rule := Rule{t.Sentence, t.Columns, against(b, real, len(heldOut)*max(s.scope.Parts, 1))}
 		if j.Rules = append(j.Rules, rule); rule.Excess {
 			excess := b.share - real.share
 			faults = append(faults, Fault{

@@ -22,7 +22,7 @@ type study struct {
 	seed     uint64
 	frames   [2]*table.Frame
 	subjects [2][]int32 // by row; nil if each row is its own
-	members [][]int32 // the rows of each subject of A, or nil likewise
+	members  [][]int32  // the rows of each subject of A, or nil likewise
 	rows     [2][]int   // a random choice, in order
 	columns  []int      // a random choice, in order
 	worth    [2]float64 // the independent rows among those chosen
@@ -35,10 +35,10 @@ func newStudy(f *Figures, seed uint64) *study {
 	random := rand.New(rand.NewPCG(seed, 2))
 	s.columns = choose(random, len(f.matched), maxTestedColumns)
 	limit := min(maxTestedRows, maxTestedCells/len(s.columns))
-	if s.subjects[0] = subjectsOf(s.frames[0]); s.subjects[0] != nil {
+	if s.subjects[0] = s.subjectsOf(0); s.subjects[0] != nil {
 		s.members = numbering.Members(s.subjects[0])
 		// Dealing out a few subjects among far more lone rows would hide how much subjects vary.
-		if s.subjects[1] = subjectsOf(s.frames[1]); s.subjects[1] == nil {
+		if s.subjects[1] = s.subjectsOf(1); s.subjects[1] == nil {
 			limit = min(limit, f.Sizes[0])
 		}
 	}
@@ -58,8 +58,11 @@ func choose(random *rand.Rand, n, limit int) []int {
 }
 
 // subjectsOf returns the subject of each row, or nil if none recurs.
-func subjectsOf(f *table.Frame) []int32 {
-	groups, err := privacy.Groups(f)
+func (s *study) subjectsOf(side int) []int32 {
+	if s.scope.Subjects[0] != nil || s.scope.Joined {
+		return s.scope.Subjects[side]
+	}
+	groups, err := privacy.Groups(s.frames[side])
 	// An error means too few subjects for a model, and so for holding out.
 	if err != nil || groups == nil || slices.Max(groups)+1 < fewestSubjects {
 		return nil

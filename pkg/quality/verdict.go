@@ -49,11 +49,14 @@ const (
 	ColumnFault FaultKind = "column"     // a column's values differ
 	PairFault   FaultKind = "pair"       // two columns vary together otherwise
 	JointFault  FaultKind = "classifier" // a classifier tells the rows apart
+	KeyFault    FaultKind = "key"        // rows of a database are orphans, or repeat a key
+	EmptyFault  FaultKind = "empty"      // a table of a database has no rows
 )
 
 // A Fault is a difference from real rows that chance does not explain.
 type Fault struct {
 	Kind    FaultKind `json:"kind"`
+	Table   string    `json:"table,omitempty"` // of a database
 	Columns []string  `json:"columns"`
 	Size    float64   `json:"size"` // about the least share of B's rows that would have to change
 	Bad     bool      `json:"bad"`
@@ -73,11 +76,8 @@ func (s *study) verdict(leaks, differences []Fault) Verdict {
 		return f.Size
 	}
 	slices.SortStableFunc(differences, func(f, g Fault) int { return cmp.Compare(rank(g), rank(f)) })
-	v := Verdict{Faults: []Fault{}, Resolution: min(2.2*math.Sqrt(1/s.worth[0]+1/s.worth[1]), 1)}
 	all := slices.Concat(leaks, differences)
-	for _, bad := range []bool{true, false} {
-		v.Faults = append(v.Faults, slices.DeleteFunc(slices.Clone(all), func(f Fault) bool { return f.Bad != bad })...)
-	}
+	v := Verdict{Faults: BadFirst(all), Resolution: min(2.2*math.Sqrt(1/s.worth[0]+1/s.worth[1]), 1)}
 	bad := slices.DeleteFunc(all, func(f Fault) bool { return !f.Bad })
 	switch {
 	case len(bad) > 0:
@@ -92,8 +92,20 @@ func (s *study) verdict(leaks, differences []Fault) Verdict {
 	return v
 }
 
+// BadFirst returns faults with the bad ones first, and otherwise in their order.
+func BadFirst(faults []Fault) []Fault {
+	sorted := []Fault{}
+	for _, bad := range []bool{true, false} {
+		sorted = append(sorted, slices.DeleteFunc(slices.Clone(faults), func(f Fault) bool { return f.Bad != bad })...)
+	}
+	return sorted
+}
+
+// IsLeak reports whether a fault gives real rows away.
+func (f Fault) IsLeak() bool { return f.Kind == CopyFault || f.Kind == RareFault }
+
 func badSentence(faults []Fault) string {
-	others := slices.DeleteFunc(slices.Clone(faults), func(f Fault) bool { return f.Kind == CopyFault || f.Kind == RareFault })
+	others := slices.DeleteFunc(slices.Clone(faults), Fault.IsLeak)
 	switch {
 	case len(others) == len(faults):
 		return fmt.Sprintf("The rows differ from real ones, and %s: %s.", extent(faults), summary(faults))

@@ -25,6 +25,15 @@ func (f *Frame) Edit(edits []Edit) *Frame {
 	return &edited
 }
 
+// Select returns a table of some columns, which it shares with f. Their names are their own, though f's file had none.
+func (f *Frame) Select(columns []int) *Frame {
+	some := &Frame{Schema: &Schema{}, Rows: f.Rows, picked: f.picked}
+	for _, j := range columns {
+		some.Schema.Columns, some.columns = append(some.Schema.Columns, f.Schema.Columns[j]), append(some.columns, f.columns[j])
+	}
+	return some
+}
+
 // Class returns a number that the equal cells of an identifier had in common when
 // they were read. It is not ok for a blank, or a placeholder such as "unknown".
 // In a frame that was not read, the cell's own number is its class.

@@ -19,13 +19,12 @@ const (
 // Comparison returns the report of a sample b against a reference a.
 func Comparison(r *quality.Assessment, a, b string) *Page {
 	figures, rules, privacy := figureChecks(r), ruleChecks(r.Rules), privacyChecks(r)
-	brokenRules := slices.DeleteFunc(slices.Clone(rules), func(c Check) bool { return !c.Fails })
 	p := &Page{
 		Title:   "Comparison",
 		Subject: fmt.Sprintf("%s (%d rows) against %s (%d rows)", b, r.Sizes[1], a, r.Sizes[0]),
 		Legend:  [2]string{a, b},
 		Verdict: verdict(&r.Verdict),
-		Lines:   slices.Concat(figures, privacy, brokenRules),
+		Lines:   slices.Concat(figures, privacy, brokenChecks(r.Rules)),
 	}
 	if !r.Points {
 		p.Sections = append(p.Sections, Section{Title: "Rules", Text: rulesText(r.Rules), Checks: rules, Always: true})
@@ -81,18 +80,26 @@ func figureChecks(r *quality.Assessment) []Check {
 		Note: fmt.Sprintf("mean error of a column; worst: %s, %s", plot.ClipTo(column.Name, 40), percent(column.Shape)),
 	})
 	if len(r.Pairs) > 0 {
-		pair, of := worstPairs(&r.Figures)[0], "a pair"
-		if r.SomePairs {
-			of = fmt.Sprintf("%d random pairs", len(r.Pairs))
-		}
-		checks = append(checks, Check{Label: "Trend", Value: percent(r.Trend), Usual: span(r.TrendRange, percent), Note: fmt.Sprintf("mean error of %s; worst: %s and %s, %s",
-			of, plot.ClipTo(r.Columns[pair.Columns[0]].Name, 40), plot.ClipTo(r.Columns[pair.Columns[1]].Name, 40), percent(pair.Trend))})
+		checks = append(checks, trendCheck(r))
 	}
+	return append(checks, detectionCheck(&r.Judgement))
+}
+
+func trendCheck(r *quality.Assessment) Check {
+	pair, of := worstPairs(&r.Figures)[0], "a pair"
+	if r.SomePairs {
+		of = fmt.Sprintf("%d random pairs", len(r.Pairs))
+	}
+	return Check{Label: "Trend", Value: percent(r.Trend), Usual: span(r.TrendRange, percent), Note: fmt.Sprintf("mean error of %s; worst: %s and %s, %s",
+		of, plot.ClipTo(r.Columns[pair.Columns[0]].Name, 40), plot.ClipTo(r.Columns[pair.Columns[1]].Name, 40), percent(pair.Trend))}
+}
+
+func detectionCheck(j *tables.Judgement) Check {
 	auc := func(v float64) string { return fmt.Sprintf("%.3f", v) }
-	return append(checks, Check{
-		Label: "Detection", Value: auc(r.Detection), Usual: span(r.DetectionRange, auc), Note: "AUC of a classifier that tells the rows from real ones",
-		Fails: slices.ContainsFunc(r.Verdict.Faults, func(f tables.Fault) bool { return f.Kind == tables.JointFault }),
-	})
+	return Check{
+		Label: "Detection", Value: auc(j.Detection), Usual: span(j.DetectionRange, auc), Note: "AUC of a classifier that tells the rows from real ones",
+		Fails: slices.ContainsFunc(j.Verdict.Faults, func(f tables.Fault) bool { return f.Kind == tables.JointFault }),
+	}
 }
 
 func privacyChecks(r *quality.Assessment) []Check {
@@ -117,6 +124,10 @@ func ruleChecks(rules []tables.Rule) (checks []Check) {
 		checks = append(checks, shareCheck("Rows breaking", plot.ClipTo(rule.Text, 200), rule.Share))
 	}
 	return checks
+}
+
+func brokenChecks(rules []tables.Rule) []Check {
+	return slices.DeleteFunc(ruleChecks(rules), func(c Check) bool { return !c.Fails })
 }
 
 func rulesText(rules []tables.Rule) string {

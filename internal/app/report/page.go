@@ -53,6 +53,7 @@ type Verdict struct {
 type Check struct {
 	Label, Value, Usual, Note string
 	Fails                     bool
+	Heading                   bool // of the lines after it, in text
 }
 
 // A Strip is charts of one thing, to be seen side by side.
@@ -85,13 +86,7 @@ func (p *Page) WriteHTML(w io.Writer) error {
 func (p *Page) WriteText(w io.Writer) error {
 	var text strings.Builder
 	if len(p.Lines) > 0 {
-		table := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
-		fmt.Fprint(table, "\tThese rows\tReal rows\t\n")
-		for _, c := range p.Lines {
-			fmt.Fprintf(table, "%s\t%s\t%s\t%s\n", c.Label, c.Value, c.Usual, command.Printable(c.Note))
-		}
-		_ = table.Flush()
-		text.WriteString("\n")
+		writeLines(&text, p.Lines)
 	}
 	for _, figures := range [][]Figure{p.Figures, p.Details} {
 		table := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
@@ -110,6 +105,26 @@ func (p *Page) WriteText(w io.Writer) error {
 	}
 	_, err := io.WriteString(w, strings.TrimRight(text.String(), "\n")+"\n")
 	return err
+}
+
+// writeLines lays checks out in columns, which headings do not widen.
+func writeLines(text *strings.Builder, lines []Check) {
+	var laidOut strings.Builder
+	table := tabwriter.NewWriter(&laidOut, 0, 0, 2, ' ', 0)
+	fmt.Fprint(table, "\tThese rows\tReal rows\t\n")
+	for _, c := range lines {
+		if c.Heading {
+			c = Check{}
+		}
+		fmt.Fprintf(table, "%s\t%s\t%s\t%s\n", c.Label, c.Value, c.Usual, command.Printable(c.Note))
+	}
+	_ = table.Flush()
+	for k, line := range strings.Split(laidOut.String(), "\n") {
+		if k > 0 && k <= len(lines) && lines[k-1].Heading {
+			line = command.Printable(lines[k-1].Label)
+		}
+		text.WriteString(strings.TrimRight(line, " ") + "\n")
+	}
 }
 
 // number spells v to some significant digits, with an exponent only far from 1.

@@ -77,7 +77,7 @@ func split(all []File, o table.ReadOptions) ([]table.ReadOptions, error) {
 	options := make([]table.ReadOptions, len(all))
 	for i := range options {
 		options[i] = o
-		options[i].Types, options[i].Drop, options[i].Public, options[i].Like = map[string]table.Kind{}, nil, nil, nil
+		options[i].Types, options[i].Drop, options[i].Public, options[i].Like = map[string]table.Kind{}, nil, nil, database.Like(o.Like, all[i].Table)
 	}
 	var err error
 	each := func(option string, names []string, set func(o *table.ReadOptions, name, column string)) {

@@ -88,7 +88,8 @@ func explain(name string, err error) error {
 type ReadOptions struct {
 	// Keys overrule those that are declared or inferred: see [database.Database.SetKey].
 	Keys []string
-	// Tables apply to each table. Their Types, Drop and Public name TABLE.COLUMN.
+	// Tables apply to each table. Their Types, Drop and Public name TABLE.COLUMN. Like is the
+	// [database.Database.Schema] of another database, whose keys will be used: none are then inferred.
 	Tables table.ReadOptions
 }
 
@@ -107,7 +108,7 @@ func Read(ctx context.Context, name string, o ReadOptions) (*database.Database, 
 
 // relate infers keys where no foreign key is declared, applies the user's, and links the rows.
 func relate(d *database.Database, o ReadOptions) (*database.Database, error) {
-	if !slices.ContainsFunc(d.Tables, func(t database.Table) bool { return len(t.ForeignKeys) > 0 }) {
+	if o.Tables.Like == nil && !slices.ContainsFunc(d.Tables, func(t database.Table) bool { return len(t.ForeignKeys) > 0 }) {
 		keys.Infer(d)
 	}
 	for _, key := range o.Keys {

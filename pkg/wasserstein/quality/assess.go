@@ -31,7 +31,12 @@ type Assessment struct {
 
 // Assess is [Compare], and also judges b. The floor is between parts of a that share no subject.
 func Assess(ctx context.Context, a, b *table.Frame, o wasserstein.Options) (*Assessment, error) {
-	figures, err := quality.Compare(ctx, a, b, o.Seed)
+	return AssessWithin(ctx, quality.Scope{}, a, b, o)
+}
+
+// AssessWithin is [Assess] for a part of a database.
+func AssessWithin(ctx context.Context, scope quality.Scope, a, b *table.Frame, o wasserstein.Options) (*Assessment, error) {
+	figures, err := scope.Compare(ctx, a, b, o.Seed)
 	if err != nil {
 		return nil, err
 	}

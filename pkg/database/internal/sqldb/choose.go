@@ -44,7 +44,7 @@ func choose(c *database.Catalog, o table.ReadOptions) ([]table.ReadOptions, erro
 	options := make([]table.ReadOptions, len(c.Tables))
 	for i, t := range c.Tables {
 		options[i] = table.ReadOptions{
-			Types: map[string]table.Kind{}, DateOrder: o.DateOrder, Blanks: o.Blanks, NotBlanks: o.NotBlanks,
+			Types: map[string]table.Kind{}, DateOrder: o.DateOrder, Blanks: o.Blanks, NotBlanks: o.NotBlanks, Like: database.Like(o.Like, t.Name),
 			Note:   func(text string) { wording.Note(o.Note, "table %q: %s", t.Name, text) },
 			Advise: func(text fmt.Stringer) { o.Tell(advice.Sprintf("table %q: %v", t.Name, text)) },
 		}

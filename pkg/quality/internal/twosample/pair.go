@@ -81,7 +81,7 @@ func (p *Pool) closestPairs(seed uint64, xLogX []float64) [][2]int {
 	var pairs [][2]int
 	for j, f := range p.Features {
 		for k, g := range p.Features[:j] {
-			if !f.Derived && !g.Derived {
+			if !f.Derived && !g.Derived && (p.Pairs == nil || p.Pairs(k, j)) {
 				pairs = append(pairs, [2]int{k, j})
 			}
 		}

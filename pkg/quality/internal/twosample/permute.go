@@ -98,7 +98,10 @@ func (d *dealer) run(ctx context.Context, tests []test, rank int) (found []findi
 		var highest []float64
 		scores, highest = standardise(table)
 		slices.Sort(highest[1:])
-		if bar = highest[total-rank]; highest[0] <= bar {
+		if bar = highest[total-rank]; total == deals {
+			bar += d.margin(highest[1:])
+		}
+		if highest[0] <= bar {
 			return nil
 		}
 	}
@@ -108,6 +111,12 @@ func (d *dealer) run(ctx context.Context, tests []test, rank int) (found []findi
 		}
 	}
 	return found
+}
+
+// margin returns how much higher a score must be, to be rarer by the number of tries. The
+// highest of many scores follows Gumbel's law, whose tail falls by e with each step of its scale.
+func (d *dealer) margin(highest []float64) float64 {
+	return stat.StdDev(highest, nil) * math.Sqrt(6) / math.Pi * math.Log(float64(max(d.Tries, 1)))
 }
 
 // beyondChance returns the true deal's total variation in a test, less a high one of the

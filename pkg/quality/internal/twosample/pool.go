@@ -17,6 +17,10 @@ type Pool struct {
 	// Units are rows that depend on each other, such as those of one subject, and
 	// are dealt together. Each row is in one, and each lies within one set.
 	Units [][]int32
+	// Pairs, if not nil, says which pairs of features are tested.
+	Pairs func(j, k int) bool
+	// Tries is the number of pools that together may raise as many false alarms as one, if above 1.
+	Tries int
 }
 
 func (p *Pool) rows() int { return p.Sizes[0] + p.Sizes[1] }

@@ -1,0 +1,92 @@
+package report
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+
+	"github.com/ebb-sampler/ebb/internal/app/plot"
+	"github.com/ebb-sampler/ebb/internal/wording"
+	tables "github.com/ebb-sampler/ebb/pkg/quality"
+	"github.com/ebb-sampler/ebb/pkg/quality/related"
+	"github.com/ebb-sampler/ebb/pkg/wasserstein/quality"
+)
+
+// What is drawn of each table and each key.
+const chartsOfTable, stripsOfTable = 4, 1
+
+// Databases returns the report of a database b against a reference a.
+func Databases(r *related.Comparison, a, b string) *Page {
+	p := &Page{
+		Title: "Comparison", Subject: fmt.Sprintf("%s against %s (%s)", b, a, wording.Count(len(r.Tables), "table")),
+		Legend: [2]string{a, b}, Verdict: verdict(&r.Verdict),
+	}
+	add := func(s Section) {
+		p.Sections = append(p.Sections, s)
+		p.Lines = append(p.Lines, Check{Label: plot.ClipTo(s.Title, 80), Heading: true})
+		for _, c := range s.Checks {
+			c.Label = "  " + c.Label
+			p.Lines = append(p.Lines, c)
+		}
+	}
+	var copies []string
+	for _, t := range r.Tables {
+		if t.Copy {
+			copies = append(copies, t.Name)
+		} else {
+			add(tableSection(t))
+		}
+	}
+	for _, link := range r.Links {
+		add(linkSection(link, r))
+	}
+	if copies != nil {
+		p.Remarks = []string{"These small reference tables are copies of the real ones, which counts as no leak: " + wording.ListSome(copies, 50) + "."}
+	}
+	return p
+}
+
+func countCheck(label, note string, counts [2]int, fails bool) Check {
+	return Check{Label: label, Value: strconv.Itoa(counts[1]), Usual: strconv.Itoa(counts[0]), Note: note, Fails: fails}
+}
+
+func tableSection(t *related.Table) Section {
+	s := Section{Title: t.Name, Checks: []Check{countCheck("Rows", "", t.Rows, t.Rows[0] > 0 && t.Rows[1] == 0)}}
+	for _, key := range t.Keys {
+		s.Checks = append(s.Checks, countCheck("Repeated keys", plot.ClipTo(key.Columns, 80), key.Repeats, key.Excess))
+	}
+	if r := t.Own; r != nil {
+		s.Checks = slices.Concat(s.Checks, figureChecks(r), privacyChecks(r), brokenChecks(r.Rules))
+		columns, pairs := judgedColumns(r), judgedPairs(r)
+		s.Text, s.Legend = "The worst columns, and the worst pair. Other real rows would mostly stay in the grey band.", true
+		s.Charts, s.Strips = columns.Charts[:min(len(columns.Charts), chartsOfTable)], pairs.Strips[:min(len(pairs.Strips), stripsOfTable)]
+	}
+	if f := t.Family; f != nil {
+		check := detectionCheck(f.Judgement)
+		check.Label, check.Note = "With children", "AUC of a classifier that also sees the aggregates of a row's children"
+		s.Checks = slices.Concat(s.Checks, []Check{check}, brokenChecks(f.Rules))
+	}
+	return s
+}
+
+func linkSection(link *related.Link, r *related.Comparison) Section {
+	s := Section{Title: link.Child + " → " + link.Parent, Checks: []Check{countCheck("Orphans", "rows that name no parent", link.Orphans, link.Excess)}}
+	if c := link.Children; c != nil {
+		fails := slices.ContainsFunc(r.Verdict.Faults, func(f tables.Fault) bool { return slices.Equal(f.Columns, []string{c.Name}) })
+		s.Checks = append(s.Checks, Check{
+			Label: "Children", Value: percent(c.Shape), Usual: span(c.Range, percent), Fails: fails,
+			Note: fmt.Sprintf("error in the number that a parent has: %s on average, against %s", number(c.Mean[1], 3), number(c.Mean[0], 3)),
+		})
+		chart := marginal(*c, 1/link.Parents[0]+1/link.Parents[1])
+		chart.Title, chart.Fails = "Children of a parent", fails
+		s.Charts, s.Legend = []Chart{chart}, true
+	}
+	if across := link.Across; across != nil && len(across.Pairs) > 0 {
+		joined := &quality.Assessment{Report: quality.Report{Figures: *across.Figures}, Judgement: *across.Judgement}
+		check := trendCheck(joined)
+		check.Label, check.Fails = "Trend across", len(across.Faults) > 0
+		strips := judgedPairs(joined).Strips
+		s.Checks, s.Strips = slices.Concat(s.Checks, []Check{check}, brokenChecks(across.Rules)), strips[:min(len(strips), 2*stripsOfTable)]
+	}
+	return s
+}

@@ -1,0 +1,72 @@
+package database
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/ebb-sampler/ebb/pkg/table"
+)
+
+// Schema returns the columns of all tables, named TABLE.COLUMN, for reading another database like
+// this one. It leaves out those that only name rows, whose kind may change with their number.
+func (d *Database) Schema() *table.Schema {
+	s := &table.Schema{}
+	for t, rows := range d.Rows {
+		for j := 0; rows.Frame != nil && j < len(rows.Hashes); j++ {
+			if c := rows.Frame.Schema.Columns[j]; !d.Tables[t].NamesRows(j) || c.Kind == table.Identifier && !c.Numeric {
+				c.Name = d.Tables[t].Spell([]int{j})
+				s.Columns = append(s.Columns, c)
+			}
+		}
+	}
+	return s
+}
+
+// Like returns the columns of one table in a [Database.Schema], which may be nil.
+func Like(all *table.Schema, name string) *table.Schema {
+	if all == nil {
+		return nil
+	}
+	s := &table.Schema{}
+	for _, c := range all.Columns {
+		if column, ok := strings.CutPrefix(c.Name, name+"."); ok {
+			c.Name = column
+			s.Columns = append(s.Columns, c)
+		}
+	}
+	return s
+}
+
+// NamesRows reports whether column j is the whole primary key, or part of a foreign one.
+func (t *Table) NamesRows(j int) bool {
+	return slices.Equal(t.PrimaryKey, []int{j}) || slices.ContainsFunc(t.ForeignKeys, func(key ForeignKey) bool { return slices.Contains(key.Columns, j) })
+}
+
+// As returns the tables and columns that another catalog names, in its order and linked by its keys.
+func (d *Database) As(c *Catalog) (*Database, error) {
+	as := &Database{Catalog: c}
+	for _, wanted := range c.Tables {
+		t := findName(d.Tables, func(t Table) string { return t.Name }, wanted.Name)
+		if t < 0 {
+			return nil, fmt.Errorf("it has no table %q", wanted.Name)
+		}
+		have := d.Rows[t]
+		rows, places := &Rows{Len: have.Len}, make([]int, len(wanted.Columns))
+		for j, column := range wanted.Columns {
+			if places[j] = findName(d.Tables[t].Columns, func(c Column) string { return c.Name }, column.Name); places[j] < 0 {
+				return nil, fmt.Errorf("its table %q has no column %q", wanted.Name, column.Name)
+			}
+			rows.Hashes = append(rows.Hashes, have.Hashes[places[j]])
+		}
+		if have.Frame != nil {
+			rows.Frame = have.Frame.Select(places)
+		}
+		if have.Verbatim != nil {
+			rows.Verbatim = have.Verbatim.Select(places)
+		}
+		as.Rows = append(as.Rows, rows)
+	}
+	as.Link(nil)
+	return as, nil
+}
