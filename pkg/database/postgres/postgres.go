@@ -8,6 +8,8 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5/pgconn"
+
+	"github.com/ebb-sampler/ebb/pkg/database/internal/sqldb"
 )
 
 // A conn is a connection with a transaction open.
@@ -78,15 +80,6 @@ func (c *conn) Query(ctx context.Context, sql string, visit func(cells [][]byte)
 	return brief(err)
 }
 
-// A failure has a message of one line, in place of that of its cause.
-type failure struct {
-	message string
-	cause   error
-}
-
-func (f failure) Error() string { return f.message }
-func (f failure) Unwrap() error { return f.cause }
-
 // brief returns the server's own words for an error, or else its last line.
 func brief(err error) error {
 	if err == nil {
@@ -95,13 +88,13 @@ func brief(err error) error {
 	if said, ok := errors.AsType[*pgconn.PgError](err); ok {
 		if _, column, ok := strings.Cut(said.Where, ", column "); ok {
 			column, _, _ = strings.Cut(column, ": ")
-			return failure{"column " + column + ": " + said.Message, err}
+			return sqldb.Reword(err, "column "+column+": "+said.Message)
 		}
-		return failure{said.Message, err}
+		return sqldb.Reword(err, said.Message)
 	}
 	if _, ok := errors.AsType[*pgconn.ConnectError](err); ok {
 		text := errors.Unwrap(err).Error()
-		return failure{"cannot connect: " + text[strings.LastIndex(text, "\n")+1:], errors.Unwrap(err)}
+		return sqldb.Reword(errors.Unwrap(err), "cannot connect: "+text[strings.LastIndex(text, "\n")+1:])
 	}
 	return err
 }

@@ -54,7 +54,7 @@ func (s *sink) Begin(ctx context.Context, schemas []*table.Schema) (held []datab
 	if err := s.plan.Spell(schemas, types{ctx, s.db}); err != nil {
 		return nil, err
 	}
-	err = s.each(func(_ int, t *sqldb.Target) error {
+	err = s.plan.Each(func(_ int, t *sqldb.Target) error {
 		if t.Existing == nil {
 			return createTable(ctx, s.db, s.plan, t)
 		}
@@ -67,20 +67,10 @@ func (s *sink) Begin(ctx context.Context, schemas []*table.Schema) (held []datab
 		return nil, err
 	}
 	s.restore = map[*sqldb.Target][]string{}
-	return held, s.each(func(i int, t *sqldb.Target) (err error) {
+	return held, s.plan.Each(func(i int, t *sqldb.Target) (err error) {
 		s.restore[t], err = loosen(ctx, s.db, s.plan, there, i)
 		return err
 	})
-}
-
-// each takes a step for one table after another, until it fails.
-func (s *sink) each(step func(i int, t *sqldb.Target) error) error {
-	for i, t := range s.plan.Targets {
-		if err := step(i, t); err != nil {
-			return t.Explain(err)
-		}
-	}
-	return nil
 }
 
 // lock keeps other writers out of a table, if the role may. One that can only insert may not.
@@ -134,7 +124,7 @@ func (s *sink) Commit(ctx context.Context) error {
 		func(_ int, t *sqldb.Target) error { return s.addForeignKeys(ctx, t) },
 		func(_ int, t *sqldb.Target) error { return moveSequences(ctx, s.db, t) }, // last, since no rollback undoes it
 	} {
-		if err := s.each(step); err != nil {
+		if err := s.plan.Each(step); err != nil {
 			return err
 		}
 	}

@@ -117,6 +117,8 @@ func markJSON(t *database.Table, check sqltext.Tokens) {
 	}
 }
 
+const indexColumnsQuery = `SELECT name FROM pragma_index_info($1) ORDER BY seqno`
+
 func readIndexes(ctx context.Context, db *conn, t *database.Table) error {
 	rows, err := sqldb.Strings(ctx, db, `
 		SELECT l.name, l."unique", s.sql FROM pragma_index_list($1) l LEFT JOIN sqlite_schema s ON s.name = l.name AND s.type = 'index'
@@ -126,7 +128,7 @@ func readIndexes(ctx context.Context, db *conn, t *database.Table) error {
 	}
 	for _, row := range rows {
 		if row[2] == "" { // it is that of a constraint
-			key, err := readPlaces(ctx, db, t, `SELECT name FROM pragma_index_info($1) ORDER BY seqno`, row[0])
+			key, err := readPlaces(ctx, db, t, indexColumnsQuery, row[0])
 			if err != nil {
 				return err
 			}

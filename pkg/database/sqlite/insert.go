@@ -3,12 +3,8 @@ package sqlite
 import (
 	"context"
 	"database/sql/driver"
-	"encoding/hex"
-	"math"
-	"strconv"
 	"strings"
 
-	"github.com/ebb-sampler/ebb/pkg/database"
 	"github.com/ebb-sampler/ebb/pkg/database/internal/sqldb"
 	"github.com/ebb-sampler/ebb/pkg/table"
 )
@@ -35,38 +31,28 @@ func insertInSteps(ctx context.Context, db *conn, t *sqldb.Target, rows *table.F
 		return err
 	}
 	defer statement.Close()
-	args := make([]driver.NamedValue, step*len(t.Fields))
+	fields, args := newFields(t), arguments{}
 	for first := 0; first < rows.Rows && err == nil; first += step {
-		for k := range args {
-			f := &t.Fields[k%len(t.Fields)]
-			args[k] = driver.NamedValue{Ordinal: k + 1, Value: argument(f, rows.At(first+k/len(t.Fields), f.Place))}
+		args = args[:0]
+		for i := first; i < first+step; i++ {
+			for k := range fields {
+				fields[k].store(&args, rows.At(i, fields[k].Place))
+			}
 		}
 		if err = ctx.Err(); err == nil { // with a context that can end, the driver would start a goroutine
 			_, err = statement.(driver.StmtExecContext).ExecContext(context.WithoutCancel(ctx), args)
 		}
 	}
-	return err
+	return brief(err)
 }
 
-func argument(f *sqldb.Field, v float64) driver.Value {
-	class := f.Column.Class
-	if f.IsNumber && !math.IsNaN(v) {
-		if class != database.Float && v == math.Trunc(v) && math.Abs(v) < 1<<63 {
-			return int64(v)
-		}
-		return v
-	}
-	text, ok := f.Append(nil, v)
-	switch {
-	case !ok:
-		return nil
-	case class == database.Bytes:
-		blob, _ := hex.AppendDecode([]byte{}, text)
-		return blob
-	case class == database.Integer:
-		if n, err := strconv.ParseInt(string(text), 10, 64); err == nil {
-			return n
-		}
-	}
-	return string(text)
-}
+// arguments are the [values] of a statement.
+type arguments []driver.NamedValue
+
+func (a *arguments) add(v driver.Value) { *a = append(*a, driver.NamedValue{Ordinal: len(*a) + 1, Value: v}) }
+
+func (a *arguments) Null()            { a.add(nil) }
+func (a *arguments) Int(n int64)      { a.add(n) }
+func (a *arguments) Float(x float64)  { a.add(x) }
+func (a *arguments) Text(text []byte) { a.add(string(text)) }
+func (a *arguments) Blob(blob []byte) { a.add(append([]byte{}, blob...)) }

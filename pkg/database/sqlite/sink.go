@@ -2,68 +2,27 @@ package sqlite
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"os"
 
-	"github.com/ebb-sampler/ebb/internal/advice"
-	"github.com/ebb-sampler/ebb/internal/atomicfile"
 	"github.com/ebb-sampler/ebb/pkg/database"
 	"github.com/ebb-sampler/ebb/pkg/database/internal/sqldb"
 	"github.com/ebb-sampler/ebb/pkg/table"
 )
 
-// WriteOptions are those of [Create].
-type WriteOptions = sqldb.WriteOptions
-
-// Create returns a sink for the tables of a catalog. A new file is renamed into place,
-// and one that exists is filled in one transaction.
-func Create(ctx context.Context, path string, c *database.Catalog, o WriteOptions) (database.Sink, error) {
-	if err := atomicfile.Spare(path, o.Sources...); err != nil {
-		return nil, advice.Mark(database.ErrIsSource, errors.New("it is the source too: write to another file"))
-	}
-	s := &sink{path: path, catalog: c, o: o}
-	err := s.open(ctx)
-	if err == nil { // to fail now; no lock is held until the rows come
-		err = s.start(ctx)
-	}
-	if err == nil {
-		err = s.db.Exec(ctx, "ROLLBACK")
-	}
-	if err != nil {
-		s.Discard()
-		return nil, err
-	}
-	return s, nil
-}
-
+// A sink fills a file in one transaction, with INSERT.
 type sink struct {
-	path    string
 	catalog *database.Catalog
 	o       WriteOptions
 
-	file    *atomicfile.File // nil if the database exists
 	db      *conn
 	plan    *sqldb.Plan
-	orphans []int64 // that each table had before
+	checks  [][]string // of each new table
+	orphans []int64    // that each table had before; −1 if it is known to have none now
 }
 
-func (s *sink) open(ctx context.Context) (err error) {
-	if !isAbsent(s.path) {
-		if _, err := readHeader(s.path); err != nil {
-			return err
-		}
-		s.db, err = open(ctx, s.path, "mode=rw", "PRAGMA foreign_keys = OFF", "PRAGMA cache_size = -32768")
-		return err
-	}
-	if s.file, err = atomicfile.Create(s.path); err != nil {
-		return err
-	}
-	if s.file.Partial() == "" {
-		return errors.New("a SQLite database cannot go to standard output")
-	}
-	s.db, err = open(ctx, s.file.Partial(), "mode=rw&nolock=1",
-		"PRAGMA foreign_keys = OFF", "PRAGMA cache_size = -32768", "PRAGMA journal_mode = MEMORY", "PRAGMA synchronous = OFF")
+// connect opens a file for writing. Foreign keys are checked at the end, all at once.
+func (s *sink) connect(ctx context.Context, path, parameters string, statements ...string) (err error) {
+	s.db, err = open(ctx, path, parameters, append([]string{"PRAGMA foreign_keys = OFF", "PRAGMA cache_size = -32768"}, statements...)...)
 	return err
 }
 
@@ -87,22 +46,19 @@ func (s *sink) Begin(ctx context.Context, schemas []*table.Schema) ([]database.H
 	if err := s.plan.Spell(schemas, types{}); err != nil {
 		return nil, err
 	}
-	for _, t := range s.plan.New() {
-		if _, err := createTable(ctx, s.db, s.plan, t); err != nil {
-			return nil, err
-		}
-	}
 	held, err := s.plan.Measure(ctx, s.db, func(*database.Column) string { return "SELECT max(%s) FROM %s WHERE typeof(%[1]s) = 'integer'" })
 	if err != nil {
 		return nil, err
 	}
-	s.orphans = make([]int64, len(held))
-	for i, t := range s.plan.Targets {
-		if t.Held.Rows > 0 && err == nil {
+	s.checks, s.orphans = make([][]string, len(held)), make([]int64, len(held))
+	return held, s.plan.Each(func(i int, t *sqldb.Target) (err error) {
+		if t.Existing == nil {
+			s.checks[i], err = createTable(ctx, s.db, s.plan, t)
+		} else if t.Held.Rows > 0 {
 			s.orphans[i], _, err = countOrphans(ctx, s.db, t)
 		}
-	}
-	return held, err
+		return err
+	})
 }
 
 func (s *sink) Write(ctx context.Context, i int, rows *table.Frame) error {
@@ -118,35 +74,43 @@ func (s *sink) Copy(ctx context.Context, i int, rows *table.Frame) error {
 }
 
 func (s *sink) Commit(ctx context.Context) error {
-	for _, t := range s.plan.New() {
+	if err := s.createIndexes(ctx, false); err != nil {
+		return err
+	}
+	return s.finish(ctx)
+}
+
+// createIndexes makes those indexes of the new tables that are unique, or the others.
+func (s *sink) createIndexes(ctx context.Context, unique bool) error {
+	return s.plan.Each(func(_ int, t *sqldb.Target) (err error) {
 		for _, index := range t.Source.Indexes {
-			if err := s.plan.CreateIndex(ctx, s.db, t, index); err != nil {
-				return err
+			if t.Existing == nil && index.Unique == unique && err == nil {
+				err = s.plan.CreateIndex(ctx, s.db, t, index)
 			}
 		}
+		return err
+	})
+}
+
+// finish checks the keys and commits.
+func (s *sink) finish(ctx context.Context) error {
+	if err := s.createIndexes(ctx, true); err != nil {
+		return err
 	}
-	for i, t := range s.plan.Targets {
+	err := s.plan.Each(func(i int, t *sqldb.Target) error {
+		if s.orphans[i] < 0 {
+			return nil
+		}
 		orphans, parent, err := countOrphans(ctx, s.db, t)
 		if err == nil && orphans > s.orphans[i] {
-			err = fmt.Errorf("a foreign key names no row of %q", parent)
+			return fmt.Errorf("a foreign key names no row of %q", parent)
 		}
-		if err != nil {
-			return t.Explain(err)
-		}
-	}
-	if err := s.db.Exec(ctx, "COMMIT"); err != nil || s.file == nil {
+		return err
+	})
+	if err != nil {
 		return err
 	}
-	if err := s.close(); err != nil {
-		return err
-	}
-	if !isAbsent(s.path) {
-		return errors.New("another program has made the file meanwhile")
-	}
-	for _, suffix := range []string{"-wal", "-shm", "-journal"} { // left by a file that was deleted, they would damage this one
-		_ = os.Remove(s.path + suffix)
-	}
-	return s.file.Commit(ctx)
+	return s.db.Exec(ctx, "COMMIT")
 }
 
 // countOrphans returns how many foreign keys of a table name no row, and the parent of one of them.
@@ -158,17 +122,5 @@ func countOrphans(ctx context.Context, db *conn, t *sqldb.Target) (orphans int64
 	return orphans, parent, err
 }
 
-// close rolls back what is not committed.
-func (s *sink) close() (err error) {
-	if s.db != nil {
-		err, s.db = s.db.Close(), nil
-	}
-	return err
-}
-
-func (s *sink) Discard() {
-	_ = s.close()
-	if s.file != nil {
-		s.file.Discard()
-	}
-}
+// Discard closes the connection, which rolls back what is not committed.
+func (s *sink) Discard() { _ = s.db.Close() }

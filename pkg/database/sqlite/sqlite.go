@@ -16,6 +16,9 @@ import (
 	"strings"
 
 	"modernc.org/sqlite"
+
+	"github.com/ebb-sampler/ebb/internal/lazy"
+	"github.com/ebb-sampler/ebb/pkg/database/internal/sqldb"
 )
 
 // Is reports whether a file is a SQLite database: by its content, or by its extension if it has none yet.
@@ -75,7 +78,7 @@ func open(ctx context.Context, path, parameters string, statements ...string) (*
 	}
 	raw, err := connector.Connect(ctx)
 	if err != nil {
-		return nil, err
+		return nil, brief(err)
 	}
 	c := &conn{raw.(driverConn)}
 	for _, sql := range statements {
@@ -88,8 +91,27 @@ func open(ctx context.Context, path, parameters string, statements ...string) (*
 
 func (c *conn) Exec(ctx context.Context, sql string) error {
 	_, err := c.ExecContext(ctx, sql, nil)
-	return err
+	return brief(err)
 }
+
+// Close may be called again, and on nil.
+func (c *conn) Close() error {
+	if c == nil {
+		return nil
+	}
+	return c.driverConn.Close()
+}
+
+// brief returns SQLite's own words for an error, without the codes that the driver adds.
+func brief(err error) error {
+	if _, ok := errors.AsType[*sqlite.Error](err); !ok {
+		return err
+	}
+	text := strings.TrimPrefix(strings.TrimPrefix(err.Error(), "constraint failed: "), "SQL logic error: ")
+	return sqldb.Reword(err, codes().ReplaceAllString(text, ""))
+}
+
+var codes = lazy.Regexp(`( \((\d+|SQLITE_\w+)\))+$`)
 
 func (c *conn) Query(ctx context.Context, sql string, visit func(cells [][]byte) error, args ...string) error {
 	values := make([]driver.NamedValue, len(args))
@@ -98,7 +120,7 @@ func (c *conn) Query(ctx context.Context, sql string, visit func(cells [][]byte)
 	}
 	rows, err := c.QueryContext(ctx, sql, values)
 	if err != nil {
-		return err
+		return brief(err)
 	}
 	defer rows.Close()
 	row, cells := make([]driver.Value, len(rows.Columns())), make([][]byte, len(rows.Columns()))
@@ -106,7 +128,7 @@ func (c *conn) Query(ctx context.Context, sql string, visit func(cells [][]byte)
 		if err := rows.Next(row); errors.Is(err, io.EOF) {
 			return nil
 		} else if err != nil {
-			return err
+			return brief(err)
 		}
 		for j, value := range row {
 			start := len(text)

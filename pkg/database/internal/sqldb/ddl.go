@@ -11,11 +11,6 @@ import (
 	"github.com/ebb-sampler/ebb/pkg/database/internal/sqltext"
 )
 
-// New returns the targets that are to be created.
-func (p *Plan) New() []*Target {
-	return slices.DeleteFunc(slices.Clone(p.Targets), func(t *Target) bool { return t.Existing != nil })
-}
-
 // expression spells an expression of the source for the destination. It returns the
 // empty string for one that is not safe or not portable, and notes that if it has a name.
 func (p *Plan) expression(t *Target, sql, name string) string {
@@ -52,7 +47,7 @@ func (t *Target) Column(j int) string {
 		sql += " NOT NULL"
 	}
 	if c.Generated != "" {
-		sql += " GENERATED ALWAYS AS (" + c.Generated + ") STORED"
+		sql += " GENERATED ALWAYS AS (" + c.Generated + ")"
 	}
 	return sql
 }
@@ -95,8 +90,8 @@ func (p *Plan) ForeignKeys(t *Target) (clauses []string) {
 	for _, fk := range t.Source.ForeignKeys {
 		parent := p.Targets[fk.Parent]
 		sql := fmt.Sprintf("FOREIGN KEY (%s) REFERENCES %s (%s)", names(t.Columns, fk.Columns), parent.SQL, names(parent.Columns, fk.ParentColumns))
-		if !parent.hasKey(fk.ParentColumns) {
-			p.LeaveOut(t, sql, fmt.Errorf("that is no key of %s", parent.SQL))
+		if !isKey(parent.Source, fk.ParentColumns) || p.Dialect == sqltext.Postgres && !refers(&t.Columns[fk.Columns[0]], &parent.Columns[fk.ParentColumns[0]]) {
+			p.LeaveOut(t, sql, fmt.Errorf("%s has no such key of that type", parent.SQL))
 			continue
 		}
 		if slices.Contains(actions, fk.OnDelete) {
@@ -113,7 +108,10 @@ func (p *Plan) ForeignKeys(t *Target) (clauses []string) {
 	return clauses
 }
 
-func (t *Target) hasKey(columns []int) bool { return isKey(t.Source, columns) }
+// refers reports whether PostgreSQL lets one column refer to another.
+func refers(child, parent *database.Column) bool {
+	return child.Class == parent.Class || child.Class == database.Integer && (parent.Class == database.Decimal || parent.Class == database.Float)
+}
 
 func isKey(t *database.Table, columns []int) bool {
 	return slices.ContainsFunc(t.Keys(), func(key []int) bool {

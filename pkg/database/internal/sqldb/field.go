@@ -21,6 +21,7 @@ type Field struct {
 	Column *database.Column // of the destination
 	// IsNumber says that a cell that is not blank is the value itself.
 	IsNumber bool
+	IsWhole bool // and that it is whole, and a blank is NULL
 
 	dialect string
 	spell   func(b []byte, v float64) []byte
@@ -53,18 +54,22 @@ func (p *Plan) newField(t *Target, j int, cells table.Column) Field {
 	// SQLite has no types for truths and dates, and an application expects them as it wrote them.
 	asRead := p.Source.Dialect == sqltext.SQLite && p.Dialect == sqltext.SQLite
 	isLink := slices.ContainsFunc(t.Source.ForeignKeys, func(fk database.ForeignKey) bool { return slices.Contains(fk.Columns, j) })
-	if source.NotNull && !isLink && (class == database.Text || asRead || cells.Blank != "") {
+	isText := class == database.Text || asRead && !inKey(t.Source)[j]
+	if source.NotNull && !isLink && (isText || cells.Blank != "") {
 		f.blank = &cells.Blank // such as NaN, or an empty text among dates
 	}
 	filler := cmp.Or(f.Column.Filler, source.Filler)
 	switch {
 	case filler != nil:
 		f.spell = func(b []byte, _ float64) []byte { return append(b, *filler...) }
+	case len(f.Column.Values) > 0 && cells.Kind == table.Identifier: // its real levels were too rare to keep
+		f.spell = func(b []byte, v float64) []byte { return append(b, f.Column.Values[uint64(v)%uint64(len(f.Column.Values))]...) }
 	case class == database.Bytes:
 		f.spell = func(b []byte, v float64) []byte { return appendHex(b, &cells, v) }
 	case class == database.Text, asRead && cells.Prefix+cells.Suffix != "":
 	case cells.Kind == table.Integer, cells.Kind == table.Real:
 		cells.Prefix, cells.Suffix, f.IsNumber = "", "", true
+		f.IsWhole = cells.Kind == table.Integer && f.blank == nil
 		if cells.Kind == table.Integer || class == database.Integer && p.Dialect == sqltext.Postgres {
 			f.spell = func(b []byte, v float64) []byte { return strconv.AppendInt(b, int64(math.Round(v)), 10) }
 		}

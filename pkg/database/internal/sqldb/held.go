@@ -69,6 +69,16 @@ func (t *Target) Explain(err error) error {
 	return fmt.Errorf("table %q: %w", t.Source.Name, err)
 }
 
+// Each takes a step for one table after another, until it fails.
+func (p *Plan) Each(step func(i int, t *Target) error) error {
+	for i, t := range p.Targets {
+		if err := step(i, t); err != nil {
+			return t.Explain(err)
+		}
+	}
+	return nil
+}
+
 // Copy writes to a sink those of some rows that its table lacks.
 func (p *Plan) Copy(ctx context.Context, conn Conn, sink database.Sink, i int, rows *table.Frame) error {
 	t, err := p.Target(i, rows)

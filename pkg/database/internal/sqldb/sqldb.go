@@ -64,6 +64,17 @@ func Try(ctx context.Context, conn Conn, step func() error) (failure, err error)
 	return failure, conn.Exec(ctx, "RELEASE attempt")
 }
 
+// Reword returns an error with another message, whose cause [errors.Is] still finds.
+func Reword(cause error, message string) error { return reworded{cause, message} }
+
+type reworded struct {
+	cause   error
+	message string
+}
+
+func (r reworded) Error() string { return r.message }
+func (r reworded) Unwrap() error { return r.cause }
+
 // Name spells the name of a table in a dialect. SQLite has no schemas, so there one is part of the name.
 func Name(t *database.Table, dialect string) string {
 	if t.Schema == "" || dialect != sqltext.Postgres {
