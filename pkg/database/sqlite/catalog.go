@@ -83,7 +83,8 @@ func readDefinition(t *database.Table, sql string) {
 			inside, _ := item.Group(i + 1)
 			switch word := item[i]; {
 			case word.Is("check"):
-				t.Checks = append(t.Checks, unqualified(inside, t.Name).String())
+				inside = unqualified(inside, t.Name)
+				t.Checks = append(t.Checks, inside.String())
 				markJSON(t, inside)
 			case j >= len(t.Columns):
 			case word.Is("as"):

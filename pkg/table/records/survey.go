@@ -2,6 +2,8 @@ package records
 
 import (
 	"bytes"
+	"cmp"
+	"encoding/json"
 	"slices"
 	"unicode/utf8"
 
@@ -14,7 +16,10 @@ type Survey struct {
 	Words     bool // some cell is no number, nor a usual spelling of a blank
 	Fractions bool // some number has a point or an exponent
 	Several   bool // some number is neither 0 nor 1
+	// EmptyJSON is {} or [], as the first cell is, if every cell is an object or an array of JSON.
+	EmptyJSON string
 
+	notJSON bool
 	numbers []string // the first few that differ
 }
 
@@ -24,6 +29,12 @@ const fewNumbers = 20
 func (s *Survey) add(cell []byte) {
 	if len(cell) > s.Longest {
 		s.Longest = max(s.Longest, utf8.RuneCount(cell))
+	}
+	if !s.notJSON && len(cell) > 0 && string(cell) != infer.EmptyText {
+		empty := map[byte]string{'{': "{}", '[': "[]"}[cell[0]]
+		if s.EmptyJSON, s.notJSON = cmp.Or(s.EmptyJSON, empty), empty == "" || !json.Valid(cell); s.notJSON {
+			s.EmptyJSON = ""
+		}
 	}
 	if s.Words || len(cell) == 0 {
 		return

@@ -1,17 +1,13 @@
 package sqldb
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/ebb-sampler/ebb/internal/advice"
-	"github.com/ebb-sampler/ebb/internal/lexicon"
-	"github.com/ebb-sampler/ebb/internal/wording"
 	"github.com/ebb-sampler/ebb/pkg/database"
 	"github.com/ebb-sampler/ebb/pkg/database/internal/sqltext"
 	"github.com/ebb-sampler/ebb/pkg/table"
@@ -47,7 +43,7 @@ func Read(ctx context.Context, r Reader, c *database.Catalog, o table.ReadOption
 		if err := r.Survey(ctx, t); err != nil {
 			return nil, fmt.Errorf("table %q: %w", t.Name, err)
 		}
-		if err := settleUnlearnt(t, o.Note); err != nil {
+		if err := settleUnlearnt(ctx, r, t, o.Note); err != nil {
 			return nil, err
 		}
 	}
@@ -81,26 +77,6 @@ func checkSize(ctx context.Context, r Reader, c *database.Catalog) error {
 		}
 		if cells += float64(rows) * float64(len(c.Tables[i].Columns)); cells > records.MaxCells {
 			return errTooMany
-		}
-	}
-	return nil
-}
-
-// settleUnlearnt decides what the columns get whose type Ebb does not learn.
-func settleUnlearnt(t *database.Table, note func(string)) error {
-	for j, isKey := range inKey(t) {
-		c := &t.Columns[j]
-		if c.Class == database.Bytes && (isKey || lexicon.Read(c.Name).NamesKeys()) {
-			c.Filler = nil
-		}
-		name := t.Name + "." + c.Name
-		switch unknown := c.Class == database.Other && c.Filler == nil; {
-		case unknown && c.NotNull, isKey && (unknown || c.Filler != nil):
-			return advice.Errorf("column %q needs values of type %s, which Ebb cannot make up: say %s", name, c.Type, advice.Set("Drop", strconv.Quote(name)))
-		case unknown:
-			wording.Note(note, "column %q is of type %s, which Ebb does not learn: new rows get NULL", name, c.Type)
-		case c.Filler != nil:
-			wording.Note(note, "column %q is of type %s, which Ebb does not learn: new rows get %s", name, cmp.Or(c.Type, "BLOB"), sqltext.Literal(*c.Filler))
 		}
 	}
 	return nil
@@ -152,6 +128,9 @@ func readTable(ctx context.Context, r Reader, t *database.Table, dialect string,
 		}
 	}
 	rows, _, err := database.ReadRows(o, func(o table.ReadOptions) (*table.Frame, error) { return all.Read(ctx, o) })
+	if err == nil && rows.Len > 0 {
+		keepJSONValid(t, rows, all.Surveys)
+	}
 	return rows, err
 }
 
