@@ -3,6 +3,7 @@ package sqlite
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -53,7 +54,7 @@ func describe(c *database.Column) {
 		c.Class, c.Filler = database.Bytes, new("")
 	case has(c.Type, "POINT", "INTERVAL"):
 	case has(c.Type, "INT"):
-		c.Class = database.Integer
+		c.Class, c.Largest = database.Integer, math.MaxInt64
 	case has(c.Type, "BOOL"):
 		c.Class = database.Boolean
 	case has(c.Type, "DATETIME", "TIMESTAMP"):

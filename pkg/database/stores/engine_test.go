@@ -1,6 +1,7 @@
 package stores_test
 
 import (
+	"context"
 	"crypto/rand"
 	"database/sql"
 	"fmt"
@@ -48,16 +49,18 @@ func freshPostgres(t *testing.T) string {
 	}
 	admin := engine{run: runPostgres}
 	admin.must(t, url+"/postgres", "CREATE DATABASE "+name)
+	t.Cleanup(func() { admin.must(t, url+"/postgres", "DROP DATABASE "+name+" WITH (FORCE)") })
 	return url + "/" + name
 }
 
 func runPostgres(t *testing.T, url, sql string) (string, error) {
-	conn, err := pgconn.Connect(t.Context(), url)
+	ctx := context.WithoutCancel(t.Context()) // which ends before a cleanup
+	conn, err := pgconn.Connect(ctx, url)
 	if err != nil {
 		return "", err
 	}
-	defer conn.Close(t.Context())
-	results, err := conn.Exec(t.Context(), sql).ReadAll()
+	defer conn.Close(ctx)
+	results, err := conn.Exec(ctx, sql).ReadAll()
 	var lines []string
 	for _, result := range results {
 		for _, row := range result.Rows {
