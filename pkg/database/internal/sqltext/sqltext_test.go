@@ -52,7 +52,7 @@ func TestATypeIsOnlyAType(t *testing.T) {
 
 // What is checked must be what a database reads: the same tokens, in either dialect.
 func FuzzSpellingKeepsTokens(f *testing.F) {
-	for _, sql := range []string{`a - -1 / *b`, `x 'ab' = x'ab'`, `"a""b" = 'c''d' 'e'`, `a::text[] = ANY (ARRAY[1e3, .5])`, `1 . 2`, `a:: `, `= ANY`} {
+	for _, sql := range []string{`a - -1 / *b`, `x 'ab' = x'ab'`, `"a""b" = 'c''d' 'e'`, `a::text[] = ANY (ARRAY[1e3, .5])`, `1 . 2`, `a:: `, `= ANY`, `(a::) OR (a)`} {
 		f.Add(sql, true)
 	}
 	f.Fuzz(func(t *testing.T, sql string, lite bool) {

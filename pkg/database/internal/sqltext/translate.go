@@ -31,7 +31,7 @@ func Portable(ts Tokens, columns []string) (Tokens, error) {
 			return nil, errors.New("the two dialects do not share " + t.Text)
 		}
 	}
-	return ts, nil
+	return Expression(ts.String(), Postgres) // a malformed cast may have taken a parenthesis with it
 }
 
 // withoutCasts drops the casts that PostgreSQL adds to all that it prints.
