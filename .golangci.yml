@@ -71,18 +71,43 @@ linters:
             - pkg: github.com/ebb-sampler/ebb/pkg/codec
             - pkg: github.com/ebb-sampler/ebb/pkg/diffusion
             - pkg: github.com/ebb-sampler/ebb/internal/columns
+        tables-know-no-database:
+          files: ["**/pkg/table/**", "**/pkg/codec/**", "**/internal/columns/**", "!$test"]
+          deny:
+            - pkg: github.com/ebb-sampler/ebb/pkg/database
+        databases-know-no-model:
+          files: ["**/pkg/database/**", "!$test"]
+          deny:
+            - pkg: github.com/ebb-sampler/ebb/pkg/model
+            - pkg: github.com/ebb-sampler/ebb/pkg/codec
+            - pkg: github.com/ebb-sampler/ebb/pkg/messages
+            - pkg: github.com/ebb-sampler/ebb/internal/columns
+        a-driver-is-its-stores-alone:
+          files: ["$all", "!**/pkg/database/sqlite/**", "!**/pkg/database/postgres/**", "!$test"]
+          deny:
+            - pkg: modernc.org/
+            - pkg: github.com/jackc/
+        a-catalog-links-no-store:
+          files: ["**/pkg/database/*.go", "!$test"]
+          deny:
+            - pkg: github.com/ebb-sampler/ebb/pkg/table/
+            - pkg: github.com/ebb-sampler/ebb/pkg/database/internal/sqldb
         helpers-are-the-lowest-floor:
           files: ["**/internal/**", "!**/internal/app/**", "!**/internal/cluster/**", "!**/internal/columns/**", "!**/pkg/**", "!$test"]
           deny:
             - pkg: github.com/ebb-sampler/ebb/pkg/
             - pkg: github.com/ebb-sampler/ebb/internal/cluster
             - pkg: github.com/nats-io
-        workers-link-no-file-format:
+        workers-link-no-file-format-and-no-driver:
           files: ["**/cmd/noiser/**", "**/cmd/integrator/**", "**/cmd/scorer/**", "**/cmd/collector/**", "**/internal/app/command/**", "**/internal/app/daemon/**", "**/internal/cluster/**", "**/pkg/stages/**", "**/pkg/messages/**", "**/pkg/codec/**", "**/pkg/model/**", "!**/pkg/model/kinds/**", "!$test"]
           deny:
             - pkg: github.com/ebb-sampler/ebb$
             - pkg: github.com/ebb-sampler/ebb/pkg/model/kinds
             - pkg: github.com/ebb-sampler/ebb/pkg/table/
+            - pkg: github.com/ebb-sampler/ebb/pkg/database/stores
+            - pkg: github.com/ebb-sampler/ebb/pkg/database/sqlite
+            - pkg: github.com/ebb-sampler/ebb/pkg/database/postgres
+            - pkg: github.com/ebb-sampler/ebb/pkg/database/files
             - pkg: github.com/parquet-go
             - pkg: github.com/apache/arrow-go
             - pkg: github.com/xuri/excelize

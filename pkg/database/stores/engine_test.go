@@ -174,24 +174,30 @@ func fill(t *testing.T, sink database.Sink, d *database.Database) ([]database.He
 		}
 	}
 	held, err := sink.Begin(t.Context(), schemas)
-	done := make([]bool, len(d.Rows))
-	var visit func(i int)
-	visit = func(i int) {
-		if done[i] || d.Rows[i].Len == 0 {
-			return
-		}
-		done[i] = true
-		for _, fk := range d.Tables[i].ForeignKeys {
-			visit(fk.Parent)
-		}
-		if err == nil {
+	for _, i := range parentsFirst(d.Catalog) {
+		if err == nil && d.Rows[i].Len > 0 {
 			err = sink.Copy(t.Context(), i, d.Rows[i].Verbatim)
 		}
 	}
-	for i := range d.Rows {
+	return held, err
+}
+
+func parentsFirst(c *database.Catalog) (order []int) {
+	seen := make([]bool, len(c.Tables))
+	var visit func(i int)
+	visit = func(i int) {
+		if !seen[i] {
+			seen[i] = true
+			for _, fk := range c.Tables[i].ForeignKeys {
+				visit(fk.Parent)
+			}
+			order = append(order, i)
+		}
+	}
+	for i := range c.Tables {
 		visit(i)
 	}
-	return held, err
+	return order
 }
 
 func save(t *testing.T, d *database.Database, name string, o stores.WriteOptions) error {
