@@ -38,8 +38,8 @@ func (f *finder) isNoAccident(c count, chance, candidates float64) bool {
 	return c.rate() <= chance/10 && evidence(f.weight*float64(c.rows), c.rate(), chance) >= needed(candidates)
 }
 
-// nullRows is the number of rows that nullTable makes.
-const nullRows = 1024
+// nullRows returns the number of rows that nullTable makes: fewer past 8,192 columns, to spare memory.
+func (f *finder) nullRows() int { return min(1024, max(256, sampleCells/len(f.columns))) }
 
 // nullTable returns rows in which only the rules that compute columns hold: the other
 // columns are drawn on their own. What holds there needs no rule of its own.
@@ -50,7 +50,7 @@ func (f *finder) nullTable() [][]float64 {
 		if null[j] != nil {
 			return
 		}
-		null[j] = make([]float64, nullRows)
+		null[j] = make([]float64, f.nullRows())
 		for i := range null[j] {
 			null[j][i] = math.NaN()
 			if len(f.sample[j]) > 0 {

@@ -24,7 +24,7 @@ func (f *finder) keepUnsolved(relations []*relation) {
 			continue
 		}
 		var c count
-		for i := range nullRows {
+		for i := range f.nullRows() {
 			for _, j := range e.columns {
 				f.row[j] = null()[j][i]
 			}
