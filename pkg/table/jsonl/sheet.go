@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"strings"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -42,9 +43,10 @@ func open(ctx context.Context, file *input.File, o *table.ReadOptions) (table.So
 }
 
 // survey notes a member's key and type.
-func (s *sheet) survey(key string, value json.RawMessage) error {
+func (s *sheet) survey(key, value string) error {
 	j, known := s.position[key]
 	if !known {
+		key = strings.Clone(key) // and not its whole line
 		j, s.position[key] = len(s.head.Names), len(s.head.Names)
 		s.head.Names, s.head.Stored = append(s.head.Names, key), append(s.head.Stored, infer.Untyped)
 		s.head.Declared = append(s.head.Declared, infer.Declared{Holds: "arrays or objects"})
@@ -58,7 +60,7 @@ func (s *sheet) survey(key string, value json.RawMessage) error {
 		if *stored == infer.Untyped {
 			*stored = infer.StoredText
 		}
-	case bytes.ContainsAny(value, ".eE"):
+	case strings.ContainsAny(value, ".eE"):
 		*stored = max(*stored, infer.StoredFloat)
 	default:
 		*stored = max(*stored, infer.StoredInteger)
@@ -67,14 +69,13 @@ func (s *sheet) survey(key string, value json.RawMessage) error {
 }
 
 // members visits each member of each line's object, and then the line's end.
-func (s *sheet) members(ctx context.Context, visit func(key string, value json.RawMessage) error, end func(line int) error) error {
+func (s *sheet) members(ctx context.Context, visit func(key, value string) error, end func(line int) error) error {
 	r, err := s.file.Reader(ctx)
 	if err != nil {
 		return err
 	}
 	lines := bufio.NewScanner(transform.NewReader(r, unicode.BOMOverride(transform.Nop)))
 	lines.Buffer(nil, maxLineBytes)
-	var value json.RawMessage
 	for line := 1; lines.Scan() && lines.Err() == nil; line++ {
 		text := bytes.TrimSpace(lines.Bytes())
 		if len(text) == 0 {
@@ -83,14 +84,7 @@ func (s *sheet) members(ctx context.Context, visit func(key string, value json.R
 		if text[0] != '{' || !json.Valid(text) {
 			return fmt.Errorf("line %d is not a JSON object, and JSON Lines has one on each line: %q", line, wording.Clip(string(text)))
 		}
-		object := json.NewDecoder(bytes.NewReader(text))
-		_, err := object.Token()
-		for err == nil && object.More() {
-			key, _ := object.Token() // the line is valid
-			if err = object.Decode(&value); err == nil {
-				err = visit(key.(string), value)
-			}
-		}
+		err := eachMember(string(text), visit)
 		if err == nil {
 			err = end(line)
 		}
@@ -120,14 +114,14 @@ func (s *sheet) Scan(ctx context.Context, visit func(cells []string, line int) e
 // ScanExact visits the exact text of each row. A key that a line lacks is a blank.
 func (s *sheet) ScanExact(ctx context.Context, visit func(cells []string, line int) error) error {
 	cells := make([]string, len(s.head.Names))
-	return s.members(ctx, func(key string, value json.RawMessage) error {
+	return s.members(ctx, func(key, value string) error {
 		switch cell := &cells[s.position[key]]; value[0] {
 		case 'n', '[', '{':
 			*cell = ""
 		case '"':
-			return json.Unmarshal(value, cell)
+			*cell = unquote(value)
 		default:
-			*cell = string(value)
+			*cell = value
 		}
 		return nil
 	}, func(line int) error {
