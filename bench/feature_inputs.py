@@ -10,10 +10,16 @@ from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
-GIVEN_NAMES = "Amara Bruno Chiara Dmitri Elif Farid Greta Hiro Ines Jonas Keira Lars Maya Nadia Oskar Priya".split()
-SYLLABLES = "bar den fel gor hal kin lom mar nor pel ros tan vik wes".split()
+GIVEN_NAMES = [
+    "Amara", "Bruno", "Chiara", "Dmitri", "Elif", "Farid", "Greta", "Hiro", "Ines", "Jonas", "Keira", "Lars",
+    "Maya", "Nadia", "Oskar", "Priya",
+]
+SYLLABLES = ["bar", "den", "fel", "gor", "hal", "kin", "lom", "mar", "nor", "pel", "ros", "tan", "vik", "wes"]
 RATES = {"economy": 0.85, "standard": 1.4, "express": 2.75}
-PARCEL = "parcel sender email phone depot region service posted arrived transit_days kg rate fee insured cover total status".split()
+PARCEL = [
+    "parcel", "sender", "email", "phone", "depot", "region", "service", "posted", "arrived", "transit_days",
+    "kg", "rate", "fee", "insured", "cover", "total", "status",
+]
 
 
 def write(name: str, header: Iterable[str], rows: Iterable[Iterable[object]]) -> str:

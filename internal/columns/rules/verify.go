@@ -1,0 +1,54 @@
+package rules
+
+import (
+	"math"
+	"strconv"
+)
+
+// A count is how many rows a rule speaks of, and how many of them break it.
+type count struct{ rows, broken int }
+
+func (c count) rate() float64 { return float64(c.broken) / float64(max(c.rows, 1)) }
+
+func (c *count) add(v verdict) {
+	if v != moot {
+		c.rows++
+	}
+	if v == broken {
+		c.broken++
+	}
+}
+
+// countSample judges the first rows of the sample.
+func (f *finder) countSample(e *entry, rows int) (c count) {
+	for k := range rows {
+		c.add(e.rule.judge(f.loadSample(k, e.columns)))
+	}
+	return c
+}
+
+// verify judges every row, and makes the rule a near one if enough subjects break it.
+// It reports whether enough subjects keep it, and few enough rows break it.
+func (f *finder) verify(e *entry) (c count, holds bool) {
+	const fewest = 3 // rows from which a model could learn a rate
+	keepers, breakers := f.table.NewCounter(e.columns...), f.table.NewCounter(e.columns...)
+	for i := range f.table.Frame.Rows {
+		if !f.load(i, e.columns) {
+			continue
+		}
+		v := e.rule.judge(f.row)
+		c.add(v)
+		switch v {
+		case kept:
+			keepers.Add(i)
+		case broken:
+			breakers.Add(i)
+		}
+	}
+	e.Near, e.Broken = c.broken >= fewest && breakers.Enough(), 0
+	if e.Near {
+		share := strconv.FormatFloat(float64(c.broken)/float64(f.table.Frame.Rows), 'g', 2, 64)
+		e.Broken, _ = strconv.ParseFloat(share, 64)
+	}
+	return c, keepers.Enough() && float64(c.broken) <= math.Round(mostBroken*float64(c.rows))
+}
