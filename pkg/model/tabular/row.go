@@ -62,9 +62,11 @@ const plainDraws = 6
 
 // choose draws cell j from its law within the row's domain. If final, the rules must accept it, and then hold to it.
 func (r *row) choose(l *law, j int, bound, final bool) (float64, bool) {
+	// Only the first draw may be a blank. Else a formula, which leaves a cell one value, would leave it mostly blank.
+	filled := r.mode(j) >= cells.Fill
 	for k := 0; k < plainDraws && (r.mode(j) == cells.Free || r.mode(j) == cells.Fill); k++ {
 		v := l.draw(&r.random)
-		if blank := math.IsNaN(v); blank && r.mode(j) == cells.Fill {
+		if blank := math.IsNaN(v); blank && filled {
 			continue
 		} else if bound && !blank {
 			v = r.rules.Align(j, v)
@@ -72,14 +74,15 @@ func (r *row) choose(l *law, j int, bound, final bool) (float64, bool) {
 		if r.rules.Domain(j).Allows(v) && (!bound || !final || r.rules.Fix(j, v)) {
 			return v, true
 		}
+		filled = true
 	}
-	return r.chooseWithin(l, j, bound, final)
+	return r.chooseWithin(l, j, filled, bound, final)
 }
 
 // chooseWithin is choose for a domain that holds little of the law, and for a best guess.
-func (r *row) chooseWithin(l *law, j int, bound, final bool) (float64, bool) {
+func (r *row) chooseWithin(l *law, j int, filled, bound, final bool) (float64, bool) {
 	d := *r.rules.Domain(j)
-	if r.mode(j) >= cells.Fill && d.Filled {
+	if filled && d.Filled {
 		d.Blank = false
 	}
 	accept := func(v float64) bool { return d.Allows(v) && (!bound || !final || r.rules.Fix(j, v)) }

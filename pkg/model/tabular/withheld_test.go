@@ -9,6 +9,17 @@ import (
 	"github.com/ebb-sampler/ebb/pkg/table"
 )
 
+func TestTheResultOfAFormulaIsBlankAsOftenAsItWas(t *testing.T) {
+	columns := []table.Column{{Name: "a", Kind: table.Integer}, {Name: "b", Kind: table.Integer}, {Name: "product", Kind: table.Integer}}
+	f := makeTable(2000, columns, func(r *rand.Rand) []float64 {
+		a, b := float64(1+r.IntN(90)), float64(1+r.IntN(90))
+		return []float64{a, b, []float64{a * b, math.NaN()}[r.IntN(10)/9]}
+	})
+	rows := sample(train(f, Options{Updates: 60}), 2000)
+	near(t, "blanks", share(rows, func(i int) bool { return math.IsNaN(rows.At(i, 2)) }), 0.1, 0.04)
+	near(t, "breaks", share(rows, func(i int) bool { return math.Abs(rows.At(i, 2)-rows.At(i, 0)*rows.At(i, 1)) > 0 }), 0, 0)
+}
+
 func TestRareLevelsDoNotBecomeBlanks(t *testing.T) {
 	const rows, common = 1500, 4
 	employer := table.Column{Name: "employer", Kind: table.Category}
