@@ -39,11 +39,10 @@ const (
 )
 
 // The int16 product. Rounding adds at most ½√maxInt16Depth = 64 to a 2-norm, which
-// leaves a row's under 2¹⁵ and a column's under 2¹⁶.
+// leaves that of a row or a column under 2¹⁵.
 const (
 	maxInt16Depth = 1 << 14
 	rowNorm       = 32690.0
-	columnNorm    = 65460.0
 
 	squareFloor = 1e-30 // gives a row of zeros a scale
 

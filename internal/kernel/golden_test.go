@@ -29,15 +29,18 @@ var goldens = []struct {
 	{"deep Product", "3789a75a89969dbf", func(a *arena, n int) {
 		Product(a.matrix(2, n%19), a.matrix(2, 2*n), Pack(a.matrix(2*n, n%19)), Fused{})
 	}},
-	{"int16 Product", "7a74b1ee809e1611", func(a *arena, n int) {
+	{"int16 Product", "6e1554c51c210dba", func(a *arena, n int) {
 		rows, depth := n%14, a.IntN(12)
 		Product(a.matrix(rows, n), a.matrix(rows, depth), PackInt16(a.matrix(depth, n)), Fused{Bias: a.slice(n), SiLU: true})
 	}},
-	{"deep int16 Product", "7061a8edf6ad4367", func(a *arena, n int) {
+	{"deep int16 Product", "1707ddcb874f8afb", func(a *arena, n int) {
 		Product(a.matrix(7, 5+n%19), a.matrix(7, n), PackInt16(a.matrix(n, 5+n%19)), Fused{})
 	}},
 	{"Multiply", "8755eab6f838241c", func(a *arena, n int) { Multiply(a.matrix(n%9, n), a.matrix(n%9, 3), a.matrix(3, n)) }},
 	{"AddGradient", "9d2003425cb5cbdb", func(a *arena, n int) { AddGradient(a.matrix(n%13, n), a.matrix(5, n%13), a.matrix(5, n)) }},
+	{"AddGradientInt16", "ee7937e7527d6936", func(a *arena, n int) {
+		AddGradientInt16(a.matrix(n%13, n), a.matrix(n%6, n%13), a.matrix(n%6, n))
+	}},
 	{"AddRows", "cb8f8436cee9be12", func(a *arena, n int) { AddRows(a.slice(n), a.matrix(n%7, n)) }},
 	{"Transpose", "6f21bd6e0d9fe2d0", func(a *arena, n int) { Transpose(a.matrix(n, n%27), a.matrix(n%27, n)) }},
 	{"Transpose of pairs", "dad1f192ab319880", func(a *arena, n int) {

@@ -17,41 +17,59 @@ type quantized struct {
 // twice the rate. Each column of w, and each row of x in [Product], is scaled to
 // a fixed 2-norm and rounded. By Cauchy–Schwarz no sum can leave 32 bits, so sums
 // are exact in any order. An element's typical error is 1e-5 of the product of
-// the two norms. A row of x that is not finite, or whose norm is over 1e19, gives NaN.
+// the two norms. A row of x or a column of w that is not finite, or whose norm
+// is over 1e19, gives NaN.
 //
 // A matrix that is very narrow, or too deep for the bound, stays in float32.
 func PackInt16(w Matrix) *Packed {
-	require(w.is(w.Rows, w.Cols))
-	p := &Packed{rows: w.Rows, cols: w.Cols}
-	if p.narrow() || w.Rows == 0 || w.Rows > maxInt16Depth {
-		return Pack(w)
-	}
-	squares, largest := make([]float64, w.Cols), make([]float64, w.Cols)
-	for k := range w.Rows {
-		for j, v := range w.Row(k) {
-			squares[j] += float64(v) * float64(v) // an exact product, fused or not
-			largest[j] = max(largest[j], math.Abs(float64(v)))
-		}
-	}
-	q, scales := &quantized{steps: make([]float32, w.Cols)}, make([]float32, w.Cols)
-	for j := range scales {
-		step := max(math.Sqrt(squares[j])/columnNorm, largest[j]/rowNorm, 1e-30)
-		q.steps[j], scales[j] = float32(step+(step-step)), float32(1/step)
-	}
-	words := NewMatrix((w.Rows+1)/2, w.Cols)
-	for k := range words.Rows {
-		low, high, row := w.Row(k), w.Row(k+w.Rows/2), words.Row(k)
-		highScales := scales
-		if k == 0 && w.Rows%2 == 1 {
-			highScales = make([]float32, w.Cols)
-		}
-		for j := range row {
-			row[j] = pair(low[j]*scales[j], high[j]*highScales[j])
-		}
-	}
-	q.words.Set(words)
-	p.int16 = q
+	p := new(Packed)
+	p.SetInt16(w)
 	return p
+}
+
+// SetInt16 is [Packed.Set] in the form of [PackInt16].
+func (p *Packed) SetInt16(w Matrix) {
+	t := transposes.Get().(*Matrix)
+	defer transposes.Put(t)
+	stride := w.Rows | 16
+	t.Resize(w.Cols, stride)
+	columns := t.Columns(0, w.Rows)
+	Transpose(columns, w)
+	p.SetTransposedInt16(columns)
+}
+
+// SetTransposedInt16 is [Packed.SetTransposed] in the form of [PackInt16].
+func (p *Packed) SetTransposedInt16(w Matrix) {
+	p.rows, p.cols = w.Cols, w.Rows
+	if p.narrow() || p.rows == 0 || p.rows > maxInt16Depth {
+		p.SetTransposed(w)
+		return
+	}
+	if p.int16 == nil {
+		p.int16 = new(quantized)
+	}
+	t := transposes.Get().(*Matrix)
+	defer transposes.Put(t)
+	words, steps := quantize(t, w)
+	for j := 0; j < words.Rows && p.rows%2 == 1; j++ {
+		first := &words.Row(j)[0]
+		*first = math.Float32frombits(math.Float32bits(*first) & 0xFFFF)
+	}
+	p.int16.words.SetTransposed(words)
+	p.int16.steps = append(p.int16.steps[:0], steps...)
+}
+
+// quantize returns the rows of m as words, and their steps, in the memory of scratch.
+func quantize(scratch *Matrix, m Matrix) (words Matrix, steps []float32) {
+	depth := (m.Cols + 1) / 2
+	stride := depth | 16 // rows a power of two apart would evict each other
+	scratch.Resize(1, m.Rows*(stride+2))
+	words = Matrix{Rows: m.Rows, Cols: depth, Stride: stride, Data: scratch.Data[:m.Rows*stride]}
+	steps, scales := scratch.Data[m.Rows*stride:][:m.Rows], scratch.Data[m.Rows*(stride+1):]
+	SumSquares(steps, m)
+	rowScales(steps, scales)
+	roundPairs(words.Data, m.Data, m.Data[m.Cols/2:], scales, depth, stride, m.Stride)
+	return words, steps
 }
 
 // pair rounds two numbers to the nearest int16, and returns them as one word.
@@ -63,16 +81,9 @@ func pair(low, high float32) float32 {
 func (q *quantized) times(b *block, rows int) {
 	t := transposes.Get().(*Matrix)
 	defer transposes.Put(t)
-	depth, width := q.words.rows, q.words.panels.Cols
-	stride := depth | 16 // rows a power of two apart would evict each other
-	t.Resize(1, b.rows*(stride+2))
-	words, steps, scales := t.Data[:b.rows*stride], t.Data[b.rows*stride:][:b.rows], t.Data[b.rows*(stride+1):]
-	SumSquares(steps, Matrix{Rows: b.rows, Cols: rows, Stride: b.aStride, Data: b.a})
-	rowScales(steps, scales)
-	roundPairs(words, b.a, b.a[rows/2:], scales, depth, stride, b.aStride)
-
-	dst, start := b.dst, b.start
-	b.a, b.aStride, b.aSteps, b.depth, b.bStride = words, stride, steps, depth, width
+	words, steps := quantize(t, Matrix{Rows: b.rows, Cols: rows, Stride: b.aStride, Data: b.a})
+	dst, start, depth, width := b.dst, b.start, words.Cols, q.words.panels.Cols
+	b.a, b.aStride, b.aSteps, b.depth, b.bStride = words.Data, words.Stride, steps, depth, width
 	for j := 0; j < len(q.steps); j += width {
 		b.dst, b.start, b.cols = dst[j:], from(start, j), min(width, len(q.steps)-j)
 		b.b, b.bSteps = q.words.panels.Data[j*depth:], q.steps[j:]

@@ -42,7 +42,7 @@ func TestInt16MatchesGonum(t *testing.T) {
 
 // A sum is largest where a row and a column are parallel, and every entry rounds up.
 func TestInt16SumsCannotOverflow(t *testing.T) {
-	if slack := math.Sqrt(maxInt16Depth)/2 + 2; (rowNorm+slack)*(columnNorm+slack) > math.MaxInt32 || rowNorm+slack > math.MaxInt16 {
+	if slack := math.Sqrt(maxInt16Depth)/2 + 2; (rowNorm+slack)*(rowNorm+slack) > math.MaxInt32 || rowNorm+slack > math.MaxInt16 {
 		t.Error("the norms leave no room for rounding")
 	}
 	onEveryPath(t, func(t *testing.T) {

@@ -124,13 +124,18 @@ type gradientScratch struct {
 var gradientScratches = sync.Pool{New: func() any { return new(gradientScratch) }}
 
 // AddGradient adds xᵀ·dy to dw.
-func AddGradient(dw, x, dy Matrix) {
+func AddGradient(dw, x, dy Matrix) { addGradient(dw, x, dy, (*Packed).Set) }
+
+// AddGradientInt16 is [AddGradient] with the product of [PackInt16].
+func AddGradientInt16(dw, x, dy Matrix) { addGradient(dw, x, dy, (*Packed).SetInt16) }
+
+func addGradient(dw, x, dy Matrix, set func(*Packed, Matrix)) {
 	require(dw.is(x.Cols, dy.Cols) && x.is(dy.Rows, dw.Rows))
 	s := gradientScratches.Get().(*gradientScratch)
 	defer gradientScratches.Put(s)
 	for k := 0; k < x.Rows; k += blockDepth {
 		end := min(k+blockDepth, x.Rows)
-		s.dy.Set(dy.Slice(k, end))
+		set(&s.dy, dy.Slice(k, end))
 		for i := 0; i < dw.Rows; i += blockRows {
 			part := dw.Slice(i, min(i+blockRows, dw.Rows))
 			s.xT.Resize(part.Rows, end-k)

@@ -34,18 +34,27 @@ type trainable struct {
 	Weights
 	ahead, back []kernel.Packed
 	dropout     dropout // nil for none
+	inInt16     bool
 }
 
-func newTrainable(w Weights) *trainable {
-	s := &trainable{Weights: w, ahead: make([]kernel.Packed, len(w.Layers)), back: make([]kernel.Packed, len(w.Layers))}
+func newTrainable(w Weights, inInt16 bool) *trainable {
+	s := &trainable{Weights: w, inInt16: inInt16, ahead: make([]kernel.Packed, len(w.Layers)), back: make([]kernel.Packed, len(w.Layers))}
 	for l := range w.Layers {
 		s.repack(l)
 	}
 	return s
 }
 
+// rounded reports whether the products of layer l are in 16-bit integers.
+func (s *trainable) rounded(l int) bool { return s.inInt16 && l > 0 && l < s.Depth }
+
 // repack must follow a change to layer l.
 func (s *trainable) repack(l int) {
+	if s.rounded(l) {
+		s.ahead[l].SetInt16(s.Matrix(l))
+		s.back[l].SetTransposedInt16(s.Matrix(l))
+		return
+	}
 	s.ahead[l].Set(withoutBias(s.Layers[l]))
 	if l > 0 {
 		s.back[l].SetTransposed(s.Layers[l].Slice(0, s.Width))
@@ -111,7 +120,11 @@ func (w *worker) backward(s *trainable, sum Weights) {
 	w.stream.Resize(outputs.Rows, s.Width)
 	w.Gradient(w.sums, outputs)
 	for l := s.Depth; ; l-- {
-		kernel.AddGradient(withoutBias(sum.Layers[l]), w.values[l], w.sums)
+		addGradient := kernel.AddGradient
+		if s.rounded(l) {
+			addGradient = kernel.AddGradientInt16
+		}
+		addGradient(withoutBias(sum.Layers[l]), w.values[l], w.sums)
 		kernel.AddRows(sum.Bias(l), w.sums)
 		if l == 0 {
 			return
@@ -128,7 +141,7 @@ func (w *worker) backward(s *trainable, sum Weights) {
 
 // LossAndGradient returns the sum of the losses of some rows, and its gradient.
 func LossAndGradient(o Objective, w Weights, rows []int32, key kernel.Key) (float64, Weights) {
-	net, worker, gradient := newTrainable(w), newWorker(o, w.Shape), w.Zero()
+	net, worker, gradient := newTrainable(w, false), newWorker(o, w.Shape), w.Zero()
 	worker.forward(net, rows, key, 0)
 	worker.backward(net, gradient)
 	return worker.Loss(worker.forward(net, rows, key, 0)), gradient

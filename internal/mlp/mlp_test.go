@@ -92,6 +92,23 @@ func (s *squares) Loss(outputs kernel.Matrix) float64 {
 	return vector.Dot(residuals.Data, residuals.Data) / 2
 }
 
+func TestInt16GradientIsNearTheExactOne(t *testing.T) {
+	w, rows := Shape{Inputs: 3, Width: 67, Depth: 3, Outputs: 2}.Random(1, 3, 1), make([]int32, 101)
+	for i := range rows {
+		rows[i] = int32(i)
+	}
+	_, want := LossAndGradient(new(squares), w, rows, kernel.Key{})
+	net, worker, got := newTrainable(w, true), newWorker(new(squares), w.Shape), w.Zero()
+	worker.forward(net, rows, kernel.Key{}, 0)
+	worker.backward(net, got)
+	for l, layer := range got.Layers {
+		vector.AddScaled(layer.Data, layer.Data, -1, want.Layers[l].Data)
+		if off := vector.Normalise(layer.Data) / vector.Normalise(want.Layers[l].Data); !(off > 0 && off < 1e-3) {
+			t.Errorf("the gradient of layer %d is off by %.2g of its length", l, off)
+		}
+	}
+}
+
 func TestNonFiniteLossStopsTraining(t *testing.T) {
 	rows := []int32{0, 1, 2, 3}
 	_, err := Train(t.Context(), Shape{Inputs: 3, Width: 8, Depth: 2, Outputs: 2}.Random(1, 3, 1), Config{

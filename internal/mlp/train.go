@@ -43,6 +43,7 @@ type Config struct {
 	Plateau float64
 
 	Rotate       bool // runs Adam in the eigenvectors of each layer's gradient moment
+	Int16        bool // does the products between hidden layers in 16-bit integers; the weights stay in float32
 	SpectralNorm bool // keeps the spectral norm of each matrix at most 1
 
 	// AfterUpdate, if not nil, gets the latest validation loss, and a function that
@@ -144,7 +145,7 @@ func newTrainer(w Weights, c Config) *trainer {
 		t.optimisers, t.largestFirst = append(t.optimisers, optimiser), append(t.largestFirst, l)
 	}
 	slices.SortStableFunc(t.largestFirst, func(a, b int) int { return len(w.Layers[b].Data) - len(w.Layers[a].Data) })
-	t.net = newTrainable(w)
+	t.net = newTrainable(w, c.Int16)
 	t.net.dropout = newDropout(c.Dropout, w.Width, max(c.Updates, 1), c.Seed)
 	for range c.Shards {
 		t.gradients = append(t.gradients, w.Zero())

@@ -82,7 +82,7 @@ func (v *validator) onPlateau(step int) bool {
 }
 
 func (v *validator) loss(of Weights) float64 {
-	net := newTrainable(of)
+	net := newTrainable(of, v.Int16)
 	sums := make([]float64, (len(v.rows)+BlockRows-1)/BlockRows)
 	v.pool.run(len(sums), func(core, block int) {
 		from, worker := block*BlockRows, v.workers[core]

@@ -31,7 +31,7 @@ func TestGoldenInt16(t *testing.T) {
 	m := must(Untrained(3, 71, 3, 1))
 	x := noisyRows(m, 110)
 	all := denoiseInt16(m, x, 0.7)
-	if got, want := fmt.Sprintf("%.8x", sha256.Sum256(raw.Bytes(all))), "53a5c2462a196c70"; got != want {
+	if got, want := fmt.Sprintf("%.8x", sha256.Sum256(raw.Bytes(all))), "44ec09e696739f45"; got != want {
 		t.Errorf("hash %s, want %s", got, want)
 	}
 	if !slices.Equal(denoiseInt16(m, x.Slice(93, 100), 0.7), all[93*x.Dim:100*x.Dim]) {

@@ -33,6 +33,7 @@ func recipe(d *dataset, rows int, o Options) (mlp.Shape, mlp.Config, error) {
 	c.Training, c.Validation = d.split(rows, max(1, min(rows/5, max(heldOut, 200), 4096)), c.Random)
 	c.ValidationRows = min(6144, max(c.Updates*min(c.Minibatch, 1024)/128, block))
 
+	c.Int16 = s.Width >= leastInt16Width
 	// Rotating costs as much as 2·width/3 more rows in each update.
 	c.Rotate = c.Minibatch >= 3*s.Width
 	c.Rate = float64(0.005 * float64(effort) * min(1, 128/float64(s.Width)))

@@ -20,15 +20,16 @@ func (m *Model) leastError() float64 {
 }
 
 // tune fits the default steps of a network that was to be trained on so many rows in all.
-// They err by under a tenth of the model's own error, and cost up to about a tenth of its training.
+// They err by under a tenth of the model's own error, and cost about a tenth of its training.
 func (m *Model) tune(ctx context.Context, trainedRows int) error {
-	const evaluations = 6 // that take as long as training on a row
+	// Training takes a row through the layers three times, and spends this many multiply-adds' time around them.
+	const passes, around = 3, 70000
 	info := m.Info()
 	d, err := m.Open(model.Options{}.ForSampling(m))
 	if err != nil {
 		return err
 	}
-	m.tuned, err = solver.Tune(ctx, info, d, m.leastError()/10, evaluations*info.Cost*float64(trainedRows)/10)
+	m.tuned, err = solver.Tune(ctx, info, d, m.leastError()/10, (float64(passes*info.Cost)+around)*float64(trainedRows)/10)
 	if err != nil {
 		return fmt.Errorf("fitting the steps of sampling: %w", err)
 	}
