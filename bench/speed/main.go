@@ -4,7 +4,7 @@
 //	go run ./bench/speed -cliffs
 //
 // Run it from the repository root on an idle machine. The workloads and the peers
-// are those of bench/peers/speed.py.
+// are those of bench/peers/speed.py. Ebb's networks are trained first.
 package main
 
 import (
@@ -82,7 +82,7 @@ func run(ctx context.Context) error {
 
 // printRows times float32 if that is not the default, and then the default.
 func (w workload) printRows(ctx context.Context, dir string, peaks map[string]float64) error {
-	m, err := w.model()
+	m, err := w.trained(ctx)
 	if err != nil {
 		return err
 	}

@@ -16,6 +16,7 @@ import (
 	"github.com/ebb-sampler/ebb/pkg/model"
 	"github.com/ebb-sampler/ebb/pkg/model/mixture"
 	"github.com/ebb-sampler/ebb/pkg/model/network"
+	"github.com/ebb-sampler/ebb/pkg/table"
 )
 
 // A workload is a model's shape and a number of steps.
@@ -60,11 +61,26 @@ func runPeers(ctx context.Context, names []string) (workloads []workload, err er
 }
 
 // multiplyAdds counts those of the matrix products that denoise a row, and nothing else.
+// It leaves out those of a trained network's waves and rotation, which the peers are spared.
 func (w workload) multiplyAdds() float64 {
 	if w.full {
 		return float64(2 * w.components * w.dim * w.dim)
 	}
 	return float64(2*w.dim*(w.components+w.width) + (w.depth-1)*w.width*w.width)
+}
+
+// trained returns the workload's mixture, or a network of its shape that is trained on a mixture.
+func (w workload) trained(ctx context.Context) (model.Stored, error) {
+	if w.width == 0 {
+		return w.model()
+	}
+	const components, rows, updates = 8, 20000, 1000
+	law, err := workload{dim: w.dim, components: components}.model()
+	if err != nil {
+		return nil, err
+	}
+	data := table.NewPoints(table.PointSchema(table.Float64, []int{w.dim}, nil), law.(*mixture.Model).Draw(rows, 1))
+	return network.Train(ctx, data, network.Options{Width: w.width, Depth: w.depth, Updates: updates, Minibatch: 384})
 }
 
 // model has random parameters, drawn as the peers' are.

@@ -17,6 +17,7 @@ import (
 
 	"github.com/ebb-sampler/ebb/pkg/client"
 	"github.com/ebb-sampler/ebb/pkg/model/mixture"
+	"github.com/ebb-sampler/ebb/pkg/solver"
 )
 
 var shots = flag.String("screenshots", "", "folder to save screenshots in")
@@ -88,7 +89,7 @@ func (b browser) look(name string) {
 
 // longJob starts an attached job that outlasts any test, and counts what its reader gets.
 func (r *rig) longJob() (id string, read *atomic.Int64) {
-	job := must(r.Submit(r.Context(), client.Request{Model: mixture.Ring8(), Name: "ring8", Rows: 1e10, Seed: 1}))
+	job := must(r.Submit(r.Context(), client.Request{Model: mixture.Ring8(), Name: "ring8", Solver: solver.Request{Steps: 48}, Rows: 1e10, Seed: 1}))
 	read = new(atomic.Int64)
 	go func() {
 		for chunk, err := range job.Rows(r.Context()) {
