@@ -7,8 +7,6 @@ import (
 	"sync/atomic"
 	"time"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/ebb-sampler/ebb/internal/cluster/broker"
 	"github.com/ebb-sampler/ebb/internal/wait"
 	"github.com/ebb-sampler/ebb/pkg/messages"
@@ -222,38 +220,4 @@ func (r *jobRun) advance(ctx context.Context) (err error) {
 		err = cmp.Or(err, r.broker.DeleteBatch(ctx, broker.Samples, r.job.ID, batch))
 	}
 	return err
-}
-
-// unlessFull notes that the store is full, and passes any other error on.
-func (r *jobRun) unlessFull(err error) error {
-	if errors.Is(err, broker.ErrFull) {
-		r.blocked = err.Error()
-		return nil
-	}
-	return err
-}
-
-func (r *jobRun) admit(ctx context.Context) error {
-	var group errgroup.Group
-	group.SetLimit(2 * r.options.Slots)
-	for _, batch := range r.window.admit() {
-		group.Go(func() error {
-			return r.guard(func() error {
-				t := task{job: r.job, batch: batch}
-				err := r.meter.busy.time(func() (err error) {
-					first, rows := r.job.Span(batch)
-					t.rows, err = r.broker.InputRows(ctx, r.job.Input, r.plan.Dim, first, rows)
-					if err == nil {
-						r.plan.Steps.Start(t.rows, r.job.Seed, first)
-					}
-					return err
-				})
-				if err != nil {
-					return err
-				}
-				return r.store(ctx, broker.Noised, t, messages.EncodeBatchOf(t.job, t.rows))
-			})
-		})
-	}
-	return group.Wait()
 }

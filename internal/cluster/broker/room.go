@@ -17,6 +17,9 @@ const currentFor = 100 * time.Millisecond
 // revision of the job bucket, so room for n jobs lasts for n revisions at least.
 type jobRoom struct {
 	asking chan struct{} // has an element while somebody asks the server
+	// full is why the last of them found no room, and fullAt is when. Asking guards both.
+	full   error
+	fullAt time.Time
 
 	mu     sync.Mutex
 	until  uint64 // below this revision there is room
@@ -53,14 +56,18 @@ func (b *Broker) checkJobLimit(ctx context.Context) error {
 	if b.room.isKnown() {
 		return nil
 	}
+	began := time.Now()
 	select {
 	case b.room.asking <- struct{}{}:
 		defer func() { <-b.room.asking }()
 	case <-ctx.Done():
 		return ctx.Err()
 	}
-	if b.room.isKnown() { // from the caller before
+	// The caller before may have found the answer.
+	if b.room.isKnown() {
 		return nil
+	} else if b.room.fullAt.After(began) {
+		return b.room.full
 	}
 	info, err := b.jobStreamInfo(ctx)
 	if err != nil {
@@ -76,7 +83,9 @@ func (b *Broker) checkJobLimit(ctx context.Context) error {
 	}
 	open := len(slices.DeleteFunc(jobs, func(job *messages.Job) bool { return job.State.Ended() }))
 	if open >= MaxJobs {
-		return fmt.Errorf("the cluster has %d unfinished jobs, which is its limit: wait, or cancel some", open)
+		b.room.full = fmt.Errorf("the cluster has %d unfinished jobs, which is its limit: wait, or cancel some", open)
+		b.room.fullAt = time.Now()
+		return b.room.full
 	}
 	b.room.measure(info.State.LastSeq, uint64(open))
 	return nil
