@@ -107,6 +107,9 @@ func (m *Marginal) Range() (lo, hi float64, filled bool) {
 // Atom returns the place of v among the atoms, or −1 if it is one of the rest. With no
 // rest, a value counts as the nearest atom. The column must have values.
 func (m *Marginal) Atom(v float64) int {
+	if k := int(v); k >= 0 && k < len(m.Atoms) && m.Atoms[k] == v { // as most levels are
+		return k
+	}
 	k := search(m.Atoms, v)
 	switch {
 	case k < len(m.Atoms) && m.Atoms[k] == v:

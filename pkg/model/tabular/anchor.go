@@ -63,7 +63,11 @@ func shifted(c *marginal.Curve, value, offset float64) float64 {
 
 // isAt reports whether v is the point of a curve's grid at an offset from an anchor's value.
 func isAt(c *marginal.Curve, v, value, offset float64) bool {
-	return math.Abs(value+offset-v) <= 2*c.Step && shifted(c, value, offset) == v
+	return isNear(c, v, value, offset) && shifted(c, value, offset) == v
+}
+
+func isNear(c *marginal.Curve, v, value, offset float64) bool {
+	return math.Abs(value+offset-v) <= 0.9*c.Step
 }
 
 // width returns the usual distance from an anchor's value, in the column's units.

@@ -91,17 +91,26 @@ func (l *layout) cellFeatures(m *marginal.Marginal) int {
 	return size
 }
 
-// show stores the features of all the blocks that column j completes. Anchors, if not nil, are the
-// column's own. With inOrder, no later cell is shown, so only its own blocks can be complete.
-func (l *layout) show(features []float32, row []float64, shown []bool, j int, anchors []placed, inOrder bool) {
+// A hint is what may spare work in showing a cell.
+type hint struct {
+	anchors []placed  // if not nil, those of the cell's column
+	twin    []float32 // if not nil, the features of a row that shows the same value
+	inOrder bool      // no later cell is shown, so only the column's own blocks can be complete
+}
+
+// show stores the features of all the blocks that column j completes.
+func (l *layout) show(features []float32, row []float64, shown []bool, j int, h *hint) {
 	for _, k := range l.needing[j] {
-		switch b := &l.blocks[k]; {
-		case b.column != j && inOrder:
+		b := &l.blocks[k]
+		switch dst := features[b.from:][:b.size]; {
+		case b.column != j && h.inOrder:
 			return
-		case b.column == j && b.anchor != nil && anchors != nil:
-			writeResidual(features[b.from:][:b.size], b.anchor, l.marginals[j].Rest, row[j], anchors[b.nth].value)
+		case b.anchor == nil && h.twin != nil:
+			copy(dst, h.twin[b.from:])
+		case b.anchor != nil && b.column == j && h.anchors != nil:
+			writeResidual(dst, b.anchor, l.marginals[j].Rest, row[j], h.anchors[b.nth].value)
 		case allShown(b.needs, shown):
-			l.write(features[b.from:][:b.size], b, row)
+			l.write(dst, b, row)
 		}
 	}
 }
@@ -185,8 +194,8 @@ func writeResidual(dst []float32, a *anchor, c *marginal.Curve, v, value float64
 		return
 	}
 	dst[0] = float32(squash((v - value) / max(2*a.width(value), math.SmallestNonzeroFloat32)))
-	for k := range dst[1:] {
-		if isAt(c, v, value, a.Offsets[k]) {
+	for k, offset := range a.Offsets {
+		if isNear(c, v, value, offset) && shifted(c, value, offset) == v { // isAt, whose call would cost more than it does
 			dst[1+k] = 1
 		}
 	}

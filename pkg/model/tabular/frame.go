@@ -67,8 +67,8 @@ func (r *ruler) value(axis int, position float64) (v float64, shared bool) {
 	return r.Round(position), true // only ranks favour round values
 }
 
-// around returns the frames at an anchor's value, from which the cell is usually so far.
-func (r *ruler) around(value, width float64) (f [axes]frame) {
+// around stores in f the frames at an anchor's value, from which the cell is usually so far.
+func (r *ruler) around(f *[axes]frame, value, width float64) {
 	const least = 1e-5
 	from, to := r.Between(value-width, value+width)
 	// Where the curve has next to no cells, the frame still spans a part of one.
@@ -78,5 +78,4 @@ func (r *ruler) around(value, width float64) (f [axes]frame) {
 		width /= max(value, r.Values[0], width)
 	}
 	f[byValue] = frame{r.position(value), max(width, 1e-300)}
-	return f
 }

@@ -123,16 +123,20 @@ type placed struct {
 
 // place stores the anchors of a row in dst, and the network's inputs about them in features.
 func (h *head) place(dst []placed, features []float32, row []float64) {
-	clear(features)
 	for k := range h.anchors {
-		p := &dst[k]
-		p.value = h.anchors[k].value(row)
-		if !math.IsNaN(p.value) {
-			p.frames = h.ruler.around(p.value, h.anchors[k].width(p.value))
-			f := features[k*frameFeatures:][:frameFeatures]
-			f[0], f[1], f[2] = 1, float32(0.4*p.frames[byRank].centre), float32(squash(0.1/p.frames[byRank].scale))
-		}
+		h.placeAt(&dst[k], features[k*frameFeatures:], k, h.anchors[k].value(row))
 	}
+}
+
+// placeAt is place for anchor k, which has a value.
+func (h *head) placeAt(p *placed, features []float32, k int, value float64) {
+	p.value = value
+	if math.IsNaN(value) {
+		clear(features[:frameFeatures])
+		return
+	}
+	h.ruler.around(&p.frames, value, h.anchors[k].width(value))
+	features[0], features[1], features[2] = 1, float32(0.4*p.frames[byRank].centre), float32(squash(0.1/p.frames[byRank].scale))
 }
 
 // optionsOf returns where the offsets of anchor k begin and end among the options, and where its components do.

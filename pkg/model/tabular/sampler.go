@@ -7,7 +7,6 @@ import (
 
 	"github.com/ebb-sampler/ebb/internal/columns/cells"
 	"github.com/ebb-sampler/ebb/internal/columns/rules"
-	"github.com/ebb-sampler/ebb/internal/kernel"
 	"github.com/ebb-sampler/ebb/internal/mlp"
 	"github.com/ebb-sampler/ebb/internal/vector"
 )
@@ -18,17 +17,15 @@ type sampler struct {
 	rows   []row
 	active []*row // those of this attempt
 	words  []uint32
+	recent [256]*row // the last to show a cell, by the slot of its value
 
 	started      *rules.Row // the rules as they stand under startedGiven
 	startedGiven []float32
 	domains      []rules.Domain
 
-	waiting     [2][]*row // for the network in order, and for the one in any order
-	inputs      kernel.Matrix
-	priors      kernel.Matrix
-	activations mlp.Activations
-	anchors     []placed
-	law         law
+	waiting [2][]*row // for the network in order, and for the one in any order
+	evaluator
+	law law
 }
 
 func newSampler(m *Model) *sampler {
@@ -91,8 +88,19 @@ func (s *sampler) settle(r *row, j int, v float64) {
 // show lets the networks see a cell that is hidden. Anchors, if not nil, are its column's own.
 func (s *sampler) show(r *row, j int, v float64, anchors []placed) {
 	r.cells[j], r.shown[j] = v, true
-	s.layout.show(r.features, r.cells, r.shown, j, anchors, s.isInOrder(r, j))
+	h, slot := hint{anchors: anchors, inOrder: s.isInOrder(r, j)}, &s.recent[slotOf(v)+uint8(j)]
+	if twin := *slot; twin != nil && twin != r && twin.cells[j] == v && s.layout.marginals[j].Rest != nil {
+		h.twin = twin.features
+	}
+	s.layout.show(r.features, r.cells, r.shown, j, &h)
+	*slot = r
 	s.count(r, j, 1)
+}
+
+// slotOf hashes a value. Counts and prices recur within a block, and so does the work on them.
+func slotOf(v float64) uint8 {
+	bits := math.Float64bits(v)
+	return uint8((bits ^ bits>>32) * 0x9e3779b97f4a7c15 >> 56)
 }
 
 func (s *sampler) count(r *row, j, change int) {
@@ -187,29 +195,4 @@ func (s *sampler) reveal(j int, final bool, wants func(*row) bool) {
 func (s *sampler) isInOrder(r *row, j int) bool {
 	before := s.layout.turns[j]
 	return r.turns == before && r.turnSum == before*(before-1)/2
-}
-
-// evaluate returns the law of a cell for each of some rows, as a row of outputs with shares in place of logits.
-func (s *sampler) evaluate(n *network, rows []*row) (outputs kernel.Matrix) {
-	if n.Width == 0 {
-		s.priors.Resize(1, n.outputs())
-		clear(s.priors.Data)
-		n.prior(s.priors.Data)
-		kernel.Softmax(s.priors.Columns(0, n.options))
-		return kernel.Matrix{Rows: len(rows), Cols: s.priors.Cols, Data: s.priors.Data} // the same row for all
-	}
-	anchors := len(n.anchors)
-	vector.Resize(&s.anchors, len(rows)*anchors)
-	s.inputs.Resize(len(rows), n.weights.Inputs)
-	for i, r := range rows {
-		n.place(s.anchors[i*anchors:][:anchors], n.gather(s.inputs.Row(i), r.features), r.cells)
-	}
-	outputs = n.packed().Forward(&s.activations, s.inputs, nil)
-	for at, p := range s.anchors {
-		if math.IsNaN(p.value) {
-			n.close(outputs.Row(at/anchors), at%anchors)
-		}
-	}
-	kernel.Softmax(outputs.Columns(0, n.options))
-	return outputs
 }

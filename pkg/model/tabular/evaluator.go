@@ -1,0 +1,61 @@
+package tabular
+
+import (
+	"math"
+
+	"github.com/ebb-sampler/ebb/internal/kernel"
+	"github.com/ebb-sampler/ebb/internal/mlp"
+	"github.com/ebb-sampler/ebb/internal/vector"
+)
+
+// An evaluator is the scratch space for running a network on some rows.
+type evaluator struct {
+	inputs, priors kernel.Matrix
+	activations    mlp.Activations
+	anchors        []placed // row by row
+}
+
+// evaluate returns the law of a cell for each of some rows, as a row of outputs with shares in place of logits.
+func (e *evaluator) evaluate(n *network, rows []*row) kernel.Matrix {
+	if n.Width == 0 {
+		e.priors.Resize(1, n.outputs())
+		clear(e.priors.Data)
+		n.prior(e.priors.Data)
+		kernel.Softmax(e.priors.Columns(0, n.options))
+		return kernel.Matrix{Rows: len(rows), Cols: e.priors.Cols, Data: e.priors.Data} // the same row for all
+	}
+	anchors := len(n.anchors)
+	vector.Resize(&e.anchors, len(rows)*anchors)
+	e.inputs.Resize(len(rows), n.weights.Inputs)
+	for i, r := range rows {
+		n.gather(e.inputs.Row(i), r.features)
+	}
+	for k := range anchors {
+		e.place(n, k, rows)
+	}
+	outputs := n.packed().Forward(&e.activations, e.inputs, nil)
+	for at := range e.anchors {
+		if math.IsNaN(e.anchors[at].value) {
+			n.close(outputs.Row(at/anchors), at%anchors)
+		}
+	}
+	kernel.Softmax(outputs.Columns(0, n.options))
+	return outputs
+}
+
+// place places anchor k in each row. Where an earlier row had the same value, it copies that one.
+func (e *evaluator) place(n *network, k int, rows []*row) {
+	var recent [256]uint16 // rows, by the slot of their value
+	a, anchors, features := &n.anchors[k], len(n.anchors), e.inputs.Data[n.inputs+k*frameFeatures:]
+	for i, r := range rows {
+		value := a.value(r.cells)
+		slot := &recent[slotOf(value)]
+		p, f := &e.anchors[i*anchors+k], (*[frameFeatures]float32)(features[i*e.inputs.Stride:])
+		if twin := int(*slot); twin < i && e.anchors[twin*anchors+k].value == value {
+			*p, *f = e.anchors[twin*anchors+k], [frameFeatures]float32(features[twin*e.inputs.Stride:])
+			continue
+		}
+		n.placeAt(p, f[:], k, value)
+		*slot = uint16(i)
+	}
+}
