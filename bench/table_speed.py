@@ -29,7 +29,7 @@ DATA = Path(os.environ.get("EBB_SHARED", "../shared")) / "data"
 TABLES = ["adult", "default", "diamonds", "housing", "kc1", "taxis", "credit_g", "magic", "shoppers"]
 PEERS = ["argn", "tvae", "ctgan"]
 KERNELS = {"best": "", "avx2": "avx2"}
-ROWS, PEER_ROWS = 100_000, 30_000
+ROWS, RELEASE_ROWS, PEER_ROWS = 300_000, 75_000, 30_000
 Figures = dict[str, float]
 
 
@@ -75,20 +75,20 @@ def time_argn(python: str, folders: list[Path]) -> None:
 
 def time_whole(folder: Path) -> None:
     data, model = folder / "train.csv", folder / "model.safetensors"
-    rows = ["-n", len(pd.read_csv(data)), "-o", folder / "new.csv"]
+    rows = ["-n", len(pd.read_csv(data)), "--seed", 0, "-o", folder / "new.csv"]
     two = run("ebb", "-q", "train", data, "-o", model)[0] + run("ebb", "-q", "sample", model, *rows)[0]
     save(folder, "whole", {"one": run("ebb", "-q", "sample", data, *rows)[0], "two": two})
 
 
 def time_rows(release: str, folder: Path) -> None:
     figures = {}
-    for who, program in (("model", "ebb"), ("release", release)):
+    for who, program, rows in (("model", "ebb", ROWS), ("release", release, RELEASE_ROWS)):
         model = folder / f"{who}.safetensors"
         if not model.exists():
             run(program, "-q", "train", folder / "train.csv", "-o", model)
         for name, kernel in KERNELS.items():
-            seconds, _ = run(program, "-q", "sample", model, "-n", ROWS, "-o", folder / "rows.csv", kernel=kernel)
-            figures[f"{who}_{name}"] = seconds / ROWS * 1e6
+            seconds, _ = run(program, "-q", "sample", model, "-n", rows, "-o", folder / "rows.csv", kernel=kernel)
+            figures[f"{who}_{name}"] = seconds / rows * 1e6
     save(folder, "rows", figures)
 
 

@@ -28,20 +28,20 @@ func (p *Packed) Set(w Matrix) {
 	}
 	for j := 0; j < p.cols; j += p.panels.Cols {
 		dst := p.panel(j)
-		copyMatrix(dst, w.Columns(j, j+dst.Cols))
+		Copy(dst, w.Columns(j, j+dst.Cols))
 	}
 }
 
-// copyMatrix is a product of no depth, which leaves what it starts from.
-func copyMatrix(dst, m Matrix) {
-	require(m.is(dst.Rows, dst.Cols))
+// Copy stores m in dst, which must not overlap it. It is a product of no depth, which leaves what it starts from.
+func Copy(dst, m Matrix) {
+	require(m.is(dst.Rows, dst.Cols) && dst.is(m.Rows, m.Cols))
 	multiply(&block{rows: m.Rows, cols: m.Cols, dst: dst.Data, dstStride: dst.Stride, start: m.Data, startStride: m.Stride})
 }
 
 // SetTransposed makes p hold wᵀ, reusing its memory.
 func (p *Packed) SetTransposed(w Matrix) {
 	if p.resize(w.Cols, w.Rows); p.narrow() {
-		copyMatrix(p.panels, w)
+		Copy(p.panels, w)
 		return
 	}
 	for j := 0; j < p.cols; j += p.panels.Cols {

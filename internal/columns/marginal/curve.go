@@ -25,10 +25,11 @@ type Curve struct {
 	Coarse    float64 `json:"coarse,omitempty"`
 	Roundness float64 `json:"roundness,omitempty"`
 
-	column       *table.Column
-	below, above []float64 // the cells under each knot, without it and with it
+	column           *table.Column
+	below, above     []float64 // the cells under each knot, without it and with it
 	byValue, byCells index
-	scale float64 // if not 0, the grid is all the multiples of its inverse
+	scale            float64 // if not 0, the grid is all the multiples of its inverse
+	whole            bool    // the grid is coarser than the column's, and has only whole numbers, which the column can spell
 }
 
 func (c *Curve) bind(column *table.Column) error {
@@ -48,9 +49,11 @@ func (c *Curve) bind(column *table.Column) error {
 		return errors.New("its map of values has no cells")
 	}
 	c.byValue, c.byCells, c.scale = newIndex(c.Values), newIndex(c.above), 0
-	if step := column.Step(); step > 0 && c.Step <= step && (column.Kind == table.Real || column.Kind == table.Integer) && column.Offset == 0 {
+	step, plain := column.Step(), (column.Kind == table.Real || column.Kind == table.Integer) && column.Offset == 0
+	if plain && step > 0 && c.Step <= step {
 		c.scale = math.Round(1 / step)
 	}
+	c.whole = plain && c.Step > step && c.Step == math.Round(c.Step) && c.Offset == math.Round(c.Offset)
 	return nil
 }
 
@@ -136,8 +139,11 @@ func (c *Curve) Round(v float64) float64 {
 	if scaled := v * c.scale; c.scale > 0 && math.Abs(scaled) < exact { // as the column would, and sooner
 		return math.RoundToEven(scaled)/c.scale + 0
 	}
-	if c.Step > c.column.Step() {
+	if c.whole || c.Step > c.column.Step() {
 		v = c.Offset + float64(math.Round((v-c.Offset)/c.Step)*c.Step)
+	}
+	if c.whole {
+		return v + 0
 	}
 	return c.column.Round(v)
 }

@@ -9,6 +9,9 @@ import (
 	"github.com/ebb-sampler/ebb/internal/portable"
 )
 
+// maxAnchors is the most that a file may give one network.
+const maxAnchors = 64
+
 // An anchor is a value that other cells suggest for a number: a sum of them, a fitted
 // line or product, or the usual value for a level. The number's law has components
 // around each of its anchors, and may put mass exactly at some offsets from them.

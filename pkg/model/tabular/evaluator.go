@@ -10,12 +10,17 @@ import (
 
 // An evaluator is the scratch space for running a network on some rows.
 type evaluator struct {
-	inputs, priors kernel.Matrix
-	activations    mlp.Activations
-	anchors        []placed // row by row
+	// features has those of each row of the block, and room beyond them for those of any network's anchors.
+	features kernel.Matrix
+
+	inputs                    kernel.Matrix // a part of features, or gathered
+	gathered, covered, priors kernel.Matrix
+	activations               mlp.Activations
+	anchors                   []placed // row by row
 }
 
-// evaluate returns the law of a cell for each of some rows, as a row of outputs with shares in place of logits.
+// evaluate returns the law of a cell for each of some rows, which are in the order of the block.
+// It is a row of outputs with shares in place of logits.
 func (e *evaluator) evaluate(n *network, rows []*row) kernel.Matrix {
 	if n.Width == 0 {
 		e.priors.Resize(1, n.outputs())
@@ -26,9 +31,19 @@ func (e *evaluator) evaluate(n *network, rows []*row) kernel.Matrix {
 	}
 	anchors := len(n.anchors)
 	vector.Resize(&e.anchors, len(rows)*anchors)
-	e.inputs.Resize(len(rows), n.weights.Inputs)
-	for i, r := range rows {
-		n.gather(e.inputs.Row(i), r.features)
+	if first := rows[0].index; len(n.runs) == 1 && rows[len(rows)-1].index == first+len(rows)-1 {
+		// The inputs are read where they lie. Those of the anchors cover other features meanwhile.
+		e.inputs = e.features.Slice(first, first+len(rows)).Columns(n.runs[0][0], n.runs[0][0]+n.weights.Inputs)
+		covered := e.inputs.Columns(n.inputs, e.inputs.Cols)
+		e.covered.Resize(covered.Rows, covered.Cols)
+		kernel.Copy(e.covered, covered)
+		defer kernel.Copy(covered, e.covered)
+	} else {
+		e.gathered.Resize(len(rows), n.weights.Inputs)
+		e.inputs = e.gathered
+		for i, r := range rows {
+			n.gather(e.inputs.Row(i), r.features)
+		}
 	}
 	for k := range anchors {
 		e.place(n, k, rows)

@@ -116,7 +116,7 @@ func (e *entry) validate(t *cells.Table) (err error) {
 		return errors.New("the networks do not fit the table's columns")
 	}
 	check := func(j int, anchors []anchor) {
-		if len(anchors) > 64 || len(anchors) > 0 && (t.Marginals[j].Rest == nil || !t.Marginals[j].Ordered()) {
+		if len(anchors) > maxAnchors || len(anchors) > 0 && (t.Marginals[j].Rest == nil || !t.Marginals[j].Ordered()) {
 			err = errors.New("a column has anchors that it cannot have")
 		}
 		for k := range anchors {

@@ -12,6 +12,7 @@ import (
 
 // A row is one that is being drawn.
 type row struct {
+	index    int // in its block
 	result   []float64
 	cells    []float64 // as the networks see them: NaN where blank or hidden
 	shown    []bool    // to the networks

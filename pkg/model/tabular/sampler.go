@@ -7,6 +7,7 @@ import (
 
 	"github.com/ebb-sampler/ebb/internal/columns/cells"
 	"github.com/ebb-sampler/ebb/internal/columns/rules"
+	"github.com/ebb-sampler/ebb/internal/kernel"
 	"github.com/ebb-sampler/ebb/internal/mlp"
 	"github.com/ebb-sampler/ebb/internal/vector"
 )
@@ -32,10 +33,12 @@ func newSampler(m *Model) *sampler {
 	const maxFeatures = 1 << 20 // of a block
 	rows, columns := min(max(maxFeatures/(m.layout.size+1), 12), mlp.BlockRows), len(m.table.Order)
 	s := &sampler{Model: m, rows: make([]row, rows)}
+	const line = 16 // floats; an odd number of lines for a row spreads the rows over the cache
+	s.features = kernel.NewMatrix(rows, (((m.layout.size+frameFeatures*maxAnchors)/line+1)|1)*line)
 	for i := range s.rows {
 		s.rows[i] = row{
 			result: make([]float64, columns), cells: make([]float64, columns), shown: make([]bool, columns), settled: make([]bool, columns),
-			features: make([]float32, m.layout.size), rules: m.table.Rules.NewRow(),
+			index: i, features: s.features.Row(i)[:m.layout.size], rules: m.table.Rules.NewRow(),
 		}
 	}
 	return s
