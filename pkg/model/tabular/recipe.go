@@ -81,6 +81,9 @@ func (r *recipe) newJob(l *layout, column int, others []int, anchors []anchor, a
 		Minibatch: r.Minibatch, Shards: 1, Rate: 0.008,
 		Tolerance: 0.005, Forgetting: 4, Finish: 0.4, LeastUpdates: 100,
 	}
+	if d.rows < 3000 && d.columns <= wideColumns { // a small table is soon learnt, and keeps finer detail at a lower rate
+		c.Rate, c.Finish = c.Rate/2, 0.5
+	}
 	if d.rows < 4*mlp.BlockRows { // no held-out row checks the finish, in which so few rows would be memorised
 		c.Finish = 0.1
 	}
