@@ -39,9 +39,8 @@ func goods(dialect string) (*database.Table, *table.Schema, [][]float64) {
 	return t, s, rows
 }
 
-// fill creates the table of goods, with a first column that numbers its rows.
-func fill(t *testing.T, db *sql.DB, described *database.Table, s *table.Schema, rows [][]float64) {
-	t.Helper()
+// filling returns the SQL that makes the table of goods, with a first column that numbers its rows.
+func filling(described *database.Table, s *table.Schema, rows [][]float64) string {
 	create := "CREATE TEMPORARY TABLE goods (place integer"
 	for _, c := range described.Columns {
 		create += fmt.Sprintf(", %q %s", c.Name, c.Type)
@@ -58,10 +57,7 @@ func fill(t *testing.T, db *sql.DB, described *database.Table, s *table.Schema, 
 		}
 		statements = append(statements, insert+")")
 	}
-	db.SetMaxOpenConns(1)
-	if _, err := db.Exec(strings.Join(statements, ";")); err != nil {
-		t.Fatal(err)
-	}
+	return strings.Join(statements, ";")
 }
 
 var forms = strings.Split(`@ = @;@ <> @;@ < @;@ >= @;@ + @;@ - @;@ * @;@ / @;@ % @;@ AND @;@ OR @;(NOT @);(@);(@);- @;@ IS NULL;@ NOT NULL;@ IS NOT @;(@ IS TRUE);`+
@@ -89,7 +85,10 @@ func TestChecksAgreeWithSQLite(t *testing.T) {
 	}
 	defer db.Close()
 	described, s, rows := goods("sqlite")
-	fill(t, db, described, s, rows)
+	db.SetMaxOpenConns(1)
+	if _, err := db.Exec(filling(described, s, rows)); err != nil {
+		t.Fatal(err)
+	}
 	r, failing := rand.New(rand.NewPCG(3, 4)), 0
 	for range 2000 {
 		text := expression(r, 1+r.IntN(4))

@@ -108,7 +108,7 @@ func (c *column) isRun() bool {
 // isIssued reports whether the values look like those of which no two people or things have the same.
 func (c *column) isIssued() bool {
 	if c.Look.Style == madeup.Key { // which single words have too
-		return c.Numeric || !c.name.isWords() && strings.Contains(c.Look.Shape, "#")
+		return c.Numeric || !c.name.isWords() && (strings.Contains(c.Look.Shape, "#") || !strings.ContainsAny(c.Look.Shape, "?*"))
 	}
 	return slices.Contains([]madeup.Style{madeup.UUID, madeup.Hash, madeup.Email, madeup.Username, madeup.IBAN}, c.Look.Style)
 }

@@ -33,11 +33,12 @@ func (s *sheet) findUniqueColumns(all []*sheet) {
 
 // findCompositeKeys looks for a foreign key that is unique with one more column, or else with two.
 func (s *sheet) findCompositeKeys() {
-	const most = 12 // columns to combine
+	const most, fewLines = 12, 100 // columns to combine; different numbers of lines
 	var parts []*column
 	for _, c := range s.columns {
 		varies := len(c.distinct) > 1 && !c.unique() && c.filled == s.rows.Len
-		if varies && len(parts) < most && (c.refers() || c.name.keyed() || c.Kind == table.Date || c.Kind == table.Category || c.isRun()) {
+		counts := c.isRun() || c.Kind == table.Integer && len(c.distinct) <= fewLines
+		if varies && len(parts) < most && (c.refers() || c.name.keyed() || c.Kind == table.Date || c.Kind == table.Category || counts) {
 			parts = append(parts, c)
 		}
 	}
@@ -133,8 +134,11 @@ func (s *sheet) findCompositeForeignKeys(all []*sheet) {
 // namesakes returns the columns with the names of a parent's primary key, if there are all of them and they are free.
 func (s *sheet) namesakes(parent *sheet) (columns []int) {
 	for _, j := range parent.PrimaryKey {
-		words := columnName(parent.Columns[j].Name).words
-		at := slices.IndexFunc(s.columns, func(c *column) bool { return c.name.words == words })
+		n := columnName(parent.Columns[j].Name)
+		at := slices.IndexFunc(s.columns, func(c *column) bool { return c.name.words == n.words })
+		if at < 0 && n.key && len(n.stem) > 0 { // l_partkey is ps_partkey
+			at = slices.IndexFunc(s.columns, func(c *column) bool { return c.name.key && c.name.last() == n.last() })
+		}
 		if at < 0 {
 			return nil
 		}

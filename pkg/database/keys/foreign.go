@@ -54,16 +54,24 @@ func (s *sheet) findForeignKeys(all []*sheet) {
 }
 
 func (c *column) bestLink(all []*sheet) (best *link) {
+	var tied *link // with the best, where nothing but numbers speaks for either
 	for _, s := range all {
 		for _, p := range s.columns {
 			if p == c || !p.unique() && p != s.own || c.unique() && s != c.of && !p.isSeniorTo(c) {
 				continue
 			}
 			l := &link{child: c, parent: p}
-			if l.hint = l.findHint(); l.holds() && (best == nil || l.beats(best)) {
+			switch l.hint = l.findHint(); {
+			case !l.holds():
+			case best != nil && best.hint == noHint && l.hint == noHint && p.isRun() && slices.Equal(p.numbers, best.parent.numbers):
+				tied = best
+			case best == nil || l.beats(best):
 				best = l
 			}
 		}
+	}
+	if best == tied {
+		return nil
 	}
 	return best
 }
@@ -127,7 +135,7 @@ func (l *link) holds() bool {
 		return false
 	case c.of == p.of && !l.isTree():
 		return false
-	case l.hint >= inPart && c.name.key && l.covered >= 0.5:
+	case l.hint >= inPart && (c.name.key || p.numbers == nil && p.claim >= likely) && l.covered >= 0.5:
 		return true
 	case l.covered < 0.95:
 		return false
@@ -160,7 +168,7 @@ func (l *link) numbersHold() bool {
 		return false
 	case l.hint > noHint:
 		return l.chance <= 0.2 && l.even && len(c.distinct) >= 10
-	case c.name.keyed():
+	case c.name.key:
 		return l.chance <= 0.05 && l.even
 	}
 	return l.chance <= 0.02 && l.even && !isLimit(p.numbers[len(p.numbers)-1])
@@ -168,7 +176,8 @@ func (l *link) numbersHold() bool {
 
 // isLimit reports whether measures often end at a number.
 func isLimit(n int64) bool {
-	return n <= 120 && (n%10 == 0 || slices.Contains([]int64{52, 53, 59, 99}, n)) || slices.Contains([]int64{255, 256, 359, 360, 365, 366}, n)
+	round := func(n int64) bool { return n%50 == 0 || n <= 120 && n%10 == 0 }
+	return round(n) || round(n+1) || slices.Contains([]int64{52, 53, 255, 256, 359, 360, 365, 366}, n)
 }
 
 // repeats reports whether l only copies a cell of the row that another link names.

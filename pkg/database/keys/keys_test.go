@@ -25,6 +25,13 @@ func spelled(format string, c cell) cell {
 	return func(r *rand.Rand, i int) any { return fmt.Sprintf(format, c(r, i)) }
 }
 
+func code(c cell) cell {
+	return func(r *rand.Rand, i int) any {
+		n := 53 * c(r, i).(int)
+		return fmt.Sprintf("%c%c%c", 'A'+n%26, 'A'+n/26%26, 'A'+n/676)
+	}
+}
+
 func sparse(c cell) cell {
 	return func(r *rand.Rand, i int) any { n := c(r, i).(int); return 7*n + n*n%5 }
 }
@@ -100,6 +107,13 @@ func TestInfer(t *testing.T) {
 			file("returns", 40, "id", serial, "order_id", upTo(50), "line", upTo(3)),
 		}, "orders.order_id tags.id lines.order_id,line lines.order_id=orders.order_id order_tags.order_id,tag_id " +
 			"order_tags.order_id=orders.order_id order_tags.tag_id=tags.id returns.id returns.order_id,line=lines.order_id,line"},
+		"codes, of which some are unknown": {all{
+			file("airports", 300, "faa", code(serial)), file("planes", 80, "tailnum", spelled("N%dAA", serial)),
+			file("flights", 900, "tailnum", spelled("N%dAA", upTo(100)), "origin", code(upTo(3)), "dest", code(upTo(305))),
+		}, "airports.faa planes.tailnum flights.tailnum=planes.tailnum flights.origin=airports.faa flights.dest=airports.faa"},
+		"scales that end where a table does": {all{
+			file("irises", 150, "id", serial), file("stadiums", 20, "id", serial), file("survey", 900, "wellbeing", upTo(150), "shirt_no", upTo(20)),
+		}, "irises.id stadiums.id"},
 		"one to one, and a copied cell": {all{
 			file("profiles", 50, "user_id", serial), file("users", 50, "id", serial, "email", spelled("u%d@example.org", serial)),
 			file("logins", 200, "user_id", each(4), "user_email", spelled("u%d@example.org", each(4))),
