@@ -3,9 +3,11 @@ package sqlite
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/ebb-sampler/ebb/pkg/database"
 	"github.com/ebb-sampler/ebb/pkg/database/internal/sqldb"
+	"github.com/ebb-sampler/ebb/pkg/database/internal/sqltext"
 	"github.com/ebb-sampler/ebb/pkg/table"
 )
 
@@ -17,6 +19,7 @@ type sink struct {
 	db      *conn
 	plan    *sqldb.Plan
 	checks  [][]string // of each new table
+	dropped []string // the indexes of tables that were empty, as SQL
 	orphans []int64    // that each table had before; −1 if it is known to have none now
 }
 
@@ -56,9 +59,25 @@ func (s *sink) Begin(ctx context.Context, schemas []*table.Schema) ([]database.H
 			s.checks[i], err = createTable(ctx, s.db, s.plan, t)
 		} else if t.Held.Rows > 0 {
 			s.orphans[i], _, err = countOrphans(ctx, s.db, t)
+		} else {
+			err = s.dropIndexes(ctx, t)
 		}
 		return err
 	})
+}
+
+// dropIndexes takes from an empty table the indexes that are not unique. It is quicker to make them again from all the rows.
+func (s *sink) dropIndexes(ctx context.Context, t *sqldb.Target) error {
+	indexes, err := sqldb.Strings(ctx, s.db, `
+		SELECT s.name, sql FROM pragma_index_list($1) l JOIN sqlite_schema s ON s.name = l.name AND type = 'index'
+		WHERE NOT "unique" ORDER BY s.rowid`, t.Existing.Name)
+	for _, index := range indexes {
+		tokens, _ := sqltext.Split(index[1], sqltext.SQLite)
+		if err == nil && tokens.At(1).Is("index") && !slices.Contains(tokens, sqltext.Token{Kind: sqltext.Sign, Text: ";"}) { // a file may say anything after it
+			s.dropped, err = append(s.dropped, index[1]), s.db.Exec(ctx, "DROP INDEX "+sqltext.Quote(index[0]))
+		}
+	}
+	return err
 }
 
 func (s *sink) Write(ctx context.Context, i int, rows *table.Frame) error {
@@ -74,6 +93,11 @@ func (s *sink) Copy(ctx context.Context, i int, rows *table.Frame) error {
 }
 
 func (s *sink) Commit(ctx context.Context) error {
+	for _, sql := range s.dropped {
+		if err := s.db.Exec(ctx, sql); err != nil {
+			return err
+		}
+	}
 	if err := s.createIndexes(ctx, false); err != nil {
 		return err
 	}
