@@ -25,7 +25,6 @@ func Read(ctx context.Context, url string, o table.ReadOptions) (*database.Datab
 	if err != nil {
 		return nil, err
 	}
-	o.Blanks = append([]string{"infinity", "-infinity", "Infinity", "-Infinity"}, o.Blanks...)
 	return sqldb.Read(ctx, reader{db, c.partitioned}, c.Catalog, o)
 }
 

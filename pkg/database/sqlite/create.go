@@ -34,8 +34,8 @@ func Create(ctx context.Context, path string, c *database.Catalog, o WriteOption
 	} else if _, err = readHeader(path); err == nil {
 		err = s.connect(ctx, path, "mode=rw")
 	}
-	if err == nil {
-		err = s.start(ctx)
+	if err == nil { // a rehearsal, so as to fail now
+		err = s.start(ctx, make([]*table.Schema, len(c.Tables)), WriteOptions{Append: o.Append})
 	}
 	if err == nil {
 		err = s.db.Exec(ctx, "ROLLBACK")

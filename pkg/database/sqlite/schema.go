@@ -2,7 +2,6 @@ package sqlite
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -51,10 +50,7 @@ func createTable(ctx context.Context, db *conn, p *sqldb.Plan, t *sqldb.Target) 
 	for _, check := range checks {
 		items = append(items, "CHECK ("+check+")")
 	}
-	if err := db.Exec(ctx, "CREATE TABLE "+t.SQL+" (\n  "+strings.Join(items, ",\n  ")+"\n)"); err != nil {
-		return nil, fmt.Errorf("table %q: %w", t.Source.Name, err)
-	}
-	return checks, nil
+	return checks, db.Exec(ctx, "CREATE TABLE "+t.SQL+" (\n  "+strings.Join(items, ",\n  ")+"\n)")
 }
 
 // accepts compiles the definition of a table, and does not create it.

@@ -29,8 +29,8 @@ func (s *sink) connect(ctx context.Context, path, parameters string, statements 
 	return err
 }
 
-// start opens the transaction, and plans for the tables that are there.
-func (s *sink) start(ctx context.Context) error {
+// start opens the transaction, plans for the tables that are there, and creates the others.
+func (s *sink) start(ctx context.Context, schemas []*table.Schema, o WriteOptions) error {
 	if err := s.db.Exec(ctx, "BEGIN IMMEDIATE"); err != nil {
 		return err
 	}
@@ -38,28 +38,34 @@ func (s *sink) start(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	s.plan, err = sqldb.NewPlan(ctx, s.db, s.catalog, existing, s.o)
-	return err
+	if s.plan, err = sqldb.NewPlan(ctx, s.db, s.catalog, existing, o); err != nil {
+		return err
+	}
+	if err := s.plan.Spell(schemas, types{}); err != nil {
+		return err
+	}
+	s.checks = make([][]string, len(schemas))
+	return s.plan.Each(func(i int, t *sqldb.Target) (err error) {
+		if t.Existing == nil {
+			s.checks[i], err = createTable(ctx, s.db, s.plan, t)
+		}
+		return err
+	})
 }
 
 func (s *sink) Begin(ctx context.Context, schemas []*table.Schema) ([]database.Held, error) {
-	if err := s.start(ctx); err != nil {
-		return nil, err
-	}
-	if err := s.plan.Spell(schemas, types{}); err != nil {
+	if err := s.start(ctx, schemas, s.o); err != nil {
 		return nil, err
 	}
 	held, err := s.plan.Measure(ctx, s.db, func(*database.Column) string { return "SELECT max(%s) FROM %s WHERE typeof(%[1]s) = 'integer'" })
 	if err != nil {
 		return nil, err
 	}
-	s.checks, s.orphans = make([][]string, len(held)), make([]int64, len(held))
+	s.orphans = make([]int64, len(held))
 	return held, s.plan.Each(func(i int, t *sqldb.Target) (err error) {
-		if t.Existing == nil {
-			s.checks[i], err = createTable(ctx, s.db, s.plan, t)
-		} else if t.Held.Rows > 0 {
+		if t.Held.Rows > 0 {
 			s.orphans[i], _, err = countOrphans(ctx, s.db, t)
-		} else {
+		} else if t.Existing != nil {
 			err = s.dropIndexes(ctx, t)
 		}
 		return err

@@ -17,7 +17,7 @@ import (
 
 const postgresRows = `
 	INSERT INTO people (mood, fee, cash, initials, host, card, seen, until, wakes, waited, score, doc, tags, photo, span, bits, spot, odd) VALUES
-		('NA', 1.5, 1234.56, 'ab', '10.1.2.3', '08:00:2b:01:02:03', '2024-03-31 01:30:00.25+02', 'infinity', '06:30', '2 days 03:00:00.5', 'NaN',
+		('NA', 1.5, 1234.56, 'ab', '10.1.2.3', '08:00:2b:01:02:03', '2024-03-31 01:30:00.25+02', 'infinity', '06:30+02', '2 days 03:00:00.5', 'NaN',
 			'{"a": "secret"}', '{secret}', 'secret', '[1,5)', '101', '(1,2)', (1, 2)),
 		('it''s fine', 20, -3, 'abcd', '::1', NULL, '1999-12-31 23:59:59+00', '2030-01-01', NULL, '-01:30:00', 0.1, '1', NULL, NULL, NULL, NULL, NULL, NULL);
 	INSERT INTO sales.visits (day, person) VALUES ('2023-05-05', 2), ('2024-05-05', 1), ('2024-05-06', 1)`
@@ -111,6 +111,7 @@ func TestPasswordsStayOutOfMessages(t *testing.T) {
 	names := []string{
 		"postgres://me:hush/hush@127.0.0.1/shop", "postgres://me:12?hush@127.0.0.1/shop", "postgres://me:hush@hush@127.0.0.1/shop",
 		"postgres://me:hush%zz@127.0.0.1/shop", "postgresql://127.0.0.1/shop?sslmode=odd&password=hush", "postgres://127.0.0.1/shop?password=hush@hush",
+		"postgresql+psycopg://me:hush@127.0.0.1/shop", "mysql://me:hush@127.0.0.1/shop",
 	}
 	if address, err := url.Parse(os.Getenv("EBB_POSTGRES")); err == nil && address.Host != "" {
 		names = append(names, "postgres://ebb:hush@"+address.Host+"/shop", "postgres://"+address.Host+"/shop?user=ebb&password=hush")
@@ -118,7 +119,7 @@ func TestPasswordsStayOutOfMessages(t *testing.T) {
 	for _, name := range names {
 		_, readErr := stores.Read(t.Context(), name, stores.ReadOptions{})
 		_, writeErr := stores.Create(t.Context(), name, &database.Catalog{}, stores.WriteOptions{})
-		if said := fmt.Sprint(stores.Display(name), readErr, writeErr); readErr == nil || writeErr == nil || strings.Contains(said, "hush") || !strings.Contains(said, "/shop") {
+		if said := fmt.Sprint(stores.Display(name), readErr, writeErr); readErr == nil || writeErr == nil || strings.Contains(said, "hush") {
 			t.Errorf("%s gives %s", name, said)
 		}
 	}

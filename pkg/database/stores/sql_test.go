@@ -22,7 +22,7 @@ func across(t *testing.T, script string, test func(t *testing.T, d *database.Dat
 
 func TestNamesAndTextsStayAsTheyAre(t *testing.T) {
 	const name, column = `"it's ""t""; --"`, `"a ? $1 %s, [b]"`
-	texts := []string{"", "NA", "NULL", `\N`, " a ", "'); SELECT 1; --", "a\tb\nc\r\\", `\.`, "'=1+2", "e\u0301\u00a0", "007", "1.50"}
+	texts := []string{"", "NA", "NULL", `\N`, " a ", "'); SELECT 1; --", "a\tb\nc\r\\", `\.`, "'=1+2", "e\u0301\u00a0", "007", "1.50", "Infinity"}
 	script := "CREATE TABLE " + name + " (n INTEGER PRIMARY KEY, " + column + " TEXT NOT NULL UNIQUE, na TEXT NOT NULL);"
 	for i, text := range texts {
 		script += fmt.Sprintf("INSERT INTO %s VALUES (%d, '%s', 'NA');", name, i, strings.ReplaceAll(text, "'", "''"))

@@ -30,6 +30,7 @@ type store struct {
 // stores are tried in their order.
 var stores = []store{
 	{postgres.Is, postgres.Read, inSQL(postgres.Create)},
+	{isForeign, readForeign, createForeign},
 	{sqlite.Is, sqlite.Read, inSQL(sqlite.Create)},
 	{files.IsFolder, files.ReadFolder, nil},
 	{files.IsWorkbook, files.ReadWorkbook, nil},
@@ -72,6 +73,8 @@ func Takes(name string) bool {
 func Display(name string) string {
 	if postgres.Is(name) {
 		return postgres.Display(name)
+	} else if scheme := foreign().FindString(name); scheme != "" {
+		return scheme + "…"
 	}
 	return name
 }

@@ -41,7 +41,7 @@ func (s *Survey) add(cell []byte) {
 	}
 	whole, ok := plainNumber(cell)
 	if !ok {
-		s.Words = !infer.IsBlank(string(cell))
+		s.Words = !infer.IsBlank(string(cell)) && !infer.IsInfinity(string(cell))
 		return
 	}
 	s.Fractions, s.Several = s.Fractions || !whole, s.Several || len(cell) > 1 || cell[0] > '1'

@@ -74,7 +74,7 @@ func (p *Plan) newField(t *Target, j int, cells table.Column) Field {
 			f.spell = func(b []byte, v float64) []byte { return strconv.AppendInt(b, int64(math.Round(v)), 10) }
 		}
 	case asRead:
-	case class == database.Boolean && cells.HasLevels():
+	case class == database.Boolean && cells.HasLevels(), class == database.Integer && cells.IsTruth():
 		cells.Levels = asBits(cells.Levels)
 	case cells.Kind == table.Date:
 		cells.Layout = isoLayout(class, &cells)
@@ -115,6 +115,9 @@ func isoLayout(class database.Class, c *table.Column) string {
 	case database.Date:
 		return time.DateOnly
 	case database.Time:
+		if strings.Contains(c.Layout, "07") {
+			return clock + "-07:00"
+		}
 		return clock
 	case database.Timestamp:
 		return time.DateOnly + " " + clock

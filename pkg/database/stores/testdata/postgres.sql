@@ -7,7 +7,7 @@ CREATE TYPE pair AS (a int, b int);
 CREATE TABLE people (
   id smallint GENERATED ALWAYS AS IDENTITY PRIMARY KEY, ticket bigint DEFAULT nextval('shared'), token uuid UNIQUE DEFAULT gen_random_uuid(),
   mood sales.mood NOT NULL DEFAULT 'sad', fee price, cash money, initials char(4), host inet, card macaddr,
-  seen timestamptz, until date NOT NULL, wakes time, waited interval, score real NOT NULL,
+  seen timestamptz, until date NOT NULL, wakes timetz, waited interval, score real NOT NULL,
   doc jsonb NOT NULL, tags text[], photo bytea, span int4range, bits bit(3), spot point, odd pair
 );
 CREATE TABLE sales.visits (id serial, day date, person smallint REFERENCES people, PRIMARY KEY (id, day)) PARTITION BY RANGE (day);

@@ -46,3 +46,6 @@ func (b *builder) isBlankWord(cell string) bool {
 	}
 	return b.isBlank(cell, isBlankText)
 }
+
+// IsInfinity reports whether a cell is how PostgreSQL spells a number or a date that has no end.
+func IsInfinity(cell string) bool { return strings.EqualFold(strings.TrimPrefix(cell, "-"), "infinity") }

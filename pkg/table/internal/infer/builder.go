@@ -88,7 +88,7 @@ func (b *builder) add(cell string, line int) error {
 	if b.words != nil {
 		return b.addWord(cell, line)
 	}
-	if b.isBlank(cell, isBlankNumber) || !b.started && isZeroDate(cell) {
+	if b.isBlank(cell, isBlankNumber) || b.declared.Nulls && IsInfinity(cell) || !b.started && isZeroDate(cell) {
 		b.addBlank(cell)
 		return nil
 	}
