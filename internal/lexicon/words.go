@@ -1,8 +1,8 @@
 package lexicon
 
 import (
-"strings"
-"sync"
+	"strings"
+	"sync"
 )
 
 const codes = `code código codice kod код mã kode コード 编码 代码 코드 รหัส`

@@ -5,7 +5,7 @@ package numbering
 import (
 	"math"
 	"math/bits"
-"slices"
+	"slices"
 )
 
 // An Index numbers keys from 0, in the order in which they come. The zero value is empty.

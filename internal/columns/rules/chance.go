@@ -89,4 +89,3 @@ func (f *finder) countShuffled(e *entry, column int) (c count) {
 	}
 	return c
 }
-

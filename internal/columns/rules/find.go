@@ -96,7 +96,7 @@ func newFinder(ctx context.Context, t *privacy.Table, dropped []string) *finder 
 	columns := t.Frame.Schema.Columns
 	f := &finder{
 		grid: make([]float64, len(columns)), gappy: make([]bool, len(columns)),
-		ctx:  ctx, table: t, columns: columns, reach: reachOf(len(columns)), weight: 1, sample: make([][]float64, len(columns)),
+		ctx: ctx, table: t, columns: columns, reach: reachOf(len(columns)), weight: 1, sample: make([][]float64, len(columns)),
 		decided: make([]*entry, len(columns)), feeds: newGraph(len(columns)), row: make([]float64, len(columns)),
 	}
 	if groups := t.Groups(); groups != nil {
@@ -203,4 +203,3 @@ func (f *finder) addDecider(e *entry) {
 	}
 	f.found = append(f.found, e)
 }
-

@@ -13,8 +13,8 @@ type relation struct {
 	gives   []int // the columns that the others give about as precisely as they are written
 	ways    []way // the best first
 	cost    float64
-	isSure  bool // that every new row keeps it
-	stated *formula // if it is the user's, which has no ways
+	isSure  bool     // that every new row keeps it
+	stated  *formula // if it is the user's, which has no ways
 }
 
 // A way is a formula that fits the sample.

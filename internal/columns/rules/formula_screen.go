@@ -2,7 +2,7 @@ package rules
 
 import (
 	"cmp"
-"encoding/binary"
+	"encoding/binary"
 	"math"
 	"slices"
 )

@@ -51,4 +51,3 @@ func (f *finder) pins(e *entry, column int) bool {
 	}
 	return c.broken == c.rows
 }
-

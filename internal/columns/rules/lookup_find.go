@@ -22,7 +22,7 @@ type coding struct {
 	count int
 	// unlike is the chance that two rows differ.
 	unlike float64
-	twins [][2]int32 // once agreesAlone has needed them
+	twins  [][2]int32 // once agreesAlone has needed them
 }
 
 func encode(cells []float64) coding {

@@ -3,16 +3,16 @@ package rules
 import (
 	"cmp"
 	"math"
-"slices"
+	"slices"
 )
 
 // An orderSearch finds the orders of a table, less those that follow from others.
 type orderSearch struct {
 	*finder
 	null       [][]float64
-	ranges []span // of each column there
+	ranges     []span     // of each column there
 	below      []vicinity // for each column, those that are known not to exceed it
-	filled     []bitset // the rows of the sample in which it has a value
+	filled     []bitset   // the rows of the sample in which it has a value
 	candidates float64
 }
 
@@ -24,7 +24,7 @@ func (f *finder) findOrders() {
 	})
 	s := orderSearch{
 		finder: f, null: f.nullTable(), ranges: make([]span, len(f.columns)),
-below: make([]vicinity, len(f.columns)), filled: make([]bitset, len(f.columns)),
+		below: make([]vicinity, len(f.columns)), filled: make([]bitset, len(f.columns)),
 		candidates: float64(len(columns)) * float64(len(columns)),
 	}
 	means := make([]float64, len(f.columns))

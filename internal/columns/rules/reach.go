@@ -71,8 +71,10 @@ func (f *finder) newVicinity(column int) vicinity {
 	return vicinity{first, make(bitset, last-first+1)}
 }
 
-func (v vicinity) covers(column int) bool { return column/64 >= v.first && column/64 < v.first+len(v.words) }
-func (v vicinity) has(column int) bool    { return v.covers(column) && v.words.has(column-64*v.first) }
+func (v vicinity) covers(column int) bool {
+	return column/64 >= v.first && column/64 < v.first+len(v.words)
+}
+func (v vicinity) has(column int) bool { return v.covers(column) && v.words.has(column-64*v.first) }
 
 func (v vicinity) add(column int) {
 	if v.covers(column) {

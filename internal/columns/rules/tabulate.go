@@ -27,10 +27,10 @@ type tabulation struct {
 type keyed struct {
 	key          [2]float64
 	value        float64
-	valueNumber int32
+	valueNumber  int32
 	lead         int // of the value, in Boyer and Moore's vote
 	rows, agreed int
-	repeats      int // of the rows that agree
+	repeats      int              // of the rows that agree
 	subjects     *privacy.Counter // nil if it has too few rows to have enough
 }
 

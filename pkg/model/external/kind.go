@@ -4,8 +4,8 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/ebb-sampler/ebb/pkg/model"
 	"github.com/ebb-sampler/ebb/internal/lazy"
+	"github.com/ebb-sampler/ebb/pkg/model"
 )
 
 // A Reference names a model that only a scorer can describe.

@@ -4,9 +4,9 @@ import (
 	"math"
 	"slices"
 
+	"github.com/ebb-sampler/ebb/internal/lazy"
 	"github.com/ebb-sampler/ebb/internal/lexicon"
 	"github.com/ebb-sampler/ebb/internal/portable"
-	"github.com/ebb-sampler/ebb/internal/lazy"
 )
 
 // amountName ends in a word for what is counted or summed.

@@ -50,8 +50,8 @@ type attempt struct {
 	blank       string
 	blanks      int
 	spelled     bool // some blank is not the empty cell
-	least, most int // decimal places as written
-	offset      int // the zone of every date, or 0
+	least, most int  // decimal places as written
+	offset      int  // the zone of every date, or 0
 	offsets     offsets
 	marked      bool // a cell has shown which decimal mark is in use
 	compound    bool // a cell is surely a duration, as 5m alone is not

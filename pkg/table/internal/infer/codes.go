@@ -6,10 +6,10 @@ import (
 	"strings"
 
 	"github.com/ebb-sampler/ebb/internal/advice"
+	"github.com/ebb-sampler/ebb/internal/lazy"
 	"github.com/ebb-sampler/ebb/internal/lexicon"
 	"github.com/ebb-sampler/ebb/pkg/table"
 	"github.com/ebb-sampler/ebb/pkg/table/internal/scalar"
-	"github.com/ebb-sampler/ebb/internal/lazy"
 )
 
 // maxCodes is the most different numbers with decimals that are taken for codes.

@@ -4,9 +4,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/ebb-sampler/ebb/internal/lazy"
 	"github.com/ebb-sampler/ebb/internal/lexicon"
 	"github.com/ebb-sampler/ebb/pkg/table/internal/scalar"
-	"github.com/ebb-sampler/ebb/internal/lazy"
 )
 
 const compactDate, compactMonth = "20060102", "200601"

@@ -5,9 +5,9 @@ import (
 	"strings"
 	"time"
 
+	"github.com/ebb-sampler/ebb/internal/lazy"
 	"github.com/ebb-sampler/ebb/pkg/table"
 	"github.com/ebb-sampler/ebb/pkg/table/internal/scalar"
-	"github.com/ebb-sampler/ebb/internal/lazy"
 )
 
 // Of layouts that read the same cells, the stricter comes first, and is kept for

@@ -3,9 +3,9 @@ package infer
 import (
 	"math"
 
+	"github.com/ebb-sampler/ebb/internal/lazy"
 	"github.com/ebb-sampler/ebb/internal/wording"
 	"github.com/ebb-sampler/ebb/pkg/table"
-	"github.com/ebb-sampler/ebb/internal/lazy"
 )
 
 // Declared is what a typed file says of a column, and the text of its cells does not show.

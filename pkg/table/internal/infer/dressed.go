@@ -7,8 +7,8 @@ import (
 
 	"golang.org/x/text/width"
 
-	"github.com/ebb-sampler/ebb/pkg/table/internal/scalar"
 	"github.com/ebb-sampler/ebb/internal/lazy"
+	"github.com/ebb-sampler/ebb/pkg/table/internal/scalar"
 )
 
 // readDressed reads a number with a unit, groups of thousands, a true minus sign,

@@ -4,11 +4,11 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/ebb-sampler/ebb/internal/lazy"
 	"github.com/ebb-sampler/ebb/internal/lexicon"
 	"github.com/ebb-sampler/ebb/internal/wording"
 	"github.com/ebb-sampler/ebb/pkg/table"
 	"github.com/ebb-sampler/ebb/pkg/table/internal/duration"
-	"github.com/ebb-sampler/ebb/internal/lazy"
 )
 
 // durationSpellings returns the ways in which a cell is a duration.

@@ -3,8 +3,8 @@ package infer
 import (
 	"strings"
 
-	"github.com/ebb-sampler/ebb/internal/lexicon"
 	"github.com/ebb-sampler/ebb/internal/lazy"
+	"github.com/ebb-sampler/ebb/internal/lexicon"
 )
 
 // With at most fewValues values, a column is not taken for keys by its name alone.

@@ -9,11 +9,11 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/ebb-sampler/ebb/internal/advice"
+	"github.com/ebb-sampler/ebb/internal/lazy"
 	"github.com/ebb-sampler/ebb/internal/lexicon"
 	"github.com/ebb-sampler/ebb/internal/wording"
 	"github.com/ebb-sampler/ebb/pkg/table"
 	"github.com/ebb-sampler/ebb/pkg/table/internal/scalar"
-	"github.com/ebb-sampler/ebb/internal/lazy"
 )
 
 // words are the distinct texts of a column, in the order in which they came.

@@ -3,7 +3,7 @@ package transport
 import (
 	"math"
 	"slices"
-"sync"
+	"sync"
 
 	"github.com/ebb-sampler/ebb/internal/parallel"
 	"github.com/ebb-sampler/ebb/internal/portable"
@@ -17,8 +17,8 @@ type index struct {
 
 	// In many dimensions a screen takes the place of the boxes.
 	screen *screen
-	cloud *cloud
-	toll []float64
+	cloud  *cloud
+	toll   []float64
 }
 
 type span struct{ low, high float64 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"math"
 	"slices"
-
 )
 
 // A problem is a basis and the arcs that may enter it. Costs are whole numbers
