@@ -63,7 +63,7 @@ func TestChecksAgreeWithPostgres(t *testing.T) {
 	}
 	for text := range strings.Lines(postgresChecks) {
 		var printed, want string
-		_, err := db.Exec(t.Context(), "ALTER TABLE goods DROP CONSTRAINT IF EXISTS tried, ADD CONSTRAINT tried CHECK (" + text + ") NOT VALID")
+		_, err := db.Exec(t.Context(), "ALTER TABLE goods DROP CONSTRAINT IF EXISTS tried, ADD CONSTRAINT tried CHECK ("+text+") NOT VALID")
 		if err == nil {
 			err = db.QueryRow(t.Context(), "SELECT (SELECT pg_get_expr(conbin, conrelid) FROM pg_constraint WHERE conname = 'tried'), "+
 				"string_agg((("+text+") IS NOT FALSE)::integer::text, '' ORDER BY place) FROM goods").Scan(&printed, &want)

@@ -96,7 +96,9 @@ func (n *newFile) Write(ctx context.Context, i int, rows *table.Frame) error {
 	return n.sink.Write(ctx, i, rows)
 }
 
-func (n *newFile) Copy(ctx context.Context, i int, rows *table.Frame) error { return n.Write(ctx, i, rows) }
+func (n *newFile) Copy(ctx context.Context, i int, rows *table.Frame) error {
+	return n.Write(ctx, i, rows)
+}
 
 // endBulk hands the file back to SQLite.
 func (n *newFile) endBulk(ctx context.Context) error {

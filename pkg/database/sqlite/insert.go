@@ -49,7 +49,9 @@ func insertInSteps(ctx context.Context, db *conn, t *sqldb.Target, rows *table.F
 // arguments are the [values] of a statement.
 type arguments []driver.NamedValue
 
-func (a *arguments) add(v driver.Value) { *a = append(*a, driver.NamedValue{Ordinal: len(*a) + 1, Value: v}) }
+func (a *arguments) add(v driver.Value) {
+	*a = append(*a, driver.NamedValue{Ordinal: len(*a) + 1, Value: v})
+}
 
 func (a *arguments) Null()            { a.add(nil) }
 func (a *arguments) Int(n int64)      { a.add(n) }

@@ -19,7 +19,7 @@ type sink struct {
 	db      *conn
 	plan    *sqldb.Plan
 	checks  [][]string // of each new table
-	dropped []string // the indexes of tables that were empty, as SQL
+	dropped []string   // the indexes of tables that were empty, as SQL
 	orphans []int64    // that each table had before; −1 if it is known to have none now
 }
 

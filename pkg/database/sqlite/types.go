@@ -35,7 +35,7 @@ func affinityOf(sql string) affinity {
 		return asText
 	case has(sql, "BLOB") || sql == "":
 		return asIs
-	case has(sql, "REAL", "FLOA", "DOUB"):
+	case has(sql, "REAL", "FLOA", "DOUB"): //nolint:misspell // as SQLite has it
 		return asReal
 	}
 	return asNumber

@@ -89,7 +89,9 @@ func TestBulkLoadsAgreeWithInserts(t *testing.T) {
 	property.Check(t, func(r *rapid.T) {
 		whole := rapid.Map(rapid.Int64Range(-1<<53, 1<<53), func(n int64) float64 { return float64(n) })
 		row := rapid.Custom(func(r *rapid.T) [6]float64 {
-			orBlank := func(g *rapid.Generator[float64]) float64 { return rapid.OneOf(g, g, rapid.Just(math.NaN())).Draw(r, "") }
+			orBlank := func(g *rapid.Generator[float64]) float64 {
+				return rapid.OneOf(g, g, rapid.Just(math.NaN())).Draw(r, "")
+			}
 			level := func(j int) float64 { return float64(rapid.IntRange(0, len(s.Columns[j].Levels)-1).Draw(r, "")) }
 			return [6]float64{whole.Draw(r, ""), orBlank(whole), orBlank(whole), orBlank(rapid.Float64Range(-9, 9)), level(4), level(5)}
 		})

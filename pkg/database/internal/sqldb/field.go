@@ -21,7 +21,7 @@ type Field struct {
 	Column *database.Column // of the destination
 	// IsNumber says that a cell that is not blank is the value itself.
 	IsNumber bool
-	IsWhole bool // and that it is whole, and a blank is NULL
+	IsWhole  bool // and that it is whole, and a blank is NULL
 
 	dialect string
 	spell   func(b []byte, v float64) []byte
@@ -63,7 +63,9 @@ func (p *Plan) newField(t *Target, j int, cells table.Column) Field {
 	case filler != nil:
 		f.spell = func(b []byte, _ float64) []byte { return append(b, *filler...) }
 	case len(f.Column.Values) > 0 && cells.Kind == table.Identifier: // its real levels were too rare to keep
-		f.spell = func(b []byte, v float64) []byte { return append(b, f.Column.Values[uint64(v)%uint64(len(f.Column.Values))]...) }
+		f.spell = func(b []byte, v float64) []byte {
+			return append(b, f.Column.Values[uint64(v)%uint64(len(f.Column.Values))]...)
+		}
 	case class == database.Bytes:
 		f.spell = func(b []byte, v float64) []byte { return appendHex(b, &cells, v) }
 	case class == database.Text, asRead && cells.Prefix+cells.Suffix != "":

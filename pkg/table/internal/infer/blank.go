@@ -48,4 +48,6 @@ func (b *builder) isBlankWord(cell string) bool {
 }
 
 // IsInfinity reports whether a cell is how PostgreSQL spells a number or a date that has no end.
-func IsInfinity(cell string) bool { return strings.EqualFold(strings.TrimPrefix(cell, "-"), "infinity") }
+func IsInfinity(cell string) bool {
+	return strings.EqualFold(strings.TrimPrefix(cell, "-"), "infinity")
+}
