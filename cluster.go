@@ -3,6 +3,7 @@ package ebb
 import (
 	"cmp"
 	"context"
+	"crypto/rand"
 
 	"github.com/ebb-sampler/ebb/internal/advice"
 	"github.com/ebb-sampler/ebb/pkg/client"
@@ -11,11 +12,17 @@ import (
 // Detach is [Engine.Sample] with no output. The job runs to its end without a
 // reader, and keeps its rows for [Engine.Fetch].
 func (e *Engine) Detach(ctx context.Context, m *Model, o SampleOptions) (*client.Job, error) {
-	if o.Rate != 0 {
-		return nil, wrongOptions("a detached job has no reader, so it takes no %s", advice.Field("Rate"))
+	if o.Rate != 0 || o.Live {
+		return nil, wrongOptions("a detached job has no reader, so it takes no %s or %s", advice.Field("Rate"), advice.Field("Live"))
+	}
+	if err := o.validateWithoutOutput(); err != nil {
+		return nil, err
+	}
+	if plan, _ := m.plan(ctx); plan != nil && plan.Joined { // an error comes again with the job
+		e.note("a detached job draws each row alone, so no subject returns")
 	}
 	o.Rows = cmp.Or(o.Rows, defaultRows)
-	j, err := e.jobWithoutOutput(ctx, m, o)
+	j, err := e.sampleJob(ctx, m, o, nil)
 	if err != nil {
 		return nil, err
 	}
@@ -33,7 +40,17 @@ func (e *Engine) Publish(ctx context.Context, m *Model, subject string, o Sample
 	if err := client.CheckSubject(subject); err != nil {
 		return wrongOptions("%w", err)
 	}
-	j, err := e.jobWithoutOutput(ctx, m, o)
+	if err := o.validateWithoutOutput(); err != nil {
+		return err
+	}
+	if rows, err := e.openFeed(ctx, m, o, nil); err != nil {
+		return err
+	} else if rows != nil {
+		progress := e.begin("publishing", "rows", int64(o.Rows))
+		defer progress.end()
+		return e.Cluster.Publish(ctx, subject, rand.Text(), rows.chunks, func(rows int64) { progress.set(rows, progress.Total) })
+	}
+	j, err := e.sampleJob(ctx, m, o, nil)
 	if err != nil {
 		return err
 	}
@@ -44,14 +61,11 @@ func (e *Engine) Publish(ctx context.Context, m *Model, subject string, o Sample
 	})
 }
 
-func (e *Engine) jobWithoutOutput(ctx context.Context, m *Model, o SampleOptions) (job, error) {
+func (o SampleOptions) validateWithoutOutput() error {
 	if o.Trace.Output != nil {
-		return job{}, wrongOptions("a job with no output takes no %s", advice.Field("Trace"))
+		return wrongOptions("a job with no output takes no %s", advice.Field("Trace"))
 	}
-	if err := o.Validate(); err != nil {
-		return job{}, err
-	}
-	return e.sampleJob(ctx, m, o, nil)
+	return o.Validate()
 }
 
 // Fetch writes all the rows of a job, from [Engine.Detach] or [client.Client.Job].

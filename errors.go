@@ -19,6 +19,8 @@ var (
 	ErrOverwrite = errors.New("an input would be lost")
 	// ErrNotPoints says that the verb needs a model of points, and has one of a table.
 	ErrNotPoints = client.ErrNotPoints
+	// ErrDatabase says that the verb needs one table, and has related ones. It is also an ErrOptions.
+	ErrDatabase = errors.New("the model is of a database")
 	// ErrNotServed says that a spec names a model which the engine does not serve.
 	ErrNotServed = external.ErrNotServed
 	// ErrNoTarget says that Bound does not know the law behind the model. It is also an ErrOptions.

@@ -10,6 +10,8 @@ import (
 	"strings"
 
 	"github.com/ebb-sampler/ebb/internal/advice"
+	"github.com/ebb-sampler/ebb/pkg/database"
+	"github.com/ebb-sampler/ebb/pkg/database/stores"
 	"github.com/ebb-sampler/ebb/pkg/table"
 	"github.com/ebb-sampler/ebb/pkg/table/formats"
 )
@@ -20,6 +22,11 @@ type Input struct {
 	Read table.ReadOptions // settles what the file leaves open
 
 	Source table.Source // if not nil, gives the rows, and Path only names them
+
+	// Path may also name related tables: a SQLite file, a PostgreSQL URL, a folder or a workbook.
+	// Keys overrule their foreign keys, each as CHILD.COLUMN=PARENT.COLUMN.
+	Keys     []string
+	Database database.Source // if not nil, gives those tables
 }
 
 // From returns the rows of a file, with everything about them inferred.
@@ -52,7 +59,22 @@ func (in Input) Validate() error {
 func (in Input) given() bool { return in.Path != "" || in.Source != nil }
 
 // name is what errors call the rows.
-func (in Input) name() string { return cmp.Or(in.Path, "the input") }
+func (in Input) name() string { return cmp.Or(stores.Display(in.Path), "the input") }
+
+func (in Input) isDatabase() bool {
+	return in.Database != nil || in.Source == nil && in.Read.Content == nil && in.Read.Sheet == "" && stores.Is(in.Path)
+}
+
+func (e *Engine) readDatabase(ctx context.Context, in Input) (*database.Database, error) {
+	if in.Database != nil {
+		return in.Database.Read(ctx)
+	}
+	if in.Read.Points {
+		return nil, wrongOptions("related tables are no points, so they take no %s", advice.Field("Points"))
+	}
+	defer e.begin("reading", "rows", 0).end()
+	return stores.Read(ctx, in.Path, stores.ReadOptions{Keys: in.Keys, Tables: e.readOptions(in)})
+}
 
 // Read returns all the rows of an input.
 func (e *Engine) Read(ctx context.Context, in Input) (*table.Frame, error) {
@@ -61,6 +83,9 @@ func (e *Engine) Read(ctx context.Context, in Input) (*table.Frame, error) {
 	}
 	if in.Path == "" {
 		return nil, wrongOptions("the input names no file")
+	}
+	if in.isDatabase() {
+		return nil, errDatabase(in.name())
 	}
 	defer e.begin("reading", "rows", 0).end()
 	return formats.Read(ctx, in.Path, e.readOptions(in))

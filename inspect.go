@@ -8,6 +8,7 @@ import (
 	"github.com/ebb-sampler/ebb/internal/columns/privacy"
 	"github.com/ebb-sampler/ebb/internal/columns/rules"
 	"github.com/ebb-sampler/ebb/pkg/model"
+	"github.com/ebb-sampler/ebb/pkg/relational"
 	"github.com/ebb-sampler/ebb/pkg/table"
 )
 
@@ -24,6 +25,10 @@ type Inspection struct {
 	Rules []string `json:"rules,omitempty"`
 	// Privacy is what a trained model keeps, or what one of the file would keep.
 	Privacy *Privacy `json:"privacy,omitempty"`
+	// Recurrence says how the subjects of a table return in new rows.
+	Recurrence []string `json:"recurrence,omitempty"`
+	// Tables are those of a database, which has none of the fields above.
+	Tables []relational.Summary `json:"tables,omitempty"`
 	// Untrainable is the [ErrTooFewSubjects] that training on the file would end in.
 	Untrainable error `json:"-"`
 }
@@ -50,7 +55,7 @@ type ColumnSummary struct {
 // Inspect describes what a name stands for, as [Engine.Open] takes it. It trains nothing.
 func (e *Engine) Inspect(ctx context.Context, name string, o OpenOptions) (*Inspection, error) {
 	if !IsModel(name) {
-		return e.InspectRows(ctx, Input{Path: name, Read: o.Read}, o.Train)
+		return e.InspectRows(ctx, Input{Path: name, Read: o.Read, Keys: o.Keys}, o.Train)
 	}
 	opened, err := e.Open(ctx, name, o)
 	if err != nil {
@@ -61,6 +66,9 @@ func (e *Engine) Inspect(ctx context.Context, name string, o OpenOptions) (*Insp
 
 // InspectRows describes rows as they are read, and says what training would keep of them.
 func (e *Engine) InspectRows(ctx context.Context, in Input, o TrainOptions) (*Inspection, error) {
+	if in.isDatabase() {
+		return e.Untrained(in, o).Inspect(ctx)
+	}
 	rows, err := e.Read(ctx, o.keepPublic(in))
 	if err != nil {
 		return nil, err
@@ -82,17 +90,35 @@ func (e *Engine) InspectRows(ctx context.Context, in Input, o TrainOptions) (*In
 			return nil, err
 		}
 		report.Rules, report.Privacy = found.Sentences(), &kept.Report
+		if l := (&tableLearner{rows: rows, private: kept, TrainOptions: o}); l.recurs() {
+			draft, err := l.prepareJoined(ctx, e.relationalOptions(o))
+			if err != nil {
+				return nil, err
+			}
+			report.Recurrence = draft.Recurrence()
+		}
 	}
 	return report, nil
 }
 
-// Inspect describes the model. It trains one that is not trained yet.
+// Inspect describes the model. It trains one that is not trained yet, unless it is a database's.
 func (m *Model) Inspect(ctx context.Context) (*Inspection, error) {
+	plan, err := m.plan(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if plan != nil && !plan.Joined {
+		return &Inspection{Tables: plan.Describe()}, nil
+	}
 	resolved, err := m.Resolve(ctx)
 	if err != nil {
 		return nil, err
 	}
-	return inspectModel(resolved), nil
+	report := inspectModel(resolved)
+	if plan != nil {
+		report.Recurrence = plan.Recurrence()
+	}
+	return report, nil
 }
 
 func inspectSchema(s *table.Schema) *Inspection {

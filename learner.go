@@ -2,6 +2,7 @@ package ebb
 
 import (
 	"context"
+	"slices"
 
 	"github.com/ebb-sampler/ebb/internal/advice"
 	"github.com/ebb-sampler/ebb/internal/columns/cells"
@@ -11,6 +12,7 @@ import (
 	"github.com/ebb-sampler/ebb/pkg/model"
 	"github.com/ebb-sampler/ebb/pkg/model/network"
 	"github.com/ebb-sampler/ebb/pkg/model/tabular"
+	"github.com/ebb-sampler/ebb/pkg/relational"
 	"github.com/ebb-sampler/ebb/pkg/table"
 )
 
@@ -41,7 +43,14 @@ func (e *Engine) newLearner(ctx context.Context, rows *table.Frame, o TrainOptio
 		return &pointsLearner{rows, columns, e.noteScreening, o}, err
 	}
 	columns, err := cells.Fit(ctx, private, e.ruleOptions(o))
-	return &tableLearner{private: private, columns: columns, TrainOptions: o}, err
+	if err != nil {
+		return nil, err
+	}
+	l := &tableLearner{private: private, columns: columns, TrainOptions: o}
+	if l.recurs() {
+		l.rows = rows
+	}
+	return l, nil
 }
 
 func (e *Engine) ruleOptions(o TrainOptions) rules.Options {
@@ -70,6 +79,7 @@ func (p *pointsLearner) learn(ctx context.Context, progress func(done, total int
 }
 
 type tableLearner struct {
+	rows    *table.Frame // as they were read, if their subjects recur
 	private *privacy.Table
 	columns *cells.Table
 	TrainOptions
@@ -81,13 +91,34 @@ type tableLearner struct {
 func (t *tableLearner) codec() *codec.Codec { return &codec.Codec{Mapping: t.columns} }
 
 func (t *tableLearner) learn(ctx context.Context, progress func(done, total int)) (model.Model, model.History, error) {
-	m, err := tabular.Train(ctx, t.columns, t.private, tabular.Options{
-		Width: t.Width, Depth: t.Depth, Updates: t.Updates, Minibatch: t.Minibatch, Seed: t.Seed, Progress: progress,
-		Unconditional: t.unconditional, From: t.last,
-	})
+	o := t.tabular(progress)
+	o.Unconditional, o.From = t.unconditional, t.last
+	m, err := tabular.Train(ctx, t.columns, t.private, o)
 	if err != nil {
 		return nil, model.History{}, err
 	}
 	t.last = m
 	return m, m.History(), nil
+}
+
+// recurs reports whether the table has subjects who should return in new rows.
+func (t *tableLearner) recurs() bool { return !t.Independent && relational.Recurs(t.private) }
+
+func (t *tableLearner) prepareJoined(ctx context.Context, o relational.Options) (*relational.Draft, error) {
+	o.Note = nil // the table's own rules have had their say
+	for _, names := range []*[]string{&o.Subjects, &o.Public, &o.Times} {
+		*names = slices.Clone(*names)
+		for k, name := range *names {
+			j, err := t.rows.Schema.Index(name)
+			if err != nil {
+				return nil, err
+			}
+			(*names)[k] = t.rows.Schema.Name(j)
+		}
+	}
+	return relational.PrepareJoined(ctx, "rows", t.rows, t.private, o)
+}
+
+func (o TrainOptions) tabular(progress func(done, total int)) tabular.Options {
+	return tabular.Options{Width: o.Width, Depth: o.Depth, Updates: o.Updates, Minibatch: o.Minibatch, Seed: o.Seed, Progress: progress}
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/ebb-sampler/ebb/pkg/client"
 	"github.com/ebb-sampler/ebb/pkg/codec"
 	"github.com/ebb-sampler/ebb/pkg/model"
+	"github.com/ebb-sampler/ebb/pkg/relational"
 )
 
 // A Model is a law to draw from. It comes from [Engine.Open], [Engine.Train] or
@@ -19,8 +20,9 @@ type Model struct {
 	path string // of the file that it came from, which no output may replace
 
 	mu       sync.Mutex
-	prepared *client.Prepared // nil until it is trained
-	training *training        // nil once it is
+	prepared *client.Prepared // draws rows that stand alone; nil until it is trained, and for a database
+	related  *related         // draws related rows; nil until it is trained, and if there are none
+	training *training        // nil once all is trained
 }
 
 // training is what an untrained model will be made of.
@@ -28,9 +30,26 @@ type training struct {
 	engine  *Engine
 	input   Input
 	options TrainOptions
-	learner learner // nil until the rows are read
+	learner learner           // nil until the rows are read
+	draft   *relational.Draft // nil until it is known how they are related
+	told    bool              // what is protected
 
 	unconditional *client.Prepared // a table's model for rows with nothing given, if only those were asked for so far
+}
+
+// read reads the rows of one table, once.
+func (t *training) read(ctx context.Context) (err error) {
+	if t.learner == nil {
+		t.learner, err = t.engine.readLearner(ctx, t.input, t.options)
+	}
+	return err
+}
+
+// release drops the real rows when nothing is left to train.
+func (m *Model) release() {
+	if m.isDatabase() || m.prepared != nil && (m.related != nil || !m.training.recurs()) {
+		m.training = nil
+	}
 }
 
 // NewModel returns a model from one of the packages under pkg/model. If that is
@@ -70,10 +89,11 @@ func (m *Model) prepareFor(ctx context.Context, check func(*codec.Codec) error, 
 		}
 		return m.prepared, err
 	}
-	t := m.training
-	if t.learner == nil {
-		t.learner, err = t.engine.readLearner(ctx, t.input, t.options)
+	if m.isDatabase() {
+		return nil, errDatabase(m.Name)
 	}
+	t := m.training
+	err = t.read(ctx)
 	if err == nil && check != nil {
 		err = check(t.learner.codec())
 	}
@@ -91,14 +111,13 @@ func (m *Model) prepareFor(ctx context.Context, check func(*codec.Codec) error, 
 	if err != nil {
 		return nil, err
 	}
-	if t.unconditional == nil {
-		t.engine.notePrivacy(trained)
-	}
+	t.notePrivacy()
 	if isTable && unconditional {
 		t.unconditional = client.Prepare(trained)
 		return t.unconditional, nil
 	}
-	m.prepared, m.training = client.Prepare(trained), nil
+	m.prepared = client.Prepare(trained)
+	m.release()
 	return m.prepared, nil
 }
 

@@ -8,6 +8,7 @@ import (
 
 	"github.com/ebb-sampler/ebb/internal/advice"
 	"github.com/ebb-sampler/ebb/internal/atomicfile"
+	"github.com/ebb-sampler/ebb/pkg/database"
 	"github.com/ebb-sampler/ebb/pkg/table"
 	"github.com/ebb-sampler/ebb/pkg/table/formats"
 )
@@ -123,7 +124,7 @@ func createFile(path string, inputs ...string) (*atomicfile.File, error) {
 }
 
 func overwriteError(err error) error {
-	if errors.Is(err, atomicfile.ErrInput) {
+	if errors.Is(err, atomicfile.ErrInput) || errors.Is(err, database.ErrIsSource) {
 		return advice.Mark(ErrOverwrite, advice.Mark(ErrOptions, err))
 	}
 	return err

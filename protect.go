@@ -2,7 +2,6 @@ package ebb
 
 import (
 	"github.com/ebb-sampler/ebb/internal/columns/privacy"
-	"github.com/ebb-sampler/ebb/pkg/model"
 	"github.com/ebb-sampler/ebb/pkg/table"
 )
 
@@ -13,13 +12,14 @@ type Privacy = privacy.Report
 // A protected model knows what it has kept of its table.
 type protected interface{ Privacy() Privacy }
 
-// notePrivacy says what a model that was just trained has kept.
-func (e *Engine) notePrivacy(m model.Model) {
-	if m, ok := m.(protected); ok {
-		for _, line := range m.Privacy().Lines() {
-			e.note("%s", line)
+// notePrivacy says what the models of a table keep, once.
+func (t *training) notePrivacy() {
+	if l, ok := t.learner.(*tableLearner); ok && !t.told {
+		for _, line := range l.private.Report.Lines() {
+			t.engine.note("%s", line)
 		}
 	}
+	t.told = true
 }
 
 // protect returns the rows as a model may know them.

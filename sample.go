@@ -32,6 +32,11 @@ type SampleOptions struct {
 
 	// Rate, if above 0, is the most rows that are written or published in a second.
 	Rate float64
+	// Live gives the rows of a table as events: in order of time, each when it is due, and with its
+	// dates moved so that the first happens now. They come at their own pace, or at Rate. With no
+	// number of rows there is no end. Clock names the column of that time, if it is not to be found.
+	Live  bool
+	Clock string
 
 	// SaveModel names a .safetensors file. The model is kept there before any row is drawn.
 	SaveModel string
@@ -48,6 +53,9 @@ func (o SampleOptions) Validate() error {
 	if !(o.Rate >= 0) {
 		return wrongOptions("%s must be above 0", advice.Field("Rate"))
 	}
+	if o.Live && (o.FirstRow > 0 || o.Trace.Output != nil) || !o.Live && o.Clock != "" {
+		return wrongOptions("%s takes no %s or %s, and %s needs it", advice.Field("Live"), advice.Field("FirstRow"), advice.Field("Trace"), advice.Field("Clock"))
+	}
 	return cmp.Or(o.Job.validate(solver.Sample, 0, o.Time), o.Trace.validate())
 }
 
@@ -58,7 +66,14 @@ func (e *Engine) Sample(ctx context.Context, m *Model, out *Output, o SampleOpti
 	if err := cmp.Or(o.Validate(), out.Open(m.path), o.Trace.open(out, m.path)); err != nil {
 		return Result{}, err
 	}
-	o.Rows = cmp.Or(o.Rows, defaultRows)
+	if !o.Live {
+		o.Rows = cmp.Or(o.Rows, defaultRows)
+	}
+	if rows, err := e.openFeed(ctx, m, o, out); err != nil {
+		return Result{}, err
+	} else if rows != nil {
+		return e.write(ctx, out, "sampling", rows.schema, int64(o.Rows), rows.chunks, nil)
+	}
 	j, err := e.sampleJob(ctx, m, o, out)
 	if err != nil {
 		return Result{}, err

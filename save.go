@@ -6,8 +6,10 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/ebb-sampler/ebb/pkg/client"
 	"github.com/ebb-sampler/ebb/pkg/codec"
 	"github.com/ebb-sampler/ebb/pkg/model"
+	"github.com/ebb-sampler/ebb/pkg/relational"
 )
 
 // Save writes the model to a .safetensors file, which [Engine.Open] reads.
@@ -23,15 +25,7 @@ func (m *Model) save(ctx context.Context, path string, check func(*codec.Codec) 
 		return err
 	}
 	defer file.Discard()
-	p, err := m.prepare(ctx, check)
-	if err != nil {
-		return err
-	}
-	stored, ok := p.Model.(model.Stored)
-	if !ok {
-		return errors.New("the model is served by a program, and has no file to save")
-	}
-	data, err := stored.File().MarshalBinary()
+	data, err := m.marshal(ctx, check)
 	if err != nil {
 		return err
 	}
@@ -39,4 +33,36 @@ func (m *Model) save(ctx context.Context, path string, check func(*codec.Codec) 
 		return err
 	}
 	return file.Commit(ctx)
+}
+
+// trainAll returns the model of rows that stand alone, and that of related ones. Either may be nil.
+func (m *Model) trainAll(ctx context.Context, check func(*codec.Codec) error) (alone *client.Prepared, related *related, err error) {
+	if !m.IsDatabase() {
+		alone, err = m.prepare(ctx, check)
+	}
+	if err == nil {
+		related, err = m.relate(ctx)
+	}
+	return alone, related, err
+}
+
+func (m *Model) marshal(ctx context.Context, check func(*codec.Codec) error) ([]byte, error) {
+	alone, related, err := m.trainAll(ctx, check)
+	if err != nil {
+		return nil, err
+	}
+	file := model.NewFile(relational.KindName)
+	if alone != nil {
+		stored, ok := alone.Model.(model.Stored)
+		if !ok {
+			return nil, errors.New("the model is served by a program, and has no file to save")
+		}
+		file = stored.File()
+	}
+	if related != nil {
+		if err := related.Store(file); err != nil {
+			return nil, err
+		}
+	}
+	return file.MarshalBinary()
 }

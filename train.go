@@ -4,10 +4,13 @@ import (
 	"context"
 	"time"
 
+	"github.com/ebb-sampler/ebb/internal/advice"
 	"github.com/ebb-sampler/ebb/pkg/model"
 )
 
 // TrainOptions are those of [Engine.Train]. A size of 0 is chosen from the data.
+// In a database a column is named as TABLE.COLUMN, and a rule as "TABLE: RULE". A table
+// among Subjects holds people, and one among Public is copied.
 type TrainOptions struct {
 	Width, Depth int // of the hidden layers
 	Updates      int // at most: held-out rows may stop training sooner
@@ -29,12 +32,18 @@ type TrainOptions struct {
 	// such as "a <= b". NoRules are found rules to drop: each as Inspect words it, or all
 	// those of a column by its name.
 	Rules, NoRules []string
+
+	// OrderBy are columns by which the rows of one parent or subject follow each other, in
+	// place of those that are found.
+	OrderBy []string
+	// Independent makes each new row of a table a subject of its own, though real ones recur.
+	Independent bool
 }
 
-// Train learns the law of a table, or of points, with a small network.
+// Train learns the law of a table, of a database or of points, with small networks.
 func (e *Engine) Train(ctx context.Context, in Input, o TrainOptions) (*Model, error) {
 	m := e.Untrained(in, o)
-	if _, err := m.Resolve(ctx); err != nil {
+	if _, _, err := m.trainAll(ctx, nil); err != nil {
 		return nil, err
 	}
 	return m, nil
@@ -48,6 +57,9 @@ func (e *Engine) Untrained(in Input, o TrainOptions) *Model {
 
 // readLearner reads the rows that a model is made of.
 func (e *Engine) readLearner(ctx context.Context, in Input, o TrainOptions) (learner, error) {
+	if len(in.Keys) > 0 {
+		return nil, wrongOptions("%s is for related tables, and %s is a single one", advice.Field("Keys"), in.name())
+	}
 	rows, err := e.Read(ctx, o.keepPublic(in))
 	if err != nil {
 		return nil, err

@@ -6,6 +6,7 @@ import (
 
 	"github.com/ebb-sampler/ebb/internal/lazy"
 	"github.com/ebb-sampler/ebb/internal/lexicon"
+	"github.com/ebb-sampler/ebb/internal/splitmix"
 )
 
 // A Column is a column of a table. Its Look is zero unless its values are made up.
@@ -28,9 +29,9 @@ func Cells(columns []Column, j int, seed uint64) func(row uint64) float64 {
 		j, size, limit, base = p.first, languages()[p.language].size(), personLimit, uint64(p.language)*personLimit
 	}
 	// The name is in the key so that tables sampled with one seed do not share their keys.
-	key := mix(mix(seed) + uint64(j))
+	key := splitmix.Next(splitmix.Next(seed) + uint64(j))
 	for _, r := range columns[j].Name {
-		key = mix(key + uint64(r))
+		key = splitmix.Next(key + uint64(r))
 	}
 	var blocks []uint64
 	if r, ok := makers[look.Style].(ranged); ok {

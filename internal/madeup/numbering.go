@@ -1,6 +1,10 @@
 package madeup
 
-import "math/bits"
+import (
+	"math/bits"
+
+	"github.com/ebb-sampler/ebb/internal/splitmix"
+)
 
 // cellLimit is the number of whole numbers that a float64 cell can count.
 const cellLimit = 1 << 53
@@ -33,21 +37,13 @@ func shuffle(i, firstSize, limit, key uint64) uint64 {
 		low, high := width/2, width-width/2
 		for round := range uint64(rounds) {
 			right := x & (1<<low - 1)
-			x = right<<high | (x>>low^mix(key+round<<56+right))&(1<<high-1)
+			x = right<<high | (x>>low^splitmix.Next(key+round<<56+right))&(1<<high-1)
 			low, high = high, low
 		}
 		if x < t.size {
 			return t.start + x
 		}
 	}
-}
-
-// mix is the output function of SplitMix64.
-func mix(x uint64) uint64 {
-	x += 0x9e3779b97f4a7c15
-	x = (x ^ x>>30) * 0xbf58476d1ce4e5b9
-	x = (x ^ x>>27) * 0x94d049bb133111eb
-	return x ^ x>>31
 }
 
 // choices turns a number into a series of choices. Each is a digit of the number,
@@ -59,7 +55,7 @@ type choices struct{ rest, hash uint64 }
 // of them the tier calls for.
 func choose(i, firstSize uint64) (c choices, extra int) {
 	t := tierOf(i, firstSize, cellLimit)
-	return choices{rest: i - t.start, hash: mix(uint64(t.extra))}, t.extra
+	return choices{rest: i - t.start, hash: splitmix.Next(uint64(t.extra))}, t.extra
 }
 
 // next returns one of n choices.
@@ -69,7 +65,7 @@ func (c *choices) next(n int) int {
 		c.rest, digit = c.rest/radix, c.rest%radix
 	}
 	choice, _ := bits.Mul64(c.hash, radix)
-	c.hash = mix(c.hash + digit)
+	c.hash = splitmix.Next(c.hash + digit)
 	if choice += digit; choice >= radix {
 		choice -= radix
 	}

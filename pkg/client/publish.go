@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"iter"
 	"slices"
 	"strings"
 	"unicode"
@@ -42,16 +43,21 @@ const (
 // row, stores none twice, and fails if one is refused. Otherwise it broadcasts: a
 // subscriber gets what is sent while it is connected.
 func (j *Job) Publish(ctx context.Context, subject string, perSecond float64, sent func(rows int64)) error {
+	return j.client.Publish(ctx, subject, j.ID(), Pace(ctx, j.Rows(ctx), perSecond), sent)
+}
+
+// Publish is [Job.Publish] for rows from anywhere. A stream tells them from others by the id and their numbers.
+func (c *Client) Publish(ctx context.Context, subject, id string, chunks iter.Seq2[Chunk, error], sent func(rows int64)) error {
 	if err := CheckSubject(subject); err != nil {
 		return err
 	}
-	outlet, err := j.client.broker.Outlet(subject, j.ID())
+	outlet, err := c.broker.Outlet(subject, id)
 	if err != nil {
 		return err
 	}
 	defer outlet.Close()
 	var count int64
-	for chunk, err := range Pace(ctx, j.Rows(ctx), perSecond) {
+	for chunk, err := range chunks {
 		if err != nil {
 			return err
 		}

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"maps"
 	"slices"
 
@@ -89,6 +90,9 @@ func (f *File) SetEntry(name string, v any) {
 	f.metadata["ebb."+name], f.err = string(text), errors.Join(f.err, err)
 }
 
+// HasEntry reports whether something is stored under a name.
+func (f *File) HasEntry(name string) bool { return f.metadata["ebb."+name] != "" }
+
 // Entry reads what SetEntry stored into v.
 func (f *File) Entry(name string, v any) error {
 	text, ok := f.metadata["ebb."+name]
@@ -133,4 +137,15 @@ func Tensor[T element](f *File, name string, want ...int) (values []T, shape []i
 		return nil, nil, fmt.Errorf("tensor %q is %v%v, not %v%v", name, view.DType(), shape, dtype[T](), want)
 	}
 	return raw.Numbers[T](view.Data()), shape, nil
+}
+
+// PeekKind returns the kind that a model file states, or nothing if it cannot tell. It reads only the header.
+func PeekKind(file io.Reader) string {
+	var header struct {
+		Metadata map[string]string `json:"__metadata__"`
+	}
+	if _, err := io.CopyN(io.Discard, file, 8); err != nil || json.NewDecoder(io.LimitReader(file, MaxFileSize)).Decode(&header) != nil {
+		return ""
+	}
+	return header.Metadata[kindKey]
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/ebb-sampler/ebb/internal/columns/privacy"
+	"github.com/ebb-sampler/ebb/internal/splitmix"
 )
 
 // A census counts the subjects of A who have the cells of each chosen row. It
@@ -41,7 +42,7 @@ func (c *census) count(s *study, traits []trait, set []int) (n headcount) {
 		for _, k := range set {
 			h = (h + 1 + uint64(traits[k].cells[side][row])) * 0x9e3779b97f4a7c15
 		}
-		return mix(h) | 1
+		return splitmix.Mix(h) | 1
 	}
 	for side, rows := range s.rows {
 		c.asked[side] = c.asked[side][:0]

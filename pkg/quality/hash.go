@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/ebb-sampler/ebb/internal/parallel"
+	"github.com/ebb-sampler/ebb/internal/splitmix"
 )
 
 // hashRows returns a 64-bit hash of each row of each side.
@@ -13,7 +14,7 @@ func hashRows(columns []*column) (hashes [2][]uint64) {
 		hashes[side] = make([]uint64, columns[0].rows(side))
 		for _, c := range columns {
 			for i, h := range hashes[side] {
-				hashes[side][i] = mix(h + 1 + hashCell(c.at(side, i)))
+				hashes[side][i] = splitmix.Mix(h + 1 + hashCell(c.at(side, i)))
 			}
 		}
 	})
@@ -24,14 +25,7 @@ func hashCell(v float64) uint64 {
 	if math.IsNaN(v) {
 		v = math.Inf(1)
 	}
-	return mix(math.Float64bits(v + 0)) // −0 is 0
-}
-
-// mix is the finaliser of SplitMix64.
-func mix(x uint64) uint64 {
-	x = (x ^ x>>30) * 0xbf58476d1ce4e5b9
-	x = (x ^ x>>27) * 0x94d049bb133111eb
-	return x ^ x>>31
+	return splitmix.Mix(math.Float64bits(v + 0)) // −0 is 0
 }
 
 // copies returns the share of B's rows whose hash is that of a row of A.

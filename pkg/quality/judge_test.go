@@ -15,6 +15,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/ebb-sampler/ebb/internal/property"
+	"github.com/ebb-sampler/ebb/internal/splitmix"
 	"github.com/ebb-sampler/ebb/pkg/table"
 	"github.com/ebb-sampler/ebb/pkg/table/formats"
 )
@@ -57,7 +58,7 @@ func TestRealPatientsComeBackAndOthersDoNot(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 1))
 	visits := func(like *table.Frame, first int) *table.Frame {
 		return csv(t, like, "email,born,diagnosis,cost", 600, func(int) string {
-			who := mix(uint64(first + random.IntN(60)))
+			who := splitmix.Mix(uint64(first + random.IntN(60)))
 			return fmt.Sprintf("%x@clinic.test,%d-03-%02d,%c,%.2f", who>>40, 1930+who%70, 1+who>>8%28, 'a'+who>>16%4, 50*random.ExpFloat64())
 		})
 	}
@@ -76,7 +77,7 @@ func TestAFormulaThatLapsesWithABlankIsBadThoughSubjectsAreFew(t *testing.T) {
 	random := rand.New(rand.NewPCG(3, 3))
 	loans := func(like *table.Frame, first int, off func(who uint64, lost bool) bool) *table.Frame {
 		return csv(t, like, "email,out,back,days,rate,fee", 2000, func(int) string {
-			who, out, days, rate := mix(uint64(first+random.IntN(80))), 100+random.IntN(900), 1+random.IntN(40), 2+random.IntN(9)
+			who, out, days, rate := splitmix.Mix(uint64(first+random.IntN(80))), 100+random.IntN(900), 1+random.IntN(40), 2+random.IntN(9)
 			back, fee := fmt.Sprint(out+days), days*rate
 			if random.IntN(25) == 0 {
 				back = ""
@@ -93,7 +94,7 @@ func TestAFormulaThatLapsesWithABlankIsBadThoughSubjectsAreFew(t *testing.T) {
 		t.Errorf("lost books: %+v, %+v", j.Verdict, j.Rules)
 	}
 	// One borrower in eighty could as well have been missing from the reference.
-	if j := judge(t, a, loans(a, 100, func(who uint64, _ bool) bool { return who == mix(100) })); j.Verdict.Grade == Bad {
+	if j := judge(t, a, loans(a, 100, func(who uint64, _ bool) bool { return who == splitmix.Mix(100) })); j.Verdict.Grade == Bad {
 		t.Errorf("one borrower: %+v", j.Verdict)
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/ebb-sampler/ebb/internal/parallel"
+	"github.com/ebb-sampler/ebb/internal/splitmix"
 	"github.com/ebb-sampler/ebb/pkg/quality/internal/twosample"
 	"github.com/ebb-sampler/ebb/pkg/table"
 )
@@ -109,12 +110,12 @@ func (s *study) unit(side, row int) uint64 {
 	if h := s.hashes[side][row]; s.subjects[side] == nil && s.duplicates[h] {
 		return h
 	}
-	return mix(uint64(s.subject(side, row))<<1 + uint64(side) + 1)
+	return splitmix.Mix(uint64(s.subject(side, row))<<1 + uint64(side) + 1)
 }
 
 // half puts a unit in half 0 or 1. Duplicates on both sides are in the same one,
 // so that the classifier is never tested on a row that it has learnt.
-func (s *study) half(unit uint64) uint64 { return mix(unit+s.seed) & 1 }
+func (s *study) half(unit uint64) uint64 { return splitmix.Mix(unit+s.seed) & 1 }
 
 // group sets the pool's units, and holds half of them out.
 func (s *study) group(p *pool) {

@@ -99,6 +99,9 @@ func (c *Column) LevelsIn(other *Column) []float64 {
 	return cells
 }
 
+// HasDay reports whether cells are dates, and not only times of day.
+func (c *Column) HasDay() bool { return c.Kind == Date && strings.Contains(c.Layout, "06") }
+
 // IsYesOrNo reports whether the levels are a usual spelling of false and true.
 func (c *Column) IsYesOrNo() bool {
 	return len(c.Levels) == 2 && scalar.Booleans[strings.ToLower(c.Levels[0]+"/"+c.Levels[1])]

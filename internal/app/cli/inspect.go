@@ -15,9 +15,10 @@ import (
 )
 
 type inspectCommand struct {
-	File string `arg:"" help:"A data file, a model file, a spec or a built-in model."`
+	File string `arg:"" help:"A data file, a database, a model file, a spec or a built-in model."`
 	JSON bool   `help:"Print JSON, with every level."`
 	privacyFlags
+	relationFlags
 	dataFlags
 }
 
@@ -28,10 +29,10 @@ func (*inspectCommand) Help() string {
 func (i *inspectCommand) Run(ctx context.Context, c *console) error {
 	read, readErr := i.optionsFor(i.File)
 	train, err := i.trainOptions(i.File)
-	if err := cmp.Or(readErr, err); err != nil {
+	if err := cmp.Or(readErr, err, i.relate(i.File, &train)); err != nil {
 		return err
 	}
-	report, err := c.newEngine().Inspect(ctx, i.File, ebb.OpenOptions{Read: read, Train: train})
+	report, err := c.newEngine().Inspect(ctx, i.File, ebb.OpenOptions{Read: read, Keys: i.Key, Train: train})
 	if err != nil {
 		return err
 	}
@@ -41,6 +42,9 @@ func (i *inspectCommand) Run(ctx context.Context, c *console) error {
 	out := pipe{ctx, c.stdout}
 	if i.JSON {
 		return printJSON(out, report)
+	}
+	if report.Tables != nil {
+		return printTables(out, report.Tables)
 	}
 	return printInspection(out, report)
 }
@@ -85,7 +89,7 @@ func printInspection(out io.Writer, r *ebb.Inspection) error {
 	}
 	if r.Privacy != nil {
 		fmt.Fprintln(w)
-		for _, text := range r.Privacy.Lines() {
+		for _, text := range append(r.Privacy.Lines(), r.Recurrence...) {
 			fmt.Fprintln(w, command.Printable(text))
 		}
 	}

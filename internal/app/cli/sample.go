@@ -8,12 +8,13 @@ import (
 	"time"
 
 	"github.com/ebb-sampler/ebb"
+	"github.com/ebb-sampler/ebb/internal/app/command"
 	"github.com/ebb-sampler/ebb/internal/app/daemon"
 	"github.com/ebb-sampler/ebb/pkg/client"
 )
 
 type sampleCommand struct {
-	Model     string   `arg:"" optional:"" help:"ring8, a .yaml or .json spec, a .safetensors model, or a data file to train on first. With --exec it may be left out."`
+	Model     string   `arg:"" optional:"" help:"ring8, a .yaml or .json spec, a .safetensors model, or a data file or database to train on first. With --exec it may be left out."`
 	Rows      count    `short:"n" placeholder:"N" help:"Number of rows. The default is 1000, or no end with --stream."`
 	FirstRow  uint64   `placeholder:"N" help:"Number of the first row, to remake or extend part of a run."`
 	Given     []string `sep:"none" placeholder:"COLUMN=VALUE" help:"Fix a cell in every row, or hold it to a range LO..HI. May be repeated."`
@@ -27,8 +28,12 @@ type sampleCommand struct {
 	Keep   time.Duration `group:"Cluster" default:"${keep}" help:"How long the cluster keeps the job after it ends or pauses."`
 	Stream string        `group:"Cluster" xor:"reader" placeholder:"SUBJECT" help:"Publish each row as JSON on a NATS subject. A stream that holds the subject gets each row once."`
 	Rate   float64       `placeholder:"N" help:"Most rows to write or publish in a second."`
+	Live   bool          `help:"Send a table's rows as events: in order of time, stamped from now, at their own pace or at --rate, and by default without end."`
+	Clock  string        `placeholder:"COLUMN" help:"The column that --live goes by. By default Ebb finds it."`
 	daemon.RuntimeFlags
+	databaseFlags
 	privacyFlags
+	relationFlags
 	dataFlags
 }
 
@@ -37,6 +42,8 @@ func (*sampleCommand) Help() string {
 
   ebb sample orders.csv -n 100000 -o rows.csv --save-model orders.safetensors
   ebb sample orders.safetensors --given region=north --seed 7
+  ebb sample shop.sqlite -o staging.sqlite --scale 10
+  ebb sample events.csv --stream shop.events --live
   ebb sample --exec 'python my_model.py' --given class=7 --guidance 3 -n 64 -o sheet.png
   ebb sample ring8 -n 1e8 --detach --nats nats://127.0.0.1:4222`
 }
@@ -67,8 +74,15 @@ func (s *sampleCommand) Run(ctx context.Context, c *console) error {
 	read, readErr := s.optionsFor(s.Model)
 	train, trainErr := s.trainOptions(s.Model)
 	o, err := s.sampleOptions(c)
-	if err := cmp.Or(readErr, trainErr, err); err != nil {
+	if err := cmp.Or(readErr, trainErr, err, s.relate(s.Model, &train)); err != nil {
 		return err
+	}
+	open := ebb.OpenOptions{Read: read, Keys: s.Key, Train: train}
+	if ebb.IsDatabase(s.Model, read) {
+		return s.sampleDatabase(ctx, c, open, o)
+	}
+	if s.databaseFlags != (databaseFlags{}) {
+		return command.Usage("--scale and --append are for a database: give a table's size with -n")
 	}
 	out, err := s.open(ctx, c, s.Model)
 	if err != nil {
@@ -80,7 +94,7 @@ func (s *sampleCommand) Run(ctx context.Context, c *console) error {
 		return err
 	}
 	defer e.close()
-	m, err := e.openModel(ctx, s.Model, ebb.OpenOptions{Read: read, Train: train})
+	m, err := e.openModel(ctx, s.Model, open)
 	if err != nil {
 		return err
 	}
@@ -103,7 +117,7 @@ func (s *sampleCommand) sampleOptions(c *console) (ebb.SampleOptions, error) {
 	trace, err := s.trace()
 	o := ebb.SampleOptions{
 		Rows: uint64(s.Rows), FirstRow: s.FirstRow, Seed: s.seed(), Given: s.Given, Guidance: s.Guidance, Time: s.Time,
-		Rate: s.Rate, SaveModel: s.SaveModel, Job: s.job(c), Trace: trace,
+		Rate: s.Rate, Live: s.Live, Clock: s.Clock, SaveModel: s.SaveModel, Job: s.job(c), Trace: trace,
 	}
 	o.Job.Keep = s.Keep
 	o.Job.Started = func(id string) {

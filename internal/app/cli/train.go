@@ -8,7 +8,7 @@ import (
 )
 
 type trainCommand struct {
-	Data      string `arg:"" help:"A table, or an .npy file of points."`
+	Data      string `arg:"" help:"A table, a database, or an .npy file of points."`
 	Output    string `short:"o" required:"" placeholder:"MODEL.safetensors" help:"File to write."`
 	Width     count  `placeholder:"N" help:"Units in a hidden layer. This and the next three are chosen from the data by default."`
 	Depth     count  `placeholder:"N" help:"Hidden layers."`
@@ -18,6 +18,7 @@ type trainCommand struct {
 
 	SpectralNorm bool `help:"Keep each matrix's spectral norm at most 1, which gives 'ebb bound' a small certified Lipschitz constant at a cost in accuracy. For points only."`
 	privacyFlags
+	relationFlags
 	dataFlags
 }
 
@@ -28,10 +29,10 @@ func (*trainCommand) Help() string {
 func (t *trainCommand) Run(ctx context.Context, c *console) error {
 	read, readErr := t.options()
 	o, err := t.trainOptions(t.Data)
-	if err := cmp.Or(readErr, err); err != nil {
+	if err := cmp.Or(readErr, err, t.relate(t.Data, &o)); err != nil {
 		return err
 	}
 	o.Width, o.Depth, o.Updates, o.Minibatch = t.Width.int(), t.Depth.int(), t.Updates.int(), t.Minibatch.int()
 	o.Seed, o.SpectralNorm = t.Seed, t.SpectralNorm
-	return c.newEngine().Untrained(ebb.Input{Path: t.Data, Read: read}, o).Save(ctx, t.Output)
+	return c.newEngine().Untrained(ebb.Input{Path: t.Data, Read: read, Keys: t.Key}, o).Save(ctx, t.Output)
 }

@@ -87,6 +87,12 @@ func (t *Table) MarshalJSON() ([]byte, error) { return json.Marshal(t.stored) }
 // Schema describes decoded rows.
 func (t *Table) Schema() *table.Schema { return t.Columns }
 
+// Span returns the least and the greatest value of a column.
+func (t *Table) Span(column int) (lo, hi float64) {
+	lo, hi, _ = t.Marginals[column].Range()
+	return lo, hi
+}
+
 // Dim returns the number of coordinates in a row.
 func (t *Table) Dim() int { return condition.Packed * t.Columns.Width() }
 

@@ -135,7 +135,7 @@ func (t *Table) traitsOf(k *kind) []int {
 	var traits []int
 	pairs := k.pairs()
 	for _, c := range t.columns {
-		if c.Kind != table.Identifier && !c.public && c.header.Role != lexicon.Thing && c.values.follows(pairs) {
+		if c.Kind != table.Identifier && !c.public && !c.derived && c.header.Role != lexicon.Thing && c.values.follows(pairs) {
 			traits = append(traits, c.index)
 		}
 	}

@@ -5,7 +5,6 @@ import (
 	"math"
 	"math/bits"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/ebb-sampler/ebb/pkg/table"
@@ -117,9 +116,6 @@ func monthEdge(wall float64) float64 {
 	}
 	return midMonth
 }
-
-// hasDay reports whether a column of dates has more than a time of day.
-func hasDay(c *table.Column) bool { return isDate(c) && strings.Contains(c.Layout, "06") }
 
 // slot returns the slot of a date.
 func (u *unit) slot(c *table.Column, v float64) int { return int(u.of(c.Wall(v))) }

@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -12,8 +13,8 @@ type Chain struct {
 	// Context is the number of leading columns that are always given: cells of a row's parents
 	// and of the rows before it. No rule speaks of them alone.
 	Context int
-	// Summaries are those of them that no rule should name.
-	Summaries []int
+	// Rough are columns that no rule should name, since their new cells only guide others.
+	Rough []int
 	// Time is the column by which rows follow each other, and Previous has its cell in the
 	// row before. Both are 0 if there is no such order.
 	Time, Previous int
@@ -27,12 +28,14 @@ func (f *finder) beginChain(c *Chain) {
 	if c.Time > 0 && isQuantity(&f.columns[c.Time]) && isQuantity(&f.columns[c.Previous]) {
 		f.addGap(c.Previous, c.Time)
 	}
-	f.usable = slices.DeleteFunc(f.usable, func(j int) bool { return c.Time > 0 && j == c.Previous || slices.Contains(c.Summaries, j) })
+	f.usable = slices.DeleteFunc(f.usable, func(j int) bool { return c.Time > 0 && j == c.Previous || slices.Contains(c.Rough, j) })
 }
 
-// endChain adds the rules that only a chain has, and takes out those of the context alone.
+// endChain adds the rules that only a chain has, and takes out those that would decide the context.
 func (f *finder) endChain(c *Chain) {
-	f.found = slices.DeleteFunc(f.found, func(e *entry) bool { return slices.Max(e.columns) < c.Context })
+	f.found = slices.DeleteFunc(f.found, func(e *entry) bool {
+		return slices.Max(e.columns) < c.Context || e.Lookup != nil && e.Lookup.Value < c.Context || e.Blank != nil && e.Blank.Column < c.Context
+	})
 	f.findEchoes()
 	f.findContextOrders()
 }
@@ -40,7 +43,7 @@ func (f *finder) endChain(c *Chain) {
 // findContextOrders keeps each order that no row breaks between a time of the context and one
 // of the row. Such times need not come close: nobody plays a season in the year of their birth.
 func (f *finder) findContextOrders() {
-	times := slices.DeleteFunc(slices.Clone(f.usable), func(j int) bool { return !hasDay(&f.columns[j]) && !AreYears(&f.columns[j], f.sample[j]) })
+	times := slices.DeleteFunc(slices.Clone(f.usable), func(j int) bool { return !f.columns[j].HasDay() && !AreYears(&f.columns[j], f.sample[j]) })
 	for _, given := range times {
 		for _, own := range times {
 			if given >= f.context || own < f.context || isDate(&f.columns[given]) != isDate(&f.columns[own]) {
@@ -53,11 +56,28 @@ func (f *finder) findContextOrders() {
 					continue
 				}
 				if _, holds := f.verify(e); holds && !e.Near {
+					if !isDate(&f.columns[own]) {
+						o.Least = f.leastGap(o)
+					}
 					f.found = append(f.found, e)
 				}
 			}
 		}
 	}
+}
+
+// leastGap returns the least gap of an order between years that enough subjects reach.
+func (f *finder) leastGap(o *order) float64 {
+	gap := func(i int) float64 { return f.table.Frame.At(i, o.High) - f.table.Frame.At(i, o.Low) }
+	rows := slices.DeleteFunc(slices.Clone(f.rows), func(i int) bool { return isBlank(gap(i)) })
+	slices.SortStableFunc(rows, func(a, b int) int { return cmp.Compare(gap(a), gap(b)) })
+	subjects := f.table.NewCounter(o.Low, o.High)
+	for _, i := range rows {
+		if subjects.Add(i); subjects.Enough() {
+			return max(gap(i), 0)
+		}
+	}
+	return 0
 }
 
 // AreYears reports whether some cells of a column look like years.
@@ -75,4 +95,17 @@ func (f *finder) fitting(texts []string, dropped bool) []string {
 		_, err := parse(text, f.columns)
 		return err != nil
 	})
+}
+
+// Tied returns the columns that formulas and orders join to some others, directly or not.
+func (s *Set) Tied(columns []int) []int {
+	tied := slices.Clone(columns)
+	for at := 0; at < len(tied); at++ {
+		for k := 0; s.Binds(tied[at]) && k < len(s.watchers[tied[at]]); k++ {
+			if e := s.Rules[s.watchers[tied[at]][k]]; e.Formula != nil || e.Order != nil {
+				tied = append(tied, slices.DeleteFunc(slices.Clone(e.columns), func(j int) bool { return slices.Contains(tied, j) })...)
+			}
+		}
+	}
+	return tied
 }

@@ -9,7 +9,7 @@ import (
 // findDateParts finds the columns that are read off a date. It takes dates with times first,
 // so that a month is read off the moment, and not off another of its parts.
 func (f *finder) findDateParts() {
-	dates := f.those(hasDay)
+	dates := f.those((*table.Column).HasDay)
 	slices.SortStableFunc(dates, func(a, b int) int { return int(f.columns[a].Step()/day) - int(f.columns[b].Step()/day) })
 	if len(dates) == 0 {
 		return
@@ -53,7 +53,7 @@ func (f *finder) slotsOf(date int, u *unit, rows int) []float64 {
 
 func (f *finder) findRisingPart(date, column int, candidates float64) {
 	var units []*unit
-	if c := &f.columns[column]; hasDay(c) {
+	if c := &f.columns[column]; c.HasDay() {
 		units = dateUnits
 	} else if c.Kind == table.Integer {
 		units = []*unit{yearUnit}

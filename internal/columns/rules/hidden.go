@@ -1,6 +1,10 @@
 package rules
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/ebb-sampler/ebb/pkg/table"
+)
 
 // hideDateParts adds a hidden column for each unit in which a date is unevenly spread.
 // A model draws it first, and so learns the rhythm of the day, the week and the month.
@@ -10,7 +14,7 @@ func (f *finder) hideDateParts() {
 			p.Followers = f.followers(p.Date)
 		}
 	}
-	dates := f.those(hasDay)
+	dates := f.those((*table.Column).HasDay)
 	for _, date := range dates {
 		sorted := sortedValues(f.sample[date])
 		if date < f.context || f.decided[date] != nil || f.isTied(date, sorted) {
@@ -49,7 +53,7 @@ func (f *finder) followers(date int) []int {
 	sorted := sortedValues(f.sample[date][:f.screen])
 	return slices.DeleteFunc(slices.Clone(f.around(f.usable, date)), func(j int) bool {
 		by := f.decided[j]
-		return j == date || !hasDay(&f.columns[j]) || by != nil && len(by.columns) == 2 && by.columns[0] == date || !f.areClose(date, j, sorted)
+		return j == date || !f.columns[j].HasDay() || by != nil && len(by.columns) == 2 && by.columns[0] == date || !f.areClose(date, j, sorted)
 	})
 }
 

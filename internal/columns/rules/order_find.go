@@ -95,7 +95,7 @@ func (s *orderSearch) record(low, high int) {
 func (s *orderSearch) try(low, high int) bool {
 	a, b := &s.columns[low], &s.columns[high]
 	if isDate(a) != isDate(b) || !looksOrdered(s.sample[low][:s.screen], s.sample[high][:s.screen]) ||
-		hasDay(a) != hasDay(b) || a.Prefix != b.Prefix || a.Suffix != b.Suffix {
+		a.HasDay() != b.HasDay() || a.Prefix != b.Prefix || a.Suffix != b.Suffix {
 		return false
 	}
 	var null count

@@ -6,6 +6,7 @@ import (
 
 	"github.com/ebb-sampler/ebb/internal/columns/privacy"
 	"github.com/ebb-sampler/ebb/internal/portable"
+	"github.com/ebb-sampler/ebb/pkg/table"
 )
 
 // A census counts a column's dates in each slot of a unit.
@@ -110,7 +111,7 @@ func (s *census) closed(candidates float64) (closed slotSet) {
 
 // findSchedules finds the slots in which each date never falls.
 func (f *finder) findSchedules() {
-	dates := f.those(hasDay)
+	dates := f.those((*table.Column).HasDay)
 	for _, date := range dates {
 		if f.decided[date] != nil || f.stopped() {
 			continue

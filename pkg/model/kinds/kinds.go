@@ -50,19 +50,34 @@ func OpenWith(name string, served external.Finder) (model.Model, error) {
 		return open(), nil
 	}
 	m, err := open(name, catalog.Kinds(served))
+	return m, inFile(name, err)
+}
+
+// inFile puts a file's name before its error, once.
+func inFile(name string, err error) error {
 	if failure, ok := errors.AsType[*fs.PathError](err); ok && failure.Path == name {
 		err = failure.Err
 	}
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", name, err)
+		return fmt.Errorf("%s: %w", name, err)
 	}
-	return m, nil
+	return nil
 }
 
-func open(path string, kinds []model.Kind) (model.Model, error) {
-	if !IsModel(path) {
-		return nil, errors.New("a model is ring8, a .yaml or .json spec, or a .safetensors file")
+// ReadFile returns the content of a model file. It returns nil for a spec or a built-in model.
+func ReadFile(name string) (*model.File, error) {
+	if !isFile(name) {
+		return nil, nil
 	}
+	data, err := read(name)
+	if err != nil {
+		return nil, inFile(name, err)
+	}
+	file, err := model.ParseFile(data)
+	return file, inFile(name, err)
+}
+
+func read(path string) ([]byte, error) {
 	limit := int64(model.MaxFileSize)
 	if isSpec(path) {
 		limit = maxSpecSize
@@ -71,11 +86,20 @@ func open(path string, kinds []model.Kind) (model.Model, error) {
 		return nil, fmt.Errorf("the file has %d MiB, and the limit is %d MiB", info.Size()>>20, limit>>20)
 	}
 	data, err := os.ReadFile(path)
+	if err == nil && len(data) == 0 {
+		err = errors.New("the file is empty")
+	}
+	return data, err
+}
+
+func open(path string, kinds []model.Kind) (model.Model, error) {
+	if !IsModel(path) {
+		return nil, errors.New("a model is ring8, a .yaml or .json spec, or a .safetensors file")
+	}
+	data, err := read(path)
 	switch {
 	case err != nil:
 		return nil, err
-	case len(data) == 0:
-		return nil, errors.New("the file is empty")
 	case isFile(path):
 		return Load(data)
 	}
@@ -100,6 +124,11 @@ func Load(data []byte) (model.Model, error) {
 	if err != nil {
 		return nil, err
 	}
+	return FromFile(file)
+}
+
+// FromFile returns the model in a parsed model file.
+func FromFile(file *model.File) (model.Model, error) {
 	kind, err := find(All(), file.Kind)
 	if err != nil {
 		return nil, err

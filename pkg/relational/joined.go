@@ -1,0 +1,160 @@
+package relational
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"github.com/ebb-sampler/ebb/internal/columns/privacy"
+	"github.com/ebb-sampler/ebb/internal/madeup"
+	"github.com/ebb-sampler/ebb/internal/splitmix"
+	"github.com/ebb-sampler/ebb/pkg/database"
+	"github.com/ebb-sampler/ebb/pkg/table"
+)
+
+// Recurs reports whether the subjects of a table have enough rows each for [PrepareJoined].
+func Recurs(private *privacy.Table) bool { return len(recurring(private)) > 0 }
+
+// recurring returns the kinds of subject that get a table. The first owns the rows: people
+// before others, and otherwise those who have the most rows. The rest cross them, as doctors do patients.
+func recurring(private *privacy.Table) []privacy.Recurrence {
+	const leastRows, fewest = 1.2, 10
+	f := private.Frame
+	kinds := slices.DeleteFunc(private.Recurrences(), func(r privacy.Recurrence) bool {
+		text := f.Schema.Columns[r.Columns[0]].Look.Style == madeup.Text
+		return text && !r.People || r.Count < fewest || float64(f.Rows) < leastRows*float64(r.Count)
+	})
+	if len(kinds) == 0 {
+		return nil
+	}
+	first := slices.IndexFunc(kinds, func(r privacy.Recurrence) bool { return r.People })
+	if first < 0 {
+		first = 0
+		for k := range kinds {
+			if decides(kinds[first], kinds[k].Of) {
+				first = k
+			}
+		}
+	}
+	chosen := kinds[first : first+1 : first+1]
+	for _, r := range kinds {
+		if !slices.ContainsFunc(chosen, func(c privacy.Recurrence) bool { return decides(c, r.Of) || decides(r, c.Of) }) {
+			chosen = append(chosen, r)
+		}
+	}
+	return chosen
+}
+
+// decides reports whether nearly all the rows of each subject agree in some values.
+func decides[T comparable](r privacy.Recurrence, values []T) bool {
+	return 20*disagreements(r, values) <= len(values)-r.Count
+}
+
+// disagreements counts the rows whose value is not that of their subject's first row.
+func disagreements[T comparable](r privacy.Recurrence, values []T) (n int) {
+	first := make([]T, 0, r.Count)
+	for i, subject := range r.Of {
+		if int(subject) == len(first) {
+			first = append(first, values[i])
+		} else if first[subject] != values[i] {
+			n++
+		}
+	}
+	return n
+}
+
+// PrepareJoined is [Prepare] for one table whose subjects recur. What is constant for a subject
+// becomes the row of a parent. Private is the table as it is protected on its own.
+func PrepareJoined(ctx context.Context, name string, f *table.Frame, private *privacy.Table, o Options) (*Draft, error) {
+	hashes := make([][]uint64, f.Schema.Width())
+	for j := range hashes {
+		hashes[j] = hashColumn(f, j)
+	}
+	db := &database.Database{Catalog: new(database.Catalog)}
+	joined, all := database.Table{Name: name}, &database.Rows{Len: f.Rows, Frame: f, Hashes: hashes}
+	taken := make([]bool, len(hashes))
+	for t, r := range recurring(private) {
+		var constant []int
+		for j, h := range hashes {
+			if identifier := f.Schema.Columns[j].Kind == table.Identifier; !taken[j] && (disagreements(r, h) == 0 || identifier && decides(r, h)) {
+				constant, taken[j] = append(constant, j), true
+			}
+		}
+		described, rows := subjectsOf(private.Frame.Schema, all, r, constant)
+		db.Tables, db.Rows = append(db.Tables, described), append(db.Rows, rows)
+		joined.ForeignKeys = append(joined.ForeignKeys, database.ForeignKey{Parent: t, Columns: constant, ParentColumns: places(len(constant))})
+		all.Parents = append(all.Parents, r.Of)
+	}
+	for _, c := range f.Schema.Columns {
+		joined.Columns = append(joined.Columns, database.Column{Name: c.Name})
+	}
+	db.Tables, db.Rows = append(db.Tables, joined), append(db.Rows, all)
+	return prepare(ctx, &Model{Catalog: db.Catalog, Joined: true, Header: &table.Schema{Headerless: f.Schema.Headerless, Header: f.Schema.Header}}, db, o)
+}
+
+func places(n int) []int {
+	all := make([]int, n)
+	for k := range all {
+		all[k] = k
+	}
+	return all
+}
+
+// hashColumn returns [database.Rows].Hashes for a column of a table.
+func hashColumn(f *table.Frame, j int) []uint64 {
+	hashes := make([]uint64, f.Rows)
+	for i := range hashes {
+		v := f.At(i, j)
+		if f.Schema.Columns[j].Kind == table.Identifier && !math.IsNaN(v) {
+			class, _ := f.Class(i, j)
+			v = float64(class)
+		}
+		if !math.IsNaN(v) {
+			hashes[i] = splitmix.Next(splitmix.Next(bits(v)) + uint64(j)) // no column is taken to repeat another
+		}
+	}
+	return hashes
+}
+
+// subjectsOf returns the table of some subjects, with some columns of their first rows. A column
+// that protection makes up is an identifier here too, though its cells no longer recur.
+func subjectsOf(protected *table.Schema, all *database.Rows, r privacy.Recurrence, columns []int) (database.Table, *database.Rows) {
+	var first []int32
+	for i, subject := range r.Of {
+		if int(subject) == len(first) {
+			first = append(first, int32(i))
+		}
+	}
+	described, rows := database.Table{Name: protected.Name(r.Columns[0])}, &database.Rows{Len: r.Count}
+	schema, cells := new(table.Schema), [][]float64(nil)
+	for _, j := range columns {
+		c, values := all.Frame.Schema.Columns[j], pick(all.Frame.AppendColumn(nil, j), first)
+		if protected.Columns[j].Kind == table.Identifier {
+			c = protected.Columns[j]
+			for i, v := range values {
+				values[i] = float64(i) + float64(0*v) // a blank stays one
+			}
+		}
+		schema.Columns, cells = append(schema.Columns, c), append(cells, values)
+		described.Columns, rows.Hashes = append(described.Columns, database.Column{Name: c.Name}), append(rows.Hashes, pick(all.Hashes[j], first))
+	}
+	if len(columns) > 0 {
+		rows.Frame = table.NewFrame(schema, cells)
+	}
+	return described, rows
+}
+
+// validateJoined checks the catalog of one table, whose keys may have no columns.
+func (m *Model) validateJoined() error {
+	for _, described := range m.Catalog.Tables {
+		for _, key := range described.ForeignKeys {
+			if !within(key.Parent, len(m.Catalog.Tables)) || !allWithin(key.Columns, len(described.Columns)) {
+				return errDamaged
+			}
+		}
+		if len(described.Keys()) > 0 {
+			return errDamaged
+		}
+	}
+	return nil
+}

@@ -1,0 +1,89 @@
+package ebb_test
+
+import (
+	"bytes"
+	"encoding/csv"
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/ebb-sampler/ebb"
+)
+
+// makeEvents writes the visits of some users. Each visit is a login, some views and a logout, seconds apart.
+func makeEvents(path string) {
+	random, lines := rand.New(rand.NewPCG(3, 4)), []string(nil)
+	for user := range 200 {
+		now, plan := time.Date(2025, 1, 1+random.IntN(40), 9, 0, 0, 0, time.UTC), []string{"free", "paid", "team"}[random.IntN(3)]
+		for range 1 + random.IntN(4) {
+			now = now.Add(time.Duration(86400+random.IntN(400_000)) * time.Second)
+			for _, event := range slices.Concat([]string{"login"}, slices.Repeat([]string{"view"}, 1+random.IntN(3)), []string{"logout"}) {
+				now = now.Add(time.Duration(1+random.IntN(60)) * time.Second)
+				lines = append(lines, fmt.Sprintf("%s,user-%05d,%s,%s\n", now.Format(time.DateTime), 70000+13*user, plan, event))
+			}
+		}
+	}
+	slices.Sort(lines)
+	check(os.WriteFile(path, []byte("time,user_id,plan,event\n"+strings.Join(lines, "")), 0o600))
+}
+
+func TestSubjectsReturnAndTheirEventsFollowEachOther(t *testing.T) {
+	ctx, dir := t.Context(), t.TempDir()
+	data, file := filepath.Join(dir, "events.csv"), filepath.Join(dir, "events.safetensors")
+	makeEvents(data)
+	var e ebb.Engine
+	defer e.Close()
+	sample := func(m *ebb.Model, o ebb.SampleOptions) [][]string {
+		var text bytes.Buffer
+		_, err := e.Sample(ctx, m, &ebb.Output{Writer: &text}, o)
+		check(err)
+		rows, err := csv.NewReader(&text).ReadAll()
+		check(err)
+		return rows[1:]
+	}
+	rows := sample(e.Untrained(ebb.From(data), ebb.TrainOptions{Width: 24, Depth: 2, Updates: 300}), ebb.SampleOptions{Rows: 3000, SaveModel: file})
+	users, odd := 1, 0
+	for i := 1; i < len(rows); i++ {
+		before, row := rows[i-1], rows[i]
+		if row[1] != before[1] {
+			users++
+			continue
+		}
+		if row[0] <= before[0] || row[2] != before[2] {
+			t.Fatalf("%v follows %v", row, before)
+		}
+		if (row[3] == "login") != (before[3] == "logout") || row[3] == "login" && row[0][:10] == before[0][:10] {
+			odd++
+		}
+	}
+	if users < 250 || users > 350 || odd > 60 {
+		t.Errorf("3000 rows have %d users and %d steps that no real user takes; want about 300, and few", users, odd)
+	}
+
+	m, err := e.Open(ctx, file, ebb.OpenOptions{})
+	check(err)
+	if part := sample(m, ebb.SampleOptions{FirstRow: 2500, Rows: 20}); !slices.EqualFunc(part, rows[2500:2520], slices.Equal) {
+		t.Error("a row depends on how many others are drawn")
+	}
+	for _, row := range sample(m, ebb.SampleOptions{Rows: 20, Given: []string{"event=view"}}) {
+		if row[3] != "view" {
+			t.Fatalf("a given cell came out as %q", row[3])
+		}
+	}
+
+	began := time.Now().UTC().Add(-time.Second).Format(time.DateTime)
+	events, seen := sample(m, ebb.SampleOptions{Rows: 4500, Live: true, Rate: 1e6}), map[string]bool{}
+	for i, row := range events {
+		if seen[row[1]] = true; row[0] < began || row[0] < events[max(i, 1)-1][0] || row[0] > time.Now().UTC().Format(time.DateTime) {
+			t.Fatalf("event %d is at %s, and the stream began at %s", i, row[0], began)
+		}
+	}
+	if len(events) != 4500 || len(seen) < 400 || len(seen) > 600 {
+		t.Errorf("%d events of %d users; want 4500 of about 470", len(events), len(seen))
+	}
+}
