@@ -87,6 +87,9 @@ func (e *Engine) Read(ctx context.Context, in Input) (*table.Frame, error) {
 	if in.isDatabase() {
 		return nil, errDatabase(in.name())
 	}
+	if len(in.Keys) > 0 {
+		return nil, wrongOptions("%s is for related tables, and %s is a single one", advice.Field("Keys"), in.name())
+	}
 	defer e.begin("reading", "rows", 0).end()
 	return formats.Read(ctx, in.Path, e.readOptions(in))
 }

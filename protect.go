@@ -1,6 +1,7 @@
 package ebb
 
 import (
+	"github.com/ebb-sampler/ebb/internal/advice"
 	"github.com/ebb-sampler/ebb/internal/columns/privacy"
 	"github.com/ebb-sampler/ebb/pkg/table"
 )
@@ -24,6 +25,11 @@ func (t *training) notePrivacy() {
 
 // protect returns the rows as a model may know them.
 func (o TrainOptions) protect(rows *table.Frame) (*privacy.Table, error) {
+	for _, name := range o.OrderBy {
+		if _, err := rows.Schema.Index(name); err != nil {
+			return nil, advice.Errorf("%s: %w", advice.Field("OrderBy"), err)
+		}
+	}
 	return privacy.Protect(rows, privacy.Options{MinSubjects: o.MinSubjects, Subjects: o.Subjects, Public: o.Public})
 }
 

@@ -4,7 +4,6 @@ import (
 	"context"
 	"time"
 
-	"github.com/ebb-sampler/ebb/internal/advice"
 	"github.com/ebb-sampler/ebb/pkg/model"
 )
 
@@ -57,9 +56,6 @@ func (e *Engine) Untrained(in Input, o TrainOptions) *Model {
 
 // readLearner reads the rows that a model is made of.
 func (e *Engine) readLearner(ctx context.Context, in Input, o TrainOptions) (learner, error) {
-	if len(in.Keys) > 0 {
-		return nil, wrongOptions("%s is for related tables, and %s is a single one", advice.Field("Keys"), in.name())
-	}
 	rows, err := e.Read(ctx, o.keepPublic(in))
 	if err != nil {
 		return nil, err

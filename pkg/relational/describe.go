@@ -181,11 +181,5 @@ func (m *Model) Timeline() (time int, constant []int) {
 	return m.Tables[t].Time, m.key(t, 0).Columns
 }
 
-// Span returns the least and the greatest value of a column of that table, or zeros if it is a subject's.
-func (m *Model) Span(column int) (lo, hi float64) {
-	p := m.Tables[len(m.Tables)-1]
-	if k := slices.IndexFunc(p.drawn(), own(cell(column)).equal); k >= 0 {
-		return p.Draw.table.Span(len(p.Draw.Context) + k)
-	}
-	return 0, 0
-}
+// Span returns the least and the greatest value of a column of that table.
+func (m *Model) Span(column int) (lo, hi float64) { return m.Tables[len(m.Tables)-1].span(column) }

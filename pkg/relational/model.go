@@ -9,6 +9,9 @@
 package relational
 
 import (
+	"math"
+	"slices"
+
 	"github.com/ebb-sampler/ebb/internal/columns/cells"
 	"github.com/ebb-sampler/ebb/pkg/database"
 	"github.com/ebb-sampler/ebb/pkg/model/tabular"
@@ -126,6 +129,14 @@ func (p *plan) steps() []*step {
 		}
 	}
 	return all
+}
+
+// span returns the least and the greatest value of a column. One that is not drawn has no bounds.
+func (p *plan) span(column int) (lo, hi float64) {
+	if k := slices.IndexFunc(p.drawn(), own(cell(column)).equal); k >= 0 && p.Origins[column].isDrawn() {
+		return p.Draw.table.Span(len(p.Draw.Context) + k)
+	}
+	return math.Inf(-1), math.Inf(1)
 }
 
 // isGenerated reports whether the table gets new rows.

@@ -71,9 +71,10 @@ func (s *shard) drawTable(ctx context.Context, t int) error {
 		return err
 	}
 	d := s.newDrawer(t)
-	dropped := make([]bool, d.n)
+	dropped, lost := make([]bool, d.n), 0
+	_, end := d.span(d.Time)
 	for _, wave := range waves {
-		wave = slices.DeleteFunc(wave, func(i int32) bool { // a sequence ends where it breaks
+		wave = slices.DeleteFunc(wave, func(i int32) bool { // a sequence ends where it breaks, or passes the end of the real ones
 			dropped[i] = d.Time >= 0 && d.previous[i] >= 0 && dropped[d.previous[i]]
 			return dropped[i]
 		})
@@ -84,14 +85,19 @@ func (s *shard) drawTable(ctx context.Context, t int) error {
 		for _, i := range failed {
 			dropped[i] = true
 		}
+		lost += len(failed)
+		for _, i := range wave {
+			dropped[i] = dropped[i] || d.previous[i] >= 0 && d.Time >= 0 && d.cells[cell(d.Time)][i] > end
+		}
 	}
 	s.places[t] = d.n
-	lost := countOf(dropped, true)
 	if lost > 10 && 2*lost > d.n {
 		return fmt.Errorf("most new rows had to be dropped: %s", d.guard.cause)
 	}
 	if lost > 0 {
 		s.shortage = append(s.shortage, Shortage{s.Catalog.Tables[t].Name, lost, d.guard.cause})
+	}
+	if slices.Contains(dropped, true) {
 		d.keep(slices.DeleteFunc(sequence(d.n), func(i int32) bool { return dropped[i] }))
 	}
 	return nil
