@@ -69,7 +69,11 @@ func (e *Engine) newJob(o JobOptions, seed uint64, task solver.Task, sigma, time
 func (e *Engine) submit(ctx context.Context, j job) (*client.Job, error) {
 	// The grid is fitted while a local cluster starts. A slow fit is no fault of any cluster's.
 	checked := make(chan error, 1)
-	go func() { checked <- j.Check(ctx) }()
+	if e.Cluster != nil || j.Input.Rows <= 1 {
+		go func() { checked <- j.Check(ctx) }()
+	} else {
+		close(checked) // a check would hash the rows a second time
+	}
 	c, err := e.client(ctx)
 	if err = cmp.Or(err, <-checked); err != nil {
 		return nil, err

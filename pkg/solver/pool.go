@@ -2,6 +2,7 @@ package solver
 
 import (
 	"context"
+	"errors"
 	"math"
 	"runtime"
 	"slices"
@@ -128,12 +129,8 @@ func (p *pool) try(ctx context.Context, grids ...[]float64) (best trial, which i
 	}
 	err = p.eachShard(func(first int, s *pool) error {
 		for k, plan := range plans {
-			x := s.started(plan.Law, s.normals)
-			if err := plan.Run(ctx, s.denoiser, x, 0, 0, nil); err != nil {
+			if err := s.measure(ctx, trials[k].errors[first:][:len(s.weights)], plan); err != nil {
 				return err
-			}
-			for i, square := range s.offsets(x.Data) {
-				trials[k].errors[first+i], _ = s.errorAt(i, float64(square))
 			}
 		}
 		return nil
@@ -147,6 +144,23 @@ func (p *pool) try(ctx context.Context, grids ...[]float64) (best trial, which i
 		}
 	}
 	return best, which, err
+}
+
+// measure stores the error of each row under a plan. One that overflows is a bad plan, and no failure.
+func (p *pool) measure(ctx context.Context, dst []float64, plan *Plan) error {
+	const lost = 1e12
+	x := p.started(plan.Law, p.normals)
+	err := plan.Run(ctx, p.denoiser, x, 0, 0, nil)
+	_, overflowed := errors.AsType[*NonFiniteError](err)
+	if overflowed {
+		vector.Fill(x.Data, lost)
+	} else if err != nil {
+		return err
+	}
+	for i, square := range p.offsets(x.Data) {
+		dst[i], _ = p.errorAt(i, min(float64(square), lost))
+	}
+	return nil
 }
 
 // softness is the error under which the loss is a square. The rows are of about unit size.

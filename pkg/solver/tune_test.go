@@ -75,6 +75,20 @@ func TestAFitIsTheSameOnAnyNumberOfCores(t *testing.T) {
 	}
 }
 
+func TestAGridThatOverflowsLosesItsTrial(t *testing.T) {
+	info, d := open(t, mixture.Ring8())
+	s, _ := newSetup(Request{Steps: 2}, info)
+	f := newFitter(s, d, nil)
+	e, _ := f.pilot(t.Context(), 80, 0.002)
+	p, err := f.newPool(t.Context(), e, 50)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if _, which, err := p.try(t.Context(), []float64{1, -1, 1e38, 1e38, 1e38}, []float64{1, -1, 0, 0, 0}); which != 1 || err != nil {
+		t.Errorf("grid %d wins, %v", which, err)
+	}
+}
+
 // The gradient that the tape gives is held to differences of whole solves.
 func TestGradientAgreesWithDifferences(t *testing.T) {
 	for _, r := range []Request{{Steps: 4}, {Steps: 3, Solver: "heun"}} {

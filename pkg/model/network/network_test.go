@@ -61,6 +61,8 @@ func TestGoldenTraining(t *testing.T) {
 	points := exactPoints()
 	spectral := small
 	spectral.SpectralNorm = true
+	rounded := small
+	rounded.Width = leastInt16Width
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(0))
 	for _, c := range []struct {
 		name    string
@@ -71,6 +73,7 @@ func TestGoldenTraining(t *testing.T) {
 	}{
 		{"points", points, small, nil, "99e51c46c2d729a3"},
 		{"spectral", points, spectral, nil, "f1240bf1c93b7377"},
+		{"int16", points, rounded, nil, "ba1f90a52c2b44b0"},
 		{"released table", nil, small, []string{"age=3..9"}, "77f40fd24fa7f46b"},
 	} {
 		for _, cores := range []int{1, 5} {

@@ -3,7 +3,6 @@ package network
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"math"
 
 	"github.com/ebb-sampler/ebb/pkg/model"
@@ -29,9 +28,7 @@ func (m *Model) tune(ctx context.Context, trainedRows int) error {
 	if err != nil {
 		return err
 	}
-	m.tuned, err = solver.Tune(ctx, info, d, m.leastError()/10, (float64(passes*info.Cost)+around)*float64(trainedRows)/10)
-	if err != nil {
-		return fmt.Errorf("fitting the steps of sampling: %w", err)
-	}
-	return nil
+	// A fit that fails costs only steps, and must not cost the training.
+	m.tuned, _ = solver.Tune(ctx, info, d, m.leastError()/10, (float64(passes*info.Cost)+around)*float64(trainedRows)/10)
+	return ctx.Err()
 }
