@@ -7,11 +7,13 @@ solution from the same normals. It is timed at the fewest steps whose error is u
 
 Ebb's time is the whole command, with its default solver and the fit of its grid; `ebb` must be on the path. JAX's is a
 warm loop that writes nothing. Its solver, grid, batch size, layout and threads are the best of a search that is not timed.
+On one core, as under `taskset -c 0`, both are timed in processor time, which other work on the machine hardly changes.
 """
 
 import argparse
 import json
 import os
+import resource
 import subprocess
 import tempfile
 import time
@@ -27,7 +29,8 @@ import numpy as np
 from jax_models import Mixture, Network
 from jax_solvers import Setting
 
-MODELS = ("mixture:2:25", "mixture:8:25", "mixture:32:64", "network:2:8", "network:8:12", "network:16:6")
+MODELS = ("mixture:2:25", "mixture:8:25", "mixture:32:64", "network:2:8", "network:8:12")
+CORES = len(os.sched_getaffinity(0))
 VARIANCE, TRAINING_ROWS = 0.01, 10_000
 JUDGED_ROWS, SCREENED_ROWS, CONVERGED_STEPS = 50_000, 8192, 96
 STEPS = (*range(2, 13), 14, 16, 18, 20, 24, 28, 32, 40, 48)
@@ -67,10 +70,15 @@ def distance(a: np.ndarray, b: np.ndarray) -> float:
     return float(np.sqrt(np.mean((a - b) ** 2)))
 
 
+def processor_time() -> float:
+    return sum(usage.ru_utime + usage.ru_stime for usage in map(resource.getrusage, (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN)))
+
+
 def seconds(run: Callable[[], object]) -> float:
-    began = time.perf_counter()
+    clock = processor_time if CORES == 1 else time.perf_counter
+    began = clock()
     run()
-    return time.perf_counter() - began
+    return clock() - began
 
 
 class Contest:
@@ -131,7 +139,7 @@ def time_jax(model: Any, setting: Setting, steps: int, rows: int) -> float:
         with ThreadPoolExecutor(threads) as pool:
             return seconds(lambda: list(pool.map(draw, range(batches)))) * rows / (batches * batch)
 
-    ways = product(model.denoisers, (1024, 4096, 16384), (False, True), {1, os.cpu_count() or 1})
+    ways = product(model.denoisers, (1024, 4096, 16384), (False, True), {1, CORES})
     best = sorted(ways, key=lambda way: run(rows // 40, *way))[:3]
     return 4 * min(run(rows // 4, *way) for way in best)
 

@@ -5,13 +5,15 @@
 A workload is a name from WORKLOADS, or `mlp:DIM:WIDTH:DEPTH:SAMPLES:STEPS`, or
 `mixture:DIM:COMPONENTS:SAMPLES:STEPS`. Each draws up to SAMPLES rows in float32 with STEPS ancestral
 steps: one denoiser call and one fresh Gaussian draw for each row and step. The network has DEPTH
-hidden SiLU layers. Peers get every advantage: compilation is not timed, the time embedding is
+hidden SiLU layers. Like those that Ebb trains, it also reads sines and cosines in few dimensions.
+Peers get every advantage: compilation is not timed, the time embedding is
 folded into a bias, and the best of several batch sizes counts. `torch-bfloat16` alone runs the
-network at a lower precision.
+network at a lower precision. On one core, time is processor time.
 """
 
 import argparse
 import json
+import os
 import time
 from collections.abc import Callable
 from itertools import pairwise
@@ -29,6 +31,9 @@ WORKLOADS = {
 BATCHES = (64, 512, 2048, 8192, 32768)
 LONG_ENOUGH = 0.75  # seconds, after which a timed run starts no other batch
 COMPONENT_VARIANCE = 0.01
+MAX_WAVE_DIM, OCTAVES = 4, 5
+
+clock = time.process_time if len(os.sched_getaffinity(0)) == 1 else time.perf_counter
 
 Array = Any  # of whichever library is being timed
 Sampler = Callable[[int], object]
@@ -48,6 +53,10 @@ class Work:
 
         if self.kind == "mlp":
             width, depth = shape
+            frequencies = np.repeat(2.0 ** np.arange(OCTAVES if self.dim <= MAX_WAVE_DIM else 0), 2)
+            self.frequencies = np.kron(frequencies, np.eye(self.dim)).astype(np.float32)
+            self.phases = np.resize(np.repeat([0, np.pi / 2], self.dim), self.frequencies.shape[1]).astype(np.float32)
+            self.wave_weights = normal(len(self.phases), width) * 0.1
             sizes = [self.dim, *[width] * depth, self.dim]
             self.weights = [normal(i, o) * i**-0.5 for i, o in pairwise(sizes)]
             self.biases = [normal(o) * 0.1 for o in sizes[1:]]
@@ -61,13 +70,15 @@ class Work:
         self.coefficients = np.stack(columns, 1).astype(np.float32)
 
 
-def denoiser(work: Work, array: Callable, silu: Callable, softmax: Callable) -> Callable:
+def denoiser(work: Work, array: Callable, silu: Callable, sin: Callable, softmax: Callable) -> Callable:
     """Return E[x0 | x] as a function of (x, sigma, time bias), in any array library."""
     if work.kind == "mlp":
         weights, biases = [*map(array, work.weights)], [*map(array, work.biases)]
+        frequencies, phases, wave_weights = map(array, (work.frequencies, work.phases, work.wave_weights))
 
         def network(x: Array, sigma: Array, time_bias: Array) -> Array:
-            h = silu(x @ weights[0] + (biases[0] + time_bias))
+            h = x @ weights[0] + (biases[0] + time_bias)
+            h = silu(h + sin(x @ frequencies + phases) @ wave_weights if len(phases) else h)
             for w, b in zip(weights[1:-1], biases[1:-1]):
                 h = silu(h @ w + b)
             return h @ weights[-1] + biases[-1]
@@ -87,7 +98,7 @@ def with_jax(work: Work) -> Sampler:
     import jax
     import jax.numpy as jnp
 
-    denoise = denoiser(work, jnp.asarray, jax.nn.silu, jax.nn.softmax)
+    denoise = denoiser(work, jnp.asarray, jax.nn.silu, jnp.sin, jax.nn.softmax)
 
     def step(x: Array, scanned: Array) -> tuple[Array, None]:
         (sigma, keep, move, spread), time_bias, key = scanned
@@ -113,7 +124,7 @@ def with_torch(work: Work, compile_step: bool = False, bfloat16: bool = False) -
     def array(a: np.ndarray) -> torch.Tensor:
         return torch.from_numpy(a).to(dtype)
 
-    denoise = denoiser(work, array, torch.nn.functional.silu, lambda a: a.softmax(-1))
+    denoise = denoiser(work, array, torch.nn.functional.silu, torch.sin, lambda a: a.softmax(-1))
     coefficients, time_bias = torch.from_numpy(work.coefficients), array(work.time_bias)
 
     def step(x: Array, c: Array, bias: Array, noise: Array) -> Array:
@@ -144,6 +155,10 @@ def with_onnxruntime(work: Work) -> Sampler | None:
     for i, (w, b) in enumerate(zip(work.weights, work.biases)):
         constants += [numpy_helper.from_array(w, f"w{i}"), numpy_helper.from_array(b, f"b{i}")]
         nodes.append(helper.make_node("Gemm", [h, f"w{i}", f"b{i}"], [h := f"z{i}"]))
+        if i == 0 and len(work.phases):
+            constants += map(numpy_helper.from_array, (work.frequencies, work.phases, work.wave_weights), ("f", "p", "w"))
+            nodes += [helper.make_node("Gemm", ["x", "f", "p"], ["angles"]), helper.make_node("Sin", ["angles"], ["waves"])]
+            nodes.append(helper.make_node("Gemm", ["waves", "w", h], [h := "with_waves"]))
         if i < len(work.weights) - 1:
             nodes.append(helper.make_node("Sigmoid", [h], [f"s{i}"]))
             nodes.append(helper.make_node("Mul", [h, f"s{i}"], [h := f"h{i}"]))
@@ -178,11 +193,11 @@ def best_rate(work: Work, sample: Sampler, repeat: int) -> tuple[float, int]:
     for batch in sorted({min(b, work.samples) for b in BATCHES}):
         sample(batch)
         for _ in range(repeat):
-            start, rows = time.perf_counter(), 0
-            while rows < work.samples and time.perf_counter() - start < LONG_ENOUGH:
+            start, rows = clock(), 0
+            while rows < work.samples and clock() - start < LONG_ENOUGH:
                 sample(batch)
                 rows += batch
-            rates.append((rows / (time.perf_counter() - start), batch))
+            rates.append((rows / (clock() - start), batch))
             if batch / rates[-1][0] > 5 * LONG_ENOUGH:
                 break
         if batch / max(rates)[0] > 2 * LONG_ENOUGH:

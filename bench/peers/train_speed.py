@@ -8,11 +8,11 @@ moving average of the weights, all in float32 inside one compiled loop. Compilat
 
 import json
 import sys
-import time
 from itertools import pairwise
 
 import jax
 import jax.numpy as jnp
+from speed import clock
 
 ROWS, TIME_FEATURES = 20_000, 16
 
@@ -47,9 +47,9 @@ def main(dim: int = 16, width: int = 256, depth: int = 4, batch: int = 512, upda
     train = jax.jit(lambda state: jax.lax.scan(update, state, jax.random.split(key, updates))[0])
     seconds = []
     for _ in range(3):
-        start = time.perf_counter()
+        start = clock()
         jax.block_until_ready(train((layers, zeros, zeros, layers)))
-        seconds.append(time.perf_counter() - start)
+        seconds.append(clock() - start)
     print(json.dumps({"workload": "train", "peer": "jax", "rows_per_s": round(batch * updates / min(seconds))}))
 
 

@@ -3,7 +3,8 @@
 //	go run ./bench/speed [-peers jax,torch] [-seconds 3] [WORKLOAD ...]
 //	go run ./bench/speed -cliffs
 //
-// Run it from the repository root on an idle machine. The workloads and the peers
+// Run it from the repository root on an idle machine, or under `taskset -c 0`: on one
+// core it counts processor time, which other work hardly changes. The workloads and the peers
 // are those of bench/peers/speed.py. Ebb's networks are trained first.
 package main
 

@@ -8,9 +8,11 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strconv"
 	"strings"
+	"syscall"
 	"time"
 
 	"github.com/ebb-sampler/ebb/pkg/model"
@@ -61,7 +63,7 @@ func runPeers(ctx context.Context, names []string) (workloads []workload, err er
 }
 
 // multiplyAdds counts those of the matrix products that denoise a row, and nothing else.
-// It leaves out those of a trained network's waves and rotation, which the peers are spared.
+// It leaves out those of a trained network's waves and rotation.
 func (w workload) multiplyAdds() float64 {
 	if w.full {
 		return float64(2 * w.components * w.dim * w.dim)
@@ -110,6 +112,15 @@ func (w workload) model() (model.Stored, error) {
 	return mixture.New(p)
 }
 
+// clock is the time of day, or on one core the processor time of the programs that have ended.
+func clock() time.Duration {
+	var usage syscall.Rusage
+	if runtime.NumCPU() > 1 || syscall.Getrusage(syscall.RUSAGE_CHILDREN, &usage) != nil {
+		return time.Duration(time.Now().UnixNano())
+	}
+	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
+}
+
 // timeEbb returns the best rate of the runs that last long enough, from the
 // start of the process to its end.
 func (w workload) timeEbb(ctx context.Context, m model.Stored, dir string, flags ...string) (best float64, err error) {
@@ -122,13 +133,13 @@ func (w workload) timeEbb(ctx context.Context, m model.Stored, dir string, flags
 		return 0, err
 	}
 	for n, runs := w.samples, 0; runs < *repeat; {
-		start := time.Now()
+		start := clock()
 		_, err := output(ctx, *ebb, append([]string{"sample", path, "-n", strconv.Itoa(n), "--seed", "1",
 			"--solver", "ddpm", "--steps", strconv.Itoa(w.steps), "-o", rows}, flags...)...)
 		if err != nil {
 			return 0, err
 		}
-		elapsed := time.Since(start).Seconds()
+		elapsed := (clock() - start).Seconds()
 		if rate := float64(n) / elapsed; elapsed >= *seconds {
 			best, runs = max(best, rate), runs+1
 		} else {
