@@ -18,8 +18,8 @@ type aim struct {
 	features float64 // the mean error in deviations of the feature that a row is in
 
 	attempts int
-	budget               float64 // the multiply-adds of the first attempt
-	sizes                []size
+	budget   float64 // the multiply-adds of the first attempt
+	sizes    []size
 }
 
 // quickAim returns the aim of an exact model that is tuned before each job, in a few
@@ -39,7 +39,8 @@ func Tune(ctx context.Context, info diffusion.Info, d diffusion.Denoiser, tolera
 		return nil, err
 	}
 	f := newFitter(s, d, nil)
-	if f == nil {
+	a := aim{distance: tolerance, features: defaultError, attempts: 4, budget: budget / 2, sizes: sizes[:7]}
+	if f == nil || f.withSteps(firstTunedSteps).sizeWithin(a.budget, a.sizes).rounds == 0 {
 		return nil, nil
 	}
 	hi, lo := f.span()
@@ -47,7 +48,7 @@ func Tune(ctx context.Context, info diffusion.Info, d diffusion.Denoiser, tolera
 	if err != nil {
 		return nil, err
 	}
-	g, err := f.tune(ctx, e, aim{distance: tolerance, features: defaultError, attempts: 4, budget: budget / 2, sizes: sizes[:7]})
+	g, err := f.tune(ctx, e, a)
 	if g.Sigmas == nil || err != nil {
 		return nil, err
 	}
