@@ -57,8 +57,8 @@ def coefficients(sigmas: np.ndarray, setting: Setting) -> np.ndarray:
 def plan(model: Any, setting: Setting, steps: int) -> Any:
     """Return the arguments of the loop. Rows start with the covariance of the noised data, as Ebb's do."""
     values, vectors = np.linalg.eigh(model.covariance)
-    ends = np.array([setting.highest, setting.lowest]) * values.mean() ** 0.5
-    sigmas = np.linspace(*ends ** (1 / setting.rho), steps) ** setting.rho
+    first, last = setting.highest ** (1 / setting.rho), setting.lowest ** (1 / setting.rho)
+    sigmas = np.linspace(first, last, steps) ** setting.rho * values.mean() ** 0.5
     levels = jax.tree.map(lambda *parts: np.stack(parts), *map(model.at_level, sigmas))
     root = vectors * (values + sigmas[0] ** 2) ** 0.5 @ vectors.T
     return jax.tree.map(lambda a: jnp.asarray(a, jnp.float32), (root, coefficients(sigmas, setting), levels))
