@@ -156,7 +156,7 @@ def with_onnxruntime(work: Work) -> Sampler | None:
         constants += [numpy_helper.from_array(w, f"w{i}"), numpy_helper.from_array(b, f"b{i}")]
         nodes.append(helper.make_node("Gemm", [h, f"w{i}", f"b{i}"], [h := f"z{i}"]))
         if i == 0 and len(work.phases):
-            named = {"f": work.frequencies, "p": work.phases, "w": work.wave_weights}
+            named: dict[str, np.ndarray] = {"f": work.frequencies, "p": work.phases, "w": work.wave_weights}
             constants += [numpy_helper.from_array(value, name) for name, value in named.items()]
             nodes += [helper.make_node("Gemm", ["x", "f", "p"], ["angles"]), helper.make_node("Sin", ["angles"], ["waves"])]
             nodes.append(helper.make_node("Gemm", ["waves", "w", h], [h := "with_waves"]))
