@@ -1,6 +1,9 @@
 package database
 
-import "slices"
+import (
+	"slices"
+	"strconv"
+)
 
 // A Catalog describes the tables of a database and how they are related. It is
 // stored in model files, so it holds no cell, no address and no password.
@@ -45,6 +48,15 @@ type Column struct {
 	Default       string `json:"default,omitempty"`       // as SQL
 	Generated     string `json:"generated,omitempty"`     // the SQL from which the database computes it
 	Collation     string `json:"collation,omitempty"`     // one that SQLite has built in
+}
+
+// Room returns how many characters a made-up value may have, or 0 for any number.
+// In a type of numbers, that is as many digits as it holds whatever they are.
+func (c *Column) Room() int {
+	if c.Largest == 0 {
+		return c.Length
+	}
+	return max(1, len(strconv.FormatUint(uint64(c.Largest)+1, 10))-1)
 }
 
 // A ForeignKey says that some columns of a table name a row of its parent.

@@ -47,7 +47,7 @@ func (m *Model) lengths() [][]int {
 	lengths := make([][]int, len(m.Tables))
 	for t, described := range m.Catalog.Tables {
 		for _, c := range described.Columns {
-			lengths[t] = append(lengths[t], c.Length)
+			lengths[t] = append(lengths[t], c.Room())
 		}
 	}
 	for _, t := range slices.Backward(m.generated()) {

@@ -40,7 +40,7 @@ func TestPostgresTypesComeBack(t *testing.T) {
 			}
 		}
 	}
-	if c := d.Tables[0].Columns; len(d.Tables) != 2 || c[0].Largest != 32767 || c[4].Largest != 9999 || c[6].Length != 4 {
+	if c := d.Tables[0].Columns; len(d.Tables) != 2 || c[0].Largest != 32767 || c[4].Largest != 9999 || c[6].Length != 4 || c[0].Room() != 4 || c[1].Room() != 18 || c[4].Room() != 4 {
 		t.Errorf("the catalog is %+v", d.Catalog)
 	}
 	name := lite.fresh(t)

@@ -59,6 +59,9 @@ func (p *Plan) newField(t *Target, j int, cells table.Column) Field {
 		f.blank = &cells.Blank // such as NaN, or an empty text among dates
 	}
 	filler := cmp.Or(f.Column.Filler, source.Filler)
+	if class == database.JSON && source.Class == class { // which knows whether they are arrays
+		filler = source.Filler
+	}
 	switch {
 	case filler != nil:
 		f.spell = func(b []byte, _ float64) []byte { return append(b, *filler...) }
