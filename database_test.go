@@ -19,7 +19,8 @@ import (
 const shopSchema = `
 create table statuses(id integer primary key, label text not null unique);
 create table stores(id integer primary key, opened date not null, manager_id integer references staff(id));
-create table staff(id integer primary key, email varchar(26) not null unique, store_id integer not null references stores(id), boss_id integer references staff(id));
+create table staff(id integer primary key, email varchar(26) not null unique, store_id integer not null references stores(id), boss_id integer references staff(id),
+	grade text not null check(grade in ('a', 'b', 'c', 'd', 'e', 'f', 'g', 'h', 'i', 'j', 'k', 'l', 'm', 'n', 'o')));
 create table customers(id text primary key, segment text not null, signed_up date not null, last_order date);
 create table addresses(id integer primary key, customer_id text not null references customers(id), town text not null);
 create table listings(id integer primary key, kind text not null, price numeric(8,2) not null, launched date not null);
@@ -47,7 +48,7 @@ func makeShop(t *testing.T, path string) {
 	day := func(n int) string { return time.Date(2024, 1, 1+n, 0, 0, 0, 0, time.UTC).Format("'2006-01-02'") }
 	insert("statuses", "1, 'open'), (2, 'shipped'), (3, 'cancelled'")
 	for id := range 60 {
-		if insert("staff", "%d, 'secret%d@corp.example', %d, nullif(%d, %[1]d)", id+1, id, id/5+1, id/5*5+1); id%5 == 0 {
+		if insert("staff", "%d, 'secret%d@corp.example', %d, nullif(%d, %[1]d), '%[5]c'", id+1, id, id/5+1, id/5*5+1, 'a'+id%15); id%5 == 0 {
 			insert("stores", "%d, %s, %d", id/5+1, day(-random.IntN(900)), id+1)
 		}
 	}

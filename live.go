@@ -38,7 +38,7 @@ func (e *Engine) liveFeed(ctx context.Context, m *Model, related *related, o Sam
 		return nil, advice.Errorf("%s: %w", advice.Field("Live"), err)
 	}
 	e.note("events happen by %q, from now on", schema.Name(clock.Column))
-	return &feed{schema, o.window(clock.Events(ctx, periods))}, nil
+	return &feed{schema, o.window(0, clock.Events(ctx, periods))}, nil
 }
 
 // returningPeriods yields one sample of the real size after another, each with its own subjects.

@@ -2,23 +2,25 @@ package ebb
 
 import (
 	"context"
-	"iter"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/ebb-sampler/ebb/internal/wording"
-	"github.com/ebb-sampler/ebb/pkg/client"
-	"github.com/ebb-sampler/ebb/pkg/diffusion"
-	"github.com/ebb-sampler/ebb/pkg/model/tabular"
 	"github.com/ebb-sampler/ebb/pkg/relational"
-	"github.com/ebb-sampler/ebb/pkg/solver"
-	"github.com/ebb-sampler/ebb/pkg/table"
 )
 
 // related is the model of a database, or of a table whose subjects recur.
 type related struct {
 	*relational.Model
 	prepared sync.Map // for each step's model, its *client.Prepared
+	last     atomic.Pointer[bookmark]
+}
+
+// A bookmark is the shard in which a sample ended, so that one which continues it need not draw those before.
+type bookmark struct {
+	seed, row uint64
+	relational.Cursor
 }
 
 // IsDatabase reports whether the model is that of related tables, which [Engine.SampleDatabase] draws.
@@ -137,80 +139,4 @@ func (e *Engine) trainRelated(ctx context.Context, draft *relational.Draft, o Tr
 		e.note("copied as they are, since they list things and no people: %s", quoteAll(copied))
 	}
 	return m, nil
-}
-
-// runner runs the steps of related tables as ordinary jobs. Only the first is announced.
-func (e *Engine) runner(m *related, o JobOptions) relational.Runner {
-	var first sync.Once
-	return func(ctx context.Context, step relational.Job, receive func(*table.Frame) error) error {
-		j, err := e.newJob(o, step.Seed, solver.Sample, 0, 0)
-		if err != nil {
-			return err
-		}
-		if o.Started != nil {
-			j.started = func(id string) { first.Do(func() { o.Started(id) }) }
-		}
-		j.Model, j.Name, j.Rows = m.prepare(step.Model), step.Name, uint64(step.Rows)
-		j.Input = diffusion.Batch{Rows: step.Rows, Dim: j.Model.Info().Dim, Given: step.Given}
-		return e.attached(ctx, j, true, func(running *client.Job) error {
-			for chunk, err := range running.Rows(ctx) {
-				if err == nil {
-					err = receive(chunk.Frame)
-				}
-				if err != nil {
-					return err
-				}
-			}
-			return nil
-		})
-	}
-}
-
-func (m *related) prepare(step *tabular.Model) *client.Prepared {
-	p, ok := m.prepared.Load(step)
-	if !ok {
-		p, _ = m.prepared.LoadOrStore(step, client.Prepare(step))
-	}
-	return p.(*client.Prepared)
-}
-
-// schema is that of one table whose subjects recur.
-func (m *related) schema() *table.Schema { return m.Schemas()[len(m.Tables)-1] }
-
-// returning yields the rows of a table whose subjects recur, a subject at a time.
-func (e *Engine) returning(ctx context.Context, m *related, o SampleOptions) iter.Seq2[client.Chunk, error] {
-	return o.window(func(yield func(*table.Frame, error) bool) {
-		for part, err := range m.Sample(ctx, e.runner(m, o.Job), relational.Request{Seed: o.Seed, Scales: m.Growing}) {
-			if err != nil {
-				yield(nil, err)
-				return
-			}
-			if rows := part.Frames[len(m.Tables)-1]; rows != nil && !yield(rows, nil) {
-				return
-			}
-		}
-	})
-}
-
-// window numbers the rows of some frames, and yields those that the options ask for. No number of rows stands for all.
-func (o SampleOptions) window(frames iter.Seq2[*table.Frame, error]) iter.Seq2[client.Chunk, error] {
-	return func(yield func(client.Chunk, error) bool) {
-		var next uint64
-		for rows, err := range frames {
-			if err != nil {
-				yield(client.Chunk{}, err)
-				return
-			}
-			first, from, to := next, max(next, o.FirstRow), next+uint64(rows.Rows)
-			if next = to; o.Rows > 0 {
-				to = min(to, o.FirstRow+o.Rows)
-			}
-			if from < to && !yield(client.Chunk{Frame: rows.Slice(int(from-first), int(to-first)), FirstRow: from}, nil) {
-				return
-			}
-			if o.Rows > 0 && next >= o.FirstRow+o.Rows {
-				return
-			}
-		}
-	}
 }

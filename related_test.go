@@ -67,8 +67,10 @@ func TestSubjectsReturnAndTheirEventsFollowEachOther(t *testing.T) {
 
 	m, err := e.Open(ctx, file, ebb.OpenOptions{})
 	check(err)
-	if part := sample(m, ebb.SampleOptions{FirstRow: 2500, Rows: 20}); !slices.EqualFunc(part, rows[2500:2520], slices.Equal) {
-		t.Error("a row depends on how many others are drawn")
+	for _, first := range []uint64{2500, 2900, 10} {
+		if part := sample(m, ebb.SampleOptions{FirstRow: first, Rows: 20}); !slices.EqualFunc(part, rows[first:first+20], slices.Equal) {
+			t.Errorf("row %d depends on which others are drawn", first)
+		}
 	}
 	for _, row := range sample(m, ebb.SampleOptions{Rows: 20, Given: []string{"event=view"}}) {
 		if row[3] != "view" {

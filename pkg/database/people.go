@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/ebb-sampler/ebb/internal/lazy"
 	"github.com/ebb-sampler/ebb/internal/lexicon"
 	"github.com/ebb-sampler/ebb/internal/madeup"
 	"github.com/ebb-sampler/ebb/pkg/table"
@@ -23,15 +24,51 @@ func (t *Table) Role() lexicon.Role {
 		if role := lexicon.Read(name).Role; role != lexicon.Unknown {
 			return role
 		}
+		if words := strings.Fields(lexicon.Words(name)); len(words) > 0 && slices.Contains(moreThings, words[len(words)-1]) {
+			return lexicon.Thing
+		}
 	}
 	return lexicon.Unknown
 }
 
+// moreThings are things as the names of tables. As those of columns, they might stand for subjects.
+var moreThings = []string{"track", "playlist", "tag", "role", "permission", "unit", "kind", "method", "priority", "reason"}
+
 // HoldsPeople reports whether each row of table t seems to be a person.
 func (d *Database) HoldsPeople(t int) bool {
-	role, f := d.Tables[t].Role(), d.Rows[t].Frame
-	return role == lexicon.Person || role == lexicon.Handler || role != lexicon.Thing && f != nil && slices.ContainsFunc(f.Schema.Columns, func(c table.Column) bool {
-		return lexicon.Read(c.Name).Role == lexicon.Birth ||
-			slices.Contains([]madeup.Style{madeup.Name, madeup.FirstName, madeup.LastName, madeup.Username, madeup.Email}, c.Look.Style)
-	})
+	role := d.Tables[t].Role()
+	for j := 0; j < len(d.Tables[t].Columns) && role != lexicon.Thing && d.Rows[t].Len > 0; j++ {
+		c := d.Column(t, j)
+		if lexicon.Read(c.Name).Role == lexicon.Birth || isName(c) || c.Look.Style == madeup.Username || c.Look.Style == madeup.Email {
+			return true
+		}
+	}
+	return role == lexicon.Person || role == lexicon.Handler
+}
+
+func isName(c *table.Column) bool {
+	return c.Look.Style == madeup.Name || c.Look.Style == madeup.FirstName || c.Look.Style == madeup.LastName
+}
+
+// Column returns a column of a table that has rows. One that was taken for people's names, for no better
+// reason than that it is called "name", is text where the table or its values say that it names things.
+func (d *Database) Column(t, j int) *table.Column {
+	rows, role := d.Rows[t], d.Tables[t].Role()
+	c := &rows.Frame.Schema.Columns[j]
+	if !isName(c) || lexicon.Words(c.Name) != "name" {
+		return c
+	}
+	if role != lexicon.Thing && (role != lexicon.Unknown || rows.Verbatim == nil || MayBeNames(&rows.Verbatim.Schema.Columns[j])) {
+		return c
+	}
+	text := table.Column{Name: c.Name, Blank: c.Blank, Look: table.Look{Style: madeup.Text}}
+	return new(text.AsIdentifier(slices.Repeat([]string{"Some few words"}, 5), rows.Len))
+}
+
+var fullName = lazy.Regexp(`^\p{Lu}\pL*\.?(,? \p{Lu}[\pL'-]+){1,2}$`)
+
+// MayBeNames reports whether the levels of a column could be people's names, also in a language that is not known.
+func MayBeNames(c *table.Column) bool {
+	others := slices.DeleteFunc(slices.Clone(c.Levels), fullName().MatchString)
+	return lexicon.AreNames(c.Levels, lexicon.Header{Role: lexicon.Personal}) || 4*len(others) < len(c.Levels)
 }

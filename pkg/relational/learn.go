@@ -117,7 +117,10 @@ func (l *learner) realRows(t int) *rows {
 	}
 	r.parents = source.Parents
 	for j := range p.Origins {
-		c, cells := l.columnOf(t, j), source.Frame.AppendColumn(nil, j)
+		c, cells := &source.Frame.Schema.Columns[j], source.Frame.AppendColumn(nil, j)
+		if !l.Joined {
+			c = l.source.Column(t, j)
+		}
 		for i := 0; i < r.n && c.Kind == table.Identifier; i++ {
 			if class, ok := source.Frame.Class(i, j); ok {
 				cells[i] = float64(class)

@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/ebb-sampler/ebb/pkg/table"
 )
@@ -162,12 +163,25 @@ func (l *learner) standIn(t, j int) origin {
 		return blank(c)
 	case c.Kind == table.Boolean && c.IsYesOrNo():
 		return origin{Column: c}
+	case l.isListed(t, j):
+		return origin{Column: &table.Column{Name: c.Name, Kind: table.Category, Levels: c.Levels[:1], Numeric: c.Numeric}}
 	case c.HasLevels() || c.Kind == table.Identifier:
 		return origin{Column: asIdentifier(c, cells)}
 	case c.Kind == table.Date:
 		return origin{Column: &table.Column{Name: c.Name, Kind: table.Date, Layout: c.Layout, Tick: 86400}}
 	}
 	return origin{Column: &table.Column{Name: c.Name, Kind: c.Kind, Layout: c.Layout}}
+}
+
+// isListed reports whether the catalog itself names every level of a column, as an enum or a check does.
+// No made-up value would pass for one.
+func (l *learner) isListed(t, j int) bool {
+	described, c := &l.Catalog.Tables[t], l.tables[t].columns[cell(j)]
+	return len(c.Levels) > 0 && !slices.ContainsFunc(c.Levels, func(level string) bool {
+		quoted := "'" + strings.ReplaceAll(level, "'", "''") + "'"
+		return !slices.Contains(described.Columns[j].Values, level) &&
+			!slices.ContainsFunc(described.Checks, func(check string) bool { return strings.Contains(check, quoted) })
+	})
 }
 
 func blank(c *table.Column) origin {

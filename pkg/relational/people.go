@@ -2,83 +2,25 @@ package relational
 
 import (
 	"slices"
-	"strings"
 
-	"github.com/ebb-sampler/ebb/internal/lazy"
 	"github.com/ebb-sampler/ebb/internal/lexicon"
 	"github.com/ebb-sampler/ebb/internal/madeup"
+	"github.com/ebb-sampler/ebb/pkg/database"
 	"github.com/ebb-sampler/ebb/pkg/table"
 )
 
-// role returns what a table's name, or that of its key, says of its rows.
-func (l *learner) role(t int) lexicon.Role {
-	described := &l.Catalog.Tables[t]
-	name := described.Name[strings.LastIndex(described.Name, ".")+1:]
-	names := []string{name, strings.TrimSuffix(name, "s"), strings.TrimSuffix(name, "es"), strings.TrimSuffix(name, "n")}
-	if stem, ok := strings.CutSuffix(name, "ies"); ok {
-		names = append(names, stem+"y")
-	}
-	if len(described.PrimaryKey) == 1 {
-		names = append(names, described.Columns[described.PrimaryKey[0]].Name)
-	}
-	for _, name := range names {
-		if role := lexicon.Read(name).Role; role != lexicon.Unknown {
-			return role
-		}
-		if words := strings.Fields(lexicon.Words(name)); len(words) > 0 && slices.Contains(moreThings, words[len(words)-1]) {
-			return lexicon.Thing
-		}
-	}
-	return lexicon.Unknown
-}
-
-// moreThings are things as the names of tables. As those of columns, they might stand for subjects.
-var moreThings = []string{"track", "playlist", "tag", "role", "permission", "unit", "kind", "method", "priority", "reason"}
-
-// namesThings reports whether a column that was taken for people's names, for no better reason than
-// that it is called "name", has the names of things.
-func (l *learner) namesThings(t, j int) bool {
-	rows, role := l.source.Rows[t], l.role(t)
-	c := &rows.Frame.Schema.Columns[j]
-	if l.Joined || c.Look.Style != madeup.Name && c.Look.Style != madeup.FirstName && c.Look.Style != madeup.LastName ||
-		lexicon.Words(c.Name) != "name" || slices.Contains(l.Subjects, l.Catalog.Tables[t].Name) {
-		return false
-	}
-	return role == lexicon.Thing || role == lexicon.Unknown && rows.Verbatim != nil && !mayBeNames(&rows.Verbatim.Schema.Columns[j])
-}
-
-var fullName = lazy.Regexp(`^\p{Lu}\pL*\.?(,? \p{Lu}[\pL'-]+){1,2}$`)
-
-// mayBeNames reports whether the levels of a column could be people's names, also in a language that is not known.
-func mayBeNames(c *table.Column) bool {
-	others := slices.DeleteFunc(slices.Clone(c.Levels), fullName().MatchString)
-	return lexicon.AreNames(c.Levels, lexicon.Header{Role: lexicon.Personal}) || 4*len(others) < len(c.Levels)
-}
-
-// columnOf returns a real column as it is learnt.
-func (l *learner) columnOf(t, j int) *table.Column {
-	c := &l.source.Rows[t].Frame.Schema.Columns[j]
-	if !l.namesThings(t, j) {
-		return c
-	}
-	text := table.Column{Name: c.Name, Blank: c.Blank, Look: table.Look{Style: madeup.Text}}
-	return new(text.AsIdentifier(slices.Repeat([]string{"Some few words"}, 5), l.Tables[t].Rows))
-}
+func (l *learner) role(t int) lexicon.Role { return l.Catalog.Tables[t].Role() }
 
 // isPeople reports whether each row of a table is a person.
 func (l *learner) isPeople(t int) bool {
-	if slices.Contains(l.Subjects, l.Catalog.Tables[t].Name) || l.Joined && t < len(l.Tables)-1 {
-		return true
+	if l.Joined {
+		return t < len(l.Tables)-1
 	}
-	role := l.role(t)
-	return role == lexicon.Person || role == lexicon.Handler || role != lexicon.Thing && l.hasColumn(t, func(c *table.Column) bool {
-		return lexicon.Read(c.Name).Role == lexicon.Birth ||
-			slices.Contains([]madeup.Style{madeup.Name, madeup.FirstName, madeup.LastName, madeup.Username, madeup.Email}, c.Look.Style)
-	})
+	return slices.Contains(l.Subjects, l.Catalog.Tables[t].Name) || l.source.HoldsPeople(t)
 }
 
 func (l *learner) hasColumn(t int, test func(*table.Column) bool) bool {
-	return l.Tables[t].Rows > 0 && slices.ContainsFunc(places(len(l.Tables[t].Origins)), func(j int) bool { return test(l.columnOf(t, j)) })
+	return l.Tables[t].Rows > 0 && slices.ContainsFunc(places(len(l.Tables[t].Origins)), func(j int) bool { return test(l.source.Column(t, j)) })
 }
 
 // isReference reports whether a table lists things that others refer to, and can hold no
@@ -103,7 +45,7 @@ func (l *learner) isReference(t int) bool {
 	for j := range rows.Verbatim.Schema.Columns {
 		switch c := &rows.Verbatim.Schema.Columns[j]; {
 		case l.isKey(t, j) || c.Kind == table.Boolean:
-		case c.Kind == table.Category && 2*len(c.Levels) > rows.Len && !mayBeNames(c):
+		case c.Kind == table.Category && 2*len(c.Levels) > rows.Len && !database.MayBeNames(c):
 			labels++
 		default:
 			others++

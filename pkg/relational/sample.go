@@ -1,8 +1,8 @@
 package relational
 
 import (
+	"cmp"
 	"context"
-	"fmt"
 	"iter"
 	"math"
 	"math/rand/v2"
@@ -19,6 +19,15 @@ type Part struct {
 	// Owners has the owner of each row of the last table, or −1.
 	Owners    []int32
 	Shortages []Shortage
+	// Start lets a later request begin with this shard.
+	Start Cursor
+}
+
+// A Cursor is a place among the shards of one seed and one series of scales. It knows nothing of
+// keys that hold across shards, so it suits only the model of one table.
+type Cursor struct {
+	shards  uint64
+	numbers *numbering
 }
 
 // A Request says what [Model.Sample] draws.
@@ -28,6 +37,7 @@ type Request struct {
 	Scales iter.Seq[float64]
 	// Held is what each table has already, if rows are appended.
 	Held []database.Held
+	From Cursor
 }
 
 // Rows returns the number of real rows in the tables that are not copied.
@@ -82,6 +92,10 @@ func (m *Model) Sample(ctx context.Context, run Runner, r Request) iter.Seq2[*Pa
 		next, stop := iter.Pull(r.Scales)
 		defer stop()
 		covered, started := 0.0, uint64(0)
+		for ; started < r.From.shards; started++ {
+			scale, _ := next()
+			covered += scale
+		}
 		start := func() {
 			if scale, ok := next(); ok {
 				s := &shard{graph: graph{Model: m}, run: run, random: rand.New(rand.NewPCG(r.Seed, started)), from: covered, to: covered + scale, globalKeys: globalKeys}
@@ -90,10 +104,10 @@ func (m *Model) Sample(ctx context.Context, run Runner, r Request) iter.Seq2[*Pa
 				go func() { d.done <- s.draw(ctx) }()
 			}
 		}
-		numbers := m.newNumbering(r)
+		at := Cursor{started, cmp.Or(r.From.numbers, m.newNumbering(r))}
 		for start(); len(running) > 0; {
 			d := running[0]
-			if started > 1 && len(running) < together { // the first shard may be all that is wanted
+			if started > r.From.shards+1 && len(running) < together { // the first shard may be all that is wanted
 				start()
 			}
 			err := <-d.done
@@ -101,94 +115,14 @@ func (m *Model) Sample(ctx context.Context, run Runner, r Request) iter.Seq2[*Pa
 			var part *Part
 			if err == nil {
 				start()
-				part, err = numbers.finish(d.shard)
+				numbers := at.numbers.clone()
+				if part, err = numbers.finish(d.shard); err == nil {
+					part.Start, at = at, Cursor{at.shards + 1, numbers}
+				}
 			}
 			if !yield(part, err) || err != nil {
 				return
 			}
 		}
 	}
-}
-
-// A numbering gives the rows of shards, in turn, their serial numbers and made-up values.
-type numbering struct {
-	seed   uint64
-	serial [][]int64 // the next number, by table and column
-	made   []uint64  // the rows of each table that have made-up values
-}
-
-func (m *Model) newNumbering(r Request) *numbering {
-	n := &numbering{seed: r.Seed, made: make([]uint64, len(m.Tables))}
-	for t, p := range m.Tables {
-		next := make([]int64, len(p.Origins))
-		for j, o := range p.Origins {
-			if next[j] = o.Serial; r.Held != nil && r.Held[t].Largest != nil {
-				next[j] = max(next[j], r.Held[t].Largest[j]+1)
-			}
-		}
-		if n.serial = append(n.serial, next); r.Held != nil {
-			n.made[t] = uint64(r.Held[t].Rows)
-		}
-	}
-	return n
-}
-
-func (n *numbering) finish(s *shard) (*Part, error) {
-	generated := s.generated()
-	for _, t := range generated {
-		if err := n.number(s, t); err != nil {
-			return nil, s.inTable(t, err)
-		}
-	}
-	part := &Part{Frames: make([]*table.Frame, len(s.Tables)), Shortages: s.shortage}
-	for _, t := range slices.Concat(generated, generated) { // a late parent may have its key from another table
-		for _, inherit := range s.inheritors(t) {
-			for i := range s.tables[t].n {
-				inherit(i)
-			}
-		}
-	}
-	for _, t := range generated {
-		p, r := s.Tables[t], s.tables[t]
-		columns := make([][]float64, len(p.Origins))
-		for j := range columns {
-			columns[j] = r.cells[cell(j)]
-		}
-		if r.n > 0 && len(columns) > 0 {
-			part.Frames[t] = table.NewFrame(p.schema, columns)
-		}
-		if t == len(s.Tables)-1 && p.Owner >= 0 {
-			part.Owners = r.parents[p.Owner]
-		}
-	}
-	return part, nil
-}
-
-func (n *numbering) number(s *shard, t int) error {
-	p, r := s.Tables[t], s.tables[t]
-	for j, o := range p.Origins {
-		cells, declared := r.cells[cell(j)], &s.Catalog.Tables[t].Columns[j]
-		switch {
-		case o.Serial > 0:
-			for i := range cells {
-				cells[i] = float64(n.serial[t][j] + int64(i))
-			}
-			n.serial[t][j] += int64(r.n)
-			if declared.Largest > 0 && n.serial[t][j]-1 > declared.Largest {
-				return fmt.Errorf("column %q, of type %s, cannot number so many rows", declared.Name, declared.Type)
-			}
-		case o.From == nil && p.schema.Columns[j].Kind == table.Identifier:
-			if most := p.schema.Columns[j].Distinct(); s.keepsKey(t, j) && n.made[t]+uint64(s.places[t]) > most {
-				return fmt.Errorf("column %q must be unique, and has room for only %d made-up values", declared.Name, most)
-			}
-			madeUp := p.schema.MadeUp(j, n.seed+uint64(t))
-			for i, place := range cells {
-				if !math.IsNaN(place) {
-					cells[i] = madeUp(n.made[t] + uint64(place))
-				}
-			}
-		}
-	}
-	n.made[t] += uint64(s.places[t])
-	return nil
 }

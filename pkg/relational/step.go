@@ -120,7 +120,7 @@ func (l *learner) protect(t int, s *step) (*privacy.Table, error) {
 		r := l.read(t, f)
 		schema.Columns, columns[k] = append(schema.Columns, *r.Column), r.all(l.Tables[t].Rows)
 		schema.Columns[k].Name = name
-		if !f.isOwnCell() {
+		if !f.isOwnCell() || l.isListed(t, f.Index) {
 			o.Derived = append(o.Derived, k)
 		} else if l.isSubject(t, name) {
 			o.Subjects = append(o.Subjects, name)

@@ -32,7 +32,7 @@ type Options struct {
 
 	// Relatives are the subjects that the rows belong to in other tables.
 	Relatives []Relatives
-	// Derived are columns that come from those tables, or count their rows. They name nobody.
+	// Derived are columns that name nobody, and are never made up: they come from those tables, say.
 	Derived []int
 }
 
