@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/ebb-sampler/ebb/internal/advice"
+	tables "github.com/ebb-sampler/ebb/pkg/quality"
 	"github.com/ebb-sampler/ebb/pkg/wasserstein/quality"
 )
 
@@ -48,22 +49,31 @@ func (l Limits) Validate() error {
 }
 
 // Check returns an [ErrLimit] that names each figure above its limit, and a verdict that fails, or nil.
-func (c *Comparison) Check(l Limits) error {
+func (c *Comparison) Check(l Limits) error { return l.check(&c.Verdict, l.exceeded(c.Assessment)) }
+
+func (l Limits) exceeded(r *quality.Assessment) (failures []advice.Text) {
+	for _, limit := range l.on(r) {
+		if limit.most != nil && limit.value > *limit.most {
+			failures = append(failures, advice.Sprintf("%.4g is above %s %g", limit.value, limit.option, *limit.most))
+		}
+	}
+	return failures
+}
+
+// check returns the error for a verdict and for some figures that are too high.
+func (l Limits) check(v *tables.Verdict, failures []advice.Text) error {
 	if err := l.Validate(); err != nil {
 		return err
 	}
-	var formats []string
 	var args []any
-	if l.Verdict && !c.Verdict.Passes() {
-		formats, args = append(formats, "the verdict is %s"), append(args, c.Verdict.Grade)
+	if l.Verdict && !v.Passes() {
+		args = append(args, "the verdict is "+v.Grade)
 	}
-	for _, limit := range l.on(c.Assessment) {
-		if limit.most != nil && limit.value > *limit.most {
-			formats, args = append(formats, "%.4g is above %s %g"), append(args, limit.value, limit.option, *limit.most)
-		}
+	for _, failure := range failures {
+		args = append(args, failure)
 	}
-	if formats == nil {
+	if args == nil {
 		return nil
 	}
-	return fmt.Errorf("%w: %w", ErrLimit, advice.Errorf(strings.Join(formats, "; "), args...))
+	return fmt.Errorf("%w: %w", ErrLimit, advice.Errorf("%v"+strings.Repeat("; %v", len(args)-1), args...))
 }

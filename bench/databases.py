@@ -1,9 +1,11 @@
 """Judge new rows of the baseball database with outside libraries (SDMetrics, scikit-learn).
 
     databases.py [FOLDER ...] [--ebb PROGRAM] [--halves]
+    databases.py --agree
 
 Each FOLDER has players.csv and fielding.csv, and perhaps the seconds.json that peers/argn_database.py writes.
 --ebb also trains and samples with that program, and --halves holds half of the real players against the others.
+--agree checks `ebb compare` against SDMetrics on some real players, of whom some have others' seasons.
 
   cardinality  SDMetrics' score for the number of seasons of a player (1 is best)
   shapes       its score for single columns, the mean of the two tables
@@ -124,14 +126,36 @@ def judge_ebb(real: Database, program: str) -> dict[str, float]:
         return judge(real, read(Path(scratch) / "new")) | {"seconds": seconds}
 
 
+def agree(real: Database) -> None:
+    players = real["players"]
+    sides = [only(real, players[:2000]), only(real, players[2000:5000])]
+    sides[1]["players"] = sides[1]["players"].assign(id=np.r_[players.id[2000:4000], players.id[4000:5000][::-1]])
+    with tempfile.TemporaryDirectory() as scratch:
+        folders = [Path(scratch) / side for side in "ab"]
+        for folder, d in zip(folders, sides):
+            folder.mkdir()
+            for name, rows in d.items():
+                rows.to_csv(folder / f"{name}.csv", index=False)
+        ours = json.loads(subprocess.check_output(["ebb", "compare", *folders, "--json", "--max-points=100"]))
+    errors = {"cardinality": ours["links"][0]["children"]["shape"], "across": ours["links"][0]["across"]["trend"]}
+    theirs = sdmetrics(*sides)
+    for key, error in errors.items():
+        print(f"{key:12} Ebb {1 - error / 100:.6f}  SDMetrics {theirs[key]:.6f}")
+    if any(abs(1 - error / 100 - theirs[key]) > 1e-6 for key, error in errors.items()):
+        raise SystemExit("the figures differ")
+
+
 def main() -> None:
     warnings.simplefilter("ignore")
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("folders", nargs="*", type=Path)
     parser.add_argument("--ebb")
     parser.add_argument("--halves", action="store_true")
+    parser.add_argument("--agree", action="store_true")
     args = parser.parse_args()
     real = read(BASEBALL)
+    if args.agree:
+        return agree(real)
     results = {"ebb": judge_ebb(real, args.ebb)} if args.ebb else {}
     results |= {str(folder): judge_folder(real, folder) for folder in args.folders}
     if args.halves:

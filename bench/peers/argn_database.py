@@ -43,7 +43,8 @@ def main() -> None:
     new.insert(0, "id", range(1, len(new) + 1))
     args.out.mkdir(parents=True, exist_ok=True)
     new.to_csv(args.out / "players.csv", index=False)
-    sequential.sample(ctx_data=new).to_csv(args.out / "fielding.csv", index=False)
+    sequential.sample(ctx_data=new)  # which returns the rows after a sort that does not keep a player's in their order
+    pd.read_parquet(Path(sequential.workspace_dir) / "SyntheticData").to_csv(args.out / "fielding.csv", index=False)
     spent = {"training": round(fitted - start, 1), "sampling": round(seconds() - fitted, 1)}
     (args.out / "seconds.json").write_text(json.dumps(spent | {"capped": fitted - start >= 60 * args.minutes}) + "\n")
 

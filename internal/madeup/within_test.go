@@ -1,7 +1,6 @@
 package madeup
 
 import (
-	"fmt"
 	"strings"
 	"testing"
 	"unicode/utf8"
@@ -66,7 +65,7 @@ func TestUniqueNamesNeverRepeat(t *testing.T) {
 		l := look.Within(0, true, false)
 		cells, seen := Cells([]Column{{"x", l}}, 0, 1), map[string]bool{}
 		for row := range uint64(5000) {
-			seen[fmt.Sprint(l.Append(nil, cells(row)))] = true
+			seen[string(l.Append(nil, cells(row)))] = true
 		}
 		if len(seen) != 5000 {
 			t.Errorf("%+v has %d values in 5000 rows", l, len(seen))

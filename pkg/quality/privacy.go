@@ -59,6 +59,8 @@ func (s *study) checkPrivacy(ctx context.Context, p *Privacy) (leaks []Fault) {
 		}
 		radius /= 10
 	}
+	// A database has narrow tables, most of whose real rows match another subject's. Only rare cells tell anything there.
+	p.Near.Excess = p.Near.Excess && (s.scope.Parts == 0 || near[0].share < 0.5)
 	p.Rare, leaks = s.rareCombinations(ctx)
 	copied := func(what string) Fault { return leak(CopyFault, []string{}, near, 0, what) }
 	switch {

@@ -5,14 +5,16 @@ import (
 	"context"
 
 	"github.com/ebb-sampler/ebb"
+	"github.com/ebb-sampler/ebb/internal/app/command"
 	"github.com/ebb-sampler/ebb/internal/app/report"
+	"github.com/ebb-sampler/ebb/pkg/database/stores"
 )
 
 type compareCommand struct {
-	A string `arg:"" help:"The reference: a table, an .npy file of points, or a mixture to draw from exactly."`
-	B string `arg:"" help:"The rows to judge."`
+	A string `arg:"" help:"The reference: a table, a database, an .npy file of points, or a mixture to draw from exactly."`
+	B string `arg:"" help:"The rows or the database to judge."`
 	reportFlags
-	MaxPoints count  `placeholder:"N" help:"Find W₂ exactly up to this many rows of each, and subsample beyond. The default is 10,000."`
+	MaxPoints count  `placeholder:"N" help:"Find W₂ exactly up to this many rows of each, and subsample beyond. The default is 10,000, or 2,000 in a database."`
 	Seed      uint64 `placeholder:"N" help:"Picks subsamples and draws. The default is 0."`
 
 	Check     bool     `group:"Checks" help:"Fail if the verdict is bad, or if the rows are too few to judge."`
@@ -21,6 +23,9 @@ type compareCommand struct {
 	MaxShape  *float64 `group:"Checks" placeholder:"PERCENT" help:"Fail if the shape error is above this."`
 	MaxTrend  *float64 `group:"Checks" placeholder:"PERCENT" help:"Fail if the trend error is above this."`
 	MaxCopies *float64 `group:"Checks" placeholder:"SHARE" help:"Fail if more than this share of B's rows, from 0 to 1, copy a row of A, or nearly do."`
+
+	Key    []string `group:"Databases" sep:"none" placeholder:"CHILD.COLUMN=PARENT.COLUMN" help:"A foreign key, in place of what A declares or Ebb infers. Nothing after = removes one. May be repeated."`
+	Public []string `group:"Databases" sep:"none" placeholder:"TABLE" help:"A table whose copy is no leak. May be repeated."`
 	dataFlags
 }
 
@@ -29,6 +34,7 @@ func (*compareCommand) Help() string {
 
   ebb compare orders.csv rows.csv --html report.html
   ebb compare orders.csv rows.csv --check
+  ebb compare shop.sqlite staging.sqlite --check
   ebb compare ring8 points.npy --max-ratio 3 --json`
 }
 
@@ -43,8 +49,21 @@ func (m *compareCommand) Run(ctx context.Context, c *console) error {
 		return err
 	}
 	defer discardPage(page)
-	r, err := c.newEngine().Compare(ctx, ebb.Input{Path: m.A, Read: read}, ebb.Input{Path: m.B, Read: read},
-		ebb.CompareOptions{MaxPoints: m.MaxPoints.int(), Seed: m.Seed})
+	a, b := ebb.Input{Path: m.A, Read: read, Keys: m.Key}, ebb.Input{Path: m.B, Read: read}
+	o := ebb.CompareOptions{MaxPoints: m.MaxPoints.int(), Seed: m.Seed}
+	if ebb.IsDatabase(m.A, read) || ebb.IsDatabase(m.B, read) {
+		a.Read.Public = m.Public
+		r, err := c.newEngine().CompareDatabases(ctx, a, b, o)
+		if err != nil {
+			return err
+		}
+		printed := m.present(ctx, c, page, r, report.Databases(r.Comparison, stores.Display(m.A), stores.Display(m.B)))
+		return cmp.Or(r.Check(limits), printed)
+	}
+	if len(m.Key)+len(m.Public) > 0 {
+		return command.Usage("--key and --public are for comparing databases")
+	}
+	r, err := c.newEngine().Compare(ctx, a, b, o)
 	if err != nil {
 		return err
 	}

@@ -110,13 +110,17 @@ func privacyChecks(r *quality.Assessment) []Check {
 		shareCheck("Near copies", fmt.Sprintf("rows within %s deviations of a real row in every column", number(p.NearRadius, 2)), p.Near),
 	}
 	for k, rare := range p.Rare {
-		label, note := "Identifier", "rows that have the "+plot.ClipTo(`"`+strings.Join(rare.Columns, `", "`)+`"`, 160)+" of 1 to 4 real subjects"
+		check := identifierCheck(rare)
 		if k == 0 {
-			label, note = "Rare cells", note+"; the worst set of columns"
+			check.Label, check.Note = "Rare cells", check.Note+"; the worst set of columns"
 		}
-		checks = append(checks, shareCheck(label, note, rare.Share))
+		checks = append(checks, check)
 	}
 	return checks
+}
+
+func identifierCheck(rare tables.Rare) Check {
+	return shareCheck("Identifier", "rows that have the "+plot.ClipTo(`"`+strings.Join(rare.Columns, `", "`)+`"`, 160)+" of 1 to 4 real subjects", rare.Share)
 }
 
 func ruleChecks(rules []tables.Rule) (checks []Check) {

@@ -43,6 +43,12 @@ func Databases(r *related.Comparison, a, b string) *Page {
 	if copies != nil {
 		p.Remarks = []string{"These small reference tables are copies of the real ones, which counts as no leak: " + wording.ListSome(copies, 50) + "."}
 	}
+	if faults := p.Verdict.Faults; len(faults) > 1 { // the text's one sentence cannot name them all
+		p.Lines = append(p.Lines, Check{Heading: true}, Check{Label: "Faults", Heading: true})
+		for _, f := range faults {
+			p.Lines = append(p.Lines, Check{Label: fmt.Sprintf("  %4s  %s", f.Value, f.Label), Heading: true})
+		}
+	}
 	return p
 }
 
@@ -55,8 +61,12 @@ func tableSection(t *related.Table) Section {
 	for _, key := range t.Keys {
 		s.Checks = append(s.Checks, countCheck("Repeated keys", plot.ClipTo(key.Columns, 80), key.Repeats, key.Excess))
 	}
+	for _, rare := range t.Identifiers {
+		s.Checks = append(s.Checks, identifierCheck(rare))
+	}
 	if r := t.Own; r != nil {
-		s.Checks = slices.Concat(s.Checks, figureChecks(r), privacyChecks(r), brokenChecks(r.Rules))
+		privacy := slices.DeleteFunc(privacyChecks(r), func(c Check) bool { return c.Label == "Identifier" && !c.Fails })
+		s.Checks = slices.Concat(s.Checks, figureChecks(r), privacy, brokenChecks(r.Rules))
 		columns, pairs := judgedColumns(r), judgedPairs(r)
 		s.Text, s.Legend = "The worst columns, and the worst pair. Other real rows would mostly stay in the grey band.", true
 		s.Charts, s.Strips = columns.Charts[:min(len(columns.Charts), chartsOfTable)], pairs.Strips[:min(len(pairs.Strips), stripsOfTable)]

@@ -14,15 +14,20 @@ const (
 	maxJoinedCells   = 20_000_000
 )
 
+func (s *study) assess(ctx context.Context, scope quality.Scope, frames [2]*table.Frame) (*quality.Figures, *quality.Judgement, error) {
+	figures, err := scope.Compare(ctx, frames[0], frames[1], s.Seed)
+	if err != nil {
+		return nil, nil, err
+	}
+	j, err := quality.Judge(ctx, figures, s.Seed)
+	return figures, j, err
+}
+
 // judge compares frames whose first columns, up to the scope's split, are of one table. It keeps the
 // faults that name a later column and, if both is set, also one of the first.
 func (s *study) judge(ctx context.Context, scope quality.Scope, frames [2]*table.Frame, both bool) (*Joined, error) {
 	scope.Joined = true
-	figures, err := scope.Compare(ctx, frames[0], frames[1], s.Seed)
-	if err != nil {
-		return nil, err
-	}
-	j, err := quality.Judge(ctx, figures, s.Seed)
+	figures, j, err := s.assess(ctx, scope, frames)
 	if err != nil {
 		return nil, err
 	}

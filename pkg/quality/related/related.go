@@ -39,8 +39,12 @@ type Table struct {
 	Keys []Key `json:"keys"`
 	// Own compares its own columns. It is nil for a copy, or if there is nothing to compare.
 	Own *distance.Assessment `json:"own,omitempty"`
+	// Identifiers says which real ones come back, for a table that has nothing else to compare.
+	Identifiers []quality.Rare `json:"identifiers,omitempty"`
 	// Family compares its rows beside their children's aggregates. It is nil for a copy, or if it has no children.
 	Family *Joined `json:"family,omitempty"`
+
+	faults []quality.Fault // of its own columns
 }
 
 // A Key is a primary or unique one.
@@ -159,6 +163,9 @@ func (s *study) compareTable(ctx context.Context, t int, result *Table, links []
 		if result.Own, err = distance.AssessWithin(ctx, scope, s.own(0, t), s.own(1, t), o); err != nil {
 			return err
 		}
+		result.faults = result.Own.Verdict.Faults
+	} else if err := s.compareIdentifiers(ctx, t, scope, result); err != nil {
+		return err
 	}
 	result.Family, err = s.compareFamily(ctx, t, scope, links)
 	return err

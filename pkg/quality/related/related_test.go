@@ -103,6 +103,27 @@ func TestFaultsAreFound(t *testing.T) {
 	}
 }
 
+func TestCopiedIdentifiersAreALeak(t *testing.T) {
+	read := func(first int) *database.Database {
+		text := []byte("id,email\n")
+		for i := range uint64(80) {
+			text = fmt.Appendf(text, "%d,p%x@example.org\n", i+1, (uint64(first)+i)*0x9e3779b97f4a7c15)
+		}
+		d, err := files.Read(t.Context(), []files.File{{Table: "people", Content: text}}, table.ReadOptions{})
+		if err != nil {
+			t.Fatal(err)
+		}
+		keys.Infer(d)
+		d.Link(nil)
+		return d
+	}
+	for first, want := range map[int]quality.Grade{20: quality.Bad, 100: quality.Unknown} {
+		if r, err := related.Compare(t.Context(), read(0), read(first), related.Options{}); err != nil || r.Verdict.Grade != want {
+			t.Errorf("from person %d: %+v, %v", first, r, err)
+		}
+	}
+}
+
 func TestCopiedPeopleAreALeak(t *testing.T) {
 	same := shop{20, 100, ""}
 	r := compare(t, same, same, related.Options{})

@@ -38,9 +38,7 @@ func (s *study) faults(r *Comparison) (all []quality.Fault) {
 		}
 	}
 	for t, table := range r.Tables {
-		if table.Own != nil {
-			add(t, "in %s", table.Own.Verdict.Faults)
-		}
+		add(t, "in %s", table.faults)
 	}
 	for _, link := range r.Links {
 		if link.Across != nil {
