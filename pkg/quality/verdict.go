@@ -63,9 +63,8 @@ type Fault struct {
 	Text    string    `json:"text"`
 }
 
-// verdict puts leaks first, and then the largest differences.
-func (s *study) verdict(leaks, differences []Fault) Verdict {
-	// A rule says most about a cause, and the classifier least.
+// ByWeight sorts the largest differences first. A rule says most about a cause, and the classifier least.
+func ByWeight(f, g Fault) int {
 	rank := func(f Fault) float64 {
 		switch f.Kind {
 		case RuleFault:
@@ -75,7 +74,12 @@ func (s *study) verdict(leaks, differences []Fault) Verdict {
 		}
 		return f.Size
 	}
-	slices.SortStableFunc(differences, func(f, g Fault) int { return cmp.Compare(rank(g), rank(f)) })
+	return cmp.Compare(rank(g), rank(f))
+}
+
+// verdict puts leaks first, and then the largest differences.
+func (s *study) verdict(leaks, differences []Fault) Verdict {
+	slices.SortStableFunc(differences, ByWeight)
 	all := slices.Concat(leaks, differences)
 	v := Verdict{Faults: BadFirst(all), Resolution: min(2.2*math.Sqrt(1/s.worth[0]+1/s.worth[1]), 1)}
 	bad := slices.DeleteFunc(all, func(f Fault) bool { return !f.Bad })

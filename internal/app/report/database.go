@@ -13,7 +13,7 @@ import (
 )
 
 // What is drawn of each table and each key.
-const chartsOfTable, stripsOfTable = 4, 1
+const chartsOfTable, stripsOfTable = 3, 1
 
 // Databases returns the report of a database b against a reference a.
 func Databases(r *related.Comparison, a, b string) *Page {
@@ -47,6 +47,9 @@ func Databases(r *related.Comparison, a, b string) *Page {
 		p.Lines = append(p.Lines, Check{Heading: true}, Check{Label: "Faults", Heading: true})
 		for _, f := range faults {
 			p.Lines = append(p.Lines, Check{Label: fmt.Sprintf("  %4s  %s", f.Value, f.Label), Heading: true})
+		}
+		if p.Verdict.More > 0 {
+			p.Lines = append(p.Lines, Check{Label: fmt.Sprintf("  and %d more, which --json lists", p.Verdict.More), Heading: true})
 		}
 	}
 	return p

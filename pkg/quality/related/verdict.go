@@ -8,7 +8,7 @@ import (
 	"github.com/ebb-sampler/ebb/pkg/quality"
 )
 
-// faults returns those of keys, of tables, across keys and of families, in that order but with leaks first.
+// faults returns those of keys, of each table, and then of tables together, but with leaks first.
 func (s *study) faults(r *Comparison) (all []quality.Fault) {
 	broken := func(t int, key, what string, counts [2]int) {
 		all = append(all, quality.Fault{
@@ -40,6 +40,7 @@ func (s *study) faults(r *Comparison) (all []quality.Fault) {
 	for t, table := range r.Tables {
 		add(t, "in %s", table.faults)
 	}
+	joined := len(all)
 	for _, link := range r.Links {
 		if link.Across != nil {
 			add(link.table, "in %s beside its parent", link.Across.Faults)
@@ -50,6 +51,7 @@ func (s *study) faults(r *Comparison) (all []quality.Fault) {
 			add(t, "in %s beside its children", table.Family.Faults)
 		}
 	}
+	slices.SortStableFunc(all[joined:], quality.ByWeight)
 	others := slices.DeleteFunc(slices.Clone(all), quality.Fault.IsLeak)
 	return quality.BadFirst(append(slices.DeleteFunc(all, func(f quality.Fault) bool { return !f.IsLeak() }), others...))
 }
