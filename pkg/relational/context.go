@@ -14,6 +14,12 @@ func (l *learner) drawn(t int) []feature {
 	for _, r := range p.Runs {
 		all = append(all, own(variable{Kind: runKind, Index: r.Column}))
 	}
+	isOwned := func(c child) bool { return l.Tables[c.table].Owner == c.link }
+	for _, c := range l.children(t) {
+		if isOwned(c) { // from few rows, a level given a count is learnt better than the count given the level
+			all = append(all, own(count(c)))
+		}
+	}
 	for j := range p.Origins {
 		if p.Origins[j].isDrawn() {
 			all = append(all, own(cell(j)))
@@ -24,7 +30,7 @@ func (l *learner) drawn(t int) []feature {
 			all = append(all, own(linked(k)))
 		}
 	}
-	for _, c := range l.children(t) {
+	for _, c := range slices.DeleteFunc(l.children(t), isOwned) {
 		all = append(all, own(count(c)))
 	}
 	return all
