@@ -55,6 +55,9 @@ func prepare(ctx context.Context, m *Model, db *database.Database, o Options) (*
 	l := &learner{graph: graph{Model: m}, Options: o, source: db, datasets: map[*step]*privacy.Table{}}
 	for t, r := range db.Rows {
 		m.Tables = append(m.Tables, &plan{Rows: r.Len, Owner: -1, Time: -1, Origins: make([]origin, len(db.Tables[t].Columns))})
+		if err := tabular.CheckColumns(len(db.Tables[t].Columns)); err != nil {
+			return nil, m.inTable(t, err)
+		}
 		l.describeLinks(t)
 	}
 	if err := cmp.Or(l.checkNames(), l.chooseCopies(), l.orderTables()); err != nil {

@@ -20,7 +20,7 @@ import (
 )
 
 // Numerics is the version of everything that decides the bytes of a result.
-const Numerics = 3
+const Numerics = 4
 
 // MaxSteps is the largest number of steps in a plan.
 const MaxSteps = 4096
