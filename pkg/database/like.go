@@ -43,12 +43,16 @@ func (t *Table) NamesRows(j int) bool {
 	return slices.Equal(t.PrimaryKey, []int{j}) || slices.ContainsFunc(t.ForeignKeys, func(key ForeignKey) bool { return slices.Contains(key.Columns, j) })
 }
 
-// As returns the tables and columns that another catalog names, in its order and linked by its keys.
-func (d *Database) As(c *Catalog) (*Database, error) {
-	as := &Database{Catalog: c}
-	for _, wanted := range c.Tables {
+// As returns the tables and columns that another database has, in its order and linked by its keys.
+// A table that is empty there may be missing here, as a sheet without rows is.
+func (d *Database) As(other *Database) (*Database, error) {
+	as := &Database{Catalog: other.Catalog}
+	for i, wanted := range other.Tables {
 		t := findName(d.Tables, func(t Table) string { return t.Name }, wanted.Name)
-		if t < 0 {
+		if t < 0 && other.Rows[i].Len == 0 {
+			as.Rows = append(as.Rows, &Rows{Hashes: make([][]uint64, len(wanted.Columns))})
+			continue
+		} else if t < 0 {
 			return nil, fmt.Errorf("it has no table %q", wanted.Name)
 		}
 		have := d.Rows[t]

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/ebb-sampler/ebb/internal/advice"
 	"github.com/ebb-sampler/ebb/pkg/database"
@@ -81,8 +82,8 @@ func Display(name string) string {
 
 // explain names the database in an error, which may be nil.
 func explain(name string, err error) error {
-	if err == nil {
-		return nil
+	if err == nil || strings.HasPrefix(err.Error(), "cannot write "+name) {
+		return err
 	}
 	return fmt.Errorf("%s: %w", Display(name), err)
 }

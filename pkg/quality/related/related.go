@@ -95,7 +95,7 @@ type study struct {
 // Compare measures b against the reference a, whose keys it uses for both. Tables and
 // columns are matched by name, and b's others are left out.
 func Compare(ctx context.Context, a, b *database.Database, o Options) (*Comparison, error) {
-	b, err := b.As(a.Catalog)
+	b, err := b.As(a)
 	if err != nil {
 		return nil, fmt.Errorf("the second database is not like the first: %w", err)
 	}
