@@ -22,6 +22,8 @@ type Destination struct {
 	Format formats.Format // of a folder's files; CSV by default
 	// Append allows tables that have rows. New keys then follow theirs.
 	Append bool
+	// Sources are databases that must not be written to, beside the one that the model was opened from.
+	Sources []string
 
 	// NewSink, if not nil, takes the place of the others.
 	NewSink func(*database.Catalog) (database.Sink, error)
@@ -91,7 +93,7 @@ func (e *Engine) createSink(ctx context.Context, to Destination, c *database.Cat
 		return nil, wrongOptions("related tables need a destination: give %s a SQLite file, a PostgreSQL URL, a workbook, or a folder such as new/", advice.Field("Output"))
 	}
 	sink, err := stores.Create(ctx, to.Name, c, stores.WriteOptions{
-		Append: to.Append, Sources: []string{source}, Format: to.Format, Note: func(text string) { e.note("%s", text) },
+		Append: to.Append, Sources: append([]string{source}, to.Sources...), Format: to.Format, Note: func(text string) { e.note("%s", text) },
 	})
 	return sink, overwriteError(err)
 }

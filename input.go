@@ -11,6 +11,7 @@ import (
 
 	"github.com/ebb-sampler/ebb/internal/advice"
 	"github.com/ebb-sampler/ebb/pkg/database"
+	"github.com/ebb-sampler/ebb/pkg/database/files"
 	"github.com/ebb-sampler/ebb/pkg/database/stores"
 	"github.com/ebb-sampler/ebb/pkg/table"
 	"github.com/ebb-sampler/ebb/pkg/table/formats"
@@ -27,6 +28,7 @@ type Input struct {
 	// Keys overrule their foreign keys, each as CHILD.COLUMN=PARENT.COLUMN.
 	Keys     []string
 	Database database.Source // if not nil, gives those tables
+	Files    []files.File    // if not nil, hold one of those tables each, and Path only names them
 }
 
 // From returns the rows of a file, with everything about them inferred.
@@ -62,7 +64,7 @@ func (in Input) given() bool { return in.Path != "" || in.Source != nil }
 func (in Input) name() string { return cmp.Or(stores.Display(in.Path), "the input") }
 
 func (in Input) isDatabase() bool {
-	return in.Database != nil || in.Source == nil && in.Read.Content == nil && in.Read.Sheet == "" && stores.Is(in.Path)
+	return in.Database != nil || in.Files != nil || in.Source == nil && in.Read.Content == nil && in.Read.Sheet == "" && stores.Is(in.Path)
 }
 
 func (e *Engine) readDatabase(ctx context.Context, in Input) (*database.Database, error) {
@@ -73,7 +75,11 @@ func (e *Engine) readDatabase(ctx context.Context, in Input) (*database.Database
 		return nil, wrongOptions("related tables are no points, so they take no %s", advice.Field("Points"))
 	}
 	defer e.begin("reading", "rows", 0).end()
-	return stores.Read(ctx, in.Path, stores.ReadOptions{Keys: in.Keys, Tables: e.readOptions(in)})
+	o := stores.ReadOptions{Keys: in.Keys, Tables: e.readOptions(in)}
+	if in.Files != nil {
+		return stores.ReadFiles(ctx, in.Files, o)
+	}
+	return stores.Read(ctx, in.Path, o)
 }
 
 // Read returns all the rows of an input.

@@ -81,7 +81,7 @@ func (e *Engine) openModel(ctx context.Context, name string) (*Model, error) {
 		return nil, err
 	}
 	if file != nil {
-		m, err := loadModel(file)
+		m, err := LoadModel(file)
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", name, err)
 		}
@@ -94,9 +94,9 @@ func (e *Engine) openModel(ctx context.Context, name string) (*Model, error) {
 	return NewModel(opened), nil
 }
 
-// loadModel returns the model in a file: of rows that stand alone, of related ones, or of both.
-func loadModel(file *model.File) (*Model, error) {
-	m := new(Model)
+// LoadModel returns the model in a file: of rows that stand alone, of related ones, or of both.
+func LoadModel(file *model.File) (*Model, error) {
+	m := &Model{Name: "the model"}
 	if file.Kind != relational.KindName {
 		opened, err := kinds.FromFile(file)
 		if err != nil {
@@ -109,6 +109,24 @@ func loadModel(file *model.File) (*Model, error) {
 		m.related = &related{Model: tables}
 	}
 	return m, err
+}
+
+// RelatedColumns returns the columns of a database's new tables, by the table's name. For one table whose
+// subjects recur the name is empty, and the levels may differ from those of its rows that stand alone.
+func (m *Model) RelatedColumns(ctx context.Context) (map[string][]table.Column, error) {
+	plan, err := m.plan(ctx)
+	if plan == nil {
+		return nil, err
+	}
+	schemas := plan.Schemas()
+	if plan.Joined {
+		return map[string][]table.Column{"": schemas[len(schemas)-1].Columns}, nil
+	}
+	all := map[string][]table.Column{}
+	for t, described := range plan.Catalog.Tables {
+		all[described.Name] = described.SchemaOr(schemas[t]).Columns
+	}
+	return all, nil
 }
 
 // fileError names a file once, in an error of [os.Stat].

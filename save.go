@@ -12,11 +12,23 @@ import (
 	"github.com/ebb-sampler/ebb/pkg/relational"
 )
 
+// ErrNoFile says that a model is code, which cannot be stored.
+var ErrNoFile = errors.New("the model is served by a program, and has no file to save")
+
 // Save writes the model to a .safetensors file, which [Engine.Open] reads.
 func (m *Model) Save(ctx context.Context, path string) error { return m.save(ctx, path, nil) }
 
+// SaveWith is Save with entries of the caller's own in the file: see [model.File.SetEntry].
+func (m *Model) SaveWith(ctx context.Context, path string, entries map[string]any) error {
+	return m.saveWith(ctx, path, nil, entries)
+}
+
 // save is Save with a check of the model's columns, as in [Model.prepare].
 func (m *Model) save(ctx context.Context, path string, check func(*codec.Codec) error) error {
+	return m.saveWith(ctx, path, check, nil)
+}
+
+func (m *Model) saveWith(ctx context.Context, path string, check func(*codec.Codec) error, entries map[string]any) error {
 	if !strings.EqualFold(filepath.Ext(path), ".safetensors") {
 		return wrongOptions("the name of a model file ends in .safetensors, and %s does not", path)
 	}
@@ -25,7 +37,14 @@ func (m *Model) save(ctx context.Context, path string, check func(*codec.Codec) 
 		return err
 	}
 	defer file.Discard()
-	data, err := m.marshal(ctx, check)
+	content, err := m.file(ctx, check)
+	if err != nil {
+		return err
+	}
+	for name, value := range entries {
+		content.SetEntry(name, value)
+	}
+	data, err := content.MarshalBinary()
 	if err != nil {
 		return err
 	}
@@ -46,7 +65,10 @@ func (m *Model) trainAll(ctx context.Context, check func(*codec.Codec) error) (a
 	return alone, related, err
 }
 
-func (m *Model) marshal(ctx context.Context, check func(*codec.Codec) error) ([]byte, error) {
+// File returns all that [Model.Save] writes, for [LoadModel]. It trains a model that is not trained yet.
+func (m *Model) File(ctx context.Context) (*model.File, error) { return m.file(ctx, nil) }
+
+func (m *Model) file(ctx context.Context, check func(*codec.Codec) error) (*model.File, error) {
 	alone, related, err := m.trainAll(ctx, check)
 	if err != nil {
 		return nil, err
@@ -55,7 +77,7 @@ func (m *Model) marshal(ctx context.Context, check func(*codec.Codec) error) ([]
 	if alone != nil {
 		stored, ok := alone.Model.(model.Stored)
 		if !ok {
-			return nil, errors.New("the model is served by a program, and has no file to save")
+			return nil, ErrNoFile
 		}
 		file = stored.File()
 	}
@@ -64,5 +86,5 @@ func (m *Model) marshal(ctx context.Context, check func(*codec.Codec) error) ([]
 			return nil, err
 		}
 	}
-	return file.MarshalBinary()
+	return file, nil
 }

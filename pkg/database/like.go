@@ -38,6 +38,17 @@ func Like(all *table.Schema, name string) *table.Schema {
 	return s
 }
 
+// SchemaOr returns s or, if that is nil, a schema for the table without rows.
+func (t *Table) SchemaOr(s *table.Schema) *table.Schema {
+	if s == nil {
+		s = &table.Schema{}
+		for _, c := range t.Columns {
+			s.Columns = append(s.Columns, table.Column{Name: c.Name, Kind: table.Category})
+		}
+	}
+	return s
+}
+
 // NamesRows reports whether column j is the whole primary key, or part of a foreign one.
 func (t *Table) NamesRows(j int) bool {
 	return slices.Equal(t.PrimaryKey, []int{j}) || slices.ContainsFunc(t.ForeignKeys, func(key ForeignKey) bool { return slices.Contains(key.Columns, j) })

@@ -28,7 +28,7 @@ type File struct {
 }
 
 // Read returns the tables of some files, with no keys. In the options, Types, Drop and
-// Public name TABLE.COLUMN, and Drop also a whole table.
+// Public name TABLE.COLUMN, and the last two also a whole table.
 func Read(ctx context.Context, all []File, o table.ReadOptions) (*database.Database, error) {
 	options, err := split(all, o)
 	if err != nil {
@@ -84,7 +84,7 @@ func split(all []File, o table.ReadOptions) ([]table.ReadOptions, error) {
 		for _, name := range names {
 			if i, column := find(all, name); i >= 0 {
 				set(&options[i], name, column)
-			} else if option != "Drop" || !slices.ContainsFunc(all, func(f File) bool { return f.Table == name }) {
+			} else if option == "Types" || !slices.ContainsFunc(all, func(f File) bool { return f.Table == name }) {
 				err = advice.Mark(table.ErrUnknownColumn, advice.Errorf("%s: %q is not TABLE.COLUMN for any table", advice.Field(option), wording.Clip(name)))
 			}
 		}

@@ -35,12 +35,7 @@ func (s *sink) Begin(ctx context.Context, schemas []*table.Schema) ([]database.H
 		return nil, errors.New("the schemas are not those of the catalog's tables")
 	}
 	for t, schema := range schemas {
-		if schema == nil {
-			schema = &table.Schema{}
-			for _, c := range s.catalog.Tables[t].Columns {
-				schema.Columns = append(schema.Columns, table.Column{Name: c.Name, Kind: table.Category})
-			}
-		}
+		schema = s.catalog.Tables[t].SchemaOr(schema)
 		err := schema.Validate()
 		if err != nil {
 			return nil, s.explain(t, err)
@@ -78,6 +73,16 @@ func (s *sink) explain(t int, err error) error {
 		return nil
 	}
 	return fmt.Errorf("table %q: %w", s.catalog.Tables[t].Name, err)
+}
+
+// PerTable returns a sink that passes on each table's rows as they come. Its caller drops them unless Commit succeeds.
+func PerTable(c *database.Catalog, open func(name string, s *table.Schema) (table.Sink, error)) database.Sink {
+	return &sink{
+		catalog: c,
+		open:    func(_ context.Context, t int, s *table.Schema) (table.Sink, error) { return open(c.Tables[t].Name, s) },
+		commit:  func(context.Context) error { return nil },
+		discard: func() {},
+	}
 }
 
 // InMemory returns a sink that keeps a file for each table, as CSV if no format is given.
