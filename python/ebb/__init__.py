@@ -5,6 +5,8 @@ import ebb
 model = ebb.train(frame)
 rows = model.sample(100_000, seed=1, given={"region": "north", "age": (60, 80)})
 ebb.compare(frame, rows)
+
+tables = ebb.train({"customers": customers, "orders": orders}).sample(scale=2)
 """
 
 from ebb._bridge import close

@@ -7,6 +7,7 @@ to another, so a call that goes wrong simply ends it.
 from __future__ import annotations
 
 import atexit
+import collections
 import contextlib
 import io
 import json
@@ -48,6 +49,8 @@ class Source:
 class Reply:
     result: Any
     data: io.BytesIO
+    tables: dict[str, io.BytesIO]
+    """The data of each table of a database."""
 
 
 class _Child:
@@ -73,17 +76,18 @@ class _Child:
     def call(self, request: dict[str, Any], bodies: Sequence[Bytes], console: Console, model: Source | None) -> Reply:
         self._send(request | {"keep": list(self.models), "folder": os.getcwd()}, bodies)
         data = io.BytesIO()
+        tables: dict[str, io.BytesIO] = collections.defaultdict(io.BytesIO)
         while True:
             header_size, body_size = _LENGTHS.unpack(self._read(_LENGTHS.size))
             event, body = json.loads(self._read(header_size)), self._read(body_size)
             match event["event"]:
                 case "data":
-                    data.write(body)
+                    (tables[event["table"]] if "table" in event else data).write(body)
                 case "predict" if model and model.answer:
                     self._send({}, [model.answer(bytes(body))])
                 case "done":
                     data.seek(0)
-                    return Reply(event["result"], data)
+                    return Reply(event["result"], data, tables)
                 case "error":
                     raise _ERRORS.get(event.get("kind"), Error)(event["text"])
                 case _:

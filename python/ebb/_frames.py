@@ -14,8 +14,7 @@ import pyarrow.compute as pc
 
 from ebb import _categories
 from ebb._errors import Error
-from ebb._reports import Inspection
-from ebb._rows import Form, Input
+from ebb._rows import Input, Levels
 
 _CAST_ERRORS = (pa.ArrowInvalid, pa.ArrowNotImplementedError)
 _STRINGS = (pa.string(), pa.large_string(), pa.string_view())
@@ -108,13 +107,15 @@ class FrameForm:
     """No rows, with the types and the categories. Without it, the program's own types stay."""
 
     def request(self) -> dict[str, Any]:
+        return {"text": {"": self.text_columns()}}
+
+    def text_columns(self) -> list[str]:
         columns = zip(self.empty.column_names, self.empty.columns, strict=True) if self.empty is not None else ()
-        text = [
+        return [
             name
             for name, column in columns
             if _is_text(_categories.keys(column.chunk(0)).type if pa.types.is_dictionary(column.type) else column.type)
         ]
-        return {"text": text}
 
     def restore(self, data: io.BytesIO, first_row: int = 0) -> Any:
         return self.convert(read(data), first_row)
@@ -138,14 +139,14 @@ class FrameForm:
             return _pandas.from_arrow(table, metadata, widened, first_row)
         return _to_polars(table) if self.library == "polars" else table
 
-    def kept_by(self, model: Inspection, is_public: Callable[[str], bool]) -> Form:
+    def kept_by(self, levels: Levels, is_public: Callable[[str], bool]) -> FrameForm:
         assert self.empty is not None
-        learnt = model.columns
-        names = [name for name in self.empty.column_names if name in learnt]
+        names = [name for name in self.empty.column_names if name in levels]
         columns = [self.empty[name].chunk(0) for name in names]
         for j, name in enumerate(names):
-            if pa.types.is_dictionary(columns[j].type) and not is_public(name):
-                columns[j] = _categories.kept(columns[j], learnt[name].get("levels", []))
+            # A column without levels, such as a key, never gives its real values.
+            if pa.types.is_dictionary(columns[j].type) and not (is_public(name) and levels[name]):
+                columns[j] = _categories.kept(columns[j], levels[name] or [])
         return FrameForm(self.library, pa.table(columns, names, metadata=self.empty.schema.metadata))
 
     def encode(self) -> dict[str, Any]:
@@ -167,6 +168,8 @@ def _map_categories(empty: pa.Table, change: Callable[[pa.DictionaryArray], pa.D
 
 def _cast(column: pa.ChunkedArray, like: pa.Array) -> Any:
     dtype = like.type
+    if not len(column):
+        return like
     if pa.types.is_dictionary(dtype):
         return _categories.encode(column, like)
     if isinstance(dtype, pa.BaseExtensionType):

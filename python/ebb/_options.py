@@ -46,6 +46,25 @@ class TrainOptions(TypedDict, total=False):
     no_rules: Sequence[str]
 
 
+class KeyOptions(TypedDict, total=False):
+    """Foreign keys in place of those that are declared or inferred: "CHILD.COLUMN=PARENT.COLUMN", or a dict of the two."""
+
+    keys: Sequence[str] | Mapping[str, str | None]
+
+
+class SequenceOptions(TypedDict, total=False):
+    """How the rows of one parent or subject follow each other."""
+
+    order_by: Sequence[Any]
+    independent: bool
+
+
+class PublicTables(TypedDict, total=False):
+    """The tables whose copy is no leak."""
+
+    public: Sequence[str]
+
+
 class SolverOptions(TypedDict, total=False):
     """How the diffusion is run backwards. They are the flags of docs/solvers.md."""
 
@@ -78,19 +97,19 @@ class Limits(TypedDict, total=False):
     max_copies: float
 
 
-class LearnOptions(ReadOptions, TrainOptions, total=False): ...
+class LearnOptions(ReadOptions, TrainOptions, KeyOptions, SequenceOptions, total=False): ...
 
 
 class SampleOptions(DrawOptions, SolverOptions, JobOptions, total=False): ...
 
 
-class ImputeOptions(LearnOptions, SolverOptions, JobOptions, total=False): ...
+class ImputeOptions(ReadOptions, TrainOptions, SolverOptions, JobOptions, total=False): ...
 
 
-class CompareOptions(ReadOptions, Limits, total=False): ...
+class CompareOptions(ReadOptions, KeyOptions, PublicTables, Limits, total=False): ...
 
 
-_TEXT_LISTS = {"drop", "blanks", "not_blanks", "subjects", "public", "rules", "no_rules"}
+_TEXT_LISTS = {"drop", "blanks", "not_blanks", "subjects", "public", "rules", "no_rules", "keys", "order_by"}
 
 
 def check(options: Mapping[str, Any], known: type) -> None:
@@ -108,6 +127,10 @@ def fields(options: Mapping[str, Any], group: type) -> dict[str, Any]:
     }
 
 
+def training(options: Mapping[str, Any]) -> dict[str, Any]:
+    return fields(options, TrainOptions) | fields(options, SequenceOptions)
+
+
 def job(options: Mapping[str, Any]) -> dict[str, Any]:
     return fields(options, JobOptions) | {"solver": fields(options, SolverOptions)}
 
@@ -115,6 +138,8 @@ def job(options: Mapping[str, Any]) -> dict[str, Any]:
 def _plain(name: str, value: Any) -> Any:
     if isinstance(value, np.generic | np.ndarray):
         value = value.tolist()
+    if name == "keys" and isinstance(value, Mapping):
+        return [f"{child}={parent or ''}" for child, parent in value.items()]
     if name in _TEXT_LISTS:
         return [str(item) for item in (value if _is_several(value) else [value])]
     if name == "types":
@@ -133,6 +158,19 @@ def whole(name: str, value: Any, least: int = 0) -> int:
     if not isinstance(value, numbers.Real) or not least <= float(value) <= 2.0**64 or value % 1:
         raise OptionError(f"{name}= takes a whole number from {least} up, not {value!r}")
     return math.floor(value) if isinstance(value, float) else int(value)  # type: ignore[call-overload]
+
+
+def scale(value: Any) -> float:
+    if value is not None and not (isinstance(value, numbers.Real) and 0 < float(value) < math.inf):
+        raise OptionError(f"scale= takes a number above 0, not {value!r}")
+    return float(value or 1)
+
+
+def refuse(reason: str, **keywords: Any) -> None:
+    """Raise an error for the first of some keywords that has a value."""
+    for name, value in keywords.items():
+        if value is not None:
+            raise OptionError(f"{name}= {reason}")
 
 
 def seed(value: int | None) -> int:

@@ -20,6 +20,11 @@ class Inspection:
         """Each column's kind, levels and spelling, by its name."""
         return {column["name"]: column for column in self.figures.get("columns", [])}
 
+    @property
+    def tables(self) -> dict[str, dict[str, Any]]:
+        """The keys, structure and rules of each table of a database, by its name."""
+        return {table["name"]: table for table in self.figures.get("tables", [])}
+
     def __repr__(self) -> str:
         return self.text.rstrip()
 

@@ -6,17 +6,22 @@ import io
 import json
 import os
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from typing import Any, Literal, Protocol
+from typing import TYPE_CHECKING, Any, Literal, Protocol
 
 import numpy as np
 
 from ebb._errors import Error, OptionError
-from ebb._reports import Inspection
+
+if TYPE_CHECKING:
+    from ebb._tables import TablesForm
 
 Data = Any
-"""A pandas or Polars DataFrame, an Arrow table, an array, or the path of a file."""
+"""A pandas or Polars DataFrame, an Arrow table, an array, a dict of frames, or the name of a file or a database."""
+
+Levels = Mapping[str, list[str] | None]
+"""The levels that a model can give in each column of a table."""
 
 Output = Literal["pandas", "polars", "arrow", "numpy"]
 
@@ -30,7 +35,7 @@ class Form(Protocol):
     def restore(self, data: io.BytesIO, first_row: int = 0) -> Any:
         """Return the rows that the program wrote."""
 
-    def kept_by(self, model: Inspection, is_public: Callable[[str], bool]) -> Form:
+    def kept_by(self, levels: Levels, is_public: Callable[[str], bool]) -> Form:
         """Return the form without any value that a model has left out, unless its column is public."""
 
     def encode(self) -> dict[str, Any]:
@@ -57,7 +62,7 @@ class ArrayForm:
             rows = np.rint(rows.astype(np.float64)).clip(limits.min, limits.max)
         return (rows.reshape(-1) if self.flat else rows).astype(dtype, copy=False)
 
-    def kept_by(self, model: Inspection, is_public: Callable[[str], bool]) -> Form:
+    def kept_by(self, levels: Levels, is_public: Callable[[str], bool]) -> Form:
         return self
 
     def encode(self) -> dict[str, Any]:
@@ -75,6 +80,19 @@ class Input:
     """Kinds that the dtypes settle."""
     labels: list[str] = field(default_factory=list)
     """Texts that are values, though a file might spell a blank so."""
+    tables: dict[str, Input] = field(default_factory=dict)
+    """Those of a database that came as a dict."""
+
+    def describe(self) -> dict[str, Any]:
+        tables = [one.describe() | {"table": name} | ({"path": ""} if one.data else {}) for name, one in self.tables.items()]
+        return {"path": self.name, "size": len(self.data), "tables": tables}
+
+    def bodies(self) -> list[bytes | memoryview]:
+        return [self.data, *(one.data for one in self.tables.values())]
+
+
+def is_path(data: Data) -> bool:
+    return isinstance(data, str | os.PathLike)
 
 
 def is_frame(data: Data) -> bool:
@@ -84,15 +102,19 @@ def is_frame(data: Data) -> bool:
 
 
 def to_input(data: Data, name: str) -> Input:
-    if isinstance(data, str | os.PathLike):
+    if is_path(data):
         return Input(path(data))
+    if isinstance(data, Mapping):
+        from ebb._tables import tables_input
+
+        return tables_input(data, name)
     if is_frame(data):
         from ebb._frames import frame_input
 
         return frame_input(data, name)
     array = np.asarray(data.detach().cpu() if hasattr(data, "detach") else data)
     if array.ndim == 0 or array.dtype.kind not in "biuf":
-        raise TypeError(f"{name} must be a DataFrame, an array of numbers or a path, not this {type(data).__name__}")
+        raise TypeError(f"{name} must be a DataFrame, a dict of them, an array of numbers or a path, not this {type(data).__name__}")
     file = io.BytesIO()
     np.save(file, array)
     return Input(name, file.getbuffer(), ArrayForm(array.dtype.name, array.ndim == 1))
@@ -107,7 +129,7 @@ def with_inputs(read: dict[str, Any], *inputs: Input) -> dict[str, Any]:
     types = {name: kind for name, kind in inputs[0].types.items() if name not in read.get("drop", ())}
     labels = {label for one in inputs for label in one.labels}.difference(read.get("blanks", ()))
     return {
-        "inputs": [{"path": one.name, "size": len(one.data)} for one in inputs],
+        "inputs": [one.describe() for one in inputs],
         "read": read | {"types": types | read.get("types", {}), "notblanks": [*labels, *read.get("notblanks", ())]},
     }
 
@@ -127,17 +149,21 @@ def choose(form: Form | None, output: Output | None, points: bool) -> Form:
     return FrameForm(output or "pandas", form.empty if isinstance(form, FrameForm) else None)
 
 
-def dumps(form: Form | None) -> str:
+def dumps(form: Form | TablesForm | None) -> str:
     """Return what a model's file keeps of a form."""
     return "" if form is None else json.dumps({"version": 1} | form.encode())
 
 
-def loads(text: str) -> Form | None:
+def loads(text: str) -> Form | TablesForm | None:
     if not text:
         return None
     fields = json.loads(text)
     if fields.pop("version") != 1:
         raise Error("the model's dtypes were saved by a later release: upgrade Ebb")
+    if "tables" in fields:
+        from ebb._tables import TablesForm
+
+        return TablesForm.decode(fields)
     if "library" not in fields:
         return ArrayForm(**fields)
     from ebb._frames import FrameForm

@@ -81,7 +81,7 @@ def compare(
     rows: _rows.Data,
     *,
     check: bool = False,
-    max_points: int = 10_000,
+    max_points: int | None = None,
     seed: int = 0,
     quiet: bool = False,
     **options: Unpack[_options.CompareOptions],
@@ -89,21 +89,25 @@ def compare(
     """Measure how far rows are from a reference, and judge them.
 
     Args:
-        reference: the real rows, or a mixture such as "ring8" to draw from exactly.
-        rows: the rows to judge.
+        reference: the real rows or tables, or a mixture such as "ring8" to draw from exactly.
+        rows: the rows or tables to judge.
         check: raise CheckError unless the verdict passes. A limit such as max_shape= raises it too.
         max_points: W₂ is exact up to this many rows of each, and subsampled beyond.
+            By default it is 10,000, or 2,000 in a database.
         seed: picks subsamples and draws.
         quiet: show no progress and no notes.
     """
     _options.check(options, _options.CompareOptions)
     inputs = _rows.to_input(reference, "the reference"), _rows.to_input(rows, "the rows")
-    request = _rows.with_inputs(_options.fields(options, _options.ReadOptions), *inputs) | {
+    read = _options.fields(options, _options.ReadOptions) | _options.fields(options, _options.PublicTables)
+    most = 0 if max_points is None else _options.whole("max_points", max_points, 1)
+    request = _rows.with_inputs(read, *inputs) | {
         "verb": "compare",
-        "compare": {"maxpoints": _options.whole("max_points", max_points, 1), "seed": _options.whole("seed", seed)},
+        **_options.fields(options, _options.KeyOptions),
+        "compare": {"maxpoints": most, "seed": _options.whole("seed", seed)},
         "limits": _options.fields(options, _options.Limits) | {"verdict": check},
     }
-    result = _bridge.call(request, [one.data for one in inputs], quiet=quiet).result
+    result = _bridge.call(request, [body for one in inputs for body in one.bodies()], quiet=quiet).result
     report = Comparison(result["figures"], result["text"], result["html"], result.get("passes", False))
     if "failed" in result:
         error = CheckError(result["failed"])
@@ -124,7 +128,8 @@ def inspect(
     rows = _rows.to_input(data, "the data")
     request = _rows.with_inputs(_options.fields(options, _options.ReadOptions), rows) | {
         "verb": "inspect",
-        "train": _options.fields(options, _options.TrainOptions),
+        "train": _options.training(options),
+        **_options.fields(options, _options.KeyOptions),
     }
-    result = _bridge.call(request, [rows.data], quiet=quiet).result
+    result = _bridge.call(request, rows.bodies(), quiet=quiet).result
     return Inspection(result["figures"], result["text"])

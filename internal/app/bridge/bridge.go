@@ -73,7 +73,7 @@ func (s *Server) receive(ctx context.Context, r io.Reader) error {
 
 // answer returns an error only if the caller cannot be told.
 func (s *Server) answer(ctx context.Context, m message) error {
-	out := bufio.NewWriterSize(dataWriter{s.events}, 256<<10)
+	out := bufio.NewWriterSize(dataWriter{events: s.events}, 256<<10)
 	result, err := s.call(ctx, m, out)
 	var text []byte
 	if err == nil {
@@ -108,5 +108,6 @@ type verb func(s *Server, ctx context.Context, r *request, out io.Writer) (any, 
 
 var verbs = map[string]verb{
 	"train": (*Server).train, "open": (*Server).open, "load": (*Server).load, "save": (*Server).save,
-	"sample": (*Server).sample, "impute": (*Server).impute, "compare": (*Server).compare, "inspect": (*Server).inspect,
+	"sample": (*Server).sample, "tables": (*Server).sampleTables,
+	"impute": (*Server).impute, "compare": (*Server).compare, "inspect": (*Server).inspect,
 }

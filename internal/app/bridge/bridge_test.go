@@ -61,6 +61,7 @@ func TestOptionsAreKeywords(t *testing.T) {
 		`min_subjects=1`:        advice.Set("MinSubjects", 1),
 		`drop=["a b"]`:          advice.Set("Drop", `"a b"`),
 		`types={"zip": "real"}`: advice.Entry("Types", "zip", "real"),
+		`order_by=["day"]`:      advice.Set("OrderBy", "day"),
 		`nats=`:                 advice.Field("Cluster"),
 	} {
 		if got := asKeyword(option); got != want {
@@ -71,7 +72,7 @@ func TestOptionsAreKeywords(t *testing.T) {
 
 func FuzzRequests(f *testing.F) {
 	var seed bytes.Buffer
-	_ = writeMessage(&seed, json.RawMessage(`{"inputs": [{"path": "a", "size": 2}]}`), []byte("ab"))
+	_ = writeMessage(&seed, json.RawMessage(`{"inputs": [{"path": "a", "size": 2, "tables": [{"size": 1}]}]}`), []byte("abc"))
 	f.Add(seed.Bytes())
 	f.Add(bytes.Repeat([]byte{0x7f}, 16))
 	f.Fuzz(func(t *testing.T, data []byte) {

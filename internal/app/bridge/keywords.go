@@ -15,7 +15,9 @@ import (
 var renamed = map[string]string{"Served": "ebb.from_function", "Cluster": "nats="}
 
 // lists are the keywords that take a list, where advice names one element.
-var lists = map[string]bool{"Drop": true, "Blanks": true, "NotBlanks": true, "Rules": true, "NoRules": true, "Subjects": true, "Public": true}
+var lists = map[string]bool{
+	"Drop": true, "Blanks": true, "NotBlanks": true, "Rules": true, "NoRules": true, "Subjects": true, "Public": true, "Keys": true, "OrderBy": true,
+}
 
 // asKeyword spells an option as it is typed in a call from Python.
 func asKeyword(o advice.Option) string {

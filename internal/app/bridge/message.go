@@ -48,7 +48,8 @@ type event struct {
 	// Event is "data" or "predict", which have a body, or "progress", "note", "warning", "done" or "error".
 	Event    string          `json:"event"`
 	Text     string          `json:"text,omitempty"`
-	Kind     string          `json:"kind,omitempty"` // of an error
+	Table    string          `json:"table,omitempty"` // that the data belongs to, in a database
+	Kind     string          `json:"kind,omitempty"`  // of an error
 	Progress *ebb.Progress   `json:"progress,omitempty"`
 	Result   json.RawMessage `json:"result,omitempty"`
 }
@@ -101,10 +102,13 @@ func (e *events) isDue(p ebb.Progress) bool {
 }
 
 // A dataWriter sends each write as an event.
-type dataWriter struct{ *events }
+type dataWriter struct {
+	*events
+	table string
+}
 
 func (d dataWriter) Write(p []byte) (int, error) {
-	if err := d.send(event{Event: "data"}, p); err != nil {
+	if err := d.send(event{Event: "data", Table: d.table}, p); err != nil {
 		return 0, err
 	}
 	return len(p), nil

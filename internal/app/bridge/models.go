@@ -2,6 +2,7 @@ package bridge
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -12,9 +13,10 @@ import (
 
 	"github.com/ebb-sampler/ebb"
 	"github.com/ebb-sampler/ebb/internal/advice"
+	"github.com/ebb-sampler/ebb/pkg/database/stores"
 	"github.com/ebb-sampler/ebb/pkg/model"
 	"github.com/ebb-sampler/ebb/pkg/model/external"
-	"github.com/ebb-sampler/ebb/pkg/model/kinds"
+	"github.com/ebb-sampler/ebb/pkg/table"
 )
 
 // originEntry is where a model's file keeps the caller's account of the rows that it learnt.
@@ -24,7 +26,6 @@ const originEntry = "python"
 type held struct {
 	*ebb.Model
 	engine *ebb.Engine // that runs its jobs: one of its own, if the caller evaluates it
-	file   *model.File // with the origin; nil if the model has no file
 }
 
 func (s *Server) model(key string) (*held, error) {
@@ -61,8 +62,8 @@ func (s *Server) train(ctx context.Context, r *request, out io.Writer) (any, err
 
 // open writes the file of a model, or nothing if a cluster serves it.
 func (s *Server) open(ctx context.Context, r *request, out io.Writer) (any, error) {
-	if _, err := os.Stat(r.Path); err == nil && !ebb.IsModel(r.Path) {
-		return nil, advice.Mark(ebb.ErrOptions, fmt.Errorf("%s holds data and no model: give it to ebb.train", r.Path))
+	if _, err := os.Stat(r.Path); (err == nil || stores.Is(r.Path)) && !ebb.IsModel(r.Path) {
+		return nil, advice.Mark(ebb.ErrOptions, fmt.Errorf("%s holds data and no model: give it to ebb.train", stores.Display(r.Path)))
 	}
 	m, err := s.Engine.Open(ctx, r.Path, ebb.OpenOptions{})
 	if err != nil {
@@ -79,12 +80,13 @@ func (s *Server) open(ctx context.Context, r *request, out io.Writer) (any, erro
 }
 
 func writeFile(ctx context.Context, out io.Writer, m *ebb.Model) error {
-	resolved, err := m.Resolve(ctx)
-	stored, ok := resolved.(model.Stored)
-	if !ok {
+	file, err := m.File(ctx)
+	if errors.Is(err, ebb.ErrNoFile) {
+		return nil
+	} else if err != nil {
 		return err
 	}
-	data, err := stored.File().MarshalBinary()
+	data, err := file.MarshalBinary()
 	if err == nil {
 		_, err = out.Write(data)
 	}
@@ -94,12 +96,12 @@ func writeFile(ctx context.Context, out io.Writer, m *ebb.Model) error {
 // load holds a model under a key, and describes it. The model is a file or a
 // greeting in the body, or else what the path names on a cluster.
 func (s *Server) load(ctx context.Context, r *request, _ io.Writer) (_ any, err error) {
-	m := &held{engine: s.Engine}
+	m, origin := &held{engine: s.Engine}, ""
 	switch {
 	case r.Served:
 		err = s.relay(m, r.body)
 	case len(r.body) > 0:
-		err = m.read(r.body)
+		origin, err = m.read(r.body)
 	default:
 		m.Model, err = s.Engine.Open(ctx, r.Path, ebb.OpenOptions{})
 	}
@@ -112,20 +114,43 @@ func (s *Server) load(ctx context.Context, r *request, _ io.Writer) (_ any, err 
 		return nil, err
 	}
 	result, err := s.describe(inspection)
-	if m.file != nil {
-		_ = m.file.Entry(originEntry, &result.Origin) // only the caller's own files have one
+	if err != nil {
+		return nil, err
 	}
+	result.Origin = origin
+	result.Levels, err = m.levels(ctx, inspection)
 	return result, err
 }
 
-func (m *held) read(data []byte) error {
-	loaded, err := kinds.Load(data)
+func (m *held) read(data []byte) (origin string, err error) {
+	file, err := model.ParseFile(data)
 	if err != nil {
-		return err
+		return "", err
 	}
-	m.Model = ebb.NewModel(loaded)
-	m.file, err = model.ParseFile(data)
-	return err
+	_ = file.Entry(originEntry, &origin) // only the caller's own files have one
+	m.Model, err = ebb.LoadModel(file)
+	return origin, err
+}
+
+// levels returns all that any part of the model can give, by table and column. A single table has no name.
+func (m *held) levels(ctx context.Context, inspection *ebb.Inspection) (map[string]map[string][]string, error) {
+	related, err := m.RelatedColumns(ctx)
+	all := map[string]map[string][]string{}
+	add := func(name string, c table.Column) {
+		if all[name] == nil {
+			all[name] = map[string][]string{}
+		}
+		all[name][c.Name] = append(all[name][c.Name], c.Levels...)
+	}
+	for _, c := range inspection.Columns {
+		add("", c.Column)
+	}
+	for name, columns := range related {
+		for _, c := range columns {
+			add(name, c)
+		}
+	}
+	return all, err
 }
 
 // relay makes a model whose network the caller evaluates, one call at a time.
@@ -161,21 +186,8 @@ func (s *Server) save(ctx context.Context, r *request, _ io.Writer) (any, error)
 	if err != nil {
 		return nil, err
 	}
-	resolved, err := m.Resolve(ctx)
-	if err != nil {
-		return nil, err
+	if r.Origin == "" {
+		return nil, m.Save(ctx, r.Path)
 	}
-	if stored, ok := resolved.(model.Stored); ok && m.file != nil && r.Origin != "" {
-		m.file.SetEntry(originEntry, r.Origin)
-		resolved = withFile{stored, m.file}
-	}
-	return nil, ebb.NewModel(resolved).Save(ctx, r.Path)
+	return nil, m.SaveWith(ctx, r.Path, map[string]any{originEntry: r.Origin})
 }
-
-// withFile is a model whose file has more entries than its kind writes.
-type withFile struct {
-	model.Stored
-	file *model.File
-}
-
-func (m withFile) File() *model.File { return m.file }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/ebb-sampler/ebb"
 	"github.com/ebb-sampler/ebb/internal/advice"
+	"github.com/ebb-sampler/ebb/pkg/database/files"
 	"github.com/ebb-sampler/ebb/pkg/table"
 	"github.com/ebb-sampler/ebb/pkg/table/formats"
 )
@@ -25,12 +26,16 @@ type request struct {
 	Origin string // what the caller wants to find again in a model's file
 
 	Inputs []input
+	Keys   []string       // of the first input
 	Format formats.Format // of the rows that are drawn; by default an Arrow stream
-	Text   []string       // the columns of that stream that the caller wants as they are spelled
+	// Text lists the columns of that stream that the caller wants as they are spelled. It does so by table, and a single one has no name.
+	Text map[string][]string
 
 	Read    table.ReadOptions
 	Train   ebb.TrainOptions
 	Sample  ebb.SampleOptions
+	Tables  ebb.DatabaseOptions
+	To      ebb.Destination // of related tables; without a name, an Arrow stream for each
 	Impute  ebb.ImputeOptions
 	Compare ebb.CompareOptions
 	Limits  ebb.Limits
@@ -42,6 +47,10 @@ type request struct {
 type input struct {
 	Path string
 	Size int
+
+	// Tables make the input a database. Each has a Table for its name.
+	Tables []input
+	Table  string
 }
 
 func parseRequest(m message) (*request, error) {
@@ -63,16 +72,34 @@ func (r *request) inputs(count int) ([]ebb.Input, error) {
 	}
 	var all []ebb.Input
 	rest := r.body
-	for _, in := range r.Inputs {
+	take := func(in input) (content []byte, err error) {
 		if in.Size < 0 || in.Size > len(rest) {
 			return nil, fmt.Errorf("%s is cut short", in.Path)
 		}
-		read := r.Read
-		read.Stdin = strings.NewReader("") // standard input carries the requests
 		if in.Size > 0 {
-			read.Content, rest = bytes.NewReader(rest[:in.Size]), rest[in.Size:]
+			content, rest = rest[:in.Size], rest[in.Size:]
 		}
-		all = append(all, ebb.Input{Path: in.Path, Read: read})
+		return content, nil
 	}
+	for _, in := range r.Inputs {
+		content, err := take(in)
+		if err != nil {
+			return nil, err
+		}
+		one := ebb.Input{Path: in.Path, Read: r.Read}
+		one.Read.Stdin = strings.NewReader("") // standard input carries the requests
+		if content != nil {
+			one.Read.Content = bytes.NewReader(content)
+		}
+		for _, t := range in.Tables {
+			content, err := take(t)
+			if err != nil {
+				return nil, err
+			}
+			one.Files = append(one.Files, files.File{Table: t.Table, Path: t.Path, Content: content})
+		}
+		all = append(all, one)
+	}
+	all[0].Keys = r.Keys
 	return all, all[0].Validate()
 }

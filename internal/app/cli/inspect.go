@@ -43,13 +43,13 @@ func (i *inspectCommand) Run(ctx context.Context, c *console) error {
 	if i.JSON {
 		return printJSON(out, report)
 	}
-	if report.Tables != nil {
-		return printTables(out, report.Tables)
-	}
 	return printInspection(out, report)
 }
 
 func printInspection(out io.Writer, r *ebb.Inspection) error {
+	if r.Tables != nil {
+		return printTables(out, r.Tables)
+	}
 	w := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
 	what := fmt.Sprintf("%d columns", len(r.Columns))
 	if len(r.Shape) > 0 {
