@@ -38,6 +38,7 @@ func (f *finder) endChain(c *Chain) {
 	})
 	f.findEchoes()
 	f.findContextOrders()
+	f.keepYearsApart()
 }
 
 // findContextOrders keeps each order that no row breaks between a time of the context and one
@@ -66,7 +67,18 @@ func (f *finder) findContextOrders() {
 	}
 }
 
-// leastGap returns the least gap of an order between years that enough subjects reach.
+// keepYearsApart gives each order of dates the whole years that lie between them, as between
+// a birth and a death. The rows of children may need that room.
+func (f *finder) keepYearsApart() {
+	const year = 365 * day
+	for _, e := range f.found {
+		if o := e.Order; o != nil && !e.Near && o.Least+o.Most == 0 && f.columns[o.Low].HasDay() {
+			o.Least = math.Floor(f.leastGap(o)/year) * year
+		}
+	}
+}
+
+// leastGap returns the least gap of an order that enough subjects reach.
 func (f *finder) leastGap(o *order) float64 {
 	gap := func(i int) float64 { return f.table.Frame.At(i, o.High) - f.table.Frame.At(i, o.Low) }
 	rows := slices.DeleteFunc(slices.Clone(f.rows), func(i int) bool { return isBlank(gap(i)) })
