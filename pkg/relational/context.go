@@ -113,7 +113,7 @@ func (l *learner) fromSiblings(t int, features []feature) []feature {
 		case f.Index == p.Time:
 			all = append(all, f.of(lastGap))
 		case c.HasLevels():
-			all = append(all, f.of(usual))
+			all = append(all, f.of(usual), f.of(other))
 		case c.IsNumber():
 			all = append(all, f.of(mean))
 		}

@@ -44,6 +44,7 @@ const (
 	previous = "previous"
 	mean     = "mean"  // of the last few
 	usual    = "usual" // the commonest level among them
+	other    = "other" // the latest level among them that is not the previous one
 	lastGap  = "gap"   // between the last two
 
 	lookBack = 8 // rows
@@ -139,6 +140,14 @@ func (r reader) before(sibling string, earlier []int32) reader {
 		return reader{number, func(i int) float64 { return average(recent(i, make([]float64, 0, lookBack))) }}
 	case usual:
 		return reader{r.Column, func(i int) float64 { return commonest(recent(i, make([]float64, 0, lookBack))) }}
+	case other:
+		return reader{r.Column, func(i int) float64 {
+			levels := recent(i, make([]float64, 0, lookBack))
+			if k := slices.IndexFunc(levels, func(v float64) bool { return v != levels[0] }); k >= 0 {
+				return levels[k]
+			}
+			return math.NaN()
+		}}
 	case lastGap:
 		second := last.via(earlier)
 		return reader{number, func(i int) float64 { return last.at(i) - second.at(i) }}
