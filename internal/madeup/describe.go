@@ -98,12 +98,15 @@ func (c *column) style() Style {
 	return Text
 }
 
-var word = lazy.Regexp(`\p{Ll}{3}|\p{Lo}{3}`)
+var (
+	word       = lazy.Regexp(`\p{Ll}{3}|\p{Lo}{3}`)
+	properNoun = lazy.Regexp(`^[A-Z][a-z]{2,}$`)
+)
 
 // isCode reports whether a value is a key rather than words.
 func isCode(v string) bool {
 	if strings.Contains(v, " ") {
 		return digitsOf(v) != "" && strings.Count(v, " ") <= 3 && !word().MatchString(v)
 	}
-	return utf8.RuneCountInString(v) == len(v) || digitsOf(v) != "" && 2*len(digitsOf(v)) >= utf8.RuneCountInString(v)
+	return utf8.RuneCountInString(v) == len(v) && !properNoun().MatchString(v) || digitsOf(v) != "" && 2*len(digitsOf(v)) >= utf8.RuneCountInString(v)
 }

@@ -1,7 +1,6 @@
 package files
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -83,28 +82,4 @@ func PerTable(c *database.Catalog, open func(name string, s *table.Schema) (tabl
 		commit:  func(context.Context) error { return nil },
 		discard: func() {},
 	}
-}
-
-// InMemory returns a sink that keeps a file for each table, as CSV if no format is given.
-// Its Commit hands them to done.
-func InMemory(c *database.Catalog, format formats.Format, done func([]File) error) (database.Sink, error) {
-	format, err := parseFormat(format)
-	if err != nil {
-		return nil, err
-	}
-	contents := make([]bytes.Buffer, len(c.Tables))
-	return &sink{
-		catalog: c,
-		open: func(_ context.Context, t int, schema *table.Schema) (table.Sink, error) {
-			return formats.NewSink(&contents[t], format, schema, -1)
-		},
-		commit: func(context.Context) error {
-			all := make([]File, len(contents))
-			for t := range all {
-				all[t] = File{Table: c.Tables[t].Name, Content: contents[t].Bytes()}
-			}
-			return done(all)
-		},
-		discard: func() { clear(contents) },
-	}, nil
 }

@@ -87,16 +87,6 @@ func TestFilesKeepTheirLinks(t *testing.T) {
 		d, err := stores.Read(t.Context(), name, stores.ReadOptions{})
 		checkSmallShop(t, d, err)
 	}
-	shop := smallShop(t)
-	sink, _ := files.InMemory(shop.Catalog, formats.ArrowStream, func(all []files.File) error {
-		d, err := stores.ReadFiles(t.Context(), all, stores.ReadOptions{})
-		checkSmallShop(t, d, err)
-		return os.ErrClosed
-	})
-	copyInto(t, sink, shop)
-	if err := sink.Commit(t.Context()); !errors.Is(err, os.ErrClosed) {
-		t.Errorf("the files were not handed over: %v", err)
-	}
 }
 
 func TestTablesHavePlainFileNames(t *testing.T) {

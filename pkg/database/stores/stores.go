@@ -42,6 +42,9 @@ var stores = []store{
 func inSQL(create func(context.Context, string, *database.Catalog, sqlite.WriteOptions) (database.Sink, error),
 ) func(context.Context, string, *database.Catalog, WriteOptions) (database.Sink, error) {
 	return func(ctx context.Context, name string, c *database.Catalog, o WriteOptions) (database.Sink, error) {
+		if o.Format != "" {
+			return nil, advice.Errorf("it is no folder, so it takes no %s", advice.Field("Format"))
+		}
 		return create(ctx, name, c, sqlite.WriteOptions{Append: o.Append, Sources: o.Sources, Note: o.Note})
 	}
 }
