@@ -6,7 +6,7 @@ import (
 
 	"github.com/ebb-sampler/ebb/internal/advice"
 	"github.com/ebb-sampler/ebb/internal/columns/cells"
-	"github.com/ebb-sampler/ebb/internal/live"
+	"github.com/ebb-sampler/ebb/internal/columns/live"
 	"github.com/ebb-sampler/ebb/pkg/client"
 	"github.com/ebb-sampler/ebb/pkg/model"
 	"github.com/ebb-sampler/ebb/pkg/relational"

@@ -142,7 +142,8 @@ func (l *learner) chooseContext(t int, candidates, drawn []feature) []feature {
 		isDate := s.Sibling == "" && l.read(t, s.feature).Kind == table.Date
 		isCell := s.Sibling == "" && len(s.Path) == 1 && s.Kind == cellKind
 		needed := p.Time >= 0 && s.equal(own(cell(p.Time)).of(previous)) || isDate && (hasDates || hasYears) || isCell && l.Joined
-		if !needed && (len(context) >= mostContext || s.score < significant && !(isCell && cells < alwaysKept)) {
+		useful := s.score >= significant || isCell && cells < alwaysKept
+		if !needed && (!useful || len(context) >= mostContext) {
 			continue
 		}
 		if isCell {

@@ -61,9 +61,10 @@ func (l *learner) makeKey(t, j int) {
 		return // that its cells differ may be chance
 	}
 	width := len(strconv.Itoa(r.n))
-	if c.Kind == table.Identifier {
+	switch c.Kind {
+	case table.Identifier:
 		width = max(width, len(c.Format(0)))
-	} else if c.Kind == table.Integer {
+	case table.Integer:
 		width = max(width, len(c.Format(largest(r.cells[cell(j)]))))
 	}
 	numeric := c.Kind == table.Integer || c.Numeric

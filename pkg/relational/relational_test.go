@@ -241,7 +241,10 @@ func FuzzPlan(f *testing.F) {
 		file.SetEntry(KindName, text)
 		if m, err := Load(file); err == nil {
 			m.Describe()
-			for range m.Sample(t.Context(), runHere, Request{Scales: m.Divide(1)}) {
+			for part, err := range m.Sample(t.Context(), runHere, Request{Scales: m.Divide(1)}) {
+				if (part == nil) != (err != nil) {
+					t.Errorf("got %v and %v", part, err)
+				}
 			}
 		}
 	})

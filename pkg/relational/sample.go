@@ -7,6 +7,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
+	"sync"
 
 	"github.com/ebb-sampler/ebb/pkg/database"
 	"github.com/ebb-sampler/ebb/pkg/table"
@@ -83,12 +84,9 @@ func (m *Model) Sample(ctx context.Context, run Runner, r Request) iter.Seq2[*Pa
 			done chan error
 		}
 		var running []drawing
-		defer func() {
-			cancel()
-			for _, d := range running {
-				<-d.done
-			}
-		}()
+		var drawers sync.WaitGroup
+		defer drawers.Wait()
+		defer cancel()
 		next, stop := iter.Pull(r.Scales)
 		defer stop()
 		covered, started := 0.0, uint64(0)
@@ -101,7 +99,7 @@ func (m *Model) Sample(ctx context.Context, run Runner, r Request) iter.Seq2[*Pa
 				s := &shard{graph: graph{Model: m}, run: run, random: rand.New(rand.NewPCG(r.Seed, started)), from: covered, to: covered + scale, globalKeys: globalKeys}
 				d := drawing{s, make(chan error, 1)}
 				running, covered, started = append(running, d), s.to, started+1
-				go func() { d.done <- s.draw(ctx) }()
+				drawers.Go(func() { d.done <- s.draw(ctx) })
 			}
 		}
 		at := Cursor{started, cmp.Or(r.From.numbers, m.newNumbering(r))}
