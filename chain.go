@@ -68,7 +68,8 @@ func (e *Engine) returning(ctx context.Context, m *related, o SampleOptions) ite
 				continue
 			}
 			m.last.Store(&bookmark{o.Seed, at.row, part.Start})
-			if at.row += uint64(rows.Rows); !yield(rows, nil) {
+			at.row += uint64(rows.Rows)
+			if !yield(rows, nil) {
 				return
 			}
 		}
@@ -84,7 +85,8 @@ func (o SampleOptions) window(next uint64, frames iter.Seq2[*table.Frame, error]
 				return
 			}
 			first, from, to := next, max(next, o.FirstRow), next+uint64(rows.Rows)
-			if next = to; o.Rows > 0 {
+			next = to
+			if o.Rows > 0 {
 				to = min(to, o.FirstRow+o.Rows)
 			}
 			if from < to && !yield(client.Chunk{Frame: rows.Slice(int(from-first), int(to-first)), FirstRow: from}, nil) {

@@ -106,7 +106,8 @@ func (l *learner) fromSiblings(t int, features []feature) []feature {
 		if c.Kind == table.Identifier {
 			continue
 		}
-		switch all = append(all, f.of(previous)); {
+		all = append(all, f.of(previous))
+		switch {
 		case p.Time < 0 || !f.isOwnCell():
 		case f.Index == p.Time && c.Kind == table.Date && c.Step() < 86400:
 			all = append(all, f.of(lastGap), feature{variable: f.variable, Sibling: previous, Part: hour})

@@ -33,7 +33,8 @@ func encode(r reader, rows int) coding {
 	}
 	c := coding{of: make([]uint8, len(cells))}
 	for k, v := range cells {
-		if c.of[k] = classes - 1; !math.IsNaN(v) {
+		c.of[k] = classes - 1
+		if !math.IsNaN(v) {
 			c.of[k] = uint8(class(v))
 		}
 		c.sizes[c.of[k]]++

@@ -56,7 +56,8 @@ func copiedRows(f *table.Frame, parents [][]int32) *rows {
 		}
 	}
 	for i := range numbers {
-		if numbers[i] = float64(i); len(label.Levels) == i {
+		numbers[i] = float64(i)
+		if len(label.Levels) == i {
 			label.Levels = append(label.Levels, "row "+strconv.Itoa(i+1))
 		}
 	}

@@ -15,7 +15,8 @@ import (
 func (c *Clock) Set(s *table.Schema, span func(column int) (lo, hi float64), name string) (err error) {
 	unit := func(j int) float64 { return unitOf(&s.Columns[j], span, j) }
 	if name != "" {
-		if c.Column, err = s.Index(name); err != nil {
+		c.Column, err = s.Index(name)
+		if err != nil {
 			return err
 		}
 		if unit(c.Column) == 0 {

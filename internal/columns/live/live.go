@@ -99,7 +99,8 @@ func (c Clock) schedule(rows *table.Frame) (order []int, due []float64, length f
 	}
 	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(times[a], times[b]) })
 	for k, i := range order {
-		if due = append(due, (times[i]-times[order[0]])/c.Unit); c.Rate > 0 {
+		due = append(due, (times[i]-times[order[0]])/c.Unit)
+		if c.Rate > 0 {
 			due[k] = float64(k) / c.Rate
 		}
 	}
