@@ -78,6 +78,17 @@ func Errorf(format string, args ...any) error {
 func (f *failure) Error() string { return f.err.Error() }
 func (f *failure) Unwrap() error { return f.err }
 
+type restated struct {
+	error
+	change func(Option) Option
+}
+
+// Restate returns an error whose options are changed, for a caller whose own options are set in another way.
+func Restate(err error, change func(Option) Option) error { return &restated{err, change} }
+
+func (r *restated) Error() string { return Message(Option.String, r) }
+func (r *restated) Unwrap() error { return r.error }
+
 // Respell returns arguments for a format, with every option in them respelled:
 // alone, in a [Text], or in an error however deeply it is wrapped.
 func Respell(spelling Spelling, args []any) []any {
@@ -104,6 +115,8 @@ func (r respelled) Error() string { return string(r) }
 func Message(spelling Spelling, err error) string {
 	var causes []error
 	switch err := err.(type) { //nolint:errorlint // this walks the tree itself
+	case *restated:
+		return Message(func(o Option) string { return spelling(err.change(o)) }, err.error)
 	case *failure:
 		return err.text.spell(spelling)
 	case interface{ Unwrap() error }:

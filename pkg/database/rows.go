@@ -2,9 +2,12 @@ package database
 
 import (
 	"errors"
+	"fmt"
 	"math/bits"
 	"slices"
+	"strconv"
 
+	"github.com/ebb-sampler/ebb/internal/advice"
 	"github.com/ebb-sampler/ebb/internal/wording"
 	"github.com/ebb-sampler/ebb/pkg/table"
 )
@@ -12,21 +15,38 @@ import (
 // ReadRows returns the rows of one table, and the names of its columns. It calls read
 // with o, which it extends to ask for the hashes. A table with names and no rows is no error.
 // [Database.Link] fills in the parents.
-func ReadRows(o table.ReadOptions, read func(table.ReadOptions) (*table.Frame, error)) (*Rows, []string, error) {
+func ReadRows(name string, o table.ReadOptions, read func(table.ReadOptions) (*table.Frame, error)) (*Rows, []string, error) {
 	exact := &table.Exact{MaxVerbatim: MaxVerbatim}
 	o.Exact = exact
+	if advise := o.Advise; advise != nil {
+		o.Advise = func(note fmt.Stringer) { advise(advice.Sprintf("%v", qualify(name, advice.Errorf("%s", note)))) }
+	}
 	frame, err := read(o)
 	switch {
 	case errors.Is(err, table.ErrEmpty) && exact.Names != nil:
 		return &Rows{Hashes: make([][]uint64, len(exact.Names))}, exact.Names, nil
 	case err != nil:
-		return nil, nil, err
+		return nil, nil, qualify(name, err)
 	case frame.Schema.IsPoints():
 		return nil, nil, errors.New("it holds points, and a database holds only tables")
 	case exact.Hashes == nil:
 		return RowsOf(frame), frame.Schema.Names(), nil
 	}
 	return &Rows{Len: frame.Rows, Frame: frame, Verbatim: exact.Verbatim, Hashes: exact.Hashes}, exact.Names, nil
+}
+
+// qualify makes the options that a message gives for a column of a table say TABLE.COLUMN.
+func qualify(name string, message error) error {
+	return advice.Restate(message, func(o advice.Option) advice.Option {
+		column, err := strconv.Unquote(o.Value)
+		switch {
+		case o.Field == "Types" && o.Key != nil:
+			o.Key = new(name + "." + *o.Key)
+		case o.Field == "Drop" && err == nil:
+			o.Value = strconv.Quote(name + "." + column)
+		}
+		return o
+	})
 }
 
 // RowsOf returns the rows of a frame that was made, not read. Its cells are hashed as they are spelled.

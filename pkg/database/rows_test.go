@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/ebb-sampler/ebb/internal/advice"
 	"github.com/ebb-sampler/ebb/pkg/database"
 	"github.com/ebb-sampler/ebb/pkg/table"
 	"github.com/ebb-sampler/ebb/pkg/table/formats"
@@ -18,7 +19,7 @@ func fromCSV(t testing.TB, pairs ...string) *database.Database {
 	for pair := range slices.Chunk(pairs, 2) {
 		header := true
 		o := table.ReadOptions{Content: strings.NewReader(pair[1]), Header: &header}
-		rows, names, err := database.ReadRows(o, func(o table.ReadOptions) (*table.Frame, error) { return formats.Read(t.Context(), pair[0], o) })
+		rows, names, err := database.ReadRows("t", o, func(o table.ReadOptions) (*table.Frame, error) { return formats.Read(t.Context(), pair[0], o) })
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -92,5 +93,19 @@ func TestSetKeyAndLink(t *testing.T) {
 	d.Link(func(note string) { notes = append(notes, note) })
 	if got := fmt.Sprint(d.Rows[1].Parents, notes); got != "[[2 0 -1 0] [1 -1 -1 2]] [notes.o,l names no row of s.order lines in 1 row of 4]" {
 		t.Error(got)
+	}
+}
+
+func TestAdviceNamesAColumnWithItsTable(t *testing.T) {
+	const want = `say Types["orders.total"]=real or Drop="orders.total"`
+	cure := advice.Sprintf("say %s or %s", advice.Entry("Types", "total", table.Real), advice.Set("Drop", `"total"`))
+	var note string
+	o := table.ReadOptions{Advise: func(text fmt.Stringer) { note = text.String() }}
+	_, _, err := database.ReadRows("orders", o, func(o table.ReadOptions) (*table.Frame, error) {
+		o.Tell(cure)
+		return nil, advice.Errorf("%s", cure)
+	})
+	if note != want || err == nil || err.Error() != want {
+		t.Errorf("the note is %q, and the error %v", note, err)
 	}
 }

@@ -42,7 +42,7 @@ func Read(ctx context.Context, all []File, o table.ReadOptions) (*database.Datab
 		if d.Index(f.Table) >= 0 {
 			return nil, fmt.Errorf("two files hold a table named %q: rename one", f.Table)
 		}
-		rows, names, err := database.ReadRows(options[i], func(o table.ReadOptions) (*table.Frame, error) { return f.read(ctx, o) })
+		rows, names, err := database.ReadRows(f.Table, options[i], func(o table.ReadOptions) (*table.Frame, error) { return f.read(ctx, o) })
 		if err != nil {
 			return nil, f.explain(err)
 		}

@@ -127,7 +127,7 @@ func readTable(ctx context.Context, r Reader, t *database.Table, dialect string,
 			followCells(&t.Columns[j], survey)
 		}
 	}
-	rows, _, err := database.ReadRows(o, func(o table.ReadOptions) (*table.Frame, error) { return all.Read(ctx, o) })
+	rows, _, err := database.ReadRows(t.Name, o, func(o table.ReadOptions) (*table.Frame, error) { return all.Read(ctx, o) })
 	if err == nil && rows.Len > 0 {
 		keepJSONValid(t, rows, all.Surveys)
 	}
