@@ -80,6 +80,11 @@ func Read(name string) Header {
 	return h
 }
 
+// IsLabel reports whether a header says that its cells are the names, codes or descriptions of their rows.
+func IsLabel(name string) bool {
+	return slices.ContainsFunc(split(Words(name)), func(w string) bool { return labelWords()[w] || nameWords()[w] || codeWords()[w] })
+}
+
 // roleOf gives the role of the words that are left once "id" and the like are gone.
 func roleOf(words []string) Role {
 	has := func(r Role) bool { return slices.ContainsFunc(words, func(w string) bool { return roles()[w] == r }) }

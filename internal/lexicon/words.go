@@ -20,7 +20,9 @@ var (
 	linkWords   = set(`of de del du da do di des der van`)
 	countWords  = set(`n total count new active per is has unique max min avg mean`)
 	nameWords   = set(`name naam namn navn nom nombre nome nazwa název имя nimi név όνομα isim adı tên nama 名 名称 이름 명 ชื่อ اسم الاسم नाम`)
-	nameParts   = set(`first last full given family middle maiden legal display nick completo complet famille lengkap họ`)
+	labelWords  = set(`label title description descr desc slug abbreviation abbr symbol value text bezeichnung titel beschreibung kürzel
+		omschrijving libellé titre descripción título descrizione titolo descrição opis название наименование описание`)
+	nameParts = set(`first last full given family middle maiden legal display nick completo complet famille lengkap họ`)
 
 	roles = byRole(map[Role]string{
 		Person: `patient person customer cust client user employee emp member student pupil participant respondent applicant candidate

@@ -83,3 +83,11 @@ func (t *Table) Keys() [][]int {
 	}
 	return append([][]int{t.PrimaryKey}, t.Unique...)
 }
+
+// ForeignColumns returns the columns of all foreign keys. One that several share is repeated.
+func (t *Table) ForeignColumns() (columns []int) {
+	for _, key := range t.ForeignKeys {
+		columns = append(columns, key.Columns...)
+	}
+	return columns
+}

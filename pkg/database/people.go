@@ -13,7 +13,7 @@ import (
 // Role returns what a table's name, or that of its key, says of its rows.
 func (t *Table) Role() lexicon.Role {
 	name := t.Name[strings.LastIndex(t.Name, ".")+1:]
-	names := []string{name, strings.TrimSuffix(name, "s"), strings.TrimSuffix(name, "es"), strings.TrimSuffix(name, "n")}
+	names := []string{name, strings.TrimSuffix(name, "s"), strings.TrimSuffix(name, "es"), strings.TrimSuffix(name, "n"), strings.TrimSuffix(name, "en"), strings.TrimSuffix(name, "e")}
 	if stem, ok := strings.CutSuffix(name, "ies"); ok {
 		names = append(names, stem+"y")
 	}
@@ -24,15 +24,27 @@ func (t *Table) Role() lexicon.Role {
 		if role := lexicon.Read(name).Role; role != lexicon.Unknown {
 			return role
 		}
-		if words := strings.Fields(lexicon.Words(name)); len(words) > 0 && slices.Contains(moreThings, words[len(words)-1]) {
-			return lexicon.Thing
+		if words := strings.Fields(lexicon.Words(name)); len(words) > 0 && tableRoles[words[len(words)-1]] != lexicon.Unknown {
+			return tableRoles[words[len(words)-1]]
 		}
 	}
 	return lexicon.Unknown
 }
 
-// moreThings are things as the names of tables. As those of columns, they might stand for subjects.
-var moreThings = []string{"track", "playlist", "tag", "role", "permission", "unit", "kind", "method", "priority", "reason"}
+// tableRoles has words that are clear as the names of tables, but not as those of columns.
+var tableRoles = func() map[string]lexicon.Role {
+	roles := map[string]lexicon.Role{}
+	for role, words := range map[lexicon.Role]string{
+		lexicon.Thing:   "track playlist tag role permission unit kind method priority reason calendar",
+		lexicon.Person:  "people child children beneficiary family contact friend volunteer athlete inmate profile",
+		lexicon.Handler: "staff crew worker driver courier pilot tutor coach instructor therapist officer admin arzte aerzte",
+	} {
+		for word := range strings.FieldsSeq(words) {
+			roles[word] = role
+		}
+	}
+	return roles
+}()
 
 // HoldsPeople reports whether each row of table t seems to be a person.
 func (d *Database) HoldsPeople(t int) bool {

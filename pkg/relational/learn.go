@@ -192,10 +192,6 @@ func (l *learner) checkNames() error {
 	return nil
 }
 
-func errNotCopied(name string) error {
-	return advice.Errorf("%s: a table is copied only if it has at most %d rows, and all its parents are copied", advice.Set("Public", name), database.MaxVerbatim)
-}
-
 // Train learns the networks of every step. Progress counts thousandths of a step.
 func (d *Draft) Train(ctx context.Context, o tabular.Options) (*Model, error) {
 	const scale = 1000
@@ -209,7 +205,8 @@ func (d *Draft) Train(ctx context.Context, o tabular.Options) (*Model, error) {
 				o.Progress = func(updates, all int) { progress(done+scale*updates/all, total) }
 			}
 			var err error
-			if s.model, err = tabular.Train(ctx, s.table, d.datasets[s], o); err != nil {
+			s.model, err = tabular.Train(ctx, s.table, d.datasets[s], o)
+			if err != nil {
 				return nil, d.inTable(t, err)
 			}
 			delete(d.datasets, s)

@@ -57,10 +57,11 @@ type plan struct {
 	Choose *step `json:"choose,omitempty"`
 	Draw   *step `json:"draw,omitempty"`
 
-	copied  *table.Frame
-	columns map[variable]*table.Column // that spell the variables of new rows
-	schema  *table.Schema              // of the output
-	checks  []namedCheck
+	copied     *table.Frame
+	columns    map[variable]*table.Column // that spell the variables of new rows
+	schema     *table.Schema              // of the output
+	checks     []namedCheck
+	lateChecks []namedCheck // name a column that a late link fills
 }
 
 // An origin says where the cells of a column come from. With no field set, they are drawn.
@@ -92,6 +93,8 @@ type link struct {
 	Traits []feature `json:"traits,omitempty"`
 	// Same are features in which the row and its parent agree, such as the customer of both.
 	Same []pair `json:"same,omitempty"`
+	// Apart are other parents of the row that this one never is, as a payee is not the payer.
+	Apart []pair `json:"apart,omitempty"`
 	// Before and After are dates of the row that are at most, or at least, one of the parent.
 	Before []pair `json:"before,omitempty"`
 	After  []pair `json:"after,omitempty"`
@@ -179,4 +182,10 @@ func (m *Model) children(parent int) []child {
 		}
 	}
 	return all
+}
+
+// isKey reports whether a column is part of the primary key, or of a foreign one.
+func (m *Model) isKey(t, column int) bool {
+	described := &m.Catalog.Tables[t]
+	return slices.Contains(described.PrimaryKey, column) || slices.Contains(described.ForeignColumns(), column)
 }

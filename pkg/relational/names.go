@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+
+	"github.com/ebb-sampler/ebb/internal/lexicon"
 )
 
 // names returns what rules call the columns of a step. No two are alike.
@@ -54,12 +56,12 @@ func (m *Model) name(t int, f feature) string {
 	return strings.TrimSpace(f.Sibling + " " + name)
 }
 
-// parentName is the name of a link's parent or, if several links lead there, of its first column.
+// parentName is the name of a link's parent or, if several links lead there, of its own column.
 func (m *Model) parentName(t, link int) string {
 	described, key := &m.Catalog.Tables[t], m.key(t, link)
 	for k, other := range described.ForeignKeys {
 		if key.Parent == t || k != link && other.Parent == key.Parent {
-			return described.Columns[key.Columns[0]].Name
+			return m.linkName(t, link)
 		}
 	}
 	return m.Catalog.Tables[key.Parent].Name
@@ -78,4 +80,19 @@ func (m *Model) columnNames(t int, columns []int) string {
 func (m *Model) keyName(t, link int) string {
 	key := m.key(t, link)
 	return m.columnNames(t, key.Columns) + "=" + m.columnNames(key.Parent, key.ParentColumns)
+}
+
+// stem returns the words of a table's name, without the s of a plural.
+func (m *Model) stem(t int) string {
+	return strings.TrimSuffix(lexicon.Words(m.Catalog.Tables[t].Name), "s")
+}
+
+// linkName is the name of the column that tells a link from the table's others. Composite keys share their first ones.
+func (m *Model) linkName(t, link int) string {
+	described, columns := &m.Catalog.Tables[t], m.key(t, link).Columns
+	at := slices.IndexFunc(columns, func(j int) bool { return countOf(described.ForeignColumns(), j) == 1 })
+	if at < 0 {
+		at = len(columns) - 1
+	}
+	return described.Columns[columns[at]].Name
 }

@@ -184,17 +184,20 @@ func TestACycleOfPrimaryKeysIsRefusedByName(t *testing.T) {
 func TestOnlyListsOfThingsAreCopied(t *testing.T) {
 	things, people := []string{"Beige", "Crimson", "Indigo", "Mauve", "Teal", "Umber"}, []string{"Baraka Otieno", "Chege Mwangi", "Imani Wekesa", "Jabali Okoth", "Neema Achieng", "Zuri Njeri"}
 	for _, c := range []struct {
-		table, column string
-		levels        []string
-		amounts       bool
-		copied        bool
+		table, column, child string
+		levels               []string
+		amounts              bool
+		copied               bool
 	}{
-		{"shades", "label", things, false, true},
-		{"products", "label", things, true, true},
-		{"shades", "label", things, true, false}, // the amounts could be anybody's wages
-		{"wafanyakazi", "jina", people, false, false},
-		{"teams", "manager", things, false, false},
-		{"patients", "label", things, false, false},
+		{"shades", "label", "customers", things, false, true},
+		{"products", "label", "customers", things, true, true},
+		{"shades", "label", "customers", things, true, false}, // the amounts could be anybody's wages
+		{"shades", "label", "uses", things, false, false},     // these could be the records of six people
+		{"wafanyakazi", "jina", "customers", things, false, false},
+		{"pilots", "label", "customers", things, false, false},
+		{"wafanyakazi", "jina", "customers", people, false, false},
+		{"teams", "manager", "customers", things, false, false},
+		{"patients", "label", "customers", things, false, false},
 	} {
 		columns := []table.Column{{Name: "id", Kind: table.Integer}, {Name: c.column, Kind: table.Category, Levels: c.levels}, {Name: "x", Kind: table.Integer}}
 		cells := [][]float64{{1, 2, 3, 4, 5, 6}, {0, 1, 2, 3, 4, 5}, {9, 4, 7, 1, 8, 3}}
@@ -207,7 +210,7 @@ func TestOnlyListsOfThingsAreCopied(t *testing.T) {
 		}
 		db := &database.Database{
 			Catalog: &database.Catalog{Tables: []database.Table{parent, {
-				Name: "uses", Columns: []database.Column{{Name: "id"}}, ForeignKeys: []database.ForeignKey{{Columns: []int{0}, ParentColumns: []int{0}}},
+				Name: c.child, Columns: []database.Column{{Name: "id"}}, ForeignKeys: []database.ForeignKey{{Columns: []int{0}, ParentColumns: []int{0}}},
 			}}},
 			Rows: []*database.Rows{
 				database.RowsOf(table.NewFrame(&table.Schema{Columns: columns}, cells)),

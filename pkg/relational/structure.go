@@ -120,7 +120,6 @@ func (l *learner) ownership(t, k int) int {
 	if l.Joined {
 		return len(l.Tables) - k
 	}
-	stem := func(t int) string { return strings.TrimSuffix(lexicon.Words(l.Catalog.Tables[t].Name), "s") }
 	above := l.paths(parent, l.Tables[parent].early())
 	isSibling := func(path []int) bool {
 		return slices.ContainsFunc(l.Catalog.Tables[t].ForeignKeys, func(key database.ForeignKey) bool { return key.Parent == l.follow(parent, path) }) &&
@@ -134,7 +133,7 @@ func (l *learner) ownership(t, k int) int {
 	}{
 		{32, d.Unique && !d.Optional},
 		{16, !d.Optional},
-		{8, strings.HasPrefix(stem(t), stem(parent))},
+		{8, strings.HasPrefix(l.stem(t), l.stem(parent))},
 		{4, slices.ContainsFunc(append(above, nil), isPerson)},
 		{2, slices.ContainsFunc(above, isSibling)},
 		{1, used == l.Tables[parent].Rows},
