@@ -101,7 +101,8 @@ func (l *learner) forms(c child) []aggregate {
 		if from := l.Tables[c.table].Origins[j].From; from != nil && from.Path[0] == c.link {
 			continue
 		}
-		if all = append(all, form("min", -1, j), form("max", -1, j)); r.columns[cell(j)].IsNumber() {
+		all = append(all, form("min", -1, j), form("max", -1, j))
+		if r.columns[cell(j)].IsNumber() {
 			all, numbers = append(all, form("sum", -1, j)), append(numbers, j)
 		}
 	}
@@ -153,14 +154,19 @@ func (l *learner) confirm(t int, a *aggregate, families [][]int32, several []int
 	return len(values) >= 3 && len(several) >= 5
 }
 
-// sumUp computes the aggregates of a table's new rows.
+// sumUp computes the aggregates of a table's new rows. Where one would break a check, the drawn cell stays.
 func (g *graph) sumUp(t int) {
-	r := g.tables[t]
-	for _, a := range g.Tables[t].Aggregates {
+	p, r := g.Tables[t], g.tables[t]
+	for _, a := range p.Aggregates {
 		child, cells := g.tables[a.Table], r.cells[cell(a.Column)]
+		checks := slices.DeleteFunc(slices.Clone(p.checks), func(c namedCheck) bool { return !isSubset(c.Columns(), []int{a.Column}) })
 		for i, children := range byParent(child.parents[a.Link], r.n) {
-			if v := a.value(i, r, child, children); !math.IsNaN(v) || a.Blank {
+			drawn, v := cells[i], a.value(i, r, child, children)
+			if !math.IsNaN(v) || a.Blank {
 				cells[i] = r.columns[cell(a.Column)].Round(v)
+			}
+			if !r.keeps(checks, p.schema, i) {
+				cells[i] = drawn
 			}
 		}
 	}

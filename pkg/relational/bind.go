@@ -5,7 +5,6 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/ebb-sampler/ebb/pkg/database"
 	"github.com/ebb-sampler/ebb/pkg/table"
 )
 
@@ -69,7 +68,8 @@ func (m *Model) bindOwn(t int, lengths []int) {
 		if c != nil && c.Kind == table.Identifier {
 			c = new(c.Within(lengths[j], m.keepsKey(t, j)))
 		}
-		if p.columns[cell(j)] = c; c == nil {
+		p.columns[cell(j)] = c
+		if c == nil {
 			delete(p.columns, cell(j))
 		}
 	}
@@ -78,7 +78,8 @@ func (m *Model) bindOwn(t int, lengths []int) {
 		implied[count(c)] = whole
 	}
 	for k, d := range p.Links {
-		if implied[linked(k)] = truth; d.Depths != nil {
+		implied[linked(k)] = truth
+		if d.Depths != nil {
 			implied[linked(k)] = whole
 		}
 	}
@@ -121,7 +122,7 @@ func (m *Model) bindInherited(t int, late bool) error {
 
 func (m *Model) bindSchema(t int) error {
 	p, described := m.Tables[t], &m.Catalog.Tables[t]
-	p.schema, p.checks = new(table.Schema), nil
+	p.schema, p.checks, p.lateChecks = new(table.Schema), nil, nil
 	if m.Joined && t == len(m.Tables)-1 {
 		p.schema.Headerless, p.schema.Header = m.Header.Headerless, m.Header.Header
 	}
@@ -131,19 +132,15 @@ func (m *Model) bindSchema(t int) error {
 		}
 		p.schema.Columns = append(p.schema.Columns, *p.columns[cell(j)])
 	}
-	for _, text := range described.Checks {
-		check, err := database.ParseCheck(described, text)
-		if err == nil && !slices.ContainsFunc(check.Columns(), func(j int) bool { return m.isLate(t, j) }) {
-			p.checks = append(p.checks, namedCheck{check, text})
+	for _, check := range parseChecks(described) {
+		if slices.ContainsFunc(check.Columns(), func(j int) bool { return m.isLate(t, j) }) {
+			p.lateChecks = append(p.lateChecks, check)
+		} else {
+			p.checks = append(p.checks, check)
 		}
 	}
 	if len(p.Origins) == 0 { // a subject of whom nothing is constant
 		return nil
 	}
 	return p.schema.Validate()
-}
-
-type namedCheck struct {
-	*database.Check
-	text string
 }

@@ -25,6 +25,7 @@ func (l *learner) planChoices(t int) (wishes []feature) {
 			seen = append(seen, own(cell(p.Time)).of(previous))
 		}
 		l.findSame(t, k, l.paths(t, known))
+		l.findApart(t, k, known)
 		l.findOrders(t, k, seen)
 		if d.Optional {
 			wishes = append(wishes, own(linked(k)))
@@ -73,9 +74,30 @@ func (l *learner) findSame(t, k int, paths [][]int) {
 				continue
 			}
 			found := pair{feature{variable: number, Path: ours}, feature{variable: number, Path: theirs}}
-			if l.holds(t, k, found, 5, func(a, b float64) bool { return a == b }) {
+			if !slices.ContainsFunc(d.Same, found.follows) && l.holds(t, k, found, 5, func(a, b float64) bool { return a == b }) {
 				d.Same = append(d.Same, found)
 			}
+		}
+	}
+}
+
+// follows reports whether a pair of rows lies beyond a shorter one by the same links on both sides.
+func (p pair) follows(shorter pair) bool {
+	n, m := len(shorter.Row.Path), len(shorter.Parent.Path)
+	if shorter.Row.Kind != rowKind || n > len(p.Row.Path) || m > len(p.Parent.Path) {
+		return false
+	}
+	rest := p.Row.Path[n:]
+	return slices.Equal(p.Row.Path[:n], shorter.Row.Path) && slices.Equal(p.Parent.Path, slices.Concat(shorter.Parent.Path, rest))
+}
+
+// findApart finds the links among some others that lead to the same table, and never to the same row.
+func (l *learner) findApart(t, k int, known []int) {
+	d, number := &l.Tables[t].Links[k], own(variable{Kind: rowKind})
+	for _, other := range known {
+		found := pair{number.through(other), number}
+		if l.key(t, other).Parent == l.key(t, k).Parent && l.holds(t, k, found, 0, func(a, b float64) bool { return a != b }) {
+			d.Apart = append(d.Apart, found)
 		}
 	}
 }

@@ -11,15 +11,15 @@ import (
 // each child that its own row calls for, so popular parents stay popular.
 type chooser struct {
 	*link
-	random        *rand.Rand
-	counts        []float64 // of each parent; nil for a copied table
-	parents       int
-	same          [][2]reader // of the row, and of a parent
-	before, after [][2]reader
-	traits        []reader
-	classes       []func(float64) float64 // in which traits are matched
-	taken         []bool                  // if the link is unique
-	urns          map[selection]map[bucket]*urn
+	random               *rand.Rand
+	counts               []float64 // of each parent; nil for a copied table
+	parents              int
+	same                 [][2]reader // of the row, and of a parent
+	apart, before, after [][2]reader
+	traits               []reader
+	classes              []func(float64) float64 // in which traits are matched
+	taken                []bool                  // if the link is unique
+	urns                 map[selection]map[bucket]*urn
 }
 
 // A selection says which of a link's conditions sort the parents: some of those that must be the
@@ -45,7 +45,7 @@ func (s *shard) newChooser(t, k int) *chooser {
 		}
 		return all
 	}
-	c.same, c.before, c.after = readers(c.Same), readers(c.Before), readers(c.After)
+	c.same, c.apart, c.before, c.after = readers(c.Same), readers(c.Apart), readers(c.Before), readers(c.After)
 	if c.Unique {
 		c.taken = make([]bool, c.parents)
 	}
@@ -75,7 +75,7 @@ func (c *chooser) choose(row int, wishes []float64, suits func(parent int) bool)
 		key[mostSame+k] = bits(c.classes[k](v))
 	}
 	accepts := func(parent int32) bool {
-		return (c.taken == nil || !c.taken[parent]) && c.keepsOrders(row, int(parent)) && (suits == nil || suits(int(parent)))
+		return (c.taken == nil || !c.taken[parent]) && c.keepsRules(row, int(parent)) && (suits == nil || suits(int(parent)))
 	}
 	for by.traits = len(wishes); by.traits >= 0; by.traits-- {
 		clear(key[mostSame+by.traits:])
@@ -94,7 +94,12 @@ func (c *chooser) hold(parent int32, taken bool) {
 	}
 }
 
-func (c *chooser) keepsOrders(row, parent int) bool {
+func (c *chooser) keepsRules(row, parent int) bool {
+	for _, both := range c.apart {
+		if both[0].at(row) == both[1].at(parent) && c.parents > 1 {
+			return false
+		}
+	}
 	for _, both := range c.before {
 		if both[0].at(row) > both[1].at(parent) {
 			return false

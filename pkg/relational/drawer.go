@@ -21,6 +21,7 @@ type drawer struct {
 	wanted       []int      // and whether it is filled, or −1
 	drawn        [][]float64
 	inherited    []func(row int)
+	guesses      []float64 // for stand-ins, if there are any
 }
 
 func (s *shard) newDrawer(t int) *drawer {
@@ -28,6 +29,9 @@ func (s *shard) newDrawer(t int) *drawer {
 	d := &drawer{
 		shard: s, plan: p, rows: s.tables[t], guard: s.newGuard(t),
 		choose: s.newCaller(t, p.Choose, nil), draw: s.newCaller(t, p.Draw, nil), inherited: s.inheritors(t),
+	}
+	if len(p.standIns()) > 0 {
+		d.guesses = guesses(&s.Catalog.Tables[t])
 	}
 	wished := func(f feature) int {
 		if p.Choose == nil {
@@ -86,7 +90,8 @@ func (d *drawer) fill(ctx context.Context, pending []int32) ([]int32, error) {
 		}
 		err := each(ctx, d.choose, pending, func(i int32, wishes []float64) {
 			ok := wishes != nil && d.link(int(i), wishes)
-			if settle(i, ok); ok {
+			settle(i, ok)
+			if ok {
 				linked = append(linked, i)
 			}
 		})
@@ -96,13 +101,15 @@ func (d *drawer) fill(ctx context.Context, pending []int32) ([]int32, error) {
 		err = each(ctx, d.draw, linked, func(i int32, drawn []float64) {
 			if drawn != nil {
 				d.store(int(i), drawn)
+				d.mend(int(i))
 			}
 			settle(i, d.guard.admits(int(i), drawn != nil))
 		})
 		if err != nil {
 			return nil, err
 		}
-		if fruitless++; len(failed) < len(pending) {
+		fruitless++
+		if len(failed) < len(pending) {
 			fruitless = 0
 		}
 		pending = failed
@@ -133,7 +140,7 @@ func (d *drawer) link(i int, wishes []float64) bool {
 		}
 		d.cells[linked(k)][i] = float64(min(d.parents[k][i]+1, 1))
 		if d.parents[k][i] < 0 && !c.Optional {
-			d.guard.cause = "no row suits the key " + d.keyName(d.guard.table, k)
+			d.guard.cause, d.guard.full = "no row suits the key "+d.keyName(d.guard.table, k), false
 			return false
 		}
 	}
@@ -147,8 +154,8 @@ func (d *drawer) unlink(i int32) {
 	}
 }
 
-// store sets all the cells of a row. Until the shard is numbered, the cell of a serial number
-// or an identifier is the row's place.
+// store sets all the cells of a row. Until the shard is numbered, the cell of an identifier
+// is the row's place, and serial numbers are those of a first shard.
 func (d *drawer) store(i int, drawn []float64) {
 	for k, v := range drawn {
 		d.drawn[k][i] = v
@@ -160,7 +167,7 @@ func (d *drawer) store(i int, drawn []float64) {
 		case !numbered:
 			d.cells[cell(j)][i] = 0
 		case !o.isDrawn() || !math.IsNaN(d.cells[cell(j)][i]):
-			d.cells[cell(j)][i] = float64(i)
+			d.cells[cell(j)][i] = float64(o.Serial + int64(i))
 		}
 	}
 	for _, r := range d.Runs {

@@ -13,6 +13,7 @@ type guard struct {
 	*plan
 	*rows
 	table int
+	full  bool   // the last refusal was by a key that holds across shards
 	cause string // of the last refusal
 
 	cells   [][]float64 // by column
@@ -25,6 +26,7 @@ type guard struct {
 type uniqueKey struct {
 	columns []int
 	name    string
+	global  bool
 	seen    map[uint64]struct{}
 }
 
@@ -36,14 +38,14 @@ func (m *Model) uniqueKeys(t int) (local, global []*uniqueKey) {
 		if m.keeper(t, columns) >= 0 || slices.ContainsFunc(columns, func(j int) bool { return m.isLate(t, j) }) {
 			continue
 		}
-		key := &uniqueKey{columns, m.columnNames(t, columns), map[uint64]struct{}{}}
+		key := &uniqueKey{columns: columns, name: m.columnNames(t, columns), seen: map[uint64]struct{}{}}
 		isLocal := slices.ContainsFunc(p.early(), func(k int) bool {
 			return m.Tables[m.key(t, k).Parent].Copy == nil && isSubset(m.key(t, k).Columns, columns)
 		})
 		if isLocal {
 			local = append(local, key)
 		} else if !described.Inferred || slices.ContainsFunc(columns, func(j int) bool { return m.isNamed(t, j) }) {
-			global = append(global, key)
+			key.global, global = true, append(global, key)
 		}
 	}
 	return local, global
@@ -65,11 +67,14 @@ func (s *shard) newGuard(t int) *guard {
 // admits reports whether a row may stay, and then holds its keys.
 func (g *guard) admits(i int, drawn bool) bool {
 	if !drawn {
-		g.cause = "no cells keep its rules"
+		g.cause, g.full = "no cells keep its rules", false
 		return false
 	}
-	for j, cells := range g.cells {
-		g.row[j] = cells[i]
+	for _, r := range g.Runs {
+		if g.stays(r, i) && slices.ContainsFunc(r.Constant, func(j int) bool { return bits(g.cells[j][i]) != bits(g.cells[j][g.previous[i]]) }) {
+			g.rows.cells[variable{Kind: runKind, Index: r.Column}][i] = 0 // a new run begins
+			g.cells[r.Column][i] = float64(i)
+		}
 	}
 	if cause := g.fault(i); cause != "" {
 		g.cause = cause
@@ -83,7 +88,12 @@ func (g *guard) admits(i int, drawn bool) bool {
 	return true
 }
 
+// fault says what a row breaks, if anything.
 func (g *guard) fault(i int) string {
+	for j, cells := range g.cells {
+		g.row[j] = cells[i]
+	}
+	g.full = false
 	for _, j := range g.notNull {
 		if math.IsNaN(g.row[j]) {
 			return "column " + strconv.Quote(g.schema.Columns[j].Name) + " cannot be blank"
@@ -94,15 +104,10 @@ func (g *guard) fault(i int) string {
 			return "no cells keep the check " + check.text
 		}
 	}
-	for _, r := range g.Runs {
-		if g.stays(r, i) && slices.ContainsFunc(r.Constant, func(j int) bool { return bits(g.row[j]) != bits(g.cells[j][g.previous[i]]) }) {
-			g.rows.cells[variable{Kind: runKind, Index: r.Column}][i] = 0 // a new run begins
-			g.cells[r.Column][i], g.row[r.Column] = float64(i), float64(i)
-		}
-	}
 	for _, key := range g.keys {
 		h, filled := key.hash(g.row)
 		if _, seen := key.seen[h]; seen && filled {
+			g.full = key.global
 			return "no more rows keep " + key.name + " unique"
 		}
 	}

@@ -2,27 +2,51 @@ package relational
 
 import (
 	"cmp"
+	"fmt"
 	"math"
 	"slices"
 )
 
 // linkLate fills a link whose parent could not be there before its rows.
-func (s *shard) linkLate(t, k int) {
+func (s *shard) linkLate(t, k int) error {
 	r, c := s.tables[t], s.newChooser(t, k)
 	if c.Depths != nil {
 		s.linkHierarchy(t, k, c)
-		return
+		return nil
 	}
-	for i := 0; i < r.n && c.parents > 0; i++ {
-		if c.Optional && r.cells[linked(k)][i] == 0 {
+	keepsChecks := s.lateChecker(t, k)
+	for i := range r.n {
+		if c.Optional && (c.parents == 0 || r.cells[linked(k)][i] == 0) {
 			continue
 		}
-		r.parents[k][i] = c.choose(i, nil, nil)
+		suits := func(parent int) bool { return keepsChecks(i, parent) }
+		r.parents[k][i] = c.choose(i, nil, suits)
 		if r.parents[k][i] < 0 && !c.Optional { // the key matters more than what was found of it
 			anyone := *c
 			anyone.same, anyone.before, anyone.after = nil, nil, nil
-			r.parents[k][i] = anyone.choose(i, nil, nil)
+			r.parents[k][i] = anyone.choose(i, nil, suits)
 		}
+		if r.parents[k][i] < 0 && !c.Optional {
+			return fmt.Errorf("no row suits the key %s", s.keyName(t, k))
+		}
+	}
+	return nil
+}
+
+// lateChecker returns a test of whether a row would keep the checks that name a late link, with some parent.
+func (s *shard) lateChecker(t, k int) func(row, parent int) bool {
+	p, r, inheritors := s.Tables[t], s.tables[t], s.inheritors(t)
+	unfilled := func(j int) bool { return s.isLate(t, j) && p.Origins[j].From.Path[0] > k }
+	checks := slices.DeleteFunc(slices.Clone(p.lateChecks), func(c namedCheck) bool { return slices.ContainsFunc(c.Columns(), unfilled) })
+	return func(row, parent int) bool {
+		if len(checks) == 0 {
+			return true
+		}
+		r.parents[k][row] = int32(parent)
+		for _, inherit := range inheritors {
+			inherit(row)
+		}
+		return r.keeps(checks, p.schema, row)
 	}
 }
 
@@ -35,14 +59,14 @@ func (s *shard) linkHierarchy(t, k int, c *chooser) {
 	for _, f := range c.Traits {
 		c.addTrait(s.read(t, f), true)
 	}
-	wishes := make([]float64, len(c.traits))
+	wishes, keepsChecks := make([]float64, len(c.traits)), s.lateChecker(t, k)
 	for i := range r.n {
 		for at, trait := range c.traits {
 			wishes[at] = trait.at(i)
 		}
 		wishes[0]--
 		if depths[i] > 0 {
-			r.parents[k][i] = c.choose(i, wishes, func(parent int) bool { return depths[parent] < depths[i] })
+			r.parents[k][i] = c.choose(i, wishes, func(parent int) bool { return depths[parent] < depths[i] && keepsChecks(i, parent) })
 		}
 		if r.parents[k][i] < 0 && !c.Optional {
 			r.parents[k][i] = int32(i)

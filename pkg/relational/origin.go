@@ -4,8 +4,8 @@ import (
 	"math"
 	"slices"
 	"strconv"
-	"strings"
 
+	"github.com/ebb-sampler/ebb/internal/lexicon"
 	"github.com/ebb-sampler/ebb/pkg/table"
 )
 
@@ -24,7 +24,8 @@ func (l *learner) findOrigins(t int) {
 			if !p.Origins[j].isDrawn() || p.Links[k].Late && l.isNamed(t, j) {
 				continue
 			}
-			if p.Origins[j].From = new(own(cell(key.ParentColumns[at])).through(k)); distinct(l.tables[t].parents[k]) == 0 {
+			p.Origins[j].From = new(own(cell(key.ParentColumns[at])).through(k))
+			if distinct(l.tables[t].parents[k]) == 0 {
 				p.Origins[j] = blank(l.tables[t].columns[cell(j)])
 			}
 		}
@@ -33,12 +34,20 @@ func (l *learner) findOrigins(t int) {
 		if !p.Origins[j].isDrawn() {
 			continue
 		}
-		if slices.ContainsFunc(described.Keys(), func(key []int) bool { return slices.Equal(key, []int{j}) }) {
+		if slices.ContainsFunc(described.Keys(), func(key []int) bool { return slices.Equal(key, []int{j}) }) || l.isScopedID(t, j) {
 			l.makeKey(t, j)
 		} else {
 			p.Origins[j].From = l.findInherited(t, j)
 		}
 	}
+}
+
+// isScopedID reports whether a column is a row's own id, in a primary key that otherwise names parents such as its tenant.
+func (l *learner) isScopedID(t, j int) bool {
+	described := &l.Catalog.Tables[t]
+	words := lexicon.Words(described.Columns[j].Name)
+	return (words == "id" || words == l.stem(t)+" id") && slices.Contains(described.PrimaryKey, j) &&
+		isSubset(described.PrimaryKey, append(described.ForeignColumns(), j))
 }
 
 func compareBools(a, b bool) int {
@@ -71,8 +80,11 @@ func (l *learner) makeKey(t, j int) {
 	switch {
 	case numeric && declared.Length == 0 && (declared.Largest > 0 || width <= widestSerial) && !slices.Contains(l.source.Rows[t].Hashes[j], 0):
 		o.Column, o.Serial = &table.Column{Name: c.Name, Kind: table.Integer}, 1
-		if first := int64(math.Pow10(min(width, 14))); declared.Largest == 0 || first <= declared.Largest/2 {
+		first := int64(math.Pow10(min(width, 14)))
+		if (declared.Largest == 0 || first <= declared.Largest/2) && l.allows(t, j, float64(first+1)) {
 			o.Serial += first
+		} else if !l.allows(t, j, 1) {
+			o.Serial = l.firstAllowed(t, j)
 		}
 	case numeric || c.Kind == table.Category:
 		r.columns[cell(j)] = asIdentifier(c, r.cells[cell(j)])
@@ -153,36 +165,6 @@ func countOf[T comparable](all []T, v T) (n int) {
 func (m *Model) isLate(t, column int) bool {
 	p := m.Tables[t]
 	return p.Copy == nil && p.Origins[column].From != nil && p.Links[p.Origins[column].From.Path[0]].Late
-}
-
-// standIn returns the origin of a column of which nothing may be kept. Text is made up, and
-// other cells are blank or, if the real ones never are, zero.
-func (l *learner) standIn(t, j int) origin {
-	c, cells := l.tables[t].columns[cell(j)], l.tables[t].cells[cell(j)]
-	switch {
-	case slices.ContainsFunc(cells, math.IsNaN):
-		return blank(c)
-	case c.Kind == table.Boolean && c.IsYesOrNo():
-		return origin{Column: c}
-	case l.isListed(t, j):
-		return origin{Column: &table.Column{Name: c.Name, Kind: table.Category, Levels: c.Levels[:1], Numeric: c.Numeric}}
-	case c.HasLevels() || c.Kind == table.Identifier:
-		return origin{Column: asIdentifier(c, cells)}
-	case c.Kind == table.Date:
-		return origin{Column: &table.Column{Name: c.Name, Kind: table.Date, Layout: c.Layout, Tick: 86400}}
-	}
-	return origin{Column: &table.Column{Name: c.Name, Kind: c.Kind, Layout: c.Layout}}
-}
-
-// isListed reports whether the catalog itself names every level of a column, as an enum or a check does.
-// No made-up value would pass for one.
-func (l *learner) isListed(t, j int) bool {
-	described, c := &l.Catalog.Tables[t], l.tables[t].columns[cell(j)]
-	return len(c.Levels) > 0 && !slices.ContainsFunc(c.Levels, func(level string) bool {
-		quoted := "'" + strings.ReplaceAll(level, "'", "''") + "'"
-		return !slices.Contains(described.Columns[j].Values, level) &&
-			!slices.ContainsFunc(described.Checks, func(check string) bool { return strings.Contains(check, quoted) })
-	})
 }
 
 func blank(c *table.Column) origin {

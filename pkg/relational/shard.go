@@ -35,7 +35,8 @@ const maxShardRows = 1 << 28
 func (s *shard) draw(ctx context.Context) error {
 	s.tables, s.places = make([]*rows, len(s.Tables)), make([]int, len(s.Tables))
 	for t, p := range s.Tables {
-		if s.tables[t] = newRows(0, nil, len(p.Links)); p.Copy != nil {
+		s.tables[t] = newRows(0, nil, len(p.Links))
+		if p.Copy != nil {
 			s.tables[t] = copiedRows(p.copied, p.Parents)
 		}
 	}
@@ -50,8 +51,11 @@ func (s *shard) draw(ctx context.Context) error {
 	}
 	for _, t := range generated {
 		for k, d := range s.Tables[t].Links {
-			if d.Late {
-				s.linkLate(t, k)
+			if !d.Late {
+				continue
+			}
+			if err := s.linkLate(t, k); err != nil {
+				return s.inTable(t, err)
 			}
 		}
 	}
@@ -71,7 +75,7 @@ func (s *shard) drawTable(ctx context.Context, t int) error {
 		return err
 	}
 	d := s.newDrawer(t)
-	dropped, lost := make([]bool, d.n), 0
+	dropped, lost, tried := make([]bool, d.n), 0, 0
 	_, end := d.span(d.Time)
 	for _, wave := range waves {
 		wave = slices.DeleteFunc(wave, func(i int32) bool { // a sequence ends where it breaks, or passes the end of the real ones
@@ -85,13 +89,13 @@ func (s *shard) drawTable(ctx context.Context, t int) error {
 		for _, i := range failed {
 			dropped[i] = true
 		}
-		lost += len(failed)
+		lost, tried = lost+len(failed), tried+len(wave)
 		for _, i := range wave {
 			dropped[i] = dropped[i] || d.previous[i] >= 0 && d.Time >= 0 && d.cells[cell(d.Time)][i] > end
 		}
 	}
 	s.places[t] = d.n
-	if lost > 10 && 2*lost > d.n {
+	if !d.guard.full && (lost > 10 && 2*lost > tried || lost > 0 && lost == tried && len(s.children(t)) > 0) {
 		return fmt.Errorf("most new rows had to be dropped: %s", d.guard.cause)
 	}
 	if lost > 0 {
@@ -168,7 +172,8 @@ func (s *shard) counts(t int) []int {
 		if math.IsNaN(n) {
 			n = usual + s.random.Float64()
 		}
-		if counts[i] = int(min(max(n, 0), maxShardRows)); p.Links[p.Owner].Unique {
+		counts[i] = int(min(max(n, 0), maxShardRows))
+		if p.Links[p.Owner].Unique {
 			counts[i] = min(counts[i], 1)
 		}
 	}

@@ -99,7 +99,7 @@ func (m *Model) validateFeatures() error {
 			for _, f := range d.Traits {
 				ok = ok && m.has(t, f.through(k))
 			}
-			for _, both := range slices.Concat(d.Same, d.Before, d.After) {
+			for _, both := range slices.Concat(d.Same, d.Apart, d.Before, d.After) {
 				ok = ok && m.has(t, both.Row, both.Parent.through(k))
 			}
 		}

@@ -1,0 +1,113 @@
+package relational
+
+import (
+	"database/sql"
+	"path/filepath"
+	"testing"
+
+	"github.com/ebb-sampler/ebb/pkg/database/sqlite"
+	"github.com/ebb-sampler/ebb/pkg/model/tabular"
+	"github.com/ebb-sampler/ebb/pkg/table"
+)
+
+// prelude gives a script the numbers i from 1 to 600, each with scattered numbers x and y.
+const prelude = `create temp table n as with recursive n(i, x) as (select 1, 12345 union all select i + 1, x * 48271 % 2147483647 from n where i < 600)
+	select i, x, x / 10007 as y from n;`
+
+// expectOf learns the SQLite database that a script makes, and writes a new one of twice its size.
+// No table may be short, SQLite must find its keys and checks kept, and each condition must be true there.
+func expectOf(t *testing.T, script string, conditions ...string) {
+	t.Helper()
+	ctx, from, to := t.Context(), filepath.Join(t.TempDir(), "real.sqlite"), filepath.Join(t.TempDir(), "new.sqlite")
+	open := func(path string) *sql.DB {
+		db := must(sql.Open("sqlite", path))
+		t.Cleanup(func() { must(0, db.Close()) })
+		return db
+	}
+	must(open(from).Exec("begin;" + prelude + script + "; commit"))
+	db := must(sqlite.Read(ctx, from, table.ReadOptions{}))
+	db.Link(nil)
+	m := must(must(Prepare(ctx, db, Options{})).Train(ctx, tabular.Options{Width: 8, Depth: 1, Updates: 40}))
+
+	sink := must(sqlite.Create(ctx, to, m.Catalog, sqlite.WriteOptions{}))
+	defer sink.Discard()
+	must(sink.Begin(ctx, m.Schemas()))
+	for part, err := range m.Sample(ctx, runHere, Request{Seed: 1, Scales: m.Divide(2)}) {
+		if err != nil || len(part.Shortages) > 0 {
+			t.Fatal(err, part)
+		}
+		for _, at := range m.Order {
+			if rows := m.Copied(at); rows != nil {
+				must(0, sink.Copy(ctx, at, rows))
+			} else if rows := part.Frames[at]; rows != nil {
+				must(0, sink.Write(ctx, at, rows))
+			}
+		}
+	}
+	if err := sink.Commit(ctx); err != nil {
+		t.Fatal(err)
+	}
+	written := open(to)
+	for _, condition := range append(conditions, "count(*) = 0 from pragma_foreign_key_check", "integrity_check = 'ok' from pragma_integrity_check") {
+		var holds bool
+		if err := written.QueryRow("select " + condition).Scan(&holds); !holds {
+			t.Errorf("not true: %s (%v)", condition, err)
+		}
+	}
+}
+
+func TestTheRowsOfATenantStayWithinIt(t *testing.T) {
+	expectOf(t, `create table tenants(id integer primary key);
+		create table users(tenant_id int not null references tenants, id int not null, primary key(tenant_id, id));
+		create table notes(tenant_id int not null, id int not null, sender int not null, reader int not null, primary key(tenant_id, id),
+			foreign key(tenant_id, sender) references users, foreign key(tenant_id, reader) references users);
+		insert into tenants select i from n where i <= 20;
+		insert into users select i % 20 + 1, (i - 1) / 20 from n where i <= 100;
+		insert into notes select x % 20 + 1, i, y % 5, (y + 1 + i % 4) % 5 from n where i <= 300`,
+		"count(*) = 200 and min(id) > 4 from users",
+		"count(*) between 500 and 700 and sum(sender = reader) = 0 from notes")
+}
+
+func TestSerialNumbersKeepTheirChecks(t *testing.T) {
+	expectOf(t, `create table accounts(id integer primary key check(id between 1000 and 9999), amount real);
+		insert into accounts select 1000 + i, x % 1000 / 10.0 from n where i <= 50`,
+		"count(*) = 100 and min(id) = 1000 from accounts")
+}
+
+func TestStandInsKeepChecksAndKeys(t *testing.T) {
+	expectOf(t, `create table limits(lo int not null, hi int not null check(hi > 10), day date not null, check(lo < hi), unique(day, lo));
+		insert into limits values(4321, 8765, '2024-03-05'), (4322, 8766, '2024-03-06')`,
+		"count(*) = 4 and max(hi) < 4321 from limits")
+}
+
+func TestLateLinksKeepTheirChecks(t *testing.T) {
+	expectOf(t, `create table posts(id integer primary key, parent_id int references posts check(parent_id < id));
+		insert into posts select i, iif(i > 20, 1 + x % (i - 1), null) from n where i <= 200`,
+		"count(parent_id) > 300 from posts")
+}
+
+func TestASumKeepsItsCheck(t *testing.T) {
+	expectOf(t, `create table carts(id integer primary key, total int not null check(total <= 40));
+		create table picks(cart_id int not null references carts, amount int not null);
+		insert into picks select (i + 1) / 2, iif(i % 2, 1 + (i + 1) / 2 % 30, 1 + x % (39 - (i + 1) / 2 % 30)) from n where i <= 200;
+		insert into carts select cart_id, sum(amount) from picks group by 1`,
+		"avg(total = (select sum(amount) from picks where cart_id = id)) > 0.6 from carts")
+}
+
+func TestAPairOfCopiedTablesIsCopied(t *testing.T) {
+	expectOf(t, `create table roles(id integer primary key, label text);
+		create table permissions(id integer primary key, label text);
+		create table grants(role_id int references roles, permission_id int references permissions, primary key(role_id, permission_id));
+		insert into roles values(1, 'viewer'), (2, 'editor');
+		insert into permissions values(1, 'read'), (2, 'write');
+		insert into grants values(1, 1), (2, 1), (2, 2)`,
+		"group_concat(role_id || permission_id) = '11,21,22' from grants")
+}
+
+func TestHomesAreNotCopied(t *testing.T) {
+	expectOf(t, `create table locations(id integer primary key, label text);
+		create table customers(id integer primary key, location_id int not null references locations);
+		insert into locations select i, 'cottage ' || char(97 + i % 26, 97 + i / 26) from n where i <= 40;
+		insert into customers select i, i from n where i <= 40`,
+		"count(*) = 80 and min(id) > 40 from locations")
+}
