@@ -53,7 +53,7 @@ func (e *Engine) returningPeriods(ctx context.Context, m *related, o SampleOptio
 				yield(live.Period{}, err)
 				return
 			}
-			if rows := part.Frames[len(m.Tables)-1]; rows != nil && !yield(live.Period{Rows: rows, Subjects: part.Owners}, nil) {
+			if rows := part.Frames[len(m.Tables)-1]; rows != nil && !yield(live.Period{Rows: rows, Subjects: part.Subjects}, nil) {
 				return
 			}
 		}

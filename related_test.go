@@ -89,3 +89,44 @@ func TestSubjectsReturnAndTheirEventsFollowEachOther(t *testing.T) {
 		t.Errorf("%d events of %d users; want 4500 of about 470", len(events), len(seen))
 	}
 }
+
+// sampleTable learns a table briefly, and returns new rows.
+func sampleTable(t *testing.T, text string, rows uint64) [][]string {
+	data := filepath.Join(t.TempDir(), "table.csv")
+	check(os.WriteFile(data, []byte(text), 0o600))
+	var e ebb.Engine
+	defer e.Close()
+	var out bytes.Buffer
+	_, err := e.Sample(t.Context(), e.Untrained(ebb.From(data), ebb.TrainOptions{Width: 8, Depth: 1, Updates: 30}), &ebb.Output{Writer: &out}, ebb.SampleOptions{Rows: rows})
+	check(err)
+	all, err := csv.NewReader(&out).ReadAll()
+	check(err)
+	return all[1:]
+}
+
+// variety counts the different values that some rows have in some columns.
+func variety(rows [][]string, columns ...int) int {
+	seen := map[string]bool{}
+	for _, row := range rows {
+		key := ""
+		for _, j := range columns {
+			key += row[j] + "\t"
+		}
+		seen[key] = true
+	}
+	return len(seen)
+}
+
+func TestTheLinesOfAnOrderStayTogether(t *testing.T) {
+	random, text := rand.New(rand.NewPCG(5, 6)), "order_id,customer_id,placed,shipping,quantity\n"
+	for order := range 240 {
+		placed, shipping := time.Date(2025, 1, 1+order, 0, 0, 0, 0, time.UTC).Format(time.DateOnly), []string{"air", "road"}[random.IntN(2)]
+		for range 2 + random.IntN(3) {
+			text += fmt.Sprintf("SO-%d,C-%d,%s,%s,%d\n", 50000+order, 7000+order%60, placed, shipping, 1+random.IntN(9))
+		}
+	}
+	rows := sampleTable(t, text, 900)
+	if orders, customers := variety(rows, 0), variety(rows, 1); orders != variety(rows, 0, 1, 2, 3) || orders < 250 || orders > 350 || customers > orders/2 {
+		t.Errorf("900 lines have %d orders, with %d different heads and %d customers", orders, variety(rows, 0, 1, 2, 3), customers)
+	}
+}

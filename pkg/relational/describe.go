@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/ebb-sampler/ebb/internal/columns/privacy"
-	"github.com/ebb-sampler/ebb/internal/wording"
 	"github.com/ebb-sampler/ebb/pkg/database"
 	"github.com/ebb-sampler/ebb/pkg/table"
 )
@@ -79,7 +78,7 @@ func (m *Model) describeStructure(t int) (lines []string) {
 			}
 		}
 		if len(d.Depths) > 1 {
-			say("%s forms a hierarchy of %d levels", described.Columns[m.key(t, k).Columns[0]].Name, len(d.Depths))
+			say("%s forms a hierarchy of %d levels", m.linkName(t, k), len(d.Depths))
 		} else if len(traits) > 0 {
 			say("%s is chosen by its %s", m.parentName(t, k), strings.Join(traits, ", "))
 		}
@@ -103,9 +102,9 @@ func (m *Model) describeRules(t int) (lines []string) {
 		lines = append(lines, m.describeAggregate(t, a))
 	}
 	for k, d := range p.Links {
-		for at, pairs := range [][]pair{d.Same, d.Before, d.After} {
+		for at, pairs := range [][]pair{d.Same, d.Apart, d.Before, d.After} {
 			for _, both := range pairs {
-				lines = append(lines, m.name(t, both.Row)+[]string{" = ", " <= ", " >= "}[at]+m.name(t, both.Parent.through(k)))
+				lines = append(lines, m.name(t, both.Row)+[]string{" = ", " != ", " <= ", " >= "}[at]+m.name(t, both.Parent.through(k)))
 			}
 		}
 	}
@@ -155,31 +154,3 @@ func (m *Model) describePrivacy(t int) *privacy.Report {
 	}
 	return &r
 }
-
-// Recurrence words how the subjects of one table return.
-func (m *Model) Recurrence() []string {
-	t := len(m.Tables) - 1
-	p, described := m.Tables[t], &m.Catalog.Tables[t]
-	var lines []string
-	for _, key := range described.ForeignKeys {
-		var names []string
-		for _, j := range key.Columns {
-			names = append(names, described.Columns[j].Name)
-		}
-		lines = append(lines, "subjects return in new rows, each with the same "+wording.ListSome(names, 12))
-	}
-	if p.Time >= 0 {
-		lines = append(lines, fmt.Sprintf("a subject's rows follow each other by %q", described.Columns[p.Time].Name))
-	}
-	return lines
-}
-
-// Timeline returns, for one table whose subjects recur, the column by which a subject's rows follow
-// each other or −1, and the columns that stay with the subject.
-func (m *Model) Timeline() (time int, constant []int) {
-	t := len(m.Tables) - 1
-	return m.Tables[t].Time, m.key(t, 0).Columns
-}
-
-// Span returns the least and the greatest value of a column of that table.
-func (m *Model) Span(column int) (lo, hi float64) { return m.Tables[len(m.Tables)-1].span(column) }

@@ -16,13 +16,15 @@ import (
 func Recurs(private *privacy.Table) bool { return len(recurring(private)) > 0 }
 
 // recurring returns the kinds of subject that get a table. The first owns the rows: people
-// before others, and otherwise those who have the most rows. The rest cross them, as doctors do patients.
+// before others, and otherwise those who have the most rows. Their documents may come next. The rest
+// cross them, as doctors do patients.
 func recurring(private *privacy.Table) []privacy.Recurrence {
 	const leastRows, fewest = 1.2, 10
 	f := private.Frame
+	handlers := slices.DeleteFunc(private.Recurrences(), func(r privacy.Recurrence) bool { return !r.Handlers || r.Count < private.MinSubjects })
 	kinds := slices.DeleteFunc(private.Recurrences(), func(r privacy.Recurrence) bool {
 		text := f.Schema.Columns[r.Columns[0]].Look.Style == madeup.Text
-		return text && !r.People || r.Count < fewest || float64(f.Rows) < leastRows*float64(r.Count)
+		return r.Handlers || text && !r.People || r.Count < fewest || float64(f.Rows) < leastRows*float64(r.Count)
 	})
 	if len(kinds) == 0 {
 		return nil
@@ -37,12 +39,30 @@ func recurring(private *privacy.Table) []privacy.Recurrence {
 		}
 	}
 	chosen := kinds[first : first+1 : first+1]
-	for _, r := range kinds {
+	if k := slices.IndexFunc(kinds, func(r privacy.Recurrence) bool { return isDocument(f, r, chosen[0]) }); k >= 0 {
+		chosen = append(chosen, kinds[k])
+	}
+	for _, r := range slices.Concat(kinds, handlers) {
 		if !slices.ContainsFunc(chosen, func(c privacy.Recurrence) bool { return decides(c, r.Of) || decides(r, c.Of) }) {
 			chosen = append(chosen, r)
 		}
 	}
 	return chosen
+}
+
+// isDocument reports whether some groups of rows each belong to one subject and happen at one
+// time, as the lines of an order do. The events of a session do not.
+func isDocument(f *table.Frame, groups, subjects privacy.Recurrence) bool {
+	if groups.People || groups.Count <= subjects.Count || disagreements(groups, subjects.Of) > 0 {
+		return false
+	}
+	for j, c := range f.Schema.Columns {
+		hasTime := c.Kind == table.Date || c.IsNumber() && largest(f.AppendColumn(nil, j)) > 6e8 // as seconds since 1970 are
+		if hasTime && disagreements(groups, hashColumn(f, j)) > 0 {
+			return false
+		}
+	}
+	return true
 }
 
 // decides reports whether nearly all the rows of each subject agree in some values.
@@ -52,11 +72,9 @@ func decides[T comparable](r privacy.Recurrence, values []T) bool {
 
 // disagreements counts the rows whose value is not that of their subject's first row.
 func disagreements[T comparable](r privacy.Recurrence, values []T) (n int) {
-	first := make([]T, 0, r.Count)
+	first := firstRows(r)
 	for i, subject := range r.Of {
-		if int(subject) == len(first) {
-			first = append(first, values[i])
-		} else if first[subject] != values[i] {
+		if values[first[subject]] != values[i] {
 			n++
 		}
 	}
@@ -73,14 +91,24 @@ func PrepareJoined(ctx context.Context, name string, f *table.Frame, private *pr
 	db := &database.Database{Catalog: new(database.Catalog)}
 	joined, all := database.Table{Name: name}, &database.Rows{Len: f.Rows, Frame: f, Hashes: hashes}
 	taken := make([]bool, len(hashes))
-	for t, r := range recurring(private) {
+	kinds := recurring(private)
+	for t, r := range kinds {
 		var constant []int
+		nested := t == 1 && isDocument(f, r, kinds[0])
+		if nested {
+			constant = slices.Clone(joined.ForeignKeys[0].Columns)
+		}
 		for j, h := range hashes {
 			if identifier := f.Schema.Columns[j].Kind == table.Identifier; !taken[j] && (disagreements(r, h) == 0 || identifier && decides(r, h)) {
 				constant, taken[j] = append(constant, j), true
 			}
 		}
 		described, rows := subjectsOf(private.Frame.Schema, all, r, constant)
+		if nested { // the rows reach their subject through their document
+			inherited := joined.ForeignKeys[0].ParentColumns
+			described.ForeignKeys = []database.ForeignKey{{Columns: inherited, ParentColumns: inherited}}
+			rows.Parents, joined.ForeignKeys, all.Parents = [][]int32{pick(kinds[0].Of, firstRows(r))}, nil, nil
+		}
 		db.Tables, db.Rows = append(db.Tables, described), append(db.Rows, rows)
 		joined.ForeignKeys = append(joined.ForeignKeys, database.ForeignKey{Parent: t, Columns: constant, ParentColumns: places(len(constant))})
 		all.Parents = append(all.Parents, r.Of)
@@ -116,15 +144,20 @@ func hashColumn(f *table.Frame, j int) []uint64 {
 	return hashes
 }
 
-// subjectsOf returns the table of some subjects, with some columns of their first rows. A column
-// that protection makes up is an identifier here too, though its cells no longer recur.
-func subjectsOf(protected *table.Schema, all *database.Rows, r privacy.Recurrence, columns []int) (database.Table, *database.Rows) {
-	var first []int32
+// firstRows returns the first row of each subject.
+func firstRows(r privacy.Recurrence) (first []int32) {
 	for i, subject := range r.Of {
 		if int(subject) == len(first) {
 			first = append(first, int32(i))
 		}
 	}
+	return first
+}
+
+// subjectsOf returns the table of some subjects, with some columns of their first rows. A column
+// that protection makes up is an identifier here too, though its cells no longer recur.
+func subjectsOf(protected *table.Schema, all *database.Rows, r privacy.Recurrence, columns []int) (database.Table, *database.Rows) {
+	first := firstRows(r)
 	described, rows := database.Table{Name: protected.Name(r.Columns[0])}, &database.Rows{Len: r.Count}
 	schema, cells := new(table.Schema), [][]float64(nil)
 	for _, j := range columns {
@@ -155,6 +188,9 @@ func (m *Model) validateJoined() error {
 		if len(described.Keys()) > 0 {
 			return errDamaged
 		}
+	}
+	if n := len(m.Catalog.Tables); n < 2 || len(m.Catalog.Tables[n-1].ForeignKeys) == 0 {
+		return errDamaged
 	}
 	return nil
 }

@@ -20,11 +20,13 @@ func (m *Model) newNumbering(r Request) *numbering {
 	for t, p := range m.Tables {
 		next := make([]int64, len(p.Origins))
 		for j, o := range p.Origins {
-			if next[j] = o.Serial; r.Held != nil && r.Held[t].Largest != nil {
+			next[j] = o.Serial
+			if r.Held != nil && r.Held[t].Largest != nil {
 				next[j] = max(next[j], r.Held[t].Largest[j]+1)
 			}
 		}
-		if n.serial = append(n.serial, next); r.Held != nil {
+		n.serial = append(n.serial, next)
+		if r.Held != nil {
 			n.made[t] = uint64(r.Held[t].Rows)
 		}
 	}
@@ -64,8 +66,8 @@ func (n *numbering) finish(s *shard) (*Part, error) {
 		if r.n > 0 && len(columns) > 0 {
 			part.Frames[t] = table.NewFrame(p.schema, columns)
 		}
-		if t == len(s.Tables)-1 && p.Owner >= 0 {
-			part.Owners = r.parents[p.Owner]
+		if s.Joined && t == len(s.Tables)-1 {
+			part.Subjects = s.ancestors(t, feature{Path: s.subjectPath()})
 		}
 	}
 	return part, nil

@@ -17,8 +17,8 @@ import (
 type Part struct {
 	// Frames has those of each table. It is nil for a table that is copied or has no rows.
 	Frames []*table.Frame
-	// Owners has the owner of each row of the last table, or −1.
-	Owners    []int32
+	// Subjects has the subject of each row, if the model is of one table whose subjects recur.
+	Subjects  []int32
 	Shortages []Shortage
 	// Start lets a later request begin with this shard.
 	Start Cursor
@@ -75,7 +75,8 @@ func (m *Model) Sample(ctx context.Context, run Runner, r Request) iter.Seq2[*Pa
 		ctx, cancel := context.WithCancel(ctx)
 		globalKeys, together := make([][]*uniqueKey, len(m.Tables)), 2
 		for _, t := range m.generated() {
-			if _, globalKeys[t] = m.uniqueKeys(t); len(globalKeys[t]) > 0 {
+			_, globalKeys[t] = m.uniqueKeys(t)
+			if len(globalKeys[t]) > 0 {
 				together = 1 // each shard must know the keys of those before
 			}
 		}
@@ -114,7 +115,8 @@ func (m *Model) Sample(ctx context.Context, run Runner, r Request) iter.Seq2[*Pa
 			if err == nil {
 				start()
 				numbers := at.numbers.clone()
-				if part, err = numbers.finish(d.shard); err == nil {
+				part, err = numbers.finish(d.shard)
+				if err == nil {
 					part.Start, at = at, Cursor{at.shards + 1, numbers}
 				}
 			}

@@ -1,6 +1,10 @@
 package privacy
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/ebb-sampler/ebb/internal/lexicon"
+)
 
 // Relatives are subjects in another table, such as the customers of an order's lines.
 type Relatives struct {
@@ -25,19 +29,21 @@ func (t *Table) addRelatives(relatives []Relatives) {
 
 // A Recurrence is a kind of subject that has several rows.
 type Recurrence struct {
-	Of      []int32 // the subject of each row, numbered as they come
-	Count   int
-	Columns []int // that tell one from another
-	People  bool  // the columns are known to name people
+	Of       []int32 // the subject of each row, numbered as they come
+	Count    int
+	Columns  []int // that tell one from another
+	People   bool  // the columns are known to name people
+	Handlers bool  // they only work on the rows, as clerks do
 }
 
-// Recurrences lists the subjects whom whole rows are about, the most numerous first.
+// Recurrences lists the subjects whom whole rows are about and those who handle them, the most numerous first.
 func (t *Table) Recurrences() []Recurrence {
 	var all []Recurrence
 	for _, k := range t.kinds {
-		if k.only == nil {
+		handlers := k.only != nil && slices.ContainsFunc(k.columns, func(j int) bool { return lexicon.Read(t.Frame.Schema.Name(j)).Role == lexicon.Handler })
+		if k.only == nil || handlers {
 			people := !k.keyed || slices.ContainsFunc(k.columns, func(j int) bool { return t.columns[j].isPersonalKey() })
-			all = append(all, Recurrence{Of: k.of, Count: k.classes(), Columns: k.columns, People: people})
+			all = append(all, Recurrence{Of: k.of, Count: k.classes(), Columns: k.columns, People: people, Handlers: handlers})
 		}
 	}
 	return all
