@@ -108,3 +108,21 @@ func (l *learner) usesAsLevels(c child) bool {
 	})
 	return l.Tables[c.table].Rows >= 5*l.Tables[parent].Rows && (hasOther || l.isPeople(c.table) || l.role(c.table) == lexicon.Thing)
 }
+
+// anyOther labels the rows of a copied table that too few subjects name. New rows choose evenly
+// among those, so the long tail of a catalogue is used, and nothing tells which of it was.
+const anyOther = "(any other row)"
+
+// pool gives that label to the cells whose own is not kept, and reports whether there are any.
+func pool(labels *table.Column, cells []float64, kept *table.Column) (some bool) {
+	places := labels.LevelsIn(kept)
+	for i, v := range cells {
+		if v >= 0 && places[int(v)] < 0 {
+			cells[i], some = float64(len(labels.Levels)), true
+		}
+	}
+	if some {
+		labels.Levels = append(slices.Clone(labels.Levels), anyOther)
+	}
+	return some
+}

@@ -180,16 +180,19 @@ func commonest(values []float64) float64 {
 	return best
 }
 
-// as returns the reader of the same cells in another column. A level that it lacks becomes −1.
+// as returns the reader of the same cells in another column. A level that it lacks becomes [anyOther] if it has that, or −1.
 func (r reader) as(c *table.Column) reader {
 	if !c.HasLevels() || !r.HasLevels() {
 		return r
 	}
-	levels := r.LevelsIn(c)
+	levels, lacking := r.LevelsIn(c), float64(slices.Index(c.Levels, anyOther))
 	return reader{c, func(i int) float64 {
 		v := r.at(i)
-		if math.IsNaN(v) {
+		switch {
+		case math.IsNaN(v):
 			return v
+		case levels[int(v)] < 0:
+			return lacking
 		}
 		return levels[int(v)]
 	}}

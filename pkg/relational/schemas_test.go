@@ -111,3 +111,12 @@ func TestHomesAreNotCopied(t *testing.T) {
 		insert into customers select i, i from n where i <= 40`,
 		"count(*) = 80 and min(id) > 40 from locations")
 }
+
+func TestTheLongTailOfACopiedTableIsUsed(t *testing.T) {
+	expectOf(t, `create table products(id integer primary key, label text);
+		create table sales(id integer primary key, product_id int not null references products);
+		insert into products select i, 'article ' || i from n where i <= 400;
+		insert into sales select i, iif(i % 4, 1 + i % 200, 1) from n where i <= 400`,
+		"avg(product_id = 1) between 0.15 and 0.35 from sales",
+		"avg(product_id > 200) between 0.3 and 0.45 from sales") // as often as the rare ones that were sold
+}

@@ -129,6 +129,19 @@ func (l *learner) protect(t int, s *step) (*privacy.Table, error) {
 			o.Public = append(o.Public, name)
 		}
 	}
+	private, err := privacy.Protect(table.NewFrame(schema, columns), o)
+	if err != nil || s != l.Tables[t].Choose {
+		return private, err
+	}
+	pooled := false
+	for k, f := range features {
+		if f.Kind == labelKind && pool(&schema.Columns[k], columns[k], &private.Frame.Schema.Columns[k]) {
+			pooled = true
+		}
+	}
+	if !pooled {
+		return private, nil
+	}
 	return privacy.Protect(table.NewFrame(schema, columns), o)
 }
 
