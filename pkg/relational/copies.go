@@ -91,7 +91,9 @@ func (l *learner) hasOnlyLabels(t int) bool {
 			return false
 		}
 	}
-	return rows.Len <= mostRows && (labels > 0 || rows.Verbatim.Schema.Width() == 1) && labels <= mostLabels
+	first := &rows.Verbatim.Schema.Columns[0]
+	keyIsLabel := rows.Verbatim.Schema.Width() == 1 && !slices.Contains(strings.Fields(lexicon.Words(first.Name)), "id")
+	return rows.Len <= mostRows && (labels > 0 || keyIsLabel) && labels <= mostLabels
 }
 
 // isHeadedAsLabel reports whether a header says that its cells name the rows, or repeats the table's name.

@@ -134,6 +134,7 @@ func (l *learner) ownership(t, k int) int {
 		{32, d.Unique && !d.Optional},
 		{16, !d.Optional},
 		{8, strings.HasPrefix(l.stem(t), l.stem(parent))},
+		{8, isSubset(l.key(t, k).Columns, l.Catalog.Tables[t].PrimaryKey)},
 		{4, slices.ContainsFunc(append(above, nil), isPerson)},
 		{2, slices.ContainsFunc(above, isSibling)},
 		{1, used == l.Tables[parent].Rows},
