@@ -102,6 +102,9 @@ func (m *Model) describeRules(t int) (lines []string) {
 		lines = append(lines, m.describeAggregate(t, a))
 	}
 	for k, d := range p.Links {
+		if d.Level != nil {
+			lines = append(lines, fmt.Sprintf("%s = %g + its depth by %s", described.Columns[d.Level.Column].Name, d.Level.Top, m.linkName(t, k)))
+		}
 		for at, pairs := range [][]pair{d.Same, d.Apart, d.Before, d.After} {
 			for _, both := range pairs {
 				lines = append(lines, m.name(t, both.Row)+[]string{" = ", " != ", " <= ", " >= "}[at]+m.name(t, both.Parent.through(k)))

@@ -50,6 +50,9 @@ type plan struct {
 	// Time is the column by which a parent's rows follow each other, or −1.
 	Time int `json:"time"`
 
+	// Scattered are dates that are moved back at random, since only their average may be kept.
+	Scattered []int `json:"scattered,omitempty"`
+
 	Runs       []run       `json:"runs,omitempty"`
 	Aggregates []aggregate `json:"aggregates,omitempty"`
 
@@ -87,7 +90,8 @@ type link struct {
 	// Unique says that no two rows have one parent.
 	Unique bool `json:"unique,omitempty"`
 	// Depths counts the rows at each depth of a table that refers to itself.
-	Depths []int `json:"depths,omitempty"`
+	Depths []int  `json:"depths,omitempty"`
+	Level  *level `json:"level,omitempty"`
 
 	// Traits are features of the parent that depend on the row, the most telling first.
 	Traits []feature `json:"traits,omitempty"`
@@ -95,7 +99,7 @@ type link struct {
 	Same []pair `json:"same,omitempty"`
 	// Apart are other parents of the row that this one never is, as a payee is not the payer.
 	Apart []pair `json:"apart,omitempty"`
-	// Before and After are dates of the row that are at most, or at least, one of the parent.
+	// Before and After are times of the row that are at most, or at least, one of the parent.
 	Before []pair `json:"before,omitempty"`
 	After  []pair `json:"after,omitempty"`
 }

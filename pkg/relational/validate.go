@@ -90,12 +90,13 @@ func (m *Model) has(t int, features ...feature) bool {
 func (m *Model) validateFeatures() error {
 	for _, t := range m.generated() {
 		p := m.Tables[t]
-		ok := !slices.ContainsFunc(p.drawn(), func(f feature) bool { return len(f.Path) > 0 })
+		ok := !slices.ContainsFunc(p.drawn(), func(f feature) bool { return len(f.Path) > 0 }) && allWithin(p.Scattered, len(p.Origins))
 		for _, s := range p.steps() {
 			ok = ok && m.has(t, slices.Concat(s.Context, s.Drawn)...)
 		}
 		for k, d := range p.Links {
 			ok = ok && len(d.Same) <= mostSame && len(d.Traits) <= mostTraits && !slices.ContainsFunc(d.Depths, func(n int) bool { return n < 0 })
+			ok = ok && (d.Level == nil || within(d.Level.Column, len(p.Origins)))
 			for _, f := range d.Traits {
 				ok = ok && m.has(t, f.through(k))
 			}
