@@ -75,8 +75,8 @@ func (g *graph) inheritors(t int) (all []func(row int)) {
 }
 
 // Rows that break a key or a check are drawn again, for so many rounds at most, or until
-// so many have mended none.
-const mostRounds, fruitlessRounds = 60, 10
+// so many have mended none. In the second half of those, any parent will do that keeps the rules.
+const mostRounds, fruitlessRounds = 60, 16
 
 // fill draws some rows whose earlier siblings are there, and returns those for which it found no cells.
 func (d *drawer) fill(ctx context.Context, pending []int32) ([]int32, error) {
@@ -89,7 +89,7 @@ func (d *drawer) fill(ctx context.Context, pending []int32) ([]int32, error) {
 			}
 		}
 		err := each(ctx, d.choose, pending, func(i int32, wishes []float64) {
-			ok := wishes != nil && d.link(int(i), wishes)
+			ok := wishes != nil && d.link(int(i), wishes, 2*fruitless < fruitlessRounds)
 			settle(i, ok)
 			if ok {
 				linked = append(linked, i)
@@ -101,6 +101,7 @@ func (d *drawer) fill(ctx context.Context, pending []int32) ([]int32, error) {
 		err = each(ctx, d.draw, linked, func(i int32, drawn []float64) {
 			if drawn != nil {
 				d.store(int(i), drawn)
+				d.scatter(int(i))
 				d.mend(int(i))
 			}
 			settle(i, d.guard.admits(int(i), drawn != nil))
@@ -129,11 +130,13 @@ func each(ctx context.Context, c *caller, rows []int32, receive func(row int32, 
 }
 
 // link chooses the parents of a row, and reports whether it has all that it needs.
-func (d *drawer) link(i int, wishes []float64) bool {
+func (d *drawer) link(i int, wishes []float64, byTraits bool) bool {
 	for at, k := range d.Choices {
 		c, traits := d.choosers[at], make([]float64, 0, mostTraits)
 		for _, wish := range d.wishes[at] {
-			traits = append(traits, wishes[wish])
+			if byTraits {
+				traits = append(traits, wishes[wish])
+			}
 		}
 		if d.wanted[at] < 0 || wishes[d.wanted[at]] != 0 {
 			d.parents[k][i] = c.choose(i, traits, nil)

@@ -3,6 +3,7 @@ package relational
 import (
 	"database/sql"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/ebb-sampler/ebb/pkg/database/sqlite"
@@ -119,4 +120,46 @@ func TestTheLongTailOfACopiedTableIsUsed(t *testing.T) {
 		insert into sales select i, iif(i % 4, 1 + i % 200, 1) from n where i <= 400`,
 		"avg(product_id = 1) between 0.15 and 0.35 from sales",
 		"avg(product_id > 200) between 0.3 and 0.45 from sales") // as often as the rare ones that were sold
+}
+
+func TestAParentInThePrimaryKeyOwnsTheRows(t *testing.T) {
+	expectOf(t, `create table tenants(id integer primary key);
+		create table users(id integer primary key, tenant_id int not null references tenants);
+		create table boards(tenant_id int not null references tenants, slot int not null, user_id int not null references users, primary key(tenant_id, slot));
+		insert into tenants select i from n where i <= 40;
+		insert into users select i, i % 40 + 1 from n where i <= 120;
+		insert into boards select i % 40 + 1, (i - 1) / 40 + 1, i % 40 + 40 * (1 + x % 2) from n where i <= 120`,
+		"count(*) = 240 and max(slot) = 3 from boards")
+}
+
+func TestABridgeGetsAllItsRows(t *testing.T) {
+	expectOf(t, `create table tags(id integer primary key, label text);
+		create table notes(id integer primary key, words int);
+		create table tagged(note_id int references notes, tag_id int references tags, primary key(note_id, tag_id));
+		insert into tags select i, 'tag ' || i from n where i <= 20;
+		insert into notes select i, x % 90 from n where i <= 300;
+		insert into tagged select id, i from notes, n where i = 1 or i = 2 and id <= 6 or i = 3 + id % 6 and id <= 6`)
+}
+
+func TestRepliesFollowTheirParentsAndKnowTheirDepth(t *testing.T) {
+	expectOf(t, `create table threads(id integer primary key);
+		create table posts(thread_id int not null references threads, no int not null, parent_no int, depth int not null,
+			primary key(thread_id, no), foreign key(thread_id, parent_no) references posts);
+		insert into threads select i from n where i <= 50;
+		insert into posts select i % 50 + 1, (i - 1) / 50 + 1, iif(i > 50, 1 + x % max(1, (i - 1) / 50), null), 1 from n where i <= 300;
+		`+strings.Repeat("update posts as a set depth = 1 + coalesce((select depth from posts where thread_id = a.thread_id and no = a.parent_no), 0);", 6),
+		"count(parent_no) > 400 and sum(parent_no >= no) = 0 from posts",
+		"sum(a.depth <> 1 + coalesce(b.depth, 0)) = 0 from posts a left join posts b on (b.thread_id, b.no) = (a.thread_id, a.parent_no)")
+}
+
+func TestARowHasAParentIfACheckNeedsOne(t *testing.T) {
+	expectOf(t, `create table notes(id integer primary key, kind text not null, parent_id int references notes, check((kind = 'reply') = (parent_id is not null)));
+		insert into notes select i, iif(i > 20 and y % 2, 'reply', 'topic'), iif(i > 20 and y % 2, 1 + x % max(1, i - 1), null) from n where i <= 200`,
+		"count(parent_id) between 120 and 240 from notes")
+}
+
+func TestTheDatesOfAFewPeopleDiffer(t *testing.T) {
+	expectOf(t, `create table employees(id integer primary key, applied date not null, hired date not null);
+		insert into employees select i, date('2020-01-01', (x % 900) || ' days'), date('2020-01-01', (x % 900 + 10 + i) || ' days') from n where i <= 8`,
+		"count(distinct hired) > 10 and min(applied < hired) and min(hired) > '2019' and max(hired) < '2023' from employees")
 }

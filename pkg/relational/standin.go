@@ -67,3 +67,36 @@ func (d *drawer) mend(i int) {
 		}
 	}
 }
+
+// findScattered returns the dates of a table with so few subjects that all its new rows would have the
+// same ones. It returns none if the rows see another date, which those might have to follow.
+func (l *learner) findScattered(t int) (columns []int) {
+	p := l.Tables[t]
+	if p.Draw == nil {
+		return nil
+	}
+	for _, f := range slices.Concat(p.Draw.Context, p.Draw.Drawn) {
+		if l.read(t, f).Kind != table.Date || f.isOwnCell() && !p.Origins[f.Index].isDrawn() {
+			continue
+		}
+		if lo, hi := p.span(f.Index); !f.isOwnCell() || lo != hi {
+			return nil
+		}
+		columns = append(columns, f.Index)
+	}
+	if !slices.ContainsFunc(columns, func(j int) bool { return len(slices.Compact(sorted(l.tables[t].cells[cell(j)]))) > 1 }) {
+		return nil
+	}
+	return columns
+}
+
+// scatter moves those dates of a row back by up to a year, all alike, so that their orders hold.
+func (d *drawer) scatter(i int) {
+	if len(d.Scattered) == 0 {
+		return
+	}
+	shift := float64(86400 * d.random.IntN(365))
+	for _, j := range d.Scattered {
+		d.cells[cell(j)][i] = d.schema.Columns[j].Round(d.cells[cell(j)][i] - shift)
+	}
+}

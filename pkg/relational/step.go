@@ -33,6 +33,7 @@ func (l *learner) planSteps(ctx context.Context, t int) (err error) {
 			p.Origins[j] = l.standIn(t, j)
 		}
 	}
+	p.Scattered = l.findScattered(t)
 	return nil
 }
 
