@@ -130,3 +130,19 @@ func TestTheLinesOfAnOrderStayTogether(t *testing.T) {
 		t.Errorf("900 lines have %d orders, with %d different heads and %d customers", orders, variety(rows, 0, 1, 2, 3), customers)
 	}
 }
+
+func TestPatientsReturnAcrossBirthdaysAndSoDoTheirDoctors(t *testing.T) {
+	random, text := rand.New(rand.NewPCG(7, 8)), "patient_id,birth_date,sex,age,seen,doctor_id,department\n"
+	for patient := range 120 {
+		born, sex := time.Date(1950, 1, 1+random.IntN(18000), 0, 0, 0, 0, time.UTC), "FM"[random.IntN(2)]
+		for visit := range 6 {
+			seen, doctor := time.Date(2024, 1, 1+60*visit+random.IntN(50), 0, 0, 0, 0, time.UTC), random.IntN(30)
+			text += fmt.Sprintf("MRN%d,%s,%c,%d,%s,%x,ward %d\n", 700000+7*patient, born.Format(time.DateOnly), sex,
+				int(seen.Sub(born).Hours()/8766), seen.Format(time.DateOnly), uint32(doctor+1)*2654435761|0xa0000000, doctor%10)
+		}
+	}
+	rows := sampleTable(t, text, 720)
+	if patients, doctors := variety(rows, 0, 1, 2), variety(rows, 5); patients > 145 || doctors > 100 || !strings.HasPrefix(rows[0][6], "ward ") {
+		t.Errorf("720 visits have %d patients and %d doctors, and the first is %v", patients, doctors, rows[0])
+	}
+}

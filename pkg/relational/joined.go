@@ -21,11 +21,21 @@ func Recurs(private *privacy.Table) bool { return len(recurring(private)) > 0 }
 func recurring(private *privacy.Table) []privacy.Recurrence {
 	const leastRows, fewest = 1.2, 10
 	f := private.Frame
-	handlers := slices.DeleteFunc(private.Recurrences(), func(r privacy.Recurrence) bool { return !r.Handlers || r.Count < private.MinSubjects })
-	kinds := slices.DeleteFunc(private.Recurrences(), func(r privacy.Recurrence) bool {
+	var kinds, handlers []privacy.Recurrence
+	all := private.Recurrences()
+	for _, r := range all {
 		text := f.Schema.Columns[r.Columns[0]].Look.Style == madeup.Text
-		return r.Handlers || text && !r.People || r.Count < fewest || float64(f.Rows) < leastRows*float64(r.Count)
-	})
+		splits := func(people privacy.Recurrence) bool { // as a birth date with an age does a patient's visits
+			return !r.Keyed && people.Keyed && people.People && people.Count >= max(fewest, r.Count/4) && decides(r, people.Of)
+		}
+		switch {
+		case float64(f.Rows) < leastRows*float64(r.Count):
+		case r.Handlers && r.Count >= private.MinSubjects:
+			handlers = append(handlers, r)
+		case !r.Handlers && r.Count >= fewest && (r.People || !text) && !slices.ContainsFunc(all, splits):
+			kinds = append(kinds, r)
+		}
+	}
 	if len(kinds) == 0 {
 		return nil
 	}
@@ -99,7 +109,9 @@ func PrepareJoined(ctx context.Context, name string, f *table.Frame, private *pr
 			constant = slices.Clone(joined.ForeignKeys[0].Columns)
 		}
 		for j, h := range hashes {
-			if identifier := f.Schema.Columns[j].Kind == table.Identifier; !taken[j] && (disagreements(r, h) == 0 || identifier && decides(r, h)) {
+			identifier := f.Schema.Columns[j].Kind == table.Identifier
+			theirs := identifier || !r.Handlers || slices.Contains(r.Traits, j)
+			if !taken[j] && theirs && (disagreements(r, h) == 0 || identifier && decides(r, h)) {
 				constant, taken[j] = append(constant, j), true
 			}
 		}

@@ -45,7 +45,11 @@ func (l *learner) subjectPaths(t int) [][]int {
 	}
 	var subjects [][]int
 	for k, path := range paths {
-		onlyHandlers := named[k] == most && l.role(l.follow(t, path)) == lexicon.Handler && named[k] < l.minSubjects()
+		handlers := l.role(l.follow(t, path)) == lexicon.Handler
+		if handlers && l.Joined && 2*named[k] <= most {
+			continue // as in a table whose rows stand alone
+		}
+		onlyHandlers := named[k] == most && handlers && named[k] < l.minSubjects()
 		if named[k] > fewHandlers || named[k] > 0 && named[k] == most && !onlyHandlers || most == 0 && slices.Equal(path, top) {
 			subjects = append(subjects, path)
 		}

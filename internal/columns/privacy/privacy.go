@@ -46,9 +46,10 @@ type Table struct {
 	// Report says what was done, and is stored with a model.
 	Report Report
 
-	columns []column // nil for points, and without protection
-	kinds   []*kind
-	groups  []int32
+	columns  []column // nil for points, and without protection
+	kinds    []*kind
+	handlers []*kind // people who only work on the rows, whether or not any column is about them
+	groups   []int32
 }
 
 // A column is what protection knows of one column of the input.

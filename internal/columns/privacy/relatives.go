@@ -2,8 +2,6 @@ package privacy
 
 import (
 	"slices"
-
-	"github.com/ebb-sampler/ebb/internal/lexicon"
 )
 
 // Relatives are subjects in another table, such as the customers of an order's lines.
@@ -32,19 +30,23 @@ type Recurrence struct {
 	Of       []int32 // the subject of each row, numbered as they come
 	Count    int
 	Columns  []int // that tell one from another
-	People   bool  // the columns are known to name people
-	Handlers bool  // they only work on the rows, as clerks do
+	Keyed    bool  // each of those is a key, and not one trait among several
+	People   bool  // they are known to name people
+	Handlers bool  // who only work on the rows, as clerks do
+	Traits   []int // of handlers: the other columns that are about them
 }
 
-// Recurrences lists the subjects whom whole rows are about and those who handle them, the most numerous first.
+// Recurrences lists the subjects whom whole rows are about, the most numerous first, and then those who handle the rows.
 func (t *Table) Recurrences() []Recurrence {
 	var all []Recurrence
 	for _, k := range t.kinds {
-		handlers := k.only != nil && slices.ContainsFunc(k.columns, func(j int) bool { return lexicon.Read(t.Frame.Schema.Name(j)).Role == lexicon.Handler })
-		if k.only == nil || handlers {
+		if k.only == nil {
 			people := !k.keyed || slices.ContainsFunc(k.columns, func(j int) bool { return t.columns[j].isPersonalKey() })
-			all = append(all, Recurrence{Of: k.of, Count: k.classes(), Columns: k.columns, People: people, Handlers: handlers})
+			all = append(all, Recurrence{Of: k.of, Count: k.classes(), Columns: k.columns, Keyed: k.keyed, People: people})
 		}
+	}
+	for _, k := range t.handlers {
+		all = append(all, Recurrence{Of: k.of, Count: k.classes(), Columns: k.columns, Keyed: true, Handlers: true, Traits: k.only})
 	}
 	return all
 }

@@ -85,6 +85,9 @@ func (t *Table) addKey(c *column) error {
 		return nil
 	}
 	handlers := c.header.Role == lexicon.Handler && (k.named <= fewHandlers || t.namesPeople(2*k.named))
+	if handlers && !c.subject && c.Kind == table.Identifier {
+		t.handlers = append(t.handlers, k)
+	}
 	if !c.subject && (handlers || t.areNamesakes(c)) {
 		if k.only, k.need = t.traitsOf(k), t.MinSubjects; k.only == nil {
 			return nil
