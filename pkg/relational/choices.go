@@ -31,7 +31,9 @@ func (l *learner) planChoices(t int) (wishes []feature) {
 			wishes = append(wishes, own(linked(k)))
 		}
 		if l.Tables[parent].Copy != nil {
-			d.Traits = []feature{own(variable{Kind: labelKind})}
+			label := own(variable{Kind: labelKind})
+			d.Traits = []feature{label}
+			d.Stays = len(d.Same) == 0 && mostlyAgree(p.Rows, l.read(t, label.through(k)), l.read(t, label.through(k).of(previous)))
 		} else {
 			d.Traits = l.findTraits(t, k, slices.Concat(l.inherited(t, p.owners()), wishes))
 		}

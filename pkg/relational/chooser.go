@@ -87,6 +87,16 @@ func (c *chooser) choose(row int, wishes []float64, suits func(parent int) bool)
 	return -1
 }
 
+// follow is choose, but keeps the parent of the row before if the link stays, and that parent has the wished label.
+func (c *chooser) follow(row int, wishes []float64, before int32, parents []int32) int32 {
+	if c.Stays && before >= 0 && parents[before] >= 0 && len(wishes) == 1 {
+		if parent := int(parents[before]); c.traits[0].at(parent) == wishes[0] && c.keepsRules(row, parent) {
+			return parents[before]
+		}
+	}
+	return c.choose(row, wishes, nil)
+}
+
 // hold marks a parent of a unique link as taken, or as free again.
 func (c *chooser) hold(parent int32, taken bool) {
 	if c.taken != nil && parent >= 0 {

@@ -75,7 +75,7 @@ func (g *graph) inheritors(t int) (all []func(row int)) {
 }
 
 // Rows that break a key or a check are drawn again, for so many rounds at most, or until
-// so many have mended none. In the second half of those, any parent will do that keeps the rules.
+// so many have mended none. In the second half of either, any parent will do that keeps the rules.
 const mostRounds, fruitlessRounds = 60, 16
 
 // fill draws some rows whose earlier siblings are there, and returns those for which it found no cells.
@@ -89,7 +89,7 @@ func (d *drawer) fill(ctx context.Context, pending []int32) ([]int32, error) {
 			}
 		}
 		err := each(ctx, d.choose, pending, func(i int32, wishes []float64) {
-			ok := wishes != nil && d.link(int(i), wishes, 2*fruitless < fruitlessRounds)
+			ok := wishes != nil && d.link(int(i), wishes, 2*round < mostRounds && 2*fruitless < fruitlessRounds)
 			settle(i, ok)
 			if ok {
 				linked = append(linked, i)
@@ -139,7 +139,7 @@ func (d *drawer) link(i int, wishes []float64, byTraits bool) bool {
 			}
 		}
 		if d.wanted[at] < 0 || wishes[d.wanted[at]] != 0 {
-			d.parents[k][i] = c.choose(i, traits, nil)
+			d.parents[k][i] = c.follow(i, traits, d.previous[i], d.parents[k])
 		}
 		d.cells[linked(k)][i] = float64(min(d.parents[k][i]+1, 1))
 		if d.parents[k][i] < 0 && !c.Optional {

@@ -89,6 +89,8 @@ type link struct {
 	Optional bool `json:"optional,omitempty"`
 	// Unique says that no two rows have one parent.
 	Unique bool `json:"unique,omitempty"`
+	// Stays says that the rows of one owner mostly name the same row of a copied table, as an album's tracks do a genre.
+	Stays bool `json:"stays,omitempty"`
 	// Depths counts the rows at each depth of a table that refers to itself.
 	Depths []int  `json:"depths,omitempty"`
 	Level  *level `json:"level,omitempty"`

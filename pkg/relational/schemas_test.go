@@ -163,3 +163,13 @@ func TestTheDatesOfAFewPeopleDiffer(t *testing.T) {
 		insert into employees select i, date('2020-01-01', (x % 900) || ' days'), date('2020-01-01', (x % 900 + 10 + i) || ' days') from n where i <= 8`,
 		"count(distinct hired) > 10 and min(applied < hired) and min(hired) > '2019' and max(hired) < '2023' from employees")
 }
+
+func TestSiblingsShareARareRowOfACopiedTable(t *testing.T) {
+	expectOf(t, `create table genres(id integer primary key, label text);
+		create table recordings(id integer primary key);
+		create table takes(recording_id int not null references recordings, genre_id int not null references genres);
+		insert into genres select i, 'genre ' || i from n where i <= 30;
+		insert into recordings select i from n where i <= 60;
+		insert into takes select 1 + i % 60, 1 + i % 30 from n where i <= 240`,
+		"count(distinct genre_id) > 20 and count(distinct recording_id || '/' || genre_id) = 120 from takes")
+}
