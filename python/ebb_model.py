@@ -12,6 +12,7 @@ from __future__ import annotations
 import contextlib
 import hashlib
 import json
+import math
 import os
 import queue
 import struct
@@ -40,7 +41,7 @@ class _DiffusersScheduler(Protocol):
 
 
 def serve(
-    predict: Callable[[_Floats, _Floats], ArrayLike] | Callable[[_Floats, _Floats, NDArray[np.int64]], ArrayLike],
+    predict: Callable[..., ArrayLike],
     *,
     name: str,
     shape: Sequence[int],
@@ -50,12 +51,16 @@ def serve(
     classes: int = 0,
     null_class: int | None = None,
     batch: int = 0,
+    condition: Sequence[int] | None = None,
+    null_condition: ArrayLike | None = None,
+    decode: Callable[[_Floats], ArrayLike] | None = None,
 ) -> None:
     """Answer Ebb's calls until it has no more.
 
     Args:
-        predict: the network. It takes the rows, a time for each and, if there are classes, a label for each. It
-            returns its prediction in the rows' shape. It is called from this thread, one call at a time.
+        predict: the network. It takes the rows, a time for each, a label for each if there are classes, and a
+            vector for each if there is a condition. It returns its prediction in the rows' shape. It is called from
+            this thread, one call at a time.
         name: what jobs ask for.
         shape: that of one row.
         weights: the network's arrays by name, such as a `state_dict()`, or any text that changes when they do.
@@ -65,10 +70,15 @@ def serve(
         classes: the number of labels, from 0, that the network takes.
         null_class: the label that stands for no class. Guidance needs one.
         batch: the rows that a call should have. The default follows their size.
+        condition: the shape of a vector that the network takes, such as a text embedding.
+        null_condition: the vector that stands for none. Guidance towards a vector needs one.
+        decode: turns finished latents into the rows that the user gets, such as images. Its weights belong in
+            `weights` too. It is called once at the start, to learn their shape.
     """
     if "EBB_MODEL_PROTOCOL" not in os.environ:
         sys.exit(f"this script serves a model to Ebb: run ebb sample --exec 'python {sys.argv[0]}'")
-    first = greeting(name, _fingerprint(weights), shape, scheduler, whole_time, classes, null_class, batch)
+    more = optional_keys(shape, condition, null_condition, decode)
+    first = greeting(name, _fingerprint(weights), shape, scheduler, whole_time, classes, null_class, batch, **more)
 
     # Two threads do the reading and writing, so that the next call is at hand when one ends.
     calls: queue.SimpleQueue[bytes | None] = queue.SimpleQueue()
@@ -78,10 +88,27 @@ def serve(
     threading.Thread(target=_write, args=(os.fdopen(_prepared(_REPLIES), "wb"), answers), daemon=True).start()
     while call := calls.get():
         try:
-            answers.put(answer(predict, call))
+            answers.put(answer(predict, call, decode))
         except Exception as error:  # noqa: BLE001 (whatever it is, the job reports it)
             traceback.print_exc()
             answers.put(_frame({"error": f"{type(error).__name__}: {error}"[:1000]}))
+
+
+def optional_keys(
+    shape: Sequence[int],
+    condition: Sequence[int] | None,
+    null_condition: ArrayLike | None,
+    decode: Callable[[_Floats], ArrayLike] | None,
+) -> dict[str, Any]:
+    """Return what a greeting says of a condition and a decoder."""
+    keys: dict[str, Any] = {}
+    if condition is not None:
+        keys["condition"] = [int(size) for size in condition]
+    if null_condition is not None:
+        keys["null_condition"] = np.asarray(null_condition, np.float32).ravel()
+    if decode is not None:
+        keys["decoded"] = np.asarray(decode(np.zeros((1, *shape), np.float32))).shape[1:] or [0]
+    return keys
 
 
 def greeting(
@@ -93,6 +120,7 @@ def greeting(
     classes: int,
     null_class: int | None,
     batch: int,
+    **optional: Any,
 ) -> bytes:
     """Return the frame that describes a model."""
     header: dict[str, Any] = {
@@ -104,19 +132,25 @@ def greeting(
         "classes": classes,
         "null_class": null_class,
         "batch": batch,
+        **optional,
     }
     if hasattr(scheduler, "to_json_string"):
         return _frame(header | {"diffusers_scheduler": scheduler.to_json_string()})
     return _frame(header | {"scheduler": dict(scheduler)})
 
 
-def answer(predict: Callable[..., ArrayLike], frame: bytes) -> bytes:
+def answer(predict: Callable[..., ArrayLike], frame: bytes, decode: Callable[..., ArrayLike] | None = None) -> bytes:
     """Return the frame that answers the frame of a call."""
     body = _LENGTHS.size + _LENGTHS.unpack_from(frame)[0]
     call = json.loads(frame[_LENGTHS.size : body])
-    x = np.frombuffer(frame, "<f4", offset=body).reshape(call["shape"]).copy()
-    labels = [np.array(call["labels"], np.int64)] if "labels" in call else []
-    prediction = np.asarray(predict(x, np.full(len(x), call["time"], np.float32), *labels))
+    values, size = np.frombuffer(frame, "<f4", offset=body).copy(), math.prod(call["shape"])
+    x = values[:size].reshape(call["shape"])
+    if decode is not None and call.get("decode"):
+        prediction = np.asarray(decode(x))
+    else:
+        labels = [np.array(call["labels"], np.int64)] if "labels" in call else []
+        vectors = [values[size:].reshape(call["condition"])] if "condition" in call else []
+        prediction = np.asarray(predict(x, np.full(len(x), call["time"], np.float32), *labels, *vectors))
     return _frame({"shape": prediction.shape}, prediction.astype("<f4", casting="same_kind", copy=False).tobytes())
 
 

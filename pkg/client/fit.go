@@ -22,9 +22,10 @@ type fit struct {
 	verdict solver.Verdict
 	output
 
-	plan        []byte // as a noiser would freeze it
-	planBlob    messages.Blob
-	evaluations int
+	plan              []byte // as a noiser would freeze it
+	planBlob          messages.Blob
+	evaluations       int
+	extraDim, tallies int
 }
 
 // An output says how a job's finished rows become columns.
@@ -79,7 +80,10 @@ func (p *Prepared) fit(ctx context.Context, r Request, ref messages.Model) (*fit
 	}
 	f := fit{verdict: request.Verdict, plan: messages.Encode(&messages.Plan{Dim: order.Info.Dim, Steps: *plan}), evaluations: plan.Evaluations()}
 	f.planBlob = messages.BlobOf(f.plan)
-	if columns := p.Codec(); columns.IsPoints() && !plan.Spins {
+	f.extraDim, f.tallies = plan.ExtraDim(), plan.Tallies
+	if columns := p.Codec(); plan.Decoded > 0 {
+		f.output, err = outputOf(columns.Decoding())
+	} else if columns.IsPoints() && !plan.Spins {
 		f.output, err = outputOf(columns.Rescaled(plan.Output(columns.Affine())).WithExtra(plan.Extra))
 	} else {
 		f.output, err = p.columns()

@@ -73,6 +73,8 @@ type Chunk struct {
 	// Missed counts the rows before these that were deleted before a watcher
 	// could read them. It is 0 in what [Job.Rows] yields.
 	Missed uint64
+	// Tallies sums what the plan says of each of these rows: see [solver.Plan].
+	Tallies []float64
 }
 
 // Rows yields each of the job's rows once, in order, from the first. It drives

@@ -28,7 +28,7 @@ func Pace(ctx context.Context, chunks iter.Seq2[Chunk, error], perSecond float64
 			for err == nil && chunk.Rows > 0 {
 				n := min(max(least, int(pace.Tokens())), chunk.Rows)
 				err = pace.WaitN(ctx, n)
-				if err == nil && !yield(Chunk{chunk.Slice(0, n), chunk.FirstRow, chunk.Missed}, nil) {
+				if err == nil && !yield(Chunk{chunk.Slice(0, n), chunk.FirstRow, chunk.Missed, chunk.Tallies}, nil) {
 					return
 				}
 				chunk = Chunk{Frame: chunk.Slice(n, chunk.Rows), FirstRow: chunk.FirstRow + uint64(n)}

@@ -110,7 +110,7 @@ func (r *reader) decode(data []byte) (Chunk, error) {
 	if err != nil {
 		return Chunk{}, err
 	}
-	chunk, expected := Chunk{FirstRow: sample.FirstRow}, max(r.nextRow, r.record.FirstRow)
+	chunk, expected := Chunk{FirstRow: sample.FirstRow, Tallies: sample.Tallies}, max(r.nextRow, r.record.FirstRow)
 	after := sample.FirstRow + uint64(sample.Rows)
 	if sample.FirstRow < expected || r.owner && sample.FirstRow != expected || after > r.record.FirstRow+r.record.Length() {
 		return Chunk{}, fmt.Errorf("%w: it does not hold the rows that it should", messages.ErrMalformed)

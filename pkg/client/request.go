@@ -104,6 +104,7 @@ func (r Request) draft(ctx context.Context) (*draft, error) {
 	maps.Copy(d.blobs, fitted.blobs)
 	d.record.Order, d.record.Codec, d.record.Schema = fitted.order, fitted.codecBlob, fitted.schemaBlob
 	d.fit, d.record.RowBytes = fitted, fitted.schema.RowBytes()
+	d.record.ExtraDim, d.record.Tallies = fitted.extraDim, fitted.tallies
 	return d, d.record.Validate()
 }
 

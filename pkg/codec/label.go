@@ -37,11 +37,14 @@ func (l *label) given(conditions []string) ([]float32, error) {
 	return []float32{float32(k + 1)}, nil
 }
 
-func (c *points) GivenDim() int {
-	if c.Label == nil {
-		return 0
+func (c *points) GivenDim() (n int) {
+	if c.Label != nil {
+		n++
 	}
-	return 1
+	if c.Vector != nil {
+		n += 1 + sizeOf(c.Vector)
+	}
+	return n
 }
 
 func (c *points) Given(conditions []string) ([]float32, error) {
@@ -51,7 +54,11 @@ func (c *points) Given(conditions []string) ([]float32, error) {
 	case c.Label == nil:
 		return nil, errNothingGiven
 	}
-	return c.Label.given(conditions)
+	given, err := c.Label.given(conditions)
+	if err != nil {
+		return nil, err
+	}
+	return append(given, make([]float32, c.GivenDim()-1)...), nil
 }
 
 func (*points) GivenRows(*table.Frame) ([]float32, error) {

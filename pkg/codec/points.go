@@ -1,6 +1,7 @@
 package codec
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -19,10 +20,14 @@ type points struct {
 	Scale   float64       `json:"scale,omitempty"`
 	Label   *label        `json:"label,omitempty"`
 	Extra   int           `json:"extra,omitempty"` // the last so many columns are not coordinates
+
+	Vector  []int `json:"vector,omitempty"`  // see [Codec.WithVector]
+	Decoded []int `json:"decoded,omitempty"` // see [Codec.WithDecoder]
+	Latents int   `json:"latents,omitempty"` // the values in a row, if the columns are what it is decoded to
 }
 
 func (c *points) Schema() *table.Schema { return c.Columns }
-func (c *points) Dim() int              { return c.Columns.Width() - c.Extra }
+func (c *points) Dim() int              { return cmp.Or(c.Latents, c.Columns.Width()-c.Extra) }
 
 func (c *points) MarshalJSON() ([]byte, error) { return json.Marshal(*c) }
 
@@ -62,7 +67,14 @@ func (c *points) Validate() error {
 	if err := c.Columns.Validate(); err != nil {
 		return err
 	}
+	for _, shape := range [][]int{c.Vector, c.Decoded} {
+		if err := table.PointSchema(table.Float32, shape, nil).Validate(); shape != nil && err != nil {
+			return fmt.Errorf("the shape of the condition or of a decoded row: %w", err)
+		}
+	}
 	switch {
+	case c.Latents != 0 && c.Columns.Element != table.Float32:
+		return errors.New("latents are decoded to float32")
 	case c.Extra < 0 || c.Dim() < 1:
 		return errors.New("points have more extra columns than columns")
 	case len(c.Shift) != 0 && len(c.Shift) != c.Dim():
@@ -104,6 +116,9 @@ func (c *points) Encode(f *table.Frame, _ uint64) (diffusion.Batch, error) {
 }
 
 func (c *points) Decode(x diffusion.Batch) *table.Frame {
+	if c.Latents > 0 {
+		return c.decodeLatents(x)
+	}
 	if c.Extra > 0 {
 		return c.decodeWithExtra(x)
 	}

@@ -31,6 +31,19 @@ func (b Batch) GivenDim() int { return len(b.Given) / max(b.Rows, 1) }
 // ExtraDim returns the number of extra columns.
 func (b Batch) ExtraDim() int { return len(b.Extra) / max(b.Rows, 1) }
 
+// Tally returns the sum of each of the last n extra columns.
+func (b Batch) Tally(n int) (sums []float64) {
+	width := b.ExtraDim()
+	for j := max(width-n, 0); j < width; j++ {
+		sum := 0.0
+		for i := range b.Rows {
+			sum += float64(b.Extra[i*width+j])
+		}
+		sums = append(sums, sum)
+	}
+	return sums
+}
+
 // Slice returns the rows from i up to j, sharing the batch's memory.
 func (b Batch) Slice(i, j int) Batch {
 	g, e := b.GivenDim(), b.ExtraDim()

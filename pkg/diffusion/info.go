@@ -16,6 +16,10 @@ type Info struct {
 	// destination, if that has room. A finished row has those of its last evaluation.
 	Extra []string `json:",omitempty"`
 
+	// Decoded, if above 0, says that rows are latents. At the level [Decode] the denoiser
+	// stores the so many values that each stands for in the Extra of its destination.
+	Decoded int `json:",omitempty"`
+
 	// A point in the user's units is Shift + Scale·x, and so a noise level in
 	// the user's units is Scale·σ. Nil and zero mean no shift and no scaling.
 	Shift []float64
@@ -65,6 +69,9 @@ type Info struct {
 	Batch int
 }
 
+// Decode is the level at which a model of latents decodes them.
+const Decode = 0
+
 // A Preference names the way of sampling that suits a model. An empty field
 // states none. Grid and Steps hold only with Solver, if that is set.
 type Preference struct {
@@ -94,7 +101,7 @@ func (info Info) Unit() float64 {
 
 // Validate reports the first field that no model could have.
 func (info Info) Validate() error {
-	if info.Dim < 1 || info.Dim > math.MaxInt32 || info.GivenDim < 0 || info.Batch < 0 {
+	if info.Dim < 1 || info.Dim > math.MaxInt32 || info.GivenDim < 0 || info.Decoded < 0 || info.Batch < 0 {
 		return fmt.Errorf("the model claims rows of %d values with %d given, in batches of %d", info.Dim, info.GivenDim, info.Batch)
 	}
 	for _, field := range []struct {

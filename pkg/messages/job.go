@@ -45,6 +45,8 @@ type Job struct {
 	Codec    Blob   `json:"codec"`  // a codec.Codec, in JSON
 	Schema   Blob   `json:"schema"` // the table.Schema of its samples, in JSON
 	RowBytes int    `json:"row_bytes"`
+	ExtraDim int    `json:"extra_dim,omitempty"` // the extra columns of a finished batch
+	Tallies  int    `json:"tallies,omitempty"`   // the last so many of them are summed for each [Sample]
 
 	Detached bool          `json:"detached"`
 	Keep     time.Duration `json:"keep"` // how long it outlives its last activity
@@ -138,6 +140,8 @@ func (j *Job) Validate() error {
 		within("the first row", j.FirstRow, 0, maxRow-1),
 		within("the number of rows", j.Rows, 0, maxRow-j.FirstRow),
 		within("the size of a row", j.RowBytes, 0, 64*maxDim),
+		within("the number of extra columns", j.ExtraDim, 0, maxDim),
+		within("the number of tallies", j.Tallies, 0, min(j.ExtraDim, 16)),
 		within("the batch size", j.BatchRows, 0, 1<<30),
 		within("the time to keep the job", j.Keep, 0, 365*24*time.Hour),
 		within("the length of the cause", len(j.Cause), 0, maxText),

@@ -96,6 +96,8 @@ func DecodeBatchOf(data []byte) (*Job, diffusion.Batch, error) {
 type Sample struct {
 	FirstRow uint64 `json:"first_row"`
 	Rows     int    `json:"rows"`
+	// Tallies sums what the plan says of each row, such as that it is in doubt.
+	Tallies []float64 `json:"tallies,omitempty"`
 }
 
 // Validate implements [Header].

@@ -50,6 +50,10 @@ type Plan struct {
 
 	// Extra names the output columns that are not coordinates.
 	Extra []string `json:",omitempty"`
+	// Decoded, if above 0, is the number of values that a finished row is decoded to.
+	Decoded int `json:",omitempty"`
+	// Tallies is the number of further columns, which are no output. A reader gets their sums.
+	Tallies int `json:",omitempty"`
 
 	Unit                 float64 // a level times this is in the user's units
 	ShiftGain, ScaleGain float64 // see Output
@@ -73,6 +77,9 @@ func (s *setup) plan() (*Plan, error) {
 	}
 	if err := s.reversal.plan(s, p); err != nil {
 		return nil, err
+	}
+	if s.Task == Sample && !s.Latents && p.Sigmas[p.Steps()] == 0 {
+		p.Decoded = s.info.Decoded
 	}
 	if err := p.Validate(s.info.Dim); err != nil {
 		return nil, err
@@ -114,6 +121,8 @@ func (p *Plan) Validate(dim int) error {
 		return errors.New("there is no plan")
 	case dim < 1 || dim > math.MaxInt32:
 		return fmt.Errorf("a row cannot have %d values", dim)
+	case p.Decoded < 0 || p.Decoded > 1<<20 || p.Tallies < 0 || p.Tallies > 16 || p.Decoded > 0 && len(p.Extra) > 0:
+		return errors.New("the plan's extra columns are out of range")
 	case p.Task > Reverse:
 		return fmt.Errorf("unknown task %d", p.Task)
 	case !finite(p.Unit, p.ShiftGain, p.ScaleGain) || !finite(p.Times...) || !fitFloat32(p.Keep) || p.Unit <= 0 || p.ScaleGain <= 0:

@@ -51,6 +51,9 @@ type Request struct {
 	// normal law with the mean and covariance of the noised data.
 	Start *Normal
 
+	// Latents keeps the samples of a model of latents as they are, and does not decode them.
+	Latents bool `json:",omitempty"`
+
 	// Verdict is set by Fit, for whoever asked. It changes no plan.
 	Verdict Verdict `json:"-"`
 }

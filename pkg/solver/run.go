@@ -119,6 +119,9 @@ func (r *run) ask(ctx context.Context, i int) error {
 func (r *run) answer() diffusion.Batch {
 	answer := r.x
 	answer.Data, answer.Given = r.answers[0], nil
+	if len(r.Extra) == 0 { // any such columns are not the denoiser's to fill
+		answer.Extra = nil
+	}
 	return answer
 }
 

@@ -15,6 +15,9 @@ func (p *Plan) lastMove(k int) step {
 	if p.Mirror {
 		moves = append(moves, flipRows{})
 	}
+	if p.Decoded > 0 {
+		moves = append(moves, decodeLatents{})
+	}
 	if k >= len(moves) {
 		return nil
 	}

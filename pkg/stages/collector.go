@@ -49,7 +49,7 @@ func (c *Collector) collect(ctx context.Context, t task) error {
 		return errors.New("the job's codec does not fit its rows")
 	}
 
-	sample := messages.Encode(messages.Sample{FirstRow: t.rows.FirstRow, Rows: t.rows.Rows})
+	sample := messages.Encode(messages.Sample{FirstRow: t.rows.FirstRow, Rows: t.rows.Rows, Tallies: t.rows.Tally(t.job.Tallies)})
 	err = c.meter.busy.time(func() (err error) {
 		sample, err = decoder.Decode(t.rows).AppendBinary(sample)
 		return err

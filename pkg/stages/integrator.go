@@ -77,7 +77,7 @@ func (in *Integrator) integrate(ctx context.Context, t task) error {
 		return errors.New("a batch does not have the plan's dimension")
 	}
 
-	t.rows.Extra = make([]float32, t.rows.Rows*len(plan.Steps.Extra))
+	t.rows.Extra = make([]float32, t.rows.Rows*plan.Steps.ExtraDim())
 	switch service := t.job.Model.Service(); {
 	case plan.Steps.Evaluations() == 0:
 		err = in.step(ctx, t, plan, nil)

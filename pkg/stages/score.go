@@ -81,7 +81,7 @@ func (s *Scorer) solve(ctx context.Context, request messages.ScoreRequest, x dif
 	if err != nil {
 		return 0, err
 	}
-	if x.Dim != plan.Dim || x.ExtraDim() != len(plan.Steps.Extra) {
+	if x.Dim != plan.Dim || x.ExtraDim() != plan.Steps.ExtraDim() {
 		return 0, errors.New("a batch does not have the plan's shape")
 	}
 	err = s.withModel(ctx, s.broker, request.Model, x, plan.Steps.Evaluations(), func(m *loaded) error {

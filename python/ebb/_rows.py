@@ -112,12 +112,16 @@ def to_input(data: Data, name: str) -> Input:
         from ebb._frames import frame_input
 
         return frame_input(data, name)
-    array = np.asarray(data.detach().cpu() if hasattr(data, "detach") else data)
+    array = to_array(data)
     if array.ndim == 0 or array.dtype.kind not in "biuf":
         raise TypeError(f"{name} must be a DataFrame, a dict of them, an array of numbers or a path, not this {type(data).__name__}")
     file = io.BytesIO()
     np.save(file, array)
     return Input(name, file.getbuffer(), ArrayForm(array.dtype.name, array.ndim == 1))
+
+
+def to_array(data: Data) -> np.ndarray[Any, Any]:
+    return np.asarray(data.detach().cpu() if hasattr(data, "detach") else data)
 
 
 def path(name: str | os.PathLike[str]) -> str:

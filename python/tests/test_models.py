@@ -307,7 +307,7 @@ class Models(unittest.TestCase):
     def test_a_fault_fails_the_job_with_its_cause(self):
         for fault, cause, *flags in [
             ("raise", "ValueError: no such layer"),
-            ("shape", "shape [2 4 4], and must in that of its input, [2 1 4 4]"),
+            ("shape", "shape [2 4 4], and must in the shape [2 1 4 4]"),
             ("nothing", "TypeError"),
             ("nan", "row 0 is not finite"),
             ("hang", "silent for 3s", "--exec-timeout=3s"),

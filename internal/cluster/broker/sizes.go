@@ -20,7 +20,9 @@ const (
 const Overhead = 8 << 10
 
 // BytesPerRow returns the most that a row of dim values takes in any message.
-func BytesPerRow(j *messages.Job, dim int) int { return max(4*(dim+j.Input.GivenDim), j.RowBytes) }
+func BytesPerRow(j *messages.Job, dim int) int {
+	return max(4*(dim+j.Input.GivenDim+j.ExtraDim), j.RowBytes)
+}
 
 // RowsThatFit returns how many rows of dim values a server can carry in a message.
 func RowsThatFit(j *messages.Job, dim int, maxPayload int64) (int, error) {

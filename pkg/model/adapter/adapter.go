@@ -29,6 +29,14 @@ type Description struct {
 	Classes   int    `json:"classes,omitempty"`
 	NullClass *int64 `json:"null_class,omitempty"`
 
+	// Condition is the shape of a vector that the network takes for each row, such as a
+	// text embedding. NullCondition is the vector that stands for none, if one does.
+	Condition     []int     `json:"condition,omitempty"`
+	NullCondition []float32 `json:"null_condition,omitempty"`
+
+	// Decoded is the shape that a row is decoded to, if the rows are latents.
+	Decoded []int `json:"decoded,omitempty"`
+
 	Batch int `json:"batch,omitempty"` // rows in a call; the default follows the size of a row
 }
 
@@ -38,10 +46,13 @@ type Input struct {
 	X      []float32 // row-major
 	Time   float64   // of every row
 	Labels []int64   // one for each row, or nil if the network takes none
+
+	Vectors []float32 // a condition for each row, or nil if the network takes none
+	Decode  bool      // X holds finished latents, and nothing else is set
 }
 
-// A Network stores its prediction in dst, which is as long as in.X. It must be
-// safe for concurrent use, and keep neither slice after it returns.
+// A Network stores its prediction in dst, which is as long as in.X, or else the decoded
+// rows. It must be safe for concurrent use, and keep no slice after it returns.
 type Network func(ctx context.Context, dst []float32, in Input) error
 
 // An Adapter is a checked [Description].
@@ -76,7 +87,8 @@ func New(d Description) (*Adapter, error) {
 		}
 		a.codec = a.codec.WithLabel("class", names)
 	}
-	err := cmp.Or(a.codec.Validate(), a.scheduler.validate())
+	a.codec = a.codec.WithVector(d.Condition).WithDecoder(d.Decoded)
+	err := cmp.Or(a.codec.Validate(), a.scheduler.validate(), d.validateVectors())
 	if err == nil {
 		a.levels, err = a.scheduler.levels()
 	}
@@ -94,6 +106,7 @@ func (a *Adapter) Info() diffusion.Info {
 	dim := a.codec.Dim()
 	info := diffusion.Info{
 		Dim: dim, GivenDim: a.codec.GivenDim(), Schedule: a.levels, Discrete: a.description.WholeTime,
+		Decoded: sizeOf(a.description.Decoded),
 		// By default, a power of two of rows that holds up to 2¹⁶ values.
 		Batch: cmp.Or(a.description.Batch, min(max(1<<16>>bits.Len(uint(dim-1)), 8), 1024)),
 	}
@@ -105,7 +118,7 @@ func (a *Adapter) Info() diffusion.Info {
 // Denoiser returns the denoiser that a network stands for.
 //
 // With a guidance of w the prediction is u + w·(c − u), where c is that for the
-// row's class and u that for the null class (Ho and Salimans 2022, with w as in
+// row's condition and u that for the null one (Ho and Salimans 2022, with w as in
 // diffusers). A guidance of 0 stands for 1.
 func (a *Adapter) Denoiser(network Network, o model.Options) (diffusion.Denoiser, error) {
 	if err := (model.Options{Precision: o.Precision}).Check("a network with a runtime of its own"); err != nil {
@@ -115,8 +128,8 @@ func (a *Adapter) Denoiser(network Network, o model.Options) (diffusion.Denoiser
 	switch {
 	case !(guidance >= 1 && guidance <= 1e6):
 		return nil, fmt.Errorf("the guidance is %g, and must be 1, which is none, or more", guidance)
-	case guidance != 1 && a.description.NullClass == nil:
-		return nil, errors.New("guidance needs a model with classes and a null_class")
+	case guidance != 1 && !a.description.guides():
+		return nil, errors.New("guidance needs a model with classes and a null_class, or with a null_condition")
 	}
 	return &denoiser{a, network, guidance}, nil
 }

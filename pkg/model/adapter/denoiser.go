@@ -2,11 +2,9 @@ package adapter
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"sync"
 
-	"github.com/ebb-sampler/ebb/internal/advice"
 	"github.com/ebb-sampler/ebb/internal/kernel"
 	"github.com/ebb-sampler/ebb/pkg/diffusion"
 )
@@ -27,8 +25,8 @@ type denoiser struct {
 }
 
 type scratch struct {
-	input, output []float32
-	labels        []int64
+	Input
+	output []float32
 }
 
 var scratches = sync.Pool{New: func() any { return new(scratch) }}
@@ -37,10 +35,14 @@ func (d *denoiser) Denoise(ctx context.Context, dst, x diffusion.Batch, sigma fl
 	if x.Rows == 0 {
 		return nil
 	}
+	if decoded := sizeOf(d.description.Decoded); sigma == diffusion.Decode && decoded > 0 && dst.ExtraDim() == decoded {
+		copy(dst.Data, x.Data)
+		return d.network(ctx, dst.Extra, Input{Rows: x.Rows, X: x.Data, Decode: true})
+	}
 	s := scratches.Get().(*scratch)
 	defer scratches.Put(s)
-	s.labels, err = d.appendLabels(s.labels[:0], x)
-	if err != nil {
+	s.Rows, s.Labels, s.Vectors = x.Rows, s.Labels[:0], s.Vectors[:0]
+	if err := d.appendConditions(&s.Input, x); err != nil {
 		return err
 	}
 	if d.description.WholeTime { // so that the time, the input's scale and the gains agree
@@ -51,19 +53,19 @@ func (d *denoiser) Denoise(ctx context.Context, dst, x diffusion.Batch, sigma fl
 	}
 	alpha, time := d.at(sigma)
 	n := len(x.Data)
-	s.input = slices.Grow(s.input[:0], n)[:n]
-	kernel.Combine(s.input, kernel.Term{A: float32(alpha), X: x.Data})
+	s.X, s.Time = slices.Grow(s.X[:0], n)[:n], time
+	kernel.Combine(s.X, kernel.Term{A: float32(alpha), X: x.Data})
 
 	guided := d.guidance != 1
-	if guided { // one call takes every row twice, the second time with no class
-		s.input = append(s.input, s.input...)
-		for range x.Rows {
-			s.labels = append(s.labels, *d.description.NullClass)
-		}
+	if guided {
+		d.appendNulls(&s.Input)
 	}
-	in := Input{Rows: len(s.input) / x.Dim, X: s.input, Time: time}
-	if len(s.labels) > 0 {
-		in.Labels = s.labels
+	in := s.Input
+	if len(in.Labels) == 0 {
+		in.Labels = nil
+	}
+	if len(in.Vectors) == 0 {
+		in.Vectors = nil
 	}
 	s.output = slices.Grow(s.output[:0], len(in.X))[:len(in.X)]
 	if err := d.network(ctx, s.output, in); err != nil {
@@ -75,32 +77,8 @@ func (d *denoiser) Denoise(ctx context.Context, dst, x diffusion.Batch, sigma fl
 	}
 	skip, out := gains[d.scheduler.Prediction](alpha, sigma)
 	kernel.Combine(dst.Data, kernel.Term{A: float32(skip), X: x.Data}, kernel.Term{A: float32(out), X: prediction})
-	d.scheduler.limit(dst, s.input)
+	d.scheduler.limit(dst, s.X)
 	return nil
-}
-
-// appendLabels appends the label of each row, if the network takes labels.
-func (d *denoiser) appendLabels(labels []int64, x diffusion.Batch) ([]int64, error) {
-	classes, null := d.description.Classes, d.description.NullClass
-	for i := range x.Rows * min(classes, 1) {
-		var given float32 // 1 + the class, as the codec writes it
-		if len(x.Given) > 0 {
-			given = x.Given[i]
-		}
-		switch {
-		case given >= 1 && given <= float32(classes):
-			labels = append(labels, int64(given)-1)
-		case given != 0:
-			return nil, fmt.Errorf("the model has no class %g", given-1)
-		case null == nil:
-			return nil, advice.Errorf("the model has no null_class, so it must be given a class from 0 to %d, as in %s", classes-1, advice.Set("Given", "class=0"))
-		case d.guidance != 1:
-			return nil, advice.Errorf("guidance needs a class to guide towards, as in %s", advice.Set("Given", "class=0"))
-		default:
-			labels = append(labels, *null)
-		}
-	}
-	return labels, nil
 }
 
 // limit clips or thresholds estimates, with room for a row as scratch. It leaves

@@ -101,7 +101,7 @@ func (m *Model) Close() error {
 // evaluate is an [adapter.Network]. A call that was sent runs to its end even if
 // ctx does not, since replies come in order; so it shares no memory with its caller.
 func (m *Model) evaluate(ctx context.Context, dst []float32, in adapter.Input) error {
-	request := newRequest(in, m.identity.description.Shape)
+	request := newRequest(in, m.identity.description, len(dst))
 	select {
 	case m.room <- struct{}{}:
 	case <-ctx.Done():

@@ -80,7 +80,7 @@ func TestFaults(t *testing.T) {
 		{"crash", true, "", ""},
 		{"crash", false, `3 times over the same rows: exit status 3, after printing "out of memory"`, "3 times"},
 		{"error", false, "model normal: ValueError: no", ""},
-		{"shape", false, "shape [4000 6], and must in that of its input, [4000 1 2 3]", ""},
+		{"shape", false, "shape [4000 6], and must in the shape [4000 1 2 3]", ""},
 		{"garbage", true, "broke the protocol", ""},
 		{"other weights", true, "came back as normal@", "came back as normal@"},
 	} {
@@ -209,7 +209,7 @@ func TestGreetings(t *testing.T) {
 }
 
 func FuzzFrames(f *testing.F) {
-	asked := newRequest(adapter.Input{Rows: 1, X: []float32{1, 2}}, []int{2})
+	asked := newRequest(adapter.Input{Rows: 1, X: []float32{1, 2}}, adapter.Description{Shape: []int{2}}, 2)
 	f.Add(newFrame(reply{Shape: asked.shape}, make([]byte, 8)))
 	f.Add(newFrame(greeting{Protocol: 1, Name: "m", Fingerprint: "1", Diffusers: "{beta_schedule: linear}"}, nil))
 	f.Fuzz(func(t *testing.T, frame []byte) {

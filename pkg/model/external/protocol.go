@@ -109,11 +109,14 @@ type request struct {
 	size  int64 // likewise, in bytes
 }
 
-// A call is the header of a request. Its body is the rows.
+// A call is the header of a request. Its body is the rows, and then their conditions.
 type call struct {
 	Shape  []int   `json:"shape"`
 	Time   float64 `json:"time"`
 	Labels []int64 `json:"labels,omitempty"`
+
+	Condition []int `json:"condition,omitempty"` // the shape of all the conditions
+	Decode    bool  `json:"decode,omitempty"`
 }
 
 // A reply is the header of an answer. Its body is the prediction, unless there is an error.
@@ -122,9 +125,17 @@ type reply struct {
 	Error string `json:"error,omitempty"`
 }
 
-func newRequest(in adapter.Input, rowShape []int) request {
-	shape, body := append([]int{in.Rows}, rowShape...), raw.Bytes(in.X)
-	return request{newFrame(call{shape, in.Time, in.Labels}, body), shape, int64(len(body))}
+// newRequest returns the call whose answer has so many values.
+func newRequest(in adapter.Input, d adapter.Description, values int) request {
+	ofAll := func(shape []int) []int { return append([]int{in.Rows}, shape...) }
+	header, body, answer := call{Shape: ofAll(d.Shape), Time: in.Time, Labels: in.Labels, Decode: in.Decode}, in.X, d.Shape
+	if in.Vectors != nil {
+		header.Condition, body = ofAll(d.Condition), slices.Concat(in.X, in.Vectors)
+	}
+	if in.Decode {
+		answer = d.Decoded
+	}
+	return request{newFrame(header, raw.Bytes(body)), ofAll(answer), 4 * int64(values)}
 }
 
 // A refusal is an answer that holds no prediction, from a child that is still sound.
@@ -145,7 +156,7 @@ func readReply(r io.Reader, asked request) ([]byte, error) {
 	case answer.Error != "":
 		wrong = errors.New(answer.Error)
 	case !slices.Equal(answer.Shape, asked.shape):
-		wrong = fmt.Errorf("it answered in the shape %v, and must in that of its input, %v", answer.Shape, asked.shape)
+		wrong = fmt.Errorf("it answered in the shape %v, and must in the shape %v", answer.Shape, asked.shape)
 	case size != asked.size:
 		return nil, fmt.Errorf("%w: %d bytes are not float32 values of the shape %v", errProtocol, size, asked.shape)
 	default:

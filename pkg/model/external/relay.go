@@ -41,7 +41,7 @@ func (m *relayed) Fingerprint() string { return m.identity.fingerprint }
 func (m *relayed) Open(o model.Options) (diffusion.Denoiser, error) { return m.Denoiser(m.evaluate, o) }
 
 func (m *relayed) evaluate(ctx context.Context, dst []float32, in adapter.Input) error {
-	request := newRequest(in, m.identity.description.Shape)
+	request := newRequest(in, m.identity.description, len(dst))
 	reply, err := m.exchange(ctx, request.frame)
 	if err != nil {
 		return err

@@ -14,6 +14,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/ebb-sampler/ebb/internal/portable"
 	"github.com/ebb-sampler/ebb/pkg/diffusion"
 	"github.com/ebb-sampler/ebb/pkg/model"
 	"github.com/ebb-sampler/ebb/pkg/model/adapter"
@@ -45,7 +46,13 @@ func newNetwork(graph []byte, named roles, d adapter.Description) (model.Model, 
 	if err != nil {
 		return nil, err
 	}
+	d.Condition, err = s.conditionShape(d.Condition)
+	if err != nil {
+		return nil, err
+	}
 	switch {
+	case d.Decoded != nil:
+		return nil, errors.New("only a served model decodes its latents")
 	case s.class.name != "" && d.Classes == 0:
 		return nil, fmt.Errorf("the graph takes a class in %.40q: say how many there are, as in classes: 10", s.class.name)
 	case s.class.name == "" && d.Classes != 0:
@@ -59,7 +66,7 @@ func newNetwork(graph []byte, named roles, d adapter.Description) (model.Model, 
 	if err != nil {
 		return nil, err
 	}
-	if s.batch()*a.Info().Dim > maxFixedValues {
+	if s.batch()*(a.Info().Dim+a.Info().GivenDim) > maxFixedValues {
 		return nil, fmt.Errorf("the graph's fixed batch of %d rows is too large", s.batch())
 	}
 	return &network{a, d, s, graph}, nil
@@ -75,6 +82,9 @@ func fromSpec(spec model.Spec) (model.Model, error) {
 		NullClass *int64    `yaml:"null_class"`
 		Batch     int       `yaml:"batch"`
 		Names     roles     `yaml:"names"`
+
+		Condition     []int  `yaml:"condition"`
+		NullCondition string `yaml:"null_condition"`
 	}
 	if err := spec.Decode(&keys); err != nil {
 		return nil, err
@@ -90,9 +100,29 @@ func fromSpec(spec model.Spec) (model.Model, error) {
 	if err != nil {
 		return nil, err
 	}
+	null, err := readVector(spec, keys.NullCondition)
+	if err != nil {
+		return nil, fmt.Errorf("null_condition: %w", err)
+	}
 	return newNetwork(graph, keys.Names, adapter.Description{
 		Shape: keys.Shape, Scheduler: scheduler, Classes: keys.Classes, NullClass: keys.NullClass, Batch: keys.Batch,
+		Condition: keys.Condition, NullCondition: null,
 	})
+}
+
+// readVector returns all the numbers in a file, or nil if a spec names none.
+func readVector(spec model.Spec, name string) ([]float32, error) {
+	if name == "" {
+		return nil, nil
+	}
+	if spec.ReadPoints == nil {
+		return nil, errors.New("this program reads no files of numbers")
+	}
+	rows, err := spec.ReadPoints(spec.Path(name))
+	if err != nil {
+		return nil, err
+	}
+	return portable.AppendAs[float32](nil, rows.AppendRows(nil)...), nil
 }
 
 // readScheduler reads the diffusers file that a spec names, or the keys in its place.
@@ -141,7 +171,7 @@ func fromFile(f *model.File) (model.Model, error) {
 
 // Open implements [model.Model]. The denoiser is an io.Closer.
 func (n *network) Open(o model.Options) (diffusion.Denoiser, error) {
-	s := &session{signature: n.signature, shape: n.description.Shape}
+	s := &session{signature: n.signature, shape: n.description.Shape, vector: n.description.Condition}
 	denoiser, err := n.Denoiser(s.evaluate, o)
 	if err == nil {
 		err = s.open(n.graph)

@@ -94,11 +94,7 @@ func newRunner(graph []byte, s signature, device *string, threads int) (runner, 
 			}
 		}
 	}
-	inputs := []string{s.sample.name, s.time.name}
-	if s.class.name != "" {
-		inputs = append(inputs, s.class.name)
-	}
-	session, err := ort.NewDynamicAdvancedSessionWithONNXData(graph, inputs, []string{s.output.name}, options)
+	session, err := ort.NewDynamicAdvancedSessionWithONNXData(graph, s.inputs(), []string{s.output.name}, options)
 	if err != nil {
 		return nil, fmt.Errorf("ONNX Runtime refuses the graph: %w", err)
 	}

@@ -19,7 +19,7 @@ type tensor struct {
 	data    []byte
 }
 
-// A runner runs one graph. Its inputs are the sample, the time and any class.
+// A runner runs one graph. Its inputs are the sample, the time, any class and any condition.
 type runner interface {
 	run(ctx context.Context, output tensor, inputs []tensor) error
 	io.Closer
@@ -32,8 +32,9 @@ type runner interface {
 // cuts do not depend on the load, so that a run repeats to the byte.
 type session struct {
 	signature
-	shape []int // of a row
-	piece int   // rows in a piece; 0 for no cuts
+	shape  []int // of a row
+	vector []int // of a condition
+	piece  int   // rows in a piece; 0 for no cuts
 
 	narrow runner
 	// wide has a thread for each core, for calls with too few pieces to fill
@@ -87,7 +88,8 @@ func (s *session) evaluate(ctx context.Context, dst []float32, in adapter.Input)
 	}
 	return share(ctx, pieces(in.Rows, piece), func(ctx context.Context, k int) error {
 		i, j := k*piece, min((k+1)*piece, in.Rows)
-		part := adapter.Input{Rows: j - i, X: in.X[i*dim : j*dim], Time: in.Time}
+		size := len(in.Vectors) / in.Rows
+		part := adapter.Input{Rows: j - i, X: in.X[i*dim : j*dim], Time: in.Time, Vectors: in.Vectors[i*size : j*size]}
 		if in.Labels != nil {
 			part.Labels = in.Labels[i:j]
 		}
@@ -107,21 +109,30 @@ func (s *session) fill(ctx context.Context, r runner, dst []float32, in adapter.
 	full, output := adapter.Input{Rows: rows, X: make([]float32, size), Time: in.Time, Labels: make([]int64, rows)}, make([]float32, size)
 	copy(full.X, in.X)
 	copy(full.Labels, in.Labels)
+	full.Vectors = slices.Concat(in.Vectors, make([]float32, len(in.Vectors)/in.Rows*(rows-in.Rows)))
 	err := s.call(ctx, r, output, full)
 	copy(dst, output)
 	return err
 }
 
 func (s *session) call(ctx context.Context, r runner, dst []float32, in adapter.Input) error {
-	shape := []int64{int64(in.Rows)}
-	for _, size := range s.shape {
-		shape = append(shape, int64(size))
-	}
+	shape := batchShape(in.Rows, s.shape)
 	inputs := []tensor{{float32s, shape, raw.Bytes(in.X)}, column(s.time, slices.Repeat([]float64{in.Time}, in.Rows))}
 	if s.class.name != "" {
 		inputs = append(inputs, column(s.class, in.Labels))
 	}
+	if s.condition.name != "" {
+		inputs = append(inputs, tensor{float32s, batchShape(in.Rows, s.vector), raw.Bytes(in.Vectors)})
+	}
 	return r.run(ctx, tensor{float32s, shape, raw.Bytes(dst)}, inputs)
+}
+
+func batchShape(rows int, ofRow []int) []int64 {
+	shape := []int64{int64(rows)}
+	for _, size := range ofRow {
+		shape = append(shape, int64(size))
+	}
+	return shape
 }
 
 // column returns a number for each row in a port's type and rank, or just the

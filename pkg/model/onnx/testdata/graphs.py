@@ -44,6 +44,17 @@ def save(graph: onnx.GraphProto, name: str, *, apart: bool = False) -> None:
     onnx.save(model, path, save_as_external_data=apart, location=f"{name}.data", size_threshold=0)
 
 
+def write_prompted(name: str, rows: int | str) -> None:
+    """Write a graph that adds the mean of some tokens' embeddings, which have more axes than the sample."""
+    nodes = [
+        helper.make_node("ReduceMean", ["encoder_hidden_states"], ["mean"], axes=[1], keepdims=0),
+        helper.make_node("Add", ["x", "mean"], ["out"]),
+    ]
+    ports = [("encoder_hidden_states", FLOAT, [rows, "tokens", 3]), ("t", FLOAT, [rows]), ("x", FLOAT, [rows, 3])]
+    output = helper.make_tensor_value_info("out", FLOAT, [rows, 3])
+    save(helper.make_graph(nodes, name, [helper.make_tensor_value_info(*port) for port in ports], [output]), name)
+
+
 def write_wide() -> None:
     """Write three convolutions of images, of which the first two have wide padding at their sides."""
     random, nodes, weights = np.random.default_rng(1), [], []
@@ -65,3 +76,5 @@ write("classes", rows, ("t", FLOAT, ["n", 1]), ("y", INT64, ["n"]))
 write("fixed", ("a", FLOAT, [4, 2, 3]), ("b", INT32, [4]), ("c0", INT32, [4]))
 write("half", rows, ("t", TensorProto.FLOAT16, ["n"]))
 write_wide()
+write_prompted("prompted", "n")
+write_prompted("prompted4", 4)
