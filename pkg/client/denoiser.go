@@ -58,7 +58,8 @@ func (j *Job) Trace(ctx context.Context, rows int, visit func(solver.Snapshot)) 
 	if err := b.DecodeBlob(ctx, record.Plan, &plan); err != nil {
 		return x, fmt.Errorf("the job's plan: %w", err)
 	}
-	x, err = b.InputRows(ctx, record.Input, plan.Dim, record.FirstRow, int(min(uint64(rows), record.Length())))
+	_, x = messages.NewBatch(record, int(min(uint64(rows), record.Length())), plan.Dim)
+	err = b.InputRows(ctx, record.Input, record.FirstRow, x)
 	if err != nil {
 		return x, err
 	}

@@ -59,7 +59,7 @@ func (e *Engine) start(ctx context.Context, newStages func(*nats.Conn) []stages.
 		return err
 	}
 	e.onClose(server.Close)
-	conn, err := server.Connect()
+	conn, err := server.ConnectThrough(broker.NewShelf(server))
 	if err != nil {
 		return err
 	}

@@ -66,12 +66,36 @@ func EncodeBatch(x diffusion.Batch) []byte { return EncodeBatchOf(&Job{}, x) }
 
 // EncodeBatchOf is EncodeBatch, and adds the record of a job that is small.
 func EncodeBatchOf(job *Job, x diffusion.Batch) []byte {
-	header := &batchHeader{Shape: ShapeOf(x)}
+	return Encode(headerOf(job, ShapeOf(x)), raw.Bytes(x.Data), raw.Bytes(x.Given), raw.Bytes(x.Extra))
+}
+
+func headerOf(job *Job, s Shape) *batchHeader {
+	header := &batchHeader{Shape: s}
 	if job.Small {
 		header.Job = new(*job)
 		header.Job.Progress = Progress{} // its text could outgrow the room for a header
 	}
-	return Encode(header, raw.Bytes(x.Data), raw.Bytes(x.Given), raw.Bytes(x.Extra))
+	return header
+}
+
+// NewBatch returns the message of a batch of zeros, with room for the job's given
+// values, and its rows. Once they are filled, [UpdateBatch] need not copy them.
+func NewBatch(job *Job, rows, dim int) (message []byte, x diffusion.Batch) {
+	s := Shape{Rows: rows, Dim: dim, GivenDim: job.Input.GivenDim}
+	header := Encode(headerOf(job, s))
+	message = make([]byte, len(header)+4*rows*(dim+s.GivenDim))
+	x, _ = s.Batch(message[copy(message, header):]) // it has that size
+	return message, x
+}
+
+// UpdateBatch is EncodeBatchOf for rows that were read from a message and then changed.
+// It returns that message if they still lie in it.
+func UpdateBatch(message []byte, job *Job, x diffusion.Batch) []byte {
+	body := len(message) - 4*(len(x.Data)+len(x.Given))
+	if len(x.Extra) == 0 && len(x.Data) > 0 && body >= 0 && &message[body] == &raw.Bytes(x.Data)[0] {
+		return message
+	}
+	return EncodeBatchOf(job, x)
 }
 
 // DecodeBatch undoes EncodeBatch.

@@ -29,7 +29,8 @@ func (r *jobRun) admit(ctx context.Context) error {
 				t := task{job: r.job, batch: batch}
 				err := r.meter.busy.time(func() (err error) {
 					first, rows := r.job.Span(batch)
-					t.rows, err = r.broker.InputRows(ctx, r.job.Input, r.plan.Dim, first, rows)
+					t.message, t.rows = messages.NewBatch(r.job, rows, r.plan.Dim)
+					err = r.broker.InputRows(ctx, r.job.Input, first, t.rows)
 					if err == nil {
 						r.plan.Steps.Start(t.rows, r.job.Seed, first)
 					}
@@ -38,7 +39,7 @@ func (r *jobRun) admit(ctx context.Context) error {
 				if err != nil {
 					return err
 				}
-				return r.store(ctx, broker.Noised, t, messages.EncodeBatchOf(t.job, t.rows))
+				return r.store(ctx, broker.Noised, t, messages.UpdateBatch(t.message, t.job, t.rows))
 			})
 		})
 	}

@@ -34,6 +34,7 @@ type task struct {
 	job   *messages.Job
 	batch uint64
 	rows  diffusion.Batch
+	message []byte // the one that the rows came in
 }
 
 // A consumer feeds the batches of a lane to a stage.
@@ -149,6 +150,9 @@ func (c *consumer) newTask(ctx context.Context, d *broker.Delivery) (t task, err
 			return t, err
 		}
 	}
+	if d.Lost {
+		return t, broker.ErrLost
+	}
 	if d.Attempt > maxAttempts {
 		return t, fmt.Errorf("%d workers died while they held batch %d", maxAttempts, d.Batch)
 	}
@@ -163,7 +167,7 @@ func (c *consumer) newTask(ctx context.Context, d *broker.Delivery) (t task, err
 		return t, fmt.Errorf("batch %d: %w", d.Batch, malformed)
 	}
 	x.Seed, x.FirstRow = job.Seed, first
-	return task{job: job, batch: d.Batch, rows: x}, nil
+	return task{job: job, batch: d.Batch, rows: x, message: d.Data}, nil
 }
 
 // settle takes a batch off its queue. One that cannot be finished here and now
@@ -178,7 +182,8 @@ func (c *consumer) settle(work context.Context, d *broker.Delivery, err error) {
 	if denied {
 		c.quit(err)
 	}
-	returned := err != nil && (denied || work.Err() != nil || errors.Is(err, broker.ErrFull) || errors.Is(err, scoring.ErrNoScorer))
+	passing := errors.Is(err, broker.ErrFull) || errors.Is(err, broker.ErrLost) || errors.Is(err, scoring.ErrNoScorer)
+	returned := err != nil && (denied || work.Err() != nil || passing)
 	if err != nil && !returned {
 		c.fail(work, d.Job, err)
 	}

@@ -92,7 +92,7 @@ func (in *Integrator) integrate(ctx context.Context, t task) error {
 	if err != nil {
 		return err
 	}
-	return in.store(ctx, broker.Finished, t, messages.EncodeBatchOf(t.job, t.rows))
+	return in.store(ctx, broker.Finished, t, messages.UpdateBatch(t.message, t.job, t.rows))
 }
 
 // claimLocal counts a batch in with the local scorer's, unless that is full and

@@ -16,7 +16,7 @@ import (
 // kind a float64 a row, with NaN for a blank.
 func (f *Frame) AppendBinary(b []byte) ([]byte, error) {
 	if f.Schema.IsPoints() {
-		return append(b, f.block()...), nil
+		return append(b, f.Block()...), nil
 	}
 	b = slices.Grow(b, f.Rows*f.Schema.RowBytes())
 	for j := range f.columns {
@@ -39,8 +39,8 @@ func (f *Frame) AppendBinary(b []byte) ([]byte, error) {
 
 const quietNaN = 0x7ff8 << 48
 
-// block returns the memory of points.
-func (f *Frame) block() []byte {
+// Block returns the memory of a frame of points, without copying it.
+func (f *Frame) Block() []byte {
 	switch f.Schema.Element {
 	case Float32:
 		return raw.Bytes(f.Float32)

@@ -1,6 +1,7 @@
 package broker
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"slices"
@@ -9,13 +10,36 @@ import (
 )
 
 // PutBatch stores a batch's message, and reports false if the lane has it already.
+// The caller must not use data again.
 func (b *Broker) PutBatch(ctx context.Context, lane Lane, job string, batch uint64, data []byte) (bool, error) {
-	return b.putOnce(ctx, usualPatience, lane.Stream, lane.Subject(job, batch), data)
+	subject, shelf := lane.Subject(job, batch), b.shelfOf(lane)
+	if shelf == nil {
+		return b.putOnce(ctx, usualPatience, lane.Stream, subject, data)
+	}
+	ticket := shelf.put(subject, data)
+	fresh, err := b.putOnce(ctx, usualPatience, lane.Stream, subject, ticket)
+	if !fresh && !b.holds(ctx, lane, subject, ticket) {
+		shelf.take(ticket)
+	}
+	return fresh, err
+}
+
+// holds reports whether a subject has a ticket. A publication that was repeated is refused for its own first attempt.
+func (b *Broker) holds(ctx context.Context, lane Lane, subject string, ticket []byte) bool {
+	stored, err := b.get(ctx, usualPatience, lane.Stream, subject)
+	return err == nil && bytes.Equal(stored, ticket)
 }
 
 // Batch returns a batch's message from a lane of samples, or ErrAbsent.
 func (b *Broker) Batch(ctx context.Context, lane Lane, job string, batch uint64) ([]byte, error) {
-	return b.get(ctx, usualPatience, lane.Stream, lane.Subject(job, batch))
+	data, err := b.get(ctx, usualPatience, lane.Stream, lane.Subject(job, batch))
+	if shelf := b.shelfOf(lane); shelf != nil && err == nil {
+		data = shelf.read(data)
+		if data == nil {
+			return nil, ErrAbsent
+		}
+	}
+	return data, err
 }
 
 // Batches returns the numbers of a job's batches in a lane, in no order.

@@ -36,6 +36,7 @@ type Broker struct {
 	js         jetstream.JetStream
 	options    Options
 	log        *slog.Logger
+	shelf      *Shelf // nil unless the connection was made through one
 	jobs       jetstream.KeyValue
 	leases     jetstream.KeyValue
 	complaints rate.Sometimes
@@ -73,6 +74,7 @@ func Open(ctx context.Context, nc *nats.Conn, o Options) (*Broker, error) {
 func New(nc *nats.Conn, o Options) *Broker {
 	b := &Broker{Conn: nc, options: o, log: cmp.Or(o.Log, slog.New(slog.DiscardHandler))}
 	b.complaints.Interval, b.moves.Interval, b.alarms.Interval = complainEvery, election, alarmEvery
+	b.shelf, _ = nc.Opts.InProcessServer.(*Shelf)
 	b.stalls.all, b.room.asking = map[*stall]bool{}, make(chan struct{}, 1)
 	return b
 }

@@ -41,6 +41,7 @@ type Delivery struct {
 	Job     string
 	Batch   uint64
 	Data    []byte
+	Lost bool // it has no data: see [ErrLost]
 	Attempt int   // 1 for the first worker to get it
 	Backlog int64 // batches behind it in the queue
 
@@ -138,8 +139,12 @@ func (q *Queue) deliver(ctx context.Context, message *nats.Msg) *Delivery {
 		_ = message.Ack()
 		return nil
 	}
+	data := message.Data
+	if shelf := q.broker.shelfOf(q.lane); shelf != nil {
+		data = shelf.take(data)
+	}
 	return &Delivery{
-		Job: job, Batch: batch, Data: message.Data, conn: q.broker.Conn, reply: message.Reply,
+		Job: job, Batch: batch, Data: data, Lost: data == nil && q.broker.shelf != nil, conn: q.broker.Conn, reply: message.Reply,
 		Attempt: int(metadata.NumDelivered), Backlog: int64(metadata.NumPending),
 		stop: wait.Every(context.WithoutCancel(ctx), ackWait/6, func(context.Context) { _ = message.InProgress() }),
 	}

@@ -68,9 +68,13 @@ func (b *Broker) get(ctx context.Context, patience time.Duration, name, subject 
 
 // purge deletes the messages of a stream that match filter.
 func (b *Broker) purge(ctx context.Context, name, filter string) error {
-	return b.withStream(ctx, name, func(ctx context.Context, stream jetstream.Stream) error {
+	err := b.withStream(ctx, name, func(ctx context.Context, stream jetstream.Stream) error {
 		return stream.Purge(ctx, jetstream.WithPurgeSubject(filter))
 	})
+	if b.shelf != nil && err == nil {
+		b.shelf.purge(filter)
+	}
+	return err
 }
 
 // purgeUpTo is purge for the messages numbered last or less. It returns how many

@@ -103,8 +103,11 @@ func (s *Server) start() error {
 }
 
 // Connect returns a connection that does not leave the process.
-func (s *Server) Connect() (*nats.Conn, error) {
-	return nats.Connect("", nats.InProcessServer(s), nats.Token(s.options.Token), nats.MaxReconnects(-1), nats.ReconnectBufSize(-1),
+func (s *Server) Connect() (*nats.Conn, error) { return s.ConnectThrough(s) }
+
+// ConnectThrough is Connect by way of something that stands in front of the server.
+func (s *Server) ConnectThrough(front nats.InProcessConnProvider) (*nats.Conn, error) {
+	return nats.Connect("", nats.InProcessServer(front), nats.Token(s.options.Token), nats.MaxReconnects(-1), nats.ReconnectBufSize(-1),
 		nats.ReconnectWait(10*time.Millisecond), nats.ErrorHandler(func(*nats.Conn, *nats.Subscription, error) {}))
 }
 

@@ -19,9 +19,7 @@ type sink struct {
 	header []byte // until it is written
 	left   int64  // rows
 
-	// Room for one frame: of points, and of a table.
-	points []byte
-	block  []float64
+	block []float64 // room for one frame of a table
 }
 
 func newSink(w io.Writer, s *table.Schema, rows int64) (table.Sink, error) {
@@ -65,8 +63,7 @@ func (n *sink) Write(ctx context.Context, f *table.Frame) error {
 		return err
 	}
 	if f.Schema.IsPoints() {
-		n.points, _ = f.AppendBinary(n.points[:0]) // it cannot fail
-		_, err := n.w.Write(n.points)
+		_, err := n.w.Write(f.Block())
 		return err
 	}
 	n.block = f.AppendRows(n.block[:0])
