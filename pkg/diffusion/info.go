@@ -80,9 +80,9 @@ type Preference struct {
 
 	// Tuned, if not nil, serves requests for samples that say nothing of their steps.
 	Tuned *Tuned `json:",omitempty"`
-	// Tunable lets a quick fit find such steps before a job. It says that a few hundred
-	// trial rows meet every feature of the law.
-	Tunable bool `json:",omitempty"`
+	// Even says that no feature of the law is much rarer or narrower than the others. An exact
+	// model's default steps then start from a lower level.
+	Even bool `json:",omitempty"`
 }
 
 // Tuned is a few steps of the default solver, fitted to one model.

@@ -50,9 +50,9 @@ func (c Cache) Fit(ctx context.Context, model string, r Request, info diffusion.
 	if f == nil {
 		return r, nil
 	}
-	// A fit that is not refined, nor checked or tuned on a dear model, is too quick to be worth a file.
-	keep := c.Dir != "" && model != "" && (f.usualSize().rounds > 0 || (f.inDoubt() || f.quick) && info.Cost > cheapCost)
-	key := digest(cacheVersion, Numerics, model, r, s.lean, s.quick, s.stepsAsked, info, raw.Bytes(f.given))
+	// A fit that is not refined, nor checked on a dear model, is too quick to be worth a file.
+	keep := c.Dir != "" && model != "" && (f.usualSize().rounds > 0 || f.inDoubt() && info.Cost > cheapCost)
+	key := digest(cacheVersion, Numerics, model, r, s.lean, s.forTails, s.stepsAsked, info, raw.Bytes(f.given))
 	path := filepath.Join(c.Dir, key+".json")
 	var e entry
 	if !keep || !e.read(path, key) {

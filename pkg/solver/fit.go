@@ -69,12 +69,6 @@ func (f *fitter) fit(ctx context.Context) (g fit, err error) {
 			return g, err
 		}
 	}
-	if f.quick {
-		g, err = f.tune(ctx, e, quickAim(f.info.Dim))
-		if g.Sigmas != nil || err != nil {
-			return g, err
-		}
-	}
 	g, err = f.best(ctx, e)
 	if err != nil || !f.inDoubt() {
 		return g, err
@@ -84,6 +78,9 @@ func (f *fitter) fit(ctx context.Context) (g fit, err error) {
 
 // best returns the request's grid, refined if that can be afforded.
 func (f *fitter) best(ctx context.Context, e effort) (fit, error) {
+	if f.forTails {
+		return fit{Sigmas: f.placeForTails(e)}, nil
+	}
 	sigmas, err := f.unrefined(e)
 	s := f.usualSize()
 	if err != nil || s.rounds == 0 {

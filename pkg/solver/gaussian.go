@@ -22,7 +22,7 @@ func (gaussian) complete(s *setup) error {
 	if tuned := s.info.Prefer.Tuned; tuned != nil && s.leftToModel() {
 		s.Solver, s.Grid, s.Sigmas, s.Leans = uniPC.name, auto.name, scaled(tuned.Sigmas, s.info.Unit()), tuned.Leans
 	}
-	s.quick = s.info.Prefer.Tunable && s.leftToModel()
+	s.forTails = s.info.Exact && s.leftToModel()
 	if s.Task.solves() {
 		s.stepsAsked = s.Steps > 0
 		s.usualSteps = withDefaults(Request{Task: s.Task, Solver: s.Solver}, s.info.Prefer).Steps

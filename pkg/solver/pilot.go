@@ -107,6 +107,21 @@ func (s *setup) place(e effort) []float64 {
 	return append(a.space(top, bottom, s.Steps, 1), 0)
 }
 
+// placeForTails returns the default levels of an exact model, whose rows are judged by their
+// rare values too. A row ends in a tail if it passes near a ridge between modes. No step resolves that turn,
+// so its error falls only as that of a first-order method, and the steps gather where the estimates bend.
+func (s *setup) placeForTails(e effort) []float64 {
+	const spreads, floors, stepsPerLog = 8, 3, 5.9
+	_, lo := s.span()
+	a, _ := e.axis(1)
+	top := s.place(e)[0]
+	if s.info.Prefer.Even && !e.conditional && !s.wide() {
+		top = min(top, spreads*spread(s.info)) // above that, the law is as good as normal
+	}
+	steps := max(s.Steps, int(stepsPerLog*portable.Log(top/lo)))
+	return append(a.space(top, floors*lo, steps, 1), 0)
+}
+
 // unrefined returns the levels of a named grid, or those that the pilot places.
 func (s *setup) unrefined(e effort) ([]float64, error) {
 	if s.grid.name != auto.name {

@@ -32,9 +32,15 @@ type trial struct {
 	loss float64
 }
 
-func (f *fitter) newPool(ctx context.Context, e effort, rows int) (p *pool, err error) {
+func (f *fitter) newPool(ctx context.Context, e effort, rows int) (*pool, error) {
+	return f.poolOf(ctx, e, f.normals(rows))
+}
+
+// poolOf returns the pool of the rows that start from the normals.
+func (f *fitter) poolOf(ctx context.Context, e effort, normals []float32) (p *pool, err error) {
+	rows := len(normals) / f.info.Dim
 	p = &pool{
-		fitter: f, normals: f.normals(rows), target: make([]float32, rows*f.info.Dim),
+		fitter: f, normals: normals, target: make([]float32, rows*f.info.Dim),
 		weights: slices.Repeat([]float64{1}, rows), gains: columnGains(f.info),
 	}
 	hi, lo := f.span()

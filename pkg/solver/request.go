@@ -147,7 +147,7 @@ type setup struct {
 	process  diffusion.Process
 	unit     float64
 	lean     bool // the solver is unipc by default, so that a fit may change its weights
-	quick    bool // a fit may replace the default steps by fewer
+	forTails bool // the request leaves its steps to an exact model
 
 	stepsAsked bool // the request named its steps, so that a fit may not add to them
 	usualSteps int  // those that it would have had otherwise

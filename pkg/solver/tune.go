@@ -12,26 +12,19 @@ import (
 // The steps of a first attempt, and those at which a tuned default stops repaying its fit.
 const firstTunedSteps, maxTunedSteps = 12, 32
 
+// tuneAttempts is the most grids that are fitted to meet an aim.
+const tuneAttempts = 4
+
 // An aim is what a tuned default must reach on rows that it was not fitted on.
 type aim struct {
 	distance float64 // the mean error of a row, for each coordinate
 	features float64 // the mean error in deviations of the feature that a row is in
-
-	attempts int
-	budget   float64 // the multiply-adds of the first attempt
-	sizes    []size
-}
-
-// quickAim returns the aim of an exact model that is tuned before each job, in a few
-// milliseconds. In more dimensions, less of a row's error shows in the law.
-func quickAim(dim int) aim {
-	features := defaultError * min(math.Sqrt(float64(dim))/2, 1)
-	return aim{distance: math.Inf(1), features: features, attempts: 2, budget: 5e8, sizes: sizes[5:6]}
 }
 
 // Tune fits a default for a model to keep: few steps whose rows end, on average and for
-// each coordinate, within a tolerance of the converged ODE's. It spends about a budget
-// of multiply-adds. It returns nil if it finds none. The result is the same on every machine.
+// each coordinate, within a tolerance of the converged ODE's, and whose tails have the same mass.
+// It spends one to a few budgets of multiply-adds. It returns nil if it finds none. The result
+// is the same on every machine.
 func Tune(ctx context.Context, info diffusion.Info, d diffusion.Denoiser, tolerance, budget float64) (*diffusion.Tuned, error) {
 	info.Prefer = diffusion.Preference{}
 	s, err := newSetup(Request{}, info)
@@ -39,8 +32,12 @@ func Tune(ctx context.Context, info diffusion.Info, d diffusion.Denoiser, tolera
 		return nil, err
 	}
 	f := newFitter(s, d, nil)
-	a := aim{distance: tolerance, features: defaultError, attempts: 4, budget: budget / 2, sizes: sizes[:7]}
-	if f == nil || f.withSteps(firstTunedSteps).sizeWithin(a.budget, a.sizes).rounds == 0 {
+	if f == nil {
+		return nil, nil
+	}
+	f = f.withSteps(firstTunedSteps)
+	size := f.sizeWithin(budget/2, sizes[:7])
+	if size.rounds == 0 || !f.tailsCheckable(3*budget) {
 		return nil, nil
 	}
 	hi, lo := f.span()
@@ -48,7 +45,7 @@ func Tune(ctx context.Context, info diffusion.Info, d diffusion.Denoiser, tolera
 	if err != nil {
 		return nil, err
 	}
-	g, err := f.tune(ctx, e, a)
+	g, err := f.tune(ctx, e, aim{distance: tolerance, features: defaultError}, size)
 	if g.Sigmas == nil || err != nil {
 		return nil, err
 	}
@@ -75,26 +72,25 @@ func (r Request) leftToModel() bool {
 		r.Sigma+r.Time+r.SigmaMin+r.SigmaMax == 0 && r.Start == nil
 }
 
-// tune returns the first grid that meets the aim, or one with no levels. Each attempt
+// tune returns the first grid that meets the aim and keeps the tails, or one with no levels. Each attempt
 // takes as many steps as the error of the last calls for.
-func (f *fitter) tune(ctx context.Context, e effort, a aim) (fit, error) {
-	f = f.withSteps(firstTunedSteps)
-	s := f.sizeWithin(a.budget, a.sizes)
-	if s.rounds == 0 {
-		return fit{}, nil
-	}
+func (f *fitter) tune(ctx context.Context, e effort, a aim, s size) (fit, error) {
 	all, err := f.newPool(ctx, e, s.pool+s.pool/2)
 	if err != nil {
 		return fit{}, err
 	}
-	for left := a.attempts - 1; left >= 0; left-- {
+	for left := tuneAttempts - 1; left >= 0; left-- {
 		g, err := all.slice(0, s.pool).refine(ctx, e, s)
 		if err != nil {
 			return fit{}, err
 		}
-		excess, err := all.slice(s.pool, len(all.weights)).excess(ctx, g, a)
-		if excess <= 1 || err != nil {
-			return g, err
+		unseen := all.slice(s.pool, len(all.weights))
+		excess, err := unseen.excess(ctx, g, a)
+		if err != nil {
+			return fit{}, err
+		}
+		if excess <= 1 {
+			return unseen.withTails(ctx, e, g, a)
 		}
 		// The error falls about as the steps to the power 3 or 4. The last attempt counts on less.
 		growth := portable.Pow(excess, 1.0/4)

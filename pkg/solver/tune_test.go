@@ -11,24 +11,7 @@ import (
 	"github.com/ebb-sampler/ebb/pkg/model/mixture"
 )
 
-func TestOnlyEvenMixturesTakeFewSteps(t *testing.T) {
-	for name, c := range map[string]struct {
-		l   line
-		few bool
-	}{
-		"even":       {twoModes, true},
-		"rare mode":  {line{[]float64{0.99, 0.01}, twoModes.means, twoModes.variances}, false},
-		"two widths": {line{twoModes.weights, twoModes.means, []float64{1e-4, 0.09}}, false},
-		"point mass": {line{twoModes.weights, twoModes.means, []float64{0, 0}}, false},
-	} {
-		info, d := c.l.fast(t)
-		if steps := mustFit(t, Request{}, info, d).Steps(); (steps < uniPC.steps) != c.few {
-			t.Errorf("%s: %d steps", name, steps)
-		}
-	}
-}
-
-func TestFewStepsKeepTheLawOfRandomMixtures(t *testing.T) {
+func TestDefaultsKeepTheLawOfRandomMixtures(t *testing.T) {
 	random := rand.New(rand.NewPCG(4, 5))
 	for range 12 {
 		var l line
@@ -44,7 +27,7 @@ func TestFewStepsKeepTheLawOfRandomMixtures(t *testing.T) {
 
 func TestATunedDefaultServesOnlyPlainRequests(t *testing.T) {
 	info, d := open(t, mixture.Ring8())
-	tuned, err := Tune(t.Context(), info, d, 1e-3, 1e9)
+	tuned, err := Tune(t.Context(), info, d, 1e-3, 2e9)
 	if err != nil || tuned == nil || CheckTuned(tuned) != nil {
 		t.Fatalf("%+v, %v", tuned, err)
 	}

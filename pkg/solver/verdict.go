@@ -57,7 +57,7 @@ func (f *fitter) checked(ctx context.Context, e effort, g fit) (fit, error) {
 // withSteps returns the fitter of the same request with other steps.
 func (f *fitter) withSteps(steps int) *fitter {
 	other, s := *f, *f.setup
-	s.Steps, other.setup = steps, &s
+	s.Steps, s.forTails, other.setup = steps, false, &s
 	return &other
 }
 

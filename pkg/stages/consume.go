@@ -31,9 +31,9 @@ const (
 
 // A task is one batch of a job, in a worker's hands.
 type task struct {
-	job   *messages.Job
-	batch uint64
-	rows  diffusion.Batch
+	job     *messages.Job
+	batch   uint64
+	rows    diffusion.Batch
 	message []byte // the one that the rows came in
 }
 

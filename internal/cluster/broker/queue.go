@@ -41,7 +41,7 @@ type Delivery struct {
 	Job     string
 	Batch   uint64
 	Data    []byte
-	Lost bool // it has no data: see [ErrLost]
+	Lost    bool  // it has no data: see [ErrLost]
 	Attempt int   // 1 for the first worker to get it
 	Backlog int64 // batches behind it in the queue
 

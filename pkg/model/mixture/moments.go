@@ -109,7 +109,7 @@ func (m *Model) describe() {
 	}
 	info.SigmaMin = max(info.SigmaMin, 100*leastSigma)
 
-	info.Exact, info.Prefer.Tunable = true, m.even()
+	info.Exact, info.Prefer.Even = true, m.even()
 
 	const exponentialCost = 20
 	perComponent := 2 * dim
@@ -119,8 +119,8 @@ func (m *Model) describe() {
 	info.Cost = float64(len(m.components)) * float64(perComponent+exponentialCost)
 }
 
-// even reports whether the components are alike in weight and in width. A few hundred
-// rows then stand for all of them. They would miss a rare one, and overlook a narrow one.
+// even reports whether the components are alike in weight and in width. None is then
+// far out, where only the highest levels would find it.
 func (m *Model) even() bool {
 	const rarest, narrowest = 5, 10 // times under the mean weight, and under the greatest deviation
 	least, most := math.Inf(1), 0.0

@@ -19,7 +19,7 @@ func (m *Model) leastError() float64 {
 }
 
 // tune fits the default steps of a network that was to be trained on so many rows in all.
-// They err by under a tenth of the model's own error, and cost about a tenth of its training.
+// They err by under a tenth of the model's own error, and cost a tenth to a third of its training.
 func (m *Model) tune(ctx context.Context, trainedRows int) error {
 	// Training takes a row through the layers three times, and spends this many multiply-adds' time around them.
 	const passes, around = 3, 70000

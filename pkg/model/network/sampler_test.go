@@ -56,6 +56,33 @@ func TestDefaultsErrLessThanATrainedModel(t *testing.T) {
 	if steps > 20 || o.Precision != "int16" || !(solvers < models/10 && rounding < models/100) {
 		t.Error("the defaults are slower or less accurate than they should be")
 	}
+	checkTails(t, stored, o)
+}
+
+// checkTails counts the rows of a network of ring8 that are as far from every mode as the
+// converged solution's farthest 1% and 0.1%.
+func checkTails(t *testing.T, m model.Model, o model.Options) {
+	const rows = 40000
+	distances := func(r solver.Request) (all []float64) {
+		x, _ := solved(t, m, o, r, rows)
+		for row := range slices.Chunk(x, 2) {
+			nearest := math.Inf(1)
+			for k := range 8 {
+				sin, cos := math.Sincos(float64(k) * math.Pi / 4)
+				nearest = min(nearest, math.Hypot(row[0]-2*cos, row[1]-2*sin))
+			}
+			all = append(all, nearest)
+		}
+		slices.Sort(all)
+		return all
+	}
+	got, want := distances(solver.Request{}), distances(solver.Request{Steps: 80})
+	for count, within := range map[int]float64{rows / 100: 0.1, rows / 1000: 0.25} {
+		nearer, _ := slices.BinarySearch(got, want[rows-count])
+		if math.Abs(float64(rows-nearer)/float64(count)-1) > within {
+			t.Errorf("%d rows are as far out as the converged solution's farthest %d", rows-nearer, count)
+		}
+	}
 }
 
 func TestAStoredSamplerIsChecked(t *testing.T) {
