@@ -173,3 +173,8 @@ func TestSiblingsShareARareRowOfACopiedTable(t *testing.T) {
 		insert into takes select 1 + i % 60, 1 + i % 30 from n where i <= 240`,
 		"count(distinct genre_id) > 20 and count(distinct recording_id || '/' || genre_id) = 120 from takes")
 }
+
+func TestAFlagOfOneValueGetsAFlagAsItsStandIn(t *testing.T) {
+	expectOf(t, `create table switches(id integer primary key, active boolean not null); insert into switches values(1, 'true'), (2, 'true')`,
+		"min(active = 'false') from switches")
+}

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/ebb-sampler/ebb/pkg/database"
 	"github.com/ebb-sampler/ebb/pkg/table"
 )
 
@@ -17,6 +18,8 @@ func (l *learner) standIn(t, j int) origin {
 		return blank(c)
 	case c.Kind == table.Boolean && c.IsYesOrNo():
 		return origin{Column: c}
+	case l.Catalog.Tables[t].Columns[j].Class == database.Boolean: // of which the rows show one value
+		return origin{Column: &table.Column{Name: c.Name, Kind: table.Boolean, Levels: truth.Levels}}
 	case l.isListed(t, j):
 		return origin{Column: &table.Column{Name: c.Name, Kind: table.Category, Levels: c.Levels[:1], Numeric: c.Numeric}}
 	case c.HasLevels() || c.Kind == table.Identifier:
