@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"io"
+	"net/netip"
 
 	"github.com/ebb-sampler/ebb/pkg/database"
 	"github.com/ebb-sampler/ebb/pkg/database/internal/sqldb"
@@ -52,6 +53,8 @@ func (c *copyText) appendRow(b []byte) []byte {
 		var ok bool
 		if b, ok = f.Append(b, c.rows.At(c.next, f.Place)); !ok {
 			b = append(b[:start], `\N`...)
+		} else if f.Column.Type == "cidr" {
+			b = escape(b[:start+len(network(b[start:]))], start)
 		} else if !f.IsNumber {
 			b = escape(b, start)
 		}
@@ -79,4 +82,12 @@ func escape(b []byte, start int) []byte {
 		}
 	}
 	return b
+}
+
+// network drops the mask of an address that has bits beyond it, as a made-up one does. It is then a network of one host.
+func network(cell []byte) []byte {
+	if prefix, err := netip.ParsePrefix(string(cell)); err == nil && prefix != prefix.Masked() {
+		return cell[:bytes.IndexByte(cell, '/')]
+	}
+	return cell
 }

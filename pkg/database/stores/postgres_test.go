@@ -124,3 +124,11 @@ func TestPasswordsStayOutOfMessages(t *testing.T) {
 		}
 	}
 }
+
+func TestOnlyANetworkKeepsItsMask(t *testing.T) {
+	source, name := server.fresh(t), server.fresh(t)
+	server.must(t, source, "CREATE TABLE nets (net inet); INSERT INTO nets VALUES ('10.1.0.0/16'), ('10.2.3.4/16')")
+	server.must(t, name, "CREATE TABLE nets (net cidr)")
+	mustSave(t, read(t, source), name)
+	server.expect(t, name, "SELECT net FROM nets ORDER BY 1", "10.1.0.0/16;10.2.3.4/32")
+}
