@@ -1,10 +1,10 @@
 """Judge new rows of the baseball database with outside libraries (SDMetrics, scikit-learn).
 
-    databases.py [FOLDER ...] [--ebb PROGRAM] [--halves]
+    databases.py [FOLDER ...] [--ebb PROGRAM] [--seeds N] [--halves]
     databases.py --agree
 
 Each FOLDER has players.csv and fielding.csv, and perhaps the seconds.json that peers/argn_database.py writes.
---ebb also trains and samples with that program, and --halves holds half of the real players against the others.
+--ebb also trains and samples with that program, once for each seed. --halves holds half of the real players against the others.
 --agree checks `ebb compare` against SDMetrics on some real players, of whom some have others' seasons.
 
   cardinality  SDMetrics' score for the number of seasons of a player (1 is best)
@@ -117,10 +117,10 @@ def judge_folder(real: Database, folder: Path) -> dict[str, float]:
     return figures
 
 
-def judge_ebb(real: Database, program: str) -> dict[str, float]:
+def judge_ebb(real: Database, program: str, seed: int) -> dict[str, float]:
     with tempfile.TemporaryDirectory() as scratch:
         before = resource.getrusage(resource.RUSAGE_CHILDREN)
-        subprocess.run([program, "sample", BASEBALL, "-o", f"{scratch}/new/", "--seed", "1"], check=True)
+        subprocess.run([program, "sample", BASEBALL, "-o", f"{scratch}/new/", "--seed", str(seed)], check=True)
         after = resource.getrusage(resource.RUSAGE_CHILDREN)
         seconds = after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
         return judge(real, read(Path(scratch) / "new")) | {"seconds": seconds}
@@ -150,13 +150,14 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("folders", nargs="*", type=Path)
     parser.add_argument("--ebb")
+    parser.add_argument("--seeds", type=int, default=1)
     parser.add_argument("--halves", action="store_true")
     parser.add_argument("--agree", action="store_true")
     args = parser.parse_args()
     real = read(BASEBALL)
     if args.agree:
         return agree(real)
-    results = {"ebb": judge_ebb(real, args.ebb)} if args.ebb else {}
+    results = {f"ebb {seed}": judge_ebb(real, args.ebb, seed) for seed in range(1, args.seeds + 1)} if args.ebb else {}
     results |= {str(folder): judge_folder(real, folder) for folder in args.folders}
     if args.halves:
         half = real["players"].sample(frac=0.5, random_state=0)
