@@ -54,7 +54,7 @@ linters:
             - pkg: github.com/ebb-sampler/ebb/internal/cluster
             - pkg: github.com/nats-io
         numerics-send-no-messages:
-          files: ["**/pkg/model/**", "**/pkg/solver/**", "**/pkg/diffusion/**", "**/pkg/wasserstein/**", "**/pkg/efron/**", "**/pkg/quality/**", "**/pkg/codec/**", "**/pkg/table/**", "!$test"]
+          files: ["**/pkg/model/**", "**/pkg/solver/**", "**/pkg/diffusion/**", "**/pkg/wasserstein/**", "**/pkg/likelihood/**", "**/pkg/efron/**", "**/pkg/quality/**", "**/pkg/codec/**", "**/pkg/table/**", "!$test"]
           deny:
             - pkg: github.com/ebb-sampler/ebb/pkg/messages
         codecs-and-tables-know-no-model:

@@ -1,6 +1,7 @@
 package diffusion
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -97,6 +98,37 @@ func (info Info) Unit() float64 {
 		return 1
 	}
 	return info.Scale
+}
+
+// VarianceOf returns that of coordinate j of the clean rows, or 1 if it is unknown.
+func (info Info) VarianceOf(j int) float64 {
+	switch {
+	case len(info.Variance) > 0:
+		return info.Variance[j]
+	case len(info.Covariance) > 0:
+		return max(info.Covariance[j*info.Dim+j], 0)
+	}
+	return 1
+}
+
+// Spread returns the largest deviation of a coordinate of the clean rows, or 1
+// if that is unknown or zero.
+func (info Info) Spread() float64 {
+	largest := 0.0
+	for j := range info.Dim {
+		largest = max(largest, info.VarianceOf(j))
+	}
+	return cmp.Or(math.Sqrt(largest), 1)
+}
+
+// Span returns the highest and the lowest level at which the model is of use.
+func (info Info) Span() (hi, lo float64) {
+	hi, lo = info.SigmaMax, info.SigmaMin
+	if n := len(info.Schedule); n > 0 {
+		hi, lo = cmp.Or(hi, info.Schedule[n-1]), cmp.Or(lo, info.Schedule[0])
+	}
+	deviation := info.Spread()
+	return cmp.Or(hi, 80*deviation), cmp.Or(lo, 0.002*deviation)
 }
 
 // Validate reports the first field that no model could have.

@@ -20,7 +20,7 @@ const (
 
 // wide reports whether the model spans more scales than the default steps were chosen for.
 func (s *setup) wide() bool {
-	hi, lo := s.ownSpan()
+	hi, lo := s.info.Span()
 	return portable.Log(hi/lo) > wideRange
 }
 
@@ -38,7 +38,7 @@ func (f *fitter) checkRows() int {
 
 // convergedSteps returns the steps of unipc, equal in log σ, that leave no error to speak of.
 func (f *fitter) convergedSteps() int {
-	hi, lo := f.ownSpan()
+	hi, lo := f.info.Span()
 	return min(max(int(12*portable.Log(hi/lo)), 64), MaxSteps)
 }
 
@@ -56,7 +56,7 @@ type check struct {
 
 func (f *fitter) newCheck(ctx context.Context) (*check, error) {
 	c := &check{fitter: f, normals: f.normals(f.checkRows()), ladder: f.ladder()}
-	hi, lo := f.ownSpan()
+	hi, lo := f.info.Span()
 	x, err := f.solve(ctx, uniPC, fit{Sigmas: append(logAxis(f.process).space(hi, lo, f.convergedSteps(), 1), 0)}, c.normals, nil)
 	if err != nil {
 		return nil, err
@@ -67,7 +67,7 @@ func (f *fitter) newCheck(ctx context.Context) (*check, error) {
 
 // ladder returns rising levels from the model's finest feature to its widest.
 func (f *fitter) ladder() []float64 {
-	hi, lo := f.ownSpan()
+	hi, lo := f.info.Span()
 	levels := []float64{min(30*lo, hi)}
 	for sigma := 3 * levels[0]; sigma < hi/10; sigma *= 3 {
 		levels = append(levels, sigma)

@@ -92,7 +92,7 @@ func (s *setup) planTweedie(p *Plan) error {
 	sigma := s.level()
 	p.Sigmas, p.Updates = []float64{sigma, 0}, []Update{{Sigma: sigma, D: [3]float64{1}}}
 	if s.Task == Score {
-		if least := minScoreLevel * spread(s.info); sigma < least {
+		if least := minScoreLevel * s.info.Spread(); sigma < least {
 			return fmt.Errorf("at σ = %g the score would be mostly rounding error: this model needs σ ≥ %.3g", s.Sigma, least*s.unit)
 		}
 		p.Updates[0].X = -1

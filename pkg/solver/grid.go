@@ -77,32 +77,12 @@ func (a axis) space(hi, lo float64, n int, unit float64) []float64 {
 	return sigmas
 }
 
-// spread returns the largest deviation of a coordinate of the clean rows, or 1
-// if that is unknown or zero.
-func spread(info diffusion.Info) float64 {
-	largest := 0.0
-	for j := range info.Dim {
-		largest = max(largest, variance(info, j))
-	}
-	return cmp.Or(math.Sqrt(largest), 1)
-}
-
-// ownSpan returns the highest and the lowest level at which the model is of use.
-func (s *setup) ownSpan() (hi, lo float64) {
-	hi, lo = s.info.SigmaMax, s.info.SigmaMin
-	if n := len(s.info.Schedule); n > 0 {
-		hi, lo = cmp.Or(hi, s.info.Schedule[n-1]), cmp.Or(lo, s.info.Schedule[0])
-	}
-	deviation := spread(s.info)
-	return cmp.Or(hi, 80*deviation), cmp.Or(lo, 0.002*deviation)
-}
-
 // askedSpan returns the request's ends of the range, or 0 for one that it leaves.
 // Far beyond a range that the model states, levels would only take steps from
 // those that matter, and float32 would lose the rows in the noise.
 func (s *setup) askedSpan() (hi, lo float64) {
 	const reach = 100
-	most, least := s.ownSpan()
+	most, least := s.info.Span()
 	hi, lo = s.SigmaMax/s.unit, s.SigmaMin/s.unit
 	if s.info.SigmaMax > 0 || len(s.info.Schedule) > 0 {
 		hi = min(hi, reach*max(most, s.level()))
@@ -124,12 +104,12 @@ func (s *setup) clipped() bool {
 
 // span returns the highest and the lowest level at which to ask the denoiser.
 func (s *setup) span() (hi, lo float64) {
-	hi, lo = s.ownSpan()
+	hi, lo = s.info.Span()
 	askedHi, askedLo := s.askedSpan()
 	if s.grid.name == uniform.name && len(s.info.Variance)+len(s.info.Covariance) > 0 && len(s.info.Schedule) == 0 && s.Process != diffusion.Localization {
 		// Equal steps in time cannot afford a long horizon, and a start with
 		// the data's moments needs none.
-		hi = min(hi, 5*spread(s.info))
+		hi = min(hi, 5*s.info.Spread())
 	}
 	hi = cmp.Or(askedHi, max(hi, 10*s.stop()))
 	if s.Task != Sample {

@@ -36,7 +36,7 @@ func (f *fitter) pilot(ctx context.Context, hi, lo float64) (effort, error) {
 		finest = 0
 	}
 	if f.Task != Sample {
-		hi = max(hi, 10*spread(f.info)) // the pilot has no rows to start from
+		hi = max(hi, 10*f.info.Spread()) // the pilot has no rows to start from
 	}
 	rows := min(f.affordable(pilotBudget, leastPilotSteps), maxPilotRows)
 	pilotSteps := min(max(leastPilotSteps, int(3.2*portable.Log(hi/lo))), 10*leastPilotSteps)
@@ -116,7 +116,7 @@ func (s *setup) placeForTails(e effort) []float64 {
 	a, _ := e.axis(1)
 	top := s.place(e)[0]
 	if s.info.Prefer.Even && !e.conditional && !s.wide() {
-		top = min(top, spreads*spread(s.info)) // above that, the law is as good as normal
+		top = min(top, spreads*s.info.Spread()) // above that, the law is as good as normal
 	}
 	steps := max(s.Steps, int(stepsPerLog*portable.Log(top/lo)))
 	return append(a.space(top, floors*lo, steps, 1), 0)

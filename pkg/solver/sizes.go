@@ -47,9 +47,9 @@ func (f *fitter) featureSizes(ctx context.Context, x, normals []float32) ([]floa
 // within a few times of the widest's, or nil if there is no such column.
 func columnGains(info diffusion.Info) []float32 {
 	const alike, most = 3, 1e3
-	gains, widest := make([]float32, info.Dim), spread(info)
+	gains, widest := make([]float32, info.Dim), info.Spread()
 	for j := range gains {
-		gains[j] = float32(min(max(widest/alike/math.Sqrt(variance(info, j)), 1), most))
+		gains[j] = float32(min(max(widest/alike/math.Sqrt(info.VarianceOf(j)), 1), most))
 	}
 	if slices.Max(gains) == 1 {
 		return nil

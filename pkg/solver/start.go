@@ -32,17 +32,6 @@ func (n *Normal) validate(dim int) error {
 	return nil
 }
 
-// variance returns that of coordinate j of the clean rows, or 1 if it is unknown.
-func variance(info diffusion.Info, j int) float64 {
-	switch {
-	case len(info.Variance) > 0:
-		return info.Variance[j]
-	case len(info.Covariance) > 0:
-		return max(info.Covariance[j*info.Dim+j], 0)
-	}
-	return 1
-}
-
 // matched returns, for each level, the normal law with the moments of the data noised
 // to it. Its root is the symmetric one, which is where the probability-flow ODE takes
 // ε if the data are normal.
@@ -66,7 +55,7 @@ func matched(info diffusion.Info) func(sigma float64) *Normal {
 			}
 		case len(info.Variance)+len(info.Covariance) > 0:
 			for j := range dim {
-				n.Root = append(n.Root, deviation(variance(info, j)))
+				n.Root = append(n.Root, deviation(info.VarianceOf(j)))
 			}
 		default:
 			n.Root = []float64{deviation(1)}

@@ -45,7 +45,7 @@ func (f *fitter) checked(ctx context.Context, e effort, g fit) (fit, error) {
 	case own <= visibleError:
 		return g, nil
 	}
-	if hi, lo := f.ownSpan(); enough == 0 && !f.stepsAsked && (f.SigmaMax > hi*f.unit || f.SigmaMin > 0 && f.SigmaMin < lo*f.unit) {
+	if hi, lo := f.info.Span(); enough == 0 && !f.stepsAsked && (f.SigmaMax > hi*f.unit || f.SigmaMin > 0 && f.SigmaMin < lo*f.unit) {
 		return g, fmt.Errorf("no number of steps on the %s grid gives right rows over that range of σ: the model's own is from %.3g to %.3g",
 			f.Grid, hi*f.unit, lo*f.unit)
 	}

@@ -108,27 +108,10 @@ func (m *Model) newField(sigma float64) *field {
 }
 
 func (f *field) score(dst, x []float64) {
-	dim, top := len(x), math.Inf(-1)
-	for k := range f.components {
-		c, s := &f.components[k], f.scores[k*dim:][:dim]
-		for j, v := range x {
-			f.offset[j] = c.mean[j] - v
-		}
-		c.solve(s, f.offset, f.sigma)
-		f.shares[k] = f.logPeaks[k] - portable.Dot(s, f.offset)/2
-		top = max(top, f.shares[k])
-	}
-	total := 0.0
-	for k, log := range f.shares {
-		f.shares[k] = 0
-		if log > top-60 {
-			f.shares[k] = portable.Exp(log - top)
-		}
-		total += f.shares[k]
-	}
+	dim := len(x)
+	f.weigh(x)
 	clear(dst)
 	for k := range f.shares {
-		f.shares[k] /= total
 		if f.shares[k] > 0 {
 			portable.AddScaled(dst, f.shares[k], f.scores[k*dim:][:dim])
 		}
