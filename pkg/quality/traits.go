@@ -35,7 +35,7 @@ func (s *study) traits() []trait {
 		if x.Kind == table.Identifier && y.Kind == table.Identifier && len(traits) < maxTraits/2 {
 			t := s.newTrait(x.Name, j, func(side, row int) uint32 {
 				if class, ok := s.frames[side].Class(row, [2]int{j, k}[side]); ok {
-					return class
+					return uint32(class)
 				}
 				return 1<<32 - 1
 			})

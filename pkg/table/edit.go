@@ -34,15 +34,15 @@ func (f *Frame) Select(columns []int) *Frame {
 	return some
 }
 
-// Class returns a number that the equal cells of an identifier had in common when
+// Class returns a number below 2^53 that the equal cells of an identifier had in common when
 // they were read. It is not ok for a blank, or a placeholder such as "unknown".
 // In a frame that was not read, the cell's own number is its class.
-func (f *Frame) Class(i, j int) (class uint32, ok bool) {
+func (f *Frame) Class(i, j int) (class uint64, ok bool) {
 	if classes := f.columns[j].Classes; classes != nil {
-		return uint32(classes[i]), classes[i] != scalar.NoClass
+		return uint64(classes[i]), classes[i] != scalar.NoClass
 	}
 	if v := f.At(i, j); !scalar.IsBlank(v) {
-		return uint32(uint64(v)), true
+		return uint64(v), true
 	}
 	return 0, false
 }

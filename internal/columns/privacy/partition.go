@@ -46,9 +46,9 @@ func partitionOf(f *table.Frame, j int) partition {
 	if f.Schema.Columns[j].Kind == table.Identifier {
 		return partitionBy(f.Rows, func(i int) uint64 {
 			if class, ok := f.Class(i, j); ok {
-				return uint64(class)
+				return class
 			}
-			return 1<<32 + uint64(i)
+			return 1<<63 + uint64(i)
 		})
 	}
 	return partitionBy(f.Rows, func(i int) uint64 { return numbering.Key(f.At(i, j)) })

@@ -19,7 +19,7 @@ func (b *builder) ask(name table.Kind) (err error) {
 // identifierOfWords returns a column, whose levels are its words, as an identifier.
 func (b *builder) identifierOfWords(c *table.Column) table.Column {
 	distinct := len(c.Levels)
-	if b.words.full {
+	if b.words.full() {
 		distinct = b.rows
 	}
 	c.Look.Style = b.style

@@ -18,11 +18,14 @@ import (
 
 // words are the distinct texts of a column, in the order in which they came.
 type words struct {
-	index map[string]int32
-	all   []word
-	bytes int
-	full  bool // there are too many for a category, and later ones were not kept
+	index  map[string]int32
+	all    []word
+	bytes  int
+	unkept []int64 // the classes of the cells whose words there was no room for
 }
+
+// full reports whether there are too many words for a category.
+func (w *words) full() bool { return len(w.unkept) > 0 }
 
 type word struct {
 	cellAt
@@ -41,7 +44,7 @@ func (b *builder) addWord(cell string, line int) error {
 	case !utf8.ValidString(cell):
 		return EncodingError(line)
 	case !b.isBlankWord(cell) && (len(w.all) >= table.MaxLevels || w.bytes > maxBytes || len(cell) > scalar.MaxCellBytes):
-		w.full, i = true, unkept(classOf(cell))
+		w.unkept, i = append(w.unkept, classOf(cell)), unkept
 	default:
 		i, cell = int32(len(w.all)), strings.Clone(cell)
 		w.index[cell], w.all, w.bytes = i, append(w.all, word{cellAt{cell, line}, 1}), w.bytes+len(cell)
@@ -80,7 +83,7 @@ func (b *builder) describeWords(c *table.Column) error {
 	free := b.kind == "" && !twoWay && !b.public
 	keys := b.kind == table.Identifier || free && (identifies(b.name, values) || b.issuesLettered(values))
 	switch {
-	case keys, free && (b.words.full || seldomRecur(values)):
+	case keys, free && (b.words.full() || seldomRecur(values)):
 		if !keys && most(values, measured().MatchString) {
 			b.o.Tell(advice.Sprintf("column %q may hold quantities in a spelling that Ebb does not know, and gets made-up values: "+
 				"write them as numbers, or say %s", b.name, advice.Entry("Types", b.name, table.Category)))
@@ -91,7 +94,7 @@ func (b *builder) describeWords(c *table.Column) error {
 		}
 		*c = b.identifierOfWords(c)
 		b.cells.Classes = b.words.classes(b.cells.Ints, isBlankWord, keys)
-	case b.words.full:
+	case b.words.full():
 		return advice.Mark(table.ErrLimit, advice.Errorf("column %q has more than the limit of %d levels, or 16 MiB of them: say %s or %s it",
 			b.name, table.MaxLevels, advice.Entry("Types", b.name, table.Identifier), advice.Field("Drop")))
 	case b.kind == table.Boolean && len(c.Levels) != 2:

@@ -18,7 +18,7 @@ type Vector struct {
 	Ints    []int32
 	Divisor float64 // 0 where floats are in use
 
-	Classes []int32 // of an identifier that was read: equal where its cells were
+	Classes []int64 // of an identifier that was read: equal where its cells were
 }
 
 // At returns cell i.
