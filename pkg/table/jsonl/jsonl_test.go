@@ -38,3 +38,14 @@ func FuzzRead(f *testing.F) {
 		}
 	})
 }
+
+func TestStringsWithACurrencyAreMoney(t *testing.T) {
+	text := `{"price": "$12.50", "fee": "1.200,00 €", "code": "12"}` + "\n" + `{"price": "$1,300.00", "fee": "3,50 €", "code": "14"}` + "\n"
+	f, err := tabletest.ReadText(text, table.ReadOptions{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if f.At(1, 0) != 1300 || f.At(0, 1) != 1200 || f.Schema.Columns[0].Format(7.5) != "$7.50" || f.Schema.Columns[2].Kind == table.Integer {
+		t.Errorf("got %s", tabletest.Written(t, formats.CSV, f))
+	}
+}

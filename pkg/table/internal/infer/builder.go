@@ -135,7 +135,7 @@ func (b *builder) suggest(cell string) []spelling {
 	if plain, _ := plainDigits(cell); isDigits(plain) && (b.wantsDates() || b.kind == "" && b.stored == Untyped && !b.o.Points) {
 		all = append(all, b.suggestCompact()...)
 	}
-	if b.kind != table.Date && (b.stored != StoredText || b.wantsNumbers()) {
+	if b.kind != table.Date && (b.stored != StoredText || b.wantsNumbers() || b.isMoney(cell)) {
 		numbers := numberSpellings(cell)
 		if len(numbers) == 0 && b.wantsNumbers() && !b.o.Points {
 			numbers = anyUnitSpellings(cell)
@@ -145,7 +145,7 @@ func (b *builder) suggest(cell string) []spelling {
 		}
 		for _, s := range numbers {
 			s.codes = b.wantsNumbers() || b.o.Points || b.stored == StoredFloat
-			if b.stored == Untyped && (b.o.Decimal == 0 || b.o.Decimal == rune(s.mark)) || b.stored != Untyped && s.mark == '.' {
+			if typed := !b.keepsSpelling(s); typed && s.mark == '.' || !typed && (b.o.Decimal == 0 || b.o.Decimal == rune(s.mark)) {
 				all = append(all, s)
 			}
 		}

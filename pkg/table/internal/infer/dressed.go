@@ -26,7 +26,7 @@ func (s *spelling) readDressed(cell string) (reading, bool) {
 	cell, inner := cutMinus(strings.TrimSpace(cell))
 	switch {
 	case cell == "" && outer != inner || cell == "–" || cell == "—":
-		return reading{dash: true}, strings.ContainsFunc(s.prefix+s.suffix, isCurrency)
+		return reading{dash: true}, s.hasCurrency()
 	case outer && inner:
 		return reading{}, false
 	case outer || inner:
@@ -40,6 +40,20 @@ func (s *spelling) readDressed(cell string) (reading, bool) {
 }
 
 func isCurrency(r rune) bool { return unicode.Is(unicode.Sc, r) }
+
+func (s *spelling) hasCurrency() bool { return strings.ContainsFunc(s.prefix+s.suffix, isCurrency) }
+
+// isMoney reports whether a typed file's string is an amount, which no type of number could have
+// held with its sign. A database's words are kept to the letter.
+func (b *builder) isMoney(cell string) bool {
+	spellings := numberSpellings(cell)
+	return !b.declared.Nulls && len(spellings) > 0 && spellings[0].hasCurrency()
+}
+
+// keepsSpelling reports whether the file shows how its numbers were written: their decimal mark and their last zeros.
+func (b *builder) keepsSpelling(s spelling) bool {
+	return b.stored == Untyped || b.stored == StoredText && s.hasCurrency()
+}
 
 // cutMinus takes off a minus sign at either end, or brackets. A last minus must follow
 // decimals, since 65- is a range of ages.

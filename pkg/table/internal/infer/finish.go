@@ -70,7 +70,7 @@ func (b *builder) describeNumbers(c *table.Column) error {
 	c.Kind, c.Decimals = table.Real, b.cells.Decimals
 	c.Prefix, c.Suffix = b.spellings[0].prefix, b.spellings[0].suffix
 	whole := c.Decimals == 0 && !slices.ContainsFunc(b.cells.Floats, func(v float64) bool { return math.Abs(v) > scalar.MaxExact })
-	if b.least == b.most && b.most > 0 && b.most <= scalar.MaxDecimals && b.stored == Untyped {
+	if b.least == b.most && b.most > 0 && b.most <= scalar.MaxDecimals && b.keepsSpelling(b.spellings[0]) {
 		c.Decimals, c.Padded = b.most, true
 	}
 	naming := measures
