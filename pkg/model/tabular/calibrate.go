@@ -10,9 +10,12 @@ import (
 	"github.com/ebb-sampler/ebb/internal/vector"
 )
 
+// maxDiscount is far more than calibration can reach.
+const maxDiscount = 1000
+
 // calibrate moves the biases of the logits until the network expects each option as often as
 // the rows have it. Training that stops early leaves those shares off by up to a percent. It also
-// leaves a little mass far from a close anchor, and so a few wild rows.
+// leaves a little mass far from a close anchor, and so a few wild rows. The network's discount takes that away.
 func (o *objective) calibrate(w mlp.Weights, rows []int32, random *rand.Rand) {
 	const rounds = 2
 	var activations mlp.Activations
@@ -29,13 +32,14 @@ func (o *objective) calibrate(w mlp.Weights, rows []int32, random *rand.Rand) {
 			anchored := o.anchored()
 			for k := range options {
 				options[k].add(o.shares.Row(k), o.gradient.Row(k), ones[:len(block)])
-				if o.isUnanchored(k) {
-					unanchored.add(o.shares.Row(k), o.gradient.Row(k), anchored)
-				}
+			}
+			for k := o.firstComponent; k < o.firstAnchored(); k++ {
+				unanchored.add(o.shares.Row(k), o.gradient.Row(k), anchored)
 			}
 		}
-		o.shift(w.Bias(w.Depth), options, unanchored)
+		o.discount += o.shift(w.Bias(w.Depth), options, unanchored)
 	}
+	o.net.Discount = o.discount
 }
 
 // anchored returns 1 for each cell of the block that has an anchor, and 0 for the others.
@@ -49,28 +53,20 @@ func (l *likelihood) anchored() []float32 {
 	return l.scratch
 }
 
-func (h *head) isUnanchored(option int) bool {
-	return option >= h.firstComponent && h.anchorOf(option-h.firstComponent) < 0
-}
-
-// shift corrects the biases. Rows with no anchor share the marginal's, so it is the anchors' that rise against it.
-func (h *head) shift(bias []float32, options []balance, unanchored balance) {
+// shift corrects the biases. Rows with no anchor share them, so it returns what the marginal's components
+// must lose besides in the rows that have one. Raising the anchors' biases instead would crowd out blanks and atoms.
+func (h *head) shift(bias []float32, options []balance, unanchored balance) (discount float32) {
 	var all balance
 	for k, b := range options {
-		if h.isUnanchored(k) {
+		bias[k] += b.correction()
+		if k >= h.firstComponent && k < h.firstAnchored() {
 			all.expected, all.found = all.expected+b.expected, all.found+b.found
 		}
 	}
-	rise := float32(0)
-	if unanchored.expected < all.expected/4 {
-		rise = all.correction() - unanchored.correction()
+	if unanchored.expected >= all.expected/4 {
+		return 0
 	}
-	for k, b := range options {
-		bias[k] += b.correction()
-		if k >= h.firstOffset && !h.isUnanchored(k) {
-			bias[k] += max(rise, 0)
-		}
-	}
+	return max(all.correction()-unanchored.correction(), 0)
 }
 
 // A balance is how often some options were expected, and how often they were found.

@@ -25,6 +25,7 @@ type dataset struct {
 	ranks         []float32 // of the cells of ordered columns, NaN elsewhere
 
 	training, validation []int32
+	independent          int // rows, if those that are held out together count as one
 	features             kernel.Matrix
 }
 
@@ -93,6 +94,16 @@ func (d *dataset) split(random *rand.Rand) {
 		} else {
 			keys[i] = mlp.Hash(d.row(i))
 		}
+	}
+	copies := map[uint64]int{}
+	for _, key := range keys {
+		copies[key]++
+	}
+	for _, n := range copies {
+		if n < manyCopies {
+			n = 1
+		}
+		d.independent += n
 	}
 	heldOut := max(1, min(d.rows/5, max(int(float64(d.rows)*0.06), 150), 3072))
 	d.training, d.validation = mlp.Split(keys, heldOut, manyCopies, random)

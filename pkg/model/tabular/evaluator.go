@@ -1,8 +1,6 @@
 package tabular
 
 import (
-	"math"
-
 	"github.com/ebb-sampler/ebb/internal/kernel"
 	"github.com/ebb-sampler/ebb/internal/mlp"
 	"github.com/ebb-sampler/ebb/internal/vector"
@@ -49,10 +47,8 @@ func (e *evaluator) evaluate(n *network, rows []*row) kernel.Matrix {
 		e.place(n, k, rows)
 	}
 	outputs := n.packed().Forward(&e.activations, e.inputs, nil)
-	for at := range e.anchors {
-		if math.IsNaN(e.anchors[at].value) {
-			n.close(outputs.Row(at/anchors), at%anchors)
-		}
+	for i := 0; i < len(rows) && anchors > 0; i++ {
+		n.admit(outputs.Row(i), e.anchors[i*anchors:][:anchors])
 	}
 	kernel.Softmax(outputs.Columns(0, n.options))
 	return outputs

@@ -129,6 +129,9 @@ func (e *entry) validate(t *cells.Table) (err error) {
 		if len(s.Reads) > columns || slices.ContainsFunc(s.Reads, func(j int) bool { return j < 0 || j >= columns }) {
 			err = errors.New("a network reads no column of the table")
 		}
+		if s.Discount < 0 || s.Discount > maxDiscount {
+			err = errors.New("a network's discount is out of range")
+		}
 	}
 	return err
 }

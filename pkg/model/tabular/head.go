@@ -7,7 +7,6 @@ import (
 	"github.com/ebb-sampler/ebb/internal/columns/marginal"
 	"github.com/ebb-sampler/ebb/internal/kernel"
 	"github.com/ebb-sampler/ebb/internal/portable"
-	"github.com/ebb-sampler/ebb/internal/vector"
 )
 
 const (
@@ -72,6 +71,9 @@ func newHead(m *marginal.Marginal, anchors []anchor, plain bool) *head {
 
 // anchorOf returns the anchor of component k, or −1.
 func (h *head) anchorOf(k int) int { return h.frames[k]/axes - 1 }
+
+// firstAnchored returns the option that follows the components with no anchor.
+func (h *head) firstAnchored() int { return h.firstComponent + h.components[0] }
 
 func (h *head) outputs() int { return h.options + 2*len(h.frames) }
 
@@ -142,13 +144,6 @@ func (h *head) placeAt(p *placed, features []float32, k int, value float64) {
 // optionsOf returns where the offsets of anchor k begin and end among the options, and where its components do.
 func (h *head) optionsOf(k int) [2][2]int {
 	return [2][2]int{{h.offsets[k], h.offsets[k+1]}, {h.firstComponent + h.components[k], h.firstComponent + h.components[k+1]}}
-}
-
-// close takes away the options of anchor k.
-func (h *head) close(logits []float32, k int) {
-	for _, span := range h.optionsOf(k) {
-		vector.Fill(logits[span[0]:span[1]], never)
-	}
 }
 
 func clampLogScale(s float32) float32 { return min(max(s, kernel.LeastLogScale), kernel.MostLogScale) }

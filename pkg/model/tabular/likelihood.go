@@ -13,7 +13,8 @@ type likelihood struct {
 	placed  kernel.Matrix // the features of the anchors, of which the first says that one is there
 	chances []float32     // of each cell
 	// shares, if not nil, receives the share of each option.
-	shares *kernel.Matrix
+	shares   *kernel.Matrix
+	discount float32 // as a spec has it
 
 	gradient kernel.Matrix // of each cell's negative log chance, by each output
 	mass     kernel.Matrix // of each component
@@ -25,6 +26,7 @@ func (l *likelihood) evaluate(outputs kernel.Matrix) {
 	n, all := len(l.frames), vector.Transposed(&l.gradient, outputs)
 	shares, means, logScales := all.Slice(0, l.options), all.Slice(l.options, l.options+n), all.Slice(l.options+n, all.Rows)
 	l.closeAbsent(shares)
+	l.applyDiscount(shares)
 	kernel.SoftmaxColumns(shares)
 	if l.shares != nil {
 		l.shares.Resize(shares.Rows, shares.Cols)
@@ -68,6 +70,16 @@ func (l *likelihood) closeAbsent(logits kernel.Matrix) {
 				kernel.Add(logits.Row(option), logits.Row(option), penalty)
 			}
 		}
+	}
+}
+
+func (l *likelihood) applyDiscount(logits kernel.Matrix) {
+	if l.discount == 0 {
+		return
+	}
+	anchored := l.anchored()
+	for option := l.firstComponent; option < l.firstAnchored(); option++ {
+		kernel.Combine(logits.Row(option), vector.Term(1, logits.Row(option)), vector.Term(-l.discount, anchored))
 	}
 }
 

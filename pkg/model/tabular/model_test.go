@@ -62,7 +62,7 @@ func TestGoldenTrainingAndSampling(t *testing.T) {
 		runtime.GOMAXPROCS(cores)
 		m := train(exactTable(600), small)
 		all := slices.Concat(fileOf(m), bytesOf(sample(m, 200)), bytesOf(sample(m, 200, "due=100..900", "kind=a,c")))
-		if got, want := fmt.Sprintf("%.8x", sha256.Sum256(all)), "818473d09531e4b2"; got != want {
+		if got, want := fmt.Sprintf("%.8x", sha256.Sum256(all)), "7e9a336aa1a2e808"; got != want {
 			t.Errorf("on %d cores the hash is %s, not %s: if that is meant, raise solver.Numerics", cores, got, want)
 		}
 	}

@@ -1,11 +1,13 @@
 package tabular
 
 import (
+	"math"
 	"reflect"
 	"slices"
 	"sync"
 
 	"github.com/ebb-sampler/ebb/internal/mlp"
+	"github.com/ebb-sampler/ebb/internal/vector"
 )
 
 // A network gives the law of one cell from some features of its row.
@@ -30,6 +32,8 @@ type spec struct {
 	// A width of 0 is no network: nothing was found that the cell depends on.
 	Width int `json:"width,omitempty"`
 	Depth int `json:"depth,omitempty"`
+	// Discount is taken from the logits of the components that have no anchor, in a row that has one.
+	Discount float32 `json:"discount,omitempty"`
 }
 
 func newNetwork(l *layout, column int, s spec) *network {
@@ -72,6 +76,23 @@ func (n *network) gather(dst, features []float32) []float32 {
 		dst = dst[copy(dst, features[run[0]:run[1]]):]
 	}
 	return dst
+}
+
+// admit takes from a row's logits the options of the anchors that it lacks, and the discount if it has any.
+func (n *network) admit(logits []float32, anchors []placed) {
+	discount := float32(0)
+	for k := range anchors {
+		if !math.IsNaN(anchors[k].value) {
+			discount = n.Discount
+			continue
+		}
+		for _, span := range n.optionsOf(k) {
+			vector.Fill(logits[span[0]:span[1]], never)
+		}
+	}
+	for option := n.firstComponent; option < n.firstAnchored() && discount != 0; option++ {
+		logits[option] -= discount
+	}
 }
 
 // needs returns the columns that the network's inputs depend on.

@@ -24,6 +24,9 @@ type recipe struct {
 // A table is wide beyond so many columns. Its memory and time then grow with them, not with their square.
 const wideColumns = 64
 
+// Fewer held-out rows than this cannot tell a plateau, or a small gain, from their noise.
+const ampleValidation = 600
+
 func newRecipe(d *dataset, o Options) *recipe {
 	r := &recipe{Options: o, data: d, octaves: 3, width: 32, maxInputs: 640, leastUpdates: 900}
 	switch {
@@ -87,7 +90,7 @@ func (r *recipe) newJob(l *layout, column int, others []int, anchors []anchor, a
 	if d.rows < 4*mlp.BlockRows { // no held-out row checks the finish, in which so few rows would be memorised
 		c.Finish = 0.1
 	}
-	if len(d.validation) >= 600 { // fewer rows could not tell a plateau from their noise
+	if len(d.validation) >= ampleValidation {
 		c.Plateau = 0.001
 	}
 	// With many rows for each input, a network is limited by how exactly it can be fitted. With few, by what it
@@ -95,6 +98,8 @@ func (r *recipe) newJob(l *layout, column int, others []int, anchors []anchor, a
 	switch rows := len(d.rowsOf(d.training, column)); {
 	case n.Rest == nil || rows < 100*n.inputs:
 		c.Dropout, c.Rotate = 0.1, d.rows >= 3000 && d.columns <= wideColumns && n.inputs <= 160 // rotating more would cost more than it saves
+	case rows < 200*n.inputs && n.inputs >= 100: // it would begin to memorise before it had learnt the finer detail
+		c.Dropout, c.Rotate = 0.05, true
 	case rows >= 200*n.inputs && !r.isRich(n):
 		c.Rotate, c.Rate = true, 2*c.Rate
 	default:

@@ -7,13 +7,17 @@ import (
 
 	"github.com/ebb-sampler/ebb/internal/kernel"
 	"github.com/ebb-sampler/ebb/internal/parallel"
+	"github.com/ebb-sampler/ebb/internal/portable"
 	"github.com/ebb-sampler/ebb/internal/vector"
 )
+
+// leads is the number of features by which columns are compared.
+const leads = 4
 
 // related returns, for each column, the others from the most closely related down. It
 // compares a few features of each: a number's rank and its square, or the commonest levels.
 func (d *dataset) related() [][]int {
-	const maxRows, leads = 2000, 4
+	const maxRows = 2000
 	rows := d.training[:min(len(d.training), maxRows, max(maxRows*2000/d.columns, 400))] // the products grow with the square of the columns
 	x := kernel.NewMatrix(d.columns*leads, len(rows))
 	parallel.Each(d.columns, func(j int) { d.leadFeatures(x.Slice(j*leads, (j+1)*leads), rows, j) })
@@ -49,6 +53,32 @@ func (d *dataset) closest(j int, closeness, scratch []float32) (others []int) {
 	}
 	slices.SortStableFunc(others, func(a, b int) int { return cmp.Compare(closeness[b], closeness[a]) })
 	return others[:min(len(others), most)]
+}
+
+// provingRows is the most rows that a dependence is tested on.
+const provingRows = 4000
+
+// proven returns the few of some other columns that column j depends on most surely, in order. Chance
+// would pass one of them less than once in a thousand tables.
+func (d *dataset) proven(j int, others []int, rows []int32) (sure []int) {
+	const most, chance = 3, 1e-3
+	rows = rows[:min(len(rows), provingRows)]
+	// Without a dependence, a correlation times the root of the number of independent rows is about a standard normal.
+	least := 2 * portable.Log(float64(leads*leads*len(others))/chance) / float64(min(len(rows), d.independent))
+	own, theirs, closeness := kernel.NewMatrix(leads, len(rows)), kernel.NewMatrix(leads, len(rows)), map[int]float64{}
+	d.leadFeatures(own, rows, j)
+	for _, other := range others {
+		clear(theirs.Data)
+		d.leadFeatures(theirs, rows, other)
+		for k := range leads * leads {
+			closeness[other] = max(closeness[other], portable.Square(vector.Dot(own.Row(k/leads), theirs.Row(k%leads))))
+		}
+		if closeness[other] > least {
+			sure = append(sure, other)
+		}
+	}
+	slices.SortStableFunc(sure, func(a, b int) int { return cmp.Compare(closeness[b], closeness[a]) })
+	return slices.SortedFunc(slices.Values(sure[:min(len(sure), most)]), func(a, b int) int { return d.place[a] - d.place[b] })
 }
 
 // leadFeatures stores a few centred features of column j, each of unit length, as the rows of dst.

@@ -1,7 +1,6 @@
 package tabular
 
 import (
-	"cmp"
 	"math"
 	"slices"
 
@@ -20,7 +19,8 @@ type sampler struct {
 	words  []uint32
 	recent [256]*row // the last to show a cell, by the slot of its value
 
-	started      *rules.Row // the rules as they stand under startedGiven
+	started      *rules.Row // the rules as they stand under startedGiven, if isStarted
+	isStarted    bool
 	startedGiven []float32
 	domains      []rules.Domain
 
@@ -32,7 +32,7 @@ type sampler struct {
 func newSampler(m *Model) *sampler {
 	const maxFeatures = 1 << 20 // of a block
 	rows, columns := min(max(maxFeatures/(m.layout.size+1), 12), mlp.BlockRows), len(m.table.Order)
-	s := &sampler{Model: m, rows: make([]row, rows)}
+	s := &sampler{Model: m, rows: make([]row, rows), started: m.table.Rules.NewRow()}
 	const line = 16 // floats; an odd number of lines for a row spreads the rows over the cache
 	s.features = kernel.NewMatrix(rows, (((m.layout.size+frameFeatures*maxAnchors)/line+1)|1)*line)
 	for i := range s.rows {
@@ -58,13 +58,12 @@ func (s *sampler) begin(r *row, given []float32) error {
 			return err
 		}
 	}
-	if s.started == nil || !slices.Equal(given, s.startedGiven) {
-		started := cmp.Or(s.started, s.table.Rules.NewRow())
-		s.started = nil
-		if err := s.table.Start(started, &s.domains, r.conditions); err != nil {
+	if !s.isStarted || !slices.Equal(given, s.startedGiven) {
+		s.isStarted = false
+		if err := s.table.Start(s.started, &s.domains, r.conditions); err != nil {
 			return err
 		}
-		s.started, s.startedGiven = started, append(s.startedGiven[:0], given...)
+		s.isStarted, s.startedGiven = true, append(s.startedGiven[:0], given...)
 	}
 	r.rules.CopyFrom(s.started)
 	for j := 0; j < len(r.cells) && len(given) > 0; j++ {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"math"
 	"math/rand/v2"
 	"slices"
 	"sync"
@@ -15,7 +14,6 @@ import (
 	"github.com/ebb-sampler/ebb/internal/kernel"
 	"github.com/ebb-sampler/ebb/internal/mlp"
 	"github.com/ebb-sampler/ebb/internal/parallel"
-	"github.com/ebb-sampler/ebb/internal/portable"
 	"github.com/ebb-sampler/ebb/pkg/model"
 	"github.com/ebb-sampler/ebb/pkg/table"
 )
@@ -102,17 +100,6 @@ func networksOf(jobs []*job) (networks []*network) {
 	return networks
 }
 
-// A job is the training of one network.
-type job struct {
-	data     *dataset
-	layout   *layout
-	column   int
-	anyOrder bool
-	net      *network
-	config   mlp.Config
-	kept     int // updates
-}
-
 // runJobs gives each core whole networks, the dearest first.
 func runJobs(ctx context.Context, jobs []*job, progress func(done, total int)) error {
 	jobs = slices.DeleteFunc(slices.Clone(jobs), func(j *job) bool { return j.net.Width == 0 })
@@ -133,69 +120,4 @@ func runJobs(ctx context.Context, jobs []*job, progress func(done, total int)) e
 	errs := make([]error, len(jobs))
 	parallel.Each(len(jobs), func(k int) { errs[k] = jobs[k].run(ctx, advance) })
 	return cmp.Or(errs...)
-}
-
-// work returns about the multiply-adds that the job takes.
-func (j *job) work() float64 {
-	return float64(j.config.Updates*j.config.Minibatch) * rowCost(j.net.shape())
-}
-
-func (j *job) run(ctx context.Context, advance func(updates int)) error {
-	if err := ctx.Err(); err != nil {
-		return err
-	}
-	d, n, c := j.data, j.net, j.config
-	o := newObjective(d, j.column, n)
-	c.Training, c.Validation = d.rowsOf(d.training, j.column), d.rowsOf(d.validation, j.column)
-	c.ValidationRows = len(c.Validation)
-	if j.anyOrder {
-		c.ValidationRows = max(c.ValidationRows, min(4*c.ValidationRows, 1536))
-		isLater := func(k int) bool { return d.place[k] > d.place[j.column] }
-		hide := hider(slices.DeleteFunc(n.needs(), isLater), slices.DeleteFunc(n.needs(), func(k int) bool { return !isLater(k) }))
-		o.drawMasks(min(c.Updates*c.Minibatch/16, 2048), hide, c.Random)
-	}
-	reported := 0
-	c.NewObjective = func() mlp.Objective { return o }
-	c.AfterUpdate = func(update int, _ float64, _ func() mlp.Weights) {
-		if update%50 == 0 {
-			advance(update - reported)
-			reported = update
-		}
-	}
-	w := n.shape().Random(c.Seed, float64(2*len(n.blocks)), 0)
-	n.prior(w.Bias(w.Depth))
-	result, err := mlp.Train(ctx, w, c)
-	advance(c.Updates - reported)
-	if err != nil {
-		return fmt.Errorf("column %q: %w", n.Column.Name, err)
-	}
-	n.weights, j.kept = result.Weights, result.Updates
-	plain := j.marginalLoss(c.Validation)
-	if !(result.Loss < plain) {
-		j.net, j.kept = newNetwork(j.layout, j.column, spec{}), 0
-		return nil
-	}
-	rows := slices.Concat(c.Validation, c.Training)
-	o.calibrate(n.weights, rows[:min(len(rows), c.Updates*c.Minibatch/4)], c.Random)
-	return nil
-}
-
-// marginalLoss returns the mean loss of the held-out cells if they depended on nothing.
-func (j *job) marginalLoss(rows []int32) (loss float64) {
-	m := j.net.Marginal
-	for _, i := range rows {
-		v, cells := j.data.row(int(i))[j.column], float64(m.Blanks)
-		switch {
-		case !j.data.knownIn(int(i))[j.column]:
-			cells = m.Filled()
-		case math.IsNaN(v):
-		case m.Atom(v) >= 0:
-			cells = float64(m.Counts[m.Atom(v)])
-		default:
-			from, to := m.Rest.Span(v)
-			cells = to - from
-		}
-		loss -= portable.Log(cells / (m.Filled() + float64(m.Blanks)))
-	}
-	return loss / float64(len(rows))
 }
