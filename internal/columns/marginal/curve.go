@@ -26,7 +26,7 @@ type Curve struct {
 	Roundness float64 `json:"roundness,omitempty"`
 
 	column           *table.Column
-	below, above     []float64 // the cells under each knot, without it and with it
+	under            []float64 // the cells under each knot, without it and then with it
 	byValue, byCells index
 	scale            float64 // if not 0, the grid is all the multiples of its inverse
 	whole            bool    // the grid is coarser than the column's, and has only whole numbers, which the column can spell
@@ -38,17 +38,17 @@ func (c *Curve) bind(column *table.Column) error {
 		c.Spread[0] != 0 || min(c.Step, c.Coarse, c.Roundness) < 0 {
 		return errors.New("its map of values is empty, too long or out of order")
 	}
-	c.column, c.below, c.above = column, make([]float64, n), make([]float64, n)
+	c.column, c.under = column, make([]float64, 2*n)
 	cells := 0.0
 	for k := range n {
-		c.below[k] = cells + float64(c.Spread[k])
-		cells = c.below[k] + float64(c.Counts[k])
-		c.above[k] = cells
+		c.under[2*k] = cells + float64(c.Spread[k])
+		cells = c.under[2*k] + float64(c.Counts[k])
+		c.under[2*k+1] = cells
 	}
 	if cells == 0 {
 		return errors.New("its map of values has no cells")
 	}
-	c.byValue, c.byCells, c.scale = newIndex(c.Values), newIndex(c.above), 0
+	c.byValue, c.byCells, c.scale = newIndex(c.Values), newIndex(c.under), 0
 	step, plain := column.Step(), (column.Kind == table.Real || column.Kind == table.Integer) && column.Offset == 0
 	if plain && step > 0 && c.Step <= step {
 		c.scale = math.Round(1 / step)
@@ -58,7 +58,7 @@ func (c *Curve) bind(column *table.Column) error {
 }
 
 // Cells returns the number of cells on the curve.
-func (c *Curve) Cells() float64 { return c.above[len(c.above)-1] }
+func (c *Curve) Cells() float64 { return c.under[len(c.under)-1] }
 
 // at returns the number of cells under x, without those at x and with them.
 func (c *Curve) at(x float64) (below, above float64) {
@@ -66,11 +66,12 @@ func (c *Curve) at(x float64) (below, above float64) {
 	case k == len(c.Values):
 		return c.Cells(), c.Cells()
 	case c.Values[k] == x:
-		return c.below[k], c.above[k]
+		return c.under[2*k], c.under[2*k+1]
 	case k == 0:
 		return 0, 0
 	default:
-		cells := c.above[k-1] + float64(float64(c.Spread[k])*shareOfWay(x, c.Values[k-1], c.Values[k]))
+		from, to := c.under[2*k-1], c.under[2*k]
+		cells := from + float64((to-from)*shareOfWay(x, c.Values[k-1], c.Values[k]))
 		return cells, cells
 	}
 }
@@ -125,11 +126,11 @@ func (c *Curve) Exact(cells float64) float64 {
 
 // invert also returns the knot that the value is, or −1.
 func (c *Curve) invert(cells float64) (v float64, knot int) {
-	k := min(c.byCells.search(cells), len(c.above)-1)
-	if k == 0 || cells >= c.below[k] {
+	k := min(c.byCells.search(cells), len(c.under)-1) / 2
+	if k == 0 || cells >= c.under[2*k] {
 		return c.Values[k], k
 	}
-	share := (cells - c.above[k-1]) / float64(c.Spread[k])
+	share := (cells - c.under[2*k-1]) / (c.under[2*k] - c.under[2*k-1])
 	return float64((1-share)*c.Values[k-1]) + float64(share*c.Values[k]), -1
 }
 
@@ -184,6 +185,6 @@ func (c *Curve) IsSmooth() bool {
 	for _, n := range c.Spread {
 		spread += n
 	}
-	first, last := search(c.above, 0.05*c.Cells()), search(c.above, 0.95*c.Cells())
+	first, last := search(c.under, 0.05*c.Cells())/2, search(c.under, 0.95*c.Cells())/2
 	return 3*float64(spread) > c.Cells() || float64(last-first)*c.Step > 0.8*(c.Values[last]-c.Values[first])
 }

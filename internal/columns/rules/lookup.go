@@ -20,7 +20,8 @@ type lookup struct {
 
 	columns []table.Column
 	named   []int
-	byValue []int // the places of the entries, sorted by their values
+	byKeys  []int // the places of the entries
+	byValue []int // the same, sorted by their values
 }
 
 func (l *lookup) bind(columns []table.Column) error {
@@ -37,13 +38,14 @@ func (l *lookup) bind(columns []table.Column) error {
 			return errors.New("a lookup has a cell that its column lacks")
 		}
 	}
-	l.byValue = nil
+	l.byKeys = nil
 	for at := 0; at < len(l.Entries); at += width {
 		if at > 0 && slices.Compare(l.Entries[at-width:at-1], l.Entries[at:at+width-1]) >= 0 {
 			return errors.New("a lookup is out of order")
 		}
-		l.byValue = append(l.byValue, at)
+		l.byKeys = append(l.byKeys, at)
 	}
+	l.byValue = slices.Clone(l.byKeys)
 	sort.SliceStable(l.byValue, func(a, b int) bool { return l.Entries[l.byValue[a]+width-1] < l.Entries[l.byValue[b]+width-1] })
 	return nil
 }
@@ -93,32 +95,51 @@ func (l *lookup) narrow(r *Row) bool {
 	if !l.Closed {
 		return l.excludeKeys(r)
 	}
+	supported := l.supported(r)
 	for place := range l.named {
-		if !r.spares(l.named[place]) && !l.keepSupported(r, place) {
+		if !r.spares(l.named[place]) && !l.keepSupported(r, place, supported) {
 			return false
 		}
 	}
 	return true
 }
 
-// keepSupported narrows one column to the entries that all the domains allow.
-func (l *lookup) keepSupported(r *Row, place int) bool {
-	column, width, value := l.named[place], len(l.named), &r.domains[l.Value]
-	first := sort.Search(len(l.byValue), func(k int) bool { return l.Entries[l.byValue[k]+width-1] >= value.Lo })
+// supported returns the places of the entries that all the domains allow, in the row's memory.
+func (l *lookup) supported(r *Row) []int {
+	width := len(l.named)
+	key, otherKey, value := &r.domains[l.Keys[0]], &r.domains[l.Keys[width-2]], &r.domains[l.Value]
+	candidates := l.within(l.byKeys, 0, key)
+	if byValue := l.within(l.byValue, width-1, value); len(byValue) < len(candidates) {
+		candidates = byValue
+	}
+	r.entries = r.entries[:0]
+	for _, at := range candidates {
+		if e := l.Entries[at : at+width]; key.Allows(e[0]) && (width == 2 || otherKey.Allows(e[1])) && value.Allows(e[width-1]) {
+			r.entries = append(r.entries, at)
+		}
+	}
+	return r.entries
+}
+
+// within returns those of some entries, which are sorted by one of their cells, in which it lies within a domain's bounds.
+func (l *lookup) within(sorted []int, place int, d *Domain) []int {
+	sorted = sorted[sort.Search(len(sorted), func(k int) bool { return l.Entries[sorted[k]+place] >= d.Lo }):]
+	return sorted[:sort.Search(len(sorted), func(k int) bool { return l.Entries[sorted[k]+place] > d.Hi })]
+}
+
+// keepSupported narrows one column to its cells in some entries.
+func (l *lookup) keepSupported(r *Row, place int, entries []int) bool {
+	column := l.named[place]
+	if r.domains[column].isFixed() {
+		return len(entries) > 0
+	}
 	levels, hull := r.levels[:len(r.domains[column].Levels)], span{math.Inf(1), math.Inf(-1)}
 	clear(levels)
-	key, otherKey := &r.domains[l.Keys[0]], &r.domains[l.Keys[width-2]]
-	for _, at := range l.byValue[first:] {
-		e := l.Entries[at : at+width]
-		if e[width-1] > value.Hi {
-			break
-		}
-		switch {
-		case !key.Allows(e[0]) || width > 2 && !otherKey.Allows(e[1]) || !value.Allows(e[width-1]):
-		case len(levels) > 0:
-			levels.add(int(e[place]))
-		default:
-			hull = span{min(hull.lo, e[place]), max(hull.hi, e[place])}
+	for _, at := range entries {
+		if v := l.Entries[at+place]; len(levels) > 0 {
+			levels.add(int(v))
+		} else {
+			hull = span{min(hull.lo, v), max(hull.hi, v)}
 		}
 	}
 	if len(levels) > 0 {

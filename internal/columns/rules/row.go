@@ -25,9 +25,10 @@ type Row struct {
 	doubtful int // the one cell of the rule in hand that may be blank, or −1
 	culprit  int // the rule that failed last
 
-	cells  []float64 // scratch for judging a rule
-	spans  []span    // for a formula
-	levels bitset    // for the levels of one column
+	cells   []float64 // scratch for judging a rule
+	spans   []span    // for a formula
+	levels  bitset    // for the levels of one column
+	entries []int     // for those of a lookup
 }
 
 // NewRow returns a row that must be started.
