@@ -1,6 +1,9 @@
 package tabular
 
-import "slices"
+import (
+	"math"
+	"slices"
+)
 
 // candidates returns the sums that a search starts from: single columns, and with more their pairs and rates.
 func (s *search) candidates(counts *tally, more bool) (all []*sum) {
@@ -11,7 +14,7 @@ func (s *search) candidates(counts *tally, more bool) (all []*sum) {
 		for i := 0; more && i < k && k < pairedColumns; i++ {
 			other := s.numbers[i]
 			pairs := []*sum{s.newSum(counts, single.anchor, other, 1), s.newSum(counts, single.anchor, other, -1), s.newSum(counts, singles[i].anchor, j, -1)}
-			all = append(all, slices.DeleteFunc(slices.DeleteFunc(pairs, single.isShuffledBy), singles[i].isShuffledBy)...)
+			all = append(all, slices.DeleteFunc(pairs, func(p *sum) bool { return s.shuffles(single, p) || s.shuffles(singles[i], p) })...)
 		}
 		singles = append(singles, single)
 	}
@@ -49,23 +52,14 @@ func (s *search) extensions(counts *tally, c *sum) (longer []*sum) {
 			longer = append(longer, s.newSum(counts, c.anchor, j, c.Weights[0]), s.newSum(counts, c.anchor, j, -c.Weights[0]))
 		}
 	}
-	return slices.DeleteFunc(longer, c.isShuffledBy)
+	return slices.DeleteFunc(longer, func(l *sum) bool { return s.shuffles(c, l) })
 }
 
-// isShuffledBy reports whether a longer sum is mostly of the same rows, and brings no more of them together. A term
-// of small whole numbers, such as an age, only deals the rows out again, and some of them then seem better explained.
-func (c *sum) isShuffledBy(longer *sum) bool {
-	if c.pairs == 0 || longer.pairs > c.pairs {
-		return false
-	}
-	rows, shared := 0, 0
-	for k, logShare := range longer.logShares {
-		if logShare > never {
-			rows++
-			if c.logShares[k] > never {
-				shared++
-			}
-		}
-	}
-	return 2*shared > rows
+// shuffles reports whether a longer sum brings no more rows together than c does, by a term of few steps such as an age.
+// That only deals the same rows out to other offsets, and some of them then seem better explained.
+func (s *search) shuffles(c, longer *sum) bool {
+	const fewSteps = 128
+	term := slices.IndexFunc(longer.Columns, func(j int) bool { return !slices.Contains(c.Columns, j) })
+	lo, hi, _ := s.table.Marginals[longer.Columns[term]].Range()
+	return longer.pairs <= c.pairs && math.Abs(longer.Weights[term])*(hi-lo) <= fewSteps*s.curve.Step
 }
