@@ -23,6 +23,7 @@ type Model struct {
 	prepared *client.Prepared // draws rows that stand alone; nil until it is trained, and for a database
 	related  *related         // draws related rows; nil until it is trained, and if there are none
 	training *training        // nil once all is trained
+	explored *Exploration     // nil but for a density that is ready
 }
 
 // training is what an untrained model will be made of.

@@ -109,6 +109,9 @@ func (e *Engine) sampleJob(ctx context.Context, m *Model, o SampleOptions, out *
 			return j, err
 		}
 	}
+	if err := e.exploreIfDensity(ctx, m); err != nil {
+		return j, err
+	}
 	if j.Model, err = m.prepareFor(ctx, check, len(o.Given) == 0); err != nil {
 		return j, err
 	}

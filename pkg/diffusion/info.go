@@ -49,6 +49,9 @@ type Info struct {
 	// denoiser then answers with a draw of the whole row, which it makes from the batch's seed.
 	Cells int `json:",omitempty"`
 
+	// Density is set if the model is a log density, known up to a constant.
+	Density *Density `json:",omitempty"`
+
 	// Exact says that the denoiser is a law's own posterior mean, and not a learnt one.
 	Exact bool `json:",omitempty"`
 
@@ -166,6 +169,9 @@ func (info Info) Validate() error {
 	}
 	if info.Discrete && len(info.Schedule) == 0 {
 		return errors.New("the model is discrete in time but has no schedule")
+	}
+	if info.Density != nil {
+		return info.Density.validate(info.Dim)
 	}
 	return nil
 }

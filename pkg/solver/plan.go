@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/ebb-sampler/ebb/pkg/density"
 	"github.com/ebb-sampler/ebb/pkg/diffusion"
 )
 
@@ -44,6 +45,9 @@ type Plan struct {
 
 	// Cells, if set, is the number of cells that the steps reveal. The levels are the shares still hidden.
 	Cells int `json:",omitempty"`
+
+	// Sampler, if set, draws the rows of a density in one step.
+	Sampler *density.Sampler `json:",omitempty"`
 
 	// Spins and Mirror finish a row as [diffusion.Info] describes.
 	Spins, Mirror bool

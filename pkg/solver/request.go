@@ -158,6 +158,9 @@ func newSetup(r Request, info diffusion.Info) (*setup, error) {
 		return nil, err
 	}
 	s := &setup{Request: r, info: info, reversal: (&Plan{Equation: info.Equation, Cells: info.Cells}).reversal(), unit: 1}
+	if info.Density != nil {
+		s.reversal = rejection{}
+	}
 	if err := s.reversal.complete(s); err != nil {
 		return nil, err
 	}

@@ -105,6 +105,9 @@ func (s *Server) load(ctx context.Context, r *request, _ io.Writer) (_ any, err 
 	default:
 		m.Model, err = s.Engine.Open(ctx, r.Path, ebb.OpenOptions{})
 	}
+	if err == nil && r.Explored != "" {
+		err = m.restore(r.Explored)
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -25,6 +25,9 @@ type request struct {
 	Served bool   // the body is the greeting of a model that the caller evaluates
 	Origin string // what the caller wants to find again in a model's file
 
+	Explored string // what the verb explore returned for the same density
+	Explore  ebb.ExploreOptions
+
 	Inputs []input
 	Keys   []string       // of the first input
 	Format formats.Format // of the rows that are drawn; by default an Arrow stream

@@ -28,6 +28,7 @@ type grammar struct {
 	Denoise denoiseCommand `cmd:"" group:"Making rows" help:"Estimate the clean points behind noisy ones."`
 
 	Train   trainCommand   `cmd:"" group:"Models" help:"Train a model on a table or on points."`
+	Explore exploreCommand `cmd:"" group:"Models" help:"Find the modes and log Z of a log density."`
 	Inspect inspectCommand `cmd:"" group:"Models" help:"Show the columns inferred from a table, or stored in a model."`
 
 	Compare compareCommand `cmd:"" group:"Quality" help:"Measure how far rows are from a reference."`

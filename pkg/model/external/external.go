@@ -15,10 +15,7 @@ import (
 	"time"
 
 	"github.com/ebb-sampler/ebb/internal/advice"
-	"github.com/ebb-sampler/ebb/internal/raw"
-	"github.com/ebb-sampler/ebb/pkg/diffusion"
 	"github.com/ebb-sampler/ebb/pkg/model"
-	"github.com/ebb-sampler/ebb/pkg/model/adapter"
 )
 
 // defaultTimeout is how long a child may take to start, or over one call.
@@ -44,10 +41,9 @@ type Command struct {
 // A Model is a [model.Served] that a child process evaluates. A child that stops
 // or hangs is started again, and asked again.
 type Model struct {
-	*adapter.Adapter
-	command  Command
-	identity identity
-	room     chan struct{} // has an element for each call in flight
+	model.Served // its fingerprint covers the child's own, and all that the child says of its model
+	command      Command
+	room         chan struct{} // has an element for each call in flight
 
 	life  context.Context
 	close context.CancelFunc
@@ -64,24 +60,14 @@ func Start(ctx context.Context, command Command) (*Model, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%.80q: %w", command.Line, err)
 	}
-	m := &Model{command: command, identity: id, child: c, room: make(chan struct{}, inFlight)}
+	m := &Model{command: command, child: c, room: make(chan struct{}, inFlight)}
 	m.life, m.close = context.WithCancel(context.Background())
-	m.Adapter, err = adapter.New(id.description)
+	m.Served, err = id.served(m.send)
 	if err != nil {
 		return nil, errors.Join(fmt.Errorf("%.80q: %w", command.Line, err), m.Close())
 	}
 	return m, nil
 }
-
-// Name implements [model.Served].
-func (m *Model) Name() string { return m.identity.name }
-
-// Fingerprint implements [model.Served]. It covers the child's own, and all that
-// the child says of its model.
-func (m *Model) Fingerprint() string { return m.identity.fingerprint }
-
-// Open implements [model.Model]. All of a model's denoisers share its child.
-func (m *Model) Open(o model.Options) (diffusion.Denoiser, error) { return m.Denoiser(m.evaluate, o) }
 
 // Revive implements [model.Revivable].
 func (m *Model) Revive() error {
@@ -98,10 +84,9 @@ func (m *Model) Close() error {
 	return nil
 }
 
-// evaluate is an [adapter.Network]. A call that was sent runs to its end even if
+// send is a [sender]. A call that was sent runs to its end even if
 // ctx does not, since replies come in order; so it shares no memory with its caller.
-func (m *Model) evaluate(ctx context.Context, dst []float32, in adapter.Input) error {
-	request := newRequest(in, m.identity.description, len(dst))
+func (m *Model) send(ctx context.Context, dst []byte, request request) error {
 	select {
 	case m.room <- struct{}{}:
 	case <-ctx.Done():
@@ -120,7 +105,7 @@ func (m *Model) evaluate(ctx context.Context, dst []float32, in adapter.Input) e
 		if err != nil {
 			return fmt.Errorf("model %s: %w", m.Name(), err)
 		}
-		copy(raw.Bytes(dst), prediction)
+		copy(dst, prediction)
 		return nil
 	case <-ctx.Done():
 		return ctx.Err()

@@ -59,12 +59,15 @@ type greeting struct {
 	adapter.Description
 	// Diffusers is the text of a scheduler_config.json, in place of the scheduler's keys.
 	Diffusers string `json:"diffusers_scheduler,omitempty"`
+
+	Density *densityGreeting `json:"density,omitempty"`
 }
 
 // An identity is what a greeting comes to.
 type identity struct {
 	name, fingerprint string
 	description       adapter.Description
+	density           *densityGreeting // if it is no network
 }
 
 func readGreeting(r io.Reader) (identity, error) {
@@ -91,15 +94,18 @@ func readGreeting(r io.Reader) (identity, error) {
 		return identity{}, fmt.Errorf("%w: %w", errProtocol, err)
 	}
 	// Scorers on unequal devices may differ in their batch, and still serve one model.
-	meaning := g.Description
-	meaning.Batch = 0
-	sum := sha256.Sum256(fmt.Appendf(nil, "%q %s", g.Fingerprint, marshal(meaning)))
-	return identity{g.Name, hex.EncodeToString(sum[:8]), g.Description}, nil
-}
-
-func marshal(d adapter.Description) []byte {
-	text, _ := json.Marshal(d) // it fails only on numbers that the adapter refuses
-	return text
+	// Nor need they have drawn the same starts from a prior.
+	network := g.Description
+	network.Batch = 0
+	var meaning any = network
+	if g.Density != nil {
+		target := *g.Density
+		target.Starts = nil
+		meaning = target
+	}
+	text, _ := json.Marshal(meaning) // it fails only on numbers that the adapter refuses
+	sum := sha256.Sum256(fmt.Appendf(nil, "%q %s", g.Fingerprint, text))
+	return identity{g.Name, hex.EncodeToString(sum[:8]), g.Description, g.Density}, nil
 }
 
 // A request is one call of the network.
@@ -158,7 +164,7 @@ func readReply(r io.Reader, asked request) ([]byte, error) {
 	case !slices.Equal(answer.Shape, asked.shape):
 		wrong = fmt.Errorf("it answered in the shape %v, and must in the shape %v", answer.Shape, asked.shape)
 	case size != asked.size:
-		return nil, fmt.Errorf("%w: %d bytes are not float32 values of the shape %v", errProtocol, size, asked.shape)
+		return nil, fmt.Errorf("%w: %d bytes do not fill the shape %v", errProtocol, size, asked.shape)
 	default:
 		prediction := make([]byte, size)
 		_, err = io.ReadFull(r, prediction)

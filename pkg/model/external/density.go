@@ -1,0 +1,57 @@
+package external
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"github.com/ebb-sampler/ebb/internal/raw"
+	"github.com/ebb-sampler/ebb/pkg/density"
+)
+
+// A densityGreeting describes a log density, in place of a network. A bound that is null is none.
+type densityGreeting struct {
+	Dim      int         `json:"dim"`
+	Names    []string    `json:"names,omitempty"`
+	Lower    []*float64  `json:"lower,omitempty"`
+	Upper    []*float64  `json:"upper,omitempty"`
+	Gradient bool        `json:"gradient"`
+	Starts   [][]float64 `json:"starts,omitempty"`
+}
+
+func (g *densityGreeting) target() density.Target {
+	bounds := func(given []*float64, none float64) (all []float64) {
+		for _, bound := range given {
+			if bound == nil {
+				bound = &none
+			}
+			all = append(all, *bound)
+		}
+		return all
+	}
+	return density.Target{
+		Dim: g.Dim, Names: g.Names, Lower: bounds(g.Lower, math.Inf(-1)), Upper: bounds(g.Upper, math.Inf(1)),
+		Gradient: g.Gradient, Starts: slices.Concat(g.Starts...),
+	}
+}
+
+// A densityCall is the header of a request, whose body is rows of float64. Each row of the
+// answer is the log density, and then the gradient if that is asked for.
+type densityCall struct {
+	Shape    []int `json:"shape"`
+	Gradient bool  `json:"gradient"`
+}
+
+func (send sender) density(ctx context.Context, logp, gradient, x []float64) error {
+	rows, width := len(logp), 1+len(gradient)/len(logp)
+	frame := newFrame(densityCall{[]int{rows, len(x) / rows}, gradient != nil}, raw.Bytes(x))
+	answer := make([]float64, rows*width)
+	if err := send(ctx, raw.Bytes(answer), request{frame, []int{rows, width}, 8 * int64(len(answer))}); err != nil {
+		return err
+	}
+	for i := range logp {
+		logp[i] = answer[i*width]
+		copy(gradient[i*(width-1):], answer[i*width+1:(i+1)*width])
+	}
+	return nil
+}
