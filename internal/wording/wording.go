@@ -45,3 +45,13 @@ func Note(tell func(string), format string, args ...any) {
 
 // PositionName is the name of column j, counted from 0, if it came without one.
 func PositionName(j int) string { return "c" + strconv.Itoa(j+1) }
+
+// Printable puts text on one line, with nothing in it that a terminal would obey.
+func Printable(text string) string {
+	return strings.Map(func(r rune) rune {
+		if r < ' ' || 0x7f <= r && r < 0xa0 {
+			return ' '
+		}
+		return r
+	}, strings.ReplaceAll(strings.TrimSpace(text), "\n", "; "))
+}

@@ -8,8 +8,8 @@ import (
 
 	"github.com/ebb-sampler/ebb"
 	"github.com/ebb-sampler/ebb/internal/advice"
-	"github.com/ebb-sampler/ebb/internal/app/report"
 	"github.com/ebb-sampler/ebb/pkg/database/stores"
+	"github.com/ebb-sampler/ebb/pkg/report"
 )
 
 // A description is a report, for programs and for people.

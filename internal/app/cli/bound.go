@@ -7,7 +7,7 @@ import (
 
 	"github.com/ebb-sampler/ebb"
 	"github.com/ebb-sampler/ebb/internal/app/daemon"
-	"github.com/ebb-sampler/ebb/internal/app/report"
+	"github.com/ebb-sampler/ebb/pkg/report"
 )
 
 type boundCommand struct {

@@ -6,8 +6,8 @@ import (
 
 	"github.com/ebb-sampler/ebb"
 	"github.com/ebb-sampler/ebb/internal/app/command"
-	"github.com/ebb-sampler/ebb/internal/app/report"
 	"github.com/ebb-sampler/ebb/pkg/database/stores"
+	"github.com/ebb-sampler/ebb/pkg/report"
 )
 
 type compareCommand struct {

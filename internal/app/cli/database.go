@@ -77,7 +77,7 @@ func printTables(out io.Writer, tables []relational.Summary) error {
 		if k > 0 {
 			text.WriteString("\n")
 		}
-		fmt.Fprintf(&text, "%s: %s", command.Printable(t.Name), wording.Count(t.Rows, "row"))
+		fmt.Fprintf(&text, "%s: %s", wording.Printable(t.Name), wording.Count(t.Rows, "row"))
 		if t.Copied {
 			text.WriteString(", copied as they are")
 		}
@@ -89,7 +89,7 @@ func printTables(out io.Writer, tables []relational.Summary) error {
 			lines = append(lines, t.Privacy.Lines()...)
 		}
 		for _, line := range lines {
-			text.WriteString("\n  " + command.Printable(line))
+			text.WriteString("\n  " + wording.Printable(line))
 		}
 		text.WriteString("\n")
 	}

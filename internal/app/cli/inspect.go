@@ -10,7 +10,7 @@ import (
 	"text/tabwriter"
 
 	"github.com/ebb-sampler/ebb"
-	"github.com/ebb-sampler/ebb/internal/app/command"
+	"github.com/ebb-sampler/ebb/internal/wording"
 	"github.com/ebb-sampler/ebb/pkg/table"
 )
 
@@ -79,18 +79,18 @@ func printInspection(out io.Writer, r *ebb.Inspection) error {
 		if column.Blanks != nil && *column.Blanks > 0 {
 			blanks = strings.TrimSpace(fmt.Sprintf("%.3g%% %s", 100*float64(*column.Blanks)/float64(r.Rows), column.Blank))
 		}
-		line(command.Printable(column.Name), string(column.Kind), command.Printable(blanks), command.Printable(describeValues(column)))
+		line(wording.Printable(column.Name), string(column.Kind), wording.Printable(blanks), wording.Printable(describeValues(column)))
 	}
 	if len(r.Rules) > 0 {
 		fmt.Fprintln(w, "\nRULES")
 	}
 	for _, text := range r.Rules {
-		fmt.Fprintln(w, command.Printable(text))
+		fmt.Fprintln(w, wording.Printable(text))
 	}
 	if r.Privacy != nil {
 		fmt.Fprintln(w)
 		for _, text := range append(r.Privacy.Lines(), r.Recurrence...) {
-			fmt.Fprintln(w, command.Printable(text))
+			fmt.Fprintln(w, wording.Printable(text))
 		}
 	}
 	return w.Flush()

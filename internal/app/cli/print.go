@@ -7,7 +7,7 @@ import (
 	"strings"
 	"text/tabwriter"
 
-	"github.com/ebb-sampler/ebb/internal/app/command"
+	"github.com/ebb-sampler/ebb/internal/wording"
 )
 
 func printJSON(w io.Writer, v any) error {
@@ -23,7 +23,7 @@ func printColumns(w io.Writer, rows [][]string) error {
 	columns := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
 	for _, row := range rows {
 		for _, cell := range row {
-			fmt.Fprint(columns, command.Printable(cell), "\t")
+			fmt.Fprint(columns, wording.Printable(cell), "\t")
 		}
 		fmt.Fprintln(columns)
 	}

@@ -3,8 +3,8 @@ package cli
 import (
 	"context"
 
-	"github.com/ebb-sampler/ebb/internal/app/report"
 	"github.com/ebb-sampler/ebb/internal/atomicfile"
+	"github.com/ebb-sampler/ebb/pkg/report"
 )
 
 // reportFlags are those of the commands that end in a report.

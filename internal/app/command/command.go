@@ -11,7 +11,6 @@ import (
 	"os/signal"
 	"runtime"
 	"slices"
-	"strings"
 	"syscall"
 
 	"github.com/alecthomas/kong"
@@ -99,13 +98,3 @@ func (p Program) Run(ctx context.Context, args []string) int {
 
 // ErrPipeClosed says that the reader of standard output has had enough, which is no failure.
 var ErrPipeClosed = errors.New("standard output was closed")
-
-// Printable puts text on one line, with nothing in it that a terminal would obey.
-func Printable(text string) string {
-	return strings.Map(func(r rune) rune {
-		if r < ' ' || 0x7f <= r && r < 0xa0 {
-			return ' '
-		}
-		return r
-	}, strings.ReplaceAll(strings.TrimSpace(text), "\n", "; "))
-}

@@ -5,6 +5,7 @@ import (
 	"strconv"
 
 	"github.com/ebb-sampler/ebb/internal/advice"
+	"github.com/ebb-sampler/ebb/internal/wording"
 )
 
 // flagNames lists the flags that are not their option's field in lower case, with hyphens.
@@ -38,5 +39,5 @@ func asFlag(o advice.Option) string {
 
 // Sprintf formats one printable line, in which the options that args name are flags.
 func Sprintf(format string, args ...any) string {
-	return Printable(fmt.Sprintf(format, advice.Respell(asFlag, args)...))
+	return wording.Printable(fmt.Sprintf(format, advice.Respell(asFlag, args)...))
 }

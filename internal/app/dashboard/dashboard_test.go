@@ -150,7 +150,7 @@ func TestTablesImagesAndFailures(t *testing.T) {
 		t.Errorf("the table is described as %+v", d)
 	}
 	s := get[samples](r, job+firstColumns)
-	if levels, items := s.Histograms[0].X, s.Histograms[2].X; levels.Ticks[0].Text != markup || items.Bins != 7 {
+	if levels, items := s.Histograms[0].X, s.Histograms[2].X; levels.Ticks[0].Whole != markup || items.Bins != 7 {
 		t.Errorf("the axes are %+v and %+v", levels, items)
 	}
 	if response, _ := r.ask("api/"+job+firstColumns+"&have="+strings.ReplaceAll(s.Version, " ", "+"), nil); response.StatusCode != 204 {

@@ -12,6 +12,7 @@ import (
 	"github.com/ebb-sampler/ebb/internal/app/picture"
 	"github.com/ebb-sampler/ebb/internal/app/plot"
 	"github.com/ebb-sampler/ebb/internal/cluster/broker"
+	"github.com/ebb-sampler/ebb/internal/columns/labels"
 	"github.com/ebb-sampler/ebb/pkg/client"
 	"github.com/ebb-sampler/ebb/pkg/messages"
 	"github.com/ebb-sampler/ebb/pkg/solver"
@@ -92,7 +93,7 @@ func (v *view) describe(*http.Request) (any, error) {
 	}
 	d.TraceRows, d.TraceCheap = v.traceSize()
 	for _, j := range v.columns {
-		d.Columns = append(d.Columns, plot.Clip(v.schema.Name(j)))
+		d.Columns = append(d.Columns, labels.Clip(v.schema.Name(j), plot.WholeRoom))
 	}
 	for i, j := range plot.Pair(v.schema, v.columns) {
 		d.Pair[i] = slices.Index(v.columns, j)

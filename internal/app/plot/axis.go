@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/ebb-sampler/ebb/internal/columns/labels"
 	"github.com/ebb-sampler/ebb/pkg/table"
 )
 
@@ -15,6 +16,13 @@ const (
 	maxLevels = 12    // of a category, the last of which stands for all the rare ones
 	judged    = 4096  // values whose quantiles decide what is an outlier
 	largest   = 1e300 // beyond which a range's width could overflow
+)
+
+// The room for a text, in Latin letters.
+const (
+	levelRoom = 16
+	NameRoom  = 32  // for a column's name on an axis
+	WholeRoom = 200 // for a name that may run over several lines
 )
 
 // An Axis cuts the usual values of a column into bins of equal width.
@@ -31,8 +39,9 @@ type Axis struct {
 
 // A Tick is a label, at a share of the way along its axis.
 type Tick struct {
-	At   float64 `json:"at"`
-	Text string  `json:"text"`
+	At    float64 `json:"at"`
+	Text  string  `json:"text"`
+	Whole string  `json:"whole,omitempty"` // the level that Text is short for
 }
 
 // Column describes column j of any rows, those of unnamed points too.
@@ -79,14 +88,14 @@ func NewAxis(c *table.Column, cells []float64, bins int) *Axis {
 		margin = max(1, c.Step(), math.Abs(low)/10)
 	}
 	low, high = low-margin, high+margin
-	a := &Axis{Name: Clip(c.Name), Bins: bins, low: low, width: (high - low) / float64(bins)}
+	a := &Axis{Name: labels.Clip(c.Name, NameRoom), Bins: bins, Ticks: []Tick{}, low: low, width: (high - low) / float64(bins)}
 	if step := c.Step(); step > a.width/50 && max(-low, high) < step*1e15 {
 		first := math.Ceil(low / step)
 		values := max(1, math.Floor(high/step)-first+1)
 		each := math.Ceil(values / float64(bins))
 		a.Bins, a.low, a.width = int(math.Ceil(values/each)), (first-0.5)*step, each*step
 	}
-	a.Ticks = a.ticks(c)
+	a.mark(c)
 	return a
 }
 
@@ -119,51 +128,15 @@ func usualRange(cells []float64) (low, high float64) {
 	return low, high
 }
 
-// ticks returns a few round values.
-func (a *Axis) ticks(c *table.Column) []Tick {
-	length := float64(a.width * float64(a.Bins))
-	unit, most := 1.0, 6.0
-	switch c.Kind {
-	case table.Duration:
-		unit, most = max(c.Step(), DurationUnit(length)), 4
-	case table.Date:
-		unit, most = max(1, c.Step()), 3 // dates are long
+// mark gives the axis a few round ticks, and its name what their labels leave out.
+func (a *Axis) mark(c *table.Column) {
+	ticks, context := labels.Ticks(c, a.low, a.low+float64(a.width*float64(a.Bins)), 6)
+	for _, t := range ticks {
+		a.Ticks = append(a.Ticks, Tick{At: a.Place(t.Value), Text: t.Text})
 	}
-	step := unit * RoundStep(max(length/most, c.Step())/unit)
-	ticks := []Tick{}
-	for i := 0.0; i <= most; i++ {
-		v := float64((math.Ceil(a.low/step) + i) * step)
-		if at := a.Place(v); at >= 0 && at <= 1 {
-			text := strconv.FormatFloat(v+0, 'g', 10, 64)
-			if c.Kind == table.Date || c.Kind == table.Duration {
-				text = c.Format(v)
-			}
-			ticks = append(ticks, Tick{at, text})
-		}
+	if context != "" {
+		a.Name += " (" + context + ")"
 	}
-	return ticks
-}
-
-// DurationUnit returns the seconds in the unit by which an axis of some length is marked.
-func DurationUnit(length float64) float64 {
-	for _, unit := range [...]float64{86400, 3600, 60} {
-		if length >= 3*unit {
-			return unit
-		}
-	}
-	return 1
-}
-
-// RoundStep returns the least of 1, 2 and 5 times a power of ten that is rough or more.
-func RoundStep(rough float64) float64 {
-	for exponent := -307; exponent < 308; exponent++ {
-		for _, digit := range [...]float64{1, 2, 5} {
-			if step := digit * math.Pow10(exponent); step >= rough {
-				return step
-			}
-		}
-	}
-	return rough
 }
 
 // levelAxis gives the most frequent levels a bin each, in their own order.
@@ -181,27 +154,20 @@ func levelAxis(c *table.Column, cells []float64) *Axis {
 		slices.SortStableFunc(shown, func(a, b int) int { return cmp.Compare(counts[b], counts[a]) })
 		shown = slices.Sorted(slices.Values(shown[:maxLevels-1]))
 	}
-	a := &Axis{Name: Clip(c.Name), Bins: max(1, min(len(c.Levels), maxLevels)), Ticks: []Tick{}, Levels: true}
+	labels.InCalendarOrder(shown, func(level int) string { return c.Levels[level] })
+	a := &Axis{Name: labels.Clip(c.Name, NameRoom), Bins: max(1, min(len(c.Levels), maxLevels)), Ticks: []Tick{}, Levels: true}
 	a.slots = slices.Repeat([]int{a.Bins - 1}, len(c.Levels))
+	var names []string
 	for slot, level := range shown {
-		a.slots[level] = slot
-		a.Ticks = append(a.Ticks, Tick{a.Place(float64(level)), Clip(c.Levels[level])})
+		a.slots[level], names = slot, append(names, c.Levels[level])
 	}
 	if rare := len(c.Levels) - len(shown); rare > 0 {
-		a.Ticks = append(a.Ticks, Tick{1 - 0.5/maxLevels, strconv.Itoa(rare) + " others"})
+		names = append(names, strconv.Itoa(rare)+" others")
+	}
+	for slot, text := range labels.Abbreviate(names, levelRoom) {
+		a.Ticks = append(a.Ticks, Tick{(float64(slot) + 0.5) / float64(a.Bins), text, labels.Clip(names[slot], WholeRoom)})
 	}
 	return a
-}
-
-// Clip cuts a name or a level to the length of a label.
-func Clip(text string) string { return ClipTo(text, 60) }
-
-// ClipTo shortens text to n characters.
-func ClipTo(text string, n int) string {
-	if runes := []rune(text); len(runes) > n {
-		return string(runes[:n-1]) + "…"
-	}
-	return text
 }
 
 // Place returns the share of the way along the axis at which a cell lies. It is

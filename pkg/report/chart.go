@@ -5,7 +5,7 @@ import (
 	"math"
 	"strings"
 
-	"github.com/ebb-sampler/ebb/internal/app/plot"
+	"github.com/ebb-sampler/ebb/internal/columns/labels"
 )
 
 // The edges of the plotting area, within a chart of 300 by 200.
@@ -55,7 +55,7 @@ func linear(low, high, minStep float64, spell func(float64) string) axis {
 		low, high = low-margin, low+margin
 	}
 	a := axis{low: low, high: high}
-	step := plot.RoundStep(max((high-low)/5, minStep))
+	step := labels.RoundStep(max((high-low)/5, minStep))
 	for k := range 6 {
 		if at := (math.Ceil(low/step)+float64(k))*step + 0; at <= high {
 			a.ticks = append(a.ticks, tick{at, spell(at)})
@@ -110,9 +110,9 @@ func (c *Chart) rule(x1, y1, x2, y2 int) {
 }
 
 func (c *Chart) label(x, y int, anchor, text string, room int) {
-	l := Label{X: x, Y: y, Anchor: anchor, Text: plot.ClipTo(text, room)}
+	l := Label{X: x, Y: y, Anchor: anchor, Text: labels.Clip(text, room)}
 	if l.Text != text {
-		l.Whole = plot.ClipTo(text, 200)
+		l.Whole = labels.Clip(text, 200)
 	}
 	c.Labels = append(c.Labels, l)
 }

@@ -57,7 +57,7 @@ func TestNamesAndValuesStayText(t *testing.T) {
 		t.Fatal(err)
 	}
 	text := render(t, Comparison(r, "a.csv", file[:8]))
-	for _, want := range []string{name, level, file[:8], "1970-01-06"} {
+	for _, want := range []string{name, level, file[:8], "Jan 5"} {
 		if !strings.Contains(text, want) {
 			t.Errorf("the page does not show %q", want)
 		}

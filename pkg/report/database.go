@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/ebb-sampler/ebb/internal/app/plot"
+	"github.com/ebb-sampler/ebb/internal/columns/labels"
 	"github.com/ebb-sampler/ebb/internal/wording"
 	tables "github.com/ebb-sampler/ebb/pkg/quality"
 	"github.com/ebb-sampler/ebb/pkg/quality/related"
@@ -23,7 +23,7 @@ func Databases(r *related.Comparison, a, b string) *Page {
 	}
 	add := func(s Section) {
 		p.Sections = append(p.Sections, s)
-		p.Lines = append(p.Lines, Check{Label: plot.ClipTo(s.Title, 80), Heading: true})
+		p.Lines = append(p.Lines, Check{Label: labels.Clip(s.Title, 80), Heading: true})
 		for _, c := range s.Checks {
 			c.Label = "  " + c.Label
 			p.Lines = append(p.Lines, c)
@@ -62,7 +62,7 @@ func countCheck(label, note string, counts [2]int, fails bool) Check {
 func tableSection(t *related.Table) Section {
 	s := Section{Title: t.Name, Checks: []Check{countCheck("Rows", "", t.Rows, t.Rows[0] > 0 && t.Rows[1] == 0)}}
 	for _, key := range t.Keys {
-		s.Checks = append(s.Checks, countCheck("Repeated keys", plot.ClipTo(key.Columns, 80), key.Repeats, key.Excess))
+		s.Checks = append(s.Checks, countCheck("Repeated keys", labels.Clip(key.Columns, 80), key.Repeats, key.Excess))
 	}
 	for _, rare := range t.Identifiers {
 		s.Checks = append(s.Checks, identifierCheck(rare))

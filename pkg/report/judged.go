@@ -6,7 +6,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/ebb-sampler/ebb/internal/app/plot"
+	"github.com/ebb-sampler/ebb/internal/columns/labels"
 	tables "github.com/ebb-sampler/ebb/pkg/quality"
 	"github.com/ebb-sampler/ebb/pkg/wasserstein/quality"
 )
@@ -100,7 +100,7 @@ func judgedPairs(r *quality.Assessment) Section {
 	for _, k := range worstFirst(blames, maxJudgedPairs) {
 		p := r.Pairs[k]
 		x, y := upright(r.Columns[p.Columns[0]], r.Columns[p.Columns[1]])
-		strip := Strip{Title: plot.ClipTo(y.Name, 40) + " by " + plot.ClipTo(x.Name, 40), Note: errorNote("Trend", p.Trend, p.Range), Fails: blames[k].fault > 0}
+		strip := Strip{Title: labels.Clip(y.Name, 40) + " by " + labels.Clip(x.Name, 40), Note: errorNote("Trend", p.Trend, p.Range), Fails: blames[k].fault > 0}
 		n := min(len(x.Sample[0])/2, len(x.Sample[1]))
 		for panel, title := range []string{"Real rows", "Other real rows", "These rows"} {
 			side, first := panel/2, panel%2*n

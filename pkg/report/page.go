@@ -15,7 +15,7 @@ import (
 	"strings"
 	"text/tabwriter"
 
-	"github.com/ebb-sampler/ebb/internal/app/command"
+	"github.com/ebb-sampler/ebb/internal/wording"
 )
 
 //go:embed page.html
@@ -91,17 +91,17 @@ func (p *Page) WriteText(w io.Writer) error {
 	for _, figures := range [][]Figure{p.Figures, p.Details} {
 		table := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
 		for _, f := range figures {
-			fmt.Fprintf(table, "%s\t%s\t%s\n", f.Label, f.Value, command.Printable(f.Note))
+			fmt.Fprintf(table, "%s\t%s\t%s\n", f.Label, f.Value, wording.Printable(f.Note))
 		}
 		if _ = table.Flush(); len(figures) > 0 {
 			text.WriteString("\n")
 		}
 	}
 	for _, remark := range p.Remarks {
-		text.WriteString(command.Printable(remark) + "\n")
+		text.WriteString(wording.Printable(remark) + "\n")
 	}
 	if p.Verdict != nil {
-		fmt.Fprintf(&text, "Verdict: %s. %s\n", p.Verdict.Grade, command.Printable(p.Verdict.Sentence))
+		fmt.Fprintf(&text, "Verdict: %s. %s\n", p.Verdict.Grade, wording.Printable(p.Verdict.Sentence))
 	}
 	_, err := io.WriteString(w, strings.TrimRight(text.String(), "\n")+"\n")
 	return err
@@ -116,12 +116,12 @@ func writeLines(text *strings.Builder, lines []Check) {
 		if c.Heading {
 			c = Check{}
 		}
-		fmt.Fprintf(table, "%s\t%s\t%s\t%s\n", c.Label, c.Value, c.Usual, command.Printable(c.Note))
+		fmt.Fprintf(table, "%s\t%s\t%s\t%s\n", c.Label, c.Value, c.Usual, wording.Printable(c.Note))
 	}
 	_ = table.Flush()
 	for k, line := range strings.Split(laidOut.String(), "\n") {
 		if k > 0 && k <= len(lines) && lines[k-1].Heading {
-			line = command.Printable(lines[k-1].Label)
+			line = wording.Printable(lines[k-1].Label)
 		}
 		text.WriteString(strings.TrimRight(line, " ") + "\n")
 	}

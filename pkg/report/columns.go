@@ -5,11 +5,10 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"time"
 
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/ebb-sampler/ebb/internal/app/plot"
+	"github.com/ebb-sampler/ebb/internal/columns/labels"
 	"github.com/ebb-sampler/ebb/pkg/quality"
 	"github.com/ebb-sampler/ebb/pkg/table"
 )
@@ -53,7 +52,7 @@ func worstPairs(r *quality.Figures) []quality.Pair {
 // marginal draws a column's shares. Noise is the variance of the gap between the
 // sides' means, for cells of variance 1. If it is not 0, chance gets a band.
 func marginal(c quality.Column, noise float64) Chart {
-	title, note := plot.ClipTo(c.Name, 80), percent(c.Shape)
+	title, note := labels.Clip(c.Name, 80), percent(c.Shape)
 	if c.Levels != nil {
 		return levelBars(Chart{Title: title, Note: note}, c, noise)
 	}
@@ -150,24 +149,11 @@ func columnAxis(c quality.Column) axis {
 			a.ticks = append(a.ticks, tick{float64(k), name})
 		}
 		return a
-	case c.Kind == table.Date:
-		layout := time.DateOnly
-		if c.High-c.Low < 2*86400 {
-			layout = time.TimeOnly
-		}
+	case c.Kind == table.Date || c.Kind == table.Duration:
 		a := axis{low: c.Low, high: c.High}
-		for _, part := range []float64{0.1, 0.5, 0.9} {
-			at := c.Low + part*(c.High-c.Low)
-			a.ticks = append(a.ticks, tick{at, time.Unix(int64(at), 0).UTC().Format(layout)})
-		}
-		return a
-	case c.Kind == table.Duration:
-		unit := plot.DurationUnit(c.High - c.Low)
-		name := map[float64]string{86400: " d", 3600: " h", 60: " min", 1: " s"}[unit]
-		a := linear(c.Low/unit, c.High/unit, 0, func(v float64) string { return plain(v) + name })
-		a.low, a.high = a.low*unit, a.high*unit
-		for k := range a.ticks {
-			a.ticks[k].at *= unit
+		ticks, _ := labels.Ticks(&table.Column{Kind: c.Kind}, c.Low, c.High, 4)
+		for _, t := range ticks {
+			a.ticks = append(a.ticks, tick{t.Value, t.Text})
 		}
 		return a
 	case c.Kind == table.Integer:
@@ -189,7 +175,7 @@ const across, upward = math.Phi, math.Sqrt2
 
 func scatter(x, y quality.Column, trend float64) Chart {
 	x, y = upright(x, y)
-	p := newDrawing(plot.ClipTo(y.Name, 40)+" by "+plot.ClipTo(x.Name, 40), percent(trend), columnAxis(x), columnAxis(y))
+	p := newDrawing(labels.Clip(y.Name, 40)+" by "+labels.Clip(x.Name, 40), percent(trend), columnAxis(x), columnAxis(y))
 	n := min(len(x.Sample[0]), len(x.Sample[1]))
 	for side := range 2 {
 		// Levels of the two sides lie next to each other, where they can be told apart.

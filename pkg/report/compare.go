@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ebb-sampler/ebb/internal/app/plot"
+	"github.com/ebb-sampler/ebb/internal/columns/labels"
 	tables "github.com/ebb-sampler/ebb/pkg/quality"
 	"github.com/ebb-sampler/ebb/pkg/wasserstein"
 	"github.com/ebb-sampler/ebb/pkg/wasserstein/quality"
@@ -77,7 +77,7 @@ func figureChecks(r *quality.Assessment) []Check {
 	f, column := floor(r.Measurement, "the first file"), worstColumns(&r.Figures)[0]
 	checks = append(checks, Check{Label: f.Label, Value: f.Value, Note: f.Note}, Check{
 		Label: "Shape", Value: percent(r.Shape), Usual: span(r.ShapeRange, percent),
-		Note: fmt.Sprintf("mean error of a column; worst: %s, %s", plot.ClipTo(column.Name, 40), percent(column.Shape)),
+		Note: fmt.Sprintf("mean error of a column; worst: %s, %s", labels.Clip(column.Name, 40), percent(column.Shape)),
 	})
 	if len(r.Pairs) > 0 {
 		checks = append(checks, trendCheck(r))
@@ -91,7 +91,7 @@ func trendCheck(r *quality.Assessment) Check {
 		of = fmt.Sprintf("%d random pairs", len(r.Pairs))
 	}
 	return Check{Label: "Trend", Value: percent(r.Trend), Usual: span(r.TrendRange, percent), Note: fmt.Sprintf("mean error of %s; worst: %s and %s, %s",
-		of, plot.ClipTo(r.Columns[pair.Columns[0]].Name, 40), plot.ClipTo(r.Columns[pair.Columns[1]].Name, 40), percent(pair.Trend))}
+		of, labels.Clip(r.Columns[pair.Columns[0]].Name, 40), labels.Clip(r.Columns[pair.Columns[1]].Name, 40), percent(pair.Trend))}
 }
 
 func detectionCheck(j *tables.Judgement) Check {
@@ -120,12 +120,12 @@ func privacyChecks(r *quality.Assessment) []Check {
 }
 
 func identifierCheck(rare tables.Rare) Check {
-	return shareCheck("Identifier", "rows that have the "+plot.ClipTo(`"`+strings.Join(rare.Columns, `", "`)+`"`, 160)+" of 1 to 4 real subjects", rare.Share)
+	return shareCheck("Identifier", "rows that have the "+labels.Clip(`"`+strings.Join(rare.Columns, `", "`)+`"`, 160)+" of 1 to 4 real subjects", rare.Share)
 }
 
 func ruleChecks(rules []tables.Rule) (checks []Check) {
 	for _, rule := range rules[:min(len(rules), maxRuleLines)] {
-		checks = append(checks, shareCheck("Rows breaking", plot.ClipTo(rule.Text, 200), rule.Share))
+		checks = append(checks, shareCheck("Rows breaking", labels.Clip(rule.Text, 200), rule.Share))
 	}
 	return checks
 }
