@@ -24,6 +24,8 @@ type points struct {
 	Vector  []int `json:"vector,omitempty"`  // see [Codec.WithVector]
 	Decoded []int `json:"decoded,omitempty"` // see [Codec.WithDecoder]
 	Latents int   `json:"latents,omitempty"` // the values in a row, if the columns are what it is decoded to
+
+	Variables []string `json:"variables,omitempty"` // see [Codec.WithVariables]
 }
 
 func (c *points) Schema() *table.Schema { return c.Columns }
@@ -73,8 +75,8 @@ func (c *points) Validate() error {
 		}
 	}
 	switch {
-	case c.Latents != 0 && c.Columns.Element != table.Float32:
-		return errors.New("latents are decoded to float32")
+	case c.Latents != 0 && c.Columns.Element == table.Int8:
+		return errors.New("latents are not decoded to spins")
 	case c.Extra < 0 || c.Dim() < 1:
 		return errors.New("points have more extra columns than columns")
 	case len(c.Shift) != 0 && len(c.Shift) != c.Dim():

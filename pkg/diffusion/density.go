@@ -16,6 +16,8 @@ import (
 type Density struct {
 	Target  density.Target
 	Sampler *density.Sampler // nil until the density is explored
+	// Variables, if set, name what a finished row is decoded to: see [VariablesDenoiser].
+	Variables []string `json:",omitempty"`
 }
 
 func (d *Density) validate(dim int) error {
@@ -41,10 +43,7 @@ func DensityDenoiser(f density.Func) Denoiser {
 		if len(x.Given) != len(x.Data) || len(dst.Extra) != 2*x.Rows {
 			return errors.New("the model is a density, and has no denoiser")
 		}
-		points, logp, gradient := make([]float64, len(x.Data)), make([]float64, x.Rows), []float64(nil)
-		for i := range points {
-			points[i] = joined(x.Data[i], x.Given[i])
-		}
+		points, logp, gradient := pointsOf(x), make([]float64, x.Rows), []float64(nil)
 		if level == withGradient {
 			gradient = make([]float64, len(points))
 		}
@@ -65,11 +64,8 @@ func DensityDenoiser(f density.Func) Denoiser {
 func DensityFunc(d Denoiser) density.Func {
 	return func(ctx context.Context, logp, gradient, points []float64) error {
 		rows, level := len(logp), float64(valueAlone)
-		x, dst := NewBatch(rows, len(points)/rows), NewBatch(rows, len(points)/rows)
-		x.Given, dst.Extra = make([]float32, len(points)), make([]float32, 2*rows)
-		for i, v := range points {
-			x.Data[i], x.Given[i] = halves(v)
-		}
+		x, dst := batchOf(points, rows), NewBatch(rows, len(points)/rows)
+		dst.Extra = make([]float32, 2*rows)
 		if gradient != nil {
 			level = withGradient
 		}
@@ -84,6 +80,23 @@ func DensityFunc(d Denoiser) density.Func {
 		}
 		return nil
 	}
+}
+
+func batchOf(points []float64, rows int) Batch {
+	x := NewBatch(rows, len(points)/rows)
+	x.Given = make([]float32, len(points))
+	for i, v := range points {
+		x.Data[i], x.Given[i] = halves(v)
+	}
+	return x
+}
+
+func pointsOf(x Batch) []float64 {
+	points := make([]float64, len(x.Data))
+	for i := range points {
+		points[i] = joined(x.Data[i], x.Given[i])
+	}
+	return points
 }
 
 func halves(v float64) (high, low float32) {

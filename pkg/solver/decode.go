@@ -18,6 +18,9 @@ func (decodeLatents) take(ctx context.Context, r *run, _ int) error {
 	if r.x.ExtraDim() != r.ExtraDim() {
 		return nil // the caller wants only the latents
 	}
+	if r.Sampler != nil {
+		return diffusion.DecodeVariables(ctx, r.denoiser, r.x, r.Sampler.Shift)
+	}
 	dst := r.answer()
 	dst.Extra = make([]float32, r.x.Rows*r.Decoded)
 	if err := r.denoiser.Denoise(ctx, dst, r.x, diffusion.Decode); err != nil {

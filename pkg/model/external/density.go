@@ -7,6 +7,8 @@ import (
 
 	"github.com/ebb-sampler/ebb/internal/raw"
 	"github.com/ebb-sampler/ebb/pkg/density"
+	"github.com/ebb-sampler/ebb/pkg/model"
+	"github.com/ebb-sampler/ebb/pkg/model/logdensity"
 )
 
 // A densityGreeting describes a log density, in place of a network. A bound that is null is none.
@@ -17,6 +19,8 @@ type densityGreeting struct {
 	Upper    []*float64  `json:"upper,omitempty"`
 	Gradient bool        `json:"gradient"`
 	Starts   [][]float64 `json:"starts,omitempty"`
+	// Variables, if set, name what a call with Decode makes of a finished row.
+	Variables []string `json:"variables,omitempty"`
 }
 
 func (g *densityGreeting) target() density.Target {
@@ -36,15 +40,25 @@ func (g *densityGreeting) target() density.Target {
 }
 
 // A densityCall is the header of a request, whose body is rows of float64. Each row of the
-// answer is the log density, and then the gradient if that is asked for.
+// answer is the log density, and then the gradient if that is asked for. With Decode it is the row's variables.
 type densityCall struct {
 	Shape    []int `json:"shape"`
 	Gradient bool  `json:"gradient"`
+	Decode   bool  `json:"decode,omitempty"`
+}
+
+func (g *densityGreeting) served(name, fingerprint string, send sender) (model.Served, error) {
+	decode := func(ctx context.Context, dst, x []float64) error {
+		rows := len(x) / g.Dim
+		frame := newFrame(densityCall{Shape: []int{rows, g.Dim}, Decode: true}, raw.Bytes(x))
+		return send(ctx, raw.Bytes(dst), request{frame, []int{rows, len(g.Variables)}, 8 * int64(len(dst))})
+	}
+	return logdensity.WithVariables(name, fingerprint, g.target(), send.density, g.Variables, decode)
 }
 
 func (send sender) density(ctx context.Context, logp, gradient, x []float64) error {
 	rows, width := len(logp), 1+len(gradient)/len(logp)
-	frame := newFrame(densityCall{[]int{rows, len(x) / rows}, gradient != nil}, raw.Bytes(x))
+	frame := newFrame(densityCall{Shape: []int{rows, len(x) / rows}, Gradient: gradient != nil}, raw.Bytes(x))
 	answer := make([]float64, rows*width)
 	if err := send(ctx, raw.Bytes(answer), request{frame, []int{rows, width}, 8 * int64(len(answer))}); err != nil {
 		return err

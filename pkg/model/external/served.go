@@ -7,7 +7,6 @@ import (
 	"github.com/ebb-sampler/ebb/pkg/diffusion"
 	"github.com/ebb-sampler/ebb/pkg/model"
 	"github.com/ebb-sampler/ebb/pkg/model/adapter"
-	"github.com/ebb-sampler/ebb/pkg/model/logdensity"
 )
 
 // A sender makes a request, and stores the body of the answer in dst.
@@ -16,7 +15,7 @@ type sender func(ctx context.Context, dst []byte, r request) error
 // served returns the model that a greeting describes, as a sender evaluates it.
 func (id identity) served(send sender) (model.Served, error) {
 	if id.density != nil {
-		return logdensity.New(id.name, id.fingerprint, id.density.target(), send.density)
+		return id.density.served(id.name, id.fingerprint, send)
 	}
 	described, err := adapter.New(id.description)
 	if err != nil {
