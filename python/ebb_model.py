@@ -1,10 +1,11 @@
-"""Serve a diffusion network to Ebb, from a script that `--exec` runs.
+"""Serve a diffusion network or a log density to Ebb, from a script that `--exec` runs.
 
     from ebb_model import serve
 
     serve(predict, name="faces", shape=(3, 64, 64), weights=network.state_dict(), scheduler=scheduler)
 
-This file needs only numpy: install it, or copy it beside the script. Ebb's docs/models.md has the protocol.
+This file needs only numpy: install it, or copy it beside the script. A density needs the folder ebb_density too.
+Ebb's docs/models.md has the protocol.
 """
 
 from __future__ import annotations
@@ -22,12 +23,15 @@ import time
 import traceback
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from typing import Any, BinaryIO, Protocol
+from typing import TYPE_CHECKING, Any, BinaryIO, Protocol
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-__all__ = ["serve"]
+if TYPE_CHECKING:
+    from ebb_density import Bounds, Density, Prior
+
+__all__ = ["serve", "serve_density", "serve_numpyro", "serve_pymc"]
 
 _VERSION = 1
 _REQUESTS, _REPLIES = 3, 4  # file descriptors
@@ -75,11 +79,55 @@ def serve(
         decode: turns finished latents into the rows that the user gets, such as images. Its weights belong in
             `weights` too. It is called once at the start, to learn their shape.
     """
-    if "EBB_MODEL_PROTOCOL" not in os.environ:
-        sys.exit(f"this script serves a model to Ebb: run ebb sample --exec 'python {sys.argv[0]}'")
+    _require_ebb()
     more = optional_keys(shape, condition, null_condition, decode)
     first = greeting(name, _fingerprint(weights), shape, scheduler, whole_time, classes, null_class, batch, **more)
+    _answer_calls(first, lambda call: answer(predict, call, decode))
 
+
+def serve_density(
+    f: Callable[[Any], Any],
+    *,
+    name: str,
+    dim: int | None = None,
+    names: Sequence[str] | None = None,
+    bounds: Bounds | None = None,
+    prior: Prior = None,
+) -> None:
+    """Answer Ebb's calls of a log density. Jobs ask for it by name, and `ebb.density` documents the other arguments."""
+    from ebb_density import of_function
+
+    _require_ebb()
+    _serve_density(name, of_function(f, dim, names, bounds, prior, seed=0))
+
+
+def serve_numpyro(model: Callable[..., Any], /, *args: Any, name: str, **kwargs: Any) -> None:
+    """Answer Ebb's calls of the posterior of a NumPyro model, which takes the other arguments. Jobs ask for it by name."""
+    from ebb_density import of_numpyro
+
+    _require_ebb()
+    _serve_density(name, of_numpyro(model, args, kwargs, seed=0))
+
+
+def serve_pymc(model: Any, *, name: str) -> None:
+    """Answer Ebb's calls of the posterior of a PyMC model. Jobs ask for it by name."""
+    from ebb_density import of_pymc
+
+    _require_ebb()
+    _serve_density(name, of_pymc(model, seed=0))
+
+
+def _serve_density(name: str, density: Density) -> None:
+    first = density_greeting(name, _fingerprint(density.signature()), density.describe(decoded=True))
+    _answer_calls(first, lambda call: density_answer(density, call))
+
+
+def _require_ebb() -> None:
+    if "EBB_MODEL_PROTOCOL" not in os.environ:
+        sys.exit(f"this script serves a model to Ebb: run ebb sample --exec 'python {sys.argv[0]}'")
+
+
+def _answer_calls(first: bytes, reply: Callable[[bytes], bytes]) -> None:
     # Two threads do the reading and writing, so that the next call is at hand when one ends.
     calls: queue.SimpleQueue[bytes | None] = queue.SimpleQueue()
     answers: queue.SimpleQueue[bytes] = queue.SimpleQueue()
@@ -88,7 +136,7 @@ def serve(
     threading.Thread(target=_write, args=(os.fdopen(_prepared(_REPLIES), "wb"), answers), daemon=True).start()
     while call := calls.get():
         try:
-            answers.put(answer(predict, call, decode))
+            answers.put(reply(call))
         except Exception as error:  # noqa: BLE001 (whatever it is, the job reports it)
             traceback.print_exc()
             answers.put(_frame({"error": f"{type(error).__name__}: {error}"[:1000]}))
@@ -141,9 +189,8 @@ def greeting(
 
 def answer(predict: Callable[..., ArrayLike], frame: bytes, decode: Callable[..., ArrayLike] | None = None) -> bytes:
     """Return the frame that answers the frame of a call."""
-    body = _LENGTHS.size + _LENGTHS.unpack_from(frame)[0]
-    call = json.loads(frame[_LENGTHS.size : body])
-    values, size = np.frombuffer(frame, "<f4", offset=body).copy(), math.prod(call["shape"])
+    call, values = _parse(frame, "<f4")
+    size = math.prod(call["shape"])
     x = values[:size].reshape(call["shape"])
     if decode is not None and call.get("decode"):
         prediction = np.asarray(decode(x))
@@ -152,6 +199,23 @@ def answer(predict: Callable[..., ArrayLike], frame: bytes, decode: Callable[...
         vectors = [values[size:].reshape(call["condition"])] if "condition" in call else []
         prediction = np.asarray(predict(x, np.full(len(x), call["time"], np.float32), *labels, *vectors))
     return _frame({"shape": prediction.shape}, prediction.astype("<f4", casting="same_kind", copy=False).tobytes())
+
+
+def density_greeting(name: str, fingerprint: str, keys: Mapping[str, Any]) -> bytes:
+    """Return the frame that describes a density."""
+    return _frame({"protocol": _VERSION, "name": name, "fingerprint": fingerprint, "density": keys})
+
+
+def density_answer(density: Density, frame: bytes) -> bytes:
+    """Return the frame that answers the frame of a call to a density."""
+    call, values = _parse(frame, "<f8")
+    rows = density.answer(call, values.reshape(call["shape"]))
+    return _frame({"shape": rows.shape}, rows.astype("<f8", copy=False).tobytes())
+
+
+def _parse(frame: bytes, dtype: str) -> tuple[dict[str, Any], NDArray[Any]]:
+    body = _LENGTHS.size + _LENGTHS.unpack_from(frame)[0]
+    return json.loads(frame[_LENGTHS.size : body]), np.frombuffer(frame, dtype, offset=body).copy()
 
 
 def _fingerprint(weights: Mapping[str, Any] | str) -> str:

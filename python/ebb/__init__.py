@@ -10,6 +10,7 @@ tables = ebb.train({"customers": customers, "orders": orders}).sample(scale=2)
 """
 
 from ebb._bridge import close
+from ebb._density import DensityModel, density, from_numpyro, from_pymc
 from ebb._errors import CheckError, Error, MissingFileError, OptionError
 from ebb._function import from_function
 from ebb._model import Model, open, train
@@ -19,6 +20,7 @@ from ebb._verbs import compare, impute, inspect
 __all__ = [
     "CheckError",
     "Comparison",
+    "DensityModel",
     "Error",
     "Inspection",
     "MissingFileError",
@@ -26,7 +28,10 @@ __all__ = [
     "OptionError",
     "close",
     "compare",
+    "density",
     "from_function",
+    "from_numpyro",
+    "from_pymc",
     "impute",
     "inspect",
     "open",

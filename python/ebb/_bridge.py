@@ -42,6 +42,8 @@ class Source:
     """The model's file, or the greeting of a function, or nothing if a cluster serves it."""
     answer: Callable[[bytes], bytes] | None = None
     """Turns the frame of a call into that of its reply, if the model is a function."""
+    explored: str = ""
+    """What exploring found, if the model is a density."""
     key: str = field(default_factory=lambda: uuid.uuid4().hex)
 
 
@@ -95,7 +97,7 @@ class _Child:
 
     def load(self, model: Source, console: Console) -> Reply:
         request = {"verb": "load", "model": model.key, "path": model.name, "served": model.answer is not None}
-        reply = self.call(request, [model.data], console, None)
+        reply = self.call(request | ({"explored": model.explored} if model.explored else {}), [model.data], console, model)
         self.models[model.key] = model
         return reply
 

@@ -134,8 +134,7 @@ class Model:
         _options.check(options, _options.SampleOptions)
         if self._inspection.tables:
             raise OptionError("related tables cannot be streamed: sample(to=...) writes any scale in bounded memory")
-        cells = math.prod(self._inspection.figures.get("shape", [len(self._inspection.columns)]))
-        size = max(1, _BATCH_CELLS // cells) if batch_rows is None else _options.whole("batch_rows", batch_rows, 1)
+        size = max(1, _BATCH_CELLS // self._cells()) if batch_rows is None else _options.whole("batch_rows", batch_rows, 1)
         first, drawn = _options.whole("first_row", first_row), _options.seed(seed)
         end = 2**63 if rows is None else first + _options.whole("rows", rows)
         return (
@@ -144,6 +143,9 @@ class Model:
             )
             for at in range(first, end, size)
         )
+
+    def _cells(self) -> int:
+        return int(math.prod(self._inspection.figures.get("shape", [len(self._inspection.columns)])))
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the model, with its dtypes, to a .safetensors file that `open` and the `ebb` command read."""
