@@ -95,11 +95,12 @@ func (e *Engine) waiting(reason string) {
 type task struct {
 	Progress
 	report func(Progress)
+	doubts Doubts // of its rows
 }
 
 // begin starts a task. The caller ends it.
 func (e *Engine) begin(name, unit string, total int64) *task {
-	t := &task{Progress{Task: name, Unit: unit}, e.Progress}
+	t := &task{Progress: Progress{Task: name, Unit: unit}, report: e.Progress}
 	t.set(0, total)
 	return t
 }

@@ -26,6 +26,8 @@ func (e *Engine) openFeed(ctx context.Context, m *Model, o SampleOptions, out *O
 	case err != nil:
 		return nil, err
 	case plan == nil:
+	case o.needsPoints():
+		return nil, errNeedsPoints()
 	case len(o.Given) > 0 || o.Trace.Output != nil || o.Time > 0:
 		e.note("with %s or %s each row stands alone, so no subject returns", advice.Field("Given"), advice.Field("Trace"))
 	default:

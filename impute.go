@@ -5,14 +5,8 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"path/filepath"
-	"slices"
 
 	"github.com/ebb-sampler/ebb/internal/advice"
-	"github.com/ebb-sampler/ebb/internal/columns/cells"
-	"github.com/ebb-sampler/ebb/pkg/client"
-	"github.com/ebb-sampler/ebb/pkg/diffusion"
-	"github.com/ebb-sampler/ebb/pkg/solver"
 	"github.com/ebb-sampler/ebb/pkg/table"
 	"github.com/ebb-sampler/ebb/pkg/table/formats"
 )
@@ -28,18 +22,28 @@ var givenBytes = 16 << 20
 
 // ImputeOptions are those of [Engine.Impute].
 type ImputeOptions struct {
-	// Model is one of such a table. By default one is trained on the table itself, as Train says.
+	// Model is one of such a table, or of such points. By default one is trained as Train says: on the
+	// table itself, or on the points that have no hole.
 	Model *Model
 	Train TrainOptions
 
 	// Draws is how many times the table is filled: 1 by default, and 10,000 at most.
-	// The copies are stacked, with a last column that numbers them.
+	// The copies are stacked, and a table's get a last column that numbers them.
 	Draws int
 	// Best fills the likeliest level and the mean, in place of a draw. That errs least
 	// for each cell, and makes the column's spread too narrow.
 	Best bool
 	Seed uint64
 	Job  JobOptions
+
+	// The rest are for a model of points. Mask is 1 at further holes, and else 0. It has the
+	// shape of all the rows, of one row, or of one channel.
+	Mask Input
+	// These are as in [SampleOptions]. Given takes only a class, and Condition one vector or one for each row.
+	Particles int
+	Given     []string
+	Condition Input
+	Guidance  float64
 }
 
 // Validate returns an [ErrOptions] if the options suit no table.
@@ -50,35 +54,47 @@ func (o ImputeOptions) Validate() error {
 	if o.Best && o.Draws > 1 {
 		return wrongOptions("%s gives one answer, so it takes no %s", advice.Field("Best"), advice.Field("Draws"))
 	}
-	return o.Job.Validate()
+	return cmp.Or(validateSteering(o.Guidance, o.Given, o.Condition, o.Particles), o.Job.Validate())
 }
 
 // Impute fills each blank of a table with a draw given the rest of its row. It
 // copies every other cell as the file has it, so the input is a file and the
-// output has a format.
+// output has a format. Points may come from any source and go to any output:
+// their blanks are NaN, and every other number comes back exactly.
 func (e *Engine) Impute(ctx context.Context, in Input, out *Output, o ImputeOptions) (Imputed, error) {
 	defer out.Discard()
-	inputs := []string{in.Path}
+	inputs := []string{in.Path, o.Mask.Path, o.Condition.Path}
 	if o.Model != nil {
 		inputs = append(inputs, o.Model.path)
 	}
 	if err := cmp.Or(o.Validate(), out.Open(inputs...)); err != nil {
 		return Imputed{}, err
 	}
-	format, err := out.format()
-	switch {
-	case in.Source != nil || out.NewSink != nil || err != nil:
-		return Imputed{}, wrongOptions("imputing copies a table's own cells, so it reads a file and writes one of a table's formats")
-	case in.Read.Points:
-		return Imputed{}, wrongOptions("points have no blanks, so imputing takes no %s", advice.Field("Points"))
+	o.Draws, in.Read.Holes = max(o.Draws, 1), true
+	notCopied := wrongOptions("imputing copies a table's own cells, so it reads a file and writes one of a table's formats")
+	if in.Source != nil {
+		rows, err := e.Read(ctx, in)
+		if err != nil || !rows.Schema.IsPoints() {
+			return Imputed{}, cmp.Or(err, notCopied)
+		}
+		return e.imputePoints(ctx, in.name(), rows, out, o)
 	}
-	o.Draws = max(o.Draws, 1)
-
 	file, schema, err := e.openTable(ctx, in, o.Model)
 	if err != nil {
 		return Imputed{}, err
 	}
 	defer file.Close()
+	format, err := out.format()
+	switch {
+	case file.Frame.Schema.IsPoints():
+		return e.imputePoints(ctx, in.Path, file.Frame, out, o)
+	case o.Mask.given():
+		return Imputed{}, wrongOptions("%s is for an array: read a numeric table with %s", advice.Field("Mask"), advice.Field("Points"))
+	case out.NewSink != nil || err != nil:
+		return Imputed{}, notCopied
+	case (o.Particles > 0 || len(o.Given) > 0 || o.Condition.given()) && (o.Model == nil || !o.Model.ready().Codec().IsPoints()):
+		return Imputed{}, wrongOptions("%s, %s and %s are for a model of points", advice.Field("Particles"), advice.Field("Given"), advice.Field("Condition"))
+	}
 	gaps, err := file.Gaps(schema)
 	if err != nil {
 		return Imputed{}, err
@@ -95,7 +111,7 @@ func (e *Engine) Impute(ctx context.Context, in Input, out *Output, o ImputeOpti
 	}
 	counted := &fillCounter{Sink: sink, table: file.Frame, gaps: gaps, Imputed: Imputed{Rows: file.Frame.Rows}}
 	if gaps.Cells > 0 {
-		if err := e.complete(ctx, in.Path, file.Frame, gaps.Rows, counted, o); err != nil {
+		if counted.Doubts, err = e.complete(ctx, in.Path, file.Frame, gaps.Rows, shortSink{counted}, o); err != nil {
 			return Imputed{}, err
 		}
 	}
@@ -114,7 +130,9 @@ func (e *Engine) openTable(ctx context.Context, in Input, m *Model) (*formats.Fi
 		if err != nil {
 			return nil, nil, err
 		}
-		columns = resolved.Codec().Schema()
+		if columns = resolved.Codec().Schema(); columns.IsPoints() {
+			columns = asTable(columns)
+		}
 		in.Read.Like = columns
 	}
 	file, err := formats.Open(ctx, in.Path, e.readOptions(in))
@@ -122,59 +140,4 @@ func (e *Engine) openTable(ctx context.Context, in Input, m *Model) (*formats.Fi
 		return nil, nil, err
 	}
 	return file, cmp.Or(columns, file.Frame.Schema), nil
-}
-
-// complete samples some rows of a table with their cells given, once for each draw.
-// If they are many, each job takes a part of one draw, which changes no row.
-func (e *Engine) complete(ctx context.Context, name string, all *table.Frame, rows []int, sink table.Sink, o ImputeOptions) error {
-	j, err := e.newJob(o.Job, o.Seed, solver.Sample, 0, 0)
-	if err != nil {
-		return err
-	}
-	if o.Model == nil {
-		o.Train.MinSubjects = cmp.Or(o.Train.MinSubjects, 1) // the rows go back to their owner
-		l, err := e.newLearner(ctx, all, o.Train)
-		if err != nil {
-			return err
-		}
-		trained, err := e.train(ctx, l, o.Train)
-		if err != nil {
-			return err
-		}
-		o.Model = NewModel(trained)
-	}
-	if j.Model, err = o.Model.prepare(ctx, nil); err != nil {
-		return err
-	}
-	columns, total := j.Model.Codec(), len(rows)*o.Draws
-	givenRows := columns.GivenRows
-	if revealed, ok := columns.Mapping.(*cells.Table); ok && o.Best {
-		givenRows = revealed.BestRows
-	} else if o.Best {
-		return wrongOptions("%s needs a model of a table from this release: train it again", advice.Field("Best"))
-	}
-	// A part has two rows at least, since a grid is fitted to the cells of a single one.
-	parts := 1 + (len(rows)-1)/max(4, givenBytes/(4*columns.GivenDim()))
-	progress := e.begin("imputing", "rows", int64(total))
-	defer progress.end()
-	for k, first := 0, 0; first < total; k, first = (k+1)%parts, first+int(j.Rows) {
-		part := rows[k*len(rows)/parts : (k+1)*len(rows)/parts]
-		turn := len(part) - first%len(part) // row i of a job takes row i mod n of its input
-		given, err := givenRows(all.Pick(slices.Concat(part[turn:], part[:turn])))
-		if err != nil {
-			return fmt.Errorf("%s: %w", name, err)
-		}
-		j.Name, j.FirstRow, j.Rows = filepath.Base(name), uint64(first), uint64(len(part))
-		if parts == 1 {
-			j.Rows = uint64(total)
-		}
-		j.Input = diffusion.Batch{Rows: len(part), Dim: j.Model.Info().Dim, Given: given}
-		err = e.attached(ctx, j, parts > 1, func(running *client.Job) error {
-			return e.follow(ctx, progress, running.Rows(ctx), sink, nil)
-		})
-		if err != nil {
-			return err
-		}
-	}
-	return nil
 }

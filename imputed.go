@@ -15,6 +15,7 @@ type Imputed struct {
 	Incomplete int // rows that had them
 	Rows       int // of the table
 	Belonging  int // blanks that stay, because a rule puts them there
+	Doubts         // in all draws
 }
 
 // A fillCounter counts what the completed rows of the first draw put in a table's gaps.

@@ -6,7 +6,6 @@ import (
 	"path/filepath"
 
 	"github.com/ebb-sampler/ebb/internal/advice"
-	"github.com/ebb-sampler/ebb/pkg/client"
 	"github.com/ebb-sampler/ebb/pkg/codec"
 	"github.com/ebb-sampler/ebb/pkg/model"
 	"github.com/ebb-sampler/ebb/pkg/solver"
@@ -22,10 +21,19 @@ type SampleOptions struct {
 	Seed     uint64
 
 	// Given fixes cells in every row, or holds them to a range, with conditions
-	// such as "region=north" and "age=60..80".
+	// such as "region=north" and "age=60..80". The cells of points are their coordinates.
 	Given []string
-	// Guidance is the weight of classifier-free guidance towards a given class. 1 is none.
+	// Observe, if not nil, is a noisy linear observation of every row of points.
+	Observe *Observation
+	// Particles is how many each row has, with coordinates given or an observation. By default
+	// that follows the model's cost, and a mixture needs none.
+	Particles int
+	// Condition holds vectors for a network that takes one, such as text embeddings. Row i takes vector i mod their number.
+	Condition Input
+	// Guidance is the weight of classifier-free guidance towards a given class or vector. 1 is none.
 	Guidance float64
+	// Latents gives the latents of a model that would decode them.
+	Latents bool
 	// Time, if above 0, stops at that time of the forward process and gives its
 	// state. It is for models of points.
 	Time float64
@@ -47,8 +55,8 @@ type SampleOptions struct {
 
 // Validate returns an [ErrOptions] if the options suit no model.
 func (o SampleOptions) Validate() error {
-	if o.Guidance != 0 && !(o.Guidance >= 1 && len(o.Given) > 0) {
-		return wrongOptions("%s must be 1 or more, and needs %s", advice.Field("Guidance"), advice.Set("Given", "class=N"))
+	if err := validateSteering(o.Guidance, o.Given, o.Condition, o.Particles); err != nil {
+		return err
 	}
 	if !(o.Rate >= 0) {
 		return wrongOptions("%s must be above 0", advice.Field("Rate"))
@@ -59,11 +67,21 @@ func (o SampleOptions) Validate() error {
 	return cmp.Or(o.Job.validate(solver.Sample, 0, o.Time), o.Trace.validate())
 }
 
+func validateSteering(guidance float64, given []string, condition Input, particles int) error {
+	if guidance != 0 && !(guidance >= 1 && (len(given) > 0 || condition.given())) {
+		return wrongOptions("%s must be 1 or more, and needs %s or %s", advice.Field("Guidance"), advice.Set("Given", "class=N"), advice.Field("Condition"))
+	}
+	if particles < 0 || particles > solver.MaxParticles {
+		return wrongOptions("%s must be from 1 to the limit of %d", advice.Field("Particles"), solver.MaxParticles)
+	}
+	return nil
+}
+
 // Sample draws new rows from a model.
 func (e *Engine) Sample(ctx context.Context, m *Model, out *Output, o SampleOptions) (Result, error) {
 	defer out.Discard()
 	defer o.Trace.Output.Discard()
-	if err := cmp.Or(o.Validate(), out.Open(m.path), o.Trace.open(out, m.path)); err != nil {
+	if err := cmp.Or(o.Validate(), out.Open(o.files(m)...), o.Trace.open(out, o.files(m)...)); err != nil {
 		return Result{}, err
 	}
 	if !o.Live {
@@ -80,7 +98,7 @@ func (e *Engine) Sample(ctx context.Context, m *Model, out *Output, o SampleOpti
 	}
 	j.rate = o.Rate
 	var summary model.Summary
-	if summarizer, ok := m.ready().(model.Summarizer); ok {
+	if summarizer, ok := m.ready().(model.Summarizer); ok && j.Solver.Filter == nil {
 		summary = summarizer.Summary()
 	}
 	return e.run(ctx, j, "sampling", out, o.Trace, summary)
@@ -94,12 +112,25 @@ func (e *Engine) sampleJob(ctx context.Context, m *Model, o SampleOptions, out *
 		return j, err
 	}
 	j.Name, j.FirstRow, j.Rows, j.Options.Guidance = filepath.Base(m.Name), o.FirstRow, o.Rows, o.Guidance
-	check := func(columns *codec.Codec) error {
-		_, err := columns.Given(o.Given)
+	j.Solver.Latents = o.Latents
+	vectors, err := e.readVectors(ctx, o.Condition)
+	if err != nil {
+		return j, err
+	}
+	var c conditions
+	var read *codec.Codec // that c is for
+	check := func(columns *codec.Codec) (err error) {
+		if columns != read {
+			c, err = o.conditions(columns, vectors)
+			read = columns
+		}
 		if err == nil && o.Time > 0 {
 			err = needPoints(columns)
 		}
 		if err == nil && out != nil {
+			if !o.Latents && o.Time == 0 {
+				columns = columns.Decoding()
+			}
 			err = out.accepts(columns.Schema(), int64(o.Rows))
 		}
 		return err
@@ -115,7 +146,12 @@ func (e *Engine) sampleJob(ctx context.Context, m *Model, o SampleOptions, out *
 	if j.Model, err = m.prepareFor(ctx, check, len(o.Given) == 0); err != nil {
 		return j, err
 	}
-	j.Input, err = client.Given(j.Model, o.Given...)
+	if err := check(j.Model.Codec()); err != nil {
+		return j, err
+	}
+	if j.Input, j.Bounds = c.input, c.bounds; c.evidence != nil {
+		err = e.conditionJob(&j, solver.Filter{Evidence: c.evidence, Particles: o.Particles})
+	}
 	return j, err
 }
 

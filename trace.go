@@ -116,7 +116,7 @@ func newTraceView(columns *codec.Codec, info diffusion.Info) traceView {
 	if info.Cells > 0 {
 		return traceView{schema.Names(), func(block []float64, x diffusion.Batch, _ float64) []float64 {
 			row := columns.Decode(x)
-			for j := range schema.Columns {
+			for j := range schema.Width() {
 				block = row.AppendColumn(block, j)
 			}
 			return block

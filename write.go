@@ -17,6 +17,7 @@ type Result struct {
 	// Summary is what the model has to say about them, if anything: a statistic
 	// whose true value it knows, say.
 	Summary string
+	Doubts
 }
 
 // write puts chunks of a job's rows in an open output, and finishes it. Their
@@ -35,7 +36,9 @@ func (e *Engine) write(ctx context.Context, out *Output, activity string, s *tab
 	if err = e.follow(ctx, progress, chunks, sink, summary); err == nil {
 		err = out.finish(ctx, sink)
 	}
-	result := Result{Rows: progress.Done, Took: time.Since(began)}
+	progress.end()
+	e.noteDoubts(progress)
+	result := Result{Doubts: progress.doubts, Rows: progress.Done, Took: time.Since(began)}
 	if summary != nil {
 		result.Summary = summary.String()
 	}
@@ -60,6 +63,7 @@ func (e *Engine) follow(ctx context.Context, progress *task, chunks iter.Seq2[cl
 		if err := sink.Write(ctx, chunk.Frame); err != nil {
 			return err
 		}
+		progress.doubts.add(chunk.Tallies)
 		progress.set(progress.Done+int64(chunk.Rows), progress.Total)
 	}
 	return nil

@@ -26,6 +26,8 @@ const (
 	Couplings                 // a random matrix
 	Flip                      // the sign of a whole row
 	Probe                     // directions and points of a measurement
+	Observe                   // the noise on an observation
+	Resample                  // choices among particles
 )
 
 // A Key names a table of random numbers with 2⁶⁴ rows. For a given width, each

@@ -3,6 +3,7 @@ package client
 import (
 	"cmp"
 	"context"
+	"crypto/sha256"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -57,12 +58,13 @@ func (p *Prepared) fitted(ctx context.Context, r Request, ref messages.Model) (*
 // cells of a single row; cells that vary from row to row all share one grid.
 func fitKey(r Request) string {
 	start := r.Solver.Start
-	r.Solver.Start = nil
+	filter, _ := json.Marshal(r.Solver.Filter) // one that is not finite is refused
+	r.Solver.Start, r.Solver.Filter = nil, nil
 	var given any = r.Input.Given
 	if r.Input.Rows > 1 && len(r.Input.Given) > 0 {
 		given = "varied"
 	}
-	return fmt.Sprintf("%#v %#v %#v %v", r.Options, r.Solver, start, given)
+	return fmt.Sprintf("%#v %#v %#v %v %x %v", r.Options, r.Solver, start, given, sha256.Sum256(filter), r.Bounds)
 }
 
 func (p *Prepared) fit(ctx context.Context, r Request, ref messages.Model) (*fit, error) {
@@ -84,7 +86,7 @@ func (p *Prepared) fit(ctx context.Context, r Request, ref messages.Model) (*fit
 	if columns := p.Codec(); plan.Decoded > 0 {
 		f.output, err = outputOf(columns.Decoding())
 	} else if columns.IsPoints() && !plan.Spins {
-		f.output, err = outputOf(columns.Rescaled(plan.Output(columns.Affine())).WithExtra(plan.Extra))
+		f.output, err = outputOf(columns.Rescaled(plan.Output(columns.Affine())).Within(r.Bounds).WithExtra(plan.Extra))
 	} else {
 		f.output, err = p.columns()
 	}

@@ -34,6 +34,9 @@ type Request struct {
 	// in the model's coordinates. Row i takes input row i mod Input.Rows.
 	Input diffusion.Batch
 
+	// Bounds are what finished points keep to exactly, in the user's units: see [codec.Codec.Within].
+	Bounds []diffusion.Range
+
 	Grids    solver.Cache  // keeps fitted grids; by default none is kept
 	Batch    int           // rows in a batch; the default follows the model's cost
 	Detached bool          // run without a reader, and keep every row

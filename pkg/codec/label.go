@@ -10,7 +10,7 @@ import (
 	"github.com/ebb-sampler/ebb/pkg/table"
 )
 
-var errNothingGiven = errors.New("this model takes no given cells: only models of tables, and models with a class label, do")
+var errNothingGiven = errors.New("this model takes no given cells: read conditions on its coordinates with Codec.Bounds")
 
 // A label is the one cell that a model of points can be given.
 type label struct {
@@ -28,7 +28,7 @@ func (c *Codec) WithLabel(name string, levels []string) *Codec {
 func (l *label) given(conditions []string) ([]float32, error) {
 	text, ok := strings.CutPrefix(conditions[0], l.Name+"=")
 	if !ok || len(conditions) > 1 {
-		return nil, fmt.Errorf("this model can be given one thing, as in %s=%s", l.Name, l.Levels[0])
+		return nil, fmt.Errorf("this model can be given one class, as in %s=%s", l.Name, l.Levels[0])
 	}
 	k := slices.Index(l.Levels, text)
 	if k < 0 {

@@ -26,6 +26,8 @@ type points struct {
 	Latents int   `json:"latents,omitempty"` // the values in a row, if the columns are what it is decoded to
 
 	Variables []string `json:"variables,omitempty"` // see [Codec.WithVariables]
+
+	Bounds []diffusion.Range `json:"bounds,omitempty"` // see [Codec.Within]
 }
 
 func (c *points) Schema() *table.Schema { return c.Columns }
@@ -86,7 +88,7 @@ func (c *points) Validate() error {
 	case c.Label != nil && (len(c.Label.Levels) == 0 || len(c.Label.Levels) > table.MaxLevels):
 		return fmt.Errorf("a label needs between 1 and %d levels", table.MaxLevels)
 	}
-	return nil
+	return diffusion.ValidateRanges(c.Bounds, c.Dim())
 }
 
 func (c *points) Encode(f *table.Frame, _ uint64) (diffusion.Batch, error) {
@@ -132,12 +134,12 @@ func (c *points) Decode(x diffusion.Batch) *table.Frame {
 		}
 		return table.NewPoints(c.Columns, spins)
 	case table.Float64:
-		return table.NewPoints(c.Columns, affine[float64](x, c.Shift, c.Scale))
+		return table.NewPoints(c.Columns, confined(affine[float64](x, c.Shift, c.Scale), x.Dim, c.Bounds))
 	}
 	if len(c.Shift) == 0 && c.Scale == 1 {
-		return table.NewPoints(c.Columns, slices.Clone(x.Data))
+		return table.NewPoints(c.Columns, confined(slices.Clone(x.Data), x.Dim, c.Bounds))
 	}
-	return table.NewPoints(c.Columns, affine[float32](x, c.Shift, c.Scale))
+	return table.NewPoints(c.Columns, confined(affine[float32](x, c.Shift, c.Scale), x.Dim, c.Bounds))
 }
 
 func affine[T float32 | float64](x diffusion.Batch, shift []float64, scale float64) []T {

@@ -57,6 +57,17 @@ type Approximable interface {
 	DefaultPrecision() string
 }
 
+// A Conditioner is a model whose law given an observation has a closed form.
+type Conditioner interface {
+	Model
+	// Conditional returns that law or, with mean, its mean. With no evidence, each row
+	// of a job starts as its known values, and as [diffusion.Hole] elsewhere.
+	Conditional(e *diffusion.Evidence, mean bool) (Model, error)
+}
+
+// ErrNoClosedForm is wrapped by the error of a [Conditioner] that must leave some evidence to particles.
+var ErrNoClosedForm = errors.New("exact draws are out of reach")
+
 // A Summarizer is a model that has something to say about its samples, such as a
 // statistic whose true value it knows.
 type Summarizer interface {

@@ -49,6 +49,9 @@ type Plan struct {
 	// Sampler, if set, draws the rows of a density in one step.
 	Sampler *density.Sampler `json:",omitempty"`
 
+	// Filter, if set, takes particles through the updates for each row.
+	Filter *Filter `json:",omitempty"`
+
 	// Spins and Mirror finish a row as [diffusion.Info] describes.
 	Spins, Mirror bool
 

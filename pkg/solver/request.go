@@ -51,6 +51,9 @@ type Request struct {
 	// normal law with the mean and covariance of the noised data.
 	Start *Normal
 
+	// Filter conditions Sample on an observation.
+	Filter *Filter `json:",omitempty"`
+
 	// Latents keeps the samples of a model of latents as they are, and does not decode them.
 	Latents bool `json:",omitempty"`
 
@@ -157,8 +160,8 @@ func newSetup(r Request, info diffusion.Info) (*setup, error) {
 	if err := cmp.Or(r.Validate(), info.Validate()); err != nil {
 		return nil, err
 	}
-	s := &setup{Request: r, info: info, reversal: (&Plan{Equation: info.Equation, Cells: info.Cells}).reversal(), unit: 1}
-	if info.Density != nil {
+	s := &setup{Request: r, info: info, reversal: (&Plan{Filter: r.Filter, Equation: info.Equation, Cells: info.Cells}).reversal(), unit: 1}
+	if info.Density != nil && r.Filter == nil {
 		s.reversal = rejection{}
 	}
 	if err := s.reversal.complete(s); err != nil {

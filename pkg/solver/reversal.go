@@ -33,6 +33,8 @@ func (p *Plan) Answer() Answer { return p.reversal().answer() }
 
 func (p *Plan) reversal() reversal {
 	switch {
+	case p.Filter != nil:
+		return particleFilter{}
 	case p.Sampler != nil:
 		return rejection{}
 	case p.Equation != nil:

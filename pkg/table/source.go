@@ -17,6 +17,7 @@ type Source interface {
 // names the field that settles it.
 type ReadOptions struct {
 	Points bool            // read a numeric table as a cloud of points
+	Holes  bool            // let points have NaN, or blanks
 	Types  map[string]Kind // by column name or position
 	Drop   []string        // by column name or position
 	Public []string        // columns never to take for identifiers, by name or position

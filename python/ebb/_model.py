@@ -9,7 +9,7 @@ import uuid
 from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING, Any, cast
 
-from ebb import _bridge, _options, _rows
+from ebb import _arrays, _bridge, _options, _rows
 from ebb._errors import OptionError
 from ebb._reports import Inspection
 
@@ -40,6 +40,8 @@ class Model:
         *,
         seed: int | None = None,
         given: Mapping[Any, Any] | None = None,
+        observe: _arrays.Observation | None = None,
+        condition: Any = None,
         first_row: int = 0,
         scale: float | None = None,
         to: str | os.PathLike[str] | None = None,
@@ -58,7 +60,10 @@ class Model:
             rows: how many; 1,000 by default. A database takes a scale.
             seed: the same seed gives the same rows, here and in `ebb sample`. By default one is drawn.
             given: for some columns a value, a range `(low, high)` that holds its ends, or a list of alternatives.
-                None is a blank, or an open end of a range.
+                None is a blank, or an open end of a range. The coordinates of an array are numbered from 1.
+            observe: `(A, y, s)`, to draw points x given y = A @ x + s * z for standard normals z. With None for A,
+                y is of x itself, and NaN where nothing was seen. The noise s is one deviation, or one for each value.
+            condition: a vector for a network that takes one, or several, which the rows take in turn.
             first_row: the number of the first row, to remake or extend part of a run.
             scale: the size of a new database, as a multiple of the real one; 1 by default.
             to: write a database to a SQLite file, a PostgreSQL URL, a workbook or a folder, whole or not at all.
@@ -72,6 +77,7 @@ class Model:
         _options.check(options, _options.SampleOptions)
         if self._inspection.tables:
             single = {"rows": rows, "given": given or None, "first_row": first_row or None}
+            single |= {"observe": observe, "condition": condition}
             single |= _options.fields(options, _options.DrawOptions)
             _options.refuse("is for a single table: related tables are drawn whole, at a size that scale= gives", **single)
             tables = {"scale": _options.scale(scale), "seed": _options.seed(seed), "job": _options.job(options)}
@@ -87,8 +93,9 @@ class Model:
             "given": _options.conditions(given),
             "job": _options.job(options),
         }
-        request = {"verb": "sample", "sample": sample} | form.request()
-        reply = _bridge.call(request, model=self._source, nats=self._cluster(nats), quiet=quiet)
+        arrays = _arrays.inputs(observe, condition=condition)
+        request = _arrays.added({"verb": "sample", "sample": sample} | form.request(), arrays)
+        reply = _bridge.call(request, _arrays.bodies(arrays), model=self._source, nats=self._cluster(nats), quiet=quiet)
         return form.restore(reply.data, first_row)
 
     def _destination(self, to: str | os.PathLike[str] | None, append: bool, format: str | None) -> dict[str, Any]:
@@ -122,6 +129,8 @@ class Model:
         batch_rows: int | None = None,
         seed: int | None = None,
         given: Mapping[Any, Any] | None = None,
+        observe: _arrays.Observation | None = None,
+        condition: Any = None,
         first_row: int = 0,
         output: _rows.Output | None = None,
         nats: str | None = None,
@@ -137,10 +146,9 @@ class Model:
         size = max(1, _BATCH_CELLS // self._cells()) if batch_rows is None else _options.whole("batch_rows", batch_rows, 1)
         first, drawn = _options.whole("first_row", first_row), _options.seed(seed)
         end = 2**63 if rows is None else first + _options.whole("rows", rows)
+        known: dict[str, Any] = {"given": given, "observe": observe, "condition": condition}
         return (
-            self.sample(
-                min(size, end - at), seed=drawn, given=given, first_row=at, output=output, nats=nats, quiet=True, **options
-            )
+            self.sample(min(size, end - at), seed=drawn, first_row=at, output=output, nats=nats, quiet=True, **known, **options)
             for at in range(first, end, size)
         )
 

@@ -82,9 +82,16 @@ class JobOptions(TypedDict, total=False):
     batch: int
 
 
-class DrawOptions(TypedDict, total=False):
+class SteerOptions(TypedDict, total=False):
+    """How a model of points is conditioned. They are the flags of docs/conditioning.md."""
+
     guidance: float
+    particles: int
+
+
+class DrawOptions(SteerOptions, total=False):
     time: float
+    latents: bool
 
 
 class Limits(TypedDict, total=False):
@@ -103,7 +110,7 @@ class LearnOptions(ReadOptions, TrainOptions, KeyOptions, SequenceOptions, total
 class SampleOptions(DrawOptions, SolverOptions, JobOptions, total=False): ...
 
 
-class ImputeOptions(ReadOptions, TrainOptions, SolverOptions, JobOptions, total=False): ...
+class ImputeOptions(ReadOptions, TrainOptions, SteerOptions, SolverOptions, JobOptions, total=False): ...
 
 
 class CompareOptions(ReadOptions, KeyOptions, PublicTables, Limits, total=False): ...

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 import numpy as np
 
-from ebb import _bridge, _options, _rows
+from ebb import _arrays, _bridge, _options, _rows
 from ebb._errors import CheckError, OptionError
 from ebb._model import Model
 from ebb._reports import Comparison, Inspection
@@ -24,6 +25,9 @@ def impute(
     model: Model | None = None,
     draws: int = 1,
     best: bool = False,
+    mask: Any = None,
+    given: Mapping[Any, Any] | None = None,
+    condition: Any = None,
     seed: int | None = None,
     nats: str | None = None,
     quiet: bool = False,
@@ -32,36 +36,57 @@ def impute(
     """Return a copy of a table in which each blank is a draw given the rest of its row. No other cell changes.
 
     Args:
-        data: a pandas or Polars DataFrame, an Arrow table, or an array with two axes and NaN for blanks.
-        model: one of such a table. By default one is trained on the table itself.
-        draws: fill the table so many times. The copies are stacked, with a last column that numbers them.
+        data: a pandas or Polars DataFrame, an Arrow table, or an array with NaN for blanks. An array is a
+            table, unless it has a mask, more than two axes, a model of points, or points=True.
+        model: one of such a table, or of such points. By default one is trained on the table itself.
+        draws: fill the table so many times. The copies are stacked, and a table's get a last column that numbers them.
         best: fill the likeliest level and the mean, in place of a draw.
+        mask: true at further holes of points. It has the shape of all the rows, of one row, or of one channel.
+        given: the class of every row, for a network that takes one.
+        condition: a vector for a network that takes one, or one for each row.
         seed: the same seed gives the same cells. By default one is drawn.
         nats: the URL of a cluster to run on.
         quiet: show no progress and no notes.
     """
+    _options.check(options, _options.ImputeOptions)
+    if model is not None and not isinstance(model, Model):
+        raise TypeError("model= takes what ebb.train, ebb.open or ebb.from_function returns")
+    arrays, draws = _arrays.inputs(mask=mask, condition=condition), _options.whole("draws", draws, least=1)
+
+    def call(rows: _rows.Input, **more: Any) -> Any:
+        fill = {"draws": draws, "best": best, "seed": _options.seed(seed), "given": _options.conditions(given)}
+        request = _rows.with_inputs(_options.fields(options, _options.ReadOptions), rows) | {
+            "verb": "impute",
+            "train": _options.fields(options, _options.TrainOptions),
+            "impute": fill | _options.fields(options, _options.SteerOptions) | {"job": _options.job(options)},
+        }
+        source, cluster = (model._source, model._cluster(nats)) if model else (None, nats)
+        bodies = [rows.data, *_arrays.bodies(arrays)]
+        return _bridge.call(_arrays.added(request | more, arrays), bodies, model=source, nats=cluster, quiet=quiet)
+
+    if isinstance(data, np.ndarray):
+        of_points = model is not None and "shape" in model.inspect().figures
+        if data.ndim > 2 or of_points or mask is not None or options.get("points"):
+            rows = _rows.to_input(data, "the data")
+            return cast(_Rows, cast(_rows.Form, rows.form).restore(call(rows, format="npy").data))
+
     import pyarrow as pa
 
     from ebb import _frames
 
-    _options.check(options, _options.ImputeOptions)
     if isinstance(data, np.ndarray) and data.ndim == 2:
         table = pa.table({f"c{j + 1}": pa.array(cells, from_pandas=True) for j, cells in enumerate(data.T)})
-        table = impute(table, model=model, draws=draws, best=best, seed=seed, nats=nats, quiet=quiet, **options)
+        table = impute(
+            table, model=model, draws=draws, best=best, given=given, condition=condition, seed=seed, nats=nats, quiet=quiet, **options
+        )
         return cast(_Rows, np.column_stack([column.to_numpy() for column in table.columns]).astype(data.dtype))
     if not _rows.is_frame(data):
         raise TypeError("impute takes a DataFrame or an array with two axes: for a file, run the command `ebb impute`")
-    if model is not None and not isinstance(model, Model):
-        raise TypeError("model= takes what ebb.train or ebb.open returns")
+    if mask is not None or options.get("points"):
+        raise OptionError("mask= and points= are for an array: the holes of a frame are its blanks")
 
-    rows, draws = _frames.frame_input(data, "the data"), _options.whole("draws", draws, least=1)
-    request = _rows.with_inputs(_options.fields(options, _options.ReadOptions), rows) | {
-        "verb": "impute",
-        "train": _options.fields(options, _options.TrainOptions),
-        "impute": {"draws": draws, "best": best, "seed": _options.seed(seed), "job": _options.job(options)},
-    }
-    source, cluster = (model._source, model._cluster(nats)) if model else (None, nats)
-    reply = _bridge.call(request, [rows.data], model=source, nats=cluster, quiet=quiet)
+    rows = _frames.frame_input(data, "the data")
+    reply = call(rows)
     form, filled = cast(_frames.FrameForm, rows.form), _frames.read(reply.data)
     if not options.get("blanks"):
         filled = _frames.only_nulls_filled(pa.ipc.open_stream(rows.data).read_all(), filled)

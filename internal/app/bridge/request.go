@@ -29,6 +29,7 @@ type request struct {
 	Explore  ebb.ExploreOptions
 
 	Inputs []input
+	Arrays []string       // name the options that the last inputs are for
 	Keys   []string       // of the first input
 	Format formats.Format // of the rows that are drawn; by default an Arrow stream
 	// Text lists the columns of that stream that the caller wants as they are spelled. It does so by table, and a single one has no name.

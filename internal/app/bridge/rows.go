@@ -1,6 +1,7 @@
 package bridge
 
 import (
+	"cmp"
 	"context"
 	"io"
 
@@ -14,6 +15,9 @@ import (
 
 func (s *Server) sample(ctx context.Context, r *request, out io.Writer) (any, error) {
 	m, err := s.model(r.Model)
+	if err == nil {
+		_, err = s.inputsAndArrays(ctx, r, 0)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -52,17 +56,18 @@ func (s *Server) sampleTables(ctx context.Context, r *request, _ io.Writer) (any
 }
 
 func (s *Server) impute(ctx context.Context, r *request, out io.Writer) (any, error) {
-	in, err := r.inputs(1)
+	in, err := s.inputsAndArrays(ctx, r, 1)
 	if err != nil {
 		return nil, err
 	}
+	engine := s.Engine
 	if r.Model != "" {
 		m, err := s.model(r.Model)
 		if err != nil {
 			return nil, err
 		}
-		r.Impute.Model = m.Model
+		r.Impute.Model, engine = m.Model, m.engine
 	}
 	r.Impute.Train = r.Train
-	return s.Engine.Impute(ctx, in[0], &ebb.Output{Writer: out, Format: formats.Format(arrow.Stream.Name)}, r.Impute)
+	return engine.Impute(ctx, in[0], &ebb.Output{Writer: out, Format: cmp.Or(r.Format, formats.Format(arrow.Stream.Name))}, r.Impute)
 }

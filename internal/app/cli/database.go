@@ -49,6 +49,8 @@ func (s *sampleCommand) sampleDatabase(ctx context.Context, c *console, open ebb
 		return command.Usage("a database has no one number of rows: give its size with --scale")
 	case s.FirstRow != 0 || len(s.Given) > 0 || s.Time != 0 || s.Trace != "" || s.Detach || s.Stream != "" || s.Rate != 0 || s.Live:
 		return command.Usage("--first-row, --given, --time, --trace, --detach, --stream, --rate and --live are for a single table, not for a database")
+	case s.Observe != "" || s.Latents || s.conditionFlags != conditionFlags{}:
+		return command.Usage("--observe, --condition, --particles and --latents are for a model of points, not for a database")
 	case s.Scale != nil && !(o.Scale > 0):
 		return command.Usage("--scale must be above 0")
 	case s.Output == "" || s.Output == "-":

@@ -60,8 +60,7 @@ func TestACommandChecksEveryFlagThatItLists(t *testing.T) {
 
 func TestACommandListsNoFlagThatItAlwaysRefuses(t *testing.T) {
 	for command, absent := range map[string]string{
-		"noise":  "--steps= --solver= --grid= --sigma-max= --sigma-min= --sigmas= --precision=",
-		"impute": "--points --pixels=",
+		"noise": "--steps= --solver= --grid= --sigma-max= --sigma-min= --sigmas= --precision=",
 	} {
 		for _, flag := range listedFlags(t, command) {
 			if slices.Contains(strings.Fields(absent), flag) {

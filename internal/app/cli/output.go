@@ -59,6 +59,12 @@ func (o *output) discard() {
 	}
 }
 
+func (o *output) notePixels(c *console) {
+	if p := o.pictures; p != nil && p.images != nil && p.images.Range != p.asked {
+		c.note("drew black to white as --pixels=%v", p.images.Range)
+	}
+}
+
 // report says what a verb has written, unless it failed.
 func (o *output) report(c *console, r ebb.Result, err error) error {
 	if err != nil {
@@ -67,9 +73,7 @@ func (o *output) report(c *console, r ebb.Result, err error) error {
 	if o.name != "" {
 		c.note("wrote %d rows to %s in %v", r.Rows, o.name, r.Took.Round(10*time.Millisecond))
 	}
-	if p := o.pictures; p != nil && p.images != nil && p.images.Range != p.asked {
-		c.note("drew black to white as --pixels=%v", p.images.Range)
-	}
+	o.notePixels(c)
 	if r.Summary != "" {
 		c.note("%s", r.Summary)
 	}

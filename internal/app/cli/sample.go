@@ -18,9 +18,11 @@ type sampleCommand struct {
 	Rows      count    `short:"n" placeholder:"N" help:"Number of rows. The default is 1000, or no end with --stream."`
 	FirstRow  uint64   `placeholder:"N" help:"Number of the first row, to remake or extend part of a run."`
 	Given     []string `sep:"none" placeholder:"COLUMN=VALUE" help:"Fix a cell in every row, or hold it to a range LO..HI. May be repeated."`
-	Guidance  float64  `placeholder:"W" help:"Weight of classifier-free guidance towards --given class=N. 1 is none."`
 	SaveModel string   `placeholder:"FILE" help:"Keep the model in a .safetensors file."`
 	Time      float64  `placeholder:"T" group:"Solver" help:"Stop at this time of the forward process, and give its state."`
+	Observe   string   `group:"Conditioning" placeholder:"FILE" help:"Sample points x given values = matrix·x + noise·Z. The YAML or JSON file has those three keys."`
+	conditionFlags
+	Latents bool `group:"Conditioning" help:"Write the latents of a model that would decode them."`
 	outputFlags
 	traceFlags
 	jobFlags
@@ -42,6 +44,7 @@ func (*sampleCommand) Help() string {
 
   ebb sample orders.csv -n 100000 -o rows.csv --save-model orders.safetensors
   ebb sample orders.safetensors --given region=north --seed 7
+  ebb sample cloud.safetensors --observe seen.yaml -o posterior.npy
   ebb sample shop.sqlite -o staging.sqlite --scale 10
   ebb sample events.csv --stream shop.events --live
   ebb sample --exec 'python my_model.py' --given class=7 --guidance 3 -n 64 -o sheet.png
@@ -98,6 +101,11 @@ func (s *sampleCommand) Run(ctx context.Context, c *console) error {
 	if err != nil {
 		return err
 	}
+	if s.Observe != "" {
+		if o.Observe, err = e.ReadObservation(ctx, s.Observe); err != nil {
+			return err
+		}
+	}
 
 	switch {
 	case s.Detach:
@@ -117,6 +125,7 @@ func (s *sampleCommand) sampleOptions(c *console) (ebb.SampleOptions, error) {
 	trace, err := s.trace()
 	o := ebb.SampleOptions{
 		Rows: uint64(s.Rows), FirstRow: s.FirstRow, Seed: s.seed(), Given: s.Given, Guidance: s.Guidance, Time: s.Time,
+		Condition: ebb.From(s.Condition), Particles: s.Particles.int(), Latents: s.Latents,
 		Rate: s.Rate, Live: s.Live, Clock: s.Clock, SaveModel: s.SaveModel, Job: s.job(c), Trace: trace,
 	}
 	o.Job.Keep = s.Keep

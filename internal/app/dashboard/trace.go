@@ -40,7 +40,7 @@ type moment struct {
 // traceSize returns the number of rows to trace, and whether that is known to be little work.
 func (v *view) traceSize() (rows int, cheap bool) {
 	info, record := v.order.Info, v.job.Record()
-	if v.plan.Steps() < 2 || info.Dim > traceDim {
+	if v.plan.Steps() < 2 || info.Dim > traceDim || v.plan.Decoded > 0 {
 		return 0, false
 	}
 	work := cmp.Or(info.Cost, traceWork) * float64(v.plan.Evaluations())

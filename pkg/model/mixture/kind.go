@@ -76,7 +76,11 @@ func fromFile(f *model.File) (model.Model, error) {
 	if err != nil {
 		return nil, err
 	}
-	return asModel(New(p))
+	m, err := New(p)
+	if err != nil {
+		return nil, err
+	}
+	return readCondition(m, f)
 }
 
 // asModel keeps a nil *Model from becoming a model that is not nil.

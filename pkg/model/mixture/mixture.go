@@ -108,20 +108,30 @@ func (m *Model) Draw(n int, seed uint64) []float64 {
 		cumulative[k] = total
 	}
 	for i := range n {
-		u := float64(uint64(words[2*i])<<21|uint64(words[2*i+1])>>11+1) / (1 << 53) // in (0, 1]
-		k, _ := slices.BinarySearch(cumulative, u*total)
-		c, row := &m.components[k], rows[i*dim:][:dim]
+		k, row := pick(cumulative, words[2*i:]), rows[i*dim:][:dim]
 		copy(row, m.given.Means[k])
-		for j, z := range normals[i*dim:][:dim] {
-			step := m.info.Scale * float64(z)
-			if c.axes == nil {
-				row[j] = math.FMA(step, math.Sqrt(c.variances[0]), row[j])
-			} else {
-				portable.AddScaled(row, step*math.Sqrt(c.variances[j]), c.axes[j*dim:][:dim])
-			}
-		}
+		m.components[k].addNoise(row, m.info.Scale, normals[i*dim:][:dim])
 	}
 	return rows
+}
+
+// pick returns the component that two random words choose, by the running sums of the weights.
+func pick(cumulative []float64, words []uint32) int {
+	u := float64(uint64(words[0])<<21|uint64(words[1])>>11+1) / (1 << 53) // in (0, 1]
+	k, _ := slices.BinarySearch(cumulative, u*cumulative[len(cumulative)-1])
+	return k
+}
+
+// addNoise adds to a row the component's deviation from its mean, made of the normals, times a scale.
+func (c *component) addNoise(row []float64, scale float64, normals []float32) {
+	for j, z := range normals {
+		step := scale * float64(z)
+		if c.axes == nil {
+			row[j] = math.FMA(step, math.Sqrt(c.variances[0]), row[j])
+		} else {
+			portable.AddScaled(row, step*math.Sqrt(c.variances[j]), c.axes[j*len(row):][:len(row)])
+		}
+	}
 }
 
 // Components returns the number of components.

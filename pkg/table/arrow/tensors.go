@@ -45,6 +45,7 @@ type tensors struct {
 	sheet  *sheet
 	schema *table.Schema
 	dtype  typed.Dtype
+	holes  bool
 }
 
 func newTensors(s *sheet, list *arrow.FixedSizeListType, o *table.ReadOptions) (table.Source, error) {
@@ -73,7 +74,7 @@ func newTensors(s *sheet, list *arrow.FixedSizeListType, o *table.ReadOptions) (
 	case s.rows > input.MaxCells/schema.Width():
 		return nil, input.ErrTooMany
 	}
-	return tensors{s, schema, dtype}, nil
+	return tensors{s, schema, dtype, o.Holes}, nil
 }
 
 func (t tensors) Read(ctx context.Context) (*table.Frame, error) {
@@ -97,5 +98,5 @@ func (t tensors) Read(ctx context.Context) (*table.Frame, error) {
 	case blanks > 0:
 		return nil, errors.New("points cannot have blanks, and the column of tensors has nulls")
 	}
-	return t.dtype.Points(t.schema, slices.Concat(parts...))
+	return t.dtype.Points(t.schema, slices.Concat(parts...), t.holes)
 }

@@ -22,5 +22,5 @@ func open(_ context.Context, file *input.File, o *table.ReadOptions) (table.Sour
 	if len(o.Types)+len(o.Drop) > 0 {
 		return nil, advice.Errorf("an .npy file holds points, to which %s and %s do not apply", advice.Field("Types"), advice.Field("Drop"))
 	}
-	return source{file}, nil
+	return source{file, o.Holes}, nil
 }

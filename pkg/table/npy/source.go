@@ -43,7 +43,10 @@ func readHeader(r io.Reader) (header npy.Header, err error) {
 }
 
 // A source is an array, read as points.
-type source struct{ file *input.File }
+type source struct {
+	file  *input.File
+	holes bool
+}
 
 func (s source) Read(ctx context.Context) (*table.Frame, error) {
 	rows, err := s.read(ctx)
@@ -93,7 +96,7 @@ func (s source) read(ctx context.Context) (*table.Frame, error) {
 	if header.Descr.Fortran {
 		block = rowMajor(block, shape, dtype.Size)
 	}
-	return dtype.Points(schema, block)
+	return dtype.Points(schema, block, s.holes)
 }
 
 // rowMajor reorders an array whose first axis varies fastest.

@@ -105,6 +105,9 @@ func (t *Table) finish(ctx context.Context) (*table.Frame, error) {
 
 func (t *Table) points(rows *table.Frame) (*table.Frame, error) {
 	values, dim, err := rows.Points()
+	if t.o.Holes && err != nil {
+		values, dim, err = rows.AppendRows(nil), rows.Schema.Width(), rows.Schema.NeedNumbers("points")
+	}
 	if sheet, ok := t.Sheet.(Remarker); ok && err != nil {
 		return nil, sheet.ExplainBlanks(err)
 	} else if err != nil {

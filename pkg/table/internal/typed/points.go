@@ -25,10 +25,10 @@ var Dtypes = map[string]Dtype{
 	"i8": {table.Float64, 8, loadAs[int64, float64]}, "u8": {table.Float64, 8, loadAs[uint64, float64]},
 }
 
-// Points returns the points in a row-major, little-endian block, which it may keep.
-func (d Dtype) Points(s *table.Schema, block []byte) (*table.Frame, error) {
+// Points returns the points in a row-major, little-endian block, which it may keep. Holes allows NaN.
+func (d Dtype) Points(s *table.Schema, block []byte, holes bool) (*table.Frame, error) {
 	f := d.load(s, block)
-	if err := cmp.Or(checkFinite(f.Float32, s.Width()), checkFinite(f.Float64, s.Width())); err != nil {
+	if err := cmp.Or(checkFinite(f.Float32, s.Width(), holes), checkFinite(f.Float64, s.Width(), holes)); err != nil {
 		return nil, err
 	}
 	return f, nil
@@ -55,9 +55,9 @@ func loadHalves(s *table.Schema, data []byte) *table.Frame {
 	return f
 }
 
-func checkFinite[T float32 | float64](block []T, width int) error {
+func checkFinite[T float32 | float64](block []T, width int, holes bool) error {
 	for k, element := range block {
-		if v := float64(element); math.IsNaN(v) || math.IsInf(v, 0) {
+		if v := float64(element); math.IsNaN(v) && !holes || math.IsInf(v, 0) {
 			return fmt.Errorf("points must be finite, with no blanks, and row %d has %g in column %d", k/width+1, v, k%width+1)
 		}
 	}
