@@ -21,7 +21,8 @@ type run struct {
 	*Sampler
 	field  *field
 	random proposal.Stream
-	effort int // multiplies the sizes
+	effort int // multiplies the number of starts, and the budget
+	size   int // multiplies the number of paths in a round
 }
 
 // draw returns the random numbers for the next task.
@@ -34,8 +35,9 @@ func (r *run) draw() proposal.Stream {
 // last (Cappé et al. 2008). A poor proposal is helped by annealing.
 func (r *run) adapt(ctx context.Context) error {
 	budget := r.field.calls + int64(r.effort)*max(2_000_000, 50_000*int64(r.Target.Dim))
+	r.size = r.effort
 	best, most, idle := math.Inf(1), math.Inf(-1), 0
-	r.Steps = 6 / r.Target.dynamics().leaps
+	r.Steps = r.leastSteps()
 	for round := range mostRounds {
 		s, err := r.round(ctx)
 		if err != nil {
@@ -60,14 +62,21 @@ func (r *run) adapt(ctx context.Context) error {
 		if r.Tries = tries; done {
 			break
 		}
-		r.Steps = r.nextSteps(efficiency)
+		if r.Steps = r.nextSteps(efficiency); r.Steps == 0 && s.divergence > 0.7 {
+			r.Steps = r.leastSteps()
+		}
+		if idle > 0 || efficiency > 0.1 && s.divergence > 0.7 && r.Steps <= 2*r.leastSteps() { // a finer fit needs more points
+			r.size = min(2*r.size, 16)
+		}
 	}
 	return nil
 }
 
+func (r *run) leastSteps() int { return 6 / r.Target.dynamics().leaps }
+
 // nextSteps anneals more while the weights are uneven, and less while they are even.
 func (r *run) nextSteps(efficiency float64) int {
-	least := 6 / r.Target.dynamics().leaps
+	least := r.leastSteps()
 	switch {
 	case efficiency < 0.1:
 		return min(max(2*r.Steps, least), 16*least)
@@ -81,11 +90,11 @@ func (r *run) nextSteps(efficiency float64) int {
 
 // round draws a sample in which every component has enough paths to learn from, whatever its share.
 func (r *run) round(ctx context.Context) (*sample, error) {
-	n := max(2048, 96*len(r.Proposal), 40*r.Target.Dim) * r.effort
+	n := max(2048, 96*len(r.Proposal), 40*r.Target.Dim) * r.size
 	if r.Steps == 0 {
 		n *= 6
 	}
-	n = min(n, r.mostPaths()-len(r.Proposal))
+	n = min(n, r.mostPaths()-len(r.Proposal), max(r.effort<<19/r.pathCalls(), 2048))
 	var labels []int
 	var excess []float64 // the logarithm of each path's component's share of the draws, over its share in the proposal
 	for k, c := range r.Proposal {

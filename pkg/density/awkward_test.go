@@ -124,3 +124,14 @@ func turned(l law) law {
 	}
 	return l
 }
+
+// counties is a hierarchy of n effects that lie so far apart.
+func counties(n int, spread float64) law {
+	random := rand.New(rand.NewPCG(3, 4))
+	y, s := make([]float64, n), make([]float64, n)
+	for j := range y {
+		s[j] = 0.2 + random.Float64()
+		y[j] = 3 + spread*random.NormFloat64() + s[j]*random.NormFloat64()
+	}
+	return hierarchy("counties", y, s)
+}

@@ -44,7 +44,7 @@ func Explore(ctx context.Context, t Target, f Func, o Options) (s *Sampler, repo
 		return nil, report, err
 	}
 	e := &explorer{target: &t, f: f, progress: o.Progress}
-	random := proposal.Stream(o.Seed)
+	random := proposal.NewStream(o.Seed)
 	if err := e.newField().check(ctx, random.Sub(0)); err != nil {
 		return nil, report, err
 	}

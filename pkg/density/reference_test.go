@@ -177,9 +177,13 @@ func phiFour() law {
 	}, checks: []expectation{chance(1/(1+math.Exp(-1.5588)), func(x []float64) bool { return x[50] < 0 })}}
 }
 
-// schools is the centred model of eight schools: θ₁ to θ₈, μ and τ. Its answers are by quadrature over τ.
 func schools() law {
-	y, s := []float64{28, 8, -3, 7, -1, 1, 18, 12}, []float64{15, 10, 16, 11, 9, 11, 10, 18}
+	return hierarchy("schools", []float64{28, 8, -3, 7, -1, 1, 18, 12}, []float64{15, 10, 16, 11, 9, 11, 10, 18})
+}
+
+// hierarchy is the centred model of effects y with the errors s: each θ, then μ and τ. Its answers are by quadrature over τ.
+func hierarchy(name string, y, s []float64) law {
+	n := len(y)
 	var z, small float64
 	for u := -20.0 + 0.0005; u < 10; u += 0.001 {
 		tau := math.Exp(u)
@@ -194,16 +198,16 @@ func schools() law {
 			small += part
 		}
 	}
-	lower := append(slices.Repeat([]float64{math.Inf(-1)}, 9), 0)
-	return law{name: "schools", Target: Target{Dim: 10, Lower: lower, Gradient: true}, logZ: math.Log(z), logp: func(x, g []float64) float64 {
-		mu, tau := x[8], x[9]
-		logp := -mu*mu/50 - math.Log(1+tau*tau/25) - 8*math.Log(tau)
-		g[8], g[9] = -mu/25, -2*tau/(25+tau*tau)-8/tau
+	lower := append(slices.Repeat([]float64{math.Inf(-1)}, n+1), 0)
+	return law{name: name, Target: Target{Dim: n + 2, Lower: lower, Gradient: true}, logZ: math.Log(z), logp: func(x, g []float64) float64 {
+		mu, tau := x[n], x[n+1]
+		logp := -mu*mu/50 - math.Log(1+tau*tau/25) - float64(n)*math.Log(tau)
+		g[n], g[n+1] = -mu/25, -2*tau/(25+tau*tau)-float64(n)/tau
 		for j := range y {
 			a, b := (x[j]-mu)/tau, (y[j]-x[j])/s[j]
 			logp -= (a*a + b*b) / 2
-			g[j], g[8], g[9] = -a/tau+b/s[j], g[8]+a/tau, g[9]+a*a/tau
+			g[j], g[n], g[n+1] = -a/tau+b/s[j], g[n]+a/tau, g[n+1]+a*a/tau
 		}
 		return logp
-	}, checks: []expectation{chance(small/z, func(x []float64) bool { return x[9] < math.Exp(-1) })}}
+	}, checks: []expectation{chance(small/z, func(x []float64) bool { return x[n+1] < math.Exp(-1) })}}
 }

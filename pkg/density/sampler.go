@@ -67,7 +67,7 @@ func (s *Sampler) Draw(ctx context.Context, f Func, dst []float32, seed, firstRo
 			var streams []proposal.Stream
 			for _, i := range open {
 				for try := range each {
-					streams = append(streams, proposal.Stream(seed).Sub(int(firstRow)+i).Sub(tried+try))
+					streams = append(streams, proposal.NewStream(seed).Sub(int(firstRow)+i).Sub(tried+try))
 				}
 			}
 			p := &paths{Sampler: s, field: field, strict: true}

@@ -101,7 +101,7 @@ func (f *field) measure(ctx context.Context, hills []*hill) error {
 			}
 			for i, p := range part {
 				fall := fallTo(p.peak().logp, logp[2*i], logp[2*i+1])
-				if p.widths[p.axis] >= endless && fall < 1 && p.hill == hills[0] {
+				if p.widths[p.axis] >= endless && fall < 1 && p.hill == hills[0] && p.axes == nil {
 					return f.improper(z[2*i*f.Dim:][:f.Dim], "it does not fall between its peak and")
 				}
 				if fall < 0.1 && !finite(logp[2*i]+logp[2*i+1]) { // it is flat up to an edge of the support

@@ -69,7 +69,7 @@ func sharesUnder(logWeights []float64, limit float64) (shares []float64, logSum,
 // weights outweigh the rest, they are cut down to a lower one (Ionides 2008).
 func (c Cloud) evened() (weights []float32, count float64) {
 	n := len(c.LogWeights)
-	want := float64(min(n/2, max(n/12, 10*c.Y.Rows)))
+	want := float64(min(n/2, max(n/32, 150, 10*c.Y.Rows)))
 	shares, _, count := c.Weights()
 	if count < want {
 		ranked := slices.Sorted(slices.Values(c.LogWeights))

@@ -1,9 +1,7 @@
 package proposal
 
 import (
-	"cmp"
 	"math"
-	"slices"
 
 	"github.com/ebb-sampler/ebb/internal/kernel"
 	"github.com/ebb-sampler/ebb/internal/portable"
@@ -24,6 +22,8 @@ type fitter struct {
 	count float64 // the effective number of points
 	share float64 // of a variance, which chance alone seldom explains
 	plain bool    // the component is to be normal
+
+	hubs, scaleHubs []bool // the coordinates that govern many others, and those that govern their scales
 }
 
 // Fit returns the component that suits a cloud. It has no share and no step yet.
@@ -42,37 +42,6 @@ func fit(c Cloud, plain bool) Component {
 	return fitted
 }
 
-// order puts first the coordinates that govern the scales of others, as a variance does in a hierarchical
-// model. The rest keep the user's order, in which a series depends on few earlier values.
-func (f *fitter) order() []int {
-	order := upTo(f.y.Rows)
-	if f.plain {
-		return order
-	}
-	sway, size := make([]float64, len(order)), make([]float32, f.y.Cols)
-	for j := range order {
-		mean := f.mean(j, order[:j])
-		mean.at(size, f.y)
-		vector.AddScaled(size, f.y.Row(j), -1, size)
-		standardise(size, size, f.weights)
-		logSize(size, size)
-		cross, _, _ := f.correlate(size, order)
-		for i, c := range cross {
-			if i != j && c*c > 2*f.share {
-				sway[i] += portable.Square(c)
-			}
-		}
-	}
-	usual := slices.Sorted(slices.Values(sway))[(len(sway)-1)/2]
-	for i, s := range sway {
-		if s <= 3*usual {
-			sway[i] = 0
-		}
-	}
-	slices.SortStableFunc(order, func(i, j int) int { return cmp.Compare(sway[j], sway[i]) })
-	return order
-}
-
 // logSize stores about log|e| in dst, for standardised values.
 func logSize(dst, e []float32) {
 	kernel.Mul(dst, e, e)
@@ -82,7 +51,7 @@ func logSize(dst, e []float32) {
 }
 
 func (f *fitter) mean(axis int, earlier []int) Line {
-	return f.regress(f.correlations[axis], f.means[axis], f.deviations[axis], selection{earlier, f.share, min(maxMeanTerms, int(f.count/4))})
+	return f.regress(f.correlations[axis], f.means[axis], f.deviations[axis], selection{earlier, f.share, min(maxMeanTerms, int(f.count/4)), f.hubs})
 }
 
 func (f *fitter) cell(axis int, earlier []int) (c Cell, blurred bool) {
@@ -95,7 +64,7 @@ func (f *fitter) cell(axis int, earlier []int) (c Cell, blurred bool) {
 		size := make([]float32, len(e))
 		logSize(size, e)
 		kernel.Add(size, size, s)
-		line := f.fit(size, selection{earlier, 2 * f.share, maxScaleTerms})
+		line := f.fit(size, selection{earlier, 2 * f.share, maxScaleTerms, f.scaleHubs})
 		if len(line.Axes) == 0 {
 			break
 		}
@@ -129,7 +98,7 @@ func (f *fitter) reweigh(c *Cell, s []float32) {
 	r, n := make([]float32, len(s)), len(c.Mean.Axes)
 	c.Mean.at(r, f.y)
 	vector.AddScaled(r, f.y.Row(c.Axis), -1, r)
-	c.Mean.correct(newDesign(f.y, c.Mean.Axes, s).fit(r, selection{upTo(n), 0, n}))
+	c.Mean.correct(newDesign(f.y, c.Mean.Axes, s).fit(r, selection{upTo(n), 0, n, nil}))
 }
 
 // rescale moves the cell's log scale so that the residuals have a mean square of 1. It stores

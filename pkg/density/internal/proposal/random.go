@@ -8,11 +8,17 @@ import (
 // A Stream names all the random numbers of one point.
 type Stream uint64
 
+// NewStream returns the stream of a seed.
+func NewStream(seed uint64) Stream { return Stream(splitmix.Next(seed)) }
+
 // Sub returns stream i of those under s.
-func (s Stream) Sub(i int) Stream { return Stream(splitmix.Next(splitmix.Next(uint64(s)) + uint64(i))) }
+func (s Stream) Sub(i int) Stream {
+	const odd = 0xD1342543DE82EF95 // so that no two i give one sum
+	return Stream(splitmix.Next(uint64(s) + odd*uint64(i)))
+}
 
 // Uniform returns the stream's own number, strictly between 0 and 1.
-func (s Stream) Uniform() float64 { return (float64(splitmix.Mix(uint64(s))>>12) + 0.5) / (1 << 52) }
+func (s Stream) Uniform() float64 { return (float64(int64(s>>12)) + 0.5) / (1 << 52) }
 
 // Normals fills dst with standard normals.
 func (s Stream) Normals(dst []float32) {

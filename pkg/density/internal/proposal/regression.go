@@ -71,7 +71,11 @@ type selection struct {
 	candidates []int   // places in the design
 	share      float64 // of the variance that is left, which a term must explain
 	most       int
+	hubs       []bool // candidates that most lines need, and that are taken on less evidence; or nil
 }
+
+// leniency is how many times less a hub must explain.
+const leniency = 8
 
 // regress returns the least-squares line for values with these correlations, mean and deviation.
 // It takes the best term first, and goes on while another is worth having (forward selection).
@@ -85,7 +89,11 @@ func (d *design) regress(cross []float64, mean, deviation float64, s selection) 
 	for len(chosen) < s.most && left > leastVariance {
 		best, most := -1, s.share*left
 		for _, i := range s.candidates {
-			if gain := cross[i] * cross[i] / own[i]; own[i] > leastVariance && gain > most {
+			gain := cross[i] * cross[i] / own[i]
+			if s.hubs != nil && s.hubs[i] {
+				gain *= leniency
+			}
+			if own[i] > leastVariance && gain > most {
 				best, most = i, gain
 			}
 		}
@@ -103,7 +111,7 @@ func (d *design) regress(cross []float64, mean, deviation float64, s selection) 
 		}
 		column[best], own[best] = root, 0
 		portable.AddScaled(cross, -slope, column)
-		chosen, factor, slopes, left = append(chosen, best), append(factor, column), append(slopes, slope), left-most
+		chosen, factor, slopes, left = append(chosen, best), append(factor, column), append(slopes, slope), left-portable.Square(slope)
 	}
 	var l Line
 	for k, i := range slices.Backward(chosen) {
