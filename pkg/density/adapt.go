@@ -46,7 +46,7 @@ func (r *run) adapt(ctx context.Context) error {
 		if err := r.checkRays(ctx, s); err != nil {
 			return err
 		}
-		if idle++; s.divergence < 0.92*best-0.003 || s.logZ > most+0.05+2*s.error() {
+		if idle++; s.divergence < float64(0.92*best)-0.003 || s.logZ > most+0.05+2*s.error() {
 			idle = 0
 		}
 		if s.logZ > most+1 {

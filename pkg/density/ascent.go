@@ -11,7 +11,7 @@ import (
 const (
 	ascentSteps = 200 // evaluations of one ascent, at most
 	memory      = 6   // of L-BFGS
-	leastGain   = 1e-4
+	leastGain   = 1e-3
 )
 
 // A climber is one ascent by L-BFGS with backtracking (Nocedal and Wright, algorithm 7.5).

@@ -117,11 +117,11 @@ func (e *explorer) twice(ctx context.Context, effort int, random proposal.Stream
 
 func (r *run) explore(ctx context.Context) (*sample, error) {
 	starts := min(max(8192/r.field.Dim, 128), 2048) * r.effort
-	ends, err := r.field.search(ctx, starts, r.draw())
+	ends, hills, err := r.field.search(ctx, starts, r.draw())
 	if err != nil {
 		return nil, err
 	}
-	if r.Sampler, err = r.field.firstProposal(ctx, ends, r.draw()); err != nil {
+	if r.Sampler, err = r.field.firstProposal(ctx, ends, hills, r.draw()); err != nil {
 		return nil, err
 	}
 	if err := r.adapt(ctx); err != nil {

@@ -1,10 +1,16 @@
 package density
 
 import (
+	"crypto/sha256"
+	"encoding/json"
+	"errors"
+	"fmt"
 	"math"
 	"reflect"
 	"slices"
 	"testing"
+
+	"github.com/ebb-sampler/ebb/internal/raw"
 )
 
 // holds explores a law, and checks log Z and the rows against the true values.
@@ -101,4 +107,40 @@ func TestAnnealingCorrectsAWrongProposal(t *testing.T) {
 		s.LogBound = weighed.logZ + math.Log(s.Tries)
 		l.judge(t, draw(t, s, l, 1, 0, 2000))
 	}
+}
+
+// The density is a tilted double well beside a funnel, in arithmetic that every processor rounds alike.
+func TestGoldenRows(t *testing.T) {
+	l := law{Target: Target{Dim: 3, Gradient: true, Lower: []float64{math.Inf(-1), 0, -9}}, logp: func(x, g []float64) float64 {
+		well, u := float64(x[0]*x[0])-4, (x[2]-x[0])/x[1]
+		g[0], g[1], g[2] = float64(-4*x[0]*well)+0.25+u/x[1], float64(u*u)/x[1]-1, -u/x[1]
+		return float64(x[0]/4) - float64(well*well) - x[1] - float64(u*u/2)
+	}}
+	s, _, err := Explore(t.Context(), l.Target, l.f, Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	const want = "24913c8bad5fb04b"
+	if got := fmt.Sprintf("%.8x", sha256.Sum256(raw.Bytes(draw(t, s, l, 1, 0, 1000)))); got != want {
+		t.Errorf("the rows have the hash %s: if that is meant, raise the numerics version", got)
+	}
+}
+
+func FuzzSampler(f *testing.F) {
+	l := twoModes("", 2, 0.5)
+	s, _, err := Explore(f.Context(), l.Target, l.f, Options{})
+	if err != nil {
+		f.Fatal(err)
+	}
+	text, _ := json.Marshal(s)
+	f.Add(text)
+	f.Fuzz(func(t *testing.T, text []byte) {
+		var s Sampler
+		if json.Unmarshal(text, &s) != nil || s.Validate(2) != nil || s.CallsPerRow() > 100 {
+			return
+		}
+		if err := s.Draw(t.Context(), l.f, make([]float32, 4), 1, 0); err != nil && !errors.Is(err, ErrUntrusted) && !errors.Is(err, ErrUndefined) {
+			t.Error(err)
+		}
+	})
 }
