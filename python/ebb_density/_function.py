@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 
 from ebb_density._density import Density, Evaluator, Floats, Refusal
+from ebb_density._domain import with_nan_for_errors
 from ebb_density._libraries import (
     Function,
     as_numpy,
@@ -36,7 +37,7 @@ def of_function(f: Function, dim: int | None, names: Sequence[str] | None, bound
     with np.errstate(all="ignore"):
         evaluator = _evaluator(f, x)
         check_rows_apart(evaluator, x)
-    return Density(space, evaluator)
+    return Density(space, with_nan_for_errors(evaluator, space.dim))
 
 
 def check_rows_apart(evaluator: Evaluator, x: Floats) -> None:

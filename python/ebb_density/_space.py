@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from ebb_density._density import Floats, Refusal, Space
+from ebb_density._libraries import as_numpy
 
 _Pair = Sequence[float | None]
 
@@ -97,7 +98,7 @@ def _draws(prior: Prior, dim: int, random: np.random.Generator) -> Floats:
             draws = np.column_stack([draws, *(draw(prior) for _ in range(dim - 1))])
     else:
         draws = prior(_DRAWS) if callable(prior) else prior
-    array = np.asarray(draws.detach().cpu() if hasattr(draws, "detach") else draws)
+    array = as_numpy(draws)
     if array.ndim not in (1, 2) or array.dtype.kind not in "iuf" or not array.size:
         raise Refusal("prior= takes draws in rows, a function that gives n of them, or objects with SciPy's rvs")
     return array.reshape(len(array), -1).astype(float)

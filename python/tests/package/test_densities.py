@@ -73,6 +73,16 @@ def test_a_prior_leads_to_a_far_mode():
     assert model.log_z == pytest.approx(math.log(2 * math.pi) / 2, abs=0.02)
 
 
+def test_an_error_of_arithmetic_matters_only_where_there_is_mass():
+    def within(reach):
+        return lambda x: -(x[:, 0] ** 2) / 2 + 0 * np.linalg.cholesky(reach - abs(x[:, :, None]))[:, 0, 0]
+
+    with pytest.warns(RuntimeWarning, match="raised LinAlgError"):
+        assert ebb.density(within(700), dim=1).log_z == pytest.approx(math.log(2 * math.pi) / 2, abs=0.02)
+    with pytest.warns(RuntimeWarning), pytest.raises(ebb.Error, match="not a number"):
+        ebb.density(within(2), dim=1)
+
+
 def test_errors(named):
     def tires(x):
         return two_modes(x) if len(x) < 10 else 1 / 0
