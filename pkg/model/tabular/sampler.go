@@ -176,8 +176,7 @@ func (s *sampler) reveal(j int, final bool, wants func(*row) bool) {
 		}
 		outputs := s.evaluate(n, s.waiting[k])
 		for i, r := range s.waiting[k] {
-			s.law.head, s.law.anchors = n.head, s.anchors[i*len(n.anchors):][:len(n.anchors)]
-			s.law.shares, s.law.means, s.law.logScales = n.split(outputs.Row(i))
+			s.setLaw(n, outputs, i)
 			v, ok := r.choose(&s.law, j, bound, final)
 			r.result[j], r.settled[j], r.stuck = v, final, !ok
 			// A best guess is no evidence about other cells, unless a rule makes them follow its value.
@@ -190,6 +189,12 @@ func (s *sampler) reveal(j int, final bool, wants func(*row) bool) {
 			}
 		}
 	}
+}
+
+// setLaw makes the sampler's law that of row i of a network's latest outputs.
+func (s *sampler) setLaw(n *network, outputs kernel.Matrix, i int) {
+	s.law.head, s.law.anchors = n.head, s.anchors[i*len(n.anchors):][:len(n.anchors)]
+	s.law.shares, s.law.means, s.law.logScales = n.split(outputs.Row(i))
 }
 
 // isInOrder reports whether the cells that a row shows are just those before column j. No other

@@ -1,0 +1,113 @@
+package tabular
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/ebb-sampler/ebb/internal/columns/cells"
+	"github.com/ebb-sampler/ebb/internal/columns/rules"
+	"github.com/ebb-sampler/ebb/internal/portable"
+	"github.com/ebb-sampler/ebb/pkg/table"
+)
+
+// strayShare is how often a wrong cell is an arbitrary value. Otherwise it is another row's.
+const strayShare = 0.02
+
+// weigh adds to a cell's surprise the logarithm of its chance if it is wrong, over its chance given the rest of the row.
+func (s *scorer) weigh(r *row, j int) {
+	if f := &s.findings[r.index]; r.shown[j] {
+		c := &f.readings[j]
+		ifWrong := portable.Mul(1-strayShare, c.share*c.beyond) + portable.Mul(strayShare, c.stray)
+		// A network's least chances are guesses: no number of rows can show that one is under a row's share.
+		ifRight := (s.law.massAt(c) + portable.Mul(s.once, c.share)) * c.beyond
+		f.surprises[j] += portable.Log(ifWrong / ifRight)
+	}
+}
+
+// conclude adds the broken rules to a row's score, and finds its most surprising cell.
+func (s *scorer) conclude(dst *Score, r *row) {
+	f := &s.findings[r.index]
+	for _, b := range f.breaches {
+		f.blame(b.Columns, -portable.Log(max(b.Rate, s.once)))
+		if b.Rate == 0 { // a near rule has had its say, through its hidden column
+			dst.LogLikelihood += portable.Log(s.once)
+		}
+	}
+	surprises := f.surprises[:s.table.Columns.Width()]
+	most, mean := slices.Max(surprises), 0.0
+	for _, surprise := range surprises {
+		mean += portable.Exp(surprise-most) / float64(len(surprises))
+	}
+	dst.Surprise, dst.Column = most+portable.Log(mean), slices.Index(surprises, most)
+	if dst.Surprise > Notable {
+		dst.Reason, dst.Expected = s.reason(r, dst.Column), s.expected(r, dst.Column)
+	}
+}
+
+// reason says what is odd about a cell.
+func (s *scorer) reason(r *row, j int) string {
+	f, m := &s.findings[r.index], s.table.Marginals[j]
+	lo, hi, filled := m.Range()
+	switch {
+	case !f.known[j] && s.withheld(j).Levels > 0:
+		return "a level that is new, or was too rare to keep"
+	case !f.known[j]:
+		return "a level that the model has not seen"
+	case !r.shown[j] && math.IsNaN(r.result[j]):
+		return "blank in a column that has next to no blanks"
+	case !filled:
+		return "filled in a column that was always blank"
+	case !r.shown[j]:
+		return "a value that the model has not seen"
+	case f.readings[j].beyond != 1:
+		return fmt.Sprintf("outside the model's range, %s to %s", m.Column.Format(lo), m.Column.Format(hi))
+	}
+	var rarest *rules.Breach
+	for k, b := range f.breaches {
+		if slices.Contains(b.Columns, j) && (rarest == nil || b.Rate < rarest.Rate) {
+			rarest = &f.breaches[k]
+		}
+	}
+	if rarest != nil {
+		return "breaks the rule that " + rarest.Sentence
+	}
+	return "unlikely given the rest of the row"
+}
+
+// expected returns the text of a cell that suits the rest of its row, and keeps the rules if it can.
+func (s *scorer) expected(r *row, j int) string {
+	m := s.table.Marginals[j]
+	if m.Column.Kind == table.Identifier || m.Filled() == 0 {
+		return ""
+	}
+	r.conditions = r.conditions[:0]
+	for k, v := range r.result[:s.table.Columns.Width()] {
+		c := cells.Condition{Mode: cells.Exact, Lo: v, Hi: v}
+		if k == j || !r.shown[k] {
+			c = cells.Condition{Mode: cells.Unknown}
+		}
+		r.conditions = append(r.conditions, c)
+	}
+	// Hidden cells would give the cell away. A near rule is taken to hold.
+	for k, source := range s.sources {
+		if slices.Contains(source.Columns, j) {
+			s.hide(r, len(r.conditions)+k)
+		}
+	}
+	if s.table.Start(r.rules, &s.domains, r.conditions) != nil {
+		return ""
+	}
+	for k, source := range s.sources {
+		if source.Flag && slices.Contains(source.Columns, j) {
+			r.rules.Fix(len(r.conditions)+k, 1)
+		}
+	}
+	text := ""
+	s.eachLaw(s.givenRest(j), []*row{r}, func(r *row) {
+		if v, ok := s.law.usual(r, r.rules.Domain(j)); ok && !math.IsNaN(v) {
+			text = m.Column.Format(v)
+		}
+	})
+	return text
+}
