@@ -1,6 +1,6 @@
 // Package ebb draws samples by running a diffusion backwards. It holds the verbs
-// of the ebb command: Open, Train, Save, Sample, Impute, Noise, Denoise, Compare
-// and Bound.
+// of the ebb command: Open, Train, Save, Sample, Impute, Noise, Denoise, Likelihood,
+// Compare and Bound.
 //
 // This learns a table and writes new rows like its own, with the checks of errors left out:
 //

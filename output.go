@@ -106,6 +106,18 @@ func (o *Output) accepts(s *table.Schema, rows int64) error {
 	return err
 }
 
+// writeFrame puts rows in an open output, and finishes it.
+func (o *Output) writeFrame(ctx context.Context, rows *table.Frame) error {
+	sink, err := o.newSink(o.writer(ctx), rows.Schema, int64(rows.Rows))
+	if err != nil {
+		return err
+	}
+	if err := sink.Write(ctx, rows); err != nil {
+		return err
+	}
+	return o.finish(ctx, sink)
+}
+
 // finish closes the output's sink, and puts its file in place.
 func (o *Output) finish(ctx context.Context, sink table.Sink) error {
 	if err := sink.Close(ctx); err != nil || o.file == nil {

@@ -138,9 +138,6 @@ func (f *Flow) logTop(x []float64) (log float64) {
 	return log
 }
 
-// Level returns the noise that the densities include, in the user's units.
-func (f *Flow) Level() float64 { return f.lo * f.info.Unit() }
-
 // Rows returns how many rows a call of [Flow.LogDensity] should get.
 func (f *Flow) Rows() int {
 	const values = 1 << 15 // in a call of the denoiser

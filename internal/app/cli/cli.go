@@ -31,8 +31,9 @@ type grammar struct {
 	Explore exploreCommand `cmd:"" group:"Models" help:"Find the modes and log Z of a log density."`
 	Inspect inspectCommand `cmd:"" group:"Models" help:"Show the columns inferred from a table, or stored in a model."`
 
-	Compare compareCommand `cmd:"" group:"Quality" help:"Measure how far rows are from a reference."`
-	Bound   boundCommand   `cmd:"" group:"Quality" help:"Bound the distance from a model to its target."`
+	Compare    compareCommand    `cmd:"" group:"Quality" help:"Measure how far rows are from a reference."`
+	Likelihood likelihoodCommand `cmd:"" group:"Quality" help:"Score each row under a model, and find the cells that look wrong."`
+	Bound      boundCommand      `cmd:"" group:"Quality" help:"Bound the distance from a model to its target."`
 
 	Serve     serveCommand     `cmd:"" group:"Clusters" help:"Run a whole cluster in one process, which more workers can join."`
 	Dashboard dashboardCommand `cmd:"" group:"Clusters" help:"Show a cluster's workers, jobs and samples on a live web page."`

@@ -5,11 +5,9 @@ import (
 	"errors"
 	"math"
 	"slices"
-	"sync"
 
 	"github.com/ebb-sampler/ebb/internal/columns/condition"
 	"github.com/ebb-sampler/ebb/internal/columns/privacy"
-	"github.com/ebb-sampler/ebb/internal/parallel"
 	"github.com/ebb-sampler/ebb/pkg/table"
 )
 
@@ -32,10 +30,10 @@ type Score struct {
 // Notable is the surprise above which a row's score is explained.
 const Notable = 2
 
-// Score scores each row of a table. Columns are matched by name. It uses all cores.
-func (m *Model) Score(ctx context.Context, f *table.Frame) ([]Score, error) {
+// Score stores the score of each row of a table in dst. Columns are matched by name.
+func (m *Model) Score(ctx context.Context, dst []Score, f *table.Frame) error {
 	if m.table.Chained {
-		return nil, errors.New("the model is one step in drawing related tables, and scores no rows alone")
+		return errors.New("the model is one step in drawing related tables, and scores no rows alone")
 	}
 	width := m.table.Columns.Width()
 	values, known := make([]float64, f.Rows*width), make([]bool, f.Rows*width)
@@ -51,20 +49,14 @@ func (m *Model) Score(ctx context.Context, f *table.Frame) ([]Score, error) {
 		}
 		return err
 	})
-	if err != nil {
-		return nil, err
+	s := newScorer(m)
+	for from := 0; from < f.Rows && err == nil; from += len(s.rows) {
+		to := min(from+len(s.rows), f.Rows)
+		clear(dst[from:to])
+		s.scoreBlock(dst[from:to], values[from*width:to*width], known[from*width:to*width])
+		err = ctx.Err()
 	}
-	scores, scorers := make([]Score, f.Rows), sync.Pool{New: func() any { return newScorer(m) }}
-	first := newScorer(m)
-	scorers.Put(first)
-	parallel.Chunks(f.Rows, len(first.rows), func(from, to int) {
-		if ctx.Err() == nil {
-			s := scorers.Get().(*scorer)
-			defer scorers.Put(s)
-			s.scoreBlock(scores[from:to], values[from*width:to*width], known[from*width:to*width])
-		}
-	})
-	return scores, ctx.Err()
+	return err
 }
 
 // learntRows returns the number of rows behind the marginals.
