@@ -15,16 +15,18 @@ import (
 	"github.com/ebb-sampler/ebb/pkg/table"
 )
 
-// DenoiseOptions are those of [Engine.Denoise]. They need a Sigma.
+// DenoiseOptions are those of [Engine.Denoise]. They need a Sigma, unless a Time or the solver's Sigmas take its place.
 type DenoiseOptions struct {
 	// Sigma is the deviation of the noise, in the rows' own units.
 	Sigma float64
+	// Time is that of a score, under a model whose noise depends on the state.
+	Time float64
 	// Model is the law of the clean points. Without one the input is a single column,
 	// whose law is estimated from the column itself, and no option below applies.
 	Model *Model
 
 	// Task is [solver.Denoise] by default, for posterior means. The others are
-	// [solver.Draw], [solver.Score] and [solver.Reverse].
+	// [solver.Draw], [solver.Score], [solver.Reverse] and [solver.Invert].
 	Task  solver.Task
 	Seed  uint64
 	Job   JobOptions
@@ -38,7 +40,10 @@ func (o DenoiseOptions) Validate() error {
 	if o.Task == solver.Noise {
 		return wrongOptions("adding noise is no way of denoising")
 	}
-	return cmp.Or(o.Job.validate(o.task(), o.Sigma, 0), o.Trace.validate())
+	if o.Time != 0 && o.Task != solver.Score {
+		return wrongOptions("%s is only for a score", advice.Field("Time"))
+	}
+	return cmp.Or(o.Job.validate(o.task(), o.Sigma, o.Time), o.Trace.validate())
 }
 
 // Denoise estimates the clean points x₀ behind noisy ones, x₀ + σε, by Tweedie's
@@ -47,7 +52,7 @@ func (o DenoiseOptions) Validate() error {
 func (e *Engine) Denoise(ctx context.Context, in Input, out *Output, o DenoiseOptions) (Result, error) {
 	defer out.Discard()
 	defer o.Trace.Output.Discard()
-	j, err := e.newJob(o.Job, o.Seed, o.task(), o.Sigma, 0)
+	j, err := e.newJob(o.Job, o.Seed, o.task(), o.Sigma, o.Time)
 	if err := cmp.Or(err, o.Validate()); err != nil {
 		return Result{}, err
 	}

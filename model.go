@@ -122,6 +122,14 @@ func (m *Model) prepareFor(ctx context.Context, check func(*codec.Codec) error, 
 	return m.prepared, nil
 }
 
+// source returns the path that a model came from, if it is not nil.
+func (m *Model) source() string {
+	if m == nil {
+		return ""
+	}
+	return m.path
+}
+
 // ready returns the model if it needs no training, and otherwise nil.
 func (m *Model) ready() model.Model {
 	m.mu.Lock()

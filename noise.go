@@ -8,9 +8,11 @@ import (
 	"path/filepath"
 
 	"github.com/ebb-sampler/ebb/internal/advice"
+	"github.com/ebb-sampler/ebb/internal/portable"
 	"github.com/ebb-sampler/ebb/pkg/client"
 	"github.com/ebb-sampler/ebb/pkg/codec"
 	"github.com/ebb-sampler/ebb/pkg/diffusion"
+	"github.com/ebb-sampler/ebb/pkg/diffusion/sde"
 	"github.com/ebb-sampler/ebb/pkg/model"
 	"github.com/ebb-sampler/ebb/pkg/solver"
 	"github.com/ebb-sampler/ebb/pkg/table"
@@ -22,6 +24,8 @@ type NoiseOptions struct {
 	Process string  // one of [diffusion.Processes], with Time
 	Sigma   float64 // or add normal noise of this deviation, and nothing else
 	Seed    uint64
+	// Model, if not nil, is one whose noise depends on the state, such as gbm, cir or jacobi. Its own process runs to Time.
+	Model *Model
 
 	Batch   int             // as in [JobOptions]
 	Started func(id string) // as in [JobOptions]
@@ -37,30 +41,47 @@ func (o NoiseOptions) Validate() error {
 	if err == nil && o.Sigma > 0 && o.Process != "" {
 		return wrongOptions("%s is the same in every process: give %s with %s", advice.Field("Sigma"), advice.Field("Time"), advice.Field("Process"))
 	}
+	if err == nil && o.Model != nil && (o.Sigma > 0 || o.Process != "") {
+		return wrongOptions("%s has a process of its own, so it takes %s alone", advice.Field("Model"), advice.Field("Time"))
+	}
 	return err
 }
 
 // Noise runs a forward process on points. Each row x becomes α(t)·(x + σ(t)·ε),
-// by the process's exact transition.
+// by the process's exact transition, unless a model brings its own process.
 func (e *Engine) Noise(ctx context.Context, in Input, out *Output, o NoiseOptions) (Result, error) {
 	defer out.Discard()
 	j, err := e.newJob(o.job(), o.Seed, solver.Noise, o.Sigma, o.Time)
-	if err := cmp.Or(err, o.Validate(), out.Open(in.Path)); err != nil {
+	if err := cmp.Or(err, o.Validate(), out.Open(in.Path, o.Model.source())); err != nil {
 		return Result{}, err
 	}
 	rows, err := e.readPoints(ctx, in)
 	if err != nil {
 		return Result{}, err
 	}
-	columns, err := codec.FitPoints(rows)
-	if err != nil {
-		return Result{}, fmt.Errorf("%s: %w", in.name(), err)
+	if j.Model, err = noiser(o.Model, rows, in); err != nil {
+		return Result{}, err
 	}
-	j.Model = client.Prepare(coordinates{columns})
+	columns := j.Model.Codec()
 	if err := cmp.Or(j.startFrom(columns, rows, in), out.accepts(columns.Schema(), int64(rows.Rows))); err != nil {
 		return Result{}, err
 	}
 	return e.run(ctx, j, "noising", out, Trace{}, nil)
+}
+
+// noiser returns the model whose process is to run on some rows: m or, if that is nil, their own coordinates.
+func noiser(m *Model, rows *table.Frame, in Input) (*client.Prepared, error) {
+	if m == nil {
+		columns, err := codec.FitPoints(rows)
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", in.name(), err)
+		}
+		return client.Prepare(coordinates{columns}), nil
+	}
+	if ready := m.ready(); ready != nil && ready.Info().Equation != nil {
+		return client.Prepare(ready), nil
+	}
+	return nil, wrongOptions("%s has no process of its own, as a model of kind gbm, cir or jacobi has: leave it out", m.Name)
 }
 
 func (e *Engine) readPoints(ctx context.Context, in Input) (*table.Frame, error) {
@@ -78,7 +99,17 @@ func (j *job) startFrom(columns *codec.Codec, rows *table.Frame, in Input) (err 
 		return fmt.Errorf("%s: %w", in.name(), err)
 	}
 	j.Name, j.Rows = filepath.Base(in.name()), uint64(rows.Rows)
-	return nil
+	named := j.Model.Info().Equation
+	if named == nil {
+		return nil
+	}
+	equation, _, err := sde.Open(named)
+	for i := 0; i < rows.Rows && err == nil; i++ {
+		if x := j.Input.Row(i); !sde.Admits(equation, portable.Widen(x)) {
+			err = fmt.Errorf("%s: row %d is %v, which is outside the domain of %s", in.name(), rows.RowNumber(i), x, named.Name)
+		}
+	}
+	return err
 }
 
 // coordinates is a model with no law, which is all that noising needs.

@@ -8,7 +8,7 @@ package diffusion
 type Equation struct {
 	Name       string // as registered with package sde
 	Parameters string // JSON
-	// Horizon is the time from which the process is reversed.
+	// Horizon is the time from which the process is reversed. In a plan that adds noise, it is the time to run to.
 	Horizon float64
 	// Onset is about how long the starting law takes to change its shape. The
 	// auto grid takes equal steps in log(t + Onset); zero stands for Horizon.

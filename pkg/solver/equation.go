@@ -25,12 +25,17 @@ func (stateDependent) describe(*Plan, *Update, *Snapshot) {}
 
 func (stateDependent) complete(s *setup) error {
 	r, info, e := &s.Request, s.info, s.info.Equation
+	if (r.Task == Noise || r.Task == Score) && r.Time > 0 && r.Process == "" {
+		return nil
+	}
 	r.Solver, r.Grid = cmp.Or(r.Solver, eulerMaruyama.name), cmp.Or(r.Grid, auto.name)
 	r.Steps = cmp.Or(r.Steps, info.Prefer.Steps, eulerMaruyama.steps)
 	var reason string
 	switch {
+	case r.Task == Noise || r.Task == Score:
+		reason = "it takes a time, and no noise level σ or other process"
 	case r.Task != Sample:
-		reason = "it has no denoiser, and can only be sampled"
+		reason = "it has no denoiser: it can be sampled or run forwards, and gives its score"
 	case r.Solver != eulerMaruyama.name:
 		reason = fmt.Sprintf("its only solver is %s, not %s", eulerMaruyama, r.Solver)
 	case r.Process != "":
@@ -47,6 +52,15 @@ func (stateDependent) complete(s *setup) error {
 
 func (stateDependent) plan(s *setup, p *Plan) error {
 	e := s.info.Equation
+	switch s.Task {
+	case Noise:
+		p.Equation = new(*e)
+		p.Equation.Horizon = s.Time
+		return nil
+	case Score:
+		p.Equation, p.Sigmas, p.Times, p.Updates = e, []float64{s.Time, 0}, []float64{s.Time, 0}, []Update{{Sigma: s.Time}}
+		return nil
+	}
 	onset, same := cmp.Or(e.Onset, e.Horizon), func(t float64) float64 { return t }
 	a := axis{same, same}
 	if s.Grid == auto.name {
@@ -70,17 +84,17 @@ func (stateDependent) validate(p *Plan, dim int) error {
 		return err
 	case have != dim:
 		return fmt.Errorf("the equation has %d coordinates, and the rows %d", have, dim)
-	case p.Task != Sample || len(p.Updates) != p.Steps():
-		return errors.New("the plan of an equation must sample, with one update a step")
+	case p.Task != Sample && p.Task != Noise && p.Task != Score || len(p.Updates) != p.Steps():
+		return errors.New("the plan of an equation must sample, add noise or give a score, with one update a step")
 	}
 	return nil
 }
 
-// start draws each row from the law at the horizon, with a generator of its own.
+// start draws each row from the law at the horizon, or runs it forwards to there, with a generator of its own.
 func (stateDependent) start(p *Plan, x diffusion.Batch) {
 	equation, _, err := sde.Open(p.Equation)
-	if err != nil {
-		return // Run reports it
+	if err != nil || p.Task == Score {
+		return // Run reports an error
 	}
 	bits, row := make([]uint32, 4*x.Rows), make([]float64, x.Dim)
 	kernel.Bits(bits, 4, kernel.Key{Seed: x.Seed, Purpose: kernel.Start}, x.FirstRow)
@@ -89,8 +103,12 @@ func (stateDependent) start(p *Plan, x diffusion.Batch) {
 	for i := range x.Rows {
 		b := bits[4*i:]
 		source.Seed(uint64(b[0])<<32|uint64(b[1]), uint64(b[2])<<32|uint64(b[3]))
-		equation.Draw(row, p.Sigmas[0], r)
-		equation.Confine(row)
+		if p.Task == Noise {
+			sde.Forward(equation, portable.AppendAs(row[:0], x.Row(i)...), p.Equation.Horizon, r)
+		} else {
+			equation.Draw(row, p.Sigmas[0], r)
+			equation.Confine(row)
+		}
 		portable.AppendAs(x.Row(i)[:0], row...)
 	}
 }
@@ -111,6 +129,10 @@ func (stateDependent) take(ctx context.Context, r *run, i int) error {
 	}
 	if err := r.ask(ctx, i); err != nil {
 		return err
+	}
+	if r.Task == Score {
+		copy(r.x.Data, r.answers[0])
+		return nil
 	}
 	e, x, z, t := r.euler, r.x, r.noise(i), r.Sigmas[i]
 	for at := 0; at < len(x.Data); at += x.Dim {

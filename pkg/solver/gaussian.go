@@ -3,6 +3,7 @@ package solver
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 
 	"github.com/ebb-sampler/ebb/internal/kernel"
@@ -38,6 +39,12 @@ func (gaussian) complete(s *setup) error {
 	if s.Task == Draw && !s.method.stochastic {
 		return fmt.Errorf("%s is deterministic, so it cannot draw from a posterior: use %s or %s", s.Solver, dpmpp2MSDE, ddpm)
 	}
+	if s.Task == Invert && s.method.stochastic {
+		return fmt.Errorf("%s adds random noise, so it has no inverse: use an ODE solver, such as %s or %s", s.Solver, uniPC, ddim)
+	}
+	if s.Task == Score && s.Time > 0 {
+		return errors.New("this model's noise is Gaussian, so its score takes a noise level σ and no time")
+	}
 	return nil
 }
 
@@ -46,6 +53,8 @@ func withDefaults(r Request, prefer diffusion.Preference) Request {
 		r.Solver = cmp.Or(prefer.Solver, uniPC.name)
 		if m, err := find(methods, "solver", r.Solver); err == nil && r.Task == Draw && !m.stochastic {
 			r.Solver = dpmpp2MSDE.name
+		} else if r.Task == Invert && m.stochastic {
+			r.Solver = uniPC.name
 		}
 	}
 	if prefer.Solver != "" && prefer.Solver != r.Solver {
@@ -66,6 +75,8 @@ func (gaussian) plan(s *setup, p *Plan) (err error) {
 		s.planNoise(p)
 	case Denoise, Score:
 		err = s.planTweedie(p)
+	case Invert:
+		err = s.planInverse(p)
 	default:
 		err = s.planSolve(p)
 	}

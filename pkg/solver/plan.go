@@ -130,7 +130,7 @@ func (p *Plan) Validate(dim int) error {
 		return fmt.Errorf("a row cannot have %d values", dim)
 	case p.Decoded < 0 || p.Decoded > 1<<20 || p.Tallies < 0 || p.Tallies > 16 || p.Decoded > 0 && len(p.Extra) > 0:
 		return errors.New("the plan's extra columns are out of range")
-	case p.Task > Reverse:
+	case p.Task > Invert:
 		return fmt.Errorf("unknown task %d", p.Task)
 	case !finite(p.Unit, p.ShiftGain, p.ScaleGain) || !finite(p.Times...) || !fitFloat32(p.Keep) || p.Unit <= 0 || p.ScaleGain <= 0:
 		return fmt.Errorf("the plan is %w", errRange)
@@ -145,7 +145,7 @@ func (p *Plan) Validate(dim int) error {
 	if p.Task == Noise {
 		return nil
 	}
-	if err := validateLevels(p.Sigmas); err != nil {
+	if err := validateLevels(Request{Task: p.Task, Sigmas: p.Sigmas}.falling().Sigmas); err != nil {
 		return err
 	}
 	return p.validateUpdates()

@@ -20,6 +20,7 @@ const (
 	Draw                // a draw from the posterior of x₀
 	Score               // the score of the noised law
 	Reverse             // run any solver down from the rows, as they are
+	Invert              // undo Reverse: run an ODE solver up from the rows to their noise
 )
 
 // A Request is what a user asks of a solver. Zero values are defaults. Levels
@@ -32,7 +33,8 @@ type Request struct {
 	// Sigma or Time, not both, is the noise that Noise adds, or the noise at
 	// which Sample stops early. With Time the result is the process's state
 	// α(t)·(x₀ + σ(t)·ε); with Sigma it is x₀ + σε. The other tasks take Sigma
-	// as the noise that the rows hold.
+	// as the noise that the rows hold, or that Invert gives them. Where the noise depends
+	// on the state, Score takes a Time in its place.
 	Sigma, Time float64
 
 	// SigmaMin and SigmaMax replace the model's range of levels. Each reaches at
@@ -40,7 +42,7 @@ type Request struct {
 	SigmaMin, SigmaMax float64
 
 	// Sigmas spells the grid out: falling levels, one more than the steps.
-	// The last is 0, unless the solve is to stop early.
+	// The last is 0, unless the solve is to stop early. Rising levels turn Reverse into Invert.
 	Sigmas []float64
 
 	// Leans move unipc's coefficients on the levels of Sigmas from their published
@@ -63,7 +65,8 @@ type Request struct {
 
 // Validate reports what is wrong with the request whatever the model.
 func (r Request) Validate() error {
-	if r.Task > Reverse {
+	r = r.falling()
+	if r.Task > Invert {
 		return fmt.Errorf("unknown task %d", r.Task)
 	}
 	if r.Steps < 0 || r.Steps > MaxSteps {
@@ -113,10 +116,12 @@ func (r Request) validateTask() error {
 		return errors.New("only sampling has a starting law: the other tasks start from rows")
 	case !r.Task.solves() && (r.Solver != "" || r.Grid != "" || r.Steps != 0 || len(r.Sigmas) > 0 || r.SigmaMin+r.SigmaMax > 0):
 		return errors.New("noising, a posterior mean and a score take no steps: a solver, grid or step count does not apply")
-	case r.Task == Sample:
+	case r.Task == Sample, r.Task == Score && r.Time > 0:
 		return nil
 	case r.Task == Noise && r.Sigma == 0 && r.Time == 0:
 		return errors.New("noising needs a positive time or noise level")
+	case r.Task == Invert && r.Sigma == 0 && len(r.Sigmas) == 0:
+		return errors.New("inverting needs the positive noise level σ to run up to")
 	case r.Task != Noise && (r.Time > 0 || r.Sigma == 0 && len(r.Sigmas) == 0):
 		return errors.New("denoising needs the positive noise level σ that the rows hold")
 	}
@@ -124,7 +129,7 @@ func (r Request) validateTask() error {
 }
 
 // solves says whether the task runs a solver over a grid.
-func (t Task) solves() bool { return t == Sample || t == Draw || t == Reverse }
+func (t Task) solves() bool { return t == Sample || t == Draw || t == Reverse || t == Invert }
 
 func validateLevels(sigmas []float64) error {
 	if len(sigmas) < 2 || len(sigmas) > MaxSteps+1 {
@@ -160,7 +165,7 @@ func newSetup(r Request, info diffusion.Info) (*setup, error) {
 	if err := cmp.Or(r.Validate(), info.Validate()); err != nil {
 		return nil, err
 	}
-	s := &setup{Request: r, info: info, reversal: (&Plan{Filter: r.Filter, Equation: info.Equation, Cells: info.Cells}).reversal(), unit: 1}
+	s := &setup{Request: r.falling(), info: info, reversal: (&Plan{Filter: r.Filter, Equation: info.Equation, Cells: info.Cells}).reversal(), unit: 1}
 	if info.Density != nil && r.Filter == nil {
 		s.reversal = rejection{}
 	}

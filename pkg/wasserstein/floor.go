@@ -24,7 +24,7 @@ func FloorRange(ctx context.Context, a Cloud, m Measurement, o Options) ([2]floa
 	for k := range floors {
 		parts := o.shuffle(random, pool)
 		var err error
-		if floors[k], err = Exact(ctx, a.pick(parts[:n]), a.pick(parts[len(parts)-n:])); err != nil {
+		if floors[k], err = Distance(ctx, a.pick(parts[:n]), a.pick(parts[len(parts)-n:]), o.p()); err != nil {
 			return [2]float64{}, err
 		}
 	}

@@ -1,6 +1,7 @@
 package wasserstein
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"math"
@@ -31,6 +32,8 @@ type Options struct {
 	// Groups has a number from 0 up for each point of the first cloud, or is nil.
 	// Points with one number depend on each other, and go to one part of the floor.
 	Groups []int32
+	// P is 1 for W₁ in place of every W₂. The default is 2.
+	P int
 	// Seed picks the subsets.
 	Seed uint64
 }
@@ -68,14 +71,13 @@ func Measure(ctx context.Context, a, b Cloud, o Options) (Measurement, error) {
 		return Measurement{}, errors.New("the reference has one row, and a floor needs two")
 	}
 	m := o.sizes(a, b)
-	random := rand.New(rand.NewPCG(o.Seed, 0))
-	orderA, orderB := o.order(random, a.Rows), random.Perm(b.Rows)
+	orderA, orderB := o.orders(a, b)
 	first := a.pick(orderA[:m.FloorRows[0]])
 
 	group, ctx := errgroup.WithContext(ctx)
 	solve := func(dst *float64, a, b Cloud) {
 		group.Go(func() (err error) {
-			*dst, err = Exact(ctx, a, b)
+			*dst, err = Distance(ctx, a, b, o.p())
 			return err
 		})
 	}
@@ -89,6 +91,14 @@ func Measure(ctx context.Context, a, b Cloud, o Options) (Measurement, error) {
 		m.Matched = m.W2
 	}
 	return m, err
+}
+
+func (o Options) p() int { return cmp.Or(o.P, 2) }
+
+// orders returns the points of each cloud in the order in which subsets take them.
+func (o Options) orders(a, b Cloud) (orderA, orderB []int) {
+	random := rand.New(rand.NewPCG(o.Seed, 0))
+	return o.order(random, a.Rows), random.Perm(b.Rows)
 }
 
 // sizes returns a measurement with its method and sizes filled in.

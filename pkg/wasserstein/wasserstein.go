@@ -4,6 +4,8 @@
 // one cloud can be moved onto those of another. Two exact samples of one law
 // are far apart in it, so [Measure] gives that floor beside the distance.
 //
+// [Distance] also finds W₁, and [Couple] gives the optimal plan and its potentials.
+//
 // Package quality compares tables, and package bound bounds a model's error.
 package wasserstein
 
@@ -12,7 +14,6 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"slices"
 
 	"github.com/ebb-sampler/ebb/pkg/wasserstein/internal/transport"
 )
@@ -64,41 +65,48 @@ func check(a, b Cloud) error {
 // Exact returns W₂ between two clouds of any sizes: by sorting in one
 // dimension, and otherwise by optimal transport, whose time grows with the
 // product of the sizes and whose memory grows with their sum.
-func Exact(ctx context.Context, a, b Cloud) (float64, error) {
+func Exact(ctx context.Context, a, b Cloud) (float64, error) { return Distance(ctx, a, b, 2) }
+
+// Distance is [Exact] for W₁ or W₂, as p says.
+func Distance(ctx context.Context, a, b Cloud, p int) (float64, error) {
+	s, err := solve(ctx, a, b, p)
+	return s.distance(), err
+}
+
+// A solution is that for two clouds, after both were divided by 2^exponent.
+type solution struct {
+	transport.Solution
+	p, exponent int
+}
+
+func (s solution) distance() float64 {
+	if s.p == 1 {
+		return math.Ldexp(s.Cost, s.exponent)
+	}
+	return math.Ldexp(math.Sqrt(s.Cost), s.exponent)
+}
+
+func solve(ctx context.Context, a, b Cloud, p int) (s solution, err error) {
+	if p != 1 && p != 2 {
+		return s, fmt.Errorf("p is 1 or 2, not %d", p)
+	}
 	if err := check(a, b); err != nil {
-		return 0, err
+		return s, err
 	}
 	x, largestX := a.block()
 	y, largestY := b.block()
 	largest := max(largestX, largestY)
 	if !(largest <= math.MaxFloat64) {
-		return 0, errors.New("a point has a coordinate that is not a finite number")
+		return s, errors.New("a point has a coordinate that is not a finite number")
 	}
 	// A power of two keeps the squares in range, and rounds nothing.
-	_, exponent := math.Frexp(largest)
+	_, s.exponent = math.Frexp(largest)
 	for _, values := range [][]float64{x, y} {
 		for i, v := range values {
-			values[i] = math.Ldexp(v, -exponent)
+			values[i] = math.Ldexp(v, -s.exponent)
 		}
 	}
-	if a.Dim == 1 {
-		return math.Ldexp(math.Sqrt(lineCost(x, y)), exponent), nil
-	}
-	cost, err := transport.Cost(ctx, x, y, a.Dim)
-	return math.Ldexp(math.Sqrt(cost), exponent), err
-}
-
-// lineCost returns the mean squared gap between two quantile functions.
-func lineCost(x, y []float64) float64 {
-	slices.Sort(x)
-	slices.Sort(y)
-	n, m := int64(len(x)), int64(len(y))
-	var sum float64
-	for at := int64(0); at < n*m; {
-		i, j := at/m, at/n
-		end, gap := min((i+1)*m, (j+1)*n), x[i]-y[j]
-		sum += float64(float64(end-at) * gap * gap)
-		at = end
-	}
-	return sum / float64(n*m)
+	s.p = p
+	s.Solution, err = transport.Solve(ctx, x, y, a.Dim, transport.Power(p))
+	return s, err
 }

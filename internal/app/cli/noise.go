@@ -12,18 +12,21 @@ type noiseCommand struct {
 	Time    float64 `placeholder:"T" xor:"level" help:"Run the forward process to this time."`
 	Sigma   float64 `placeholder:"S" xor:"level" help:"Or add normal noise of this deviation, and nothing else."`
 	Process string  `placeholder:"P" help:"Forward process, with --time: ${processes}."`
+	Model   string  `placeholder:"MODEL" help:"Or the process of a model of kind gbm, cir or jacobi, with --time."`
 	outputFlags
 	runFlags
 	dataFlags
 }
 
 func (*noiseCommand) Help() string {
-	return `Each row x becomes α(t)·(x + σ(t)·ε), by the process's exact transition.
+	return `Each row x becomes α(t)·(x + σ(t)·ε), by the process's exact transition. A model
+whose noise depends on the state brings its own process.
 
 Examples:
 
   ebb noise points.csv --time 0.5 --process vp -o noisy.csv
-  ebb noise points.npy --sigma 0.2 -o noisy.npy`
+  ebb noise points.npy --sigma 0.2 -o noisy.npy
+  ebb noise rates.csv --time 0.5 --model cir.yaml -o later.csv`
 }
 
 func (n *noiseCommand) Run(ctx context.Context, c *console) error {
@@ -32,7 +35,7 @@ func (n *noiseCommand) Run(ctx context.Context, c *console) error {
 	if err := cmp.Or(err, o.Validate()); err != nil {
 		return err
 	}
-	out, err := n.open(ctx, c, n.Rows)
+	out, err := n.open(ctx, c, n.Rows, n.Model)
 	if err != nil {
 		return err
 	}
@@ -42,6 +45,11 @@ func (n *noiseCommand) Run(ctx context.Context, c *console) error {
 		return err
 	}
 	defer e.close()
+	if n.Model != "" {
+		if o.Model, err = e.Open(ctx, n.Model, ebb.OpenOptions{}); err != nil {
+			return err
+		}
+	}
 	result, err := e.Noise(ctx, ebb.Input{Path: n.Rows, Read: read}, &out.Output, o)
 	return out.report(c, result, err)
 }

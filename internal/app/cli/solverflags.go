@@ -12,7 +12,7 @@ type solverFlags struct {
 	Process  string    `placeholder:"P" group:"Solver" help:"Forward process: ${processes}."`
 	SigmaMax float64   `placeholder:"S" group:"Solver" xor:"top" help:"The grid's first noise level. The default suits the model."`
 	SigmaMin float64   `placeholder:"S" group:"Solver" xor:"bottom" help:"The grid's last noise level above 0."`
-	Sigmas   []float64 `placeholder:"S" group:"Solver" xor:"grid,top,bottom" help:"The whole grid: falling noise levels, down to 0."`
+	Sigmas   []float64 `placeholder:"S" group:"Solver" xor:"grid,top,bottom" help:"The whole grid: falling noise levels, down to 0. Rising ones invert ebb denoise --reverse."`
 }
 
 func (f solverFlags) request() solver.Request {

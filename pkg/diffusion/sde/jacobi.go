@@ -68,8 +68,7 @@ func (j *Jacobi) Draw(dst []float64, t float64, r *rand.Rand) {
 	if m := j.mean(); uniform(r) < m*(1+portable.Mul(j.tilt(t), 1-m)) {
 		a, b = j.A+1, j.B
 	}
-	x, y := gamma(r, a), gamma(r, b)
-	dst[0] = x / (x + y)
+	dst[0] = beta(r, a, b)
 }
 
 // Score returns ∇log p_t, as a function.

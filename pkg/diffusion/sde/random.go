@@ -16,8 +16,11 @@ func uniform(r *rand.Rand) float64 { return (float64(r.Uint64()>>12) + 0.5) / (1
 
 func normal(r *rand.Rand) float64 { return portable.NormalQuantile(uniform(r)) }
 
-// gamma draws at rate 1 for a shape of at least 1 (Marsaglia and Tsang 2000).
+// gamma draws at rate 1 (Marsaglia and Tsang 2000).
 func gamma(r *rand.Rand, shape float64) float64 {
+	if shape < 1-1e-9 {
+		return portable.Mul(gamma(r, shape+1), portable.Pow(uniform(r), 1/shape))
+	}
 	d := shape - 1.0/3
 	for {
 		z := normal(r)
@@ -26,6 +29,11 @@ func gamma(r *rand.Rand, shape float64) float64 {
 			return d * v
 		}
 	}
+}
+
+func beta(r *rand.Rand, a, b float64) float64 {
+	x, y := gamma(r, a), gamma(r, b)
+	return x / (x + y)
 }
 
 const maxComponents = 64

@@ -2,7 +2,7 @@
 //
 // For dX = b dt + S dB with a = SSᵀ and density p_t, the reversed process has the
 // same a and the drift −b + div a + a∇log p (Haussmann and Pardoux 1986). A
-// [Reversal] steps it for any [Equation]. [GBM], [CIR] and [Jacobi] are equations
+// [Reversal] steps it for any [Equation], and [Forward] runs one forwards. [GBM], [CIR] and [Jacobi] are equations
 // whose score is known in closed form.
 package sde
 

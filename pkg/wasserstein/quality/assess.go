@@ -98,3 +98,6 @@ func crowding(clouds [2]wasserstein.Cloud, seed uint64) float64 {
 	})
 	return ratio(spacing[0], spacing[1])
 }
+
+// Clouds returns the rows of A and of B as the points between which distances are measured.
+func (r *Report) Clouds() (a, b wasserstein.Cloud) { return embed(&r.Figures, 0), embed(&r.Figures, 1) }

@@ -17,24 +17,26 @@ type cloud struct {
 	dim    int
 	points []float64 // row-major
 	mass   []int64
+	power  Power
 }
 
 func (c *cloud) len() int { return len(c.mass) }
 
 func (c *cloud) at(i int) []float64 { return c.points[i*c.dim : (i+1)*c.dim] }
 
-// newCloud gives each row the same mass, and merges equal rows.
-func newCloud(rows []float64, dim int, each int64) *cloud {
+// newCloud gives each row the same mass, and merges equal rows. It also returns the rows of each point.
+func newCloud(rows []float64, dim int, each int64, power Power) (c *cloud, members [][]int) {
 	type point struct {
 		x    []float64
-		mass int64
+		rows []int
 	}
 	var points []point
-	for _, x := range slices.SortedFunc(slices.Chunk(rows, dim), slices.Compare) {
-		if n := len(points); n > 0 && slices.Equal(points[n-1].x, x) {
-			points[n-1].mass += each
+	sorted := sortedRows(rows, dim)
+	for k, i := range sorted {
+		if x, n := rows[i*dim:][:dim], len(points); n > 0 && slices.Equal(points[n-1].x, x) {
+			points[n-1].rows = points[n-1].rows[:len(points[n-1].rows)+1]
 		} else {
-			points = append(points, point{x, each})
+			points = append(points, point{x, sorted[k : k+1]})
 		}
 	}
 	var order func([]point)
@@ -62,17 +64,27 @@ func newCloud(rows []float64, dim int, each int64) *cloud {
 		order(points[half:])
 	}
 	order(points)
-	c := &cloud{dim: dim, points: make([]float64, 0, len(points)*dim)}
+	c = &cloud{dim: dim, points: make([]float64, 0, len(points)*dim), power: power}
 	for _, p := range points {
-		c.points, c.mass = append(c.points, p.x...), append(c.mass, p.mass)
+		c.points, c.mass, members = append(c.points, p.x...), append(c.mass, each*int64(len(p.rows))), append(members, p.rows)
 	}
-	return c
+	return c, members
+}
+
+// sortedRows returns the numbers of the rows, in their lexicographic order.
+func sortedRows(rows []float64, dim int) []int {
+	order := make([]int, len(rows)/dim)
+	for i := range order {
+		order[i] = i
+	}
+	slices.SortFunc(order, func(i, k int) int { return cmp.Or(slices.Compare(rows[i*dim:][:dim], rows[k*dim:][:dim]), i-k) })
+	return order
 }
 
 // coarser returns the centres of mass of c's groups.
 func (c *cloud) coarser() *cloud {
 	n := (c.len() + groupSize - 1) / groupSize
-	coarse := &cloud{dim: c.dim, points: make([]float64, n*c.dim), mass: make([]int64, n)}
+	coarse := &cloud{dim: c.dim, points: make([]float64, n*c.dim), mass: make([]int64, n), power: c.power}
 	for i, mass := range c.mass {
 		g := i / groupSize
 		coarse.mass[g] += mass
@@ -84,16 +96,19 @@ func (c *cloud) coarser() *cloud {
 	return coarse
 }
 
-// centred returns c with its centre of mass at the origin. Moving a cloud does
-// not change which plan is best.
-func (c *cloud) centred() *cloud {
-	centre := c
-	for centre.len() > 1 {
-		centre = centre.coarser()
+// centre returns the centre of mass.
+func (c *cloud) centre() []float64 {
+	for c.len() > 1 {
+		c = c.coarser()
 	}
-	moved := &cloud{dim: c.dim, points: make([]float64, len(c.points)), mass: c.mass}
+	return c.points
+}
+
+// seenFrom returns c with the origin moved to a point.
+func (c *cloud) seenFrom(origin []float64) *cloud {
+	moved := &cloud{dim: c.dim, points: make([]float64, len(c.points)), mass: c.mass, power: c.power}
 	for i, x := range c.points {
-		moved.points[i] = x - centre.points[i%c.dim]
+		moved.points[i] = x - origin[i%c.dim]
 	}
 	return moved
 }

@@ -9,9 +9,10 @@ import (
 	"github.com/ebb-sampler/ebb/internal/portable"
 )
 
-// An index finds the points y of a cloud with the least |x − y|² + toll(y).
+// An index finds the points y of a cloud with the least cost(x, y) + toll(y).
 type index struct {
 	dim    int
+	power  Power
 	blocks [][leafSize]float64 // for each leaf, its tolls and then each coordinate
 	boxes  []span              // the ranges of those blocks
 
@@ -30,14 +31,14 @@ type match struct {
 }
 
 func newIndex(c *cloud, toll []float64) *index {
-	if c.dim > maxPrunedDim {
+	if c.dim > maxPrunedDim && c.power == Squared {
 		if s := newScreen(c, toll); s != nil {
 			return &index{screen: s, cloud: c, toll: toll}
 		}
 	}
 	stride := c.dim + 1
 	n := (c.len() + leafSize - 1) / leafSize * stride
-	ix := &index{dim: c.dim, blocks: make([][leafSize]float64, n), boxes: make([]span, n)}
+	ix := &index{dim: c.dim, power: c.power, blocks: make([][leafSize]float64, n), boxes: make([]span, n)}
 	for b := range ix.blocks {
 		first, k := b/stride*leafSize, b%stride
 		box := span{math.Inf(1), math.Inf(-1)}
@@ -117,10 +118,17 @@ func (ix *index) searchLeaves(list *shortlist, x []float64, firstLeaf int) {
 		if leaf >= leaves {
 			leaf -= leaves
 		}
-		if ix.dim <= maxPrunedDim && lowestPrice(ix.boxes[leaf*stride:][:stride], x) >= list.limit {
+		if ix.dim <= maxPrunedDim && ix.lowestPrice(ix.boxes[leaf*stride:][:stride], x) >= list.limit {
 			continue
 		}
-		priceLeaf(&prices, ix.blocks[leaf*stride:][:stride], x)
+		if block := ix.blocks[leaf*stride:][:stride]; ix.power == Squared {
+			priceLeaf(&prices, &block[0], block[1:], x)
+		} else {
+			priceLeaf(&prices, new([leafSize]float64), block[1:], x)
+			for l, square := range &prices {
+				prices[l] = block[0][l] + math.Sqrt(square)
+			}
+		}
 		for l, price := range &prices {
 			if price < list.limit {
 				list.add(match{int32(leaf*leafSize + l), price})
@@ -151,21 +159,21 @@ func (ix *index) searchBounds(list *shortlist, x []float64, bounds []float32, fi
 // maxPrunedDim is the dimension above which boxes rule out too little to pay.
 const maxPrunedDim = 8
 
-func lowestPrice(box []span, x []float64) float64 {
-	price := box[0].low
+func (ix *index) lowestPrice(box []span, x []float64) float64 {
+	square := 0.0
 	for k, s := range box[1:][:len(x)] {
 		below, above := s.low-x[k], x[k]-s.high
 		gap := (below + math.Abs(below) + above + math.Abs(above)) / 2
-		price += float64(gap * gap)
+		square += float64(gap * gap)
 	}
-	return price
+	return box[0].low + ix.power.ofSquare(square)
 }
 
-// priceLeaf keeps eight sums in registers at a time.
-func priceLeaf(prices *[leafSize]float64, leaf [][leafSize]float64, x []float64) {
-	coordinates := leaf[1:][:len(x)]
+// priceLeaf adds squared distances to tolls. It keeps eight sums in registers at a time.
+func priceLeaf(prices, tolls *[leafSize]float64, coordinates [][leafSize]float64, x []float64) {
+	coordinates = coordinates[:len(x)]
 	for half := 0; half <= leafSize-8; half += 8 {
-		t := (*[8]float64)(leaf[0][half:])
+		t := (*[8]float64)(tolls[half:])
 		s0, s1, s2, s3, s4, s5, s6, s7 := t[0], t[1], t[2], t[3], t[4], t[5], t[6], t[7]
 		for k, x := range x {
 			y := (*[8]float64)(coordinates[k][half:])

@@ -23,7 +23,8 @@ func TestSearchFindsTheCheapestPointsAtAnyScale(t *testing.T) {
 			for k := range rows {
 				rows[k] = scale*float64(k/dim%3) + width*random.NormFloat64()
 			}
-			return newCloud(rows, dim, 1)
+			c, _ := newCloud(rows, dim, 1, Squared)
+			return c
 		}
 		from, to := draw(20), draw(90)
 		toll := make([]float64, to.len())

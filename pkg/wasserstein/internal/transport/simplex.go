@@ -42,10 +42,10 @@ func (p *problem) setCeiling(ceiling float64, guess []float64) {
 }
 
 func (p *problem) cost(i, j int32) int64 {
-	return int64(min(squaredDistance(p.from.at(int(i)), p.to.at(int(j-p.sources))), p.ceiling) / p.unit)
+	return int64(min(p.from.power.cost(p.from.at(int(i)), p.to.at(int(j-p.sources))), p.ceiling) / p.unit)
 }
 
-// prices returns the potentials as squared distances, the first being zero.
+// prices returns the potentials as costs, the first being zero.
 func (p *problem) prices() []float64 {
 	prices := make([]float64, p.root())
 	for v := range prices {

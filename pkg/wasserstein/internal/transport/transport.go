@@ -1,5 +1,5 @@
 // Package transport solves optimal transport between two clouds of points
-// exactly, for the squared Euclidean cost, without a matrix of all pairs.
+// exactly, for the Euclidean distance or its square, without a matrix of all pairs.
 //
 // The network simplex method runs on a few candidate arcs for each point. A
 // search of all pairs then either finds arcs that would lower the cost, which
@@ -10,6 +10,7 @@ package transport
 import (
 	"cmp"
 	"context"
+	"math"
 	"slices"
 
 	"github.com/ebb-sampler/ebb/internal/portable"
@@ -21,16 +22,45 @@ const (
 	tiny       = 1e-280 // a cost that counts as none; units of it are still normal numbers
 )
 
-// Cost returns the least mean squared distance over which the rows of a can be
-// moved onto those of b. Both are row-major and not empty, and their squares
-// are far from overflow.
-func Cost(ctx context.Context, a, b []float64, dim int) (float64, error) {
+// A Power is that of the distance in the cost of a move.
+type Power int
+
+// The powers.
+const Linear, Squared Power = 1, 2
+
+// ofSquare returns the cost of a squared distance.
+func (p Power) ofSquare(square float64) float64 {
+	if p == Linear {
+		return math.Sqrt(square)
+	}
+	return square
+}
+
+func (p Power) cost(x, y []float64) float64 { return p.ofSquare(squaredDistance(x, y)) }
+
+// A Solution is the best way to move the rows of one cloud onto those of another.
+type Solution struct {
+	Cost float64 // the mean over the mass that is moved
+	// Plan spells the solution out, row by row.
+	Plan func() *Plan
+}
+
+// Solve moves the rows of a onto those of b. Both are row-major and not empty, and their squares are far from overflow.
+func Solve(ctx context.Context, a, b []float64, dim int, power Power) (Solution, error) {
+	if dim == 1 {
+		return solveLine(a, b, power), nil
+	}
 	n, m := int64(len(a)/dim), int64(len(b)/dim)
 	unit := gcd(n, m)
-	from, to := newCloud(a, dim, m/unit), newCloud(b, dim, n/unit)
-	p, err := solve(ctx, from.centred(), to.centred())
+	from, sources := newCloud(a, dim, m/unit, power)
+	to, sinks := newCloud(b, dim, n/unit, power)
+	origins := [2][]float64{from.centre(), from.centre()}
+	if power == Squared { // moving one cloud then does not change which plan is best
+		origins[1] = to.centre()
+	}
+	p, err := solve(ctx, from.seenFrom(origins[0]), to.seenFrom(origins[1]))
 	if err != nil {
-		return 0, err
+		return Solution{}, err
 	}
 	// One far outlier makes the unit of cost too coarse for all other points.
 	// No best plan has an arc that costs more than a known plan does in all.
@@ -41,10 +71,13 @@ func Cost(ctx context.Context, a, b []float64, dim int) (float64, error) {
 		}
 		p.setCeiling(ceiling, make([]float64, from.len()))
 		if err := p.optimise(ctx); err != nil {
-			return 0, err
+			return Solution{}, err
 		}
 	}
-	return totalCost(from, to, p.moves()) / float64(n*m/unit), nil
+	return Solution{
+		Cost: totalCost(from, to, p.moves()) / float64(n*m/unit),
+		Plan: func() *Plan { return p.plan([2][][]int{sources, sinks}, origins, n*m/unit) },
+	}, nil
 }
 
 func gcd(a, b int64) int64 {
@@ -57,7 +90,7 @@ func gcd(a, b int64) int64 {
 func totalCost(from, to *cloud, moves []move) float64 {
 	var sum float64
 	for _, m := range moves {
-		sum += float64(float64(m.mass) * squaredDistance(from.at(int(m.from)), to.at(int(m.to)-from.len())))
+		sum += float64(float64(m.mass) * from.power.cost(from.at(int(m.from)), to.at(int(m.to)-from.len())))
 	}
 	return sum
 }
@@ -148,6 +181,6 @@ func start(from, to *cloud, sinkToll []float64) *problem {
 		}
 	}
 	p.tree = newTree(n, m, moves)
-	p.setCeiling(max(portable.Square(from.radius()+to.radius()), tiny), negated(sourceToll))
+	p.setCeiling(max(from.power.ofSquare(portable.Square(from.radius()+to.radius())), tiny), negated(sourceToll))
 	return p
 }
