@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/ebb-sampler/ebb/internal/advice"
 	"github.com/ebb-sampler/ebb/pkg/model/kinds"
 	"github.com/ebb-sampler/ebb/pkg/table"
 	"github.com/ebb-sampler/ebb/pkg/wasserstein"
@@ -15,18 +16,37 @@ import (
 type CompareOptions struct {
 	MaxPoints int    // W₂ is exact up to this many rows of each, and subsampled beyond; the default is 10,000
 	Seed      uint64 // picks subsamples and draws
+
+	// P is 2 by default. With 1, W₁ is measured too, and any plan is the one for W₁.
+	P int
+	// Plan finds the optimal plan and its potentials. Neither option is for databases.
+	Plan bool
+}
+
+// Validate returns an [ErrOptions] if the options suit no rows.
+func (o CompareOptions) Validate() error {
+	if o.P < 0 || o.P > 2 {
+		return wrongOptions("%s is 1 or 2, not %d", advice.Field("P"), o.P)
+	}
+	return nil
 }
 
 // A Comparison holds the figures and the verdict of [Engine.Compare].
 type Comparison struct {
 	*quality.Assessment
+	// Coupling is nil unless the options ask for a plan.
+	Coupling *wasserstein.Coupling `json:"-"`
 }
 
 // Compare measures how far rows are from a reference, and judges them. The
 // reference's Path may also name a mixture, such as "ring8", which is then drawn
 // from exactly.
 func (e *Engine) Compare(ctx context.Context, reference, rows Input, o CompareOptions) (*Comparison, error) {
-	switch {
+	switch err := o.Validate(); {
+	case err != nil:
+		return nil, err
+	case o.Plan && reference.isModel():
+		return nil, wrongOptions("a plan is between rows, and %s is a model: sample it to a file first", reference.Path)
 	case reference.Path == "-" && rows.Path == "-":
 		return nil, wrongOptions("only one of the two files can be standard input")
 	case rows.isModel():
@@ -42,11 +62,14 @@ func (e *Engine) Compare(ctx context.Context, reference, rows Input, o CompareOp
 	if err != nil {
 		return nil, err
 	}
-	report, err := quality.Assess(ctx, a, b, wasserstein.Options{MaxPoints: o.MaxPoints, Seed: o.Seed, Pool: reference.isModel()})
+	c, options := new(Comparison), wasserstein.Options{MaxPoints: o.MaxPoints, Seed: o.Seed, P: o.P, Pool: reference.isModel()}
+	if c.Assessment, err = quality.Assess(ctx, a, b, options); err == nil && o.Plan {
+		c.Coupling, err = c.Couple(ctx, options)
+	}
 	if err != nil {
 		return nil, fmt.Errorf("comparing %s with %s: %w", reference.name(), rows.name(), err)
 	}
-	return &Comparison{report}, nil
+	return c, nil
 }
 
 func (in Input) isModel() bool { return in.Source == nil && kinds.IsModel(in.Path) }

@@ -16,6 +16,9 @@ type DatabaseComparison struct {
 // CompareDatabases measures how far related tables are from a reference, and judges them.
 // The reference's keys hold for both, and its Read.Public names the tables that may be copies.
 func (e *Engine) CompareDatabases(ctx context.Context, reference, rows Input, o CompareOptions) (*DatabaseComparison, error) {
+	if o.P != 0 && o.P != 2 || o.Plan {
+		return nil, wrongOptions("%s and a plan are for comparing single tables or points", advice.Field("P"))
+	}
 	for _, in := range []Input{reference, rows} {
 		if !in.isDatabase() {
 			return nil, wrongOptions("%s is no database, and a database can be compared only with another", in.name())

@@ -1,4 +1,4 @@
-"""Time Ebb's exact W2 beside POT's emd2, and check that the two agree.
+"""Time Ebb's exact W1 and W2 beside POT's emd2, and check that the two agree.
 
     bench/peers/python bench/transport.py [--quick]
 
@@ -13,11 +13,13 @@ import sys
 import tempfile
 import time
 from collections.abc import Iterator
+from itertools import product
 from pathlib import Path
 
 import numpy as np
 import ot
 from numpy.typing import NDArray
+from scipy.spatial.distance import cdist
 
 Points = NDArray[np.float64]
 random = np.random.default_rng(0)
@@ -44,21 +46,21 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as name:
         program, files = Path(name, "transport"), [Path(name, "a.npy"), Path(name, "b.npy")]
         subprocess.run(["go", "build", "-o", program, "./bench/transport"], check=True)
-        for case, a, b in awkward() if "--quick" in sys.argv else large():
+        for (case, a, b), p in product(awkward() if "--quick" in sys.argv else large(), (2, 1)):
             np.save(files[0], a)
             np.save(files[1], b)
             before = os.times()
-            ours, wall = map(float, subprocess.check_output([program, *files]).split())
+            ours, wall = map(float, subprocess.check_output([program, *files, str(p)]).split())
             cpu = sum(os.times()[2:4]) - sum(before[2:4])
 
-            costs = ot.dist(a, b)
+            costs = cdist(a, b, "sqeuclidean" if p == 2 else "euclidean")
             pot_cpu, pot_wall = -time.process_time(), -time.perf_counter()
-            theirs = ot.emd2([], [], costs, numItermax=10**9) ** 0.5
+            theirs = ot.emd2([], [], costs, numItermax=10**9) ** (1 / p)
             pot_cpu, pot_wall = pot_cpu + time.process_time(), pot_wall + time.perf_counter()
 
             gap = abs(ours / theirs - 1)
             print(
-                f"{case:11} {len(a):5} x {len(b):5} x {a.shape[1]:2}  gap {gap:.0e}  "
+                f"W{p} {case:11} {len(a):5} x {len(b):5} x {a.shape[1]:2}  gap {gap:.0e}  "
                 f"Ebb {cpu:5.2f} {wall:5.2f}  POT {pot_cpu:5.2f} {pot_wall:5.2f}",
                 flush=True,
             )

@@ -1,4 +1,4 @@
-// Transport prints the exact W₂ between two files of points, and the seconds
+// Transport prints the exact W₁ or W₂ between two files of points, and the seconds
 // that it took. It is Ebb's side of bench/transport.py.
 package main
 
@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"log"
 	"os"
+	"strconv"
 	"time"
 
 	"github.com/ebb-sampler/ebb/pkg/table"
@@ -15,16 +16,17 @@ import (
 )
 
 func main() {
-	if len(os.Args) != 3 {
-		log.Fatal("usage: transport A.npy B.npy")
+	if len(os.Args) != 4 {
+		log.Fatal("usage: transport A.npy B.npy P")
 	}
 	a, b := read(os.Args[1]), read(os.Args[2])
+	p, _ := strconv.Atoi(os.Args[3]) // Distance refuses a 0
 	start := time.Now()
-	w2, err := wasserstein.Exact(context.Background(), a, b)
+	distance, err := wasserstein.Distance(context.Background(), a, b, p)
 	if err != nil {
 		log.Fatal(err)
 	}
-	fmt.Println(w2, time.Since(start).Seconds())
+	fmt.Println(distance, time.Since(start).Seconds())
 }
 
 func read(path string) wasserstein.Cloud {

@@ -79,10 +79,21 @@ func figureChecks(r *quality.Assessment) []Check {
 		Label: "Shape", Value: percent(r.Shape), Usual: span(r.ShapeRange, percent),
 		Note: fmt.Sprintf("mean error of a column; worst: %s, %s", labels.Clip(column.Name, 40), percent(column.Shape)),
 	})
+	if r.Linear != nil {
+		checks = slices.Insert(checks, 0, linearCheck(r))
+	}
 	if len(r.Pairs) > 0 {
 		checks = append(checks, trendCheck(r))
 	}
 	return append(checks, detectionCheck(&r.Judgement))
+}
+
+func linearCheck(r *quality.Assessment) Check {
+	note := fmt.Sprintf("%s; its floor is %s", method(r.Measurement), number(r.W1Floor, 4))
+	if r.FloorRows != r.Rows {
+		note += ", and at the floor's sizes it is " + number(r.W1Matched, 4)
+	}
+	return Check{Label: "W₁", Value: number(r.W1, 4), Note: note}
 }
 
 func trendCheck(r *quality.Assessment) Check {

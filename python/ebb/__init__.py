@@ -13,7 +13,9 @@ from ebb._bridge import close
 from ebb._density import DensityModel, density, from_numpyro, from_pymc
 from ebb._errors import CheckError, Error, MissingFileError, OptionError
 from ebb._function import from_function
+from ebb._likelihood import likelihood
 from ebb._model import Model, open, train
+from ebb._points import denoise, noise
 from ebb._reports import Comparison, Inspection
 from ebb._verbs import compare, impute, inspect
 
@@ -28,12 +30,15 @@ __all__ = [
     "OptionError",
     "close",
     "compare",
+    "denoise",
     "density",
     "from_function",
     "from_numpyro",
     "from_pymc",
     "impute",
     "inspect",
+    "likelihood",
+    "noise",
     "open",
     "train",
 ]

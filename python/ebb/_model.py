@@ -171,6 +171,15 @@ class Model:
             raise OptionError("a cluster cannot call a function in this process: give its scorers a script with --exec")
         return ""
 
+    @staticmethod
+    def _placed(model: Model | None, nats: str | None) -> tuple[_bridge.Source | None, str | None]:
+        """Return what a verb's model= stands for, and the cluster that it runs on."""
+        if model is None:
+            return None, nats
+        if not isinstance(model, Model):
+            raise TypeError("model= takes what ebb.train or ebb.open returns")
+        return model._source, model._cluster(nats)
+
     def __repr__(self) -> str:
         if count := len(self._inspection.tables):
             return f"<ebb.Model: {count} related table{'s' * (count > 1)}>"

@@ -94,6 +94,16 @@ class DrawOptions(SteerOptions, total=False):
     latents: bool
 
 
+class FlowOptions(TypedDict, total=False):
+    """How the density of points is found. They are the flags of docs/likelihood.md."""
+
+    flow: bool
+    sigma: float
+    probes: int
+    tolerance: float
+    seed: int
+
+
 class Limits(TypedDict, total=False):
     """The most that the figures of a comparison may be. They are the flags of `ebb compare`."""
 
@@ -113,6 +123,12 @@ class SampleOptions(DrawOptions, SolverOptions, JobOptions, total=False): ...
 class ImputeOptions(ReadOptions, TrainOptions, SteerOptions, SolverOptions, JobOptions, total=False): ...
 
 
+class DenoiseOptions(ReadOptions, SolverOptions, JobOptions, total=False): ...
+
+
+class LikelihoodOptions(ReadOptions, FlowOptions, total=False): ...
+
+
 class CompareOptions(ReadOptions, KeyOptions, PublicTables, Limits, total=False): ...
 
 
@@ -128,7 +144,7 @@ def check(options: Mapping[str, Any], known: type) -> None:
 def fields(options: Mapping[str, Any], group: type) -> dict[str, Any]:
     """Return the options of one group, as the program names them."""
     return {
-        name.replace("_", ""): _plain(name, value)
+        name.replace("_", ""): plain(name, value)
         for name, value in options.items()
         if name in group.__annotations__ and value is not None
     }
@@ -142,7 +158,7 @@ def job(options: Mapping[str, Any]) -> dict[str, Any]:
     return fields(options, JobOptions) | {"solver": fields(options, SolverOptions)}
 
 
-def _plain(name: str, value: Any) -> Any:
+def plain(name: str, value: Any) -> Any:
     if isinstance(value, np.generic | np.ndarray):
         value = value.tolist()
     if name == "keys" and isinstance(value, Mapping):

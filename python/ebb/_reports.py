@@ -6,6 +6,8 @@ import html
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
+
 
 @dataclass(frozen=True, repr=False)
 class Inspection:
@@ -40,6 +42,10 @@ class Comparison:
     """A page that needs no other file."""
     passes: bool
     """The verdict is not bad, and the rows were enough to judge."""
+    plan: Any = None
+    """With `plan=True`, an array with the fields `row_a`, `row_b`, `mass` and `distance`. Rows count from 0."""
+    potentials: Any = None
+    """With `plan=True`, an array for each side, with the fields `row` and `potential`."""
 
     @property
     def verdict(self) -> str:
@@ -53,3 +59,13 @@ class Comparison:
         # A frame keeps the page's styles away from the notebook's.
         style = "width: 100%; height: 48rem; border: 0; resize: vertical"
         return f'<iframe sandbox title="Comparison" style="{style}" srcdoc="{html.escape(self.html)}"></iframe>'
+
+
+def coupling(result: dict[str, Any]) -> tuple[Any, Any]:
+    """Return the plan and the potentials of a comparison, if it has them."""
+    if (found := result.get("coupling")) is None:
+        return None, None
+    moves = [(move["From"], move["To"], move["Mass"], move["Length"]) for move in found["Moves"]]
+    plan = np.rec.array(moves, dtype=[("row_a", "i8"), ("row_b", "i8"), ("mass", "f8"), ("distance", "f8")])
+    sides = zip(found["Rows"], found["Potentials"], strict=True)
+    return plan, tuple(np.rec.fromarrays(side, dtype=[("row", "i8"), ("potential", "f8")]) for side in sides)

@@ -8,7 +8,7 @@ import os
 import sys
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, Literal, Protocol
+from typing import TYPE_CHECKING, Any, Literal, Protocol, cast
 
 import numpy as np
 
@@ -151,6 +151,15 @@ def choose(form: Form | None, output: Output | None, points: bool) -> Form:
     if points and not isinstance(form, FrameForm) and output != "arrow":
         raise OptionError('points have no columns, so output= takes "numpy" or "arrow"')
     return FrameForm(output or "pandas", form.empty if isinstance(form, FrameForm) else None)
+
+
+def untyped(form: Form | None) -> Form:
+    """Return the form of the same library as some points, in which new numbers keep the program's own dtypes."""
+    if form is None or isinstance(form, ArrayForm):
+        return ArrayForm()
+    from ebb._frames import FrameForm
+
+    return FrameForm(cast(FrameForm, form).library)
 
 
 def dumps(form: Form | TablesForm | None) -> str:

@@ -11,7 +11,7 @@ import numpy as np
 from ebb import _arrays, _bridge, _options, _rows
 from ebb._errors import CheckError, OptionError
 from ebb._model import Model
-from ebb._reports import Comparison, Inspection
+from ebb._reports import Comparison, Inspection, coupling
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -107,6 +107,8 @@ def compare(
     *,
     check: bool = False,
     max_points: int | None = None,
+    p: int = 2,
+    plan: bool = False,
     seed: int = 0,
     quiet: bool = False,
     **options: Unpack[_options.CompareOptions],
@@ -119,6 +121,8 @@ def compare(
         check: raise CheckError unless the verdict passes. A limit such as max_shape= raises it too.
         max_points: W₂ is exact up to this many rows of each, and subsampled beyond.
             By default it is 10,000, or 2,000 in a database.
+        p: with 1, W₁ is measured too, and any plan is the one for W₁.
+        plan: also find the optimal plan and its potentials.
         seed: picks subsamples and draws.
         quiet: show no progress and no notes.
     """
@@ -129,11 +133,11 @@ def compare(
     request = _rows.with_inputs(read, *inputs) | {
         "verb": "compare",
         **_options.fields(options, _options.KeyOptions),
-        "compare": {"maxpoints": most, "seed": _options.whole("seed", seed)},
+        "compare": {"maxpoints": most, "seed": _options.whole("seed", seed), "p": _options.whole("p", p, 1), "plan": plan},
         "limits": _options.fields(options, _options.Limits) | {"verdict": check},
     }
     result = _bridge.call(request, [body for one in inputs for body in one.bodies()], quiet=quiet).result
-    report = Comparison(result["figures"], result["text"], result["html"], result.get("passes", False))
+    report = Comparison(result["figures"], result["text"], result["html"], result.get("passes", False), *coupling(result))
     if "failed" in result:
         error = CheckError(result["failed"])
         error.report = report

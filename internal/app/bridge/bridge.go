@@ -109,5 +109,6 @@ type verb func(s *Server, ctx context.Context, r *request, out io.Writer) (any, 
 var verbs = map[string]verb{
 	"train": (*Server).train, "open": (*Server).open, "load": (*Server).load, "save": (*Server).save,
 	"sample": (*Server).sample, "tables": (*Server).sampleTables, "explore": (*Server).explore,
+	"noise": (*Server).noise, "denoise": (*Server).denoise, "likelihood": (*Server).likelihood,
 	"impute": (*Server).impute, "compare": (*Server).compare, "inspect": (*Server).inspect,
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/ebb-sampler/ebb/internal/advice"
 	"github.com/ebb-sampler/ebb/pkg/database/stores"
 	"github.com/ebb-sampler/ebb/pkg/report"
+	"github.com/ebb-sampler/ebb/pkg/wasserstein"
 )
 
 // A description is a report, for programs and for people.
@@ -25,6 +26,8 @@ type description struct {
 	HTML   string `json:"html,omitempty"`
 	Passes bool   `json:"passes,omitempty"`
 	Failed string `json:"failed,omitempty"` // says which limits it is above
+
+	Coupling *wasserstein.Coupling `json:"coupling,omitempty"`
 }
 
 func (s *Server) compare(ctx context.Context, r *request, _ io.Writer) (any, error) {
@@ -50,7 +53,9 @@ func (s *Server) compare(ctx context.Context, r *request, _ io.Writer) (any, err
 	if err != nil {
 		return nil, err
 	}
-	return judge(c, report.Comparison(c.Assessment, a, b), c.Verdict.Passes(), c.Check(r.Limits))
+	result, err := judge(c, report.Comparison(c.Assessment, a, b), c.Verdict.Passes(), c.Check(r.Limits))
+	result.Coupling = c.Coupling
+	return result, err
 }
 
 func isDatabase(in ebb.Input) bool { return in.Files != nil || ebb.IsDatabase(in.Path, in.Read) }

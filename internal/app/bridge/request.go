@@ -44,6 +44,11 @@ type request struct {
 	Compare ebb.CompareOptions
 	Limits  ebb.Limits
 
+	Noise      ebb.NoiseOptions
+	Denoise    ebb.DenoiseOptions
+	Task       string // of Denoise, by name
+	Likelihood ebb.LikelihoodOptions
+
 	body []byte
 }
 

@@ -13,6 +13,17 @@ import (
 	"github.com/ebb-sampler/ebb/pkg/table/formats"
 )
 
+// output returns where the rows of a request go.
+func (r *request) output(out io.Writer) *ebb.Output {
+	rows := &ebb.Output{Writer: out, Format: r.Format}
+	if r.Format == "" {
+		rows.NewSink = func(w io.Writer, schema *table.Schema, _ int64) (table.Sink, error) {
+			return arrow.NewSink(w, schema, r.Text[""]...)
+		}
+	}
+	return rows
+}
+
 func (s *Server) sample(ctx context.Context, r *request, out io.Writer) (any, error) {
 	m, err := s.model(r.Model)
 	if err == nil {
@@ -21,13 +32,7 @@ func (s *Server) sample(ctx context.Context, r *request, out io.Writer) (any, er
 	if err != nil {
 		return nil, err
 	}
-	rows := &ebb.Output{Writer: out, Format: r.Format}
-	if r.Format == "" {
-		rows.NewSink = func(w io.Writer, schema *table.Schema, _ int64) (table.Sink, error) {
-			return arrow.NewSink(w, schema, r.Text[""]...)
-		}
-	}
-	_, err = m.engine.Sample(ctx, m.Model, rows, r.Sample)
+	_, err = m.engine.Sample(ctx, m.Model, r.output(out), r.Sample)
 	return nil, err
 }
 

@@ -27,9 +27,19 @@ type Assessment struct {
 	// lower that. So under a bad verdict it is at least the factor by which B's rows
 	// lie nearer to each other than A's.
 	Ratio float64 `json:"w2_ratio"`
+
+	*Linear // nil unless the options' P is 1
+}
+
+// Linear is the 1-Wasserstein distance. Its figures are between the same rows as those of W₂.
+type Linear struct {
+	W1        float64 `json:"w1"`
+	W1Floor   float64 `json:"w1_floor"`
+	W1Matched float64 `json:"w1_matched"`
 }
 
 // Assess is [Compare], and also judges b. The floor is between parts of a that share no subject.
+// A P of 1 measures W₁ beside W₂.
 func Assess(ctx context.Context, a, b *table.Frame, o wasserstein.Options) (*Assessment, error) {
 	return AssessWithin(ctx, quality.Scope{}, a, b, o)
 }
@@ -46,11 +56,19 @@ func AssessWithin(ctx context.Context, scope quality.Scope, a, b *table.Frame, o
 	}
 	o.Groups = judgement.Subjects
 	clouds := [2]wasserstein.Cloud{embed(figures, 0), embed(figures, 1)}
+	var linear *Linear
+	if o.P == 1 {
+		m, err := wasserstein.Measure(ctx, clouds[0], clouds[1], o)
+		if err != nil {
+			return nil, err
+		}
+		linear, o.P = &Linear{m.W2, m.Floor, m.Matched}, 2
+	}
 	distance, err := wasserstein.Measure(ctx, clouds[0], clouds[1], o)
 	if err != nil {
 		return nil, err
 	}
-	r := &Assessment{Report: Report{distance, *figures}, Judgement: *judgement, Ratio: ratio(distance.Matched, distance.Floor)}
+	r := &Assessment{Report: Report{distance, *figures}, Judgement: *judgement, Ratio: ratio(distance.Matched, distance.Floor), Linear: linear}
 	if r.Verdict.Grade == quality.Bad {
 		r.Ratio = max(r.Ratio, crowding(clouds, o.Seed))
 	}
@@ -99,5 +117,8 @@ func crowding(clouds [2]wasserstein.Cloud, seed uint64) float64 {
 	return ratio(spacing[0], spacing[1])
 }
 
-// Clouds returns the rows of A and of B as the points between which distances are measured.
-func (r *Report) Clouds() (a, b wasserstein.Cloud) { return embed(&r.Figures, 0), embed(&r.Figures, 1) }
+// Couple returns the optimal plan between the rows that were assessed with the same options: that of W₁ if they ask for it.
+func (r *Assessment) Couple(ctx context.Context, o wasserstein.Options) (*wasserstein.Coupling, error) {
+	o.Groups = r.Subjects
+	return wasserstein.Couple(ctx, embed(&r.Figures, 0), embed(&r.Figures, 1), o)
+}
