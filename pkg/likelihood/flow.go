@@ -66,8 +66,8 @@ func NewFlow(info diffusion.Info, d diffusion.Denoiser, o Options) (*Flow, error
 	if err := cmp.Or(o.Validate(), info.Validate()); err != nil {
 		return nil, err
 	}
-	if info.Equation != nil || info.Cells > 0 || info.Spins {
-		return nil, errors.New("only a model of points with Gaussian noise has a probability flow")
+	if info.Equation != nil || info.Density != nil || info.Cells > 0 || info.Spins {
+		return nil, errors.New("the model has no Gaussian denoiser, and so no probability flow")
 	}
 	f := &Flow{Options: o, info: info, denoiser: d, mean: make([]float64, info.Dim)}
 	copy(f.mean, info.Mean)

@@ -98,8 +98,11 @@ func (s *setup) askedSpan() (hi, lo float64) {
 
 // clipped reports whether askedSpan cuts a range that the grid uses.
 func (s *setup) clipped() bool {
+	if s.grid.axis == nil || len(s.Sigmas) > 0 {
+		return false
+	}
 	hi, lo := s.askedSpan()
-	return s.grid.axis != nil && len(s.Sigmas) == 0 && (hi != s.SigmaMax/s.unit || lo != s.SigmaMin/s.unit)
+	return hi != s.SigmaMax/s.unit || lo != s.SigmaMin/s.unit
 }
 
 // span returns the highest and the lowest level at which to ask the denoiser.

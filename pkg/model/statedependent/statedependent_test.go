@@ -11,8 +11,10 @@ import (
 	"strings"
 	"testing"
 
+	"gonum.org/v1/gonum/stat"
 	"gonum.org/v1/gonum/stat/distuv"
 
+	"github.com/ebb-sampler/ebb/internal/portable"
 	"github.com/ebb-sampler/ebb/internal/raw"
 	"github.com/ebb-sampler/ebb/pkg/diffusion"
 	"github.com/ebb-sampler/ebb/pkg/diffusion/sde"
@@ -156,6 +158,79 @@ func TestForwardProcessHasTheStatedLaw(t *testing.T) {
 		}
 		if d := l.distance(rows, steps*dt); d > 2.23 {
 			t.Errorf("%s is %.1f from its law", l.kind.Name, d)
+		}
+	}
+}
+
+// run returns what a task makes of some rows.
+func run(t *testing.T, m model.Model, info diffusion.Info, r solver.Request, rows [][]float64) [][]float64 {
+	r = must(solver.Fit(t.Context(), r, info, nil, nil))
+	plan, x := must(solver.NewPlan(r, info)), diffusion.NewBatch(len(rows), info.Dim)
+	portable.AppendAs(x.Data[:0], slices.Concat(rows...)...)
+	plan.Start(x, 2, 0)
+	must(0, plan.Run(t.Context(), must(m.Open(model.Options{})), x, 2, 0, nil))
+	return slices.Collect(slices.Chunk(portable.Widen(x.Data), x.Dim))
+}
+
+// An equation that is wrapped has no transition of its own, and takes Euler's steps.
+func TestNoiseGivesTheLawAtItsTime(t *testing.T) {
+	sde.Register("plain cir", func() sde.Equation { return new(withoutDivergence[*sde.CIR]) })
+	r := rand.New(rand.NewPCG(5, 6))
+	for _, l := range laws {
+		m := l.open()
+		info := m.Info()
+		e, n, _ := sde.Open(info.Equation)
+		rows := slices.Collect(slices.Chunk(make([]float64, 20000*n), n))
+		for _, x := range rows {
+			e.Draw(x, 0, r)
+		}
+		for _, time := range []float64{1e-6, 0.4, 8} {
+			if d := l.distance(run(t, m, info, solver.Request{Task: solver.Noise, Time: time}, rows), time); d > 2.23 {
+				t.Errorf("%s is %.1f from its law at time %g", l.kind.Name, d, time)
+			}
+		}
+		if l.kind.Name == "cir" {
+			info.Equation = &diffusion.Equation{Name: "plain cir", Parameters: `{"E":` + info.Equation.Parameters + `}`, Horizon: 1}
+			if d := l.distance(run(t, m, info, solver.Request{Task: solver.Noise, Time: 0.4}, rows[:1500]), 0.4); d > 2.23 {
+				t.Errorf("Euler's steps end %.1f from the law", d)
+			}
+		}
+	}
+}
+
+// The moments of Jacobi's process obey m′ₖ = (sk/2)·((a + k − 1)·mₖ₋₁ − (a + b + k − 1)·mₖ), from any start.
+func TestJacobiFromOnePoint(t *testing.T) {
+	const rows, time, steps = 40000, 0.3, 30000
+	m := laws[2].open()
+	for _, start := range []float64{0, 0.9, 1} {
+		want := []float64{1, start, start * start, math.Pow(start, 3), math.Pow(start, 4)}
+		for range steps {
+			for k := 4.0; k > 0; k-- {
+				want[int(k)] += time / steps * k / 2 * ((1+k)*want[int(k)-1] - (4+k)*want[int(k)])
+			}
+		}
+		ends := slices.Concat(run(t, m, m.Info(), solver.Request{Task: solver.Noise, Time: time}, slices.Repeat([][]float64{{start}}, rows))...)
+		for k := 1; k <= 4; k++ {
+			powers := make([]float64, rows)
+			for i, v := range ends {
+				powers[i] = math.Pow(v, float64(k))
+			}
+			if mean, deviation := stat.MeanStdDev(powers, nil); !(math.Abs(mean-want[k]) < 4*deviation/math.Sqrt(rows)) {
+				t.Errorf("from %g, moment %d is %g for %g", start, k, mean, want[k])
+			}
+		}
+	}
+}
+
+func TestTheScoreIsThatOfTheStatedLaw(t *testing.T) {
+	const time, h = 0.3, 1e-3
+	for _, l := range laws[1:] {
+		m, rows := l.open(), [][]float64{{0.125}, {0.5}, {0.875}}
+		for i, score := range run(t, m, m.Info(), solver.Request{Task: solver.Score, Time: time}, rows) {
+			below, at, above := l.cdf(rows[i][0]-h, time), l.cdf(rows[i][0], time), l.cdf(rows[i][0]+h, time)
+			if want := (above - 2*at + below) / (above - below) * 2 / h; math.Abs(score[0]-want) > 0.01 {
+				t.Errorf("%s at %v has the score %g, not %g", l.kind.Name, rows[i], score[0], want)
+			}
 		}
 	}
 }

@@ -11,18 +11,36 @@ import (
 	"github.com/ebb-sampler/ebb/pkg/table"
 )
 
-// strayShare is how often a wrong cell is an arbitrary value. Otherwise it is another row's.
-const strayShare = 0.02
+// strayShare is how often a wrong cell is an arbitrary value. Otherwise it is another row's, which differs from the right one.
+const strayShare = 0.1
 
 // weigh adds to a cell's surprise the logarithm of its chance if it is wrong, over its chance given the rest of the row.
 func (s *scorer) weigh(r *row, j int) {
 	if f := &s.findings[r.index]; r.shown[j] {
 		c := &f.readings[j]
-		ifWrong := portable.Mul(1-strayShare, c.share*c.beyond) + portable.Mul(strayShare, c.stray)
+		mass := s.law.massAt(c)
+		ifWrong := portable.Mul((1-strayShare)*s.law.displaced(c, mass), c.share*c.beyond) + portable.Mul(strayShare, c.stray)
 		// A network's least chances are guesses: no number of rows can show that one is under a row's share.
-		ifRight := (s.law.massAt(c) + portable.Mul(s.once, c.share)) * c.beyond
+		ifRight := (mass + portable.Mul(s.once, c.share)) * c.beyond
 		f.surprises[j] += portable.Log(ifWrong / ifRight)
 	}
+}
+
+// displaced returns the factor by which a value's share of its column gives its chance as a wrong cell. The right cell
+// follows the law, which gives the value some mass, and the wrong one is drawn from the column's other values.
+func (l *law) displaced(c *reading, mass float64) float64 {
+	cells, factor := float64(l.Blanks)+l.Filled(), 1.0
+	for option, chance := range l.shares[:l.firstOffset] {
+		count := float64(l.Blanks)
+		if option >= l.firstAtom {
+			count = float64(l.Counts[option-l.firstAtom])
+		}
+		// Where the right cell is a common value, the others are drawn the more often.
+		if v := l.point(option); v != c.value && !(math.IsNaN(v) && math.IsNaN(c.value)) {
+			factor += float64(chance) * count / (cells - count)
+		}
+	}
+	return max(factor-mass, 0)
 }
 
 // conclude adds the broken rules to a row's score, and finds its most surprising cell.
