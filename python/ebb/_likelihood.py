@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
 from ebb import _bridge, _options, _rows
 from ebb._model import Model, train
 
@@ -32,28 +34,47 @@ def likelihood(
         nats: the URL of a cluster whose scorers evaluate a flow.
         quiet: show no progress and no notes.
     """
-    import numpy as np
+    _options.check(options, _options.LikelihoodOptions)
+    own = _options.fields(options, _options.FlowOptions) | {
+        "worst": 0 if worst is None else _options.whole("worst", worst, 1)
+    }
+    if model is None:
+        reading: dict[str, Any] = {
+            name: value
+            for name, value in options.items()
+            if name in _options.ReadOptions.__annotations__
+        }
+        model = train(data, quiet=quiet, **reading)
+    rows = _rows.to_input(data, "the data")
+    request = _rows.with_inputs(
+        _options.fields(options, _options.ReadOptions), rows
+    ) | {"verb": "likelihood", "likelihood": own}
+    is_array = isinstance(rows.form, _rows.ArrayForm)
+    request |= (
+        {"format": "npy"}
+        if is_array
+        else {"text": {"": ["column", "value", "expected", "reason"]}}
+    )
+    source, cluster = Model._placed(model, nats)
+    written = _bridge.call(
+        request, rows.bodies(), model=source, nats=cluster, quiet=quiet
+    ).data
+    if is_array:
+        numbers, *figures = np.load(written).T
+        fields = [("row", "i8"), ("log_likelihood", "f8"), ("error", "f8")]
+        return np.rec.fromarrays(
+            [numbers - 1, *figures], dtype=fields[: 1 + len(figures)]
+        )
+
     import pyarrow.compute as pc
 
     from ebb import _frames
 
-    _options.check(options, _options.LikelihoodOptions)
-    own = _options.fields(options, _options.FlowOptions) | {"worst": 0 if worst is None else _options.whole("worst", worst, 1)}
-    if model is None:
-        reading: dict[str, Any] = {name: value for name, value in options.items() if name in _options.ReadOptions.__annotations__}
-        model = train(data, quiet=quiet, **reading)
-    rows = _rows.to_input(data, "the data")
-    request = _rows.with_inputs(_options.fields(options, _options.ReadOptions), rows) | {
-        "verb": "likelihood",
-        "likelihood": own,
-        "text": {"": ["column", "value", "expected", "reason"]},
-    }
-    source, cluster = Model._placed(model, nats)
-    scores = _frames.read(_bridge.call(request, rows.bodies(), model=source, nats=cluster, quiet=quiet).data)
+    scores = _frames.read(written)
     scores = scores.set_column(0, "row", pc.subtract(scores["row"], 1))
-    if isinstance(rows.form, _rows.ArrayForm):
-        return np.rec.fromarrays([column.to_numpy() for column in scores.columns], names=scores.column_names)
-    frame = _frames.FrameForm(rows.form.library if isinstance(rows.form, _frames.FrameForm) else "pandas").convert(scores)
+    frame = _frames.FrameForm(
+        rows.form.library if isinstance(rows.form, _frames.FrameForm) else "pandas"
+    ).convert(scores)
     if hasattr(data, "iloc"):
         frame.index = data.index[frame["row"].to_numpy()]
     return frame

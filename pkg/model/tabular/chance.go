@@ -81,6 +81,9 @@ func (c *reading) extend(m *marginal.Marginal, distance, cells float64) {
 		inner = 1 - inner
 	}
 	scale := power * max(math.Abs(c.value-curve.Exact(inner*curve.Cells())), curve.Step, (hi-lo)/100, 1e-300)
+	if c.value == hi && m.Column.HasDay() { // time goes on, so a later date is as likely as those before
+		scale, cells = max(scale, power*(hi-lo)), 1
+	}
 	step := curve.Step
 	if step == 0 {
 		step, c.width = scale/1e6, scale/1e6
@@ -114,6 +117,17 @@ func (l *law) massAt(c *reading) float64 {
 		}
 	}
 	return mass
+}
+
+// massOutside returns what the law would give a value beyond the range if that had no ends. It is large where other
+// cells put the value there. Width is that of the value's interval, if there is no grid.
+func (l *law) massOutside(v, width float64) float64 {
+	c, half := reading{value: v}, 0.0
+	if l.Rest.Step == 0 {
+		half = width / 2
+	}
+	c.ends[byValue][0], c.ends[byValue][1] = l.ruler.between(byValue, v-half, v+half)
+	return l.massAt(&c) - leastShare
 }
 
 // chanceWithin returns the chance that [row.choose] draws a reading's value from a domain that allows it.

@@ -89,6 +89,7 @@ func TestABadCellIsNamedAndExplained(t *testing.T) {
 		{[]float64{0, 6, blank, 4, 1}, 2, "blank in a column", "2"},
 		{[]float64{0, 6, 2, 15, 1}, 3, "breaks the rule that", "4"},
 		{[]float64{0, 6, 2, 4e200, 1}, 3, "outside the model's range, 0 to 17", "4"},
+		{[]float64{0, 6, -1e300, 4, 1}, 2, "outside the model's range", "2"},
 		{[]float64{0, 6, 2, 4, 30}, 4, "the model", ""},
 	} {
 		f := makeTable(1, tripColumns("bus", "tram", "zeppelin"), func(*rand.Rand) []float64 { return c.row })
@@ -101,5 +102,24 @@ func TestABadCellIsNamedAndExplained(t *testing.T) {
 			continue
 		}
 		t.Errorf("%v scores %+v", c.row, s)
+	}
+}
+
+// The ends of a range are averages, and time goes on. Neither makes a row suspect, but a date far ahead is.
+func TestWhatPassesTheRangeForGoodReasonIsNoSurprise(t *testing.T) {
+	const day = 86400
+	columns := []table.Column{
+		{Name: "on", Kind: table.Date, Layout: "2006-01-02", Tick: day},
+		{Name: "a", Kind: table.Integer}, {Name: "b", Kind: table.Integer}, {Name: "sum", Kind: table.Integer},
+	}
+	m := train(makeTable(2000, columns, func(random *rand.Rand) []float64 {
+		a, b := float64(random.IntN(100)), float64(random.IntN(100))
+		return []float64{day * float64(20000+random.IntN(365)), a, b, a + b}
+	}), Options{Width: 16, Updates: 100})
+	for _, row := range [][]float64{{20100 * day, 99, 99, 198}, {20450 * day, 5, 50, 55}, {60000 * day, 5, 50, 55}} {
+		s := score(t, m, makeTable(1, columns, func(*rand.Rand) []float64 { return row }))[0]
+		if (s.Surprise > Notable) != (row[0] > 30000*day) {
+			t.Errorf("%v scores %+v", row, s)
+		}
 	}
 }

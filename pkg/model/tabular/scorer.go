@@ -108,6 +108,9 @@ func (s *scorer) revealOwn(r *row, j int) float64 {
 			return 0
 		}
 		f.surprises[j] -= portable.Log(s.rare[j])
+		if s.rare[j] == s.once { // no real row had such a cell, so it counts like a broken rule that the networks confirm
+			f.surprises[j] -= portable.Log(s.once)
+		}
 		return portable.Log(s.rare[j])
 	}
 	c := &f.readings[j]

@@ -22,6 +22,9 @@ func (s *scorer) weigh(r *row, j int) {
 		ifWrong := portable.Mul((1-strayShare)*s.law.displaced(c, mass), c.share*c.beyond) + portable.Mul(strayShare, c.stray)
 		// A network's least chances are guesses: no number of rows can show that one is under a row's share.
 		ifRight := (mass + portable.Mul(s.once, c.share)) * c.beyond
+		if c.beyond != 1 {
+			ifRight = max(ifRight, s.law.massOutside(r.result[j], c.width))
+		}
 		f.surprises[j] += portable.Log(ifWrong / ifRight)
 	}
 }
@@ -53,6 +56,7 @@ func (s *scorer) conclude(dst *Score, r *row) {
 		}
 	}
 	surprises := f.surprises[:s.table.Columns.Width()]
+	s.excuse(r, surprises)
 	most, mean := slices.Max(surprises), 0.0
 	for _, surprise := range surprises {
 		mean += portable.Exp(surprise-most) / float64(len(surprises))
@@ -60,6 +64,20 @@ func (s *scorer) conclude(dst *Score, r *row) {
 	dst.Surprise, dst.Column = most+portable.Log(mean), slices.Index(surprises, most)
 	if dst.Surprise > Notable {
 		dst.Reason, dst.Expected = s.reason(r, dst.Column), s.expected(r, dst.Column)
+	}
+}
+
+// excuse lowers the notable surprises of cells that the rules compute from the others. However rare
+// their values are, a wrong one would hardly have kept the rules.
+func (s *scorer) excuse(r *row, surprises []float64) {
+	for j, surprise := range surprises {
+		breaks := func(b rules.Breach) bool { return slices.Contains(b.Columns, j) }
+		if surprise <= Notable || !r.shown[j] || !s.table.Rules.Binds(j) || slices.ContainsFunc(s.findings[r.index].breaches, breaks) {
+			continue
+		}
+		if v, one := only(s.domainGivenRest(r, j)); one && v == r.result[j] {
+			surprises[j] += portable.Log(s.once)
+		}
 	}
 }
 
@@ -93,12 +111,8 @@ func (s *scorer) reason(r *row, j int) string {
 	return "unlikely given the rest of the row"
 }
 
-// expected returns the text of a cell that suits the rest of its row, and keeps the rules if it can.
-func (s *scorer) expected(r *row, j int) string {
-	m := s.table.Marginals[j]
-	if m.Column.Kind == table.Identifier || m.Filled() == 0 {
-		return ""
-	}
+// domainGivenRest returns what the rules allow a cell, given the other cells of its row. A near rule is taken to hold.
+func (s *scorer) domainGivenRest(r *row, j int) *rules.Domain {
 	r.conditions = r.conditions[:0]
 	for k, v := range r.result[:s.table.Columns.Width()] {
 		c := cells.Condition{Mode: cells.Exact, Lo: v, Hi: v}
@@ -107,23 +121,31 @@ func (s *scorer) expected(r *row, j int) string {
 		}
 		r.conditions = append(r.conditions, c)
 	}
-	// Hidden cells would give the cell away. A near rule is taken to hold.
-	for k, source := range s.sources {
-		if slices.Contains(source.Columns, j) {
-			s.hide(r, len(r.conditions)+k)
-		}
-	}
 	if s.table.Start(r.rules, &s.domains, r.conditions) != nil {
-		return ""
+		return &rules.Domain{Blank: true, Filled: true, Lo: -math.MaxFloat64, Hi: math.MaxFloat64}
 	}
 	for k, source := range s.sources {
 		if source.Flag && slices.Contains(source.Columns, j) {
 			r.rules.Fix(len(r.conditions)+k, 1)
 		}
 	}
-	text := ""
+	return r.rules.Domain(j)
+}
+
+// expected returns the text of a cell that suits the rest of its row, and keeps the rules if it can.
+func (s *scorer) expected(r *row, j int) (text string) {
+	m := s.table.Marginals[j]
+	if m.Column.Kind == table.Identifier || m.Filled() == 0 {
+		return ""
+	}
+	d := s.domainGivenRest(r, j)
+	for k, source := range s.sources {
+		if slices.Contains(source.Columns, j) { // it would give the cell away
+			s.hide(r, len(r.conditions)+k)
+		}
+	}
 	s.eachLaw(s.givenRest(j), []*row{r}, func(r *row) {
-		if v, ok := s.law.usual(r, r.rules.Domain(j)); ok && !math.IsNaN(v) {
+		if v, ok := s.law.usual(r, d); ok && !math.IsNaN(v) {
 			text = m.Column.Format(v)
 		}
 	})
