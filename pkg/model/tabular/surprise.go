@@ -145,7 +145,7 @@ func (s *scorer) expected(r *row, j int) (text string) {
 		}
 	}
 	s.eachLaw(s.givenRest(j), []*row{r}, func(r *row) {
-		if v, ok := s.law.usual(r, d); ok && !math.IsNaN(v) {
+		if v, ok := s.law.usual(r, d); ok && !math.IsNaN(v) && v != r.result[j] {
 			text = m.Column.Format(v)
 		}
 	})
