@@ -12,6 +12,7 @@ import unittest
 from pathlib import Path
 
 import diffusers
+import latent
 import numpy as np
 import onnxruntime
 import torch
@@ -295,6 +296,34 @@ class Models(unittest.TestCase):
         np.testing.assert_allclose(
             [rows.mean(0), rows.std(0)], [[0, 1.5], [0.2, 0.2]], atol=0.04
         )
+
+    def test_filled_digits_keep_their_known_pixels(self):
+        digits = sample("mnist.json", "-n", 4)
+        mask = np.zeros((28, 28), np.uint8)
+        mask[14:] = 255
+        Image.fromarray(mask).save("mask.png")
+        line = "ebb impute rows.npy --model mnist.json --mask mask.png --seed 1 -o filled.npy"
+        subprocess.run(line.split(), timeout=300, check=True)
+        filled = np.load("filled.npy")
+        np.testing.assert_array_equal(filled[..., :14, :], digits[..., :14, :])
+        new = filled[..., 14:, :]
+        self.assertLess(np.abs(new).max(), 0.8)
+        self.assertGreater((new < -0.375).mean(), 0.65)
+        self.assertGreater((new > 0.25).mean(), 0.03)
+
+    def test_prompted_latents_are_decoded_in_one_process_and_across_four(self):
+        prompts = np.random.default_rng(1).normal(size=(3, 5)).astype(np.float32)
+        np.save("prompts.npy", prompts)
+        options = ["-n", 300, "--condition", "prompts.npy", "--guidance", 2]
+        options += ["--given", "1=0.5", "--particles", 2, "--steps", 30]
+        latents = sample(python(latent.__file__), *options, "--latents")
+        want = 2 * latent.centre(prompts) - latent.centre(0 * prompts)
+        want[:, 0, 0, 0] = 0.5
+        np.testing.assert_allclose(latents.reshape(100, *want.shape).mean(0), want, atol=0.4)
+        Path("latent.yaml").write_text("kind: external\nname: latent\n")
+        with cluster(python(latent.__file__)) as nats:
+            images = sample("latent.yaml", nats, *options)
+        self.agree("decoded latents", images, latent.decode(latents))
 
     def test_killing_the_child_loses_nothing(self):
         options = ["-n", 40, "--batch", 8]
