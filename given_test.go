@@ -156,7 +156,7 @@ func TestImputedPointsKeepWhatIsKnown(t *testing.T) {
 	mask := ebb.FromFrame(table.NewPoints(table.PointSchema(table.Int8, []int{2}, nil), []int8{0, 0, 0, 0, 0, 0, 1, 0, 0, 0}))
 	meanY, deviationY := quadrature(p, func(u, _ float64) float64 { return math.Exp(-math.Pow((u-x)/0.03, 2)) }, func(_, v float64) float64 { return v })
 	meanX, deviationX := quadrature(p, func(_, v float64) float64 { return math.Exp(-math.Pow((v-y)/0.03, 2)) }, func(u, _ float64) float64 { return u })
-	for _, o := range []ebb.ImputeOptions{{Draws: draws}, {Draws: draws, Particles: 16}, {Best: true}, {Best: true, Particles: 1000}} {
+	for _, o := range []ebb.ImputeOptions{{Draws: draws}, {Draws: draws, Particles: 16}, {Best: true}, {Best: true, Particles: 200}} {
 		var values, ys, xs []float64
 		o.Model, o.Mask = m, mask
 		filled, err := e.Impute(t.Context(), points, collect(&values), o)
@@ -247,6 +247,26 @@ func TestObservationsAreReadOrRefused(t *testing.T) {
 		}
 		if _, err := e.Sample(t.Context(), m, ebb.To(values), ebb.SampleOptions{Observe: seen}); !errors.Is(err, ebb.ErrOverwrite) {
 			t.Errorf("writing over the observation gave %v", err)
+		}
+	}
+}
+
+func TestHolesAreFilledAlikeInAnyBatch(t *testing.T) {
+	e := &ebb.Engine{}
+	defer e.Close()
+	m, err := mixture.New(mixture.Parameters{Means: [][]float64{{0, 0, 0}, {2, 1, 3}}, Variances: []float64{1, 0.5}})
+	check(err)
+	hole := math.NaN()
+	points := table.NewPoints(table.PointSchema(table.Float64, []int{3}, nil), []float64{1, hole, hole, hole, hole, hole, 0, 1, hole, hole, 2, 2})
+	for _, o := range []ebb.ImputeOptions{{Draws: 2}, {Draws: 2, Particles: 5}, {Best: true, Particles: 5}} {
+		var filled [2][]float64
+		for batch := range filled {
+			o.Model, o.Job.Batch = ebb.NewModel(m), batch
+			_, err := e.Impute(t.Context(), ebb.FromFrame(points), collect(&filled[batch]), o)
+			check(err)
+		}
+		if !slices.Equal(filled[0], filled[1]) {
+			t.Errorf("with %d particles, %v in one batch and %v in several", o.Particles, filled[0], filled[1])
 		}
 	}
 }

@@ -19,7 +19,7 @@ type Filter struct {
 	Evidence *diffusion.Evidence `json:",omitempty"`
 
 	Particles int  // by default as many as the model's cost allows
-	Mean      bool // gives the mean of the particles, in place of a draw
+	Mean      bool // gives the posterior mean, in place of a draw
 
 	// A plan sets the rest.
 	Probes    int       // calls in each step, beyond a particle's own, that measure its covariance
@@ -46,7 +46,7 @@ const (
 type particleFilter struct{ gaussian }
 
 func (particleFilter) evaluations(p *Plan) int {
-	return len(p.Updates) * p.Filter.Particles * (1 + p.Filter.Probes)
+	return len(p.Updates) * p.Filter.Particles * (1 + p.Filter.Probes) * p.Filter.passes()
 }
 
 func (particleFilter) start(*Plan, diffusion.Batch) {}
@@ -182,7 +182,7 @@ func (particleFilter) take(ctx context.Context, r *run, i int) error {
 	}
 	s := newSwarm(r, group)
 	for first := 0; first < r.x.Rows; first += group {
-		if err := s.solve(ctx, r.x.Slice(first, min(first+group, r.x.Rows))); err != nil {
+		if err := s.average(ctx, r.x.Slice(first, min(first+group, r.x.Rows))); err != nil {
 			return err
 		}
 	}

@@ -21,7 +21,7 @@ func newSelection(rows, n int) selection {
 }
 
 func (s *swarm) drawUniforms(step int) {
-	kernel.Uniform(s.uniforms[:s.rows.Rows], 1, kernel.Key{Seed: s.rows.Seed, Purpose: kernel.Resample, Step: uint32(step)}, s.rows.FirstRow)
+	kernel.Uniform(s.uniforms[:s.rows.Rows], 1, s.key(kernel.Resample, step), s.rows.FirstRow)
 }
 
 // weigh sets the weights of a row's particles, which sum to 1, and returns the sum of their squares.

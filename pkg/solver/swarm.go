@@ -20,8 +20,8 @@ import (
 type swarm struct {
 	*run
 	directions
-	n    int
-	rows diffusion.Batch // get the result
+	n, pass int
+	rows    diffusion.Batch // get the result
 
 	// These have a row for each particle. An estimate and its pull are those of this step and the last.
 	state, normals, shift kernel.Matrix
@@ -138,7 +138,7 @@ func (s *swarm) part(all []float32, particle int) []float32 { return all[particl
 
 // draw fills the particles with normals, which follow from the seed and the numbers of their rows.
 func (s *swarm) draw(z []float32, purpose kernel.Purpose, step int) {
-	kernel.Normal(z, s.n*s.rows.Dim, kernel.Key{Seed: s.rows.Seed, Purpose: purpose, Step: uint32(step)}, s.rows.FirstRow)
+	kernel.Normal(z, s.n*s.rows.Dim, s.key(purpose, step), s.rows.FirstRow)
 }
 
 func (s *swarm) batch(m kernel.Matrix) diffusion.Batch {
