@@ -9,7 +9,7 @@ linters:
       forbid:
         - pattern: ^rapid\.(Make)?Check$
           msg: use internal/property, which fixes the seed
-    # The floors of docs/architecture.md, from the top. A rule is named for what it says.
+    # The layers of docs/architecture.md, from the top. A rule is named for what it says.
     depguard:
       rules:
         only-commands-import-the-app:
