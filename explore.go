@@ -14,6 +14,7 @@ import (
 	"github.com/ebb-sampler/ebb/pkg/diffusion"
 	"github.com/ebb-sampler/ebb/pkg/model"
 	"github.com/ebb-sampler/ebb/pkg/model/logdensity"
+	"github.com/ebb-sampler/ebb/pkg/solver"
 )
 
 // ErrNotDensity says that a model is not one of package logdensity.
@@ -88,15 +89,17 @@ func (m *Model) density() (_ model.Served, ok bool) {
 	return served, ok
 }
 
-// exploreIfDensity explores a density that has not been, and notes its log Z. It leaves any other model alone.
-func (e *Engine) exploreIfDensity(ctx context.Context, m *Model) error {
-	if ready := m.ready(); ready == nil || ready.Info().Density == nil || ready.Info().Density.Sampler != nil {
-		return nil
+// exploreFor explores the density of a job and notes its log Z, unless that has been done or the job is wrong anyway.
+func (e *Engine) exploreFor(ctx context.Context, m *Model, j *job) error {
+	if _, err := solver.NewPlan(j.Solver, j.Model.Info()); !errors.Is(err, solver.ErrUnexplored) {
+		return err
 	}
 	x, err := e.Explore(ctx, m, ExploreOptions{})
-	if err == nil {
-		e.note("%v", x.Report)
+	if err != nil {
+		return err
 	}
+	e.note("%v", x.Report)
+	j.Model, err = m.prepare(ctx, nil)
 	return err
 }
 

@@ -65,7 +65,7 @@ func TestADensityGivesTheSameRowsHereAndThroughScorers(t *testing.T) {
 		t.Errorf("log Z should be %.4f: %v, %v", want, found, err)
 	}
 	for _, o := range []ebb.SampleOptions{{Time: 0.5}, {Given: []string{"rate=1"}}} {
-		if _, err := sample(here, m, o); err == nil {
+		if _, err := sample(&ebb.Engine{Progress: func(p ebb.Progress) { t.Error("it began", p.Task) }}, ebb.NewModel(served), o); err == nil || !strings.Contains(err.Error(), "density") {
 			t.Errorf("%+v gave %v", o, err)
 		}
 	}

@@ -140,9 +140,6 @@ func (e *Engine) sampleJob(ctx context.Context, m *Model, o SampleOptions, out *
 			return j, err
 		}
 	}
-	if err := e.exploreIfDensity(ctx, m); err != nil {
-		return j, err
-	}
 	if j.Model, err = m.prepareFor(ctx, check, len(o.Given) == 0); err != nil {
 		return j, err
 	}
@@ -151,6 +148,9 @@ func (e *Engine) sampleJob(ctx context.Context, m *Model, o SampleOptions, out *
 	}
 	if j.Input, j.Bounds = c.input, c.bounds; c.evidence != nil {
 		err = e.conditionJob(&j, solver.Filter{Evidence: c.evidence, Particles: o.Particles})
+	}
+	if err == nil && j.Model.Info().Density != nil {
+		err = e.exploreFor(ctx, m, &j)
 	}
 	return j, err
 }

@@ -8,6 +8,9 @@ import (
 	"github.com/ebb-sampler/ebb/pkg/diffusion"
 )
 
+// ErrUnexplored says that a request would do, if its density had a sampler.
+var ErrUnexplored = errors.New("the density has not been explored")
+
 // rejection draws the rows of a density. Its one step reveals a row of the proposal, and has the
 // model give the true density there, until it keeps one: see package density.
 type rejection struct{}
@@ -27,7 +30,7 @@ func (rejection) complete(s *setup) error {
 	case !s.leftToModel():
 		return errors.New("the model is a log density: a solver, a grid and steps do not apply to it")
 	case s.info.Density.Sampler == nil:
-		return errors.New("the density has not been explored")
+		return ErrUnexplored
 	}
 	return nil
 }
