@@ -50,6 +50,8 @@ FEATURES: dict[str, tuple[int, str]] = {
     "noise": (300_000, "ebb noise {points} --sigma 0.3 -o rows.npy"),
     "denoise with a model": (300_000, "ebb denoise {points} --sigma 0.3 --model ring8 -o rows.npy"),
     "denoise with none": (300_000, "ebb denoise {noisy} --sigma 1 -o rows.csv"),
+    "likelihood of a table": (10_000, "ebb likelihood {model} {parcels 2} -o scores.csv"),
+    "likelihood by the flow": (2_000, "ebb likelihood ring8 {points} --flow -o scores.npy"),
     "bound": (500, "ebb bound ring8 -n {n}"),
     "Go: sample `ring8`": (300_000, "library -n {n} sample ring8"),
     "Go: sample": (10_000, "library -n {n} sample {model}"),

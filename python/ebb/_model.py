@@ -177,7 +177,7 @@ class Model:
         if model is None:
             return None, nats
         if not isinstance(model, Model):
-            raise TypeError("model= takes what ebb.train or ebb.open returns")
+            raise TypeError("model= takes what ebb.train, ebb.open or ebb.from_function returns")
         return model._source, model._cluster(nats)
 
     def __repr__(self) -> str:

@@ -49,8 +49,7 @@ def impute(
         quiet: show no progress and no notes.
     """
     _options.check(options, _options.ImputeOptions)
-    if model is not None and not isinstance(model, Model):
-        raise TypeError("model= takes what ebb.train, ebb.open or ebb.from_function returns")
+    source, cluster = Model._placed(model, nats)
     arrays, draws = _arrays.inputs(mask=mask, condition=condition), _options.whole("draws", draws, least=1)
 
     def call(rows: _rows.Input, **more: Any) -> Any:
@@ -60,7 +59,6 @@ def impute(
             "train": _options.fields(options, _options.TrainOptions),
             "impute": fill | _options.fields(options, _options.SteerOptions) | {"job": _options.job(options)},
         }
-        source, cluster = (model._source, model._cluster(nats)) if model else (None, nats)
         bodies = [rows.data, *_arrays.bodies(arrays)]
         return _bridge.call(_arrays.added(request | more, arrays), bodies, model=source, nats=cluster, quiet=quiet)
 
