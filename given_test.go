@@ -48,6 +48,8 @@ func quadrature(p mixture.Parameters, likelihood, f func(x, y float64) float64) 
 	return stat.PopMeanStdDev(values, weights)
 }
 
+func bell(miss, s float64) float64 { return math.Exp(-miss * miss / (2 * s * s)) }
+
 func one(yes bool) float64 {
 	if yes {
 		return 1
@@ -74,7 +76,6 @@ func TestConditionalRowsHaveThePosteriorsMoments(t *testing.T) {
 	e := &ebb.Engine{}
 	defer e.Close()
 	p, m := leaning()
-	bell := func(miss, s float64) float64 { return math.Exp(-miss * miss / (2 * s * s)) }
 	for name, c := range map[string]struct {
 		ebb.SampleOptions
 		likelihood func(x, y float64) float64
@@ -154,8 +155,8 @@ func TestImputedPointsKeepWhatIsKnown(t *testing.T) {
 	known := []float64{1, 2, x, math.NaN(), 3, 4, 0, y, 5, 6}
 	points := ebb.FromFrame(table.NewPoints(table.PointSchema(table.Float64, []int{2}, nil), known))
 	mask := ebb.FromFrame(table.NewPoints(table.PointSchema(table.Int8, []int{2}, nil), []int8{0, 0, 0, 0, 0, 0, 1, 0, 0, 0}))
-	meanY, deviationY := quadrature(p, func(u, _ float64) float64 { return math.Exp(-math.Pow((u-x)/0.03, 2)) }, func(_, v float64) float64 { return v })
-	meanX, deviationX := quadrature(p, func(_, v float64) float64 { return math.Exp(-math.Pow((v-y)/0.03, 2)) }, func(u, _ float64) float64 { return u })
+	meanY, deviationY := quadrature(p, func(u, _ float64) float64 { return bell(u-x, 0.02) }, func(_, v float64) float64 { return v })
+	meanX, deviationX := quadrature(p, func(_, v float64) float64 { return bell(v-y, 0.02) }, func(u, _ float64) float64 { return u })
 	for _, o := range []ebb.ImputeOptions{{Draws: draws}, {Draws: draws, Particles: 16}, {Best: true}, {Best: true, Particles: 200}} {
 		var values, ys, xs []float64
 		o.Model, o.Mask = m, mask

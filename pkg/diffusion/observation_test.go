@@ -50,7 +50,7 @@ func TestEvidenceKeepsTheLikelihood(t *testing.T) {
 				axis := e.Axes[k*dim:][:dim]
 				miss := value - (portable.Dot(axis, x)-portable.Dot(axis, info.Shift))/info.Scale
 				if e.Noise[k] > 0 {
-					got += sign * math.Pow(miss/e.Noise[k], 2)
+					got += sign * portable.Square(miss/e.Noise[k])
 				} else if math.Abs(miss) > 1e-6 {
 					t.Fatalf("an exact value is off by %g", miss)
 				}

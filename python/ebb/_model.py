@@ -76,7 +76,7 @@ class Model:
         """
         _options.check(options, _options.SampleOptions)
         if self._inspection.tables:
-            single = {"rows": rows, "given": given or None, "first_row": first_row or None}
+            single: dict[str, Any] = {"rows": rows, "given": given or None, "first_row": first_row or None}
             single |= {"observe": observe, "condition": condition}
             single |= _options.fields(options, _options.DrawOptions)
             _options.refuse("is for a single table: related tables are drawn whole, at a size that scale= gives", **single)
