@@ -7,6 +7,7 @@ import (
 
 	"github.com/ebb-sampler/ebb/internal/advice"
 	"github.com/ebb-sampler/ebb/pkg/client"
+	"github.com/ebb-sampler/ebb/pkg/diffusion"
 	"github.com/ebb-sampler/ebb/pkg/local"
 	"github.com/ebb-sampler/ebb/pkg/model"
 	"github.com/ebb-sampler/ebb/pkg/solver"
@@ -117,4 +118,12 @@ func (t *task) end() {
 		t.Ended = true
 		t.set(t.Done, t.Total)
 	}
+}
+
+// denoiser returns a model's denoiser for calls outside a job. A cluster's scorers answer them.
+func (e *Engine) denoiser(ctx context.Context, m model.Model) (diffusion.Denoiser, error) {
+	if e.Cluster != nil {
+		return e.Cluster.Denoiser(ctx, m, model.Options{})
+	}
+	return m.Open(model.Options{})
 }

@@ -43,10 +43,7 @@ func (e *Engine) Explore(ctx context.Context, m *Model, o ExploreOptions) (*Expl
 	if !ok {
 		return nil, ErrNotDensity
 	}
-	denoiser, err := served.Open(model.Options{})
-	if e.Cluster != nil {
-		denoiser, err = e.Cluster.Denoiser(ctx, served, model.Options{})
-	}
+	denoiser, err := e.denoiser(ctx, served)
 	if err != nil {
 		return nil, err
 	}

@@ -5,14 +5,18 @@ import (
 	"context"
 	"errors"
 	"math"
+	"strconv"
 	"strings"
 	"testing"
+
+	"gonum.org/v1/gonum/stat/distuv"
 
 	"github.com/ebb-sampler/ebb"
 	"github.com/ebb-sampler/ebb/pkg/density"
 	"github.com/ebb-sampler/ebb/pkg/local"
 	"github.com/ebb-sampler/ebb/pkg/model"
 	"github.com/ebb-sampler/ebb/pkg/model/logdensity"
+	"github.com/ebb-sampler/ebb/pkg/table"
 	"github.com/ebb-sampler/ebb/pkg/table/formats"
 )
 
@@ -68,5 +72,29 @@ func TestADensityGivesTheSameRowsHereAndThroughScorers(t *testing.T) {
 		if _, err := sample(&ebb.Engine{Progress: func(p ebb.Progress) { t.Error("it began", p.Task) }}, ebb.NewModel(served), o); err == nil || !strings.Contains(err.Error(), "density") {
 			t.Errorf("%+v gave %v", o, err)
 		}
+	}
+}
+
+func TestADensitysLikelihoodIsNormalised(t *testing.T) {
+	served := gamma(t)
+	e := &ebb.Engine{Served: []model.Served{served}}
+	defer e.Close()
+	score := func(o ebb.LikelihoodOptions) ([]string, error) {
+		var text bytes.Buffer
+		rows := table.NewPoints(table.PointSchema(table.Float64, []int{2}, []string{"day", "rate"}), []float64{2458000.001, 2, 2458000, -1})
+		_, err := e.Likelihood(t.Context(), ebb.NewModel(served), ebb.FromFrame(rows), &ebb.Output{Writer: &text, Format: formats.CSV}, o)
+		return strings.Fields(text.String()), err
+	}
+	lines, err := score(ebb.LikelihoodOptions{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	got, _ := strconv.ParseFloat(strings.TrimPrefix(lines[1], "1,"), 64)
+	want := distuv.Gamma{Alpha: 3, Beta: 1}.LogProb(2) + distuv.Normal{Mu: 2458000, Sigma: 1e-3}.LogProb(2458000.001)
+	if math.Abs(got-want) > 0.01 || lines[2] != "2," {
+		t.Errorf("the scores are %q, not %.4f and a blank", lines, want)
+	}
+	if _, err := score(ebb.LikelihoodOptions{Flow: true}); !errors.Is(err, ebb.ErrOptions) {
+		t.Errorf("a flow gave %v", err)
 	}
 }

@@ -40,6 +40,11 @@ func (o LikelihoodOptions) asksForFlow() bool {
 	return o.Flow || o.Sigma > 0 || o.Probes > 0 || o.Tolerance > 0
 }
 
+func noFlow(because string) error {
+	return wrongOptions("%s, with no flow: leave out %s, %s, %s and %s", because,
+		advice.Field("Flow"), advice.Field("Sigma"), advice.Field("Probes"), advice.Field("Tolerance"))
+}
+
 // Validate returns an [ErrOptions] if the options suit no model.
 func (o LikelihoodOptions) Validate() error {
 	if o.Worst < 0 {
@@ -63,11 +68,18 @@ func (e *Engine) Likelihood(ctx context.Context, m *Model, in Input, out *Output
 	if err := cmp.Or(o.Validate(), out.Open(in.Path, m.path)); err != nil {
 		return Result{}, err
 	}
+	m.mu.Lock()
+	served, isDensity := m.density()
+	m.mu.Unlock()
+	if isDensity {
+		if err := o.scoresDensity(served); err != nil {
+			return Result{}, err
+		}
+	}
 	var rows *table.Frame
 	p, err := m.prepare(ctx, func(columns *codec.Codec) (err error) {
 		if !columns.IsPoints() && o.asksForFlow() {
-			return wrongOptions("the cells of a table are revealed, and have no flow: leave out %s, %s, %s and %s",
-				advice.Field("Flow"), advice.Field("Sigma"), advice.Field("Probes"), advice.Field("Tolerance"))
+			return noFlow("the cells of a table are revealed")
 		}
 		if err := out.accepts(scoreSchema(columns.IsPoints()), 1); err != nil {
 			return err
@@ -78,11 +90,17 @@ func (e *Engine) Likelihood(ctx context.Context, m *Model, in Input, out *Output
 	if err != nil {
 		return Result{}, err
 	}
+	scored := p.Model
+	if isDensity {
+		if scored, err = e.normalise(ctx, m, scored); err != nil {
+			return Result{}, err
+		}
+	}
 	score, began := e.scoreCells, time.Now()
 	if p.Codec().IsPoints() {
 		score = e.scorePoints
 	}
-	scores, summary, err := score(ctx, p.Model, rows, o)
+	scores, summary, err := score(ctx, scored, rows, o)
 	if err != nil {
 		return Result{}, fmt.Errorf("scoring %s with %s: %w", in.name(), m.Name, err)
 	}

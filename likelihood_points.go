@@ -11,7 +11,6 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/ebb-sampler/ebb/pkg/diffusion"
 	"github.com/ebb-sampler/ebb/pkg/likelihood"
 	"github.com/ebb-sampler/ebb/pkg/model"
 	"github.com/ebb-sampler/ebb/pkg/table"
@@ -76,12 +75,7 @@ func inModelOrder(rows *table.Frame, columns *table.Schema) ([]float64, error) {
 
 // followFlow stores the log densities of the rows x, which it overwrites. It returns their errors if probes estimate them.
 func (e *Engine) followFlow(ctx context.Context, m model.Model, logs, x []float64, o LikelihoodOptions) (errs []float64, err error) {
-	var d diffusion.Denoiser
-	if e.Cluster != nil {
-		d, err = e.Cluster.Denoiser(ctx, m, model.Options{})
-	} else {
-		d, err = m.Open(model.Options{})
-	}
+	d, err := e.denoiser(ctx, m)
 	if err != nil {
 		return nil, err
 	}

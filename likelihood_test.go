@@ -54,7 +54,7 @@ func TestWrongRequestsForScoresAndProcessesAreRefused(t *testing.T) {
 	for want, err := range map[string]error{
 		"have 1 numbers":      second(e.Likelihood(ctx, ring, pointsOf(1, 0), out, ebb.LikelihoodOptions{})),
 		"no probability flow": second(e.Likelihood(ctx, cir, pointsOf(1, 1), out, ebb.LikelihoodOptions{})),
-		"have no flow":        second(e.Likelihood(ctx, orders, ebb.From("examples/orders.csv"), out, ebb.LikelihoodOptions{Flow: true})),
+		"with no flow":        second(e.Likelihood(ctx, orders, ebb.From("examples/orders.csv"), out, ebb.LikelihoodOptions{Flow: true})),
 		"row 2 is [-1]":       second(e.Noise(ctx, pointsOf(1, 0, -1), out, ebb.NoiseOptions{Model: cir, Time: 1})),
 		"no process of its":   second(e.Noise(ctx, pointsOf(2, 0, 1), out, ebb.NoiseOptions{Model: ring, Time: 1})),
 		"takes a time":        second(e.Denoise(ctx, pointsOf(1, 1), out, ebb.DenoiseOptions{Model: cir, Task: solver.Score, Sigma: 1})),

@@ -78,6 +78,37 @@ func (t *Target) Validate() error {
 	return nil
 }
 
+// Evaluate stores the log density of each row of x in logp. A row that is not strictly
+// within the bounds gets −∞, and f is not asked about it.
+func (t *Target) Evaluate(ctx context.Context, f Func, logp, x []float64) error {
+	var asked []int
+	var points []float64
+	for i := range logp {
+		logp[i] = math.Inf(-1)
+		if row := x[i*t.Dim:][:t.Dim]; t.contains(row) {
+			asked, points = append(asked, i), append(points, row...)
+		}
+	}
+	if len(asked) == 0 {
+		return nil
+	}
+	values := make([]float64, len(asked))
+	err := f(ctx, values, nil, points)
+	for k, i := range asked {
+		logp[i] = values[k]
+	}
+	return err
+}
+
+func (t *Target) contains(x []float64) bool {
+	for j, v := range x {
+		if lower, upper := t.bounds(j); !(v > lower && v < upper) {
+			return false
+		}
+	}
+	return true
+}
+
 func (t *Target) bounds(j int) (lower, upper float64) {
 	lower, upper = math.Inf(-1), math.Inf(1)
 	if len(t.Lower) > 0 {
