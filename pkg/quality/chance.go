@@ -75,7 +75,7 @@ func (s *study) splitScores(ctx context.Context, sizes [2]int) (scores [][]float
 	results, noises := make([][]float64, splits), make([]float64, splits)
 	parallel.Each(splits, func(k int) {
 		parts := s.split(rand.New(rand.NewPCG(s.seed, uint64(4+k+splits*sizes[0]))), s.members, sizes)
-		columns, err := match(s.frames[0].Pick(parts[0]), s.frames[0].Pick(parts[1]))
+		columns, err := s.scope.match(s.frames[0].Pick(parts[0]), s.frames[0].Pick(parts[1]))
 		if err == nil && ctx.Err() == nil {
 			results[k], noises[k] = errorsOf(ctx, columns, s.Pairs), noise([2]int{len(parts[0]), len(parts[1])})
 		}
@@ -92,10 +92,10 @@ func (s *study) splitScores(ctx context.Context, sizes [2]int) (scores [][]float
 }
 
 // split draws two parts of A, of about the given sizes, that share no subject.
-func (s *study) split(random *rand.Rand, members [][]int32, sizes [2]int) (parts [2][]int) {
+func (f *Figures) split(random *rand.Rand, members [][]int32, sizes [2]int) (parts [2][]int) {
 	n := len(members)
 	if members == nil {
-		n = s.Sizes[0]
+		n = f.Sizes[0]
 	}
 	moved := map[int]int{} // a shuffle that touches only what it draws
 	at := func(k int) int {
@@ -125,7 +125,7 @@ func (s *study) split(random *rand.Rand, members [][]int32, sizes [2]int) (parts
 func errorsOf(ctx context.Context, columns []*column, pairs []Pair) []float64 {
 	errs := make([]float64, 2, 2+len(columns)+len(pairs))
 	for _, c := range columns {
-		c.describe([2][]int{})
+		c.describe()
 		errs = append(errs, c.Shape)
 	}
 	errs[0] = stat.Mean(errs[2:], nil)

@@ -45,13 +45,17 @@ func Judge(ctx context.Context, f *Figures, seed uint64) (*Judgement, error) {
 	if err := s.setRanges(ctx, j); err != nil {
 		return nil, err
 	}
-	broken, err := s.checkRules(ctx, j)
+	source := s
+	if f.scope.Learnt != nil {
+		source = newStudy(f.scope.Learnt, seed)
+	}
+	broken, err := source.checkRules(ctx, j)
 	if err != nil {
 		return nil, err
 	}
 	var leaks []Fault
 	if !s.scope.Joined {
-		leaks = s.checkPrivacy(ctx, &j.Privacy)
+		leaks = source.checkPrivacy(ctx, &j.Privacy)
 	}
 	differences := s.checkLaw(ctx, j)
 	if err := ctx.Err(); err != nil {

@@ -53,7 +53,7 @@ func (s *study) columnFault(p *pool, d twosample.Difference) Fault {
 		kind, subject = PairFault, subject+" minus "+quote(s.Columns[source[1]].Name)
 	}
 	return difference(kind, s.names(source...), d.Size, fmt.Sprintf("%s is %s in %s of rows, against %s of real ones",
-		subject, s.Columns[source[0]].spellRegion(feature, d.Region), Percent(d.Region.Shares[1]), Percent(d.Region.Shares[0])))
+		subject, s.spellRegion(s.matched[source[0]], feature, d.Region), Percent(d.Region.Shares[1]), Percent(d.Region.Shares[0])))
 }
 
 // telling returns the few columns that the classifier gained most from.

@@ -25,6 +25,11 @@ type pool struct {
 
 func (s *study) newPool() *pool {
 	p := &pool{Pool: twosample.Pool{Sizes: [2]int{len(s.rows[0]), len(s.rows[1])}, Tries: max(s.scope.Parts, 1)}}
+	if s.scope.Learnt != nil {
+		// B also has the chance of the rows that were learnt, which dealing cannot show. With a fifth held
+		// out, that adds up to a quarter to a variance, and would raise false alarms about fourfold.
+		p.Tries *= 4
+	}
 	p.Pairs = func(k, l int) bool { return s.scope.spans(p.sources[k][0], p.sources[l][0]) }
 	for _, j := range s.columns {
 		p.sources = append(p.sources, []int{j})

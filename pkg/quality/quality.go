@@ -12,6 +12,7 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"github.com/ebb-sampler/ebb/internal/columns/privacy"
 	"github.com/ebb-sampler/ebb/internal/parallel"
 	"github.com/ebb-sampler/ebb/pkg/table"
 )
@@ -30,9 +31,10 @@ type Figures struct {
 	// SomePairs says that there were too many pairs, and Pairs is a random choice.
 	SomePairs bool `json:"some_pairs"`
 
-	scope   Scope
-	matched []*column
-	hashes  [2][]uint64 // of each row
+	scope    Scope
+	matched  []*column
+	hashes   [2][]uint64 // of each row
+	censuses [2]func() *privacy.Table
 }
 
 // At returns a cell of Columns[j], in A for side 0 and in B for side 1: a number,
@@ -51,13 +53,13 @@ type Column struct {
 	// Of the numbers that are not blank:
 	Mean, Deviation [2]float64 `json:"-"`
 
-	// The rest is for drawing. A category has its Levels, the commonest in A
+	// A category has its Levels, the commonest in A
 	// first; numbers have equal bins from Low to High, and tails in the end bins.
+	// They may give a subject away: draw from [Figures.Histogram].
 	Kind      table.Kind   `json:"kind"`
 	Levels    []string     `json:"-"`
 	Low, High float64      `json:"-"`
 	Shares    [2][]float64 `json:"-"` // of the rows, for each level or bin
-	Sample    [2][]float64 `json:"-"` // numbers or indices of levels, of the same random rows in every column
 }
 
 // A Pair compares how two columns vary together.
@@ -69,30 +71,25 @@ type Pair struct {
 	Range Range   `json:"range,omitzero"` // of Trend; set by Judge
 }
 
-const sampleRows = 800 // in Column.Sample
-
 // Compare measures b against the reference a. Columns are matched by name, or
 // by position where a file has no names. Identifiers are left out. The seed
-// picks the rows to draw, and the pairs of a wide table.
+// picks the pairs of a wide table.
 func Compare(ctx context.Context, a, b *table.Frame, seed uint64) (*Figures, error) {
 	return Scope{}.Compare(ctx, a, b, seed)
 }
 
 // Compare is [Compare] within a scope, which [Judge] then keeps to.
 func (scope Scope) Compare(ctx context.Context, a, b *table.Frame, seed uint64) (*Figures, error) {
-	columns, err := match(a, b)
+	columns, err := scope.match(a, b)
 	if err != nil {
 		return nil, err
 	}
 	r := &Figures{Points: a.Schema.IsPoints() || b.Schema.IsPoints(), Sizes: [2]int{a.Rows, b.Rows}, Pairs: []Pair{}, matched: columns, scope: scope}
 	random := rand.New(rand.NewPCG(seed, 1))
-	var shown [2][]int
-	for side, rows := range r.Sizes {
-		shown[side] = slices.Clone(random.Perm(rows)[:min(rows, sampleRows)])
-	}
+	r.censuses = [2]func() *privacy.Table{scope.census(0, a), scope.census(1, b)}
 	parallel.Each(len(columns), func(j int) {
 		if ctx.Err() == nil {
-			columns[j].describe(shown)
+			columns[j].describe()
 		}
 	})
 	if err := ctx.Err(); err != nil {
@@ -115,6 +112,8 @@ func (scope Scope) Compare(ctx context.Context, a, b *table.Frame, seed uint64) 
 		r.Trend += p.Trend / float64(len(r.Pairs))
 	}
 	r.hashes = hashRows(columns)
-	r.Copies = copies(r.hashes)
+	if r.Copies = copies(r.hashes); scope.Learnt != nil {
+		r.Copies = scope.Learnt.Copies
+	}
 	return r, nil
 }

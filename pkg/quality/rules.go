@@ -48,6 +48,9 @@ func (s *study) checkRules(ctx context.Context, j *Judgement) (faults []Fault, e
 			together := s.rowsOfEachSubject(t.Breakers)
 			real.rows, b.rows = max(real.rows, float64(len(halves[1]))/together), max(b.rows, float64(len(s.rows[1]))/together)
 		}
+		if slices.ContainsFunc(t.Cells, func(c rules.Cell) bool { return !s.mayQuote(c) }) {
+			t.Sentence = "only some values of " + list(t.Columns) + " go together"
+		}
 		rule := Rule{t.Sentence, t.Columns, against(b, real, len(heldOut)*max(s.scope.Parts, 1))}
 		if j.Rules = append(j.Rules, rule); rule.Excess {
 			excess := b.share - real.share
@@ -61,6 +64,12 @@ func (s *study) checkRules(ctx context.Context, j *Judgement) (faults []Fault, e
 		return cmp.Compare(max(q.Share.Share-q.Range[1], 0), max(p.Share.Share-p.Range[1], 0))
 	})
 	return faults, nil
+}
+
+// mayQuote reports whether enough real subjects share a cell that a rule names.
+func (s *study) mayQuote(c rules.Cell) bool {
+	enough, _ := shared(s.censuses[0]().NewCounter(c.Column), s.Sizes[0], func(row int) bool { return s.frames[0].At(row, c.Column) == c.Value })
+	return enough
 }
 
 // rowsOfEachSubject returns how many of some chosen rows of B share a subject with one of them, on average.

@@ -1,6 +1,12 @@
 package quality
 
-// A Scope says how two frames are a part of two databases. The zero value is for tables that stand alone.
+import (
+	"slices"
+
+	"github.com/ebb-sampler/ebb/pkg/table"
+)
+
+// A Scope says how two frames are a part of two databases, or of a model's training. The zero value is for tables that stand alone.
 type Scope struct {
 	// Subjects has a number from 0 up for each row of each side, equal where rows
 	// have an ancestor in common. If it is nil, they are found in the frames.
@@ -11,6 +17,23 @@ type Scope struct {
 	Joined bool
 	// Split, if above 0, leaves only the pairs of one of the first so many columns with a later one.
 	Split int
+
+	// Protection is that of the model which made B.
+	Protection Protection
+	// MadeUp are columns that the model makes up. Like identifiers, they are not compared.
+	MadeUp []string
+	// Learnt, if not nil, compares B with the rows that it was made from, and A was held out
+	// of those. Copies, privacy and rules are then judged against them, where a leak shows.
+	Learnt *Figures
+}
+
+// match pairs the columns that are compared.
+func (s Scope) match(a, b *table.Frame) ([]*column, error) {
+	columns, err := match(a, b)
+	if kept := slices.DeleteFunc(slices.Clone(columns), func(c *column) bool { return slices.Contains(s.MadeUp, c.Name) }); len(kept) > 0 {
+		columns = kept
+	}
+	return columns, err
 }
 
 func (s Scope) spans(j, k int) bool { return s.Split == 0 || j < s.Split != (k < s.Split) }

@@ -14,16 +14,11 @@ import (
 const histogramBins = 32
 
 // describe fills in all that is said of the column by itself.
-func (c *column) describe(shown [2][]int) {
+func (c *column) describe() {
 	if c.isCategory() {
 		c.describeLevels()
 	} else {
 		c.describeNumbers()
-	}
-	for side, rows := range shown {
-		for _, i := range rows {
-			c.Sample[side] = append(c.Sample[side], c.at(side, i))
-		}
 	}
 }
 

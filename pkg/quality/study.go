@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/ebb-sampler/ebb/internal/columns/numbering"
-	"github.com/ebb-sampler/ebb/internal/columns/privacy"
 	"github.com/ebb-sampler/ebb/pkg/table"
 )
 
@@ -62,9 +61,8 @@ func (s *study) subjectsOf(side int) []int32 {
 	if s.scope.Subjects[0] != nil || s.scope.Joined {
 		return s.scope.Subjects[side]
 	}
-	groups, err := privacy.Groups(s.frames[side])
-	// An error means too few subjects for a model, and so for holding out.
-	if err != nil || groups == nil || slices.Max(groups)+1 < fewestSubjects {
+	groups := s.censuses[side]().Groups()
+	if groups == nil || slices.Max(groups)+1 < fewestSubjects {
 		return nil
 	}
 	return groups

@@ -51,11 +51,13 @@ func list(names []string) string {
 }
 
 // spellRegion completes "the column is". A derived feature is a gap from this column.
-func (c *Column) spellRegion(f *twosample.Feature, r twosample.Region) string {
+func (s *study) spellRegion(c *column, f *twosample.Feature, r twosample.Region) string {
 	low, high := f.Ranges[r.First][0], f.Ranges[r.Last][1]
 	switch {
 	case c.Levels != nil && low != high:
 		return "one of its rarest levels"
+	case low == high && !f.Derived && (c.Levels != nil || r.Last > 0) && !s.mayName(c, low):
+		return "one of its rare values"
 	case c.Levels != nil && c.Levels[int(low)] != "":
 		return quote(c.Levels[int(low)])
 	case c.Levels != nil || r.Last == 0:

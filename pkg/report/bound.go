@@ -5,6 +5,8 @@ import (
 	"math"
 	"slices"
 
+	tables "github.com/ebb-sampler/ebb/pkg/quality"
+
 	"github.com/ebb-sampler/ebb/pkg/wasserstein/bound"
 	"github.com/ebb-sampler/ebb/pkg/wasserstein/quality"
 )
@@ -36,7 +38,9 @@ func Bound(r *bound.Result, rows *quality.Report, model, target string) *Page {
 		p.Sections = append(p.Sections, searched)
 	}
 	if rows != nil {
-		p.Sections = append(p.Sections, columnSections(&rows.Figures)...)
+		unjudged := &tables.Judgement{}
+		p.Sections = append(p.Sections, worstColumns(&rows.Figures, unjudged, maxColumns),
+			worstPairs(&rows.Figures, unjudged, maxPairs, [3]string{"The target", "The target again", "The model"}))
 	}
 	return p
 }
@@ -104,9 +108,7 @@ func curves(r *bound.Result, c bound.Curves, proved bool) Section {
 	}
 	sigmas := apply(c.Sigma, math.Log10)
 	x := decades(sigmas[0], sigmas[len(sigmas)-1])
-	for i := range x.ticks {
-		x.ticks[i].text = "σ=" + x.ticks[i].text
-	}
+	x.name = "σ"
 	chart := func(title, note string, values []float64, y axis) Chart {
 		p := newDrawing(title, note, x, y)
 		p.draw("line", 0, sigmas, values)
@@ -136,16 +138,22 @@ func curves(r *bound.Result, c bound.Curves, proved bool) Section {
 	if r.Corollary == nil {
 		b = "denoising loss"
 	}
-	return Section{
+	s := Section{
 		Title: "Over the noise levels",
-		Text: fmt.Sprintf("Each chart runs over σ, from t = %s to t = %s of the %s process. The model needs work where its share of the score error is largest.",
-			number(c.T[0], 2), number(c.T[len(c.T)-1], 3), r.Process),
+		Text:  fmt.Sprintf("Each chart runs over σ, from t = %s to t = %s of the %s process. ", number(c.T[0], 2), number(c.T[len(c.T)-1], 3), r.Process),
 		Charts: []Chart{
-			logChart("b(t)", b, apply(c.B, math.Log10)),
-			chart("L_s(t)", certainty, lipschitz, signed),
-			logChart("I(t)", "growth of an error", apply(c.LogI, toTen)),
-			logChart("g² I √b", "the integrand", apply(c.LogIntegrand, toTen)),
-			chart("Share", "of the score error, at each level", c.Share, shares(slices.Max(c.Share))),
+			chart("L_s(t)", "the score's Lipschitz constant, "+certainty, lipschitz, signed),
+			logChart("I(t)", "the growth of an error, with that L_s", apply(c.LogI, toTen)),
 		},
 	}
+	if slices.Max(c.B) == 0 {
+		s.Text += "The " + b + " b(t) is zero at every level."
+		return s
+	}
+	s.Text += "The model needs work where its share of the score error is largest."
+	s.Charts = append(s.Charts,
+		logChart("b(t)", b, apply(c.B, math.Log10)),
+		logChart("g² I √b", "the integrand", apply(c.LogIntegrand, toTen)),
+		chart("Share", "of the score error, at each level", c.Share, shares(slices.Max(c.Share))))
+	return s
 }

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -11,45 +12,33 @@ import (
 	"github.com/ebb-sampler/ebb/pkg/wasserstein/quality"
 )
 
-const (
-	maxFaults    = 8  // that are listed
-	maxRuleLines = 12 // on a page
-)
+const maxRuleLines = 12 // on a page
 
 // Comparison returns the report of a sample b against a reference a.
 func Comparison(r *quality.Assessment, a, b string) *Page {
-	figures, rules, privacy := figureChecks(r), ruleChecks(r.Rules), privacyChecks(r)
-	p := &Page{
-		Title:   "Comparison",
-		Subject: fmt.Sprintf("%s (%d rows) against %s (%d rows)", b, r.Sizes[1], a, r.Sizes[0]),
-		Legend:  [2]string{a, b},
-		Verdict: verdict(&r.Verdict),
-		Lines:   slices.Concat(figures, privacy, brokenChecks(r.Rules)),
-	}
-	if !r.Points {
-		p.Sections = append(p.Sections, Section{Title: "Rules", Text: rulesText(r.Rules), Checks: rules, Always: true})
-	}
-	p.Sections = append(p.Sections, Section{Title: "Privacy", Checks: privacy, Text: fmt.Sprintf(
-		"Real rows also match each other by chance. So each of the %d subjects of the reference is held out in turn, to see what real rows score.", r.Privacy.Subjects)})
-	charts := []Section{judgedColumns(r), judgedPairs(r)}
-	if !slices.ContainsFunc(charts[0].Charts, func(c Chart) bool { return c.Fails }) && len(charts[1].Strips) > 0 && charts[1].Strips[0].Fails {
-		slices.Reverse(charts)
-	}
-	p.Sections = append(p.Sections, charts[0], charts[1],
-		Section{Title: "Figures", Text: "Each beside the range that as many real rows would score, about 19 times in 20.", Checks: figures})
+	p := comparison(r, halves)
+	p.Title, p.Legend = "Comparison", [2]string{a, b}
+	p.Subject = fmt.Sprintf("%s (%d rows) against the real rows of %s (%d rows)", b, r.Sizes[1], a, r.Sizes[0])
 	return p
 }
 
-func verdict(v *tables.Verdict) *Verdict {
-	headlines := map[tables.Grade]string{
-		tables.Good: "No fault found", tables.Slight: "Slight differences", tables.Bad: "Not fit to stand in for real rows", tables.Unknown: "No verdict",
+func comparison(r *quality.Assessment, titles [3]string) *Page {
+	figures, privacy := figureChecks(r), privacyChecks(r)
+	p := &Page{Verdict: verdict(&r.Verdict), Lines: slices.Concat(figures, privacy, brokenChecks(r.Rules)), Footer: discretion(r.MinSubjects())}
+	p.Verdict.Answers = answers(&r.Figures, &r.Judgement)
+	if !r.Points {
+		p.Sections = append(p.Sections, rulesSection(r.Rules))
 	}
-	out := &Verdict{Grade: string(v.Grade), Headline: headlines[v.Grade], Sentence: v.Sentence}
-	for _, f := range v.Faults[:min(len(v.Faults), maxFaults)] {
-		out.Faults = append(out.Faults, Check{Label: strings.ToUpper(f.Text[:1]) + f.Text[1:], Value: tables.Percent(f.Size), Fails: f.Bad})
+	p.Sections = append(p.Sections, Section{Title: "Privacy", Checks: privacy, Text: fmt.Sprintf(
+		"Shares of the rows that resemble a real one too closely. Real rows also match each other by chance, so each of the %d real subjects is held against the others.", r.Privacy.Subjects)})
+	p.Draw = func() []Section {
+		charts := []Section{worstColumns(&r.Figures, &r.Judgement, maxColumns), worstPairs(&r.Figures, &r.Judgement, maxPairs, titles)}
+		if !charts[0].Charts[0].Fails && len(charts[1].Strips) > 0 && charts[1].Strips[0].Fails {
+			slices.Reverse(charts)
+		}
+		return append(charts, Section{Title: "Figures", Text: "Each beside the range that as many real rows would score, about 19 times in 20.", Checks: figures})
 	}
-	out.More = len(v.Faults) - len(out.Faults)
-	return out
+	return p
 }
 
 func span(r tables.Range, spell func(float64) string) string {
@@ -64,7 +53,7 @@ func shareCheck(label, note string, s tables.Share) Check {
 }
 
 func figureChecks(r *quality.Assessment) []Check {
-	units := "in the first file's standardised columns"
+	units := "in the real rows' standardised columns"
 	if r.Points {
 		units = "in the points' own units"
 	}
@@ -74,7 +63,7 @@ func figureChecks(r *quality.Assessment) []Check {
 		checks[0].Usual = ""
 		checks = append(checks, Check{Label: "Matched", Value: number(r.Matched, 4), Usual: usual, Note: "W₂ at the floor's sizes, since fewer rows raise it"})
 	}
-	f, column := floor(r.Measurement, "the first file"), worstColumns(&r.Figures)[0]
+	f, column := floor(r.Measurement, "the real rows"), slices.MaxFunc(r.Columns, func(c, d tables.Column) int { return cmp.Compare(c.Shape, d.Shape) })
 	checks = append(checks, Check{Label: f.Label, Value: f.Value, Note: f.Note}, Check{
 		Label: "Shape", Value: percent(r.Shape), Usual: span(r.ShapeRange, percent),
 		Note: fmt.Sprintf("mean error of a column; worst: %s, %s", labels.Clip(column.Name, 40), percent(column.Shape)),
@@ -97,7 +86,7 @@ func linearCheck(r *quality.Assessment) Check {
 }
 
 func trendCheck(r *quality.Assessment) Check {
-	pair, of := worstPairs(&r.Figures)[0], "a pair"
+	pair, of := slices.MaxFunc(r.Pairs, func(p, q tables.Pair) int { return cmp.Compare(p.Trend, q.Trend) }), "a pair"
 	if r.SomePairs {
 		of = fmt.Sprintf("%d random pairs", len(r.Pairs))
 	}
@@ -116,7 +105,7 @@ func detectionCheck(j *tables.Judgement) Check {
 func privacyChecks(r *quality.Assessment) []Check {
 	p := &r.Privacy
 	checks := []Check{
-		shareCheck("Copies", "rows that are also in the first file",
+		shareCheck("Copies", "rows that equal a real one",
 			tables.Share{Share: r.Copies, Range: p.CopiesRange, Excess: p.Near.Excess && r.Copies > p.CopiesRange[1]}),
 		shareCheck("Near copies", fmt.Sprintf("rows within %s deviations of a real row in every column", number(p.NearRadius, 2)), p.Near),
 	}
@@ -134,27 +123,26 @@ func identifierCheck(rare tables.Rare) Check {
 	return shareCheck("Identifier", "rows that have the "+labels.Clip(`"`+strings.Join(rare.Columns, `", "`)+`"`, 160)+" of 1 to 4 real subjects", rare.Share)
 }
 
-func ruleChecks(rules []tables.Rule) (checks []Check) {
-	for _, rule := range rules[:min(len(rules), maxRuleLines)] {
-		checks = append(checks, shareCheck("Rows breaking", labels.Clip(rule.Text, 200), rule.Share))
+func brokenRules(rules []tables.Rule) []tables.Rule {
+	return slices.DeleteFunc(slices.Clone(rules), func(r tables.Rule) bool { return !r.Excess })
+}
+
+func brokenChecks(rules []tables.Rule) (checks []Check) {
+	for _, rule := range brokenRules(rules[:min(len(rules), maxRuleLines)]) {
+		checks = append(checks, shareCheck("Rows breaking", labels.Clip(rule.Text, titleRoom), rule.Share))
 	}
 	return checks
 }
 
-func brokenChecks(rules []tables.Rule) []Check {
-	return slices.DeleteFunc(ruleChecks(rules), func(c Check) bool { return !c.Fails })
-}
-
-func rulesText(rules []tables.Rule) string {
-	broken := len(slices.DeleteFunc(slices.Clone(rules), func(r tables.Rule) bool { return !r.Excess }))
-	text := fmt.Sprintf("Rules found in the reference: %d. Broken more often than real rows would: %d.", len(rules), broken)
-	switch {
-	case len(rules) == 0:
-		return "No order, formula or lookup was found in the reference."
-	case len(rules) > maxRuleLines:
-		return text + fmt.Sprintf(" These are the first %d.", maxRuleLines)
+func rulesSection(rules []tables.Rule) Section {
+	s := Section{Title: "Rules", Always: true, Text: "No order, formula or lookup was found in the real rows."}
+	for _, rule := range rules[:min(len(rules), maxRuleLines)] {
+		s.Checks = append(s.Checks, shareCheck(labels.Clip(rule.Text, titleRoom), "", rule.Share))
 	}
-	return text
+	if len(rules) > 0 {
+		s.Text = "What holds in nearly all real rows, and the share of rows that break it." + someOf(len(s.Checks), len(rules))
+	}
+	return s
 }
 
 func method(m wasserstein.Measurement) string {

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/ebb-sampler/ebb/internal/columns/privacy"
+
 	"github.com/ebb-sampler/ebb/internal/columns/labels"
 	"github.com/ebb-sampler/ebb/internal/wording"
 	tables "github.com/ebb-sampler/ebb/pkg/quality"
@@ -19,7 +21,7 @@ const chartsOfTable, stripsOfTable = 3, 1
 func Databases(r *related.Comparison, a, b string) *Page {
 	p := &Page{
 		Title: "Comparison", Subject: fmt.Sprintf("%s against %s (%s)", b, a, wording.Count(len(r.Tables), "table")),
-		Legend: [2]string{a, b}, Verdict: verdict(&r.Verdict),
+		Legend: [2]string{a, b}, Verdict: verdict(&r.Verdict), Footer: discretion(privacy.DefaultMinSubjects),
 	}
 	add := func(s Section) {
 		p.Sections = append(p.Sections, s)
@@ -68,11 +70,10 @@ func tableSection(t *related.Table) Section {
 		s.Checks = append(s.Checks, identifierCheck(rare))
 	}
 	if r := t.Own; r != nil {
-		privacy := slices.DeleteFunc(privacyChecks(r), func(c Check) bool { return c.Label == "Identifier" && !c.Fails })
-		s.Checks = slices.Concat(s.Checks, figureChecks(r), privacy, brokenChecks(r.Rules))
-		columns, pairs := judgedColumns(r), judgedPairs(r)
+		leaks := slices.DeleteFunc(privacyChecks(r), func(c Check) bool { return c.Label == "Identifier" && !c.Fails })
+		s.Checks = slices.Concat(s.Checks, figureChecks(r), leaks, brokenChecks(r.Rules))
 		s.Text, s.Legend = "The worst columns, and the worst pair. Other real rows would mostly stay in the grey band.", true
-		s.Charts, s.Strips = columns.Charts[:min(len(columns.Charts), chartsOfTable)], pairs.Strips[:min(len(pairs.Strips), stripsOfTable)]
+		s.Charts, s.Strips = worstColumns(&r.Figures, &r.Judgement, chartsOfTable).Charts, worstPairs(&r.Figures, &r.Judgement, stripsOfTable, halves).Strips
 	}
 	if f := t.Family; f != nil {
 		check := detectionCheck(f.Judgement)
@@ -90,7 +91,7 @@ func linkSection(link *related.Link, r *related.Comparison) Section {
 			Label: "Children", Value: percent(c.Shape), Usual: span(c.Range, percent), Fails: fails,
 			Note: fmt.Sprintf("error in the number that a parent has: %s on average, against %s", number(c.Mean[1], 3), number(c.Mean[0], 3)),
 		})
-		chart := marginal(*c, 1/link.Parents[0]+1/link.Parents[1])
+		chart := marginal(link.Family.Figures, link.Place, false, noiseOf(link.Family.Judgement))
 		chart.Title, chart.Fails = "Children of a parent", fails
 		s.Charts, s.Legend = []Chart{chart}, true
 	}
@@ -98,8 +99,10 @@ func linkSection(link *related.Link, r *related.Comparison) Section {
 		joined := &quality.Assessment{Report: quality.Report{Figures: *across.Figures}, Judgement: *across.Judgement}
 		check := trendCheck(joined)
 		check.Label, check.Fails = "Trend across", len(across.Faults) > 0
-		strips := judgedPairs(joined).Strips
-		s.Checks, s.Strips = slices.Concat(s.Checks, []Check{check}, brokenChecks(across.Rules)), strips[:min(len(strips), 2*stripsOfTable)]
+		s.Checks = slices.Concat(s.Checks, []Check{check}, brokenChecks(across.Rules))
+		if !leaks(&r.Verdict) {
+			s.Strips = worstPairs(across.Figures, across.Judgement, 2*stripsOfTable, halves).Strips
+		}
 	}
 	return s
 }

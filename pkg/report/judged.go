@@ -3,17 +3,14 @@ package report
 import (
 	"cmp"
 	"fmt"
-	"math"
 	"slices"
 
-	"github.com/ebb-sampler/ebb/internal/columns/labels"
 	tables "github.com/ebb-sampler/ebb/pkg/quality"
-	"github.com/ebb-sampler/ebb/pkg/wasserstein/quality"
 )
 
 const (
-	maxJudgedColumns = 12
-	maxJudgedPairs   = 4
+	maxColumns = 12 // that are drawn
+	maxPairs   = 4
 )
 
 // A blame is how much is wrong with a column or a pair.
@@ -46,7 +43,10 @@ func worstFirst(blames []blame, most int) []int {
 }
 
 func errorNote(name string, figure float64, usual tables.Range) string {
-	return fmt.Sprintf("%s error %s; real rows score up to %s", name, percent(figure), percent(usual[1]))
+	if usual == (tables.Range{}) {
+		return fmt.Sprintf("%s error %s.", name, percent(figure))
+	}
+	return fmt.Sprintf("%s error %s. Chance usually gives up to %s.", name, percent(figure), percent(usual[1]))
 }
 
 func someOf(shown, all int) string {
@@ -56,60 +56,62 @@ func someOf(shown, all int) string {
 	return fmt.Sprintf(" These are %d of %d.", shown, all)
 }
 
-// judgedColumns draws the worst columns, each with the band that chance would keep it in.
-func judgedColumns(r *quality.Assessment) Section {
-	var blames []blame
-	for _, c := range r.Columns {
-		blames = append(blames, blameOf(&r.Verdict, c.Shape, c.Range, c.Name))
+// noiseOf is that of [marginal], or 0 for rows that were not judged.
+func noiseOf(j *tables.Judgement) float64 {
+	if j.Independent[0] == 0 {
+		return 0
 	}
-	s := Section{Title: "Columns", Legend: true}
-	for _, j := range worstFirst(blames, maxJudgedColumns) {
-		c := r.Columns[j]
-		if blames[j].fault > 0 && len(c.Levels) > maxLevels {
-			c = worstLevelsFirst(c)
-		}
-		chart := marginal(c, 1/r.Independent[0]+1/r.Independent[1])
-		chart.Note, chart.Foot, chart.Fails = blanksNote(c), errorNote("Shape", c.Shape, c.Range), blames[j].fault > 0
+	return 1/j.Independent[0] + 1/j.Independent[1]
+}
+
+// worstColumns draws a few columns, each with the band that chance would keep it in.
+func worstColumns(f *tables.Figures, j *tables.Judgement, most int) Section {
+	var blames []blame
+	for _, c := range f.Columns {
+		blames = append(blames, blameOf(&j.Verdict, c.Shape, c.Range, c.Name))
+	}
+	s := Section{Title: "Columns", Legend: true, Text: "Shares of the rows, the worst column first."}
+	for _, k := range worstFirst(blames, most) {
+		chart := marginal(f, k, blames[k].fault > 0, noiseOf(j))
+		chart.Foot, chart.Fails = errorNote("Shape", f.Columns[k].Shape, f.Columns[k].Range), blames[k].fault > 0
 		s.Charts = append(s.Charts, chart)
 	}
-	s.Text = "Shares of the rows, the worst column first. Other real rows would mostly stay in the grey band." + someOf(len(s.Charts), len(r.Columns))
+	if noiseOf(j) > 0 {
+		s.Text += " Other real rows would mostly stay in the grey band."
+	}
+	s.Text += someOf(len(s.Charts), len(f.Columns))
 	return s
 }
 
-// worstLevelsFirst keeps a rare level that is at fault from being drawn among the rest.
-func worstLevelsFirst(c tables.Column) tables.Column {
-	blames := make([]blame, len(c.Levels))
-	for l := range blames {
-		blames[l].excess = math.Abs(math.Sqrt(c.Shares[0][l]) - math.Sqrt(c.Shares[1][l]))
-	}
-	sorted := tables.Column{Name: c.Name, Shape: c.Shape, Range: c.Range}
-	for _, l := range worstFirst(blames, len(blames)) {
-		sorted.Levels = append(sorted.Levels, c.Levels[l])
-		sorted.Shares = [2][]float64{append(sorted.Shares[0], c.Shares[0][l]), append(sorted.Shares[1], c.Shares[1][l])}
-	}
-	return sorted
-}
+// halves are the titles of a pair's charts, unless the reference was held out.
+var halves = [3]string{"Real rows", "Other real rows", "These rows"}
 
-// judgedPairs draws each of the worst pairs three times: from two sets of real rows, and from the sample.
-func judgedPairs(r *quality.Assessment) Section {
+// worstPairs draws each of a few pairs three times: from two sets of real rows, and from the sample.
+func worstPairs(f *tables.Figures, j *tables.Judgement, most int, titles [3]string) Section {
 	var blames []blame
-	for _, p := range r.Pairs {
-		blames = append(blames, blameOf(&r.Verdict, p.Trend, p.Range, r.Columns[p.Columns[0]].Name, r.Columns[p.Columns[1]].Name))
+	for _, p := range f.Pairs {
+		blames = append(blames, blameOf(&j.Verdict, p.Trend, p.Range, f.Columns[p.Columns[0]].Name, f.Columns[p.Columns[1]].Name))
 	}
-	s := Section{Title: "Pairs"}
-	for _, k := range worstFirst(blames, maxJudgedPairs) {
-		p := r.Pairs[k]
-		x, y := upright(r.Columns[p.Columns[0]], r.Columns[p.Columns[1]])
-		strip := Strip{Title: labels.Clip(y.Name, 40) + " by " + labels.Clip(x.Name, 40), Note: errorNote("Trend", p.Trend, p.Range), Fails: blames[k].fault > 0}
-		n := min(len(x.Sample[0])/2, len(x.Sample[1]))
-		for panel, title := range []string{"Real rows", "Other real rows", "These rows"} {
-			side, first := panel/2, panel%2*n
-			d := newDrawing(title, "", columnAxis(x), columnAxis(y))
-			d.draw("dots", side, spread(x, side, across, 0.5, 0.7)[first:][:n], spread(y, side, upward, 0.5, 0.7)[first:][:n])
-			strip.Charts = append(strip.Charts, d.Chart)
-		}
-		s.Strips = append(s.Strips, strip)
+	s := Section{Title: "Pairs", Text: "The worst pair first. The first two charts differ only by chance, and the third should look like them. " +
+		"A dot is a group of similar rows, and its area is their share."}
+	if leaks(&j.Verdict) { // the mean of five copies is the real row
+		titles[2], s.Text = "", "Only real rows are drawn, since the others give real ones away."
 	}
-	s.Text = "The worst pair first. The first two charts differ only by chance, and the third should look like them." + someOf(len(s.Strips), len(r.Pairs))
+	for _, k := range worstFirst(blames, most) {
+		drawn := strip(f, f.Pairs[k], titles)
+		drawn.Note, drawn.Fails = errorNote("Trend", f.Pairs[k].Trend, f.Pairs[k].Range), blames[k].fault > 0
+		s.Strips = append(s.Strips, drawn)
+	}
+	s.Text += someOf(len(s.Strips), len(f.Pairs))
 	return s
+}
+
+func leaks(v *tables.Verdict) bool {
+	return slices.ContainsFunc(v.Faults, func(f tables.Fault) bool { return f.IsLeak() && f.Bad })
+}
+
+// discretion says what a page shows of real rows.
+func discretion(subjects int) string {
+	return fmt.Sprintf("This page shows no real row. It names only levels that %[1]d or more subjects share, and each dot is the mean of %[1]d or more. "+
+		"A subject is who a row is about. Rarer values are drawn with their neighbours, or not at all. This is not differential privacy.", subjects)
 }

@@ -11,9 +11,12 @@ import (
 	"html/template"
 	"io"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 	"text/tabwriter"
+
+	"github.com/ebb-sampler/ebb/pkg/quality"
 
 	"github.com/ebb-sampler/ebb/internal/wording"
 )
@@ -25,28 +28,32 @@ var pageSource string
 type Page struct {
 	Title, Subject string
 	Verdict        *Verdict // opens the page, and ends the text
+	Method         string   // how the verdict was reached
 	Lines          []Check  // of the text alone
 	Figures        []Figure // the headline
 	Remarks        []string
 	Details        []Figure
 	Legend         [2]string // what the two colours stand for
 	Sections       []Section
+	Draw           func() []Section // more of them, which only the HTML needs
+	Footer         string
 }
 
 // A Figure is a number and what it means.
 type Figure struct{ Label, Value, Note string }
 
-// Parts returns the value, and its margin of error if it has one.
-func (f Figure) Parts() [2]string {
-	value, _, _ := strings.Cut(f.Value, " ±")
-	return [2]string{value, f.Value[len(value):]}
-}
-
 // A Verdict is a judgement, and the faults behind it.
 type Verdict struct {
 	Grade, Headline, Sentence string
+	Answers                   []Answer
 	Faults                    []Check
 	More                      int // faults that are not listed
+}
+
+// An Answer sums up one section.
+type Answer struct {
+	Section, Text string
+	Grade         quality.Grade
 }
 
 // A Check is a figure beside its usual range.
@@ -69,6 +76,7 @@ type Section struct {
 	Legend      bool
 	Always      bool // show the text even with nothing under it
 	Checks      []Check
+	Lines       []string // under the checks
 	Charts      []Chart
 	Strips      []Strip
 }
@@ -79,7 +87,11 @@ func (p *Page) WriteHTML(w io.Writer) error {
 	if err != nil {
 		return err
 	}
-	return t.Execute(w, p)
+	whole := *p
+	if p.Draw != nil {
+		whole.Sections = slices.Concat(p.Sections, p.Draw())
+	}
+	return t.Execute(w, whole)
 }
 
 // WriteText writes the figures, the remarks and the verdict.

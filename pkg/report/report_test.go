@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -51,7 +52,7 @@ func TestNamesAndValuesStayText(t *testing.T) {
 	f := table.NewFrame(&table.Schema{Columns: []table.Column{
 		{Name: name, Kind: table.Category, Levels: []string{level, "b"}},
 		{Name: "day", Kind: table.Date, Tick: 86400}, {Name: "constant", Kind: table.Real},
-	}}, [][]float64{{0, 1, 0}, {0, 86400, 864000}, {1e20, 1e20, 1e20}})
+	}}, [][]float64{slices.Repeat([]float64{0, 1, 0}, 9), slices.Repeat([]float64{0, 86400, 864000}, 9), slices.Repeat([]float64{1e20}, 27)})
 	r, err := quality.Assess(t.Context(), f, f, wasserstein.Options{})
 	if err != nil {
 		t.Fatal(err)

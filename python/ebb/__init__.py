@@ -14,7 +14,7 @@ from ebb._density import DensityModel, density, from_numpyro, from_pymc
 from ebb._errors import CheckError, Error, MissingFileError, OptionError
 from ebb._function import from_function
 from ebb._likelihood import likelihood
-from ebb._model import Model, open, train
+from ebb._model import Model, open, sample_and_report, train
 from ebb._points import denoise, noise
 from ebb._reports import Comparison, Inspection
 from ebb._verbs import compare, impute, inspect
@@ -40,5 +40,6 @@ __all__ = [
     "likelihood",
     "noise",
     "open",
+    "sample_and_report",
     "train",
 ]

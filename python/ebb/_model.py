@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, cast
 
 from ebb import _arrays, _bridge, _options, _rows
 from ebb._errors import OptionError
-from ebb._reports import Inspection
+from ebb._reports import Comparison, Inspection
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -208,10 +208,42 @@ def train(data: _rows.Data, *, seed: int = 0, quiet: bool = False, **options: Un
         seed: the same seed gives the same model.
         quiet: show no progress and no notes.
     """
+    return _learn(data, {"verb": "train"}, seed, quiet, options)[0]
+
+
+def sample_and_report(
+    data: _rows.Data,
+    rows: int | None = None,
+    *,
+    report: str | os.PathLike[str] | None = None,
+    seed: int | None = None,
+    quiet: bool = False,
+    **options: Unpack[_options.LearnOptions],
+) -> tuple[Any, Comparison]:
+    """Train on a table, draw new rows, and judge them in a page that shows no real row. It is `ebb sample --report`.
+
+    A fifth of the real rows are held out of training, so the new ones differ from those of `train(data).sample()`.
+
+    Args:
+        data: one table, or points, as for `train`.
+        rows: how many; 1,000 by default.
+        report: an HTML file to write the page to. The comparison that is returned has it too.
+        seed: the same seed gives the same rows. By default one is drawn.
+        quiet: show no progress and no notes.
+    """
+    count, seed = _options.whole("rows", _ROWS if rows is None else rows, least=1), _options.seed(seed)
+    verb = {"verb": "report", "sample": {"rows": count, "seed": seed}, "report": "" if report is None else _rows.path(report)}
+    model, result = _learn(data, verb, 0, quiet, options)
+    judged = Comparison(result["figures"], result["text"], result["html"], result.get("passes", False))
+    return model.sample(count, seed=seed, quiet=True), judged
+
+
+def _learn(data: _rows.Data, verb: dict[str, Any], seed: int, quiet: bool, options: _options.LearnOptions) -> tuple[Model, Any]:
+    """Call a verb that trains, and return its model and its result."""
     _options.check(options, _options.LearnOptions)
     rows = _rows.to_input(data, "the data")
     training: dict[str, Any] = _options.training(options) | {"seed": _options.whole("seed", seed)}
-    request = _rows.with_inputs(_options.fields(options, _options.ReadOptions), rows) | {"verb": "train", "train": training}
+    request = _rows.with_inputs(_options.fields(options, _options.ReadOptions), rows) | verb | {"train": training}
     reply = _bridge.call(request | _options.fields(options, _options.KeyOptions), rows.bodies(), quiet=quiet)
     model = Model(_bridge.Source("the model", reply.data.getvalue()))
 
@@ -226,7 +258,7 @@ def train(data: _rows.Data, *, seed: int = 0, quiet: bool = False, **options: Un
         model._form = rows.form.kept_by(model._levels.get("", {}), is_public)
     files = [one.name for one in (rows, *rows.tables.values()) if not one.data and not one.tables]
     model._learnt_from = [name if _is_url(name) else os.path.abspath(name) for name in files]
-    return model
+    return model, reply.result
 
 
 def open(name: str | os.PathLike[str], *, nats: str | None = None) -> Model:

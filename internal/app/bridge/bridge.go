@@ -110,5 +110,5 @@ var verbs = map[string]verb{
 	"train": (*Server).train, "open": (*Server).open, "load": (*Server).load, "save": (*Server).save,
 	"sample": (*Server).sample, "tables": (*Server).sampleTables, "explore": (*Server).explore,
 	"noise": (*Server).noise, "denoise": (*Server).denoise, "likelihood": (*Server).likelihood,
-	"impute": (*Server).impute, "compare": (*Server).compare, "inspect": (*Server).inspect,
+	"impute": (*Server).impute, "compare": (*Server).compare, "inspect": (*Server).inspect, "report": (*Server).report,
 }

@@ -58,6 +58,23 @@ func (s *Server) compare(ctx context.Context, r *request, _ io.Writer) (any, err
 	return result, err
 }
 
+// report writes the file of a model that has rows held out, and judges its sample. The caller draws that again.
+func (s *Server) report(ctx context.Context, r *request, out io.Writer) (any, error) {
+	in, err := r.inputs(1)
+	if err != nil {
+		return nil, err
+	}
+	nowhere := ebb.Each(func(*table.Frame) error { return nil })
+	made, err := s.Engine.SampleAndReport(ctx, in[0], nowhere, ebb.ReportOptions{Report: r.Report, Train: r.Train, Sample: r.Sample})
+	if err != nil {
+		return nil, err
+	}
+	if err := writeFile(ctx, out, made.Model); err != nil {
+		return nil, err
+	}
+	return judge(made.Comparison, made.Page, made.Comparison.Verdict.Passes(), nil)
+}
+
 func isDatabase(in ebb.Input) bool { return in.Files != nil || ebb.IsDatabase(in.Path, in.Read) }
 
 func judge(figures any, page *report.Page, passes bool, failure error) (description, error) {

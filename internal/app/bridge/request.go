@@ -43,6 +43,7 @@ type request struct {
 	Impute  ebb.ImputeOptions
 	Compare ebb.CompareOptions
 	Limits  ebb.Limits
+	Report  string // the file of a sample's report
 
 	Noise      ebb.NoiseOptions
 	Denoise    ebb.DenoiseOptions

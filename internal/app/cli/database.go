@@ -39,6 +39,8 @@ type databaseFlags struct {
 	Append bool     `group:"Related rows" help:"Add to the tables of a database that have rows."`
 }
 
+var errNoDatabase = command.Usage("--scale and --append are for a database: give a table's size with -n")
+
 func (s *sampleCommand) sampleDatabase(ctx context.Context, c *console, open ebb.OpenOptions, single ebb.SampleOptions) error {
 	o := ebb.DatabaseOptions{Seed: single.Seed, SaveModel: single.SaveModel, Job: single.Job}
 	if s.Scale != nil {

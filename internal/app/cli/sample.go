@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/ebb-sampler/ebb"
-	"github.com/ebb-sampler/ebb/internal/app/command"
 	"github.com/ebb-sampler/ebb/internal/app/daemon"
 	"github.com/ebb-sampler/ebb/pkg/client"
 )
@@ -19,6 +18,7 @@ type sampleCommand struct {
 	FirstRow  uint64   `placeholder:"N" help:"Number of the first row, to remake or extend part of a run."`
 	Given     []string `sep:"none" placeholder:"COLUMN=VALUE" help:"Fix a cell in every row, or hold it to a range LO..HI. May be repeated."`
 	SaveModel string   `placeholder:"FILE" help:"Keep the model in a .safetensors file."`
+	Report    string   `placeholder:"FILE" help:"Also write an HTML page that judges the rows, and shows no real one. A fifth of the table is held out of training for it."`
 	Time      float64  `placeholder:"T" group:"Solver" help:"Stop at this time of the forward process, and give its state."`
 	Observe   string   `group:"Conditioning" placeholder:"FILE" help:"Sample points x given values = matrix·x + noise·Z. The YAML or JSON file has those three keys."`
 	conditionFlags
@@ -43,6 +43,7 @@ func (*sampleCommand) Help() string {
 	return `Examples:
 
   ebb sample orders.csv -n 100000 -o rows.csv --save-model orders.safetensors
+  ebb sample orders.csv -o rows.csv --report report.html
   ebb sample orders.safetensors --given region=north --seed 7
   ebb sample cloud.safetensors --observe seen.yaml -o posterior.npy
   ebb sample shop.sqlite -o staging.sqlite --scale 10
@@ -81,11 +82,14 @@ func (s *sampleCommand) Run(ctx context.Context, c *console) error {
 		return err
 	}
 	open := ebb.OpenOptions{Read: read, Keys: s.Key, Train: train}
+	if s.Report != "" {
+		return s.sampleAndReport(ctx, c, open, o)
+	}
 	if ebb.IsDatabase(s.Model, read) {
 		return s.sampleDatabase(ctx, c, open, o)
 	}
 	if s.databaseFlags != (databaseFlags{}) {
-		return command.Usage("--scale and --append are for a database: give a table's size with -n")
+		return errNoDatabase
 	}
 	out, err := s.open(ctx, c, s.Model)
 	if err != nil {

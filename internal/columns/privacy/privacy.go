@@ -78,15 +78,6 @@ func Protect(f *table.Frame, o Options) (*Table, error) {
 	return t, nil
 }
 
-// Groups returns what [Table.Groups] would by default, without the work of protecting the table.
-func Groups(f *table.Frame) ([]int32, error) {
-	t, err := newTable(f, Options{})
-	if err != nil {
-		return nil, err
-	}
-	return t.groups, nil
-}
-
 // newTable finds the subjects of a table.
 func newTable(f *table.Frame, o Options) (*Table, error) {
 	if o.MinSubjects < 0 {

@@ -2,6 +2,7 @@ package rules
 
 import (
 	"math"
+	"strings"
 
 	"github.com/ebb-sampler/ebb/pkg/table"
 )
@@ -10,6 +11,7 @@ import (
 type Tally struct {
 	Sentence string   // the rule, without its rate
 	Columns  []string // that it names
+	Cells    []Cell   // that it quotes
 	// Rate is the share of rows that broke it where it was found, to two digits.
 	// It is 0 for a rule that new rows always keep.
 	Rate float64
@@ -18,6 +20,32 @@ type Tally struct {
 	Broken, Rows int
 	// Breakers lists the rows that break it, if it is a formula that computes a column.
 	Breakers []int32
+}
+
+// A Cell is a value in a column of the table where a rule was found.
+type Cell struct {
+	Column int
+	Value  float64
+}
+
+// quoted returns the cells that a rule's sentence spells out.
+func (e *entry) quoted() (cells []Cell) {
+	var all []classes
+	if e.Blank != nil {
+		all = append(all, e.Blank.By)
+	}
+	if e.Combination != nil {
+		all = e.Combination.Sides[:]
+	}
+	sentence := e.rule.sentence()
+	for _, c := range all {
+		for _, v := range c.Values {
+			if strings.Contains(sentence, spellCell(c.column, v)) {
+				cells = append(cells, Cell{c.Column, v})
+			}
+		}
+	}
+	return cells
 }
 
 // Tally counts the rows of a table that break each rule, in the order of [Set.Sentences].
@@ -37,7 +65,7 @@ func (s *Set) Tally(f *table.Frame) []Tally {
 		if !e.isStated() {
 			continue
 		}
-		t := Tally{Sentence: e.rule.sentence(), Rate: e.Broken}
+		t := Tally{Sentence: e.rule.sentence(), Cells: e.quoted(), Rate: e.Broken}
 		for _, j := range e.columns {
 			t.Columns = append(t.Columns, s.columns[j].Name)
 		}

@@ -41,7 +41,7 @@ func (s *study) compareFamily(ctx context.Context, t int, scope quality.Scope, l
 	}
 	family, err := s.judge(ctx, scope, frames, false)
 	for k := 0; k < len(links) && err == nil; k++ {
-		links[k].Children, links[k].Parents = &family.Columns[scope.Split+k], family.Independent
+		links[k].Children, links[k].Family, links[k].Place = &family.Columns[scope.Split+k], family, scope.Split+k
 	}
 	return family, err
 }

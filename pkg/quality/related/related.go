@@ -63,8 +63,9 @@ type Link struct {
 	// Children compares the number of children that a parent has. It is nil if the
 	// parent is a copy: its key is then a category among the child's own columns.
 	Children *quality.Column `json:"children,omitempty"`
-	// Parents is the number of independent parents that each side is worth.
-	Parents [2]float64 `json:"-"`
+	// Family has Children among its columns, at Place.
+	Family *Joined `json:"-"`
+	Place  int     `json:"-"`
 	// Across compares each column of the child with each of its parent, or is nil.
 	Across *Joined `json:"across,omitempty"`
 

@@ -146,8 +146,8 @@ func (j *job) whyVacuous(q quadrature, start mean, trivial float64) string {
 	t := tamed.terms(start, j.info.Dim, 0)
 	switch growth := q.logGrowth[peak]; {
 	case growth > math.Ln10 || growth > 0 && j.length(t.sum()) < trivial:
-		why := fmt.Sprintf("I(t) multiplies errors by up to e^%.1f, near σ = %.2g, as L_s is large between separate modes",
-			growth, q.levels[peak].sigma*j.info.Unit())
+		why := fmt.Sprintf("I(t) multiplies errors by up to 1e%.0f, near σ = %.2g, as L_s is large between separate modes",
+			math.Ceil(growth/math.Ln10), q.levels[peak].sigma*j.info.Unit())
 		if q.levels[peak].proved {
 			why += " and where its proof is loose"
 		}

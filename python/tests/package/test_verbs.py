@@ -24,6 +24,16 @@ def test_a_report_draws_itself_and_keeps_names_as_text(people):
     assert report._repr_html_().count("<") == 2
 
 
+def test_a_sample_comes_with_its_report(people, tmp_path):
+    frame, page = people[["region", "age", "income"]], tmp_path / "report.html"
+    rows, report = ebb.sample_and_report(frame, 300, report=page, seed=1, quiet=True)
+    assert report.figures["rows"] == [80, 300] and list(rows.dtypes) == list(frame.dtypes)
+    assert page.read_text(encoding="utf-8") == report.html and "320 of the 400" in report.html
+    assert f"{100 * (rows.region == 'east').mean():.1f}%" in report.html
+    with pytest.raises(ebb.OptionError, match="single table"):
+        ebb.sample_and_report({"people": frame, "again": frame})
+
+
 def test_points_are_compared_with_their_law():
     assert ebb.compare("ring8", ebb.open("ring8").sample(300, seed=1)).passes
 
