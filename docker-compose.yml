@@ -60,7 +60,7 @@ services:
   dashboard:
     <<: *stage
     # No key: it is published where NATS is, and NATS has no credentials either.
-    command: [ebb, dashboard, --listen, ":8080", --public]
+    command: [ebb, dashboard, --listen, ":8080", --public, --advertise, "nats://127.0.0.1:4222"]
     ports: ["127.0.0.1:4280:8080"]
 
 volumes:

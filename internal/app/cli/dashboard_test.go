@@ -23,6 +23,7 @@ func (l pageLog) Write(line []byte) (int, error) {
 }
 
 func TestServersShareAMachineAndCredentialsBringAKey(t *testing.T) {
+	t.Setenv("XDG_CACHE_HOME", t.TempDir())
 	var servers sync.WaitGroup
 	defer servers.Wait()
 	ctx, stop := context.WithCancel(t.Context())

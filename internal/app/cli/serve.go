@@ -62,7 +62,7 @@ func (s *serveCommand) Run(ctx context.Context, c *console) error {
 
 	group, ctx := errgroup.WithContext(ctx)
 	if !s.NoDashboard {
-		serve, err := s.Dashboard.open(broker.Connection{Conn: conn}, s.Token != "", options.Log, c.stdout)
+		serve, err := s.Dashboard.open(broker.Connection{Conn: conn}, command.NATSFlags{URL: server.URL(), Token: s.Token}, options.Log, c.stdout)
 		if err != nil {
 			return err
 		}

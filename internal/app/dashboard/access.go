@@ -1,10 +1,19 @@
 package dashboard
 
 import (
+	"cmp"
+	"crypto/hmac"
+	"crypto/rand"
+	"crypto/sha256"
 	"crypto/subtle"
+	"encoding/base32"
+	"fmt"
 	"net"
 	"net/http"
 	"net/url"
+	"os"
+	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -15,6 +24,25 @@ type Access struct {
 	Key string
 	// Hosts are the names that the page is reached by, besides localhost and IP addresses.
 	Hosts []string
+}
+
+const keyLength = 26
+
+var keyed = regexp.MustCompile(fmt.Sprintf("^/[A-Z2-7]{%d}/", keyLength))
+
+// StableKey returns a key that is the same for the same cluster and credentials, so that links outlive a restart.
+// It comes from a random secret, which is kept in a file that only this user can read.
+func StableKey(file, cluster string) (string, error) {
+	secret, err := os.ReadFile(file)
+	if err != nil || len(secret) < keyLength {
+		secret = []byte(rand.Text())
+		if err := cmp.Or(os.MkdirAll(filepath.Dir(file), 0o700), os.WriteFile(file, secret, 0o600)); err != nil {
+			return "", err
+		}
+	}
+	mac := hmac.New(sha256.New, secret)
+	mac.Write([]byte(cluster))
+	return base32.StdEncoding.EncodeToString(mac.Sum(nil))[:keyLength], nil
 }
 
 // Path returns the path of the page.
@@ -49,6 +77,8 @@ func (a Access) guard(next http.Handler) http.Handler {
 			http.Error(w, "The dashboard does not go by this name. Use its IP address, or start it with EBB_DASHBOARD_HOST set to the name.", http.StatusForbidden)
 		case subtle.ConstantTimeCompare([]byte(start), []byte(path)) == 0:
 			http.Error(w, "Open the whole address that the dashboard printed when it started.", http.StatusForbidden)
+		case a.Key == "" && keyed.MatchString(r.URL.Path): // a link from when there was a key
+			http.StripPrefix(r.URL.Path[:1+keyLength], next).ServeHTTP(w, r)
 		default:
 			next.ServeHTTP(w, r)
 		}

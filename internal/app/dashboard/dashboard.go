@@ -39,8 +39,9 @@ var (
 )
 
 type dashboard struct {
-	client *client.Client
-	broker *broker.Broker
+	client  *client.Client
+	broker  *broker.Broker
+	address Address
 
 	monitor monitor
 	tracing sync.Mutex // held during a replay, so that scorers see one at a time
@@ -50,7 +51,7 @@ type dashboard struct {
 }
 
 // Serve answers browsers on listener until ctx ends, and closes it.
-func Serve(ctx context.Context, listener net.Listener, conn broker.Connection, access Access) error {
+func Serve(ctx context.Context, listener net.Listener, conn broker.Connection, access Access, address Address) error {
 	defer listener.Close()
 	b, err := broker.Open(ctx, conn.Conn, broker.Options{Domain: conn.Domain})
 	if err != nil {
@@ -66,7 +67,7 @@ func Serve(ctx context.Context, listener net.Listener, conn broker.Connection, a
 		return err
 	}
 	defer roster.Close()
-	d := &dashboard{client: c, broker: b, monitor: monitor{broker: b, roster: roster}}
+	d := &dashboard{client: c, broker: b, address: address, monitor: monitor{broker: b, roster: roster}}
 	server := &http.Server{
 		Handler: d.routes(access), BaseContext: func(net.Listener) context.Context { return ctx },
 		ReadHeaderTimeout: 5 * time.Second, IdleTimeout: time.Minute,
@@ -82,9 +83,7 @@ func (d *dashboard) routes(access Access) http.Handler {
 	page, _ := fs.Sub(files, "page")
 	private := http.NewServeMux()
 	private.Handle("GET /", http.FileServerFS(page))
-	private.Handle("GET /api/cluster", d.api(answerWithin, func(r *http.Request) (any, error) {
-		return d.monitor.look(r.Context())
-	}))
+	private.Handle("GET /api/cluster", d.api(answerWithin, d.list))
 	private.Handle("GET /api/jobs/{id}", d.api(answerWithin, d.ofJob((*view).describe)))
 	private.Handle("GET /api/jobs/{id}/samples", d.api(answerWithin, d.ofJob((*view).samples)))
 	private.Handle("GET /api/jobs/{id}/trace", d.api(traceWithin, d.ofJob(func(v *view, r *http.Request) (any, error) {
@@ -119,6 +118,10 @@ func (d *dashboard) api(limit time.Duration, answer endpoint) http.Handler {
 			http.Error(w, err.Error(), http.StatusBadRequest)
 		case errors.Is(err, client.ErrNoJob):
 			http.Error(w, err.Error(), http.StatusNotFound)
+		case errors.Is(err, errDisconnected): // the page takes this status for an outage
+			http.Error(w, err.Error(), http.StatusBadGateway)
+		case err != nil && r.Context().Err() != nil:
+			http.Error(w, "the dashboard has stopped", http.StatusBadGateway)
 		case errors.Is(err, context.DeadlineExceeded):
 			http.Error(w, fmt.Sprint("the cluster did not answer within ", limit), http.StatusGatewayTimeout)
 		case err != nil:

@@ -12,6 +12,8 @@ import (
 	"time"
 
 	"github.com/ebb-sampler/ebb"
+	"github.com/ebb-sampler/ebb/internal/app/plot"
+	"github.com/ebb-sampler/ebb/internal/columns/labels"
 	"github.com/ebb-sampler/ebb/pkg/client"
 	"github.com/ebb-sampler/ebb/pkg/messages"
 	"github.com/ebb-sampler/ebb/pkg/model/kinds"
@@ -146,7 +148,7 @@ func shopJob(r *rig) string {
 func TestTablesImagesAndFailures(t *testing.T) {
 	r := newRig(t, Access{})
 	job := "jobs/" + shopJob(r)
-	if d := get[description](r, job); !slices.Equal(d.Columns, []string{markup, "price", "items", "day"}) || d.Pair != [2]int{1, 2} {
+	if d := get[description](r, job); !slices.Equal(d.Columns, []string{labels.Clip(markup, plot.NameRoom), "price", "items", "day"}) || d.Pair != [2]int{1, 2} {
 		t.Errorf("the table is described as %+v", d)
 	}
 	s := get[samples](r, job+firstColumns)

@@ -13,19 +13,16 @@ import (
 	"github.com/ebb-sampler/ebb/pkg/messages"
 )
 
-const (
-	// period is the time over which rates are taken.
-	period = 6 * time.Second
-	// maxListed is the number of jobs that a page lists.
-	maxListed = 100
-)
+// period is the time over which rates are taken.
+const period = 6 * time.Second
 
 // A cluster is the pipeline and its jobs, as the page shows them.
 type cluster struct {
 	Stages     []stage `json:"stages"`
 	Bottleneck string  `json:"bottleneck"`
 	Jobs       []job   `json:"jobs"`
-	Unlisted   int     `json:"unlisted"`
+
+	workers []messages.Worker
 }
 
 type stage struct {
@@ -51,6 +48,7 @@ type job struct {
 	Done    uint64         `json:"done"`
 	Rate    float64        `json:"rate"`
 	Left    float64        `json:"left"` // seconds; 0 if unknown
+	Age     float64        `json:"age"`  // seconds
 	Waiting string         `json:"waiting"`
 	Cause   string         `json:"cause"`
 }
@@ -115,7 +113,7 @@ func compare(readings []reading) *cluster {
 	}
 	usage := load.UsageOf(start, now.workers, seconds)
 
-	c := &cluster{Bottleneck: usage.Bottleneck}
+	c := &cluster{Bottleneck: usage.Bottleneck, workers: now.workers}
 	for _, name := range messages.Stages {
 		s := stage{Name: name, Workers: []worker{}, Busy: usage.Busy[name]}
 		for i, w := range now.workers {
@@ -133,11 +131,10 @@ func compare(readings []reading) *cluster {
 		c.Stages = append(c.Stages, s)
 	}
 	c.Jobs = listJobs(readings)
-	c.Unlisted = len(now.jobs) - len(c.Jobs)
 	return c
 }
 
-// listJobs returns the running jobs and then the others, the newest first.
+// listJobs returns the unfinished jobs and then the others, the newest first.
 func listJobs(readings []reading) []job {
 	first := map[string]*messages.Job{}
 	for _, r := range slices.Backward(readings) {
@@ -148,18 +145,14 @@ func listJobs(readings []reading) []job {
 	now := readings[len(readings)-1]
 	jobs := []job{}
 	for _, r := range slices.Backward(now.jobs) {
-		j := job{
-			ID: r.ID, Model: r.Model.Name, State: r.State, Planned: r.Planned(),
-			Rows: r.Rows, Done: r.Progress.Rows, Waiting: r.Waiting(now.workers), Cause: r.Cause,
-		}
-		old := first[r.ID]
-		if seconds := r.Updated.Sub(old.Updated).Seconds(); r.State == messages.Running && seconds > 0 && j.Done > old.Progress.Rows {
+		j, old := describeJob(r, now.workers), first[r.ID]
+		if seconds := r.Updated.Sub(old.Updated).Seconds(); r.State == messages.Running && j.Waiting == "" && seconds > 0 && j.Done > old.Progress.Rows {
 			j.Rate = float64(j.Done-old.Progress.Rows) / seconds
 			j.Left = float64(j.Rows-min(j.Rows, j.Done)) / j.Rate
 		}
 		jobs = append(jobs, j)
 	}
-	rank := map[messages.State]int{messages.Running: -2, messages.Queued: -1}
+	rank := map[messages.State]int{messages.Running: -3, messages.Queued: -2, messages.Paused: -1}
 	slices.SortStableFunc(jobs, func(a, b job) int { return cmp.Compare(rank[a.State], rank[b.State]) })
-	return jobs[:min(len(jobs), maxListed)]
+	return jobs
 }

@@ -95,7 +95,7 @@ func (v *view) chart(s *samples, x, y int, others []int) {
 func (v *view) axis(j int, cells []float64, bins int) *plot.Axis {
 	key := [2]int{j, bins}
 	if v.axes[key] == nil {
-		v.axes[key] = plot.NewAxis(plot.Column(v.schema, j), cells, bins)
+		v.axes[key] = v.newAxis(plot.Column(v.schema, j), j, cells, bins)
 	}
 	return v.axes[key]
 }

@@ -157,9 +157,7 @@ func (v *view) place(s *scene, m moment, x, y int) {
 		if end.Schema.IsPoints() {
 			cells = m.state.AppendColumn(cells, j)
 		}
-		column := *plot.Column(end.Schema, j)
-		column.Name = v.schema.Name(j)
-		axes[k] = plot.NewAxis(&column, cells, 1000)
+		axes[k] = v.newAxis(plot.Column(end.Schema, j), j, cells, 1000)
 	}
 	if s.X = axes[0]; x != y {
 		s.Y = axes[1]

@@ -29,7 +29,8 @@ type view struct {
 	schema  *table.Schema
 	order   messages.Order
 	plan    *solver.Plan
-	columns []int // that can be drawn
+	columns []int    // that can be drawn
+	names   []string // of those, short but distinct
 	images  bool
 
 	mu     sync.Mutex
@@ -59,6 +60,10 @@ func newView(ctx context.Context, c *client.Client, b *broker.Broker, id string)
 	if len(v.columns) == 0 {
 		return nil, errors.New("the job's columns are all identifiers, so there is nothing to draw")
 	}
+	for _, j := range v.columns {
+		v.names = append(v.names, v.schema.Name(j))
+	}
+	v.names = labels.Abbreviate(v.names, plot.NameRoom)
 	v.window.size = min(max(windowBytes/v.schema.RowBytes(), 1), windowRows)
 	if v.images {
 		v.window.size = min(max(sheetValues/v.schema.Width(), 1), sheetImages)
@@ -84,7 +89,7 @@ type description struct {
 }
 
 func (v *view) describe(*http.Request) (any, error) {
-	d := description{Seed: v.job.Record().Seed, Solver: v.plan.Solver, Steps: v.plan.Steps(), Level: "σ", Images: v.images}
+	d := description{Seed: v.job.Record().Seed, Solver: v.plan.Solver, Steps: v.plan.Steps(), Level: "σ", Images: v.images, Columns: v.names}
 	switch v.plan.Answer() {
 	case solver.AnswerDraw:
 		d.Level = "hidden"
@@ -92,13 +97,17 @@ func (v *view) describe(*http.Request) (any, error) {
 		d.Level = "t"
 	}
 	d.TraceRows, d.TraceCheap = v.traceSize()
-	for _, j := range v.columns {
-		d.Columns = append(d.Columns, labels.Clip(v.schema.Name(j), plot.WholeRoom))
-	}
 	for i, j := range plot.Pair(v.schema, v.columns) {
 		d.Pair[i] = slices.Index(v.columns, j)
 	}
 	return d, nil
+}
+
+// newAxis returns an axis for column j, under its short name.
+func (v *view) newAxis(c *table.Column, j int, cells []float64, bins int) *plot.Axis {
+	a := plot.NewAxis(c, cells, bins)
+	a.Name = v.names[slices.Index(v.columns, j)]
+	return a
 }
 
 // indices reads parameters of a request that are indices into v.columns.

@@ -22,14 +22,16 @@ const (
 const (
 	levelRoom = 16
 	NameRoom  = 32  // for a column's name on an axis
-	WholeRoom = 200 // for a name that may run over several lines
+	wholeRoom = 200 // for a name that may run over several lines
 )
 
 // An Axis cuts the usual values of a column into bins of equal width.
 type Axis struct {
-	Name  string `json:"name"`
-	Bins  int    `json:"bins"`
-	Ticks []Tick `json:"ticks"`
+	Name    string `json:"name"`
+	Whole   string `json:"whole"`   // what Name is short for
+	Context string `json:"context"` // what the ticks leave out, such as their day
+	Bins    int    `json:"bins"`
+	Ticks   []Tick `json:"ticks"`
 	// Levels says that each bin is a category, and has a tick.
 	Levels bool `json:"levels"`
 
@@ -79,16 +81,24 @@ func Pair(s *table.Schema, columns []int) [2]int {
 // NewAxis returns an axis for cells like these. A number or a date gets at
 // most the bins asked for, each with equally many of the values it can take.
 func NewAxis(c *table.Column, cells []float64, bins int) *Axis {
+	var a *Axis
 	if c.HasLevels() {
-		return levelAxis(c, cells)
+		a = levelAxis(c, cells)
+	} else {
+		a = numberAxis(c, cells, bins)
 	}
+	a.Name, a.Whole = labels.Clip(c.Name, NameRoom), labels.Clip(c.Name, wholeRoom)
+	return a
+}
+
+func numberAxis(c *table.Column, cells []float64, bins int) *Axis {
 	low, high := usualRange(cells)
 	margin := float64((high - low) * 0.04)
 	if margin < 1e-290 || margin < math.Abs(high)*1e-15 {
 		margin = max(1, c.Step(), math.Abs(low)/10)
 	}
 	low, high = low-margin, high+margin
-	a := &Axis{Name: labels.Clip(c.Name, NameRoom), Bins: bins, Ticks: []Tick{}, low: low, width: (high - low) / float64(bins)}
+	a := &Axis{Bins: bins, Ticks: []Tick{}, low: low, width: (high - low) / float64(bins)}
 	if step := c.Step(); step > a.width/50 && max(-low, high) < step*1e15 {
 		first := math.Ceil(low / step)
 		values := max(1, math.Floor(high/step)-first+1)
@@ -128,15 +138,13 @@ func usualRange(cells []float64) (low, high float64) {
 	return low, high
 }
 
-// mark gives the axis a few round ticks, and its name what their labels leave out.
+// mark gives the axis a few round ticks.
 func (a *Axis) mark(c *table.Column) {
 	ticks, context := labels.Ticks(c, a.low, a.low+float64(a.width*float64(a.Bins)), 6)
 	for _, t := range ticks {
 		a.Ticks = append(a.Ticks, Tick{At: a.Place(t.Value), Text: t.Text})
 	}
-	if context != "" {
-		a.Name += " (" + context + ")"
-	}
+	a.Context = context
 }
 
 // levelAxis gives the most frequent levels a bin each, in their own order.
@@ -155,7 +163,7 @@ func levelAxis(c *table.Column, cells []float64) *Axis {
 		shown = slices.Sorted(slices.Values(shown[:maxLevels-1]))
 	}
 	labels.InCalendarOrder(shown, func(level int) string { return c.Levels[level] })
-	a := &Axis{Name: labels.Clip(c.Name, NameRoom), Bins: max(1, min(len(c.Levels), maxLevels)), Ticks: []Tick{}, Levels: true}
+	a := &Axis{Bins: max(1, min(len(c.Levels), maxLevels)), Ticks: []Tick{}, Levels: true}
 	a.slots = slices.Repeat([]int{a.Bins - 1}, len(c.Levels))
 	var names []string
 	for slot, level := range shown {
@@ -165,7 +173,7 @@ func levelAxis(c *table.Column, cells []float64) *Axis {
 		names = append(names, strconv.Itoa(rare)+" others")
 	}
 	for slot, text := range labels.Abbreviate(names, levelRoom) {
-		a.Ticks = append(a.Ticks, Tick{(float64(slot) + 0.5) / float64(a.Bins), text, labels.Clip(names[slot], WholeRoom)})
+		a.Ticks = append(a.Ticks, Tick{(float64(slot) + 0.5) / float64(a.Bins), text, labels.Clip(names[slot], wholeRoom)})
 	}
 	return a
 }

@@ -1,6 +1,7 @@
 package plot
 
 import (
+	"cmp"
 	"fmt"
 	"image"
 	"image/color"
@@ -11,12 +12,15 @@ import (
 	"golang.org/x/image/font"
 	"golang.org/x/image/font/inconsolata"
 	"golang.org/x/image/math/fixed"
+
+	"github.com/ebb-sampler/ebb/internal/columns/labels"
+	"github.com/ebb-sampler/ebb/pkg/table"
 )
 
 // The layout of a picture, in pixels.
 const (
 	side                     = 720 // of the square within the axes
-	left, top, right, bottom = 104, 44, 36, 60
+	left, top, right, bottom = 112, 44, 36, 64
 	letter                   = 8 // the width of one
 )
 
@@ -74,28 +78,57 @@ func (g *Grid) draw() image.Image {
 	}
 	caption := fmt.Sprint("rows: ", rows)
 	if g.Missed > 0 {
-		caption += fmt.Sprintf(" (%d blank or off the axes)", g.Missed)
+		caption += fmt.Sprintf(" (%d blank, %d off the axes)", g.Blank, g.Missed-g.Blank)
 	}
-	c.write(caption, side, side+top/2, 2, 2*side/3)
+	c.write(caption, side, side+top-12, 2, 2*side/3)
+	if g.Y != nil {
+		c.write(fmt.Sprintf("darkest cell: %.0f", most), side, side+top-30, 2, side/3)
+	}
 	return c.RGBA
 }
 
 func (g *Grid) drawAxes(c canvas) {
-	c.fill(0, -1, side, 0, ink)
-	c.write(g.X.Name, side/2, -42, 1, side)
-	for _, tick := range g.X.Ticks {
-		x := int(side * tick.At)
-		c.fill(x, 0, x+1, side, rule)
-		c.write(tick.Text, x, -16, 1, side/len(g.X.Ticks))
+	y := g.Y
+	if y == nil {
+		y = countAxis(max(float64(slices.Max(g.Counts)), 1))
 	}
-	if g.Y == nil {
-		return
+	names := labels.Abbreviate([]string{g.X.Whole, y.Whole}, NameRoom)
+	c.fill(0, -1, side, 0, ink)
+	c.write(g.X.title(names[0]), side/2, -50, 1, side)
+	for k, text := range g.X.texts(2 * side / max(len(g.X.Ticks), 1)) {
+		x, line := int(side*g.X.Ticks[k].At), 0
+		if g.X.Levels { // on two lines, each has twice the room
+			line = k % 2
+		}
+		c.fill(x, 0, x+1, side, rule)
+		c.write(text, x, -14-16*line, 1, side)
 	}
 	c.fill(-1, -1, 0, side, ink)
-	c.write(g.Y.Name, -left/2, side+top/2, 0, side/3)
-	for _, tick := range g.Y.Ticks {
-		y := int(side * tick.At)
-		c.fill(0, y, side, y+1, rule)
-		c.write(tick.Text, -letter, y, 2, left-letter)
+	c.write(y.title(names[1]), letter-left, side+top-30, 0, side/2+left)
+	for k, text := range y.texts(left - letter) {
+		at := int(side * y.Ticks[k].At)
+		c.fill(0, at, side, at+1, rule)
+		c.write(text, -letter, at, 2, left-letter)
 	}
+}
+
+func countAxis(most float64) *Axis {
+	a := &Axis{Whole: "rows", Bins: 1, width: most}
+	a.mark(&table.Column{Kind: table.Integer})
+	return a
+}
+
+func (a *Axis) title(name string) string {
+	if a.Context == "" {
+		return name
+	}
+	return name + " (" + a.Context + ")"
+}
+
+// texts returns the labels of the ticks, each within some pixels.
+func (a *Axis) texts(room int) (texts []string) {
+	for _, tick := range a.Ticks {
+		texts = append(texts, cmp.Or(tick.Whole, tick.Text))
+	}
+	return labels.Abbreviate(texts, min(room/letter-1, levelRoom))
 }

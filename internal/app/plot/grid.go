@@ -1,5 +1,7 @@
 package plot
 
+import "math"
+
 // A Grid counts rows by two columns, or by one: then it is a histogram.
 type Grid struct {
 	X *Axis `json:"x"`
@@ -8,6 +10,7 @@ type Grid struct {
 	Counts []uint64 `json:"counts"`
 	// Missed counts the rows with a blank or an outlier.
 	Missed uint64 `json:"missed"`
+	Blank  uint64 `json:"blank"` // of those
 }
 
 // NewGrid returns a grid that has counted nothing.
@@ -25,6 +28,9 @@ func (g *Grid) Add(xs, ys []float64) {
 		across, up := g.X.bin(x), 0
 		if g.Y != nil {
 			up = g.Y.bin(ys[i])
+		}
+		if math.IsNaN(x) || g.Y != nil && math.IsNaN(ys[i]) {
+			g.Blank++
 		}
 		if across < 0 || up < 0 {
 			g.Missed++

@@ -1,7 +1,11 @@
 // Charts on canvases, in the style sheet's colours.
 
-/** @import {Axis, Grid} from "./api.js" */
+import { short } from "./dom.js";
+
+/** @import {Axis, Tick} from "./api.js" */
 /** @typedef {{pen: CanvasRenderingContext2D, left: number, top: number, width: number, height: number}} Area */
+
+const longestLabel = 112; // pixels
 
 /** @param {string} name */
 export const colour = (name) => getComputedStyle(document.documentElement).getPropertyValue(`--${name}`);
@@ -26,24 +30,7 @@ function clear(canvas) {
 }
 
 /**
- * Writes text, cut to fit.
- * @param {CanvasRenderingContext2D} pen
- * @param {string} text
- * @param {number} x
- * @param {number} y
- * @param {number} room
- */
-function label(pen, text, x, y, room) {
-  const letters = [...text];
-  while (letters.length > 0 && pen.measureText(text).width > room) {
-    letters.pop();
-    text = letters.length > 0 ? `${letters.join("")}…` : "";
-  }
-  pen.fillText(text, x, y);
-}
-
-/**
- * Clears a canvas, draws axes, and returns the area within them.
+ * Clears a canvas, draws axes, and returns the area within them. The server has cut each label to fit.
  * @param {HTMLCanvasElement} canvas
  * @param {Axis} x
  * @param {Axis | null} y
@@ -51,40 +38,57 @@ function label(pen, text, x, y, room) {
  */
 export function frame(canvas, x, y) {
   const { pen, width: right, height: bottom } = clear(canvas);
-  const widest = Math.max(0, ...(y?.ticks ?? []).map((tick) => pen.measureText(tick.text).width));
-  const left = y ? Math.round(Math.min(widest, 76)) + 24 : 0;
-  const area = { pen, left, top: 2, width: right - left, height: bottom - 36 };
-  const base = area.top + area.height;
+  /** @param {Tick[]} ticks */
+  const widest = (ticks) => Math.ceil(Math.min(longestLabel, Math.max(0, ...ticks.map((tick) => pen.measureText(tick.text).width))));
+  const left = y ? widest(y.ticks) + 7 : 0;
+  const top = y?.name ? 20 : 6;
+  const upright = x.levels && (widest(x.ticks) + 6) * x.bins > right - left;
+  const base = bottom - (upright ? widest(x.ticks) + 8 : 18) - (nameOf(x) ? 15 : 0);
+  const area = { pen, left, top, width: right - left, height: base - top };
 
   pen.fillStyle = colour("rule");
   pen.fillRect(left, base, area.width, 1);
-  for (const { at } of x.levels ? [] : x.ticks) pen.fillRect(Math.round(left + at * area.width), y ? area.top : base, 1, y ? area.height : 4);
+  for (const { at } of x.levels ? [] : x.ticks) pen.fillRect(Math.round(left + at * area.width), top, 1, area.height + 4);
   for (const { at } of y && !y.levels ? y.ticks : []) pen.fillRect(left, Math.round(base - at * area.height), area.width, 1);
 
   pen.fillStyle = colour("faint");
-  pen.textAlign = "center";
-  let free = 0;
-  for (const { at, text } of x.ticks) {
-    const room = x.levels ? area.width / x.bins - 2 : right;
-    const half = Math.min(pen.measureText(text).width, room) / 2;
-    const centre = Math.min(Math.max(left + at * area.width, half), right - half);
-    if (!x.levels && centre - half < free) continue;
-    label(pen, text, centre, base + 11, room);
-    free = centre + half + 8;
-  }
   pen.textAlign = "right";
-  for (const { at, text } of y?.ticks ?? []) label(pen, text, left - 6, Math.max(6, base - at * area.height), 76);
-
-  pen.fillStyle = colour("ink");
-  pen.textAlign = "center";
-  label(pen, x.name, left + area.width / 2, base + 26, area.width);
-  if (y) {
+  for (const { at, text } of y?.ticks ?? []) pen.fillText(text, left - 6, base - at * area.height, longestLabel);
+  if (upright) {
     pen.save();
     pen.rotate(-Math.PI / 2);
-    label(pen, y.name, -area.top - area.height / 2, 6, area.height);
+    for (const { at, text } of x.ticks) pen.fillText(text, -base - 5, left + at * area.width, longestLabel);
     pen.restore();
+  } else {
+    labelAcross(area, x.ticks);
   }
+
+  pen.fillStyle = colour("ink");
+  pen.textAlign = "right";
+  pen.fillText(nameOf(x), right, bottom - 7, right);
+  pen.textAlign = "left";
+  if (y?.name) pen.fillText(nameOf(y), 0, 7, right);
   return area;
+}
+
+/** @param {Axis} axis */
+const nameOf = ({ name, context }) => (name && context ? `${name} (${context})` : name || context);
+
+/**
+ * Writes the labels under an area, as many as there is room for.
+ * @param {Area} area
+ * @param {Tick[]} ticks
+ */
+function labelAcross({ pen, left, top, width, height }, ticks) {
+  pen.textAlign = "center";
+  let free = 0;
+  for (const { at, text } of ticks) {
+    const half = pen.measureText(text).width / 2;
+    const centre = Math.min(Math.max(left + at * width, half), left + width - half);
+    if (centre - half < free) continue;
+    pen.fillText(text, centre, top + height + 11);
+    free = centre + half + 5;
+  }
 }
 
 /** Returns 256 colours from sparse to dense, as RGBA bytes. */
@@ -98,23 +102,47 @@ function ramp() {
 }
 
 /**
- * Draws counts as a density, or as a histogram if they have one axis.
- * @param {HTMLCanvasElement} canvas
- * @param {Grid} grid
+ * Returns an axis from no rows to so many, with a few round ticks.
+ * @param {number} most
+ * @returns {Axis}
  */
-export function drawGrid(canvas, { x, y, counts }) {
+function countAxis(most) {
+  const power = 10 ** Math.floor(Math.log10(Math.max(most / 4, 1)));
+  const step = power * ([1, 2, 5].find((digit) => 4 * digit * power >= most) ?? 10);
+  const ticks = Array.from({ length: Math.floor(most / step) + 1 }, (_, k) => ({ at: (k * step) / most, text: short(k * step) }));
+  return { name: "rows", whole: "", context: "", bins: 1, ticks, levels: false };
+}
+
+/**
+ * Draws a bar for each bin. Those of levels lie on their side, where their names have room.
+ * @param {HTMLCanvasElement} canvas
+ * @param {Axis} axis
+ * @param {number[]} counts
+ */
+export function drawHistogram(canvas, axis, counts) {
+  const most = Math.max(1, ...counts);
+  const downwards = { ...axis, ticks: axis.ticks.map((tick) => ({ ...tick, at: 1 - tick.at })) };
+  const { pen, left, top, width, height } = axis.levels ? frame(canvas, countAxis(most), downwards) : frame(canvas, axis, countAxis(most));
+  const step = (axis.levels ? height : width) / axis.bins;
+  const gap = step > 12 ? step / 5 : 0.5;
+  pen.fillStyle = colour("first");
+  counts.forEach((count, i) => {
+    const length = count > 0 ? Math.max(1, ((axis.levels ? width : height) * count) / most) : 0;
+    if (axis.levels) pen.fillRect(left, top + i * step + gap / 2, length, step - gap);
+    else pen.fillRect(left + i * step + gap / 2, top + height - length, step - gap, length);
+  });
+}
+
+/**
+ * Draws counts in colours that go with their root.
+ * @param {HTMLCanvasElement} canvas
+ * @param {Axis} x
+ * @param {Axis} y
+ * @param {number[]} counts
+ */
+export function drawDensity(canvas, x, y, counts) {
   const { pen, left, top, width, height } = frame(canvas, x, y);
   const most = Math.max(1, ...counts);
-  if (!y) {
-    const step = width / x.bins;
-    const gap = step > 12 ? step / 5 : 0.5;
-    pen.fillStyle = colour("first");
-    counts.forEach((count, i) => {
-      const tall = count > 0 ? Math.max(1, (height * count) / most) : 0;
-      pen.fillRect(left + i * step + gap / 2, top + height - tall, step - gap, tall);
-    });
-    return;
-  }
   const colours = ramp();
   const image = new ImageData(x.bins, y.bins);
   counts.forEach((count, i) => {

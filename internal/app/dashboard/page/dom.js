@@ -16,6 +16,15 @@ export function find(id, type) {
 export const part = (id) => find(id, HTMLElement);
 
 /**
+ * Sets an element's text, unless it has it: a screen reader speaks each change, and a selection would be lost.
+ * @param {string} id
+ * @param {string} text
+ */
+export function say(id, text) {
+  if (part(id).textContent !== text) part(id).textContent = text;
+}
+
+/**
  * @template {keyof HTMLElementTagNameMap} K
  * @param {K} tag
  * @param {string} className
@@ -45,6 +54,7 @@ export function showImage(image, png) {
 
 export const short = new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 3 }).format;
 export const whole = new Intl.NumberFormat("en").format;
+export const percent = new Intl.NumberFormat("en", { style: "percent", maximumSignificantDigits: 2 }).format;
 
 /** @param {number} value */
 export const rounded = (value) => String(Number(value.toPrecision(3)));

@@ -1,4 +1,4 @@
-// The diagram of the four stages, and the headline above it.
+// The diagram of the four stages, and the throughput above it.
 
 import { drawLines } from "./charts.js";
 import { bar, counted, find, make, part, short } from "./dom.js";
@@ -29,17 +29,6 @@ export function showPipeline(cluster) {
 }
 
 /**
- * Says in a sentence how the cluster is doing.
- * @param {Cluster} cluster
- */
-export function verdict({ stages, bottleneck, jobs }) {
-  const absent = stages.filter((stage) => stage.workers.length === 0).map((stage) => stage.name);
-  if (absent.length > 0) return `No ${absent.join(" or ")} is running`;
-  if (!jobs.some((job) => job.state === "running")) return "Ready for work";
-  return bottleneck === "none" ? "Every stage has time to spare" : `The ${bottleneck}s set the pace: add more to go faster`;
-}
-
-/**
  * @param {Stage} stage
  * @param {boolean} limiting
  */
@@ -54,7 +43,7 @@ function stageBox({ name, workers, busy, rate, backlog }, limiting) {
   const mark = workers.length === 0 ? "absent" : limiting ? "bottleneck" : "";
   return make("div", `card stage ${mark}`,
     make("div", "spread", make("h3", "", name), make("span", "note tag", mark)),
-    make("div", "spread", make("p", "", make("b", "", short(Math.round(rate))), make("span", "note", " rows/s")), make("div", "workers", ...squares)),
+    make("div", "spread", make("p", "pace", make("b", "", short(Math.round(rate))), make("span", "note", " rows/s")), make("div", "workers", ...squares)),
     bar(busy),
     make("p", "note", `${Math.round(100 * busy)}% busy · backlog ${short(backlog)}`),
     make("p", "note", `${counted(workers.length, "worker")} · ${counted(slots, "slot")}`));

@@ -1,7 +1,7 @@
 // The charts of a job's latest rows.
 
-import { drawGrid, drawLines } from "./charts.js";
-import { counted, find, make, part, rounded, showImage, whole } from "./dom.js";
+import { drawDensity, drawHistogram, drawLines } from "./charts.js";
+import { bar, counted, find, make, part, percent, rounded, say, short, showImage, whole } from "./dom.js";
 
 /** @import {Grid, Measurement, Samples, Verdict} from "./api.js" */
 
@@ -9,15 +9,16 @@ import { counted, find, make, part, rounded, showImage, whole } from "./dom.js";
 export function showSamples({ rows, density, histograms, sheet, distances, verdict }) {
   part("samples").hidden = false;
   part("density").hidden = !density;
+  part("shades").hidden = !density?.y;
   part("sheet").hidden = !sheet;
   part("columns").hidden = !histograms;
   part("distance").hidden = !distances;
 
-  const missed = density?.missed ? `, ${whole(density.missed)} blank or off the axes` : "";
-  part("shown").textContent = rows > 0 ? `${counted(rows, sheet ? "image" : "row")}${missed}` : "No rows are stored at present";
+  const missed = density?.missed ? `; not drawn: ${undrawn(density, rows)}` : "";
+  say("shown", rows > 0 ? `${counted(rows, sheet ? "image" : "row")}${missed}` : "No rows are stored at present");
   if (sheet) showImage(find("sheet", HTMLImageElement), sheet);
-  if (density) drawGrid(find("density", HTMLCanvasElement), density);
-  if (histograms) showHistograms(histograms);
+  if (density) showDensity(density);
+  if (histograms) showHistograms(histograms, rows);
   if (distances) showDistances(distances);
   if (verdict) showVerdict(verdict);
 }
@@ -28,16 +29,42 @@ function showVerdict({ grade, sentence, rows }) {
   part("verdict").textContent = `${sentence} Judged on ${counted(rows, "row")}.`;
 }
 
-/** @param {Grid[]} histograms */
-function showHistograms(histograms) {
+/**
+ * Says which of a grid's rows are not in its chart.
+ * @param {Grid} grid
+ * @param {number} rows
+ */
+function undrawn({ missed, blank }, rows) {
+  return [blank && `${percent(blank / rows)} blank`, missed > blank && `${percent((missed - blank) / rows)} off the axes`].filter(Boolean).join(", ");
+}
+
+/** @param {Grid} grid */
+function showDensity({ x, y, counts }) {
+  const canvas = find("density", HTMLCanvasElement);
+  const most = Math.max(1, ...counts);
+  if (y) drawDensity(canvas, x, y, counts);
+  else drawHistogram(canvas, x, counts);
+  part("marks").replaceChildren(...[0, most / 4, most].map((count) => make("span", "", short(count))));
+}
+
+/**
+ * @param {Grid[]} histograms
+ * @param {number} rows
+ */
+function showHistograms(histograms, rows) {
   const holder = part("histograms");
-  if (holder.children.length !== histograms.length) holder.replaceChildren(...histograms.map(() => make("canvas", "")));
+  if (holder.children.length !== histograms.length) {
+    holder.replaceChildren(...histograms.map(() => make("figure", "", make("figcaption", ""), make("canvas", ""))));
+  }
   holder.querySelectorAll("canvas").forEach((canvas, i) => {
-    const { x, counts } = histograms[i];
+    const { x, counts, blank } = histograms[i];
+    const blanks = blank > 0 ? [bar(blank / rows)] : [];
+    canvas.previousElementSibling?.replaceChildren(make("b", "", x.whole), make("span", "note", undrawn(histograms[i], rows)), ...blanks);
     canvas.role = "img";
-    canvas.ariaLabel = `Histogram of ${x.name}`;
-    canvas.title = x.levels ? x.ticks.map((tick, bin) => `${tick.text}: ${whole(counts[bin])}`).join("\n") : x.name;
-    drawGrid(canvas, histograms[i]);
+    canvas.ariaLabel = `Histogram of ${x.whole}`;
+    canvas.title = x.levels ? x.ticks.map((tick, bin) => `${tick.whole}: ${whole(counts[bin])}`).join("\n") : "";
+    canvas.style.height = x.levels ? `${40 + x.bins * (x.bins > 6 ? 14 : 20)}px` : "";
+    drawHistogram(canvas, { ...x, name: "" }, counts);
   });
 }
 

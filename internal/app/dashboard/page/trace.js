@@ -1,6 +1,6 @@
 // The slider from noise to data.
 
-import { explain, get } from "./api.js";
+import { explain, get, Outage } from "./api.js";
 import { colour, frame, onRestyle } from "./charts.js";
 import { counted, find, part, rounded, showImage } from "./dom.js";
 
@@ -13,6 +13,7 @@ export class Trace {
   /** @type {Scene[]} */
   #scenes = [];
   #asked = 0;
+  #due = false;
   #player = 0;
 
   /**
@@ -35,7 +36,12 @@ export class Trace {
     slider.addEventListener("input", () => { this.#pause(); this.#draw(); }, { signal });
     signal.addEventListener("abort", () => this.#pause());
     onRestyle(() => this.#draw(), signal);
-    if (job.traceCheap) this.#load();
+    this.#due = job.traceCheap;
+  }
+
+  /** Loads a trace that needs no click, or that an outage cut short. */
+  resume() {
+    if (this.#due) this.#load();
   }
 
   /** Follows a change of columns. */
@@ -57,6 +63,7 @@ export class Trace {
 
   async #load() {
     const turn = ++this.#asked;
+    this.#due = false;
     const fresh = this.#scenes.length === 0;
     if (fresh) this.#offer("Tracing…", false);
     try {
@@ -65,7 +72,8 @@ export class Trace {
       if (!scenes || turn !== this.#asked) return;
       this.#scenes = scenes;
     } catch (error) {
-      if (!this.signal.aborted) this.#offer(explain(error), true);
+      this.#due = error instanceof Outage;
+      if (!this.signal.aborted && turn === this.#asked) this.#offer(explain(error), true);
       return;
     }
     slider.max = String(this.#scenes.length - 1);
