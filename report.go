@@ -88,8 +88,9 @@ func (o ReportOptions) Validate(in Input) error {
 		return advice.Mark(ErrDatabase, wrongOptions("%s holds rows out of a single table: for a database, sample it and then run `ebb compare REAL NEW --html FILE`", option))
 	case in.Source == nil && (in.Path == "" || IsModel(in.Path)):
 		return wrongOptions("%s needs real rows, and a model has none: give the table, or run `ebb compare REAL NEW --html FILE`", option)
-	case len(s.Given) > 0 || s.Time > 0 || s.Live:
-		return wrongOptions("%s, %s and %s give rows unlike the table's, so they take no %s", advice.Field("Given"), advice.Field("Time"), advice.Field("Live"), option)
+	case len(s.Given) > 0 || s.Observe != nil || s.Time > 0 || s.Live:
+		return wrongOptions("%s, %s, %s and %s give rows unlike the table's, so they take no %s",
+			advice.Field("Given"), advice.Field("Observe"), advice.Field("Time"), advice.Field("Live"), option)
 	}
 	return s.Validate()
 }
@@ -138,17 +139,16 @@ func (e *Engine) judge(ctx context.Context, r *Report, learnt, heldOut *table.Fr
 	if !learnt.Schema.IsPoints() {
 		training.Kept, training.TooRare = private.Report.Lines(), tooRare(heldOut, private.Frame.Schema)
 	}
-	r.Comparison, r.Page = &Comparison{assessment}, report.HeldOut(assessment, training)
+	r.Comparison, r.Page = &Comparison{Assessment: assessment}, report.HeldOut(assessment, training)
 	return nil
 }
 
 // redraw returns the first rows that were written, as a reader of the real table's columns finds them.
 // The same seed gives the same rows, so the output can be of any kind.
-func (e *Engine) redraw(ctx context.Context, r *Report, like *table.Schema, written SampleOptions) (*table.Frame, error) {
-	o := SampleOptions{FirstRow: written.FirstRow, Seed: written.Seed, Job: written.Job}
+func (e *Engine) redraw(ctx context.Context, r *Report, like *table.Schema, o SampleOptions) (*table.Frame, error) {
+	o.Rate, o.SaveModel = 0, ""
 	o.Rows, o.Job.Started = uint64(min(r.Rows, maxJudgedRows, int64(maxJudgedCells/like.Width()))), nil
-	if written.Trace.Output != nil { // with which each row stands alone
-		o.Trace = written.Trace
+	if o.Trace.Output != nil { // with which each row stands alone
 		o.Trace.Output = &Output{Writer: io.Discard}
 	}
 	name, format := "rows.arrow", formats.Format("arrow")

@@ -94,6 +94,20 @@ func TestAFaultNamesNoRareLevel(t *testing.T) {
 	}
 }
 
+func TestAFaultNamesNoRealExtreme(t *testing.T) {
+	var real, around []float64
+	for i := range 400 {
+		real, around = append(real, float64(i)/4), append(around, float64((1-i%2*2)*(9000+i)))
+	}
+	real[0] = 7350
+	schema := &table.Schema{Columns: []table.Column{{Name: "dose", Kind: table.Real, Decimals: 2}}}
+	f, _ := Compare(t.Context(), table.NewFrame(schema, [][]float64{real}), table.NewFrame(schema, [][]float64{around}), 0)
+	j, err := Judge(t.Context(), f, 0)
+	if err != nil || !strings.Contains(j.Verdict.Sentence, "between") || strings.Contains(j.Verdict.Sentence, "735") {
+		t.Errorf("%+v, %v", j.Verdict, err)
+	}
+}
+
 func TestCopiesOfWhatWasLearntAreFoundBesideHeldOutRows(t *testing.T) {
 	learnt, heldOut := wards(1, 0).Select([]int{1, 2}), wards(2, 0).Select([]int{1, 2})
 	source, _ := Compare(t.Context(), learnt, learnt, 0)

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/ebb-sampler/ebb/internal/columns/labels"
 	"github.com/ebb-sampler/ebb/pkg/quality/internal/twosample"
 	"github.com/ebb-sampler/ebb/pkg/table"
 )
@@ -26,19 +27,16 @@ func Percent(share float64) string {
 	}
 }
 
-func quote(text string) string {
-	const most = 40
-	if runes := []rune(text); len(runes) > most {
-		text = string(runes[:most-1]) + "…"
-	}
-	return strconv.Quote(text)
-}
+// quoteRoom is the room for a name or a level in a sentence, in Latin letters.
+const quoteRoom = 80
+
+func quote(text string) string { return strconv.Quote(labels.Clip(text, quoteRoom)) }
 
 // list names the first few columns.
 func list(names []string) string {
 	const most = 5
 	var words []string
-	for _, name := range names[:min(len(names), most)] {
+	for _, name := range labels.Abbreviate(names[:min(len(names), most)], quoteRoom) {
 		words = append(words, quote(name))
 	}
 	if len(names) > most {
@@ -65,7 +63,12 @@ func (s *study) spellRegion(c *column, f *twosample.Feature, r twosample.Region)
 	}
 	// Enough digits to tell the ends apart, and from the next bin's.
 	next := f.Ranges[min(r.Last+1, f.Bins-1)][0]
-	spell := func(v float64) string { return c.spell(v, cmp.Or(high-low, next-high, math.Abs(v), 1), f.Derived) }
+	spell := func(v float64) string {
+		if !f.Derived {
+			v = s.hideExtreme(c, v)
+		}
+		return c.spell(v, cmp.Or(high-low, next-high, math.Abs(v), 1), f.Derived)
+	}
 	switch {
 	case low == high:
 		return c.spell(low, 0, f.Derived)

@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	tables "github.com/ebb-sampler/ebb/pkg/quality"
-
 	"github.com/ebb-sampler/ebb/pkg/wasserstein/bound"
 	"github.com/ebb-sampler/ebb/pkg/wasserstein/quality"
 )
@@ -14,6 +13,7 @@ import (
 // Bound returns the report of a model's bound against a target. The comparison
 // of their rows may be nil.
 func Bound(r *bound.Result, rows *quality.Report, model, target string) *Page {
+	model, target = fileNames(model, target)
 	p := &Page{
 		Title:    "Wasserstein bound",
 		Subject:  fmt.Sprintf("%s against %s: %s, %d steps of %s, %d rows", model, target, r.Process, r.Steps, r.Solver, r.Rows),

@@ -3,6 +3,7 @@ package report
 import (
 	"cmp"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -17,9 +18,23 @@ const maxRuleLines = 12 // on a page
 // Comparison returns the report of a sample b against a reference a.
 func Comparison(r *quality.Assessment, a, b string) *Page {
 	p := comparison(r, halves)
+	a, b = fileNames(a, b)
 	p.Title, p.Legend = "Comparison", [2]string{a, b}
 	p.Subject = fmt.Sprintf("%s (%d rows) against the real rows of %s (%d rows)", b, r.Sizes[1], a, r.Sizes[0])
 	return p
+}
+
+// fileNames drops the folders of two paths, but for those that tell them apart. A page is handed on, and they say whose it is.
+func fileNames(a, b string) (string, string) {
+	if strings.Contains(a+b, "://") {
+		return a, b
+	}
+	first, second := filepath.Base(a), filepath.Base(b)
+	for first == second && filepath.Dir(a) != filepath.Dir(b) {
+		a, b = filepath.Dir(a), filepath.Dir(b)
+		first, second = filepath.Join(filepath.Base(a), first), filepath.Join(filepath.Base(b), second)
+	}
+	return first, second
 }
 
 func comparison(r *quality.Assessment, titles [3]string) *Page {
@@ -66,7 +81,7 @@ func figureChecks(r *quality.Assessment) []Check {
 	f, column := floor(r.Measurement, "the real rows"), slices.MaxFunc(r.Columns, func(c, d tables.Column) int { return cmp.Compare(c.Shape, d.Shape) })
 	checks = append(checks, Check{Label: f.Label, Value: f.Value, Note: f.Note}, Check{
 		Label: "Shape", Value: percent(r.Shape), Usual: span(r.ShapeRange, percent),
-		Note: fmt.Sprintf("mean error of a column; worst: %s, %s", labels.Clip(column.Name, 40), percent(column.Shape)),
+		Note: fmt.Sprintf("mean error of a column; worst: %s, %s", labels.Clip(column.Name, 2*nameRoom), percent(column.Shape)),
 	})
 	if r.Linear != nil {
 		checks = slices.Insert(checks, 0, linearCheck(r))
@@ -90,8 +105,9 @@ func trendCheck(r *quality.Assessment) Check {
 	if r.SomePairs {
 		of = fmt.Sprintf("%d random pairs", len(r.Pairs))
 	}
+	names := labels.Abbreviate([]string{r.Columns[pair.Columns[0]].Name, r.Columns[pair.Columns[1]].Name}, nameRoom)
 	return Check{Label: "Trend", Value: percent(r.Trend), Usual: span(r.TrendRange, percent), Note: fmt.Sprintf("mean error of %s; worst: %s and %s, %s",
-		of, labels.Clip(r.Columns[pair.Columns[0]].Name, 40), labels.Clip(r.Columns[pair.Columns[1]].Name, 40), percent(pair.Trend))}
+		of, names[0], names[1], percent(pair.Trend))}
 }
 
 func detectionCheck(j *tables.Judgement) Check {

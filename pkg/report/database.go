@@ -5,9 +5,8 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/ebb-sampler/ebb/internal/columns/privacy"
-
 	"github.com/ebb-sampler/ebb/internal/columns/labels"
+	"github.com/ebb-sampler/ebb/internal/columns/privacy"
 	"github.com/ebb-sampler/ebb/internal/wording"
 	tables "github.com/ebb-sampler/ebb/pkg/quality"
 	"github.com/ebb-sampler/ebb/pkg/quality/related"
@@ -19,6 +18,7 @@ const chartsOfTable, stripsOfTable = 3, 1
 
 // Databases returns the report of a database b against a reference a.
 func Databases(r *related.Comparison, a, b string) *Page {
+	a, b = fileNames(a, b)
 	p := &Page{
 		Title: "Comparison", Subject: fmt.Sprintf("%s against %s (%s)", b, a, wording.Count(len(r.Tables), "table")),
 		Legend: [2]string{a, b}, Verdict: verdict(&r.Verdict), Footer: discretion(privacy.DefaultMinSubjects),

@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	tables "github.com/ebb-sampler/ebb/pkg/quality"
-
 	"github.com/ebb-sampler/ebb/pkg/wasserstein/quality"
 )
 

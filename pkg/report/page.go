@@ -16,9 +16,8 @@ import (
 	"strings"
 	"text/tabwriter"
 
-	"github.com/ebb-sampler/ebb/pkg/quality"
-
 	"github.com/ebb-sampler/ebb/internal/wording"
+	"github.com/ebb-sampler/ebb/pkg/quality"
 )
 
 //go:embed page.html

@@ -4,6 +4,7 @@ import (
 	"encoding/xml"
 	"errors"
 	"io"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -67,6 +68,19 @@ func TestNamesAndValuesStayText(t *testing.T) {
 	var lines strings.Builder
 	if err := Comparison(r, "a.csv", "b.csv").WriteText(&lines); err != nil || strings.Contains(lines.String(), "\x1b") {
 		t.Errorf("%q, %v", lines.String(), err)
+	}
+}
+
+func TestFoldersAreNamedOnlyToTellFilesApart(t *testing.T) {
+	for _, c := range [][4]string{
+		{"/home/me/real.csv", "new.csv", "real.csv", "new.csv"},
+		{"/home/me/real/a.csv", "/home/me/new/a.csv", "real/a.csv", "new/a.csv"},
+		{"a.csv", "/a.csv", "a.csv", "/a.csv"},
+		{"/home/me/a.csv", "/home/me/a.csv", "a.csv", "a.csv"},
+	} {
+		if a, b := fileNames(c[0], c[1]); filepath.ToSlash(a) != c[2] || filepath.ToSlash(b) != c[3] {
+			t.Errorf("%v gives %s and %s", c, a, b)
+		}
 	}
 }
 

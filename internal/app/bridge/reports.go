@@ -10,6 +10,7 @@ import (
 	"github.com/ebb-sampler/ebb/internal/advice"
 	"github.com/ebb-sampler/ebb/pkg/database/stores"
 	"github.com/ebb-sampler/ebb/pkg/report"
+	"github.com/ebb-sampler/ebb/pkg/table"
 	"github.com/ebb-sampler/ebb/pkg/wasserstein"
 )
 

@@ -101,7 +101,7 @@ func newRig(t testing.TB, access Access) *rig {
 		group.Go(func() { _ = stage.Run(t.Context()) })
 	}
 	group.Go(func() {
-		if err := Serve(t.Context(), listener, broker.Connection{Conn: conn}, access, Address{URL: "nats://192.0.2.1:4333"}); err != nil && t.Context().Err() == nil {
+		if err := Serve(t.Context(), listener, broker.Connection{Conn: conn}, access, Address{URL: "nats://127.0.0.1:4333"}); err != nil && t.Context().Err() == nil {
 			t.Error(err)
 		}
 	})

@@ -179,7 +179,7 @@ func TestTablesImagesAndFailures(t *testing.T) {
 func TestRates(t *testing.T) {
 	at := func(seconds int, workers ...messages.Worker) reading {
 		now := time.Unix(int64(seconds), 0)
-		return reading{now, workers, []*messages.Job{
+		return reading{now, append(workers, messages.Worker{ID: "n", Stage: messages.Noiser, Slots: 1}), []*messages.Job{
 			{ID: "a", State: messages.Running, Rows: 1000, Progress: messages.Progress{Rows: 50 * uint64(seconds)}, Updated: now},
 			{ID: "b", State: messages.Done},
 		}}
@@ -187,15 +187,20 @@ func TestRates(t *testing.T) {
 	scorer := func(id string, busy float64, rows int64) messages.Worker {
 		return messages.Worker{ID: id, Stage: messages.Scorer, Slots: 1, Load: messages.Load{BusySeconds: busy, Rows: rows, Backlog: 2}}
 	}
-	c := compare([]reading{
+	readings := []reading{
 		at(2, scorer("a", 1, 100), scorer("b", 0, 0), scorer("c", 0, 0), scorer("gone", 9, 900)),
 		at(6, scorer("a", 5, 500), scorer("b", 4, 200), scorer("c", 4, 200), scorer("new", 70, 7000)),
-	})
+	}
+	c := compare(readings)
 	if s := c.Stages[2]; c.Bottleneck != "scorer" || s.Rate != 200 || s.Busy != 0.75 || s.Backlog != 8 {
 		t.Errorf("the bottleneck is %s, and the scorers are %+v", c.Bottleneck, s)
 	}
-	if j := c.Jobs[0]; j.ID != "a" || j.Rate != 50 || j.Left != 14 || j.Waiting != messages.NoNoiser {
+	if j := c.Jobs[0]; j.ID != "a" || j.Rate != 50 || j.Left != 14 || j.Waiting != "" {
 		t.Errorf("the first job is %+v", j)
+	}
+	readings[1].workers = readings[1].workers[:4]
+	if j := compare(readings).Jobs[0]; j.Rate != 0 || j.Left != 0 || j.Waiting != messages.NoNoiser {
+		t.Errorf("without a noiser, the first job is %+v", j)
 	}
 }
 

@@ -20,6 +20,7 @@ const period = 6 * time.Second
 type cluster struct {
 	Stages     []stage `json:"stages"`
 	Bottleneck string  `json:"bottleneck"`
+	Trouble    string  `json:"trouble"` // of a worker or the store, which may be keeping jobs from starting
 	Jobs       []job   `json:"jobs"`
 
 	workers []messages.Worker
@@ -69,6 +70,8 @@ type monitor struct {
 	pace     pace
 	readings []reading // of the last period
 	latest   *cluster
+	examined time.Time
+	fault    string // of the store, then
 }
 
 func (m *monitor) look(ctx context.Context) (*cluster, error) {
@@ -95,7 +98,22 @@ func (m *monitor) look(ctx context.Context) (*cluster, error) {
 	}
 	m.pace.rest(listed, 20)
 	m.latest = compare(m.readings)
+	m.latest.Trouble = cmp.Or(m.latest.Trouble, m.examine(ctx))
 	return m.latest, nil
+}
+
+// examine asks the store of an idle cluster whether it is sound, now and then. No worker would notice.
+func (m *monitor) examine(ctx context.Context) string {
+	if jobs := m.latest.Jobs; len(jobs) > 0 && jobs[0].State == messages.Running {
+		return ""
+	}
+	if time.Since(m.examined) > period {
+		m.examined, m.fault = time.Now(), ""
+		if err := m.broker.ExamineJobs(ctx); err != nil {
+			m.fault = err.Error()
+		}
+	}
+	return m.fault
 }
 
 // compare describes the last of two or more readings.
@@ -128,7 +146,7 @@ func compare(readings []reading) *cluster {
 				s.Backlog = max(s.Backlog, w.Load.Backlog)
 			}
 		}
-		c.Stages = append(c.Stages, s)
+		c.Stages, c.Trouble = append(c.Stages, s), cmp.Or(c.Trouble, messages.TroubleOf(now.workers, name))
 	}
 	c.Jobs = listJobs(readings)
 	return c

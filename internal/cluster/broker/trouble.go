@@ -82,6 +82,9 @@ func (b *Broker) Denied() error {
 	return nil
 }
 
+// ExamineJobs returns why the store takes no new job, if a write of one has failed, whoever made it.
+func (b *Broker) ExamineJobs(ctx context.Context) error { return b.examine(ctx, jobStream) }
+
 // examine finds out whether a stream has stopped after a failed write, and returns
 // why. Such a stream answers no publication, but gives its reason to a purge. This
 // one matches no message.

@@ -6,7 +6,7 @@
  * @typedef {{id: string, model: string, state: string, planned: boolean, rows: number, done: number,
  *   rate: number, left: number, age: number, waiting: string, cause: string}} Job
  * @typedef {{url: string, domain: string, credentials: boolean}} Address
- * @typedef {{address: Address, stages: Stage[], bottleneck: string, jobs: Job[], unlisted: number,
+ * @typedef {{address: Address, stages: Stage[], bottleneck: string, trouble: string, jobs: Job[], unlisted: number,
  *   asked: Job | null, gone: string}} Cluster
  * @typedef {{seed: string, solver: string, steps: number, level: string, images: boolean, columns: string[],
  *   pair: [number, number], traceRows: number, traceCheap: boolean}} Description
@@ -44,7 +44,7 @@ export async function get(path, query, signal) {
 }
 
 /**
- * Makes a sentence of what get threw, without its full stop.
+ * Makes a sentence of the server's words or of what get threw, without its full stop.
  * @param {unknown} error
  */
 export function explain(error) {

@@ -26,6 +26,7 @@ export function showJobs({ jobs, asked, unlisted }, chosen) {
   for (const [id, link] of old) if (!links.has(id)) link.remove();
   arrange(part("jobs"), [...links.values()]);
   part("list").hidden = all.length === 0;
+  if (unlisted === 0 && document.activeElement === part("older")) [...links.values()].at(-1)?.focus();
   part("older").hidden = unlisted === 0;
   say("older", `Show more of the ${counted(unlisted, "older job")}`);
 }

@@ -45,7 +45,7 @@ function stageBox({ name, workers, busy, rate, backlog }, limiting) {
     make("div", "spread", make("h3", "", name), make("span", "note tag", mark)),
     make("div", "spread", make("p", "pace", make("b", "", short(Math.round(rate))), make("span", "note", " rows/s")), make("div", "workers", ...squares)),
     bar(busy),
-    make("p", "note", `${Math.round(100 * busy)}% busy · backlog ${short(backlog)}`),
+    make("p", "note", `${Math.round(100 * busy)}% busy · backlog\u00a0${short(backlog)}`),
     make("p", "note", `${counted(workers.length, "worker")} · ${counted(slots, "slot")}`));
 }
 

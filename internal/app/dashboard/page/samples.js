@@ -44,7 +44,7 @@ function showDensity({ x, y, counts }) {
   const most = Math.max(1, ...counts);
   if (y) drawDensity(canvas, x, y, counts);
   else drawHistogram(canvas, x, counts);
-  part("marks").replaceChildren(...[0, most / 4, most].map((count) => make("span", "", short(count))));
+  part("marks").replaceChildren(...[0, Math.round(most / 4), most].map((count) => make("span", "", short(count))));
 }
 
 /**
