@@ -20,7 +20,7 @@ type blame struct {
 }
 
 func blameOf(v *tables.Verdict, figure float64, usual tables.Range, names ...string) blame {
-	b := blame{excess: figure / max(usual[1], 1e-9)}
+	b := blame{excess: figure / max(usual[1], 1)} // an error far under 1% is no news, whatever chance gives
 	for _, f := range v.Faults {
 		same := len(f.Columns) == len(names) && !slices.ContainsFunc(names, func(name string) bool { return !slices.Contains(f.Columns, name) })
 		if same && (f.Kind == tables.ColumnFault || f.Kind == tables.PairFault || f.Kind == tables.RuleFault) {
