@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"math"
 	"slices"
+
+	"github.com/ebb-sampler/ebb/internal/wording"
 )
 
 const (
@@ -87,7 +89,7 @@ func (s *study) verdict(leaks, differences []Fault) Verdict {
 	case len(bad) > 0:
 		v.Grade, v.Sentence = Bad, badSentence(bad)
 	case v.Resolution > coarsest:
-		v.Grade, v.Sentence = Unknown, fmt.Sprintf("There is too little to judge by: %d rows against %d.", s.Sizes[1], s.Sizes[0])
+		v.Grade, v.Sentence = Unknown, fmt.Sprintf("There is too little to judge by: %s against %d.", wording.Count(s.Sizes[1], "row"), s.Sizes[0])
 	case len(v.Faults) > 0:
 		v.Grade, v.Sentence = Slight, fmt.Sprintf("The rows are close to real ones, and %s: %s.", extent(v.Faults), summary(v.Faults))
 	default:

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"errors"
 
 	"github.com/ebb-sampler/ebb"
 	"github.com/ebb-sampler/ebb/internal/app/command"
@@ -32,6 +33,9 @@ func (s *sampleCommand) sampleAndReport(ctx context.Context, c *console, open eb
 	}
 	defer e.close()
 	r, err := e.SampleAndReport(ctx, in, &out.Output, options)
+	if errors.Is(err, command.ErrPipeClosed) {
+		return errors.New("the reader stopped before the last row, so no report was written")
+	}
 	if err != nil {
 		return err
 	}
