@@ -92,3 +92,35 @@ def drawn(rows: int, extension: str) -> str:
 
 def points(rows: int, seed: str = "1") -> str:
     return make(f"points-{rows}-{seed}.npy", f"ebb sample ring8 -n {rows} --seed {seed}")
+
+
+def library(loans: int) -> str:
+    """A folder of related tables: members, and five times as many loans."""
+    r, folder, members = random.Random(1), Path(f"library-{loans}"), loans // 5
+    folder.mkdir(exist_ok=True)
+    ages = [r.randrange(8, 90) for _ in range(members)]
+    write(f"{folder}/members.csv", ["member_id", "age", "branch"], ([i + 1, age, r.choice(SYLLABLES)] for i, age in enumerate(ages)))
+
+    def loan(i: int) -> list[object]:
+        who, day = r.randrange(members), datetime(2024, 1, 1, tzinfo=UTC) + timedelta(days=r.randrange(700))
+        return [i + 1, who + 1, f"{day:%F}", int(r.lognormvariate(4 + ages[who] / 60, 0.4))]
+
+    write(f"{folder}/loans.csv", ["loan_id", "member_id", "lent", "pages"], map(loan, range(loans)))
+    return str(folder)
+
+
+def library_model(_: int) -> str:
+    return make("library.safetensors", f"ebb train {library(10_000)}")
+
+
+def unused(_: int, extension: str) -> str:
+    """A name for a database, which is never written over."""
+    path = Path(f"new.{extension}")
+    path.unlink(missing_ok=True)
+    return str(path)
+
+
+def wells(_: int) -> str:
+    script = "import ebb_model\nebb_model.serve_density(lambda x: -((x**2 - 4) ** 2).sum(1), name='wells', dim=5)\n"
+    Path("wells.py").write_text(script)
+    return "wells.py"

@@ -52,6 +52,11 @@ FEATURES: dict[str, tuple[int, str]] = {
     "denoise with none": (300_000, "ebb denoise {noisy} --sigma 1 -o rows.csv"),
     "likelihood of a table": (10_000, "ebb likelihood {model} {parcels 2} -o scores.csv"),
     "likelihood by the flow": (2_000, "ebb likelihood ring8 {points} --flow -o scores.npy"),
+    "points given a range": (300_000, "ebb sample ring8 -n {n} --given 1=0..2 -o rows.npy"),
+    "points given a value, by particles": (500, "ebb sample ring8 -n {n} --given 1=0.5 --particles 64 -o rows.npy"),
+    "a density, through `--exec`": (100_000, f"ebb sample --exec '{sys.executable} {{wells}}' -n {{n}} -o rows.npy"),
+    "learn and draw a database": (2_000, "ebb sample {library} -o {unused sqlite}"),
+    "draw a database, by scale": (5, "ebb sample {library_model} --scale {n} -o {unused sqlite}"),
     "bound": (500, "ebb bound ring8 -n {n}"),
     "Go: sample `ring8`": (300_000, "library -n {n} sample ring8"),
     "Go: sample": (10_000, "library -n {n} sample {model}"),
@@ -67,6 +72,8 @@ FEATURES: dict[str, tuple[int, str]] = {
     "Python: train": (500, PYTHON % 'ebb.train(read("{parcels}"))'),
     "Python: impute": (10_000, PYTHON % 'ebb.impute(read("{parcels 2 0.1}"), model=ebb.open("{model}"))'),
     "Python: compare": (10_000, PYTHON % 'ebb.compare(read("{parcels}"), read("{drawn csv}")).html'),
+    "Python: likelihood": (10_000, PYTHON % 'ebb.likelihood(read("{parcels 2}"), model=ebb.open("{model}"))'),
+    "Python: a density": (100_000, PYTHON % "ebb.density(lambda x: -((x**2 - 4) ** 2).sum(1), dim=5).sample({n})"),
     "cluster: sample `ring8`": (100_000, "ebb sample ring8 -n {n} -o rows.npy {nats}"),
     "cluster: sample a table": (10_000, "ebb sample {model} -n {n} -o rows.csv {nats}"),
     "cluster: watch": (100_000, "sh -c 'exec ebb watch $(ebb sample ring8 -n {n} --detach -q {nats}) {nats}'"),
@@ -133,7 +140,8 @@ def install(folder: Path) -> None:
     """Build the programs in a folder, and put the Python package beside them."""
     programs = ["./cmd/...", "./bench/library", "github.com/nats-io/nats-server/v2"]
     subprocess.run(["go", "build", "-ldflags=-s -w", "-o", f"{folder}/bin/", *programs], cwd=ROOT, check=True)
-    shutil.copytree(ROOT / "python/ebb", folder / "ebb", ignore=shutil.ignore_patterns("bin"), dirs_exist_ok=True)
+    for package in "ebb", "ebb_density":
+        shutil.copytree(ROOT / "python" / package, folder / package, ignore=shutil.ignore_patterns("bin"), dirs_exist_ok=True)
     shutil.copy(ROOT / "python/ebb_model.py", folder)
     (folder / "ebb/bin").unlink(missing_ok=True)
     (folder / "ebb/bin").symlink_to("../bin")
