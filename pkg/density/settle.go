@@ -64,7 +64,7 @@ func (r *run) mend(ctx context.Context) (*sample, error) {
 // anneal takes longer and longer paths, until their weights are even. A small sample tunes the moves
 // and tries each length, and a large one measures it.
 func (r *run) anneal(ctx context.Context) (*sample, error) {
-	const pilot, goodTries = 2048, 8
+	const pilot = 2048
 	for calls := 16; ; calls *= 4 {
 		r.Steps = (calls - 1) / r.Target.dynamics().leaps
 		last := calls == mostPathCalls
@@ -72,7 +72,7 @@ func (r *run) anneal(ctx context.Context) (*sample, error) {
 		if err != nil || last && s.tries() > 2*mostTries {
 			return s, err
 		}
-		if last || s.tries() < goodTries {
+		if last || s.tries() < mostTries {
 			s, err = r.weigh(ctx, min(max(4*pilot, 1<<20/calls), r.mostPaths()), false)
 			if err != nil || last || s.excess(mostTries) < mostExcess/2 {
 				return s, err
