@@ -1,4 +1,4 @@
-"""Sample log densities with known answers, with Ebb and with its peers, and print the tables of docs/densities.md.
+"""Sample log densities with known answers, with Ebb and with its peers, and print the tables of docs/measurements.md.
 
     pip install ./python jax numpyro blackjax pocomc nautilus-sampler
     python bench/densities.py runs.jsonl --samplers ebb --seeds 5
