@@ -117,6 +117,23 @@ func TestSubjectsAreFound(t *testing.T) {
 	}
 }
 
+func TestPiecesOfAKeysSubjectsAreNotReportedButStillGuard(t *testing.T) {
+	f := read(t, "patient_id,dob,diagnosis,minutes", 1505, func(i int) []any {
+		if i >= 1500 { // one person, who was registered anew at each of five visits
+			return []any{i, day(7000), "kuru", 25}
+		}
+		who := i % 100
+		return []any{who, day(draw(who, 1, 25000)), word(draw(who, 2, 4)), 5 * (1 + draw(who, 3, 12) + draw(i, 4, 4))}
+	})
+	p := protect(t, f, privacy.Options{})
+	if got := p.Report.Subjects; len(got) != 1 || got[0].Columns[0] != "patient_id" {
+		t.Errorf("the subjects are %+v", got)
+	}
+	if levels := p.Frame.Schema.Columns[2].Levels; len(levels) != 4 || slices.Contains(levels, "kuru") {
+		t.Errorf("the diagnoses are %q", levels)
+	}
+}
+
 // The oracle counts the subjects of each level with maps.
 func TestALevelIsKeptIfEnoughOfEachKindShareIt(t *testing.T) {
 	property.Check(t, func(rt *rapid.T) {

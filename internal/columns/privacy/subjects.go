@@ -40,6 +40,9 @@ func (t *Table) findSubjects() error {
 	t.addGroups()
 	slices.SortStableFunc(t.kinds, func(a, b *kind) int { return cmp.Compare(b.named, a.named) })
 	for _, k := range t.kinds {
+		if t.splitsAKey(k) {
+			continue // the report would count people twice; k still guards anyone who has several keys
+		}
 		t.Report.Subjects = append(t.Report.Subjects, Subjects{
 			Table: k.table, Columns: t.names(k.columns), Together: !k.keyed, Count: k.named, Need: k.need, Only: t.names(k.only),
 		})

@@ -46,6 +46,14 @@ func (k *kind) repeats(other *kind) bool {
 	return other.only == nil && 2*k.classes() > other.classes() && k.follows(other.pairs())
 }
 
+// splitsAKey reports whether k does little but cut up the subjects of a key, as a date of
+// birth with the length of a visit does.
+func (t *Table) splitsAKey(k *kind) bool {
+	return !k.keyed && slices.ContainsFunc(t.kinds, func(key *kind) bool {
+		return key.keyed && key.only == nil && key.need == k.need && key.follows(k.pairs())
+	})
+}
+
 func (t *Table) growGroup(anchor *column, traits []*column) *kind {
 	joined := []*column{anchor}
 	p := anchor.values.apart(func(i int) bool { return math.IsNaN(t.Frame.At(i, anchor.index)) })
