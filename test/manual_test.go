@@ -19,11 +19,15 @@ func TestTheReleasedManualsFlagsAndVariablesRemain(t *testing.T) {
 			continue
 		}
 		program, names, _ := strings.Cut(line, ":")
-		help := string(output(t, append(strings.Fields(program), "--help")...))
+		asked := "--help"
+		if strings.HasPrefix(program, "ebb") {
+			asked = "--help-all"
+		}
+		help := string(output(t, append(strings.Fields(program), asked)...))
 		listed := word.FindAllString(strings.ReplaceAll(help, "--[no-]header", "--header --no-header"), -1)
 		for name := range strings.FieldsSeq(names) {
 			if !slices.Contains(listed, name) {
-				t.Errorf("%s --help does not list %s", program, name)
+				t.Errorf("%s %s does not list %s", program, asked, name)
 			}
 		}
 	}

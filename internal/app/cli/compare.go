@@ -15,8 +15,8 @@ type compareCommand struct {
 	A string `arg:"" help:"The reference: a table, a database, an .npy file of points, or a mixture to draw from exactly."`
 	B string `arg:"" help:"The rows or the database to judge."`
 	reportFlags
-	MaxPoints count  `placeholder:"N" help:"Find W₂ exactly up to this many rows of each, and subsample beyond. The default is 10,000, or 2,000 in a database."`
-	Seed      uint64 `placeholder:"N" help:"Picks subsamples and draws. The default is 0."`
+	MaxPoints count  `group:"Effort" placeholder:"N" help:"Find W₂ exactly up to this many rows of each, and subsample beyond. The default is 10,000, or 2,000 in a database."`
+	Seed      uint64 `group:"Effort" placeholder:"N" help:"Picks subsamples and draws. The default is 0."`
 
 	P          int    `name:"p" group:"Transport" default:"2" placeholder:"1" help:"With 1, also measure W₁, and write the plan and potentials of W₁."`
 	Plan       string `group:"Transport" placeholder:"FILE" help:"Write the optimal plan: which rows of A move onto which of B."`

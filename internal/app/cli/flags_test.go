@@ -10,19 +10,6 @@ import (
 	"testing"
 )
 
-// listedFlags returns the flags in a command's help. Those that take a value end in "=".
-func listedFlags(t *testing.T, command string) (flags []string) {
-	var help strings.Builder
-	Run(t.Context(), []string{command, "--help"}, &help, &help)
-	for _, match := range regexp.MustCompile(`(?m)^  (?:-\w, |    )?(--[\w-]+=?)`).FindAllStringSubmatch(help.String(), -1) {
-		flags = append(flags, match[1])
-	}
-	if len(flags) < 3 {
-		t.Fatalf("found the flags %q in:\n%s", flags, &help)
-	}
-	return flags
-}
-
 func TestACommandChecksEveryFlagThatItLists(t *testing.T) {
 	t.Chdir(t.TempDir())
 	text := "x\n"
@@ -46,7 +33,7 @@ func TestACommandChecksEveryFlagThatItLists(t *testing.T) {
 		if status := Run(t.Context(), args, io.Discard, io.Discard); status != 0 {
 			t.Fatalf("%s: status %d", line, status)
 		}
-		for _, flag := range listedFlags(t, args[0]) {
+		for _, flag := range described(help(t, args[0], "--help-all")) {
 			if !strings.HasSuffix(flag, "=") || free.MatchString(flag) {
 				continue
 			}
@@ -62,7 +49,7 @@ func TestACommandListsNoFlagThatItAlwaysRefuses(t *testing.T) {
 	for command, absent := range map[string]string{
 		"noise": "--steps= --solver= --grid= --sigma-max= --sigma-min= --sigmas= --precision=",
 	} {
-		for _, flag := range listedFlags(t, command) {
+		for _, flag := range described(help(t, command, "--help-all")) {
 			if slices.Contains(strings.Fields(absent), flag) {
 				t.Errorf("%s lists %s", command, flag)
 			}

@@ -15,7 +15,7 @@ type likelihoodCommand struct {
 	Rows   string `arg:"" optional:"" help:"The rows to score. By default they are the data itself."`
 	Worst  count  `placeholder:"N" help:"Write only the N worst rows, the worst first."`
 	Output string `short:"o" placeholder:"FILE" help:"File to write; its extension picks the format. The default is standard output."`
-	Format string `placeholder:"F" help:"Format, whatever the extension: csv, tsv, jsonl, parquet, arrow, arrows, xlsx or, for points, npy."`
+	Format string `group:"Output" placeholder:"F" help:"Format, whatever the extension: csv, tsv, jsonl, parquet, arrow, arrows, xlsx or, for points, npy."`
 
 	Flow      bool    `group:"Points" help:"Follow the probability flow, even where the density has a closed form."`
 	Sigma     float64 `group:"Points" placeholder:"S" help:"Give the density of the model with noise of this deviation."`

@@ -14,8 +14,8 @@ import (
 // outputFlags are those of every command that writes rows.
 type outputFlags struct {
 	Output string        `short:"o" placeholder:"FILE" help:"File to write; its extension picks the format. A name that ends in / is a folder of PNG files. The default is standard output."`
-	Format string        `placeholder:"F" help:"Format, whatever the extension: csv, tsv, jsonl, parquet, arrow, arrows, xlsx, npy or png."`
-	Pixels picture.Range `placeholder:"BLACK..WHITE" help:"Values drawn black and white in PNG, as in --pixels=-1..1. By default the first images decide."`
+	Format string        `group:"Output" placeholder:"F" help:"Format, whatever the extension: csv, tsv, jsonl, parquet, arrow, arrows, xlsx, npy or png."`
+	Pixels picture.Range `group:"Output" placeholder:"BLACK..WHITE" help:"Values drawn black and white in PNG, as in --pixels=-1..1. By default the first images decide."`
 }
 
 // An output is an [ebb.Output] that may also be pictures.

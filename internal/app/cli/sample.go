@@ -15,7 +15,7 @@ import (
 type sampleCommand struct {
 	Model     string   `arg:"" optional:"" help:"ring8, a .yaml or .json spec, a .safetensors model, or a data file or database to train on first. With --exec it may be left out."`
 	Rows      count    `short:"n" placeholder:"N" help:"Number of rows. The default is 1000, or no end with --stream."`
-	FirstRow  uint64   `placeholder:"N" help:"Number of the first row, to remake or extend part of a run."`
+	FirstRow  uint64   `group:"Output" placeholder:"N" help:"Number of the first row, to remake or extend part of a run."`
 	Given     []string `sep:"none" placeholder:"COLUMN=VALUE" help:"Fix a cell in every row, or hold it to a range LO..HI. May be repeated."`
 	SaveModel string   `placeholder:"FILE" help:"Keep the model in a .safetensors file."`
 	Report    string   `placeholder:"FILE" help:"Also write an HTML page that judges the rows, and shows no real one. A fifth of the table is held out of training for it."`
@@ -28,10 +28,10 @@ type sampleCommand struct {
 	jobFlags
 	Detach bool          `group:"Cluster" xor:"reader" help:"Print the job's id and leave it to run. Collect its rows with fetch."`
 	Keep   time.Duration `group:"Cluster" default:"${keep}" help:"How long the cluster keeps the job after it ends or pauses."`
-	Stream string        `group:"Cluster" xor:"reader" placeholder:"SUBJECT" help:"Publish each row as JSON on a NATS subject. A stream that holds the subject gets each row once."`
-	Rate   float64       `placeholder:"N" help:"Most rows to write or publish in a second."`
-	Live   bool          `help:"Send a table's rows as events: in order of time, stamped from now, at their own pace or at --rate, and by default without end."`
-	Clock  string        `placeholder:"COLUMN" help:"The column that --live goes by. By default Ebb finds it."`
+	Stream string        `group:"Live streams" xor:"reader" placeholder:"SUBJECT" help:"Publish each row as JSON on a NATS subject. A stream that holds the subject gets each row once."`
+	Rate   float64       `group:"Live streams" placeholder:"N" help:"Most rows to write or publish in a second."`
+	Live   bool          `group:"Live streams" help:"Send a table's rows as events: in order of time, stamped from now, at their own pace or at --rate, and by default without end."`
+	Clock  string        `group:"Live streams" placeholder:"COLUMN" help:"The column that --live goes by. By default Ebb finds it."`
 	daemon.RuntimeFlags
 	databaseFlags
 	privacyFlags

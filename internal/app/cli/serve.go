@@ -20,10 +20,10 @@ import (
 type serveCommand struct {
 	Listen      string         `env:"EBB_LISTEN" default:"127.0.0.1:4222" placeholder:"HOST:PORT" help:"Address of the NATS server (default ${default}). Beyond loopback it needs a token."`
 	Token       string         `name:"nats-token" env:"EBB_NATS_TOKEN" placeholder:"TOKEN" help:"Token that clients and workers must give. The variable keeps it out of process lists."`
-	TLSCert     string         `name:"tls-cert" env:"EBB_TLS_CERT" and:"tls" placeholder:"FILE" help:"Certificate for TLS, in PEM."`
-	TLSKey      string         `name:"tls-key" env:"EBB_TLS_KEY" and:"tls" placeholder:"FILE" help:"Key of that certificate."`
+	TLSCert     string         `group:"Server" name:"tls-cert" env:"EBB_TLS_CERT" and:"tls" placeholder:"FILE" help:"Certificate for TLS, in PEM."`
+	TLSKey      string         `group:"Server" name:"tls-key" env:"EBB_TLS_KEY" and:"tls" placeholder:"FILE" help:"Key of that certificate."`
 	Store       string         `env:"EBB_STORE" placeholder:"DIR" help:"Folder for jobs, models and rows. The default is ebb/store-PORT in the user's cache folder."`
-	MaxStore    count          `env:"EBB_MAX_STORE" placeholder:"MB" help:"Megabytes that the store may take. The default is three quarters of the free disk."`
+	MaxStore    count          `group:"Server" env:"EBB_MAX_STORE" placeholder:"MB" help:"Megabytes that the store may take. The default is three quarters of the free disk."`
 	NoDashboard bool           `group:"Dashboard" help:"Serve no dashboard."`
 	Dashboard   dashboardFlags `embed:"" prefix:"dashboard-" group:"Dashboard"`
 	daemon.Flags

@@ -10,13 +10,13 @@ import (
 type trainCommand struct {
 	Data      string `arg:"" help:"A table, a database, or an .npy file of points."`
 	Output    string `short:"o" required:"" placeholder:"MODEL.safetensors" help:"File to write."`
-	Width     count  `placeholder:"N" help:"Units in a hidden layer. This and the next three are chosen from the data by default."`
-	Depth     count  `placeholder:"N" help:"Hidden layers."`
-	Updates   count  `placeholder:"N" help:"Updates of the weights, at most."`
-	Minibatch count  `placeholder:"N" help:"Rows in an update."`
+	Width     count  `group:"Network" placeholder:"N" help:"Units in a hidden layer. This and the next three are chosen from the data by default."`
+	Depth     count  `group:"Network" placeholder:"N" help:"Hidden layers."`
+	Updates   count  `group:"Network" placeholder:"N" help:"Updates of the weights, at most."`
+	Minibatch count  `group:"Network" placeholder:"N" help:"Rows in an update."`
 	Seed      uint64 `placeholder:"N" help:"The same seed gives the same bytes. The default is 0."`
 
-	SpectralNorm bool `help:"Keep each matrix's spectral norm at most 1, which gives 'ebb bound' a small certified Lipschitz constant at a cost in accuracy. For points only."`
+	SpectralNorm bool `group:"Network" help:"Keep each matrix's spectral norm at most 1, which gives 'ebb bound' a small certified Lipschitz constant at a cost in accuracy. For points only."`
 	privacyFlags
 	relationFlags
 	dataFlags

@@ -20,11 +20,11 @@ import (
 
 // Flags are those of every process that runs stages.
 type Flags struct {
-	Slots     int           `env:"EBB_SLOTS" placeholder:"N" help:"Computations at once. The default is the number of cores."`
-	Grace     time.Duration `env:"EBB_GRACE" default:"5s" help:"How long work in hand may go on after SIGTERM."`
-	HTTP      string        `env:"EBB_HTTP" default:"127.0.0.1:0" placeholder:"HOST:PORT" help:"Address of /healthz, /readyz and /metrics. The default is a free port on 127.0.0.1, which the log names."`
-	LogLevel  slog.Level    `env:"EBB_LOG_LEVEL" default:"info" help:"debug, info, warn or error."`
-	LogFormat string        `env:"EBB_LOG_FORMAT" default:"text" enum:"text,json" help:"text or json."`
+	Slots     int           `group:"Running" env:"EBB_SLOTS" placeholder:"N" help:"Computations at once. The default is the number of cores."`
+	Grace     time.Duration `group:"Running" env:"EBB_GRACE" default:"5s" help:"How long work in hand may go on after SIGTERM."`
+	HTTP      string        `group:"Running" env:"EBB_HTTP" default:"127.0.0.1:0" placeholder:"HOST:PORT" help:"Address of /healthz, /readyz and /metrics. The default is a free port on 127.0.0.1, which the log names."`
+	LogLevel  slog.Level    `group:"Running" env:"EBB_LOG_LEVEL" default:"info" help:"debug, info, warn or error."`
+	LogFormat string        `group:"Running" env:"EBB_LOG_FORMAT" default:"text" enum:"text,json" help:"text or json."`
 }
 
 // Validate is called by the parser.

@@ -18,7 +18,7 @@ import (
 
 // ModelFlags are those of every process that has a scorer. The caller of Models calls Close.
 type ModelFlags struct {
-	ModelCache int64 `env:"EBB_MODEL_CACHE" default:"1000" placeholder:"MB" help:"Megabytes of models to keep loaded while no job uses them (default ${default})."`
+	ModelCache int64 `group:"Running" env:"EBB_MODEL_CACHE" default:"1000" placeholder:"MB" help:"Megabytes of models to keep loaded while no job uses them (default ${default})."`
 	RuntimeFlags
 }
 
