@@ -9,7 +9,6 @@ import (
 
 	"github.com/ebb-sampler/ebb/internal/advice"
 	"github.com/ebb-sampler/ebb/internal/portable"
-	"github.com/ebb-sampler/ebb/pkg/codec"
 	"github.com/ebb-sampler/ebb/pkg/diffusion"
 	"github.com/ebb-sampler/ebb/pkg/solver"
 	"github.com/ebb-sampler/ebb/pkg/table"
@@ -180,7 +179,7 @@ func (s shortSink) Write(ctx context.Context, rows *table.Frame) error {
 	schema, values := *rows.Schema, make([]float64, len(rows.Float32))
 	schema.Element = table.Float64
 	for k, v := range rows.Float32 {
-		values[k] = codec.Shortest(v)
+		values[k] = portable.Shortest(v)
 	}
 	return s.Sink.Write(ctx, table.NewPoints(&schema, values))
 }

@@ -4,11 +4,12 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"math"
 	"slices"
 	"time"
 
 	"github.com/ebb-sampler/ebb/internal/advice"
+	"github.com/ebb-sampler/ebb/internal/lists"
+	"github.com/ebb-sampler/ebb/internal/portable"
 	"github.com/ebb-sampler/ebb/pkg/codec"
 	"github.com/ebb-sampler/ebb/pkg/likelihood"
 	"github.com/ebb-sampler/ebb/pkg/table"
@@ -141,10 +142,7 @@ func scoreSchema(points bool) *table.Schema {
 
 // worstFirst returns the numbers of so many rows, in the order of falling badness. With a count of 0 it returns all rows as they are.
 func worstFirst(rows, count int, badness func(row int) float64) []int {
-	order := make([]int, rows)
-	for i := range order {
-		order[i] = i
-	}
+	order := lists.UpTo[int](rows)
 	if count == 0 {
 		return order
 	}
@@ -156,7 +154,7 @@ func worstFirst(rows, count int, badness func(row int) float64) []int {
 func meanOf(values []float64) float64 {
 	sum, count := 0.0, 0.0
 	for _, v := range values {
-		if math.Abs(v) <= math.MaxFloat64 {
+		if portable.Finite(v) {
 			sum, count = sum+v, count+1
 		}
 	}

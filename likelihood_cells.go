@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/ebb-sampler/ebb/internal/advice"
+	"github.com/ebb-sampler/ebb/internal/lists"
 	"github.com/ebb-sampler/ebb/pkg/model"
 	"github.com/ebb-sampler/ebb/pkg/model/tabular"
 	"github.com/ebb-sampler/ebb/pkg/table"
@@ -56,7 +57,7 @@ func (e *Engine) scoreCells(ctx context.Context, m model.Model, rows *table.Fram
 		e.note("%d of %d rows have a surprise over %d, the worst being row %d: %s lists them",
 			suspects.count, rows.Rows, suspect, suspects.worst+1, advice.Set("Worst", suspects.count))
 	}
-	all := worstFirst(rows.Rows, 0, nil)
+	all := lists.UpTo[int](rows.Rows)
 	mean := meanOf(cellsOf(all, func(i int) float64 { return scores[i].LogLikelihood }))
 	return table.NewFrame(schema, columns), fmt.Sprintf("the mean log likelihood is %.6g", mean), nil
 }

@@ -11,6 +11,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/ebb-sampler/ebb/internal/portable"
 	"github.com/ebb-sampler/ebb/pkg/likelihood"
 	"github.com/ebb-sampler/ebb/pkg/model"
 	"github.com/ebb-sampler/ebb/pkg/table"
@@ -35,7 +36,7 @@ func (e *Engine) scorePoints(ctx context.Context, m model.Model, rows *table.Fra
 	summary := fmt.Sprintf("the mean log density is %.6g", meanOf(logs))
 	lost := 0
 	for i, log := range logs {
-		if !(math.Abs(log) <= math.MaxFloat64) {
+		if !portable.Finite(log) {
 			logs[i], lost = math.NaN(), lost+1
 		}
 	}

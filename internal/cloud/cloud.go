@@ -8,6 +8,8 @@ package cloud
 import (
 	"math"
 	"slices"
+
+	"github.com/ebb-sampler/ebb/internal/lists"
 )
 
 // A Cloud is a row-major block of points.
@@ -34,10 +36,7 @@ type Survey struct {
 // Survey divides the cloud into groups of at least so many rows, and removes the
 // extremes that fewer rows than that share. With 1 it removes nothing.
 func (c Cloud) Survey(least int) Survey {
-	all := make([]int, len(c.Values)/c.Dim)
-	for i := range all {
-		all[i] = i
-	}
+	all := lists.UpTo[int](len(c.Values) / c.Dim)
 	fenced := Cloud{slices.Clone(c.Values), c.Dim}
 	kept := fenced.inliers(all, least)
 	if len(kept) < least {

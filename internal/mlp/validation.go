@@ -1,9 +1,8 @@
 package mlp
 
 import (
-	"math"
-
 	"github.com/ebb-sampler/ebb/internal/kernel"
+	"github.com/ebb-sampler/ebb/internal/portable"
 )
 
 const (
@@ -60,7 +59,7 @@ func (v *validator) check(step int) error {
 	// At first the loss has gained too little for a wobble to mean anything.
 	v.checks = append(v.checks, measurement{step, v.latest})
 	v.stop = (v.worse >= patience || v.onPlateau(step)) && step >= min(v.Updates/5, v.LeastUpdates)
-	if math.IsNaN(v.latest) || math.IsInf(v.latest, 0) {
+	if !portable.Finite(v.latest) {
 		return notFinite(step)
 	}
 	return nil

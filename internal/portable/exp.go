@@ -7,7 +7,10 @@
 // Results are within a few units in the last place, unless noted.
 package portable
 
-import "math"
+import (
+	"math"
+	"slices"
+)
 
 // ln2Low is what rounding ln 2 to a float64 leaves out.
 const ln2Low = math.Ln2 - 0x1.62e42fefa39efp-1
@@ -122,4 +125,25 @@ func Pow(x, y float64) float64 {
 func Tanh(x float64) float64 {
 	e := Expm1(-2 * math.Abs(x))
 	return math.Copysign(e/(e+2), x)
+}
+
+// Softmax turns logarithms of weights into probabilities. One that is more than reach under
+// the largest becomes 0. The logarithm of the weights' sum is top + Log(total).
+func Softmax(logs []float64, reach float64) (top, total float64) {
+	top = slices.Max(logs)
+	for k, log := range logs {
+		switch {
+		case log == top:
+			logs[k] = 1
+		case log < top-reach:
+			logs[k] = 0
+		default:
+			logs[k] = Exp(log - top)
+		}
+		total += logs[k]
+	}
+	for k := range logs {
+		logs[k] /= total
+	}
+	return top, total
 }

@@ -151,3 +151,11 @@ func TestGolden(t *testing.T) {
 		t.Errorf("hash %s, want %s", got, want)
 	}
 }
+
+func TestSoftmax(t *testing.T) {
+	logs := []float64{1000, 1000 + math.Log(3), 950}
+	top, total := Softmax(logs, 40)
+	if math.Abs(logs[0]-0.25) > 1e-12 || math.Abs(logs[1]-0.75) > 1e-12 || logs[2] != 0 || math.Abs(top+Log(total)-1000-math.Log(4)) > 1e-12 {
+		t.Error(logs, top, total)
+	}
+}

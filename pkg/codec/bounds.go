@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/ebb-sampler/ebb/internal/columns/condition"
+	"github.com/ebb-sampler/ebb/internal/portable"
 	"github.com/ebb-sampler/ebb/pkg/diffusion"
 	"github.com/ebb-sampler/ebb/pkg/table"
 )
@@ -52,7 +53,7 @@ func parseBound(column int, text string) (diffusion.Range, error) {
 		switch {
 		case text == "" && open != 0:
 			return open, nil
-		case err != nil || !finite(v):
+		case err != nil || !portable.Finite(v):
 			return 0, fmt.Errorf("%.40q is not a finite number", text)
 		}
 		return v, nil
@@ -80,18 +81,12 @@ func (c *Codec) Within(bounds []diffusion.Range) *Codec {
 		p.Bounds = bounds
 		for _, b := range bounds {
 			for _, end := range []float64{b.Lo, b.Hi} {
-				if math.Abs(end) < math.MaxFloat64 && Shortest(float32(end)) != end {
+				if math.Abs(end) < math.MaxFloat64 && portable.Shortest(float32(end)) != end {
 					p.Columns.Element = table.Float64
 				}
 			}
 		}
 	})
-}
-
-// Shortest returns the number with the fewest decimal digits that rounds to v.
-func Shortest(v float32) float64 {
-	short, _ := strconv.ParseFloat(strconv.FormatFloat(float64(v), 'e', -1, 32), 64)
-	return short
 }
 
 func confined[T float32 | float64](block []T, dim int, bounds []diffusion.Range) []T {

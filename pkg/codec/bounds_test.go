@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"testing"
 
+	"github.com/ebb-sampler/ebb/internal/portable"
 	"github.com/ebb-sampler/ebb/pkg/diffusion"
 )
 
@@ -15,7 +16,7 @@ func FuzzBounds(f *testing.F) {
 	f.Fuzz(func(t *testing.T, text string, value float32) {
 		c := Points([]int{2}, []string{"x", "y"}, []float64{1, -1}, 3)
 		bounds, _, err := c.Bounds([]string{text})
-		if err != nil || !finite(float64(value*4)) {
+		if err != nil || !portable.Finite(float64(value*4)) {
 			return
 		}
 		stored, _ := json.Marshal(c.Within(bounds))
@@ -25,7 +26,7 @@ func FuzzBounds(f *testing.F) {
 		row := c.Decode(diffusion.Batch{Rows: 1, Dim: 2, Data: []float32{value, value}})
 		got := row.At(0, bounds[0].Column)
 		if row.Float32 != nil {
-			got = Shortest(float32(got))
+			got = portable.Shortest(float32(got))
 		}
 		if !(got >= bounds[0].Lo && got <= bounds[0].Hi) {
 			t.Errorf("%q gives %g", text, got)

@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/ebb-sampler/ebb/internal/portable"
 	"github.com/ebb-sampler/ebb/pkg/table"
 )
 
@@ -22,7 +23,7 @@ func FitPoints(f *table.Frame) (*Codec, error) {
 	mean, variance := moments(values, dim)
 	total, wide := 0.0, false
 	for j, v := range variance {
-		if !finite(v) || v > 1e300 {
+		if !portable.Finite(v) || v > 1e300 {
 			return nil, fmt.Errorf("column %q has a number that is infinite or too large to square", f.Schema.Name(j))
 		}
 		total += v

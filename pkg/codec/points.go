@@ -8,6 +8,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/ebb-sampler/ebb/internal/portable"
 	"github.com/ebb-sampler/ebb/pkg/diffusion"
 	"github.com/ebb-sampler/ebb/pkg/table"
 )
@@ -65,8 +66,6 @@ func needsFloat64(centre, spread float64) bool {
 	return math.Abs(centre) > 1024*spread || spread < 1e-30 || spread > 1e30
 }
 
-func finite(v float64) bool { return !math.IsNaN(v) && !math.IsInf(v, 0) }
-
 func (c *points) Validate() error {
 	if err := c.Columns.Validate(); err != nil {
 		return err
@@ -83,7 +82,7 @@ func (c *points) Validate() error {
 		return errors.New("points have more extra columns than columns")
 	case len(c.Shift) != 0 && len(c.Shift) != c.Dim():
 		return fmt.Errorf("a shift of %d numbers does not fit points of %d", len(c.Shift), c.Dim())
-	case c.Scale <= 0 || !finite(c.Scale) || slices.ContainsFunc(c.Shift, func(s float64) bool { return !finite(s) }):
+	case c.Scale <= 0 || !portable.Finite(c.Scale) || slices.ContainsFunc(c.Shift, func(s float64) bool { return !portable.Finite(s) }):
 		return errors.New("the shift of points must be finite, and their scale positive")
 	case c.Label != nil && (len(c.Label.Levels) == 0 || len(c.Label.Levels) > table.MaxLevels):
 		return fmt.Errorf("a label needs between 1 and %d levels", table.MaxLevels)

@@ -19,6 +19,8 @@ import (
 	"fmt"
 	"math"
 	"slices"
+
+	"github.com/ebb-sampler/ebb/internal/lists"
 )
 
 // minValues is the fewest values, blanks aside, that [Correct] accepts.
@@ -132,10 +134,9 @@ func sortAndCheck(values []float64, sigma float64) ([]float64, error) {
 	if i := slices.IndexFunc(values, func(v float64) bool { return math.Abs(v) > maxMagnitude }); i >= 0 {
 		return nil, fmt.Errorf("row %d holds %g, and the limit is ±%g", i+1, values[i], maxMagnitude)
 	}
-	sorted := slices.DeleteFunc(slices.Clone(values), math.IsNaN)
+	sorted := lists.SortedFilled(values)
 	if len(sorted) < minValues {
 		return nil, fmt.Errorf("the correction is learned from the values themselves and needs at least %d, but there are %d", minValues, len(sorted))
 	}
-	slices.Sort(sorted)
 	return sorted, checkCrowding(sorted, sigma)
 }

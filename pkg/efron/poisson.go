@@ -80,18 +80,12 @@ func (r *regression) newtonStep(means []float64) (step []float64, gain float64) 
 		return nil, 0
 	}
 	gain = r.variance(step)
-	for k := size - 1; k >= 0; k-- {
-		step[k] /= r.root[k*size+k]
-		portable.AddScaled(step[:k], -step[k], r.root[k*size:][:k])
-	}
+	portable.SolveTransposed(r.root, step)
 	return step, gain
 }
 
 // variance returns the sampling variance of v·coefficients. It leaves root⁻¹v in v.
 func (r *regression) variance(v []float64) float64 {
-	for k := range v {
-		row := r.root[k*len(v):]
-		v[k] = (v[k] - portable.Dot(row[:k], v[:k])) / row[k]
-	}
+	portable.SolveLower(r.root, v)
 	return portable.Dot(v, v)
 }

@@ -8,6 +8,7 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"github.com/ebb-sampler/ebb/internal/lists"
 	"github.com/ebb-sampler/ebb/pkg/quality/internal/twosample"
 )
 
@@ -58,11 +59,7 @@ func (s *study) columnFault(p *pool, d twosample.Difference) Fault {
 
 // telling returns the few columns that the classifier gained most from.
 func (p *pool) telling(gains []float64) (columns []int) {
-	order := make([]int, len(gains))
-	for k := range order {
-		order[k] = k
-	}
-	slices.SortStableFunc(order, func(k, l int) int { return cmp.Compare(gains[l], gains[k]) })
+	order := lists.Order(len(gains), func(k, l int) int { return cmp.Compare(gains[l], gains[k]) })
 	for _, k := range order {
 		for _, j := range p.sources[k] {
 			if len(columns) < 3 && gains[k] >= gains[order[0]]/3 && !slices.Contains(columns, j) {

@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/ebb-sampler/ebb/internal/lists"
 	"github.com/ebb-sampler/ebb/internal/parallel"
 	"github.com/ebb-sampler/ebb/internal/splitmix"
 	"github.com/ebb-sampler/ebb/pkg/quality/internal/twosample"
@@ -74,12 +75,7 @@ func (s *study) closeColumns() [][]int {
 	var cells [][]float64
 	for _, j := range s.columns {
 		if !s.matched[j].isCategory() && len(columns) < maxGapColumns {
-			all := s.cells(j)
-			some := make([]float64, min(rows, len(all)))
-			for i := range some {
-				some[i] = all[i*len(all)/len(some)]
-			}
-			columns, cells = append(columns, j), append(cells, some)
+			columns, cells = append(columns, j), append(cells, lists.Evenly(s.cells(j), rows, func(v float64) float64 { return v }))
 		}
 	}
 	ratios := map[[2]int]float64{}

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/ebb-sampler/ebb/internal/columns/labels"
+	"github.com/ebb-sampler/ebb/internal/lists"
 	"github.com/ebb-sampler/ebb/pkg/table"
 )
 
@@ -65,11 +66,7 @@ func (f *Figures) chooseLevels(s *Scale, c *column, worstFirst bool) {
 		}
 		return max(c.Shares[0][l], c.Shares[1][l])
 	}
-	order := make([]int, len(c.Levels))
-	for l := range order {
-		order[l] = l
-	}
-	slices.SortStableFunc(order, func(l, m int) int { return cmp.Compare(weight(m), weight(l)) })
+	order := lists.Order(len(c.Levels), func(l, m int) int { return cmp.Compare(weight(m), weight(l)) })
 	for _, l := range order[:min(len(order), 2*maxNamedLevels)] {
 		if len(s.Levels) < maxNamedLevels && f.mayName(c, float64(l)) {
 			s.Levels = append(s.Levels, c.Levels[l])

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/ebb-sampler/ebb/internal/columns/labels"
+	"github.com/ebb-sampler/ebb/internal/portable"
 	"github.com/ebb-sampler/ebb/pkg/quality/internal/twosample"
 	"github.com/ebb-sampler/ebb/pkg/table"
 )
@@ -102,7 +103,7 @@ func (c *Column) spell(v, width float64, gap bool) string {
 	if width > 0 && v != 0 {
 		digits = min(max(int(math.Log10(math.Abs(v))-math.Log10(width))+3, 3), 15)
 	}
-	rounded, _ := strconv.ParseFloat(strconv.FormatFloat(v, 'g', digits, 64), 64)
+	rounded := portable.Significant(v, digits)
 	if size := math.Abs(v); size > 1e-4 && size < 1e12 {
 		return strconv.FormatFloat(rounded, 'f', -1, 64)
 	}

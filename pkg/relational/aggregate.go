@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/ebb-sampler/ebb/internal/lists"
 	"github.com/ebb-sampler/ebb/pkg/table"
 )
 
@@ -62,7 +63,7 @@ func (l *learner) findAggregates(t int) {
 			continue
 		}
 		families, forms := byParent(l.tables[c.table].parents[c.link], r.n), l.forms(c)
-		several := slices.DeleteFunc(sequence(r.n), func(i int32) bool { return len(families[i]) < 2 })
+		several := slices.DeleteFunc(lists.UpTo[int32](r.n), func(i int32) bool { return len(families[i]) < 2 })
 		for _, j := range columns {
 			taken := func(j int) bool {
 				return slices.ContainsFunc(p.Aggregates, func(a aggregate) bool { return a.Column == j })

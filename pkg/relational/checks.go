@@ -5,6 +5,7 @@ import (
 	"strconv"
 
 	"github.com/ebb-sampler/ebb/internal/lazy"
+	"github.com/ebb-sampler/ebb/internal/lists"
 	"github.com/ebb-sampler/ebb/pkg/database"
 	"github.com/ebb-sampler/ebb/pkg/table"
 )
@@ -47,7 +48,7 @@ func guesses(described *database.Table) []float64 {
 			all = append(all, v-1, v, v+1)
 		}
 	}
-	return slices.Compact(sorted(all))
+	return slices.Compact(lists.SortedFilled(all))
 }
 
 // allows reports whether a whole number keeps the checks that name only its column.

@@ -4,6 +4,7 @@ import (
 	"math"
 	"math/rand/v2"
 
+	"github.com/ebb-sampler/ebb/internal/columns/numbering"
 	"github.com/ebb-sampler/ebb/pkg/table"
 )
 
@@ -68,11 +69,11 @@ func (c *chooser) choose(row int, wishes []float64, suits func(parent int) bool)
 	var key bucket
 	for k, both := range c.same {
 		if v := both[0].at(row); !math.IsNaN(v) {
-			by.same[k], key[k] = true, bits(v)
+			by.same[k], key[k] = true, numbering.Key(v)
 		}
 	}
 	for k, v := range wishes {
-		key[mostSame+k] = bits(c.classes[k](v))
+		key[mostSame+k] = numbering.Key(c.classes[k](v))
 	}
 	accepts := func(parent int32) bool {
 		return (c.taken == nil || !c.taken[parent]) && c.keepsRules(row, int(parent)) && (suits == nil || suits(int(parent)))
@@ -123,14 +124,6 @@ func (c *chooser) keepsRules(row, parent int) bool {
 	return true
 }
 
-// bits returns a number that equal cells share, blanks too.
-func bits(v float64) uint64 {
-	if math.IsNaN(v) {
-		return math.MaxUint64
-	}
-	return math.Float64bits(v + 0)
-}
-
 // sorted returns the urns of the parents under a selection.
 func (c *chooser) sorted(by selection) map[bucket]*urn {
 	if c.urns[by] != nil {
@@ -141,11 +134,11 @@ func (c *chooser) sorted(by selection) map[bucket]*urn {
 		var key bucket
 		for k, both := range c.same {
 			if by.same[k] {
-				key[k] = bits(both[1].at(parent))
+				key[k] = numbering.Key(both[1].at(parent))
 			}
 		}
 		for k := range by.traits {
-			key[mostSame+k] = bits(c.classes[k](c.traits[k].at(parent)))
+			key[mostSame+k] = numbering.Key(c.classes[k](c.traits[k].at(parent)))
 		}
 		if urns[key] == nil {
 			urns[key] = new(urn)

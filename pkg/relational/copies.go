@@ -6,6 +6,7 @@ import (
 
 	"github.com/ebb-sampler/ebb/internal/advice"
 	"github.com/ebb-sampler/ebb/internal/lexicon"
+	"github.com/ebb-sampler/ebb/internal/lists"
 	"github.com/ebb-sampler/ebb/internal/madeup"
 	"github.com/ebb-sampler/ebb/pkg/database"
 	"github.com/ebb-sampler/ebb/pkg/table"
@@ -52,7 +53,7 @@ func (l *learner) isReference(t int) bool {
 			c.Kind == table.Identifier && c.Look.Style != madeup.Text && c.Look.Style != madeup.Key && c.Look.Style != ""
 	}
 	switch {
-	case l.isPeople(t) || slices.ContainsFunc(places(len(l.Tables[t].Origins)), suggestsPeople):
+	case l.isPeople(t) || slices.ContainsFunc(lists.UpTo[int](len(l.Tables[t].Origins)), suggestsPeople):
 		return false
 	case l.isBridge(t):
 		return true
@@ -65,7 +66,7 @@ func (l *learner) isReference(t int) bool {
 // isBridge reports whether a table has nothing but keys, and its foreign ones together are unique.
 func (l *learner) isBridge(t int) bool {
 	described := &l.Catalog.Tables[t]
-	onlyKeys := !slices.ContainsFunc(places(len(described.Columns)), func(j int) bool { return !l.isKey(t, j) })
+	onlyKeys := !slices.ContainsFunc(lists.UpTo[int](len(described.Columns)), func(j int) bool { return !l.isKey(t, j) })
 	return onlyKeys && len(described.ForeignKeys) > 1 && slices.ContainsFunc(described.Keys(), func(key []int) bool { return isSubset(key, described.ForeignColumns()) })
 }
 

@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/ebb-sampler/ebb/internal/lists"
 	"github.com/ebb-sampler/ebb/internal/portable"
 )
 
@@ -44,7 +45,7 @@ func encode(r reader, rows int) coding {
 
 // quantileOf returns what tells among which of a few quantiles of some cells a value falls.
 func quantileOf(cells []float64) func(float64) int {
-	values := sorted(cells)
+	values := lists.SortedFilled(cells)
 	var edges []float64
 	for k := 1; k < quantiles && len(values) > 0; k++ {
 		edges = append(edges, values[k*len(values)/quantiles])
@@ -56,7 +57,7 @@ func quantileOf(cells []float64) func(float64) int {
 }
 
 func commonnessOf(cells []float64, levels int) func(float64) int {
-	counts, order, ranks := make([]int, levels), sequence(levels), make([]int, levels)
+	counts, order, ranks := make([]int, levels), lists.UpTo[int32](levels), make([]int, levels)
 	for _, v := range cells {
 		if !math.IsNaN(v) {
 			counts[int(v)]++

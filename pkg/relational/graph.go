@@ -117,15 +117,6 @@ func byParent(parents []int32, n int) [][]int32 {
 	return groups
 }
 
-// sequence returns the numbers from 0 to n−1.
-func sequence(n int) []int32 {
-	all := make([]int32, n)
-	for i := range all {
-		all[i] = int32(i)
-	}
-	return all
-}
-
 // paths lists the ways from a table to its ancestors that start with one of some links,
 // the shortest first.
 func (m *Model) paths(t int, first []int) [][]int {

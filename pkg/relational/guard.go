@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/ebb-sampler/ebb/internal/columns/numbering"
 	"github.com/ebb-sampler/ebb/internal/splitmix"
 )
 
@@ -71,7 +72,7 @@ func (g *guard) admits(i int, drawn bool) bool {
 		return false
 	}
 	for _, r := range g.Runs {
-		if g.stays(r, i) && slices.ContainsFunc(r.Constant, func(j int) bool { return bits(g.cells[j][i]) != bits(g.cells[j][g.previous[i]]) }) {
+		if g.stays(r, i) && slices.ContainsFunc(r.Constant, func(j int) bool { return numbering.Key(g.cells[j][i]) != numbering.Key(g.cells[j][g.previous[i]]) }) {
 			g.rows.cells[variable{Kind: runKind, Index: r.Column}][i] = 0 // a new run begins
 			g.cells[r.Column][i] = float64(i)
 		}
@@ -120,7 +121,7 @@ func (k *uniqueKey) hash(row []float64) (h uint64, filled bool) {
 		if math.IsNaN(row[j]) {
 			return 0, false
 		}
-		h = splitmix.Next(h + bits(row[j]))
+		h = splitmix.Next(h + numbering.Key(row[j]))
 	}
 	return h, true
 }

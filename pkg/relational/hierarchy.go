@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"math"
 	"slices"
+
+	"github.com/ebb-sampler/ebb/internal/lists"
 )
 
 // A level is a column that holds a row's depth in a hierarchy.
@@ -128,7 +130,7 @@ func (s *shard) setLevels(t, k int) {
 // spreadDepths keeps the order of some drawn depths, and gives each depth its real share of the rows.
 // The top of a hierarchy is too few rows to be learnt.
 func (s *shard) spreadDepths(depths []float64, counts []int) []float64 {
-	order := sequence(len(depths))
+	order := lists.UpTo[int32](len(depths))
 	s.random.Shuffle(len(order), func(a, b int) { order[a], order[b] = order[b], order[a] })
 	slices.SortStableFunc(order, func(a, b int32) int { return cmp.Compare(depths[a], depths[b]) })
 	total, above, next := 0, 0, 0

@@ -5,7 +5,9 @@ import (
 	"math"
 	"slices"
 
+	"github.com/ebb-sampler/ebb/internal/columns/numbering"
 	"github.com/ebb-sampler/ebb/internal/columns/privacy"
+	"github.com/ebb-sampler/ebb/internal/lists"
 	"github.com/ebb-sampler/ebb/internal/madeup"
 	"github.com/ebb-sampler/ebb/internal/splitmix"
 	"github.com/ebb-sampler/ebb/pkg/database"
@@ -122,7 +124,7 @@ func PrepareJoined(ctx context.Context, name string, f *table.Frame, private *pr
 			rows.Parents, joined.ForeignKeys, all.Parents = [][]int32{pick(kinds[0].Of, firstRows(r))}, nil, nil
 		}
 		db.Tables, db.Rows = append(db.Tables, described), append(db.Rows, rows)
-		joined.ForeignKeys = append(joined.ForeignKeys, database.ForeignKey{Parent: t, Columns: constant, ParentColumns: places(len(constant))})
+		joined.ForeignKeys = append(joined.ForeignKeys, database.ForeignKey{Parent: t, Columns: constant, ParentColumns: lists.UpTo[int](len(constant))})
 		all.Parents = append(all.Parents, r.Of)
 	}
 	for _, c := range f.Schema.Columns {
@@ -130,14 +132,6 @@ func PrepareJoined(ctx context.Context, name string, f *table.Frame, private *pr
 	}
 	db.Tables, db.Rows = append(db.Tables, joined), append(db.Rows, all)
 	return prepare(ctx, &Model{Catalog: db.Catalog, Joined: true, Header: &table.Schema{Headerless: f.Schema.Headerless, Header: f.Schema.Header}}, db, o)
-}
-
-func places(n int) []int {
-	all := make([]int, n)
-	for k := range all {
-		all[k] = k
-	}
-	return all
 }
 
 // hashColumn returns [database.Rows].Hashes for a column of a table.
@@ -150,7 +144,7 @@ func hashColumn(f *table.Frame, j int) []uint64 {
 			v = float64(class)
 		}
 		if !math.IsNaN(v) {
-			hashes[i] = splitmix.Next(splitmix.Next(bits(v)) + uint64(j)) // no column is taken to repeat another
+			hashes[i] = splitmix.Next(splitmix.Next(numbering.Key(v)) + uint64(j)) // no column is taken to repeat another
 		}
 	}
 	return hashes

@@ -10,6 +10,7 @@ import (
 
 	"github.com/ebb-sampler/ebb/internal/advice"
 	"github.com/ebb-sampler/ebb/internal/columns/privacy"
+	"github.com/ebb-sampler/ebb/internal/lists"
 	"github.com/ebb-sampler/ebb/internal/wording"
 	"github.com/ebb-sampler/ebb/pkg/database"
 	"github.com/ebb-sampler/ebb/pkg/model/tabular"
@@ -177,7 +178,7 @@ func (l *learner) checkNames() error {
 		tables = append(tables, t.Name)
 	}
 	inSome := func(of func(int, []string) []string, name string) bool {
-		return slices.ContainsFunc(sequence(len(tables)), func(t int32) bool { return len(of(int(t), []string{name})) > 0 })
+		return slices.ContainsFunc(lists.UpTo[int32](len(tables)), func(t int32) bool { return len(of(int(t), []string{name})) > 0 })
 	}
 	for _, name := range slices.Concat(l.Subjects, l.Public, l.Times) {
 		if !l.Joined && !slices.Contains(tables, name) && !inSome(l.columnsOf, name) {

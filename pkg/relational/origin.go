@@ -6,6 +6,7 @@ import (
 	"strconv"
 
 	"github.com/ebb-sampler/ebb/internal/lexicon"
+	"github.com/ebb-sampler/ebb/internal/lists"
 	"github.com/ebb-sampler/ebb/pkg/table"
 )
 
@@ -110,19 +111,8 @@ func asIdentifier(c *table.Column, cells []float64) *table.Column {
 	if c.Kind == table.Identifier {
 		return c
 	}
-	values := slices.Compact(sorted(cells))
-	texts := make([]string, min(sample, len(values)))
-	for k := range texts {
-		texts[k] = c.Format(values[k*len(values)/len(texts)])
-	}
-	return new(c.AsIdentifier(texts, len(values)))
-}
-
-// sorted returns the cells that are not blank, in order.
-func sorted(cells []float64) []float64 {
-	filled := slices.DeleteFunc(slices.Clone(cells), math.IsNaN)
-	slices.Sort(filled)
-	return filled
+	values := slices.Compact(lists.SortedFilled(cells))
+	return new(c.AsIdentifier(lists.Evenly(values, sample, c.Format), len(values)))
 }
 
 // findInherited returns the cell of an ancestor that a column repeats, or nil. An identifier

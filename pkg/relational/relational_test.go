@@ -11,6 +11,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/ebb-sampler/ebb/internal/lists"
 	"github.com/ebb-sampler/ebb/pkg/database"
 	"github.com/ebb-sampler/ebb/pkg/diffusion"
 	"github.com/ebb-sampler/ebb/pkg/model"
@@ -237,7 +238,7 @@ func FuzzPlan(f *testing.F) {
 		file := must(model.ParseFile(files[int(which)%len(files)]))
 		var text json.RawMessage
 		must(0, file.Entry(KindName, &text))
-		digits := slices.DeleteFunc(places(len(text)), func(k int) bool { return text[k] < '0' || text[k] > '9' })
+		digits := slices.DeleteFunc(lists.UpTo[int](len(text)), func(k int) bool { return text[k] < '0' || text[k] > '9' })
 		if text[digits[int(place)%len(digits)]] = '0' + digit%10; !json.Valid(text) {
 			return
 		}

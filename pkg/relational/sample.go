@@ -28,7 +28,7 @@ type Part struct {
 // keys that hold across shards, so it suits only the model of one table.
 type Cursor struct {
 	shards  uint64
-	numbers *numbering
+	numbers *numberer
 }
 
 // A Request says what [Model.Sample] draws.
@@ -103,7 +103,7 @@ func (m *Model) Sample(ctx context.Context, run Runner, r Request) iter.Seq2[*Pa
 				drawers.Go(func() { d.done <- s.draw(ctx) })
 			}
 		}
-		at := Cursor{started, cmp.Or(r.From.numbers, m.newNumbering(r))}
+		at := Cursor{started, cmp.Or(r.From.numbers, m.newNumberer(r))}
 		for start(); len(running) > 0; {
 			d := running[0]
 			if started > r.From.shards+1 && len(running) < together { // the first shard may be all that is wanted

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/ebb-sampler/ebb/internal/columns/rules"
+	"github.com/ebb-sampler/ebb/internal/lists"
 	"github.com/ebb-sampler/ebb/pkg/table"
 )
 
@@ -53,7 +54,7 @@ func (l *learner) timeliness(t, j int, families [][]int32) float64 {
 			}
 		}
 	}
-	rising, filled := up/(up+down), float64(len(sorted(cells)))/float64(len(cells))
+	rising, filled := up/(up+down), float64(len(lists.SortedFilled(cells)))/float64(len(cells))
 	numbers := slices.ContainsFunc(l.Catalog.Tables[t].Keys(), func(key []int) bool {
 		return slices.Contains(key, j) && isSubset(key, append(slices.Clone(l.key(t, l.Tables[t].Owner).Columns), j))
 	})

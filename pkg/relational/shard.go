@@ -7,6 +7,7 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"github.com/ebb-sampler/ebb/internal/lists"
 	"github.com/ebb-sampler/ebb/pkg/table"
 )
 
@@ -102,7 +103,7 @@ func (s *shard) drawTable(ctx context.Context, t int) error {
 		s.shortage = append(s.shortage, Shortage{s.Catalog.Tables[t].Name, lost, d.guard.cause})
 	}
 	if slices.Contains(dropped, true) {
-		d.keep(slices.DeleteFunc(sequence(d.n), func(i int32) bool { return dropped[i] }))
+		d.keep(slices.DeleteFunc(lists.UpTo[int32](d.n), func(i int32) bool { return dropped[i] }))
 	}
 	return nil
 }
@@ -131,7 +132,7 @@ func (s *shard) layOut(t int) (waves [][]int32, err error) {
 		r.place([]int32{i}, false)
 	}
 	if p.Owner < 0 {
-		return [][]int32{sequence(r.n)}, nil
+		return [][]int32{lists.UpTo[int32](r.n)}, nil
 	}
 	r.parents[p.Owner] = owners
 	for _, siblings := range byParent(owners, s.tables[s.key(t, p.Owner).Parent].n) {
@@ -202,7 +203,7 @@ func (s *shard) refit(ctx context.Context, t int) error {
 	if !slices.ContainsFunc(p.Draw.Drawn, free) {
 		return nil
 	}
-	return s.newCaller(t, p.Draw, func(f feature) bool { return !free(f) }).call(ctx, sequence(r.n), func(i int32, drawn []float64) {
+	return s.newCaller(t, p.Draw, func(f feature) bool { return !free(f) }).call(ctx, lists.UpTo[int32](r.n), func(i int32, drawn []float64) {
 		for k, v := range drawn {
 			if f := p.Draw.Drawn[k]; free(f) {
 				r.cells[f.variable][i] = v

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/ebb-sampler/ebb/internal/lists"
 	"github.com/ebb-sampler/ebb/pkg/database"
 	"github.com/ebb-sampler/ebb/pkg/table"
 )
@@ -87,7 +88,7 @@ func (l *learner) findScattered(t int) (columns []int) {
 		}
 		columns = append(columns, f.Index)
 	}
-	if !slices.ContainsFunc(columns, func(j int) bool { return len(slices.Compact(sorted(l.tables[t].cells[cell(j)]))) > 1 }) {
+	if !slices.ContainsFunc(columns, func(j int) bool { return len(slices.Compact(lists.SortedFilled(l.tables[t].cells[cell(j)]))) > 1 }) {
 		return nil
 	}
 	return columns

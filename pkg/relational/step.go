@@ -7,6 +7,7 @@ import (
 	"github.com/ebb-sampler/ebb/internal/columns/cells"
 	"github.com/ebb-sampler/ebb/internal/columns/privacy"
 	"github.com/ebb-sampler/ebb/internal/columns/rules"
+	"github.com/ebb-sampler/ebb/internal/lists"
 	"github.com/ebb-sampler/ebb/pkg/table"
 )
 
@@ -51,7 +52,7 @@ func (l *learner) makeUp(t int) error {
 	for k, f := range cells {
 		if c := &private.Frame.Schema.Columns[k]; c.Kind == table.Identifier && r.columns[f.variable].Kind != table.Identifier {
 			r.columns[f.variable] = c
-			classes := slices.Compact(sorted(r.cells[f.variable]))
+			classes := slices.Compact(lists.SortedFilled(r.cells[f.variable]))
 			for i, v := range r.cells[f.variable] {
 				if class, filled := slices.BinarySearch(classes, v); filled {
 					r.cells[f.variable][i] = float64(class)

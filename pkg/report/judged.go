@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/ebb-sampler/ebb/internal/lists"
 	tables "github.com/ebb-sampler/ebb/pkg/quality"
 )
 
@@ -32,11 +33,7 @@ func blameOf(v *tables.Verdict, figure float64, usual tables.Range, names ...str
 
 // worstFirst returns the places of the largest blames.
 func worstFirst(blames []blame, most int) []int {
-	order := make([]int, len(blames))
-	for k := range order {
-		order[k] = k
-	}
-	slices.SortStableFunc(order, func(k, l int) int {
+	order := lists.Order(len(blames), func(k, l int) int {
 		return cmp.Or(cmp.Compare(blames[l].fault, blames[k].fault), cmp.Compare(blames[l].excess, blames[k].excess))
 	})
 	return order[:min(len(order), most)]

@@ -16,6 +16,7 @@ import (
 	"strings"
 	"text/tabwriter"
 
+	"github.com/ebb-sampler/ebb/internal/portable"
 	"github.com/ebb-sampler/ebb/internal/wording"
 	"github.com/ebb-sampler/ebb/pkg/quality"
 )
@@ -140,12 +141,10 @@ func writeLines(text *strings.Builder, lines []Check) {
 
 // number spells v to some significant digits, with an exponent only far from 1.
 func number(v float64, digits int) string {
-	text := strconv.FormatFloat(v, 'g', digits, 64)
 	if size := math.Abs(v); size >= 1 && size < 1e6 {
-		rounded, _ := strconv.ParseFloat(text, 64)
-		return strconv.FormatFloat(rounded, 'f', -1, 64)
+		return strconv.FormatFloat(portable.Significant(v, digits), 'f', -1, 64)
 	}
-	return strings.NewReplacer("e+0", "e", "e+", "e", "e-0", "e-").Replace(text)
+	return strings.NewReplacer("e+0", "e", "e+", "e", "e-0", "e-").Replace(strconv.FormatFloat(v, 'g', digits, 64))
 }
 
 func percent(v float64) string { return fmt.Sprintf("%.2f%%", v) }

@@ -3,9 +3,9 @@ package table
 import (
 	"bytes"
 	"encoding/json"
-	"math"
 	"strings"
 
+	"github.com/ebb-sampler/ebb/internal/portable"
 	"github.com/ebb-sampler/ebb/pkg/table/internal/scalar"
 )
 
@@ -35,7 +35,7 @@ func (f *Frame) AppendJSON(b []byte, row int) []byte {
 }
 
 func (f *Frame) appendJSONElement(b []byte, k int) []byte {
-	if v := f.element(k); math.IsNaN(v) || math.IsInf(v, 0) {
+	if v := f.element(k); !portable.Finite(v) {
 		return append(b, "null"...)
 	}
 	return f.appendElement(b, k)

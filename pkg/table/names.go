@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/ebb-sampler/ebb/internal/advice"
+	"github.com/ebb-sampler/ebb/internal/lists"
 	"github.com/ebb-sampler/ebb/internal/wording"
 )
 
@@ -33,9 +34,7 @@ func (s *Schema) Match(other *Schema) []int {
 	}
 	unnamed := func(s *Schema) bool { return s.Headerless || len(s.Columns) == 0 }
 	if slices.Contains(places, -1) && s.Width() == other.Width() && (unnamed(s) || unnamed(other)) {
-		for j := range places {
-			places[j] = j
-		}
+		return lists.UpTo[int](len(places))
 	}
 	return places
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/ebb-sampler/ebb/internal/portable"
 	"github.com/ebb-sampler/ebb/internal/wording"
 	"github.com/ebb-sampler/ebb/pkg/table/internal/duration"
 	"github.com/ebb-sampler/ebb/pkg/table/internal/scalar"
@@ -83,7 +84,7 @@ func (c *Column) Parse(text string) (float64, error) {
 		return 0, fmt.Errorf("column %q holds dates such as %s, and %q is not one", c.Name, c.Format(1e9), wording.Clip(text))
 	}
 	v, err := strconv.ParseFloat(c.withoutUnit(text), 64)
-	if err != nil || math.IsNaN(v) || math.IsInf(v, 0) {
+	if err != nil || !portable.Finite(v) {
 		return 0, fmt.Errorf("column %q holds numbers such as %s, and %q is not one", c.Name, c.Format(c.Round(1234.5)), wording.Clip(text))
 	}
 	return v, nil

@@ -9,6 +9,7 @@ import (
 	"strconv"
 
 	"github.com/ebb-sampler/ebb/internal/columns/labels"
+	"github.com/ebb-sampler/ebb/internal/lists"
 	"github.com/ebb-sampler/ebb/pkg/table"
 )
 
@@ -149,15 +150,13 @@ func (a *Axis) mark(c *table.Column) {
 
 // levelAxis gives the most frequent levels a bin each, in their own order.
 func levelAxis(c *table.Column, cells []float64) *Axis {
-	counts, shown := make([]int, len(c.Levels)), make([]int, len(c.Levels))
+	counts, shown := make([]int, len(c.Levels)), lists.UpTo[int](len(c.Levels))
 	for _, v := range cells {
 		if !math.IsNaN(v) {
 			counts[int(v)]++
 		}
 	}
-	for level := range shown {
-		shown[level] = level
-	}
+
 	if len(shown) > maxLevels {
 		slices.SortStableFunc(shown, func(a, b int) int { return cmp.Compare(counts[b], counts[a]) })
 		shown = slices.Sorted(slices.Values(shown[:maxLevels-1]))

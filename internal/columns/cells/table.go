@@ -13,6 +13,7 @@ import (
 	"github.com/ebb-sampler/ebb/internal/columns/marginal"
 	"github.com/ebb-sampler/ebb/internal/columns/privacy"
 	"github.com/ebb-sampler/ebb/internal/columns/rules"
+	"github.com/ebb-sampler/ebb/internal/portable"
 	"github.com/ebb-sampler/ebb/pkg/diffusion"
 	"github.com/ebb-sampler/ebb/pkg/table"
 )
@@ -143,5 +144,5 @@ func (t *Table) holds(j int, v float64) bool {
 	if c := &t.Columns.Columns[j]; c.HasLevels() {
 		return v >= 0 && v < float64(len(c.Levels))
 	}
-	return math.Abs(v) <= math.MaxFloat64
+	return portable.Finite(v)
 }

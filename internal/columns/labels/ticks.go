@@ -4,6 +4,7 @@ import (
 	"math"
 	"strconv"
 
+	"github.com/ebb-sampler/ebb/internal/portable"
 	"github.com/ebb-sampler/ebb/pkg/table"
 )
 
@@ -62,12 +63,10 @@ func spell(v, step float64) string {
 			v, step, suffix = v/1e3, step/1e3, s
 		}
 	}
-	text := strconv.FormatFloat(v, 'g', digits, 64)
 	if size := math.Abs(v); size >= 1e-4 && size < 1e12 {
-		rounded, _ := strconv.ParseFloat(text, 64)
-		text = strconv.FormatFloat(rounded, 'f', -1, 64)
+		return strconv.FormatFloat(portable.Significant(v, digits), 'f', -1, 64) + suffix
 	}
-	return text + suffix
+	return strconv.FormatFloat(v, 'g', digits, 64) + suffix
 }
 
 // RoundStep returns the least of 1, 2 and 5 times a power of ten that is rough or more.

@@ -12,6 +12,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/ebb-sampler/ebb/internal/wait"
 	"github.com/ebb-sampler/ebb/pkg/table"
 )
 
@@ -75,12 +76,7 @@ func sleep(ctx context.Context, seconds float64) error {
 		return ctx.Err()
 	}
 	const longest = 1e9 // seconds, within a Duration
-	select {
-	case <-ctx.Done():
-		return ctx.Err()
-	case <-time.After(time.Duration(min(seconds, longest) * float64(time.Second))):
-		return nil
-	}
+	return wait.Sleep(ctx, time.Duration(min(seconds, longest)*float64(time.Second)))
 }
 
 // schedule returns the rows in order of time, the second of the period at which each is due,

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"math"
 
+	"github.com/ebb-sampler/ebb/internal/lists"
 	"github.com/ebb-sampler/ebb/internal/portable"
 	"github.com/ebb-sampler/ebb/pkg/table"
 )
@@ -34,7 +35,7 @@ type Curve struct {
 
 func (c *Curve) bind(column *table.Column) error {
 	n := len(c.Values)
-	if n == 0 || n > max(2*maxKnots, len(column.Levels)) || !increasing(c.Values) || !countsFit(c.Counts, n, 0) || !countsFit(c.Spread, n, 0) ||
+	if n == 0 || n > max(2*maxKnots, len(column.Levels)) || !lists.Increasing(c.Values) || !countsFit(c.Counts, n, 0) || !countsFit(c.Spread, n, 0) ||
 		c.Spread[0] != 0 || min(c.Step, c.Coarse, c.Roundness) < 0 {
 		return errors.New("its map of values is empty, too long or out of order")
 	}

@@ -9,6 +9,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/ebb-sampler/ebb/internal/lists"
 	"github.com/ebb-sampler/ebb/pkg/table"
 )
 
@@ -34,7 +35,7 @@ func (m *Marginal) Bind(c *table.Column) error {
 	if m == nil || m.Blanks < 0 || m.Blanks > maxCount || m.Blanks == 0 && len(m.Atoms) == 0 && m.Rest == nil {
 		return errors.New("it has no cells")
 	}
-	if len(m.Atoms) > maxLevelAtoms || !increasing(m.Atoms) || !countsFit(m.Counts, len(m.Atoms), 1) {
+	if len(m.Atoms) > maxLevelAtoms || !lists.Increasing(m.Atoms) || !countsFit(m.Counts, len(m.Atoms), 1) {
 		return errors.New("its frequent values are too many, out of order or miscounted")
 	}
 	m.Column, m.below = c, make([]float64, len(m.Atoms)+1)
@@ -67,15 +68,6 @@ func (m *Marginal) mean(f func(v float64) float64) (mean float64) {
 
 // Standardise returns how far v is from the column's mean, in units of its mean distance from that.
 func (m *Marginal) Standardise(v float64) float64 { return (v/2 - m.centre/2) / m.spread }
-
-func increasing(values []float64) bool {
-	for k := 1; k < len(values); k++ {
-		if values[k-1] >= values[k] {
-			return false
-		}
-	}
-	return true
-}
 
 func countsFit(counts []int, length, least int) bool {
 	return len(counts) == length && !slices.ContainsFunc(counts, func(n int) bool { return n < least || n > maxCount })

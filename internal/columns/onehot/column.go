@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/ebb-sampler/ebb/internal/lists"
 	"github.com/ebb-sampler/ebb/pkg/table"
 )
 
@@ -62,7 +63,7 @@ func (c *column) validate(spec *table.Column) error {
 		if c.Rest > 0 || c.Quantiles != nil || len(atoms) > len(spec.Levels) || slices.ContainsFunc(atoms, notLevel) {
 			return errors.New("its values are not its levels")
 		}
-	case len(atoms) > maxAtoms || !increasing(atoms) || (c.Rest > 0) != (c.Quantiles != nil):
+	case len(atoms) > maxAtoms || !lists.Increasing(atoms) || (c.Rest > 0) != (c.Quantiles != nil):
 		return errors.New("its frequent values are too many or out of order, or the others have no quantiles")
 	case c.Quantiles != nil:
 		return c.Quantiles.validate()

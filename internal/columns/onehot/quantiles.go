@@ -5,6 +5,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/ebb-sampler/ebb/internal/lists"
 	"github.com/ebb-sampler/ebb/internal/portable"
 )
 
@@ -39,15 +40,6 @@ func (t *tally) validate() error {
 	return nil
 }
 
-func increasing(values []float64) bool {
-	for k := 1; k < len(values); k++ {
-		if values[k-1] >= values[k] {
-			return false
-		}
-	}
-	return true
-}
-
 // quantiles map a column's values to standard normal scores and back. A value
 // that several cells hold owns an interval of scores, a value that one cell holds
 // owns a point, and between these knots the map is linear.
@@ -63,7 +55,7 @@ func (q *quantiles) validate() error {
 	if err := q.tally.validate(); err != nil {
 		return err
 	}
-	if n := len(q.Values); n < 2 || n > maxQuantiles || len(q.Below) != n || q.Below[0] != 0 || !increasing(q.Values) {
+	if n := len(q.Values); n < 2 || n > maxQuantiles || len(q.Below) != n || q.Below[0] != 0 || !lists.Increasing(q.Values) {
 		return errors.New("its quantiles are too few, too many or out of order")
 	}
 	for k := 1; k < len(q.Below); k++ {

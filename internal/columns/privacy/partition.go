@@ -2,6 +2,7 @@ package privacy
 
 import (
 	"github.com/ebb-sampler/ebb/internal/columns/numbering"
+	"github.com/ebb-sampler/ebb/internal/lists"
 	"github.com/ebb-sampler/ebb/pkg/table"
 )
 
@@ -85,10 +86,7 @@ func (p partition) refine(q partition) partition {
 
 // join merges the classes of p that a class of q links.
 func (p partition) join(q partition) partition {
-	parent := make([]int32, p.classes())
-	for c := range parent {
-		parent[c] = int32(c)
-	}
+	parent := lists.UpTo[int32](p.classes())
 	root := func(c int32) int32 {
 		for ; parent[c] != c; c = parent[c] {
 			parent[c] = parent[parent[c]]

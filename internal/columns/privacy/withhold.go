@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/ebb-sampler/ebb/internal/lists"
 	"github.com/ebb-sampler/ebb/pkg/table"
 )
 
@@ -128,11 +129,7 @@ func (t *Table) protectLevels(c *column, out *table.Column, cells []float64) (ra
 func (t *Table) makeUp(c *column, out *table.Column, cells []float64) {
 	const sample = 2000
 	values := t.distinct(c)
-	texts := make([]string, min(sample, len(values)))
-	for k := range texts {
-		texts[k] = c.Format(values[k*len(values)/len(texts)])
-	}
-	*out = c.AsIdentifier(texts, len(values))
+	*out = c.AsIdentifier(lists.Evenly(values, sample, c.Format), len(values))
 	for i, v := range cells {
 		if !math.IsNaN(v) {
 			cells[i] = float64(i)

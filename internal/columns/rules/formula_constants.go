@@ -3,7 +3,6 @@ package rules
 import (
 	"math"
 	"slices"
-	"strconv"
 
 	"github.com/ebb-sampler/ebb/internal/portable"
 )
@@ -34,7 +33,7 @@ func (l *line) beats(simpler *line, rows int) bool {
 func (r *regression) simplest(coefficients []float64) (best line) {
 	// A constant is not sought beyond the digits that it has.
 	settled := func(digits int) bool {
-		return !slices.ContainsFunc(coefficients, func(k float64) bool { return significant(k, digits) != significant(k, 10) })
+		return !slices.ContainsFunc(coefficients, func(k float64) bool { return portable.Significant(k, digits) != portable.Significant(k, 10) })
 	}
 	if l, ok := inUnitsOfTime(coefficients); ok && r.hasDate {
 		r.improve(&best, l)
@@ -44,9 +43,9 @@ func (r *regression) simplest(coefficients []float64) (best line) {
 			l := line{divides: divides, digits: digits}
 			for _, k := range coefficients {
 				if divides {
-					l.coefficients = append(l.coefficients, 1/significant(1/k, digits))
+					l.coefficients = append(l.coefficients, 1/portable.Significant(1/k, digits))
 				} else {
-					l.coefficients = append(l.coefficients, significant(k, digits))
+					l.coefficients = append(l.coefficients, portable.Significant(k, digits))
 				}
 			}
 			r.improve(&best, l)
@@ -81,7 +80,7 @@ func (r *regression) improve(best *line, l line) {
 		constants = append(constants, portable.Mul(math.Round(centre/r.step), r.step), portable.Mul(math.Floor(centre/r.step)+0.5, r.step))
 	}
 	for digits := 1; digits <= 10 && math.Abs(centre-constants[len(constants)-1]) > r.step/8; digits++ {
-		constants = append(constants, significant(centre, digits))
+		constants = append(constants, portable.Significant(centre, digits))
 	}
 	for _, l.constant = range slices.Compact(constants) {
 		l.exactly, l.rounded, l.loosely = 0, 0, 0
@@ -105,21 +104,15 @@ func (r *regression) improve(best *line, l line) {
 	}
 }
 
-// significant rounds a number to some decimal digits.
-func significant(v float64, digits int) float64 {
-	rounded, _ := strconv.ParseFloat(strconv.FormatFloat(v, 'e', digits-1, 64), 64)
-	return rounded
-}
-
 // shortestIn returns the line through 0 whose factor, or its inverse, has the fewest digits of any in an interval.
 func shortestIn(factors span) (l line) {
 	middle := (factors.lo + factors.hi) / 2
 	for l.digits = 1; ; l.digits++ {
-		if k := significant(middle, l.digits); factors.has(k) || l.digits == 15 {
+		if k := portable.Significant(middle, l.digits); factors.has(k) || l.digits == 15 {
 			l.coefficients = []float64{k}
 			return l
 		}
-		if k := 1 / significant(1/middle, l.digits); factors.has(k) {
+		if k := 1 / portable.Significant(1/middle, l.digits); factors.has(k) {
 			l.coefficients, l.divides = []float64{k}, true
 			return l
 		}
@@ -159,7 +152,7 @@ func (l *line) expression(terms []expression, constant float64) (sum expression)
 			case k == 1:
 				join(op, term)
 			case l.divides:
-				join(op, term.with('/', number(significant(1/k, l.digits))))
+				join(op, term.with('/', number(portable.Significant(1/k, l.digits))))
 			case len(term) == 3 && term[0].Value == 1 && term[2].Op == '/':
 				join(op, number(k).with('/', term[1:2]))
 			default:

@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/ebb-sampler/ebb/internal/lists"
 	"github.com/ebb-sampler/ebb/internal/portable"
 	"github.com/ebb-sampler/ebb/pkg/table"
 )
@@ -11,10 +12,7 @@ import (
 // guessFormulas probes the first rows of the sample, and those with the fewest blanks, of which
 // a formula says more. The long guesses are those of three inputs.
 func (f *finder) guessFormulas(columns []int) (short, long []guess) {
-	order, blanks := make([]int, len(f.rows)), make([]int, len(f.rows))
-	for k := range order {
-		order[k] = k
-	}
+	order, blanks := lists.UpTo[int](len(f.rows)), make([]int, len(f.rows))
 	short, long = f.probeColumns(columns, order)
 	for _, j := range columns {
 		for k, v := range f.sample[j] {
@@ -120,7 +118,7 @@ func (f *finder) fitGuess(g *guess, columns []int, width float64) (way, bool) {
 		return way{}, false
 	}
 	coefficients := r.refine(g.coefficients)
-	if slices.ContainsFunc(coefficients, func(k float64) bool { return k == 0 || isBlank(k) || math.IsInf(k, 0) }) || !r.isClose(coefficients) {
+	if slices.ContainsFunc(coefficients, func(k float64) bool { return k == 0 || !portable.Finite(k) }) || !r.isClose(coefficients) {
 		return way{}, false
 	}
 	l := r.simplest(coefficients)

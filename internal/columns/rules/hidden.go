@@ -3,6 +3,7 @@ package rules
 import (
 	"slices"
 
+	"github.com/ebb-sampler/ebb/internal/lists"
 	"github.com/ebb-sampler/ebb/pkg/table"
 )
 
@@ -16,7 +17,7 @@ func (f *finder) hideDateParts() {
 	}
 	dates := f.those((*table.Column).HasDay)
 	for _, date := range dates {
-		sorted := sortedValues(f.sample[date])
+		sorted := lists.SortedFilled(f.sample[date])
 		if date < f.context || f.decided[date] != nil || f.isTied(date, sorted) {
 			continue
 		}
@@ -50,7 +51,7 @@ func (f *finder) areClose(a, b int, sorted []float64) bool {
 
 // followers returns the dates that keep close to one, and are not just read off it.
 func (f *finder) followers(date int) []int {
-	sorted := sortedValues(f.sample[date][:f.screen])
+	sorted := lists.SortedFilled(f.sample[date][:f.screen])
 	return slices.DeleteFunc(slices.Clone(f.around(f.usable, date)), func(j int) bool {
 		by := f.decided[j]
 		return j == date || !f.columns[j].HasDay() || by != nil && len(by.columns) == 2 && by.columns[0] == date || !f.areClose(date, j, sorted)

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"math"
 	"slices"
+
+	"github.com/ebb-sampler/ebb/internal/lists"
 )
 
 // An orderSearch finds the orders of a table, less those that follow from others.
@@ -177,5 +179,5 @@ func (f *finder) gaps(low, high int) []float64 {
 	for k := range gaps {
 		gaps[k] = f.sample[high][k] - f.sample[low][k]
 	}
-	return sortedValues(gaps)
+	return lists.SortedFilled(gaps)
 }

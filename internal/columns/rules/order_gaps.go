@@ -3,6 +3,7 @@ package rules
 import (
 	"math"
 
+	"github.com/ebb-sampler/ebb/internal/lists"
 	"github.com/ebb-sampler/ebb/internal/portable"
 )
 
@@ -88,8 +89,8 @@ func (f *finder) boundGap(e *entry, gaps []float64) {
 	if e.Near || step == 0 || most-least < step/2 {
 		return
 	}
-	widest := quantile(sortedValues(f.sample[o.High][:f.screen]), 1) - quantile(sortedValues(f.sample[o.Low][:f.screen]), 0)
-	tidy := func(gap float64) float64 { return significant(portable.Mul(math.Round(gap/step), step), 12) }
+	widest := quantile(lists.SortedFilled(f.sample[o.High][:f.screen]), 1) - quantile(lists.SortedFilled(f.sample[o.Low][:f.screen]), 0)
+	tidy := func(gap float64) float64 { return portable.Significant(portable.Mul(math.Round(gap/step), step), 12) }
 	if atLeast.Enough() && rowsAtLeast >= pile/2 {
 		o.Least = tidy(least)
 	}

@@ -2,15 +2,9 @@ package rules
 
 import (
 	"math"
-	"slices"
-)
 
-// sortedValues returns the cells that are not blank, in order.
-func sortedValues(cells []float64) []float64 {
-	values := slices.DeleteFunc(slices.Clone(cells), isBlank)
-	slices.Sort(values)
-	return values
-}
+	"github.com/ebb-sampler/ebb/internal/lists"
+)
 
 // quantile returns a quantile of sorted values, or NaN if there are none.
 func quantile(sorted []float64, p float64) float64 {
@@ -24,29 +18,11 @@ func placeOf(p float64, values int) int { return min(int(p*float64(values)), val
 
 func median(cells []float64) float64 { return selectQuantile(cells, 0.5) }
 
-// selectQuantile is the quantile of sortedValues, by Hoare's selection.
+// selectQuantile returns a quantile of the cells that are not blank, without sorting them.
 func selectQuantile(cells []float64, p float64) float64 {
-	x := slices.DeleteFunc(slices.Clone(cells), isBlank)
-	k := placeOf(p, len(x))
-	for lo, hi := 0, len(x)-1; lo < hi; {
-		pivot, i, j := x[k], lo, hi
-		for i <= j {
-			for x[i] < pivot {
-				i++
-			}
-			for x[j] > pivot {
-				j--
-			}
-			if i <= j {
-				x[i], x[j], i, j = x[j], x[i], i+1, j-1
-			}
-		}
-		if j < k {
-			lo = i
-		}
-		if k < i {
-			hi = j
-		}
+	filled := lists.Filled(cells)
+	if len(filled) == 0 {
+		return math.NaN()
 	}
-	return quantile(x, p)
+	return lists.Nth(filled, placeOf(p, len(filled)))
 }

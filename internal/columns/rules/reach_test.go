@@ -8,6 +8,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/ebb-sampler/ebb/internal/lists"
 	"github.com/ebb-sampler/ebb/internal/property"
 	"github.com/ebb-sampler/ebb/pkg/table"
 )
@@ -40,7 +41,7 @@ func TestSelectionAgreesWithSorting(t *testing.T) {
 	property.Check(t, func(t *rapid.T) {
 		cells := rapid.SliceOf(rapid.SampledFrom([]float64{math.NaN(), math.Inf(-1), -1, 0, 0.5, 2, 3, 7})).Draw(t, "cells")
 		p := rapid.Float64Range(0, 1).Draw(t, "p")
-		if got, want := selectQuantile(cells, p), quantile(sortedValues(cells), p); got != want && !(isBlank(got) && isBlank(want)) {
+		if got, want := selectQuantile(cells, p), quantile(lists.SortedFilled(cells), p); got != want && !(isBlank(got) && isBlank(want)) {
 			t.Fatal(got, want)
 		}
 	})

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/ebb-sampler/ebb/internal/lists"
 	"github.com/ebb-sampler/ebb/pkg/table"
 )
 
@@ -16,7 +17,7 @@ func ranges(s *Set, f *table.Frame, given map[int]float64) []Domain {
 	for j := range domains {
 		d := Domain{Filled: true, Hi: math.Inf(1)}
 		if j < s.width {
-			values := sortedValues(f.AppendColumn(nil, j))
+			values := lists.SortedFilled(f.AppendColumn(nil, j))
 			d = Domain{Blank: len(values) < f.Rows, Filled: true, Lo: quantile(values, 0), Hi: quantile(values, 1)}
 		}
 		if v, ok := given[j]; ok {

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/ebb-sampler/ebb/internal/portable"
 	"github.com/ebb-sampler/ebb/pkg/table"
 )
 
@@ -171,7 +172,7 @@ func isCell(c *table.Column, v float64) bool {
 	if c.HasLevels() {
 		return v >= 0 && v < float64(len(c.Levels)) && v == math.Floor(v)
 	}
-	return !isBlank(v) && !math.IsInf(v, 0)
+	return portable.Finite(v)
 }
 
 // distinct returns the values in order, each once.

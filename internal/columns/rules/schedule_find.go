@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/ebb-sampler/ebb/internal/columns/privacy"
+	"github.com/ebb-sampler/ebb/internal/lists"
 	"github.com/ebb-sampler/ebb/internal/portable"
 	"github.com/ebb-sampler/ebb/pkg/table"
 )
@@ -116,7 +117,7 @@ func (f *finder) findSchedules() {
 		if f.decided[date] != nil || f.stopped() {
 			continue
 		}
-		clock, onEdge, sorted := halfHourUnit, false, sortedValues(f.sample[date])
+		clock, onEdge, sorted := halfHourUnit, false, lists.SortedFilled(f.sample[date])
 		if f.columns[date].Step() == hour {
 			clock = hourUnit
 		}

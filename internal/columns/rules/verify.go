@@ -2,7 +2,8 @@ package rules
 
 import (
 	"math"
-	"strconv"
+
+	"github.com/ebb-sampler/ebb/internal/portable"
 )
 
 // A count is how many rows a rule speaks of, and how many of them break it.
@@ -47,8 +48,7 @@ func (f *finder) verify(e *entry) (c count, holds bool) {
 	}
 	e.Near, e.Broken = c.broken >= fewest && breakers.Enough(), 0
 	if e.Near {
-		share := strconv.FormatFloat(float64(c.broken)/float64(f.table.Frame.Rows), 'g', 2, 64)
-		e.Broken, _ = strconv.ParseFloat(share, 64)
+		e.Broken = portable.Significant(float64(c.broken)/float64(f.table.Frame.Rows), 2)
 	}
 	return c, keepers.Enough() && float64(c.broken) <= math.Round(mostBroken*float64(c.rows))
 }

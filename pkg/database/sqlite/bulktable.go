@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/ebb-sampler/ebb/internal/lists"
 	"github.com/ebb-sampler/ebb/pkg/database/internal/sqldb"
 	"github.com/ebb-sampler/ebb/pkg/database/internal/sqltext"
 	"github.com/ebb-sampler/ebb/pkg/database/sqlite/internal/btree"
@@ -71,10 +72,7 @@ func (t *bulkTable) inOrder(rows *table.Frame) *table.Frame {
 	} else if rises() {
 		return rows
 	}
-	order := make([]int, rows.Rows)
-	for i := range order {
-		order[i] = i
-	}
+	order := lists.UpTo[int](rows.Rows)
 	slices.SortFunc(order, func(a, b int) int { return cmp.Compare(rows.At(a, t.rowID), rows.At(b, t.rowID)) })
 	if rows = rows.Pick(order); rises() {
 		return rows

@@ -72,7 +72,7 @@ func (c *CIR) Score(t float64) func(dst, x []float64) {
 		for k, rate := range rates {
 			posterior[k] = logs[k] - portable.Mul(rate, x[0])
 		}
-		softmax(posterior)
+		portable.Softmax(posterior, math.Inf(1))
 		dst[0] = (c.shape-1)/x[0] - portable.Dot(posterior, rates)
 	}
 }

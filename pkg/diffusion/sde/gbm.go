@@ -179,7 +179,7 @@ func (g *GBM) Score(t float64) func(dst, x []float64) {
 		for k := range components {
 			posterior[k] = components[k].at(logX)
 		}
-		softmax(posterior)
+		portable.Softmax(posterior, math.Inf(1))
 		for k, p := range posterior {
 			portable.AddScaled(dst, p, components[k].pull)
 		}

@@ -12,7 +12,7 @@ import (
 // The draws here use only the generator's bits and portable functions, unlike
 // those of math/rand and gonum, so they are the same on every processor.
 
-func uniform(r *rand.Rand) float64 { return (float64(r.Uint64()>>12) + 0.5) / (1 << 52) }
+func uniform(r *rand.Rand) float64 { return portable.Uniform(r.Uint64()) }
 
 func normal(r *rand.Rand) float64 { return portable.NormalQuantile(uniform(r)) }
 

@@ -120,24 +120,3 @@ func reflect(x []float64) {
 		x[i] = max(math.Abs(v), 1e-30)
 	}
 }
-
-// softmax turns logarithms of weights into probabilities.
-func softmax(logs []float64) {
-	if len(logs) == 1 {
-		logs[0] = 1
-		return
-	}
-	top, total := math.Inf(-1), 0.0
-	for _, l := range logs {
-		top = max(top, l)
-	}
-	for k, l := range logs {
-		if logs[k] = 1; l != top {
-			logs[k] = portable.Exp(l - top)
-		}
-		total += logs[k]
-	}
-	for k := range logs {
-		logs[k] /= total
-	}
-}

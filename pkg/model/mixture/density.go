@@ -3,7 +3,6 @@ package mixture
 import (
 	"context"
 	"math"
-	"slices"
 
 	"github.com/ebb-sampler/ebb/internal/advice"
 	"github.com/ebb-sampler/ebb/internal/portable"
@@ -39,16 +38,6 @@ func (f *field) weigh(x []float64) float64 {
 		c.solve(s, f.offset, f.sigma)
 		f.shares[k] = f.logPeaks[k] - portable.Dot(s, f.offset)/2
 	}
-	top, total := slices.Max(f.shares), 0.0
-	for k, log := range f.shares {
-		f.shares[k] = 0
-		if log >= top-60 {
-			f.shares[k] = portable.Exp(log - top)
-		}
-		total += f.shares[k]
-	}
-	for k := range f.shares {
-		f.shares[k] /= total
-	}
+	top, total := portable.Softmax(f.shares, 60)
 	return top + portable.Log(total)
 }

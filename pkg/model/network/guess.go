@@ -99,7 +99,6 @@ func (g *guess) read(x []float64) {
 
 // weigh finds the offsets and the chances.
 func (g *guess) weigh(x []float64) {
-	top := math.Inf(-1)
 	for k, c := range g.groups {
 		in, offsets, squares := g.in[k*len(x):], g.offsets[k*len(x):], 0.0
 		for j, v := range x {
@@ -107,24 +106,8 @@ func (g *guess) weigh(x []float64) {
 			squares += float64(offsets[j] * offsets[j])
 		}
 		g.chances[k] = g.logOdds[k] - float64(squares/2)
-		top = max(top, g.chances[k])
 	}
-	const negligible = -80
-	total := 0.0
-	for k, logChance := range g.chances {
-		switch {
-		case logChance == top:
-			g.chances[k] = 1
-		case logChance < top+negligible:
-			g.chances[k] = 0
-		default:
-			g.chances[k] = portable.Exp(logChance - top)
-		}
-		total += g.chances[k]
-	}
-	for k := range g.chances {
-		g.chances[k] /= total
-	}
+	portable.Softmax(g.chances, 80)
 	g.blend(g.heights, g.chances)
 }
 

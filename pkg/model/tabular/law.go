@@ -64,7 +64,7 @@ func (l *law) quantile(k int, u float64, random *rand.PCG) float64 {
 	return v
 }
 
-func uniform(random *rand.PCG) float64 { return (float64(random.Uint64()>>12) + 0.5) / (1 << 52) }
+func uniform(random *rand.PCG) float64 { return portable.Uniform(random.Uint64()) }
 
 // draw returns a cell from the whole law.
 func (l *law) draw(random *rand.PCG) float64 {

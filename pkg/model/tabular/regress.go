@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/ebb-sampler/ebb/internal/lists"
 	"github.com/ebb-sampler/ebb/internal/portable"
 )
 
@@ -25,10 +26,7 @@ func regress(y []float64, x [][]float64) line {
 	for k, values := range append(slices.Clone(x), y) {
 		scaled[k], centres[k], spreads[k] = standardised(values)
 	}
-	kept := make([]int, len(x))
-	for k := range kept {
-		kept[k] = k
-	}
+	kept := lists.UpTo[int](len(x))
 	weights, residuals := slices.Repeat([]float64{1}, len(y)), make([]float64, len(y))
 	var fit fitted
 	for round := range rounds {
@@ -86,34 +84,7 @@ func median(values []float64) float64 {
 	for i := 0; i < len(values); i += max(1, len(values)/most) {
 		some = append(some, values[i])
 	}
-	return nth(some, len(some)/2)
-}
-
-// nth returns the value that sorting would put at k, by Hoare's selection. It reorders the values.
-func nth[T cmp.Ordered](values []T, k int) T {
-	for len(values) > 1 {
-		pivot, i, j := values[len(values)/2], 0, len(values)-1
-		for i <= j {
-			for values[i] < pivot {
-				i++
-			}
-			for values[j] > pivot {
-				j--
-			}
-			if i <= j {
-				values[i], values[j], i, j = values[j], values[i], i+1, j-1
-			}
-		}
-		switch {
-		case k <= j:
-			values = values[:j+1]
-		case k >= i:
-			values, k = values[i:], k-i
-		default:
-			return values[k]
-		}
-	}
-	return values[0]
+	return lists.Nth(some, len(some)/2)
 }
 
 // moments are the weighted means and covariances of some variables.

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/ebb-sampler/ebb/internal/kernel"
+	"github.com/ebb-sampler/ebb/internal/lists"
 	"github.com/ebb-sampler/ebb/internal/parallel"
 	"github.com/ebb-sampler/ebb/internal/portable"
 	"github.com/ebb-sampler/ebb/internal/vector"
@@ -45,7 +46,7 @@ func (d *dataset) related() [][]int {
 func (d *dataset) closest(j int, closeness, scratch []float32) (others []int) {
 	const most = 256
 	copy(scratch, closeness)
-	least := nth(scratch, max(d.columns-most-1, 0))
+	least := lists.Nth(scratch, max(d.columns-most-1, 0))
 	for other, c := range closeness {
 		if (c > least || c == least && len(others) < most) && other != j && varies(d.table.Marginals[other]) {
 			others = append(others, other)
@@ -84,11 +85,7 @@ func (d *dataset) proven(j int, others []int, rows []int32) (sure []int) {
 // leadFeatures stores a few centred features of column j, each of unit length, as the rows of dst.
 func (d *dataset) leadFeatures(dst kernel.Matrix, rows []int32, j int) {
 	m := d.table.Marginals[j]
-	commonest := make([]int, len(m.Atoms))
-	for k := range commonest {
-		commonest[k] = k
-	}
-	slices.SortStableFunc(commonest, func(a, b int) int { return m.Counts[b] - m.Counts[a] })
+	commonest := lists.Order(len(m.Atoms), func(a, b int) int { return m.Counts[b] - m.Counts[a] })
 	for i, row := range rows {
 		v, rank := d.row(int(row))[j], d.ranks[int(row)*d.columns+j]-0.5
 		switch {

@@ -98,7 +98,7 @@ func (s *search) line(others []int, log bool) []anchor {
 	for _, k := range l.inputs {
 		a.Columns = append(a.Columns, columns[k])
 	}
-	if len(a.Columns) == 0 || !(math.Abs(a.Intercept) <= math.MaxFloat64) {
+	if len(a.Columns) == 0 || !portable.Finite(a.Intercept) {
 		return nil
 	}
 	return []anchor{a}

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
-	"slices"
 	"testing"
 
 	"github.com/ebb-sampler/ebb/internal/columns/cells"
@@ -32,19 +31,6 @@ func TestNetworksShrinkToTheirShareAtTheLimitOnColumns(t *testing.T) {
 	for column, others := range [][]int{{1, 2}, {0, 2}, {0, 1}} {
 		if n := newRecipe(d, Options{}).newNetwork(l, column, others, nil); n.Width == 0 || n.shape().Count() > mlp.MaxWeights/(2*MaxColumns) {
 			t.Errorf("column %d has a network of width %d, with %d weights", column, n.Width, n.shape().Count())
-		}
-	}
-}
-
-func TestNthIsWhatSortingGives(t *testing.T) {
-	random := rand.New(rand.NewPCG(5, 6))
-	for n := 1; n < 200; n++ {
-		values, k := make([]int, n), random.IntN(n)
-		for i := range values {
-			values[i] = random.IntN(1 + n%7*n)
-		}
-		if want := slices.Sorted(slices.Values(values))[k]; nth(values, k) != want {
-			t.Fatalf("place %d of %v is not %d", k, values, want)
 		}
 	}
 }

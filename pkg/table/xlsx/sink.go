@@ -12,6 +12,7 @@ import (
 	"github.com/xuri/excelize/v2"
 
 	"github.com/ebb-sampler/ebb/internal/advice"
+	"github.com/ebb-sampler/ebb/internal/portable"
 	"github.com/ebb-sampler/ebb/pkg/table"
 	"github.com/ebb-sampler/ebb/pkg/table/internal/scalar"
 )
@@ -130,7 +131,7 @@ func (k *sink) cell(j int, v float64, style int) any {
 	case scalar.IsBlank(v) || math.IsInf(v, 0):
 		return nil
 	case k.schema.Element == table.Float32:
-		return shortest(v)
+		return portable.Shortest(float32(v))
 	case k.schema.IsPoints():
 		return v
 	}

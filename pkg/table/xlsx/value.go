@@ -2,7 +2,6 @@ package xlsx
 
 import (
 	"math"
-	"strconv"
 	"strings"
 
 	"github.com/ebb-sampler/ebb/pkg/table"
@@ -56,10 +55,4 @@ func formatOf(c *table.Column) string {
 		return quoted(c.Prefix) + "0" + fraction(scalar.MaxDecimals) + quoted(c.Suffix)
 	}
 	return ""
-}
-
-// shortest returns the float64 that is spelled as a float32 is, so that 0.1 shows as 0.1.
-func shortest(v float64) float64 {
-	v, _ = strconv.ParseFloat(strconv.FormatFloat(v, 'g', -1, 32), 64)
-	return v
 }

@@ -75,7 +75,7 @@ func (j *job) examine(ctx context.Context, l *level, epsilon []float64, random *
 			return err
 		}
 	}
-	if sum := l.loss.margin + l.scoreError.margin + l.lipschitz; math.IsNaN(sum) || math.IsInf(sum, 0) {
+	if !portable.Finite(l.loss.margin + l.scoreError.margin + l.lipschitz) {
 		return fmt.Errorf("the score is not finite at σ = %.3g", l.sigma*j.info.Unit())
 	}
 	return nil

@@ -6,6 +6,8 @@ import (
 	"math"
 	"slices"
 	"sync"
+
+	"github.com/ebb-sampler/ebb/internal/lists"
 )
 
 const (
@@ -31,10 +33,7 @@ type node struct {
 
 // New indexes rows whose finite coordinates a function gives.
 func New(rows, dim int, at func(row, axis int) float64) *Tree {
-	all := make([]int32, rows)
-	for i := range all {
-		all[i] = int32(i)
-	}
+	all := lists.UpTo[int32](rows)
 	t := &Tree{dim: dim, at: at}
 	t.root = t.build(all, make([]int32, rows), 0, 0)
 	return t

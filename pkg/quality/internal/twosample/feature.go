@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/ebb-sampler/ebb/internal/lists"
 	"github.com/ebb-sampler/ebb/pkg/quality/internal/boost"
 )
 
@@ -29,8 +30,7 @@ type Feature struct {
 // Numbers cuts numbers at quantiles, around any value that many rows share, near both
 // ends and at the widest gaps, so that a spike, a tail or a separate mode has bins of its own.
 func Numbers(cells []float64) Feature {
-	sorted := slices.DeleteFunc(slices.Clone(cells), math.IsNaN)
-	slices.Sort(sorted)
+	sorted := lists.SortedFilled(cells)
 	bins, classes := 16, 4
 	if len(cells) >= manyRows {
 		bins, classes = 56, 8
@@ -90,13 +90,11 @@ func edgesOf(sorted []float64, bins int) []float64 {
 
 // Levels gives each of the commonest levels a bin. Cells are indices below a count.
 func Levels(cells []float64, count int) Feature {
-	counts, order, rank := make([]int, count), make([]int, count), make([]int, count)
+	counts, order, rank := make([]int, count), lists.UpTo[int](count), make([]int, count)
 	for _, v := range cells {
 		counts[int(v)]++
 	}
-	for l := range order {
-		order[l] = l
-	}
+
 	// The caller's order may tell the sets apart, so ties go by the first row in a scrambled order.
 	met := make([]uint32, count)
 	for i, v := range cells {

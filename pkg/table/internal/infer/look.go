@@ -3,6 +3,7 @@ package infer
 import (
 	"strconv"
 
+	"github.com/ebb-sampler/ebb/internal/lists"
 	"github.com/ebb-sampler/ebb/internal/madeup"
 	"github.com/ebb-sampler/ebb/pkg/table"
 )
@@ -30,10 +31,7 @@ func (b *builder) identifierOfWords(c *table.Column) table.Column {
 func (b *builder) identifierOfNumbers(c *table.Column) table.Column {
 	const enough = 2000
 	values := b.numbers().distinct
-	sample := make([]string, min(enough, len(values)))
-	for k := range sample {
-		sample[k] = strconv.FormatInt(int64(values[k*len(values)/len(sample)]), 10)
-	}
+	sample := lists.Evenly(values, enough, func(v float64) string { return strconv.FormatInt(int64(v), 10) })
 	c.Numeric = true
 	return c.AsIdentifier(sample, len(values))
 }

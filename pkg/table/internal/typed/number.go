@@ -8,6 +8,8 @@ import (
 	"strconv"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/ebb-sampler/ebb/internal/portable"
 )
 
 // MaxScale bounds the decimal places of a stored decimal. Writers stop at 76.
@@ -66,7 +68,7 @@ func HalfValue(bits uint16) float64 {
 // AppendHalf appends the fewest decimal places that give a 16-bit float back: 0.1, not 0.0999755859375.
 func AppendHalf(b []byte, bits uint16) []byte {
 	v := HalfValue(bits)
-	for scale := 1.0; scale <= 1e8 && !math.IsInf(v, 0) && !math.IsNaN(v); scale *= 10 {
+	for scale := 1.0; scale <= 1e8 && portable.Finite(v); scale *= 10 {
 		if short := math.RoundToEven(v*scale) / scale; HalfBits(short) == bits {
 			v = short
 			break

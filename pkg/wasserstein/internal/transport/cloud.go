@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"math"
 	"slices"
+
+	"github.com/ebb-sampler/ebb/internal/lists"
 )
 
 const (
@@ -73,10 +75,7 @@ func newCloud(rows []float64, dim int, each int64, power Power) (c *cloud, membe
 
 // sortedRows returns the numbers of the rows, in their lexicographic order.
 func sortedRows(rows []float64, dim int) []int {
-	order := make([]int, len(rows)/dim)
-	for i := range order {
-		order[i] = i
-	}
+	order := lists.UpTo[int](len(rows) / dim)
 	slices.SortFunc(order, func(i, k int) int { return cmp.Or(slices.Compare(rows[i*dim:][:dim], rows[k*dim:][:dim]), i-k) })
 	return order
 }

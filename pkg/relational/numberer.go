@@ -8,15 +8,15 @@ import (
 	"github.com/ebb-sampler/ebb/pkg/table"
 )
 
-// A numbering gives the rows of shards, in turn, their serial numbers and made-up values.
-type numbering struct {
+// A numberer gives the rows of shards, in turn, their serial numbers and made-up values.
+type numberer struct {
 	seed   uint64
 	serial [][]int64 // the next number, by table and column
 	made   []uint64  // the rows of each table that have made-up values
 }
 
-func (m *Model) newNumbering(r Request) *numbering {
-	n := &numbering{seed: r.Seed, made: make([]uint64, len(m.Tables))}
+func (m *Model) newNumberer(r Request) *numberer {
+	n := &numberer{seed: r.Seed, made: make([]uint64, len(m.Tables))}
 	for t, p := range m.Tables {
 		next := make([]int64, len(p.Origins))
 		for j, o := range p.Origins {
@@ -33,8 +33,8 @@ func (m *Model) newNumbering(r Request) *numbering {
 	return n
 }
 
-func (n *numbering) clone() *numbering {
-	c := &numbering{seed: n.seed, made: slices.Clone(n.made)}
+func (n *numberer) clone() *numberer {
+	c := &numberer{seed: n.seed, made: slices.Clone(n.made)}
 	for _, next := range n.serial {
 		c.serial = append(c.serial, slices.Clone(next))
 	}
@@ -42,7 +42,7 @@ func (n *numbering) clone() *numbering {
 }
 
 // finish numbers a shard's rows, and returns them.
-func (n *numbering) finish(s *shard) (*Part, error) {
+func (n *numberer) finish(s *shard) (*Part, error) {
 	generated := s.generated()
 	for _, t := range generated {
 		if err := n.number(s, t); err != nil {
@@ -73,7 +73,7 @@ func (n *numbering) finish(s *shard) (*Part, error) {
 	return part, nil
 }
 
-func (n *numbering) number(s *shard, t int) error {
+func (n *numberer) number(s *shard, t int) error {
 	p, r := s.Tables[t], s.tables[t]
 	for j, o := range p.Origins {
 		cells, declared := r.cells[cell(j)], &s.Catalog.Tables[t].Columns[j]
