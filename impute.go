@@ -7,6 +7,7 @@ import (
 	"os"
 
 	"github.com/ebb-sampler/ebb/internal/advice"
+	"github.com/ebb-sampler/ebb/internal/wording"
 	"github.com/ebb-sampler/ebb/pkg/table"
 	"github.com/ebb-sampler/ebb/pkg/table/formats"
 )
@@ -107,7 +108,7 @@ func (e *Engine) Impute(ctx context.Context, in Input, out *Output, o ImputeOpti
 		return Imputed{}, err
 	}
 	if len(gaps.Left) > 0 {
-		e.note("blanks stay in %s: identifiers, or columns of which the model knows no value", quoteAll(gaps.Left))
+		e.note("blanks stay in %s: identifiers, or columns of which the model knows no value", wording.ListAll(gaps.Left))
 	}
 	counted := &fillCounter{Sink: sink, table: file.Frame, gaps: gaps, Imputed: Imputed{Rows: file.Frame.Rows}}
 	if gaps.Cells > 0 {
@@ -124,7 +125,7 @@ func (e *Engine) openTable(ctx context.Context, in Input, m *Model) (*formats.Fi
 	var columns *table.Schema
 	if m != nil {
 		if _, err := os.Stat(in.Path); err != nil && in.Path != "-" && in.Read.Content == nil { // before any training
-			return nil, nil, fileError(in.Path, err)
+			return nil, nil, wording.InFile(in.Path, err)
 		}
 		resolved, err := m.Resolve(ctx)
 		if err != nil {

@@ -6,8 +6,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strconv"
-	"strings"
 
 	"github.com/ebb-sampler/ebb/internal/advice"
 	"github.com/ebb-sampler/ebb/pkg/database"
@@ -113,12 +111,4 @@ func (e *Engine) readOptions(in Input) table.ReadOptions {
 func (e *Engine) readLike(ctx context.Context, in Input, like *table.Schema) (*table.Frame, error) {
 	in.Read.Like = like
 	return e.Read(ctx, in)
-}
-
-func quoteAll(names []string) string {
-	quoted := make([]string, len(names))
-	for i, name := range names {
-		quoted[i] = strconv.Quote(name)
-	}
-	return strings.Join(quoted, ", ")
 }

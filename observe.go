@@ -12,6 +12,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/ebb-sampler/ebb/internal/wording"
 	"github.com/ebb-sampler/ebb/pkg/diffusion"
 	"github.com/ebb-sampler/ebb/pkg/model"
 )
@@ -72,7 +73,7 @@ func (o *Observation) measurements(dim int) (all []diffusion.Measurement, err er
 func (e *Engine) ReadObservation(ctx context.Context, path string) (*Observation, error) {
 	text, err := os.ReadFile(path)
 	if err != nil {
-		return nil, fileError(path, err)
+		return nil, wording.InFile(path, err)
 	}
 	spec := model.Spec{Text: text, Dir: filepath.Dir(path)}
 	var keys struct{ Matrix, Values, Noise yaml.Node }

@@ -2,7 +2,6 @@ package ebb
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"io/fs"
 	"os"
@@ -11,6 +10,7 @@ import (
 
 	"github.com/ebb-sampler/ebb/internal/advice"
 	"github.com/ebb-sampler/ebb/internal/wait"
+	"github.com/ebb-sampler/ebb/internal/wording"
 	"github.com/ebb-sampler/ebb/pkg/model"
 	"github.com/ebb-sampler/ebb/pkg/model/external"
 	"github.com/ebb-sampler/ebb/pkg/model/kinds"
@@ -63,7 +63,7 @@ func (e *Engine) Open(ctx context.Context, name string, o OpenOptions) (*Model, 
 		case err == nil || name == "-":
 			return e.Untrained(Input{Path: name, Read: o.Read, Keys: o.Keys}, o.Train), nil
 		case formats.IsData(name):
-			return nil, fileError(name, err)
+			return nil, wording.InFile(name, err)
 		}
 		return nil, advice.Mark(fs.ErrNotExist, fmt.Errorf("%s is neither a file nor a built-in model, such as ring8", name))
 	}
@@ -129,14 +129,6 @@ func (m *Model) RelatedColumns(ctx context.Context) (map[string][]table.Column, 
 	return all, nil
 }
 
-// fileError names a file once, in an error of [os.Stat].
-func fileError(name string, err error) error {
-	if failure, ok := errors.AsType[*fs.PathError](err); ok {
-		err = failure.Err
-	}
-	return fmt.Errorf("%s: %w", name, err)
-}
-
 // findServed returns the model that a spec of kind external names.
 func (e *Engine) findServed(ctx context.Context, r external.Reference) (model.Model, error) {
 	if e.Cluster != nil {
@@ -150,7 +142,7 @@ func (e *Engine) findServed(ctx context.Context, r external.Reference) (model.Mo
 		names = append(names, m.Name()+"@"+m.Fingerprint())
 	}
 	if len(names) > 0 {
-		return nil, advice.Mark(ErrNotServed, wrongOptions("the spec names another model than %s serves, which is %s", advice.Field("Served"), quoteAll(names)))
+		return nil, advice.Mark(ErrNotServed, wrongOptions("the spec names another model than %s serves, which is %s", advice.Field("Served"), wording.ListAll(names)))
 	}
 	return nil, advice.Mark(ErrNotServed, advice.Errorf("model %s is served by a program: sample it with %s, or on a cluster that has it with %s",
 		r.Name, advice.Field("Served"), advice.Field("Cluster")))

@@ -83,20 +83,13 @@ func (t *training) prepareRelated(ctx context.Context) (_ *relational.Draft, err
 			return nil, err
 		}
 		t.draft, err = relational.Prepare(ctx, db, o)
-		return t.keepDraft(err)
+		return t.draft, err
 	}
 	if err := t.read(ctx); err != nil || !t.recurs() {
 		return nil, err
 	}
 	l := t.learner.(*tableLearner)
 	t.draft, err = l.prepareJoined(ctx, o)
-	return t.keepDraft(err)
-}
-
-func (t *training) keepDraft(err error) (*relational.Draft, error) {
-	if err != nil {
-		t.draft = nil
-	}
 	return t.draft, err
 }
 
@@ -136,7 +129,7 @@ func (e *Engine) trainRelated(ctx context.Context, draft *relational.Draft, o Tr
 	}
 	e.note("trained on %d rows of %s in %v", m.Rows(), wording.Count(len(m.Tables)-len(copied), "table"), took)
 	if len(copied) > 0 {
-		e.note("copied as they are, since they list things and no people: %s", quoteAll(copied))
+		e.note("copied as they are, since they list things and no people: %s", wording.ListAll(copied))
 	}
 	return m, nil
 }

@@ -136,7 +136,7 @@ func (e *Engine) sampleJob(ctx context.Context, m *Model, o SampleOptions, out *
 		return err
 	}
 	if o.SaveModel != "" {
-		if err := m.save(ctx, o.SaveModel, check); err != nil {
+		if err := m.save(ctx, o.SaveModel, check, nil); err != nil {
 			return j, err
 		}
 	}

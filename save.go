@@ -16,19 +16,15 @@ import (
 var ErrNoFile = errors.New("the model is served by a program, and has no file to save")
 
 // Save writes the model to a .safetensors file, which [Engine.Open] reads.
-func (m *Model) Save(ctx context.Context, path string) error { return m.save(ctx, path, nil) }
+func (m *Model) Save(ctx context.Context, path string) error { return m.save(ctx, path, nil, nil) }
 
 // SaveWith is Save with entries of the caller's own in the file: see [model.File.SetEntry].
 func (m *Model) SaveWith(ctx context.Context, path string, entries map[string]any) error {
-	return m.saveWith(ctx, path, nil, entries)
+	return m.save(ctx, path, nil, entries)
 }
 
-// save is Save with a check of the model's columns, as in [Model.prepare].
-func (m *Model) save(ctx context.Context, path string, check func(*codec.Codec) error) error {
-	return m.saveWith(ctx, path, check, nil)
-}
-
-func (m *Model) saveWith(ctx context.Context, path string, check func(*codec.Codec) error, entries map[string]any) error {
+// save is SaveWith with a check of the model's columns, as in [Model.prepare].
+func (m *Model) save(ctx context.Context, path string, check func(*codec.Codec) error, entries map[string]any) error {
 	if !strings.EqualFold(filepath.Ext(path), ".safetensors") {
 		return wrongOptions("the name of a model file ends in .safetensors, and %s does not", path)
 	}

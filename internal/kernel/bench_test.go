@@ -60,7 +60,7 @@ func BenchmarkElements(b *testing.B) {
 		"Normal":         func() { Normal(y.Data, 2, Key{}, 0) },
 		"Uniform":        func() { Uniform(y.Data, 2, Key{}, 0) },
 		"Exp":            func() { Exp(y.Data, x.Data) },
-		"SiLU":           func() { SiLU(y.Data, x.Data) },
+		"SiLU":           func() { silu(y.Data, x.Data) },
 		"Tanh":           func() { Tanh(y.Data, x.Data) },
 		"SoftmaxColumns": func() { SoftmaxColumns(y) },
 		"Transpose":      func() { Transpose(y, x) },

@@ -63,13 +63,6 @@ func inverseRootGo(dst, x []float32) {
 	}
 }
 
-// SiLU stores x/(1 + e⁻ˣ) in dst, which may be x. Below −30 it stays at its
-// value there, −3e-12.
-func SiLU(dst, x []float32) {
-	require(len(dst) == len(x))
-	silu(dst, x)
-}
-
 // siluParts returns the numerator and denominator of SiLU.
 func siluParts(v float32) (x, d float32) {
 	x = max(v, -siluLimit)
@@ -77,6 +70,7 @@ func siluParts(v float32) (x, d float32) {
 	return x, fma(fma(r, q, 1), power, 1)
 }
 
+// siluGo stores x/(1 + e⁻ˣ) in dst, which may be x. Below −30 it stays at its value there, −3e-12.
 func siluGo(dst, x []float32) {
 	for i, v := range x {
 		v, d := siluParts(v)

@@ -19,7 +19,7 @@ func TestFunctionsAreAccurate(t *testing.T) {
 			ends                      [2]float32 // at −Inf and +Inf
 		}{
 			"Exp":  {Exp, math.Exp, 87, 5e-7, 0, [2]float32{0, inf}},
-			"SiLU": {SiLU, func(x float64) float64 { return x / (1 + math.Exp(-x)) }, 50, 5e-7, 3e-12, [2]float32{-2.8072872e-12, inf}},
+			"SiLU": {silu, func(x float64) float64 { return x / (1 + math.Exp(-x)) }, 50, 5e-7, 3e-12, [2]float32{-2.8072872e-12, inf}},
 			"Tanh": {Tanh, math.Tanh, 12, 0, 2e-7, [2]float32{-1, 1}},
 		} {
 			x := make([]float32, 50001)

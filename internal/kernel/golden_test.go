@@ -50,7 +50,7 @@ var goldens = []struct {
 	{"Exp", "30e0f2dd67cb31f9", func(a *arena, n int) { Exp(a.slice(n), a.slice(n)) }},
 	{"Log", "d80a9413a36274f9", func(a *arena, n int) { Log(a.slice(n), a.slice(n)) }},
 	{"InverseRoot", "8ade476471b1cb2d", func(a *arena, n int) { InverseRoot(a.slice(n), a.slice(n)) }},
-	{"SiLU", "8da912a92779f2c0", func(a *arena, n int) { SiLU(a.slice(n), a.slice(n)) }},
+	{"SiLU", "8da912a92779f2c0", func(a *arena, n int) { silu(a.slice(n), a.slice(n)) }},
 	{"Tanh", "e075759e307d3709", func(a *arena, n int) { Tanh(a.slice(n), a.slice(n)) }},
 	{"Wave", "4232f9d1c7c8be5a", func(a *arena, n int) { Wave(a.slice(n), a.slice(n), a.slice(n), 4, 0.7) }},
 	{"Softmax", "b2770cb7d9b8b18b", func(a *arena, n int) { Softmax(a.matrix(n, n%11)) }},

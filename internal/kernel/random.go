@@ -19,7 +19,7 @@ const (
 	TrainPick                 // the rows of a minibatch
 	TrainMask                 // the cells given in training
 	Weights                   // a network's first weights
-	Encode                    // spreading ties
+	_                         // retired; the numbers of the others must not change
 	Exact                     // the normals of an exact draw
 	Component                 // its choice of component
 	Fit                       // rows that a grid is fitted on

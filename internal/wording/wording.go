@@ -1,8 +1,10 @@
-// Package wording has the phrases that messages about tables share.
+// Package wording has the phrases that messages share.
 package wording
 
 import (
+	"errors"
 	"fmt"
+	"io/fs"
 	"strconv"
 	"strings"
 )
@@ -26,6 +28,30 @@ func ListSome(names []string, most int) string {
 		quoted = append(quoted, fmt.Sprintf("and %d more", len(names)-most))
 	}
 	return strings.Join(quoted, ", ")
+}
+
+// Quoted returns each of names in quotes.
+func Quoted(names []string) []string {
+	quoted := make([]string, len(names))
+	for i, name := range names {
+		quoted[i] = strconv.Quote(name)
+	}
+	return quoted
+}
+
+// ListAll quotes all of names.
+func ListAll(names []string) string { return strings.Join(Quoted(names), ", ") }
+
+// Join joins words, as in "a, b or c". Of more than most, the last word counts the rest.
+func Join(words []string, conjunction string, most int) string {
+	if len(words) > most {
+		words = append(words[:most-1:most-1], fmt.Sprint(len(words)-most+1, " more"))
+	}
+	last := len(words) - 1
+	if last < 1 {
+		return strings.Join(words, "")
+	}
+	return strings.Join(words[:last], ", ") + " " + conjunction + " " + words[last]
 }
 
 // Count returns "1 cell" or "2 cells".
@@ -54,4 +80,15 @@ func Printable(text string) string {
 		}
 		return r
 	}, strings.ReplaceAll(strings.TrimSpace(text), "\n", "; "))
+}
+
+// InFile puts a file's name before its error, once. It returns nil for nil.
+func InFile(name string, err error) error {
+	if failure, ok := errors.AsType[*fs.PathError](err); ok && failure.Path == name {
+		err = failure.Err
+	}
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("%s: %w", name, err)
 }

@@ -49,7 +49,7 @@ type Revivable interface {
 	Revive() error
 }
 
-// An Approximable model has a faster arithmetic than float32.
+// An Approximable model has a faster arithmetic than float32: see [diffusion.DenoiserOptions.ForSampling].
 type Approximable interface {
 	Model
 	// DefaultPrecision is the one to sample with when the user names none. It

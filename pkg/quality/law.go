@@ -31,14 +31,14 @@ func (s *study) checkLaw(ctx context.Context, j *Judgement) []Fault {
 	for _, d := range pairs {
 		if x, y := p.sources[d.Features[0]][0], p.sources[d.Features[1]][0]; !atFault[x] && !atFault[y] {
 			names := s.names(x, y)
-			faults = append(faults, difference(PairFault, names, d.Size, list(names)+" do not vary together as in real rows"))
+			faults = append(faults, difference(PairFault, names, d.Size, List(names)+" do not vary together as in real rows"))
 		}
 	}
 	d := p.Detect(ctx, p.heldOut)
 	j.Detection, j.DetectionRange = d.AUC, Range{max(0.5-2*d.Deviation, 0), min(0.5+2*d.Deviation, 1)}
 	if d.AUC > 0.5+math.Sqrt(alarmingAUC*alarmingAUC+2*math.Log(float64(p.Tries)))*d.Deviation {
 		names := s.names(p.telling(d.Gains)...)
-		faults = append(faults, difference(JointFault, names, d.Size, "a classifier tells them from real rows, mostly by "+list(names)))
+		faults = append(faults, difference(JointFault, names, d.Size, "a classifier tells them from real rows, mostly by "+List(names)))
 	}
 	return faults
 }

@@ -68,7 +68,7 @@ func (s *study) rareCombinations(ctx context.Context) (rare []Rare, leaks []Faul
 			r.Columns = append(r.Columns, traits[k].name)
 		}
 		if rare = append(rare, r); r.Excess {
-			what := fmt.Sprintf("hold the %s of a real subject, which fewer than %d share", list(r.Columns), privacy.DefaultMinSubjects)
+			what := fmt.Sprintf("hold the %s of a real subject, which fewer than %d share", List(r.Columns), privacy.DefaultMinSubjects)
 			leaks = append(leaks, leak(RareFault, r.Columns, c.rates, leastLeak, what))
 		}
 	}

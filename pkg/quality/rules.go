@@ -49,7 +49,7 @@ func (s *study) checkRules(ctx context.Context, j *Judgement) (faults []Fault, e
 			real.rows, b.rows = max(real.rows, float64(len(halves[1]))/together), max(b.rows, float64(len(s.rows[1]))/together)
 		}
 		if slices.ContainsFunc(t.Cells, func(c rules.Cell) bool { return !s.mayQuote(c) }) {
-			t.Sentence = "only some values of " + list(t.Columns) + " go together"
+			t.Sentence = "only some values of " + List(t.Columns) + " go together"
 		}
 		rule := Rule{t.Sentence, t.Columns, against(b, real, len(heldOut)*max(s.scope.Parts, 1))}
 		if j.Rules = append(j.Rules, rule); rule.Excess {
@@ -68,7 +68,7 @@ func (s *study) checkRules(ctx context.Context, j *Judgement) (faults []Fault, e
 
 // mayQuote reports whether enough real subjects share a cell that a rule names.
 func (s *study) mayQuote(c rules.Cell) bool {
-	enough, _ := shared(s.censuses[0]().NewCounter(c.Column), s.Sizes[0], func(row int) bool { return s.frames[0].At(row, c.Column) == c.Value })
+	enough, _ := s.censuses[0]().NewCounter(c.Column).AddWhere(s.Sizes[0], func(row int) bool { return s.frames[0].At(row, c.Column) == c.Value })
 	return enough
 }
 

@@ -43,6 +43,3 @@ func Exceeds(cases, rows [2]int) bool {
 	of := func(side int) rate { return rate{float64(cases[side]) / float64(rows[side]), float64(rows[side])} }
 	return cases[1] > 0 && (cases[0] == 0 || against(of(1), of(0), 1).Excess)
 }
-
-// List names the first few of some columns or tables.
-func List(names []string) string { return list(names) }

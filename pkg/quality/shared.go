@@ -42,7 +42,7 @@ func (f *Figures) mayName(c *column, v float64) bool {
 		return true
 	}
 	for side := range 2 {
-		enough, found := shared(f.counter(side, c), c.rows(side), func(row int) bool { return c.at(side, row) == v })
+		enough, found := f.counter(side, c).AddWhere(c.rows(side), func(row int) bool { return c.at(side, row) == v })
 		if found {
 			return enough
 		}
@@ -52,21 +52,10 @@ func (f *Figures) mayName(c *column, v float64) bool {
 
 // hideExtreme returns a number, unless it is a real extreme. For that it returns the nearest that enough subjects reach.
 func (f *Figures) hideExtreme(c *column, v float64) float64 {
-	enough, found := shared(f.counter(0, c), c.rows(0), func(row int) bool { return c.at(0, row) == v })
+	enough, found := f.counter(0, c).AddWhere(c.rows(0), func(row int) bool { return c.at(0, row) == v })
 	if !found || enough {
 		return v
 	}
 	low, high, _ := f.innerRange(c, 0)
 	return min(max(v, low), high)
-}
-
-// shared reports whether the rows that pass a test are those of enough subjects, and whether there are any.
-func shared(counter *privacy.Counter, rows int, test func(row int) bool) (enough, found bool) {
-	for i := 0; i < rows && !counter.Enough(); i++ {
-		if test(i) {
-			counter.Add(i)
-			found = true
-		}
-	}
-	return counter.Enough(), found
 }

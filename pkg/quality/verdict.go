@@ -136,7 +136,7 @@ func extent(faults []Fault) string {
 func summary(faults []Fault) string {
 	text, named := faults[0].Text, faults[0].Columns
 	if hub, partners := hubOf(faults); faults[0].Kind == PairFault && len(partners) > 1 {
-		text, named = quote(hub)+" does not vary with "+list(partners)+" as in real rows", append(partners, hub)
+		text, named = quote(hub)+" does not vary with "+List(partners)+" as in real rows", append(partners, hub)
 	}
 	var others []string
 	for _, f := range faults[1:] {
@@ -147,7 +147,7 @@ func summary(faults []Fault) string {
 		}
 	}
 	if len(others) > 0 {
-		text += "; also at fault: " + list(others)
+		text += "; also at fault: " + List(others)
 	}
 	return text
 }

@@ -4,12 +4,13 @@ import (
 	"cmp"
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
-	"strings"
 	"time"
 
 	"github.com/ebb-sampler/ebb/internal/columns/labels"
 	"github.com/ebb-sampler/ebb/internal/portable"
+	"github.com/ebb-sampler/ebb/internal/wording"
 	"github.com/ebb-sampler/ebb/pkg/quality/internal/twosample"
 	"github.com/ebb-sampler/ebb/pkg/table"
 )
@@ -33,20 +34,14 @@ const quoteRoom = 80
 
 func quote(text string) string { return strconv.Quote(labels.Clip(text, quoteRoom)) }
 
-// list names the first few columns.
-func list(names []string) string {
+// List names the first few of some columns or tables.
+func List(names []string) string {
 	const most = 5
-	var words []string
-	for _, name := range labels.Abbreviate(names[:min(len(names), most)], quoteRoom) {
-		words = append(words, quote(name))
+	words := slices.Clone(names)
+	for k, name := range labels.Abbreviate(names[:min(len(names), most)], quoteRoom) {
+		words[k] = quote(name)
 	}
-	if len(names) > most {
-		words[most-1] = fmt.Sprintf("%d more", len(names)-most+1)
-	}
-	if last := len(words) - 1; last > 0 {
-		return strings.Join(words[:last], ", ") + " and " + words[last]
-	}
-	return strings.Join(words, "")
+	return wording.Join(words, "and", most)
 }
 
 // spellRegion completes "the column is". A derived feature is a gap from this column.

@@ -95,7 +95,10 @@ func prepare(ctx context.Context, m *Model, db *database.Database, o Options) (*
 			}
 		}
 	}
-	return &Draft{m, l.datasets}, m.bind()
+	if err := m.bind(); err != nil {
+		return nil, err
+	}
+	return &Draft{m, l.datasets}, nil
 }
 
 // inTable names the table of an error, unless the user knows of only one.

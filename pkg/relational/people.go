@@ -3,6 +3,7 @@ package relational
 import (
 	"slices"
 
+	"github.com/ebb-sampler/ebb/internal/columns/privacy"
 	"github.com/ebb-sampler/ebb/internal/lexicon"
 )
 
@@ -19,9 +20,6 @@ func (l *learner) isPeople(t int) bool {
 func (l *learner) isSubject(t int, column string) bool {
 	return slices.Contains(l.columnsOf(t, l.Subjects), column)
 }
-
-// fewHandlers is the most people who are taken to work on rows about others, and not to be in them.
-const fewHandlers = 20
 
 // subjectPaths returns the paths to the ancestors whom whole rows of a table are about: people
 // or, where none are known, the first owner.
@@ -50,7 +48,7 @@ func (l *learner) subjectPaths(t int) [][]int {
 			continue // as in a table whose rows stand alone
 		}
 		onlyHandlers := named[k] == most && handlers && named[k] < l.minSubjects()
-		if named[k] > fewHandlers || named[k] > 0 && named[k] == most && !onlyHandlers || most == 0 && slices.Equal(path, top) {
+		if named[k] > privacy.FewHandlers || named[k] > 0 && named[k] == most && !onlyHandlers || most == 0 && slices.Equal(path, top) {
 			subjects = append(subjects, path)
 		}
 	}

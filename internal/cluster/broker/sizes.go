@@ -34,9 +34,9 @@ func RowsThatFit(j *messages.Job, dim int, maxPayload int64) (int, error) {
 	return int((maxPayload - Overhead) / size), nil
 }
 
-// CheckBatches refuses a detached job that has too many batches, when a message
+// checkBatches refuses a detached job that has too many batches, when a message
 // holds at most that many rows.
-func CheckBatches(j *messages.Job, most int) error {
+func checkBatches(j *messages.Job, most int) error {
 	rows := min(cmp.Or(j.BatchRows, most), most)
 	if !j.Detached || (j.Rows-1)/uint64(rows) < MaxKeptBatches {
 		return nil

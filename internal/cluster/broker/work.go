@@ -69,5 +69,5 @@ func BatchRows(job *messages.Job, info diffusion.Info, evaluations int, c Capaci
 	if job.Detached && job.BatchRows == 0 {
 		rows = max(rows, int(min((job.Rows-1)/MaxKeptBatches+1, 1<<30)))
 	}
-	return min(rows, most), CheckBatches(job, most)
+	return min(rows, most), checkBatches(job, most)
 }

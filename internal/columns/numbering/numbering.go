@@ -1,5 +1,5 @@
-// Package numbering numbers the distinct values of a column. Finding subjects and rules does little
-// else, and spent most of its time growing Go's maps.
+// Package numbering numbers the distinct values of a column, faster than a map would.
+// Finding subjects and rules does little else.
 package numbering
 
 import (

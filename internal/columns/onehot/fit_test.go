@@ -21,7 +21,7 @@ func Fit(f *table.Frame) (*Table, error) {
 	if f.Schema.IsPoints() || f.Rows == 0 {
 		return nil, errors.New("there are no rows of a table")
 	}
-	c := &Table{stored: stored{Version: version, Columns: f.Schema, Maps: make([]*column, f.Schema.Width())}}
+	c := &Table{stored: stored{Version: 1, Columns: f.Schema, Maps: make([]*column, f.Schema.Width())}}
 	var group errgroup.Group
 	group.SetLimit(min(runtime.GOMAXPROCS(0), 8)) // each holds a copy of a column
 	for j := range c.Maps {

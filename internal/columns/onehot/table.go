@@ -15,9 +15,6 @@ import (
 	"github.com/ebb-sampler/ebb/pkg/table"
 )
 
-// version is that of a table's JSON.
-const version = 1
-
 // A Table is the map of one table's columns. Nothing changes it once it is made.
 type Table struct {
 	stored

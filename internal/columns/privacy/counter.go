@@ -61,3 +61,18 @@ func (c *Counter) Missing() int {
 	}
 	return missing
 }
+
+// AddWhere adds those of the first rows that pass a test, until they are enough. It reports
+// whether they are, and whether any row passed.
+func (c *Counter) AddWhere(rows int, test func(row int) bool) (enough, found bool) {
+	for i := range rows {
+		if !test(i) {
+			continue
+		}
+		if c.Add(i); c.Enough() {
+			return true, true
+		}
+		found = true
+	}
+	return false, found
+}

@@ -3,7 +3,6 @@ package privacy
 import (
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/ebb-sampler/ebb/internal/wording"
@@ -72,10 +71,10 @@ func (r Report) Lines() []string {
 	for _, w := range r.Withheld {
 		withheld = append(withheld, w.String())
 	}
-	add("made up", quoted(r.MadeUp))
+	add("made up", wording.Quoted(r.MadeUp))
 	add("left out as too rare", withheld)
-	add("levels that appear as they are", quoted(slices.DeleteFunc(slices.Clone(r.Verbatim), func(name string) bool { return slices.Contains(r.Public, name) })))
-	add("public, and not protected", quoted(r.Public))
+	add("levels that appear as they are", wording.Quoted(slices.DeleteFunc(slices.Clone(r.Verbatim), func(name string) bool { return slices.Contains(r.Public, name) })))
+	add("public, and not protected", wording.Quoted(r.Public))
 	return lines
 }
 
@@ -99,7 +98,7 @@ func (r Report) headline() string {
 }
 
 func (s Subjects) describe(threshold int) string {
-	text := fmt.Sprintf("%d by %s", s.Count, some(quoted(s.Columns)))
+	text := fmt.Sprintf("%d by %s", s.Count, some(wording.Quoted(s.Columns)))
 	if s.Table != "" {
 		text = fmt.Sprintf("%d of table %q", s.Count, s.Table)
 	}
@@ -107,7 +106,7 @@ func (s Subjects) describe(threshold int) string {
 		text += " together"
 	}
 	if s.Only != nil {
-		text += " (for " + some(quoted(s.Only)) + " only)"
+		text += " (for " + some(wording.Quoted(s.Only)) + " only)"
 	} else if s.Need < threshold {
 		text += " (so few that all must share a value)"
 	}
@@ -134,12 +133,4 @@ func some(items []string) string {
 		return fmt.Sprintf("%s and %d more", strings.Join(items[:shown], ", "), len(items)-shown)
 	}
 	return strings.Join(items, ", ")
-}
-
-func quoted(names []string) []string {
-	all := make([]string, len(names))
-	for i, name := range names {
-		all[i] = strconv.Quote(name)
-	}
-	return all
 }

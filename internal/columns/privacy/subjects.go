@@ -25,8 +25,8 @@ type kind struct {
 
 func (k *kind) guards(column int) bool { return k.only == nil || slices.Contains(k.only, column) }
 
-// fewHandlers is the most people who are taken to work on the rows, and not to be in them.
-const fewHandlers = 20
+// FewHandlers is the most people who are taken to work on the rows, and not to be in them.
+const FewHandlers = 20
 
 // findSubjects sets the kinds of subject, and reports them.
 func (t *Table) findSubjects() error {
@@ -87,7 +87,7 @@ func (t *Table) addKey(c *column) error {
 	if k.classes() == 1 || k.classes() == t.Frame.Rows {
 		return nil
 	}
-	handlers := c.header.Role == lexicon.Handler && (k.named <= fewHandlers || t.namesPeople(2*k.named))
+	handlers := c.header.Role == lexicon.Handler && (k.named <= FewHandlers || t.namesPeople(2*k.named))
 	if handlers && !c.subject && c.Kind == table.Identifier {
 		t.handlers = append(t.handlers, k)
 	}

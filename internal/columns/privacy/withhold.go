@@ -56,16 +56,8 @@ func (t *Table) protect(c *column) (edit table.Edit, changed bool) {
 
 // shared reports whether the rows that pass a test are those of enough subjects.
 func (t *Table) shared(c *column, test func(row int) bool) bool {
-	counter := t.NewCounter(c.index)
-	for i := range t.Frame.Rows {
-		if !test(i) {
-			continue
-		}
-		if counter.Add(i); counter.Enough() {
-			return true
-		}
-	}
-	return false
+	enough, _ := t.NewCounter(c.index).AddWhere(t.Frame.Rows, test)
+	return enough
 }
 
 // hide withholds the cells that pass a test, and reports whether there were any.

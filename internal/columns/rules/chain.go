@@ -70,7 +70,6 @@ func (f *finder) findContextOrders() {
 // keepYearsApart gives each order of dates the whole years that lie between them, as between
 // a birth and a death. The rows of children may need that room.
 func (f *finder) keepYearsApart() {
-	const year = 365 * day
 	for _, e := range f.found {
 		if o := e.Order; o != nil && !e.Near && o.Least+o.Most == 0 && f.columns[o.Low].HasDay() {
 			o.Least = math.Floor(f.leastGap(o)/year) * year

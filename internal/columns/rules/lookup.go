@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"cmp"
 	"errors"
 	"math"
 	"slices"
@@ -46,7 +47,7 @@ func (l *lookup) bind(columns []table.Column) error {
 		l.byKeys = append(l.byKeys, at)
 	}
 	l.byValue = slices.Clone(l.byKeys)
-	sort.SliceStable(l.byValue, func(a, b int) bool { return l.Entries[l.byValue[a]+width-1] < l.Entries[l.byValue[b]+width-1] })
+	slices.SortStableFunc(l.byValue, func(a, b int) int { return cmp.Compare(l.Entries[a+width-1], l.Entries[b+width-1]) })
 	return nil
 }
 

@@ -104,19 +104,15 @@ func cellReader(f *table.Frame, place int, c *table.Column) func(row int) (float
 		alike := !hasValues(c) || isQuantity(c) && isQuantity(from) && isDate(c) == isDate(from)
 		return func(i int) (float64, bool) { return f.At(i, place), alike }
 	}
-	index := make(map[string]int, len(c.Levels))
-	for k, level := range c.Levels {
-		index[level] = k
-	}
+	levels := from.LevelsIn(c)
 	return func(i int) (float64, bool) {
 		v := f.At(i, place)
 		if isBlank(v) || c.Kind == table.Boolean && from.Kind == table.Boolean {
 			return v, true
 		}
-		k, ok := index[from.Levels[int(v)]]
-		if !ok {
-			return math.NaN(), false
+		if k := levels[int(v)]; k >= 0 {
+			return k, true
 		}
-		return float64(k), true
+		return math.NaN(), false
 	}
 }

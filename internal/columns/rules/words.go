@@ -1,12 +1,12 @@
 package rules
 
 import (
-	"fmt"
 	"math"
 	"regexp"
 	"strconv"
 	"strings"
 
+	"github.com/ebb-sampler/ebb/internal/wording"
 	"github.com/ebb-sampler/ebb/pkg/table"
 )
 
@@ -66,14 +66,4 @@ func spellRange(from, to string) string {
 }
 
 // spellList joins words, as in "a, b or c". It cuts a long list short.
-func spellList(words []string, conjunction string) string {
-	const most = 6
-	if len(words) > most {
-		words = append(words[:most-1:most-1], fmt.Sprint(len(words)-most+1, " more"))
-	}
-	last := len(words) - 1
-	if last < 1 {
-		return strings.Join(words, "")
-	}
-	return strings.Join(words[:last], ", ") + " " + conjunction + " " + words[last]
-}
+func spellList(words []string, conjunction string) string { return wording.Join(words, conjunction, 6) }

@@ -67,12 +67,6 @@ func Is(name string) bool {
 	return err == nil
 }
 
-// Takes reports whether a database can be written to a name.
-func Takes(name string) bool {
-	_, err := find(name, store.creates)
-	return err == nil
-}
-
 // Display returns a name as a message may show it: without a password.
 func Display(name string) string {
 	if postgres.Is(name) {

@@ -5,12 +5,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/ebb-sampler/ebb/internal/wording"
 	"github.com/ebb-sampler/ebb/pkg/model"
 	"github.com/ebb-sampler/ebb/pkg/model/catalog"
 	"github.com/ebb-sampler/ebb/pkg/model/external"
@@ -50,18 +50,7 @@ func OpenWith(name string, served external.Finder) (model.Model, error) {
 		return open(), nil
 	}
 	m, err := open(name, catalog.Kinds(served))
-	return m, inFile(name, err)
-}
-
-// inFile puts a file's name before its error, once.
-func inFile(name string, err error) error {
-	if failure, ok := errors.AsType[*fs.PathError](err); ok && failure.Path == name {
-		err = failure.Err
-	}
-	if err != nil {
-		return fmt.Errorf("%s: %w", name, err)
-	}
-	return nil
+	return m, wording.InFile(name, err)
 }
 
 // ReadFile returns the content of a model file. It returns nil for a spec or a built-in model.
@@ -71,10 +60,10 @@ func ReadFile(name string) (*model.File, error) {
 	}
 	data, err := read(name)
 	if err != nil {
-		return nil, inFile(name, err)
+		return nil, wording.InFile(name, err)
 	}
 	file, err := model.ParseFile(data)
-	return file, inFile(name, err)
+	return file, wording.InFile(name, err)
 }
 
 func read(path string) ([]byte, error) {

@@ -21,10 +21,9 @@ type denoising interface {
 
 // noisedRows are a block of rows with the noise to add to them.
 type noisedRows struct {
-	rows   []int32
-	sigma  []float32
-	noise  kernel.Matrix // standard normal
-	random *rand.Rand
+	rows  []int32
+	sigma []float32
+	noise kernel.Matrix // standard normal
 }
 
 // scoreMatching is the [mlp.Objective] that draws a noise level and noise for each row.
@@ -41,7 +40,7 @@ func newScoreMatching(d denoising, h head, dim int) *scoreMatching {
 
 func (s *scoreMatching) Inputs(dst kernel.Matrix, b mlp.Block) {
 	n, own := len(b.Rows), dst.Cols-levelFeatures
-	s.rows, s.random = b.Rows, b.Random
+	s.rows = b.Rows
 	s.noise.Resize(n, s.dim)
 	kernel.Normal(vector.Flat(s.noise), s.dim, b.Key, uint64(b.Place))
 	vector.Resize(&s.sigma, n)

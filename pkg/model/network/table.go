@@ -22,7 +22,6 @@ import (
 // Blocks are held transposed, a coordinate to a row, so that the kernels run
 // along the rows of the batch.
 type tableHead struct {
-	codec   *onehot.Table
 	choices []choice
 	numbers []number
 
@@ -34,15 +33,13 @@ type tableHead struct {
 // A choice is a one-hot part.
 type choice struct {
 	onehot.Part
-	index     int // among the codec's parts
 	from, end int // its options among those of all the choices
 }
 
 // A number is a numeric part.
 type number struct {
 	onehot.Part
-	index int
-	gate  int // the option on which it counts, or −1 if it always does
+	gate int // the option on which it counts, or −1 if it always does
 }
 
 const (
@@ -51,21 +48,21 @@ const (
 )
 
 func newTableHead(c *onehot.Table) *tableHead {
-	h := &tableHead{codec: c}
-	for index, part := range c.Parts() {
+	h := new(tableHead)
+	for _, part := range c.Parts() {
 		from := len(h.logPrior)
 		switch {
 		case part.Prior != nil:
-			h.choices = append(h.choices, choice{part, index, from, from + len(part.Prior)})
+			h.choices = append(h.choices, choice{part, from, from + len(part.Prior)})
 			for _, p := range part.Prior {
 				h.logPrior = append(h.logPrior, float32(portable.Log(max(float64(p), 1e-12))))
 				floor := float32(p/10) + 1e-4
 				h.floor, h.logCentre = append(h.floor, floor), append(h.logCentre, float32(portable.Log(float64(p+floor))))
 			}
 		case part.Gated:
-			h.numbers = append(h.numbers, number{part, index, from - 1})
+			h.numbers = append(h.numbers, number{part, from - 1})
 		default:
-			h.numbers = append(h.numbers, number{part, index, -1})
+			h.numbers = append(h.numbers, number{part, -1})
 		}
 	}
 	return h

@@ -45,13 +45,12 @@ func (g *grid) correlation() float64 {
 
 // A pairTest looks at how two features vary together.
 type pairTest struct {
-	features [2]int
-	cells    []uint8 // of each row
-	all      grid
+	cells []uint8 // of each row
+	all   grid
 }
 
 func (p *Pool) newPairTest(features [2]int) *pairTest {
-	t := &pairTest{features: features, cells: make([]uint8, p.rows())}
+	t := &pairTest{cells: make([]uint8, p.rows())}
 	for i := range t.cells {
 		t.cells[i] = p.Features[features[0]].classes[i]*maxClasses + p.Features[features[1]].classes[i]
 		t.all[t.cells[i]]++

@@ -5,10 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
 
 	"github.com/ebb-sampler/ebb/internal/advice"
+	"github.com/ebb-sampler/ebb/internal/wording"
 	"github.com/ebb-sampler/ebb/pkg/table"
 )
 
@@ -47,8 +47,8 @@ func open(ctx context.Context, path string, stdin io.Reader) (*File, error) {
 		return spool("standard input", stoppable{ctx, stdin})
 	}
 	file, err := os.Open(path)
-	if failure, ok := errors.AsType[*fs.PathError](err); ok {
-		return nil, fmt.Errorf("%s: %w", path, failure.Err)
+	if err != nil {
+		return nil, wording.InFile(path, err)
 	}
 	info, err := file.Stat()
 	if err == nil && info.Mode().IsRegular() {

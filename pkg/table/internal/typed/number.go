@@ -51,8 +51,8 @@ func HalfBits(v float64) uint16 {
 	return uint16(math.Float64bits(v)>>63<<15) | uint16((exponent+13)<<10+int(steps))
 }
 
-// HalfValue returns the 16-bit float with some bits.
-func HalfValue(bits uint16) float64 {
+// halfValue returns the 16-bit float with some bits.
+func halfValue(bits uint16) float64 {
 	exponent, fraction, sign := int(bits>>10&31), float64(bits&1023), 1-2*float64(bits>>15)
 	switch {
 	case exponent == 0:
@@ -67,7 +67,7 @@ func HalfValue(bits uint16) float64 {
 
 // AppendHalf appends the fewest decimal places that give a 16-bit float back: 0.1, not 0.0999755859375.
 func AppendHalf(b []byte, bits uint16) []byte {
-	v := HalfValue(bits)
+	v := halfValue(bits)
 	for scale := 1.0; scale <= 1e8 && portable.Finite(v); scale *= 10 {
 		if short := math.RoundToEven(v*scale) / scale; HalfBits(short) == bits {
 			v = short

@@ -50,7 +50,7 @@ func loadAs[From raw.Number, To float32 | float64](s *table.Schema, data []byte)
 func loadHalves(s *table.Schema, data []byte) *table.Frame {
 	f := loadAs[uint16, float32](s, data)
 	for k, bits := range f.Float32 {
-		f.Float32[k] = float32(HalfValue(uint16(bits)))
+		f.Float32[k] = float32(halfValue(uint16(bits)))
 	}
 	return f
 }

@@ -9,7 +9,7 @@ import (
 func TestEveryHalfComesBackThroughItsText(t *testing.T) {
 	for n := range 1 << 16 {
 		bits := uint16(n)
-		if v := HalfValue(bits); math.IsNaN(v) || math.IsInf(v, 0) {
+		if v := halfValue(bits); math.IsNaN(v) || math.IsInf(v, 0) {
 			continue
 		}
 		text := string(AppendHalf(nil, bits))
