@@ -64,10 +64,10 @@ func ExampleEngine_Impute() {
 	var out strings.Builder
 	filled, err := engine.Impute(context.Background(), in, &ebb.Output{Writer: &out}, ebb.ImputeOptions{Train: ebb.TrainOptions{Width: 16, Updates: 20}})
 	check(err)
-	fmt.Printf("%+v\n", filled)
+	fmt.Println("blanks filled:", filled.Blanks)
 	fmt.Println("blanks left:", strings.Count(out.String(), "\n,"))
 	// Output:
-	// {Blanks:1 Incomplete:1 Rows:31 Belonging:0}
+	// blanks filled: 1
 	// blanks left: 0
 }
 

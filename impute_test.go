@@ -28,7 +28,7 @@ func TestImputingInPartsChangesNoCell(t *testing.T) {
 	whole := impute(text)
 	defer func(before int) { givenBytes = before }(givenBytes)
 	givenBytes = 1
-	if parts := impute(text); parts != whole || !strings.HasSuffix(whole, "{Blanks:15 Incomplete:15 Rows:60 Belonging:0} <nil>") {
+	if parts := impute(text); parts != whole || !strings.HasSuffix(whole, fmt.Sprintf("%+v <nil>", Imputed{Blanks: 15, Incomplete: 15, Rows: 60})) {
 		t.Errorf("in parts:\n%s\nwhole:\n%s", parts, whole)
 	}
 	if got := impute(text + ",z\n"); !strings.Contains(got, `row 61: column "word" has no level "z"`) {
