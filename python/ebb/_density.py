@@ -61,7 +61,11 @@ class DensityModel(Model):
             first = int(options.get("first_row", 0))
             return importlib.import_module("pandas").DataFrame(x, range(first, first + len(x)), self._names)
         columns = dict(zip(self._names, np.ascontiguousarray(x.T), strict=True))
-        return importlib.import_module("polars").DataFrame(columns) if output == "polars" else importlib.import_module("pyarrow").table(columns)
+        return (
+            importlib.import_module("polars").DataFrame(columns)
+            if output == "polars"
+            else importlib.import_module("pyarrow").table(columns)
+        )
 
     def to_arviz(self, rows: Any) -> Any:
         """Return rows of `sample` as ArviZ's posterior, with each variable in its own shape.

@@ -35,36 +35,20 @@ def likelihood(
         quiet: show no progress and no notes.
     """
     _options.check(options, _options.LikelihoodOptions)
-    own = _options.fields(options, _options.FlowOptions) | {
-        "worst": 0 if worst is None else _options.whole("worst", worst, 1)
-    }
+    own = _options.fields(options, _options.FlowOptions) | {"worst": 0 if worst is None else _options.whole("worst", worst, 1)}
     if model is None:
-        reading: dict[str, Any] = {
-            name: value
-            for name, value in options.items()
-            if name in _options.ReadOptions.__annotations__
-        }
+        reading: dict[str, Any] = {name: value for name, value in options.items() if name in _options.ReadOptions.__annotations__}
         model = train(data, quiet=quiet, **reading)
     rows = _rows.to_input(data, "the data")
-    request = _rows.with_inputs(
-        _options.fields(options, _options.ReadOptions), rows
-    ) | {"verb": "likelihood", "likelihood": own}
+    request = _rows.with_inputs(_options.fields(options, _options.ReadOptions), rows) | {"verb": "likelihood", "likelihood": own}
     is_array = isinstance(rows.form, _rows.ArrayForm)
-    request |= (
-        {"format": "npy"}
-        if is_array
-        else {"text": {"": ["column", "value", "expected", "reason"]}}
-    )
+    request |= {"format": "npy"} if is_array else {"text": {"": ["column", "value", "expected", "reason"]}}
     source, cluster = Model._placed(model, nats)
-    written = _bridge.call(
-        request, rows.bodies(), model=source, nats=cluster, quiet=quiet
-    ).data
+    written = _bridge.call(request, rows.bodies(), model=source, nats=cluster, quiet=quiet).data
     if is_array:
         numbers, *figures = np.load(written).T
         fields = [("row", "i8"), ("log_likelihood", "f8"), ("error", "f8")]
-        return np.rec.fromarrays(
-            [numbers - 1, *figures], dtype=fields[: 1 + len(figures)]
-        )
+        return np.rec.fromarrays([numbers - 1, *figures], dtype=fields[: 1 + len(figures)])
 
     import pyarrow.compute as pc
 
@@ -72,9 +56,7 @@ def likelihood(
 
     scores = _frames.read(written)
     scores = scores.set_column(0, "row", pc.subtract(scores["row"], 1))
-    frame = _frames.FrameForm(
-        rows.form.library if isinstance(rows.form, _frames.FrameForm) else "pandas"
-    ).convert(scores)
+    frame = _frames.FrameForm(rows.form.library if isinstance(rows.form, _frames.FrameForm) else "pandas").convert(scores)
     if hasattr(data, "iloc"):
         frame.index = data.index[frame["row"].to_numpy()]
     return frame

@@ -144,9 +144,7 @@ def check(options: Mapping[str, Any], known: type) -> None:
 def fields(options: Mapping[str, Any], group: type) -> dict[str, Any]:
     """Return the options of one group, as the program names them."""
     return {
-        name.replace("_", ""): plain(name, value)
-        for name, value in options.items()
-        if name in group.__annotations__ and value is not None
+        name.replace("_", ""): plain(name, value) for name, value in options.items() if name in group.__annotations__ and value is not None
     }
 
 

@@ -53,9 +53,7 @@ def from_arrow(table: pa.Table, metadata: dict[bytes, bytes] | None, widened: se
         exact = {column["field_name"]: column.get("exact") for column in notes["columns"]}
         # Arrow cannot convert categories that are intervals or periods, so their codes stand in at first.
         cells = [_codes(column) if _has_pandas_categories(column) else column for column in table.columns]
-        frame = pa.table(cells, table.column_names, metadata={"pandas": json.dumps(notes)}).to_pandas(
-            integer_object_nulls=True
-        )
+        frame = pa.table(cells, table.column_names, metadata={"pandas": json.dumps(notes)}).to_pandas(integer_object_nulls=True)
         for j, name in enumerate(name for name in table.column_names if name not in notes["index_columns"]):
             if _has_pandas_categories(table[name]):
                 frame.isetitem(j, _categorical(table[name]))

@@ -143,9 +143,7 @@ def compare(
     return report
 
 
-def inspect(
-    data: _rows.Data | Model | os.PathLike[str], *, quiet: bool = False, **options: Unpack[_options.LearnOptions]
-) -> Inspection:
+def inspect(data: _rows.Data | Model | os.PathLike[str], *, quiet: bool = False, **options: Unpack[_options.LearnOptions]) -> Inspection:
     """Return how rows are read and what training would keep of them, or what a model holds. It trains nothing."""
     _options.check(options, _options.LearnOptions)
     if isinstance(data, Model):

@@ -31,16 +31,12 @@ def python(script, *arguments):
 
 
 def probe(shape=(1, 4, 4), scheduler=MNIST_SCHEDULER, fault=""):
-    return python(
-        Path(__file__).with_name("probe.py"), json.dumps(shape), scheduler, fault
-    )
+    return python(Path(__file__).with_name("probe.py"), json.dumps(shape), scheduler, fault)
 
 
 def ebb(*arguments):
     command = ["ebb", "sample", "--seed=1", *map(str, arguments)]
-    return subprocess.run(
-        command, capture_output=True, text=True, timeout=300, check=False
-    )
+    return subprocess.run(command, capture_output=True, text=True, timeout=300, check=False)
 
 
 def sample(*arguments):
@@ -55,9 +51,7 @@ def cluster(*scorer_flags):
     with contextlib.ExitStack() as stack:
 
         def start(*command, log=subprocess.DEVNULL):
-            process = stack.enter_context(
-                subprocess.Popen(command, stderr=log, text=True)
-            )
+            process = stack.enter_context(subprocess.Popen(command, stderr=log, text=True))
             stack.callback(process.terminate)
             return process
 
@@ -72,11 +66,7 @@ def cluster(*scorer_flags):
             "-1",
             log=subprocess.PIPE,
         )
-        address = next(
-            found[1]
-            for line in server.stderr
-            if (found := re.search(r"client connections on (\S+)", line))
-        )
+        address = next(found[1] for line in server.stderr if (found := re.search(r"client connections on (\S+)", line)))
         flag = f"--nats=nats://{address}"
         for command in (
             ["noiser"],
@@ -100,17 +90,13 @@ def diffusers_loop(network, path, solver, options, shape):
     )
     if solver == "ddim":
         scheduler = diffusers.DDIMScheduler.from_config(config)
-        scheduler.set_timesteps(
-            len(times) - 1
-        )  # its stride comes from the count, and not from the list
+        scheduler.set_timesteps(len(times) - 1)  # its stride comes from the count, and not from the list
         scheduler.timesteps, step = (
             torch.from_numpy(times),
             {"use_clipped_model_output": True},
         )
     else:
-        scheduler = diffusers.DPMSolverMultistepScheduler.from_config(
-            config, lower_order_final=False
-        )
+        scheduler = diffusers.DPMSolverMultistepScheduler.from_config(config, lower_order_final=False)
         scheduler.set_timesteps(timesteps=times.tolist())
     x = torch.from_numpy(x)
     with torch.inference_mode():
@@ -121,15 +107,8 @@ def diffusers_loop(network, path, solver, options, shape):
 
 def even_timesteps(path, steps):
     """Returns the flag for a grid of whole timesteps, which a diffusers scheduler can follow."""
-    kept = np.cumprod(
-        1
-        - diffusers.DDPMScheduler.from_config(json.loads(Path(path).read_text()))
-        .betas.double()
-        .numpy()
-    )
-    sigmas = np.sqrt(1 / kept - 1)[
-        np.linspace(len(kept) - 1, 0, steps).round().astype(int)
-    ]
+    kept = np.cumprod(1 - diffusers.DDPMScheduler.from_config(json.loads(Path(path).read_text())).betas.double().numpy())
+    sigmas = np.sqrt(1 / kept - 1)[np.linspace(len(kept) - 1, 0, steps).round().astype(int)]
     return "--sigmas=" + ",".join(map(str, [*sigmas.tolist(), 0]))
 
 
@@ -153,9 +132,7 @@ def at_defaults(network, name, config, steps, start):
     x = torch.from_numpy(start) * scheduler.init_noise_sigma
     torch.manual_seed(0)
     for t in scheduler.timesteps:
-        x = scheduler.step(
-            network(scheduler.scale_model_input(x, t), t), t, x
-        ).prev_sample
+        x = scheduler.step(network(scheduler.scale_model_input(x, t), t), t, x).prev_sample
     return x.numpy()
 
 
@@ -179,9 +156,7 @@ def tiny_unet(folder, scheduler, **options):
 
 class Models(unittest.TestCase):
     def setUp(self):
-        self.enterContext(
-            contextlib.chdir(self.enterContext(tempfile.TemporaryDirectory()))
-        )
+        self.enterContext(contextlib.chdir(self.enterContext(tempfile.TemporaryDirectory())))
         spec = {
             "kind": "onnx",
             "file": str(MODELS / "mnist-ddpm.onnx"),
@@ -191,9 +166,7 @@ class Models(unittest.TestCase):
 
     def agree(self, what, got, want):
         error = np.abs(got - want).max()
-        print(
-            f"{what}: largest difference {error:.1e}, among values up to {np.abs(want).max():.2g}"
-        )
+        print(f"{what}: largest difference {error:.1e}, among values up to {np.abs(want).max():.2g}")
         self.assertLess(error, 1e-3)
 
     def test_mnist_agrees_with_diffusers(self):
@@ -203,39 +176,28 @@ class Models(unittest.TestCase):
             ("dpmpp-2m", even_timesteps(MNIST_SCHEDULER, 21)),
         ):
             options = ["-n", 8, "--solver", solver, grid]
-            want = diffusers_loop(
-                network, MNIST_SCHEDULER, solver, options, (1, 28, 28)
-            )
+            want = diffusers_loop(network, MNIST_SCHEDULER, solver, options, (1, 28, 28))
             self.agree(f"MNIST, {solver}", sample("mnist.json", *options), want)
 
     def test_the_default_is_nearer_the_converged_images_than_any_scheduler(self):
         network, config = mnist(), json.loads(MNIST_SCHEDULER.read_text())
         sample(probe((1, 28, 28)), "-n", 12)
         start = np.load("calls.npz")["start"]
-        converged = at_defaults(
-            network, "DDIM", config, config["num_train_timesteps"], start
-        )
+        converged = at_defaults(network, "DDIM", config, config["num_train_timesteps"], start)
 
         def error(images):
-            return round(
-                float(np.sqrt(np.square(images - converged).mean((1, 2, 3))).mean()), 4
-            )
+            return round(float(np.sqrt(np.square(images - converged).mean((1, 2, 3))).mean()), 4)
 
         for steps in (10, 25):
             ours = error(sample("mnist.json", "-n", 12, "--steps", steps))
-            theirs = {
-                name: error(at_defaults(network, name, config, steps, start))
-                for name in SCHEDULERS.split()
-            }
+            theirs = {name: error(at_defaults(network, name, config, steps, start)) for name in SCHEDULERS.split()}
             print(f"MNIST, {steps} steps: Ebb {ours}, diffusers {theirs}")
             self.assertLess(ours, min(theirs.values()))
 
     def test_mnist_draws_strokes_on_black_in_one_process_and_across_four(self):
         self.assertEqual(ebb("mnist.json", "-n", 16, "-o", "one.png").returncode, 0)
         with cluster() as nats:
-            self.assertEqual(
-                ebb("mnist.json", "-n", 16, "-o", "four.png", nats).returncode, 0
-            )
+            self.assertEqual(ebb("mnist.json", "-n", 16, "-o", "four.png", nats).returncode, 0)
         self.assertEqual(Path("one.png").read_bytes(), Path("four.png").read_bytes())
         pixels = np.asarray(Image.open("one.png"))
         self.assertGreater((pixels < 32).mean(), 0.65)
@@ -251,21 +213,15 @@ class Models(unittest.TestCase):
             options,
             (3, 8, 8),
         )
-        self.agree(
-            "UNet, ddim, --exec", sample(python(unet.__file__, "plain"), *options), want
-        )
+        self.agree("UNet, ddim, --exec", sample(python(unet.__file__, "plain"), *options), want)
         self.agree("UNet, ddim, ONNX", sample("plain/model.yaml", *options), want)
 
     def test_guided_unet_agrees_with_diffusers(self):
-        scheduler = diffusers.DPMSolverMultistepScheduler(
-            prediction_type="v_prediction", beta_schedule="scaled_linear"
-        )
+        scheduler = diffusers.DPMSolverMultistepScheduler(prediction_type="v_prediction", beta_schedule="scaled_linear")
         network = tiny_unet("guided", scheduler, num_class_embeds=11)
 
         def guided(x, t):
-            wanted, null = (
-                network(x, t, torch.full([len(x)], label)).sample for label in (7, 10)
-            )
+            wanted, null = (network(x, t, torch.full([len(x)], label)).sample for label in (7, 10))
             return null + 3 * (wanted - null)
 
         options = [
@@ -275,27 +231,19 @@ class Models(unittest.TestCase):
             "dpmpp-2m",
             even_timesteps(f"guided/{unet.SCHEDULER}", 10),
         ]
-        want = diffusers_loop(
-            guided, f"guided/{unet.SCHEDULER}", "dpmpp-2m", options, (3, 8, 8)
-        )
+        want = diffusers_loop(guided, f"guided/{unet.SCHEDULER}", "dpmpp-2m", options, (3, 8, 8))
         options += ["--given", "class=7", "--guidance", 3]
         self.agree(
             "guided UNet, dpmpp-2m, --exec",
             sample(python(unet.__file__, "guided"), *options),
             want,
         )
-        self.agree(
-            "guided UNet, dpmpp-2m, ONNX", sample("guided/model.yaml", *options), want
-        )
+        self.agree("guided UNet, dpmpp-2m, ONNX", sample("guided/model.yaml", *options), want)
 
     def test_a_trained_flow_samples_its_class(self):
         torch_module.train("clusters.pt")
-        rows = sample(
-            python(torch_module.__file__, "clusters.pt"), "--given", "class=2"
-        )
-        np.testing.assert_allclose(
-            [rows.mean(0), rows.std(0)], [[0, 1.5], [0.2, 0.2]], atol=0.04
-        )
+        rows = sample(python(torch_module.__file__, "clusters.pt"), "--given", "class=2")
+        np.testing.assert_allclose([rows.mean(0), rows.std(0)], [[0, 1.5], [0.2, 0.2]], atol=0.04)
 
     def test_filled_digits_keep_their_known_pixels(self):
         digits = sample("mnist.json", "-n", 4)
