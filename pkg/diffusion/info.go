@@ -87,6 +87,8 @@ type Preference struct {
 	// Even says that no feature of the law is much rarer or narrower than the others. An exact
 	// model's default steps then start from a lower level.
 	Even bool `json:",omitempty"`
+	// Middle, if not 0, is the level around which a few steps are placed, in the model's coordinates.
+	Middle float64 `json:",omitempty"`
 }
 
 // Tuned is a few steps of the default solver, fitted to one model.

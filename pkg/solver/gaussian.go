@@ -18,7 +18,7 @@ func (gaussian) answer() Answer { return AnswerBarycentre }
 func (gaussian) evaluations(p *Plan) int { return len(p.Updates) }
 
 func (gaussian) complete(s *setup) error {
-	unnamed := s.Solver == ""
+	unnamed, anyGrid := s.Solver == "", s.Grid == ""
 	s.Process = cmp.Or(s.Process, s.info.Prefer.Process, ou.Name)
 	if tuned := s.info.Prefer.Tuned; tuned != nil && s.leftToModel() {
 		s.Solver, s.Grid, s.Sigmas, s.Leans = uniPC.name, auto.name, scaled(tuned.Sigmas, s.info.Unit()), tuned.Leans
@@ -36,6 +36,9 @@ func (gaussian) complete(s *setup) error {
 	s.process, _ = diffusion.NewProcess(s.Process, s.unit)
 	s.method, _ = find(methods, "solver", s.Solver)
 	s.grid, _ = find(grids, "grid", s.Grid)
+	if anyGrid {
+		s.narrow()
+	}
 	if s.Task == Draw && !s.method.stochastic {
 		return fmt.Errorf("%s is deterministic, so it cannot draw from a posterior: use %s or %s", s.Solver, dpmpp2MSDE, ddpm)
 	}

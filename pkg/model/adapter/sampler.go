@@ -35,7 +35,10 @@ func (a *Adapter) span() (lowest, highest float64) {
 func (a *Adapter) prefer(lowest, highest float64) diffusion.Preference {
 	const mostSteps = 100
 	steps := 1 + int(math.Ceil(portable.Log(highest/lowest)/longestStep))
-	p := diffusion.Preference{Solver: "unipc-x", Grid: "log", Steps: min(max(steps, leastSteps), mostSteps)}
+	p := diffusion.Preference{Solver: "unipc-x", Grid: "log", Steps: min(max(steps, leastSteps), mostSteps), Middle: 1}
+	if a.scheduler.Schedule == Sigma { // the other schedules are made for data of about unit size
+		p.Middle = math.Sqrt(lowest * highest)
+	}
 	if a.scheduler.Clip || a.scheduler.Thresholding {
 		p.Solver = "unipc" // its last step stays within the limits
 	}
