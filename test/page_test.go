@@ -200,6 +200,9 @@ func TestPageOfAnONNXModel(t *testing.T) {
 	b, _ := c.watch()
 	c.detach(spec + " -n 4 --steps 6 --seed 1")
 	b.Await(`says("#shown", "4 images") && $("#sheet").naturalWidth > 56`)
+	if got := b.Text(`$("#trouble").textContent`); got != "" {
+		t.Errorf("a job with all its rows says %q", got)
+	}
 	b.Click("#replay")
 	b.Await(`$("#noisy").naturalWidth > 0 && $("#noisy").src != $("#clean").src && says("#level", "/6")`)
 	b.Look("onnx")

@@ -9,7 +9,9 @@ import (
 	"testing"
 	"time"
 
+	"github.com/ebb-sampler/ebb/internal/app/plot"
 	"github.com/ebb-sampler/ebb/internal/browsertest"
+	"github.com/ebb-sampler/ebb/internal/columns/labels"
 	"github.com/ebb-sampler/ebb/pkg/client"
 	"github.com/ebb-sampler/ebb/pkg/model/mixture"
 	"github.com/ebb-sampler/ebb/pkg/solver"
@@ -50,7 +52,7 @@ func TestFullBrowser(t *testing.T) {
 	choose(shopJob(r))
 	b.Await(`says("#shown", "600 rows") && inked("#density") && inked("#particles") && $("#histograms").children.length == 4`)
 	b.Run(`window.before = $("#density").toDataURL(); set("#y", 0, "change")`)
-	b.Await(`$("#density").toDataURL() != before && $("#y").selectedOptions[0].text == %q`, markup)
+	b.Await(`$("#density").toDataURL() != before && $("#y").selectedOptions[0].text == %q`, labels.Clip(markup, plot.NameRoom))
 	b.Look("table")
 
 	id, _ := r.longJob()

@@ -43,7 +43,8 @@ export class JobView {
   update(job) {
     this.job = job;
     const stale = this.#samples?.rows ? "The charts show rows that it made before." : "";
-    const state = predicament(job);
+    // Rows may come before the list says that their job has left the queue.
+    const state = stale && job.state === "queued" && !job.waiting ? "" : predicament(job);
     const trouble = [state && `The job ${state}.`, state && stale, this.#problem].filter(Boolean).join(" ");
     say("trouble", trouble);
     part("trouble").hidden = !trouble;
