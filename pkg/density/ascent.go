@@ -39,7 +39,7 @@ func (f *field) climb(ctx context.Context, starts []float64) ([]*climber, error)
 	}
 	var all []*climber
 	for i, v := range logp {
-		if portable.Finite(v) {
+		if finite(v) {
 			c := &climber{z: slices.Clone(starts[i*d:][:d]), gradient: slices.Clone(gradient[i*d:][:d]), logp: v, direction: make([]float64, d)}
 			c.aim()
 			all = append(all, c)

@@ -97,7 +97,7 @@ func (f *field) evaluate(ctx context.Context, z []float64, withGradient bool) (l
 	logp = make([]float64, len(z)/d)
 	x, inside := make([]float64, len(z)), make([]int, 0, len(logp))
 	for i := range logp {
-		if logp[i] = f.place(x[len(inside)*d:][:d], z[i*d:][:d]); portable.Finite(logp[i]) {
+		if logp[i] = f.place(x[len(inside)*d:][:d], z[i*d:][:d]); finite(logp[i]) {
 			inside = append(inside, i)
 		}
 	}
@@ -116,7 +116,7 @@ func (f *field) evaluate(ctx context.Context, z []float64, withGradient bool) (l
 		if logp[i] += values[at]; logp[i] > math.MaxFloat64 {
 			logp[i] = math.NaN()
 		}
-		if withGradient && portable.Finite(logp[i]) {
+		if withGradient && finite(logp[i]) {
 			f.chain(gradient[i*d:][:d], slopes[at*d:][:d], z[i*d:][:d])
 		}
 	}
@@ -131,11 +131,13 @@ func (f *field) chain(dst, gradient, z []float64) {
 			_, slope, bend := f.bound(j, z[j])
 			g = float64(g*slope) + bend
 		}
-		if portable.Finite(g) {
+		if finite(g) {
 			dst[j] = g
 		}
 	}
 }
+
+func finite(v float64) bool { return math.Abs(v) <= math.MaxFloat64 }
 
 // undefined is the error for a point where the density is NaN or +∞.
 func (f *field) undefined(z []float64) error {

@@ -26,7 +26,7 @@ func (f *field) slopes(ctx context.Context, z []float64) (logp, gradient []float
 		}
 		for i, v := range beside {
 			at := i*f.Dim + j
-			if slope := (v - logp[i]) / (moved[at] - z[at]); portable.Finite(slope) {
+			if slope := (v - logp[i]) / (moved[at] - z[at]); finite(slope) {
 				gradient[at] = slope
 			}
 			moved[at] = z[at]
@@ -57,7 +57,7 @@ func (f *field) checkGradient(ctx context.Context, points [][]float64) error {
 				continue
 			}
 			for k, slope := range measured[1:] {
-				if slope == 0 && measured[0] != 0 || !portable.Finite(slope) || !near(slope, measured[k], 0.002) {
+				if slope == 0 && measured[0] != 0 || !finite(slope) || !near(slope, measured[k], 0.002) {
 					continue
 				}
 				if wrong[j]++; wrong[j] > 1 { // once may be a kink

@@ -60,7 +60,7 @@ func (p *paths) move(ctx context.Context, step int, beta float64) error {
 	p.each(func(c *proposal.Component, first, end int) {
 		had, alive := len(taken), 0
 		for i := first; i < end; i++ {
-			if !portable.Finite(p.logRatio[i]) {
+			if !finite(p.logRatio[i]) {
 				continue
 			}
 			alive++

@@ -5,7 +5,6 @@ import (
 	"math"
 
 	"github.com/ebb-sampler/ebb/internal/kernel"
-	"github.com/ebb-sampler/ebb/internal/portable"
 	"github.com/ebb-sampler/ebb/pkg/density/internal/proposal"
 )
 
@@ -108,7 +107,7 @@ func (p *paths) evaluate(ctx context.Context, s *state, withRatio, strict bool) 
 		if strict && math.IsNaN(logp[i]) && isUsual(s.e, i) {
 			return p.field.undefined(z[i*d:][:d])
 		}
-		if logp[i] -= logq; !portable.Finite(logp[i]) {
+		if logp[i] -= logq; !finite(logp[i]) {
 			logp[i] = math.Inf(-1)
 		}
 	}

@@ -33,7 +33,7 @@ func (p *paths) sample() *sample {
 	var alive []int
 	s := &sample{drawn: len(p.logWeights)}
 	for i, w := range p.logWeights {
-		if portable.Finite(w) {
+		if finite(w) {
 			label, _ := slices.BinarySearch(p.ends, i+1)
 			alive, s.labels = append(alive, i), append(s.labels, label)
 		}

@@ -8,7 +8,6 @@ import (
 	"math"
 	"slices"
 
-	"github.com/ebb-sampler/ebb/internal/lists"
 	"github.com/ebb-sampler/ebb/internal/portable"
 	"github.com/ebb-sampler/ebb/pkg/density/internal/proposal"
 )
@@ -36,8 +35,8 @@ func (t *Target) bare() Target {
 
 // Validate checks a sampler that came from a message.
 func (s *Sampler) Validate(dim int) error {
-	if s == nil || s.Target.Dim != dim || len(s.Centre) != dim || len(s.Shift) != dim || slices.ContainsFunc(s.Shift, func(v float64) bool { return !portable.Finite(v) }) ||
-		s.Steps < 0 || s.Steps > mostPathCalls || !(s.Tries > 0 && s.Tries <= mostTries) || !portable.Finite(s.LogBound) {
+	if s == nil || s.Target.Dim != dim || len(s.Centre) != dim || len(s.Shift) != dim || slices.ContainsFunc(s.Shift, func(v float64) bool { return !finite(v) }) ||
+		s.Steps < 0 || s.Steps > mostPathCalls || !(s.Tries > 0 && s.Tries <= mostTries) || !finite(s.LogBound) {
 		return errors.New("the sampler of the density is damaged")
 	}
 	return cmp.Or(s.Target.Validate(), s.Proposal.Validate(dim))
@@ -56,7 +55,10 @@ func (s *Sampler) Draw(ctx context.Context, f Func, dst []float32, seed, firstRo
 	d := s.Target.Dim
 	field := &field{Target: &s.Target, f: f, shift: s.Shift}
 	for part := range slices.Chunk(dst, d*s.mostPaths()) {
-		open := lists.UpTo[int](len(part) / d)
+		open := make([]int, len(part)/d)
+		for i := range open {
+			open[i] = i
+		}
 		for tried := 0; len(open) > 0; {
 			if float64(tried) > 100*(1+s.Tries) {
 				return fmt.Errorf("%w: row %d was refused %d times; the density is no longer the one that was explored", ErrUntrusted, firstRow+uint64(open[0]), tried)

@@ -20,7 +20,7 @@ func (t *Target) starts(n int, wide bool, random proposal.Stream) []float64 {
 		s.Normals(normals)
 		for j, v := range normals {
 			scale, most := 1.0, float64(mostScale)
-			if lower, upper := t.bounds(j); portable.Finite(lower) || portable.Finite(upper) {
+			if lower, upper := t.bounds(j); finite(lower) || finite(upper) {
 				most = mostBoundedScale
 			}
 			if wide {
@@ -39,7 +39,7 @@ func (t *Target) userStarts() (rows [][]float64) {
 		for j, v := range x {
 			z[j] = t.unbound(j, v)
 		}
-		if portable.Finite(portable.Dot(z, z)) {
+		if finite(portable.Dot(z, z)) {
 			rows = append(rows, z)
 		}
 	}
@@ -61,7 +61,7 @@ func (f *field) check(ctx context.Context, random proposal.Stream) error {
 	for i, v := range logp {
 		if math.IsNaN(v) {
 			return f.undefined(z[i*f.Dim:][:f.Dim])
-		} else if portable.Finite(v) && len(points) < 3 && f.Gradient {
+		} else if finite(v) && len(points) < 3 && f.Gradient {
 			points = append(points, z[i*f.Dim:][:f.Dim])
 		}
 	}

@@ -45,7 +45,7 @@ func (f *field) turn(ctx context.Context, h *hill) error {
 		h.advance(z[(2*j+1)*d:], j, near)
 	}
 	logp, gradient, err := f.slopes(ctx, z)
-	if err != nil || !portable.Finite(portable.Dot(logp, logp)) { // the peak is at an edge of the support
+	if err != nil || !finite(portable.Dot(logp, logp)) { // the peak is at an edge of the support
 		return err
 	}
 	curvature := make([]float64, d*d)
@@ -56,7 +56,7 @@ func (f *field) turn(ctx context.Context, h *hill) error {
 			curvature[k*d+j] += half
 		}
 	}
-	if !portable.Finite(portable.Dot(curvature, curvature)) {
+	if !finite(portable.Dot(curvature, curvature)) {
 		return nil
 	}
 	values, vectors := portable.SymEigen(curvature, d)
@@ -104,7 +104,7 @@ func (f *field) measure(ctx context.Context, hills []*hill) error {
 				if p.widths[p.axis] >= endless && fall < 1 && p.hill == hills[0] && p.axes == nil {
 					return f.improper(z[2*i*f.Dim:][:f.Dim], "it does not fall between its peak and")
 				}
-				if fall < 0.1 && !portable.Finite(logp[2*i]+logp[2*i+1]) { // it is flat up to an edge of the support
+				if fall < 0.1 && !finite(logp[2*i]+logp[2*i+1]) { // it is flat up to an edge of the support
 					p.widths[p.axis] /= 8
 					continue
 				}
@@ -122,11 +122,11 @@ func (f *field) measure(ctx context.Context, hills []*hill) error {
 // fallTo returns the mean fall from a peak to the two sides. A side outside the support does not count.
 func fallTo(peak, left, right float64) float64 {
 	switch {
-	case portable.Finite(left) && portable.Finite(right):
+	case finite(left) && finite(right):
 		return peak - float64((left+right)/2)
-	case portable.Finite(left):
+	case finite(left):
 		return peak - left
-	case portable.Finite(right):
+	case finite(right):
 		return peak - right
 	}
 	return math.Inf(1)

@@ -4,7 +4,6 @@ import (
 	"math"
 
 	"github.com/ebb-sampler/ebb/internal/kernel"
-	"github.com/ebb-sampler/ebb/internal/lists"
 	"github.com/ebb-sampler/ebb/internal/portable"
 	"github.com/ebb-sampler/ebb/internal/vector"
 )
@@ -32,7 +31,7 @@ func Fit(c Cloud) Component { return fit(c, false) }
 
 func fit(c Cloud, plain bool) Component {
 	weights, count := c.evened()
-	f := fitter{design: newDesign(c.Y, lists.UpTo[int](c.Y.Rows), weights), y: c.Y, count: count, plain: plain}
+	f := fitter{design: newDesign(c.Y, upTo(c.Y.Rows), weights), y: c.Y, count: count, plain: plain}
 	f.share = (6 + float64(2*portable.Log(float64(c.Y.Rows)))) / count
 	var fitted Component
 	order := f.order()
@@ -99,7 +98,7 @@ func (f *fitter) reweigh(c *Cell, s []float32) {
 	r, n := make([]float32, len(s)), len(c.Mean.Axes)
 	c.Mean.at(r, f.y)
 	vector.AddScaled(r, f.y.Row(c.Axis), -1, r)
-	c.Mean.correct(newDesign(f.y, c.Mean.Axes, s).fit(r, selection{lists.UpTo[int](n), 0, n, nil}))
+	c.Mean.correct(newDesign(f.y, c.Mean.Axes, s).fit(r, selection{upTo(n), 0, n, nil}))
 }
 
 // rescale moves the cell's log scale so that the residuals have a mean square of 1. It stores

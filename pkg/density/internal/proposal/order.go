@@ -4,7 +4,6 @@ import (
 	"math"
 	"slices"
 
-	"github.com/ebb-sampler/ebb/internal/lists"
 	"github.com/ebb-sampler/ebb/internal/portable"
 	"github.com/ebb-sampler/ebb/internal/vector"
 )
@@ -13,7 +12,7 @@ import (
 // hubs, so those come first: the ones that govern scales, and then the ones that govern means. The rest keep the
 // user's order, in which a series depends on few earlier values.
 func (f *fitter) order() []int {
-	order := lists.UpTo[int](f.y.Rows)
+	order := upTo(f.y.Rows)
 	f.hubs, f.scaleHubs = make([]bool, len(order)), make([]bool, len(order))
 	first := func(hubs []int) {
 		order = append(hubs, slices.DeleteFunc(order, func(i int) bool { return slices.Contains(hubs, i) })...)
@@ -23,7 +22,7 @@ func (f *fitter) order() []int {
 	}
 	sway := f.swayOnMeans()
 	least := max(3*slices.Sorted(slices.Values(sway))[(len(sway)-1)/2], slices.Max(sway)/8)
-	first(slices.DeleteFunc(lists.UpTo[int](len(sway)), func(i int) bool { return sway[i] <= least }))
+	first(slices.DeleteFunc(upTo(len(sway)), func(i int) bool { return sway[i] <= least }))
 	if !f.plain {
 		governors := f.governors(order)
 		first(governors)

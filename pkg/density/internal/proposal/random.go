@@ -2,7 +2,6 @@ package proposal
 
 import (
 	"github.com/ebb-sampler/ebb/internal/kernel"
-	"github.com/ebb-sampler/ebb/internal/portable"
 	"github.com/ebb-sampler/ebb/internal/splitmix"
 )
 
@@ -19,7 +18,7 @@ func (s Stream) Sub(i int) Stream {
 }
 
 // Uniform returns the stream's own number, strictly between 0 and 1.
-func (s Stream) Uniform() float64 { return portable.Uniform(uint64(s)) }
+func (s Stream) Uniform() float64 { return (float64(int64(s>>12)) + 0.5) / (1 << 52) }
 
 // Normals fills dst with standard normals.
 func (s Stream) Normals(dst []float32) {

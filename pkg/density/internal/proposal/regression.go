@@ -140,3 +140,11 @@ func (l *Line) correct(by Line) {
 		l.Slopes[slices.Index(l.Axes, axis)] += by.Slopes[i]
 	}
 }
+
+func upTo(n int) []int {
+	all := make([]int, n)
+	for i := range all {
+		all[i] = i
+	}
+	return all
+}

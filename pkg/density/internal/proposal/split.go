@@ -4,7 +4,6 @@ import (
 	"math"
 
 	"github.com/ebb-sampler/ebb/internal/kernel"
-	"github.com/ebb-sampler/ebb/internal/lists"
 	"github.com/ebb-sampler/ebb/internal/portable"
 	"github.com/ebb-sampler/ebb/internal/vector"
 )
@@ -57,7 +56,7 @@ func Split(parent Component, c Cloud, random Stream) Mixture {
 // axis, across one coordinate and across a random direction.
 func cuts(c Cloud, axis int, random Stream) (sides [][]float32) {
 	weights, _ := c.evened()
-	d := newDesign(c.Y, lists.UpTo[int](c.Y.Rows), weights)
+	d := newDesign(c.Y, upTo(c.Y.Rows), weights)
 	principal, along, chance := make([]float32, c.Y.Rows), make([]float32, c.Y.Rows), make([]float32, c.Y.Rows)
 	random.Normals(chance)
 	copy(principal, chance)
