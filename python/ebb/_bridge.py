@@ -57,6 +57,8 @@ class Reply:
 
 class _Child:
     def __init__(self, settings: dict[str, str]) -> None:
+        if not PROGRAM.exists():
+            raise Error(f"this is the package's source, which has no program: run pip install {PROGRAM.parents[2]}")
         self.settings = settings
         self.models: weakref.WeakValueDictionary[str, Source] = weakref.WeakValueDictionary()
         self._log = tempfile.TemporaryFile()  # noqa: SIM115 (it lives as long as the child)

@@ -112,3 +112,10 @@ def test_a_cluster_gives_the_same_rows(model, tmp_path):
             server.terminate()
     with pytest.raises(ebb.Error, match=address):
         model.sample(nats=url)
+
+
+def test_the_bare_source_says_how_to_install_it(monkeypatch, tmp_path):
+    ebb.close()
+    monkeypatch.setattr("ebb._bridge.PROGRAM", tmp_path / "python" / "ebb" / "bin" / "ebb")
+    with pytest.raises(ebb.Error, match=r"pip install \S+python$"):
+        ebb.open("ring8")
