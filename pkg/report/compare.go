@@ -44,8 +44,8 @@ func comparison(r *quality.Assessment, titles [3]string) *Page {
 	if !r.Points {
 		p.Sections = append(p.Sections, rulesSection(r.Rules))
 	}
-	p.Sections = append(p.Sections, Section{Title: "Privacy", Checks: privacy, Text: fmt.Sprintf(
-		"Shares of the rows that resemble a real one too closely. Real rows also match each other by chance, so each of the %d real subjects is held against the others.", r.Privacy.Subjects)})
+	p.Sections = append(p.Sections, Section{Title: "Privacy", Checks: privacy, Text: "Shares of the rows that resemble a real one too closely. " +
+		"Real rows also match each other by chance, so each real subject is held against the others."})
 	p.Draw = func() []Section {
 		charts := []Section{worstColumns(&r.Figures, &r.Judgement, maxColumns), worstPairs(&r.Figures, &r.Judgement, maxPairs, titles)}
 		if !charts[0].Charts[0].Fails && len(charts[1].Strips) > 0 && charts[1].Strips[0].Fails {
