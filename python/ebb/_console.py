@@ -26,7 +26,8 @@ class Console:
 
     def _advance(self, progress: dict[str, Any]) -> None:
         if self._bar is None:
-            if progress["Ended"]:  # too short for a bar
+            watched = sys.stderr.isatty() or "ipykernel" in sys.modules  # a log would keep every redrawing
+            if progress["Ended"] or not watched:
                 return
             from tqdm import tqdm
 

@@ -73,6 +73,15 @@ def test_errors_name_keywords(model, call, error, message):
         call(model)
 
 
+@pytest.mark.parametrize("terminal", [False, True])
+def test_only_a_terminal_gets_a_progress_bar(terminal, capsys, monkeypatch):
+    monkeypatch.setattr("sys.stderr.isatty", lambda: terminal)
+    console = ebb._console.Console(quiet=False)
+    console.show({"event": "progress", "progress": {"Task": "training", "Unit": "updates", "Done": 1, "Total": 2, "Ended": False}})
+    console.close()
+    assert ("training" in capsys.readouterr().err) == terminal
+
+
 def test_notes_go_to_standard_error_unless_quiet(people, capsys):
     frame = people[["age"]].assign(email=[f"a{k}@firm.org" for k in range(400)])
     ebb.train(frame, width=16, updates=20, quiet=True)
