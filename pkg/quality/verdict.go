@@ -12,8 +12,8 @@ import (
 const (
 	// tolerance is the share of rows under which a difference is slight. Enough rows show one in any sample.
 	tolerance = 0.03
-	// coarsest is the resolution past which finding nothing says nothing.
-	coarsest = 0.75
+	// Past these resolutions, finding nothing says little, and then nothing.
+	coarse, coarsest = 0.25, 0.75
 )
 
 // A Grade sums a verdict up.
@@ -38,6 +38,9 @@ type Verdict struct {
 
 // Passes reports whether the rows were enough to judge, and have no bad fault.
 func (v *Verdict) Passes() bool { return v.Grade == Good || v.Grade == Slight }
+
+// Coarse reports whether the rows are so few that a large fault could be missed.
+func (v *Verdict) Coarse() bool { return v.Resolution > coarse }
 
 // A FaultKind says which check found a fault.
 type FaultKind string
@@ -92,6 +95,8 @@ func (s *study) verdict(leaks, differences []Fault) Verdict {
 		v.Grade, v.Sentence = Unknown, fmt.Sprintf("There is too little to judge by: %s against %d.", wording.Count(s.Sizes[1], "row"), s.Sizes[0])
 	case len(v.Faults) > 0:
 		v.Grade, v.Sentence = Slight, fmt.Sprintf("The rows are close to real ones, and %s: %s.", extent(v.Faults), summary(v.Faults))
+	case v.Coarse():
+		v.Grade, v.Sentence = Good, fmt.Sprintf("Nothing was found, but the rows are too few to be sure: a fault in under about %s of them could be missed.", Percent(v.Resolution))
 	default:
 		v.Grade, v.Sentence = Good, fmt.Sprintf("The rows cannot be told from real ones, though a fault in under about %s of them could be missed.", Percent(v.Resolution))
 	}

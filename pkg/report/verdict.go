@@ -10,10 +10,7 @@ import (
 	tables "github.com/ebb-sampler/ebb/pkg/quality"
 )
 
-const (
-	maxFaults = 8    // that are listed
-	coarse    = 0.25 // the resolution past which a pass says little
-)
+const maxFaults = 8 // that are listed
 
 var headlines = map[tables.Grade]string{
 	tables.Good: "No fault found in these rows", tables.Slight: "These rows differ a little from real ones",
@@ -25,7 +22,7 @@ func verdict(v *tables.Verdict) *Verdict {
 	switch {
 	case leaks(v):
 		out.Headline = "Do not share these rows"
-	case v.Grade == tables.Good && v.Resolution > coarse:
+	case v.Grade == tables.Good && v.Coarse():
 		out.Headline = "No fault found, but the rows are too few to be sure"
 	}
 	for _, f := range v.Faults[:min(len(v.Faults), maxFaults)] {
