@@ -91,3 +91,8 @@ func (t *Table) ForeignColumns() (columns []int) {
 	}
 	return columns
 }
+
+// Refers reports whether column j is part of a foreign key.
+func (t *Table) Refers(j int) bool {
+	return slices.ContainsFunc(t.ForeignKeys, func(key ForeignKey) bool { return slices.Contains(key.Columns, j) })
+}

@@ -51,7 +51,7 @@ func (t *Table) SchemaOr(s *table.Schema) *table.Schema {
 
 // NamesRows reports whether column j is the whole primary key, or part of a foreign one.
 func (t *Table) NamesRows(j int) bool {
-	return slices.Equal(t.PrimaryKey, []int{j}) || slices.ContainsFunc(t.ForeignKeys, func(key ForeignKey) bool { return slices.Contains(key.Columns, j) })
+	return slices.Equal(t.PrimaryKey, []int{j}) || t.Refers(j)
 }
 
 // As returns the tables and columns that another database has, in its order and linked by its keys.
@@ -59,7 +59,7 @@ func (t *Table) NamesRows(j int) bool {
 func (d *Database) As(other *Database) (*Database, error) {
 	as := &Database{Catalog: other.Catalog}
 	for i, wanted := range other.Tables {
-		t := findName(d.Tables, func(t Table) string { return t.Name }, wanted.Name)
+		t := d.findTable(wanted.Name)
 		if t < 0 && other.Rows[i].Len == 0 {
 			as.Rows = append(as.Rows, &Rows{Hashes: make([][]uint64, len(wanted.Columns))})
 			continue

@@ -33,7 +33,7 @@ func (d *Database) SetKey(text string) error {
 			return d.removeKey(child, columns)
 		}
 		parent, parentColumns, rightErr := d.resolve(right)
-		if p := findName(d.Tables, func(t Table) string { return t.Name }, right); rightErr != nil && p >= 0 && len(d.Tables[p].PrimaryKey) > 0 {
+		if p := d.findTable(right); rightErr != nil && p >= 0 && len(d.Tables[p].PrimaryKey) > 0 {
 			parent, parentColumns, rightErr = p, d.Tables[p].PrimaryKey, nil
 		}
 		if rightErr != nil {
@@ -108,7 +108,7 @@ func (c *Catalog) resolve(text string) (t int, columns []int, err error) {
 	}
 	err = fmt.Errorf("%q is not TABLE.COLUMN for any of the tables %s", wording.Clip(text), wording.ListSome(names, 10))
 	for name, rest := range cuts(text, ".") {
-		if t = findName(c.Tables, func(t Table) string { return t.Name }, name); t < 0 {
+		if t = c.findTable(name); t < 0 {
 			continue
 		}
 		if columns, err = c.Tables[t].resolve(rest); err == nil {
@@ -138,6 +138,10 @@ func (t *Table) resolve(text string) (columns []int, err error) {
 		columns, parts = append(columns, j), parts[n:]
 	}
 	return columns, nil
+}
+
+func (c *Catalog) findTable(name string) int {
+	return findName(c.Tables, func(t Table) string { return t.Name }, name)
 }
 
 // findName returns the place of the thing with a name, or else with that name in another case, or −1.

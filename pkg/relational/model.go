@@ -193,5 +193,5 @@ func (m *Model) children(parent int) []child {
 // isKey reports whether a column is part of the primary key, or of a foreign one.
 func (m *Model) isKey(t, column int) bool {
 	described := &m.Catalog.Tables[t]
-	return slices.Contains(described.PrimaryKey, column) || slices.Contains(described.ForeignColumns(), column)
+	return slices.Contains(described.PrimaryKey, column) || described.Refers(column)
 }

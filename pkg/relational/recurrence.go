@@ -21,7 +21,7 @@ func (m *Model) Recurrence() (lines []string) {
 	for at, described := range m.Catalog.Tables[:t] {
 		var names []string
 		for j, c := range described.Columns {
-			if !slices.Contains(described.ForeignColumns(), j) {
+			if !described.Refers(j) {
 				names = append(names, c.Name)
 			}
 		}

@@ -69,8 +69,8 @@ func (c *Column) Parse(text string) (float64, error) {
 		if i := slices.Index(c.Levels, text); i >= 0 {
 			return float64(i), nil
 		}
-		if v, ok := parseBoolean(text); ok && c.Kind == Boolean {
-			return v, nil
+		if pair, v, ok := scalar.BooleanPair(text); ok && c.Kind == Boolean && pair[0] != "0" { // words, not digits
+			return float64(v), nil
 		}
 		return 0, fmt.Errorf("column %q has no level %q", c.Name, wording.Clip(text))
 	case Duration:
@@ -99,16 +99,6 @@ func (c *Column) withoutUnit(text string) string {
 		return "-" + rest
 	}
 	return rest
-}
-
-// parseBoolean returns 0 or 1 for a usual spelling of false or true.
-func parseBoolean(text string) (v float64, ok bool) {
-	for pair := range scalar.Booleans {
-		if i := slices.Index(strings.Split(pair, "/"), strings.ToLower(text)); i >= 0 {
-			return float64(i), true
-		}
-	}
-	return 0, false
 }
 
 // AppendPoint appends the numbers of one point, with a separator between them.

@@ -72,6 +72,4 @@ func (c *column) foreignKey() *database.ForeignKey {
 	return nil
 }
 
-func (c *column) refers() bool {
-	return slices.ContainsFunc(c.of.ForeignKeys, func(key database.ForeignKey) bool { return slices.Contains(key.Columns, c.place) })
-}
+func (c *column) refers() bool { return c.of.Refers(c.place) }

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/ebb-sampler/ebb/internal/advice"
+	"github.com/ebb-sampler/ebb/internal/wording"
 	"github.com/ebb-sampler/ebb/pkg/table"
 	"github.com/ebb-sampler/ebb/pkg/table/arrow"
 	"github.com/ebb-sampler/ebb/pkg/table/csv"
@@ -81,8 +82,7 @@ func choices() string {
 			binary = append(binary, known.Name)
 		}
 	}
-	last := len(binary) - 1
-	return fmt.Sprintf("%s (each also with .gz), %s or %s", strings.Join(text, ", "), strings.Join(binary[:last], ", "), binary[last])
+	return strings.Join(text, ", ") + " (each also with .gz), " + wording.Join(binary, "or", len(binary))
 }
 
 func unknown(name string) error {

@@ -53,9 +53,8 @@ func (p *Plan) newField(t *Target, j int, cells table.Column) Field {
 	source, class := &t.Source.Columns[j], f.Column.Class
 	// SQLite has no types for truths and dates, and an application expects them as it wrote them.
 	asRead := p.Source.Dialect == sqltext.SQLite && p.Dialect == sqltext.SQLite
-	isLink := slices.ContainsFunc(t.Source.ForeignKeys, func(fk database.ForeignKey) bool { return slices.Contains(fk.Columns, j) })
 	isText := class == database.Text || asRead && !inKey(t.Source)[j]
-	if source.NotNull && !isLink && (isText || cells.Blank != "") {
+	if source.NotNull && !t.Source.Refers(j) && (isText || cells.Blank != "") {
 		f.blank = &cells.Blank // such as NaN, or an empty text among dates
 	}
 	filler := cmp.Or(f.Column.Filler, source.Filler)

@@ -43,7 +43,10 @@ func Written(t testing.TB, format formats.Format, frames ...*table.Frame) string
 	for i := 0; i < len(frames) && err == nil; i++ {
 		err = w.Write(t.Context(), frames[i])
 	}
-	if err != nil || w.Close(t.Context()) != nil {
+	if err == nil {
+		err = w.Close(t.Context())
+	}
+	if err != nil {
 		t.Fatal(err)
 	}
 	return out.String()

@@ -1,6 +1,10 @@
 package transport
 
-import "github.com/ebb-sampler/ebb/internal/portable"
+import (
+	"slices"
+
+	"github.com/ebb-sampler/ebb/internal/portable"
+)
 
 // A Plan is an optimal plan between the rows of two clouds, and its proof.
 type Plan struct {
@@ -21,7 +25,7 @@ type Move struct {
 func (p *problem) plan(members [2][][]int, origins [2][]float64, total int64) *Plan {
 	plan, prices := new(Plan), p.prices()
 	// With g between the origins, a squared distance is that in the problem, plus 2g·x − 2g·y + |g|².
-	gap := append([]float64(nil), origins[0]...)
+	gap := slices.Clone(origins[0])
 	portable.AddScaled(gap, -1, origins[1])
 	for side, c := range []*cloud{p.from, p.to} {
 		rows, sign := 0, float64(1-2*side)
