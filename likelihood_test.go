@@ -17,14 +17,6 @@ func pointsOf(dim int, values ...float64) ebb.Input {
 	return ebb.FromFrame(table.NewPoints(table.PointSchema(table.Float64, []int{dim}, nil), values))
 }
 
-// into returns an output that appends its cells to a list, row by row.
-func into(cells *[]float64) *ebb.Output {
-	return ebb.Each(func(f *table.Frame) error {
-		*cells = f.AppendRows(*cells)
-		return nil
-	})
-}
-
 func TestPointsAreScoredAndRanked(t *testing.T) {
 	var e ebb.Engine
 	ring, err := e.Open(t.Context(), "ring8", ebb.OpenOptions{})
@@ -32,7 +24,7 @@ func TestPointsAreScoredAndRanked(t *testing.T) {
 	peak := -math.Log(8 * 2 * math.Pi * 0.01)
 	for _, flow := range []bool{false, true} {
 		var got []float64
-		_, err := e.Likelihood(t.Context(), ring, pointsOf(2, 2, 0, 0, 2.3, 1e200, 0, -2.1, 0), into(&got), ebb.LikelihoodOptions{Flow: flow, Worst: 3})
+		_, err := e.Likelihood(t.Context(), ring, pointsOf(2, 2, 0, 0, 2.3, 1e200, 0, -2.1, 0), collect(&got), ebb.LikelihoodOptions{Flow: flow, Worst: 3})
 		check(err)
 		if len(got) != 6 || got[0] != 3 || !math.IsNaN(got[1]) || got[2] != 2 || got[4] != 4 || math.Abs(got[3]-peak+4.5)+math.Abs(got[5]-peak+0.5) > 0.01 {
 			t.Errorf("with flow %v the worst rows are %v", flow, got)
@@ -43,7 +35,7 @@ func TestPointsAreScoredAndRanked(t *testing.T) {
 func TestWrongRequestsForScoresAndProcessesAreRefused(t *testing.T) {
 	var e ebb.Engine
 	defer e.Close()
-	ctx, out := t.Context(), into(new([]float64))
+	ctx, out := t.Context(), collect(new([]float64))
 	open := func(name string) *ebb.Model {
 		m, err := e.Open(ctx, name, ebb.OpenOptions{})
 		check(err)
@@ -73,7 +65,7 @@ func TestAPlanIsWrittenWithItsPotentials(t *testing.T) {
 	c, err := e.Compare(t.Context(), a, b, ebb.CompareOptions{P: 1, Plan: true})
 	check(err)
 	var plan, potentials []float64
-	check(errors.Join(c.WritePlan(t.Context(), into(&plan)), c.WritePotentials(t.Context(), into(&potentials))))
+	check(errors.Join(c.WritePlan(t.Context(), collect(&plan)), c.WritePotentials(t.Context(), collect(&potentials))))
 	if want := []float64{1, 2, 1.0 / 3, 1, 2, 3, 1.0 / 3, 3, 3, 1, 1.0 / 3, 5}; math.Abs(c.W1-3) > 1e-12 || !slices.Equal(plan, want) {
 		t.Errorf("W₁ is %g by the plan %v", c.W1, plan)
 	}

@@ -5,6 +5,8 @@ import (
 	"path/filepath"
 	"testing"
 	"time"
+
+	"github.com/ebb-sampler/ebb/internal/must"
 )
 
 func TestAFileIsWholeOrAsItWas(t *testing.T) {
@@ -34,28 +36,21 @@ func TestAFileIsWholeOrAsItWas(t *testing.T) {
 	}
 }
 
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
-
 func TestADanglingLinkIsWrittenThrough(t *testing.T) {
 	t.Chdir(t.TempDir())
-	must(0, os.Mkdir("sub", 0o700))
+	must.Get(0, os.Mkdir("sub", 0o700))
 	for link, target := range map[string]string{"first": "sub/second", "sub/second": "../file", "pictures": "sub/folder", "loop": "loop"} {
 		if err := os.Symlink(target, link); err != nil {
 			t.Skip(err)
 		}
 	}
-	must(0, must(Create("first")).Commit(t.Context()))
-	must(0, must(CreateFolder("pictures/")).Commit())
-	if !must(os.Lstat("file")).Mode().IsRegular() || !must(os.Lstat("sub/folder")).IsDir() {
+	must.Get(0, must.Get(Create("first")).Commit(t.Context()))
+	must.Get(0, must.Get(CreateFolder("pictures/")).Commit())
+	if !must.Get(os.Lstat("file")).Mode().IsRegular() || !must.Get(os.Lstat("sub/folder")).IsDir() {
 		t.Error("the links' targets were not made")
 	}
-	must(os.Readlink("first"))
-	must(os.Readlink("pictures"))
+	must.Get(os.Readlink("first"))
+	must.Get(os.Readlink("pictures"))
 	if _, err := Create("loop"); err == nil {
 		t.Error("a loop of links was accepted")
 	}
@@ -63,9 +58,9 @@ func TestADanglingLinkIsWrittenThrough(t *testing.T) {
 
 func TestOnlyAbandonedPartialsAreSwept(t *testing.T) {
 	t.Chdir(t.TempDir())
-	live := must(Create("live"))
+	live := must.Get(Create("live"))
 	defer live.Discard()
-	must(live.Writer(t.Context()).Write([]byte("rows")))
+	must.Get(live.Writer(t.Context()).Write([]byte("rows")))
 	const day = 24 * time.Hour
 	cases := []struct {
 		name, text string
@@ -80,10 +75,10 @@ func TestOnlyAbandonedPartialsAreSwept(t *testing.T) {
 		{".ebb-notes.partial", "rows", 8 * day, true},
 	}
 	for _, c := range cases {
-		must(0, os.WriteFile(c.name, []byte(c.text), 0o600))
-		must(0, os.Chtimes(c.name, time.Time{}, time.Now().Add(-c.age)))
+		must.Get(0, os.WriteFile(c.name, []byte(c.text), 0o600))
+		must.Get(0, os.Chtimes(c.name, time.Time{}, time.Now().Add(-c.age)))
 	}
-	must(Create("other")).Discard()
+	must.Get(Create("other")).Discard()
 	for _, c := range cases {
 		if _, err := os.Stat(c.name); (err == nil) != c.stays {
 			t.Errorf("%+v: error %v", c, err)

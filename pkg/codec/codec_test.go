@@ -8,22 +8,16 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/ebb-sampler/ebb/internal/must"
 	"github.com/ebb-sampler/ebb/pkg/codec"
 	"github.com/ebb-sampler/ebb/pkg/diffusion"
 	"github.com/ebb-sampler/ebb/pkg/table"
 )
 
-func must[T any](v T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return v
-}
-
 func reloaded(t *testing.T, c *codec.Codec) *codec.Codec {
 	t.Helper()
 	again := new(codec.Codec)
-	if err := json.Unmarshal(must(json.Marshal(c)), again); err != nil {
+	if err := json.Unmarshal(must.Get(json.Marshal(c)), again); err != nil {
 		t.Fatal(err)
 	}
 	return again
@@ -39,8 +33,8 @@ func TestPointsComeBackAtAnyScale(t *testing.T) {
 			block[k] = c.mean + c.scale*random.NormFloat64()
 		}
 		f := table.NewPoints(table.PointSchema(table.Float64, []int{2, 3}, nil), block)
-		fitted := reloaded(t, must(codec.FitPoints(f)))
-		back := fitted.Decode(must(fitted.Encode(f, 0)))
+		fitted := reloaded(t, must.Get(codec.FitPoints(f)))
+		back := fitted.Decode(must.Get(fitted.Encode(f, 0)))
 		if back.Schema.Element != c.element || !slices.Equal(back.Schema.Shape, []int{2, 3}) {
 			t.Errorf("%+v: decoded to %s%v", c, back.Schema.Element, back.Schema.Shape)
 		}
@@ -55,7 +49,7 @@ func TestPointsComeBackAtAnyScale(t *testing.T) {
 func TestPointsAreMatchedByName(t *testing.T) {
 	c := codec.Points([]int{2}, []string{"x", "y"}, []float64{10, 20}, 2)
 	f := table.NewPoints(table.PointSchema(table.Float64, []int{2}, []string{"Y", "x"}), []float64{22, 14})
-	if x := must(c.Encode(f, 0)); !slices.Equal(x.Data, []float32{2, 1}) {
+	if x := must.Get(c.Encode(f, 0)); !slices.Equal(x.Data, []float32{2, 1}) {
 		t.Errorf("encoded as %v", x.Data)
 	}
 	f.Schema.Columns[0].Name = "z"
@@ -72,7 +66,7 @@ func TestSpinsAreSigns(t *testing.T) {
 }
 
 func TestAnotherVersionIsRefused(t *testing.T) {
-	text := strings.Replace(string(must(json.Marshal(codec.Spins(3)))), `"version":1`, `"version":9`, 1)
+	text := strings.Replace(string(must.Get(json.Marshal(codec.Spins(3)))), `"version":1`, `"version":9`, 1)
 	if err := json.Unmarshal([]byte(text), new(codec.Codec)); err == nil || !strings.Contains(err.Error(), "version 9") {
 		t.Errorf("got %v", err)
 	}
@@ -84,7 +78,7 @@ func TestPointsTakeOnlyALabel(t *testing.T) {
 		t.Errorf("with no label: %v", err)
 	}
 	c := reloaded(t, plain.WithLabel("class", []string{"cat", "dog"}))
-	if given := must(c.Given([]string{"class=dog"})); c.GivenDim() != 1 || !slices.Equal(given, []float32{2}) {
+	if given := must.Get(c.Given([]string{"class=dog"})); c.GivenDim() != 1 || !slices.Equal(given, []float32{2}) {
 		t.Errorf("given is %v", given)
 	}
 	if _, err := c.Given([]string{"class=dot"}); err == nil || !strings.Contains(err.Error(), `nearest is "dog"`) {

@@ -11,17 +11,11 @@ import (
 	"gonum.org/v1/gonum/mat"
 	"gonum.org/v1/gonum/stat/distmv"
 
+	"github.com/ebb-sampler/ebb/internal/must"
 	"github.com/ebb-sampler/ebb/pkg/diffusion"
 	"github.com/ebb-sampler/ebb/pkg/model"
 	"github.com/ebb-sampler/ebb/pkg/model/mixture"
 )
-
-func must[T any](v T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return v
-}
 
 // random returns a mixture with full covariances, whose widths and weights differ by up to a factor.
 func random(seed uint64, dim, count int, width, factor float64) (p mixture.Parameters) {
@@ -72,7 +66,7 @@ func byFlow(t testing.TB, m *mixture.Model, o Options, x []float64) (logs, errs 
 		x[i] = (v - info.Shift[i%info.Dim]) / info.Scale
 	}
 	logs, errs = make([]float64, len(x)/info.Dim), make([]float64, len(x)/info.Dim)
-	must(0, must(NewFlow(info, must(m.Open(model.Options{})), o)).LogDensity(t.Context(), logs, errs, x, 0))
+	must.Get(0, must.Get(NewFlow(info, must.Get(m.Open(model.Options{})), o)).LogDensity(t.Context(), logs, errs, x, 0))
 	return logs, errs
 }
 
@@ -82,10 +76,10 @@ func TestTheFlowAndTheClosedFormAgreeWithGonum(t *testing.T) {
 		width, factor float64
 	}{{1, 4, 0.1, 3}, {2, 8, 0.07, 1}, {2, 5, 0.3, 30}, {3, 6, 0.02, 2}, {8, 10, 0.2, 5}, {32, 4, 0.3, 2}} {
 		p := random(uint64(seed), c.dim, c.count, c.width, c.factor)
-		m := must(mixture.New(p))
+		m := must.Get(mixture.New(p))
 		x := m.Draw(1200/c.dim/c.dim+10, 1)
 		want, exact := closedForm(p, x, 0), make([]float64, len(x)/c.dim)
-		must(0, m.LogDensity(t.Context(), exact, x))
+		must.Get(0, m.LogDensity(t.Context(), exact, x))
 		flow, _ := byFlow(t, m, Options{}, x)
 		off := floats.Distance(flow, want, math.Inf(1))
 		t.Logf("%+v: the flow errs by %.2g at most", c, off)
@@ -102,7 +96,7 @@ func TestRowsOffTheModesAreScoredToo(t *testing.T) {
 	for i := range 600 {
 		x = append(x, 500+float64(30+i/200*100)*r.NormFloat64())
 	}
-	flow, _ := byFlow(t, must(mixture.New(p)), Options{}, x)
+	flow, _ := byFlow(t, must.Get(mixture.New(p)), Options{}, x)
 	for i, want := range closedForm(p, x, 0) {
 		if !(math.Abs(flow[i]-want) < 0.01+2e-3*math.Abs(want)) {
 			t.Errorf("at %.4g the flow gives %.6g for %.6g", x[2*i:][:2], flow[i], want)
@@ -112,7 +106,7 @@ func TestRowsOffTheModesAreScoredToo(t *testing.T) {
 
 func TestALevelGivesTheNoisedDensity(t *testing.T) {
 	p := random(3, 2, 4, 0.1, 2)
-	m := must(mixture.New(p))
+	m := must.Get(mixture.New(p))
 	for _, sigma := range []float64{1, 20, 5000} {
 		x := m.Draw(50, 2)
 		if flow, _ := byFlow(t, m, Options{Sigma: sigma}, x); floats.Distance(flow, closedForm(p, x, sigma), math.Inf(1)) > 0.01 {
@@ -123,7 +117,7 @@ func TestALevelGivesTheNoisedDensity(t *testing.T) {
 
 func TestProbesKnowTheirError(t *testing.T) {
 	p := random(4, 24, 2, 0.3, 1)
-	m := must(mixture.New(p))
+	m := must.Get(mixture.New(p))
 	x := m.Draw(60, 3)
 	flow, errs := byFlow(t, m, Options{Probes: 10}, x)
 	floats.Sub(flow, closedForm(p, x, 0))
@@ -154,7 +148,7 @@ func TestADenoiserAloneIsEnough(t *testing.T) {
 		return nil
 	})
 	got := make([]float64, 1)
-	must(0, must(NewFlow(diffusion.Info{Dim: 2}, d, Options{})).LogDensity(t.Context(), got, []float64{0}, []float64{1, -3}, 0))
+	must.Get(0, must.Get(NewFlow(diffusion.Info{Dim: 2}, d, Options{})).LogDensity(t.Context(), got, []float64{0}, []float64{1, -3}, 0))
 	if want := -10.0/8 - math.Log(8*math.Pi); math.Abs(got[0]-want) > 0.003 {
 		t.Errorf("got %g for %g", got[0], want)
 	}

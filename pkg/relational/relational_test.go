@@ -12,6 +12,7 @@ import (
 	"testing"
 
 	"github.com/ebb-sampler/ebb/internal/lists"
+	"github.com/ebb-sampler/ebb/internal/must"
 	"github.com/ebb-sampler/ebb/pkg/database"
 	"github.com/ebb-sampler/ebb/pkg/diffusion"
 	"github.com/ebb-sampler/ebb/pkg/model"
@@ -19,19 +20,12 @@ import (
 	"github.com/ebb-sampler/ebb/pkg/table"
 )
 
-func must[T any](v T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return v
-}
-
 // runHere is a [Runner] with no stages.
 func runHere(ctx context.Context, j Job, receive func(*table.Frame) error) error {
 	x := diffusion.NewBatch(j.Rows, j.Model.Info().Dim)
 	x.Given, x.Seed = j.Given, j.Seed
 	rows := diffusion.NewBatch(j.Rows, x.Dim)
-	if err := must(j.Model.Open(model.Options{})).Denoise(ctx, rows, x, 0); err != nil {
+	if err := must.Get(j.Model.Open(model.Options{})).Denoise(ctx, rows, x, 0); err != nil {
 		return err
 	}
 	return receive(j.Model.Codec().Decode(rows))
@@ -88,7 +82,7 @@ func randomDatabase(random *rand.Rand) *database.Database {
 }
 
 func train(ctx context.Context, db *database.Database) *Model {
-	return must(must(Prepare(ctx, db, Options{})).Train(ctx, tabular.Options{Width: 4, Depth: 1, Updates: 2}))
+	return must.Get(must.Get(Prepare(ctx, db, Options{})).Train(ctx, tabular.Options{Width: 4, Depth: 1, Updates: 2}))
 }
 
 // draw returns some shards as one database.
@@ -125,15 +119,15 @@ func draw(ctx context.Context, m *Model, scales ...float64) (*database.Database,
 
 func stored(m *Model) []byte {
 	f := model.NewFile(KindName)
-	must(0, m.Store(f))
-	return must(f.MarshalBinary())
+	must.Get(0, m.Store(f))
+	return must.Get(f.MarshalBinary())
 }
 
 func TestKeysHoldInAnySchema(t *testing.T) {
 	for seed := uint64(400); seed < 460; seed++ {
 		real := randomDatabase(rand.New(rand.NewPCG(seed, 0)))
 		trained := train(t.Context(), real)
-		m := must(Load(must(model.ParseFile(stored(trained)))))
+		m := must.Get(Load(must.Get(model.ParseFile(stored(trained)))))
 		if !bytes.Equal(stored(m), stored(trained)) {
 			t.Errorf("seed %d: the file holds another model", seed)
 		}
@@ -235,9 +229,9 @@ func FuzzPlan(f *testing.F) {
 		f.Add(uint8(k), uint16(k*7), uint8(k))
 	}
 	f.Fuzz(func(t *testing.T, which uint8, place uint16, digit uint8) {
-		file := must(model.ParseFile(files[int(which)%len(files)]))
+		file := must.Get(model.ParseFile(files[int(which)%len(files)]))
 		var text json.RawMessage
-		must(0, file.Entry(KindName, &text))
+		must.Get(0, file.Entry(KindName, &text))
 		digits := slices.DeleteFunc(lists.UpTo[int](len(text)), func(k int) bool { return text[k] < '0' || text[k] > '9' })
 		if text[digits[int(place)%len(digits)]] = '0' + digit%10; !json.Valid(text) {
 			return

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/ebb-sampler/ebb/internal/must"
 	"github.com/ebb-sampler/ebb/pkg/database/sqlite"
 	"github.com/ebb-sampler/ebb/pkg/model/tabular"
 	"github.com/ebb-sampler/ebb/pkg/table"
@@ -21,27 +22,27 @@ func expectOf(t *testing.T, script string, conditions ...string) {
 	t.Helper()
 	ctx, from, to := t.Context(), filepath.Join(t.TempDir(), "real.sqlite"), filepath.Join(t.TempDir(), "new.sqlite")
 	open := func(path string) *sql.DB {
-		db := must(sql.Open("sqlite", path))
-		t.Cleanup(func() { must(0, db.Close()) })
+		db := must.Get(sql.Open("sqlite", path))
+		t.Cleanup(func() { must.Get(0, db.Close()) })
 		return db
 	}
-	must(open(from).Exec("begin;" + prelude + script + "; commit"))
-	db := must(sqlite.Read(ctx, from, table.ReadOptions{}))
+	must.Get(open(from).Exec("begin;" + prelude + script + "; commit"))
+	db := must.Get(sqlite.Read(ctx, from, table.ReadOptions{}))
 	db.Link(nil)
-	m := must(must(Prepare(ctx, db, Options{})).Train(ctx, tabular.Options{Width: 8, Depth: 1, Updates: 40}))
+	m := must.Get(must.Get(Prepare(ctx, db, Options{})).Train(ctx, tabular.Options{Width: 8, Depth: 1, Updates: 40}))
 
-	sink := must(sqlite.Create(ctx, to, m.Catalog, sqlite.WriteOptions{}))
+	sink := must.Get(sqlite.Create(ctx, to, m.Catalog, sqlite.WriteOptions{}))
 	defer sink.Discard()
-	must(sink.Begin(ctx, m.Schemas()))
+	must.Get(sink.Begin(ctx, m.Schemas()))
 	for part, err := range m.Sample(ctx, runHere, Request{Seed: 1, Scales: m.Divide(2)}) {
 		if err != nil || len(part.Shortages) > 0 {
 			t.Fatal(err, part)
 		}
 		for _, at := range m.Order {
 			if rows := m.Copied(at); rows != nil {
-				must(0, sink.Copy(ctx, at, rows))
+				must.Get(0, sink.Copy(ctx, at, rows))
 			} else if rows := part.Frames[at]; rows != nil {
-				must(0, sink.Write(ctx, at, rows))
+				must.Get(0, sink.Write(ctx, at, rows))
 			}
 		}
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 	"go.uber.org/goleak"
 
+	"github.com/ebb-sampler/ebb/internal/must"
 	"github.com/ebb-sampler/ebb/pkg/client"
 	"github.com/ebb-sampler/ebb/pkg/diffusion"
 	"github.com/ebb-sampler/ebb/pkg/model"
@@ -48,21 +49,14 @@ func newCluster(t *testing.T, maxStore int64) *cluster {
 	ctx, cancel := context.WithTimeout(context.Background(), time.Minute)
 	t.Cleanup(cancel)
 	c := &cluster{T: t, ctx: ctx, server: s}
-	c.Client = must(client.New(ctx, c.connect()))
+	c.Client = must.Get(client.New(ctx, c.connect()))
 	t.Cleanup(c.Close)
-	c.js = must(jetstream.New(c.connect()))
+	c.js = must.Get(jetstream.New(c.connect()))
 	return c
 }
 
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
-
 func (c *cluster) connect() *nats.Conn {
-	conn := must(nats.Connect("", nats.InProcessServer(c.server)))
+	conn := must.Get(nats.Connect("", nats.InProcessServer(c.server)))
 	c.Cleanup(conn.Close)
 	return conn
 }
@@ -117,7 +111,7 @@ func custom(name string, denoise diffusion.DenoiserFunc) model.Served {
 	return model.FromDenoiser(name, "1", diffusion.Info{Dim: 1, SigmaMin: 0.01, SigmaMax: 10}, denoise)
 }
 
-func (c *cluster) submit(r client.Request) *client.Job { return must(c.Submit(c.ctx, r)) }
+func (c *cluster) submit(r client.Request) *client.Job { return must.Get(c.Submit(c.ctx, r)) }
 
 // read returns all of a job's rows, as bytes.
 func (c *cluster) read(job *client.Job) (data []byte, err error) {
@@ -130,14 +124,14 @@ func (c *cluster) read(job *client.Job) (data []byte, err error) {
 			return nil, fmt.Errorf("got row %d in place of %d", chunk.FirstRow, next)
 		}
 		next += uint64(chunk.Rows)
-		data = must(chunk.AppendBinary(data))
+		data = must.Get(chunk.AppendBinary(data))
 	}
 	return data, nil
 }
 
-func (c *cluster) rows(r client.Request) []byte { return must(c.read(c.submit(r))) }
+func (c *cluster) rows(r client.Request) []byte { return must.Get(c.read(c.submit(r))) }
 
-func (c *cluster) stream(name string) jetstream.Stream { return must(c.js.Stream(c.ctx, name)) }
+func (c *cluster) stream(name string) jetstream.Stream { return must.Get(c.js.Stream(c.ctx, name)) }
 
 func (c *cluster) stored(name string) uint64 { return c.stream(name).CachedInfo().State.Msgs }
 

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/ebb-sampler/ebb/internal/must"
 	"github.com/ebb-sampler/ebb/pkg/client"
 	"github.com/ebb-sampler/ebb/pkg/diffusion"
 	"github.com/ebb-sampler/ebb/pkg/model"
@@ -21,7 +22,7 @@ type halving struct {
 }
 
 func newHalving(side int, fingerprint string) halving {
-	return halving{must(adapter.New(adapter.Description{Shape: []int{3, side, side}})), fingerprint}
+	return halving{must.Get(adapter.New(adapter.Description{Shape: []int{3, side, side}})), fingerprint}
 }
 
 func (halving) Name() string          { return "halving" }
@@ -39,7 +40,7 @@ func (h halving) Open(o model.Options) (diffusion.Denoiser, error) {
 func TestAClientLearnsAServedModelOfLargeImages(t *testing.T) {
 	c, own := newCluster(t, 1<<30), newHalving(256, "1")
 	var reasons []string
-	learnt := must(c.Served(c.ctx, "halving", "", func(reason string) {
+	learnt := must.Get(c.Served(c.ctx, "halving", "", func(reason string) {
 		reasons = append(reasons, reason)
 		if len(reasons) == 1 {
 			c.apart(1, own)
@@ -62,7 +63,7 @@ func TestTwoVersionsNeedAFingerprint(t *testing.T) {
 	if _, err := c.Served(c.ctx, "halving", "", nil); err == nil || !strings.Contains(err.Error(), "new and old") {
 		t.Errorf("got %v", err)
 	}
-	if dim := must(c.Served(c.ctx, "halving", "new", nil)).Info().Dim; dim != 3*8*8 {
+	if dim := must.Get(c.Served(c.ctx, "halving", "new", nil)).Info().Dim; dim != 3*8*8 {
 		t.Errorf("the new version has rows of %d", dim)
 	}
 }

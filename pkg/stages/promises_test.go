@@ -13,6 +13,7 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 
 	"github.com/ebb-sampler/ebb/internal/cluster/broker"
+	"github.com/ebb-sampler/ebb/internal/must"
 	"github.com/ebb-sampler/ebb/pkg/client"
 	"github.com/ebb-sampler/ebb/pkg/diffusion"
 	"github.com/ebb-sampler/ebb/pkg/messages"
@@ -53,20 +54,20 @@ func TestAnAttachedJobStaysInItsWindowAndPauses(t *testing.T) {
 	job := c.submit(ring(20_000, 100))
 	var first []byte
 	for chunk, err := range job.Rows(c.ctx) {
-		first = must(must(chunk, err).AppendBinary(first))
+		first = must.Get(must.Get(chunk, err).AppendBinary(first))
 		if chunk.FirstRow == 10_000 {
 			break
 		}
 	}
-	c.eventually("the job pauses", func() bool { return must(c.Job(c.ctx, job.ID())).Record().State == messages.Paused })
+	c.eventually("the job pauses", func() bool { return must.Get(c.Job(c.ctx, job.ID())).Record().State == messages.Paused })
 	if kept := c.stored(broker.Samples.Stream); kept > 20 {
 		t.Errorf("%d batches are stored", kept)
 	}
-	all := must(c.read(must(c.Job(c.ctx, job.ID()))))
+	all := must.Get(c.read(must.Get(c.Job(c.ctx, job.ID()))))
 	if len(all) != 20_000*8 || !bytes.HasPrefix(all, first) {
 		t.Errorf("a second reader got %d bytes, which differ or fall short", len(all))
 	}
-	if again := must(c.read(must(c.Job(c.ctx, job.ID())))); !bytes.Equal(again, all) {
+	if again := must.Get(c.read(must.Get(c.Job(c.ctx, job.ID())))); !bytes.Equal(again, all) {
 		t.Error("a job that is done gives other rows when it is read again")
 	}
 }
@@ -90,7 +91,7 @@ func TestDeletedBatchesAreMadeAgain(t *testing.T) {
 	slow := model.FromDenoiser("ring", "1", r.Model.Info(), diffusion.DenoiserFunc(
 		func(ctx context.Context, dst, x diffusion.Batch, sigma float64) error {
 			<-gate
-			return must(r.Model.Open(model.Options{})).Denoise(ctx, dst, x, sigma)
+			return must.Get(r.Model.Open(model.Options{})).Denoise(ctx, dst, x, sigma)
 		}))
 	c.together(slow)
 	gated := r
@@ -101,16 +102,16 @@ func TestDeletedBatchesAreMadeAgain(t *testing.T) {
 		t.Fatal(err)
 	}
 	close(gate)
-	if got := must(c.read(job)); len(got) != len(want) {
+	if got := must.Get(c.read(job)); len(got) != len(want) {
 		t.Errorf("got %d bytes, want %d", len(got), len(want))
 	}
 
 	job = c.submit(r)
-	c.eventually("the job is done", func() bool { return must(c.Job(c.ctx, job.ID())).Record().State == messages.Done })
+	c.eventually("the job is done", func() bool { return must.Get(c.Job(c.ctx, job.ID())).Record().State == messages.Done })
 	if err := c.stream(broker.Kept(job.ID()).Stream).DeleteMsg(c.ctx, 4); err != nil {
 		t.Fatal(err)
 	}
-	if !bytes.Equal(must(c.read(job)), want) {
+	if !bytes.Equal(must.Get(c.read(job)), want) {
 		t.Error("a deleted sample came back different")
 	}
 }
@@ -171,8 +172,8 @@ func TestMalformedMessagesHarmNoOtherJob(t *testing.T) {
 	for _, lane := range []broker.Lane{broker.Noised, broker.Finished} {
 		for _, data := range [][]byte{[]byte("junk"), messages.EncodeBatch(diffusion.NewBatch(10, 3))} {
 			job := c.submit(ring(1e6, 10))
-			c.eventually("the job is planned", func() bool { return new(must(c.Job(c.ctx, job.ID())).Record()).Planned() })
-			must(c.js.Publish(c.ctx, lane.Subject(job.ID(), 5000), data))
+			c.eventually("the job is planned", func() bool { return new(must.Get(c.Job(c.ctx, job.ID())).Record()).Planned() })
+			must.Get(c.js.Publish(c.ctx, lane.Subject(job.ID(), 5000), data))
 			if _, err := c.read(job); !errors.Is(err, client.ErrFailed) {
 				t.Errorf("%.8q in %s: error %v", data, lane.Stream, err)
 			}
@@ -180,7 +181,7 @@ func TestMalformedMessagesHarmNoOtherJob(t *testing.T) {
 	}
 	bystander := c.submit(ring(1000, 10))
 	subjects := []string{messages.Workers, messages.Wake, messages.NewsSubject(bystander.ID()), messages.DemandSubject(bystander.ID()), "$KV.EBB_JOBS.abcdefgh2345"}
-	for _, w := range must(c.Workers(c.ctx)) {
+	for _, w := range must.Get(c.Workers(c.ctx)) {
 		subjects = append(subjects, messages.ScoreSubject(w.ID))
 	}
 	for _, subject := range subjects {
@@ -188,7 +189,7 @@ func TestMalformedMessagesHarmNoOtherJob(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	must(c.read(bystander))
+	must.Get(c.read(bystander))
 	if _, err := c.Job(c.ctx, "abcdefgh2345"); !errors.Is(err, client.ErrFailed) {
 		t.Errorf("a record of junk: error %v", err)
 	}
@@ -204,7 +205,7 @@ func TestABatchThatKeepsKillingItsWorkerFailsItsJob(t *testing.T) {
 
 	// The test is a collector that dies each time, without the wait for its silence to be noticed.
 	conn, job := c.connect(), c.submit(ring(1, 0))
-	queue := must(c.js.Consumer(c.ctx, broker.Finished.Stream, strings.ReplaceAll(broker.Finished.Prefix, ".", "-")))
+	queue := must.Get(c.js.Consumer(c.ctx, broker.Finished.Stream, strings.ReplaceAll(broker.Finished.Prefix, ".", "-")))
 	failed := make(chan error)
 	go func() {
 		_, err := c.read(job)
@@ -234,7 +235,7 @@ func TestCancelFreesTheScorers(t *testing.T) {
 	c.apart(1, endless)
 	job := c.submit(client.Request{Model: endless, Rows: 1e6, Detached: true})
 	c.eventually("both slots are taken", func() bool { return busy.Load() == 2 })
-	must(c.Cancel(c.ctx, job.ID()))
+	must.Get(c.Cancel(c.ctx, job.ID()))
 	if _, err := c.read(job); !errors.Is(err, client.ErrCancelled) {
 		t.Errorf("error %v", err)
 	}

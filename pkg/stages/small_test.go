@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/ebb-sampler/ebb/internal/cluster/broker"
+	"github.com/ebb-sampler/ebb/internal/must"
 	"github.com/ebb-sampler/ebb/pkg/client"
 	"github.com/ebb-sampler/ebb/pkg/diffusion"
 	"github.com/ebb-sampler/ebb/pkg/messages"
@@ -17,12 +18,12 @@ import (
 // count returns a function that says how many messages a subject has carried since.
 func (c *cluster) count(subject string) func() int {
 	conn := c.connect()
-	subscription := must(conn.SubscribeSync(subject))
-	must(0, conn.Flush())
+	subscription := must.Get(conn.SubscribeSync(subject))
+	must.Get(0, conn.Flush())
 	return func() int {
-		must(0, conn.Flush())
+		must.Get(0, conn.Flush())
 		n, _, err := subscription.Pending()
-		return must(n, err)
+		return must.Get(n, err)
 	}
 }
 
@@ -54,20 +55,20 @@ func TestAScorerThatTakesNoPlanIsAskedStepByStep(t *testing.T) {
 	c.apart(0)
 	conn := c.connect()
 	scorer := &messages.Worker{ID: messages.NewID(), Stage: messages.Scorer, Slots: 1, Numerics: solver.Numerics, Serves: []string{"mixture"}}
-	requests := must(conn.SubscribeSync(messages.ScoreSubject(scorer.ID)))
+	requests := must.Get(conn.SubscribeSync(messages.ScoreSubject(scorer.ID)))
 	job, ended := c.submit(ring(10, 0)), make(chan error)
 	go func() {
 		_, err := c.read(job)
 		ended <- err
 	}()
 	c.eventually("it is asked", func() bool {
-		must(0, conn.Publish(messages.Workers, messages.Encode(scorer)))
+		must.Get(0, conn.Publish(messages.Workers, messages.Encode(scorer)))
 		n, _, _ := requests.Pending()
 		return n > 0
 	})
 	var request messages.ScoreRequest
-	must(messages.Decode(must(requests.NextMsgWithContext(c.ctx)).Data, &request))
-	must(c.Cancel(c.ctx, job.ID()))
+	must.Get(messages.Decode(must.Get(requests.NextMsgWithContext(c.ctx)).Data, &request))
+	must.Get(c.Cancel(c.ctx, job.ID()))
 	if err := <-ended; request.Plan != (messages.Blob{}) || !errors.Is(err, client.ErrCancelled) {
 		t.Errorf("it was sent the plan %v, and the job ended with %v", request.Plan, err)
 	}
@@ -81,7 +82,7 @@ func TestASmallJobOutlivesTheNoiserThatStartedIt(t *testing.T) {
 	want := c.rows(ring(400, 0))
 	var got []byte
 	for chunk, err := range c.submit(ring(400, 10)).Rows(c.ctx) {
-		got = must(must(chunk, err).AppendBinary(got))
+		got = must.Get(must.Get(chunk, err).AppendBinary(got))
 		if chunk.FirstRow == 0 {
 			stop()
 			c.start(stages.NewNoiser(c.connect(), twoSlots))
@@ -98,8 +99,8 @@ func TestAChainOfJobsLeavesOnlyWhatTheyShare(t *testing.T) {
 	m := client.Prepare(ring(1, 0).Model)
 	link := func(k int) []byte {
 		job := c.submit(noisy(m, k))
-		rows := must(c.read(job))
-		must(0, job.Discard(c.ctx))
+		rows := must.Get(c.read(job))
+		must.Get(0, job.Discard(c.ctx))
 		return rows
 	}
 	first, shared := link(0), c.stored(broker.BlobStream)
@@ -120,12 +121,12 @@ func TestAChainOfJobsLeavesOnlyWhatTheyShare(t *testing.T) {
 func TestAModelThatAnotherClientRemovedIsStoredAgain(t *testing.T) {
 	c := newCluster(t, 1<<30)
 	c.together()
-	other := must(client.New(c.ctx, c.connect()))
+	other := must.Get(client.New(c.ctx, c.connect()))
 	for range 3 {
 		job := c.submit(ring(10, 0))
-		must(c.Job(c.ctx, job.ID())) // which reads a blob
-		must(c.read(job))
-		must(0, other.Remove(c.ctx, job.ID()))
+		must.Get(c.Job(c.ctx, job.ID())) // which reads a blob
+		must.Get(c.read(job))
+		must.Get(0, other.Remove(c.ctx, job.ID()))
 		if left := c.stored(broker.BlobStream); left != 0 {
 			t.Fatalf("%d blobs are left", left)
 		}
@@ -143,12 +144,12 @@ func TestOnlyTheNewestDeliveredJobsStay(t *testing.T) {
 		r := noisy(m, k)
 		r.Detached = k == 0
 		job := c.submit(r)
-		must(c.read(job))
+		must.Get(c.read(job))
 		ids = append(ids, job.ID())
 	}
 	c.eventually("the older ones are gone", func() bool { return c.stored(broker.Samples.Stream) <= 2 && c.stored("KV_EBB_JOBS") <= 3 })
 	var left []string
-	for _, job := range must(c.Jobs(c.ctx)) {
+	for _, job := range must.Get(c.Jobs(c.ctx)) {
 		left = append(left, job.ID)
 	}
 	if want := []string{ids[0], ids[4], ids[5]}; !slices.Equal(left, want) {

@@ -14,6 +14,7 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 
 	"github.com/ebb-sampler/ebb/internal/cluster/broker"
+	"github.com/ebb-sampler/ebb/internal/must"
 	"github.com/ebb-sampler/ebb/pkg/client"
 	"github.com/ebb-sampler/ebb/pkg/diffusion"
 	"github.com/ebb-sampler/ebb/pkg/messages"
@@ -28,7 +29,7 @@ func TestADetachedJobReservesItsSpace(t *testing.T) {
 	r := ring(300_000, 5000) // 2.4 MB
 	r.Detached, r.Solver.Steps = true, 1
 	first := c.submit(r)
-	want := must(c.read(first))
+	want := must.Get(c.read(first))
 
 	tooLarge := r
 	tooLarge.Rows *= 2
@@ -42,14 +43,14 @@ func TestADetachedJobReservesItsSpace(t *testing.T) {
 			waited = c.Remove(c.ctx, first.ID()) == nil
 		}
 	}
-	if got := must(c.read(second)); !waited || !bytes.Equal(got, want) {
+	if got := must.Get(c.read(second)); !waited || !bytes.Equal(got, want) {
 		t.Errorf("waited for space: %v; same rows: %v", waited, bytes.Equal(got, want))
 	}
 
 	if err := c.Remove(c.ctx, second.ID()); err != nil {
 		t.Fatal(err)
 	}
-	if info := must(c.js.AccountInfo(c.ctx)); info.Store != 0 || info.Streams != 6 {
+	if info := must.Get(c.js.AccountInfo(c.ctx)); info.Store != 0 || info.Streams != 6 {
 		t.Errorf("with no job left the store has %d bytes in %d streams", info.Store, info.Streams)
 	}
 }
@@ -63,10 +64,10 @@ func TestACancelledJobKeepsItsRowsAndFreesTheRest(t *testing.T) {
 	c.together(slow)
 	first := c.submit(client.Request{Model: slow, Rows: 600_000, Batch: 1000, Detached: true, Solver: solver.Request{Steps: 2}}) // 2.4 MB
 	for chunk, err := range first.Watch(c.ctx, client.Oldest) {
-		must(chunk, err)
+		must.Get(chunk, err)
 		break
 	}
-	must(c.Cancel(c.ctx, first.ID()))
+	must.Get(c.Cancel(c.ctx, first.ID()))
 	kept := broker.Kept(first.ID()).Stream
 	before := c.stored(kept)
 
@@ -83,32 +84,32 @@ func TestAJobThatWaitsForRoomForItsPlanCanBeStopped(t *testing.T) {
 	cancelled, removed := c.submit(ring(1e9, 0)).ID(), c.submit(ring(1e9, 0)).ID()
 	blobs := c.stream(broker.BlobStream).CachedInfo()
 	blobs.Config.MaxBytes = int64(blobs.State.Bytes)
-	must(c.js.UpdateStream(c.ctx, blobs.Config))
-	reports := must(c.connect().SubscribeSync(messages.NewsSubject("*")))
+	must.Get(c.js.UpdateStream(c.ctx, blobs.Config))
+	reports := must.Get(c.connect().SubscribeSync(messages.NewsSubject("*")))
 	c.together()
-	leases := must(c.js.KeyValue(c.ctx, "EBB_LEASES"))
+	leases := must.Get(c.js.KeyValue(c.ctx, "EBB_LEASES"))
 	led := func(id string) bool {
 		_, err := leases.Get(c.ctx, id)
 		return err == nil
 	}
 	for waiting := map[string]bool{}; len(waiting) < 2; { // until their noiser says that both wait
 		var news messages.News
-		m := must(reports.NextMsgWithContext(c.ctx))
-		must(messages.Decode(m.Data, &news))
+		m := must.Get(reports.NextMsgWithContext(c.ctx))
+		must.Get(messages.Decode(m.Data, &news))
 		if news.Progress.Waiting != "" {
 			waiting[m.Subject] = true
 		}
 	}
-	must(c.Cancel(c.ctx, cancelled))
-	must(0, c.Remove(c.ctx, removed))
+	must.Get(c.Cancel(c.ctx, cancelled))
+	must.Get(0, c.Remove(c.ctx, removed))
 	c.eventually("it lets go of them", func() bool { return !led(cancelled) && !led(removed) && c.ctx.Err() == nil })
 }
 
 func TestADenoiserStoresItsModelAgain(t *testing.T) {
 	c := newCluster(t, 1<<30)
 	c.together()
-	d := must(c.Denoiser(c.ctx, ring(1, 0).Model, model.Options{}))
-	must(0, c.stream(broker.BlobStream).Purge(c.ctx))
+	d := must.Get(c.Denoiser(c.ctx, ring(1, 0).Model, model.Options{}))
+	must.Get(0, c.stream(broker.BlobStream).Purge(c.ctx))
 	if err := d.Denoise(c.ctx, diffusion.NewBatch(1, 2), diffusion.NewBatch(1, 2), 1); err != nil {
 		t.Error(err)
 	}
@@ -146,11 +147,11 @@ func TestAWatcherSeesEveryRowOrIsToldOfTheGap(t *testing.T) {
 		}
 	})
 	var next, missed uint64
-	for chunk, err := range must(c.Job(c.ctx, job.ID())).Watch(c.ctx, client.Oldest) {
+	for chunk, err := range must.Get(c.Job(c.ctx, job.ID())).Watch(c.ctx, client.Oldest) {
 		once.Do(func() { close(watching) })
 		<-owned // the watcher stalls, and the owner must not
-		missed, next = missed+must(chunk, err).Missed, next+chunk.Missed
-		if got := must(chunk.AppendBinary(nil)); chunk.FirstRow != next || !bytes.Equal(got, want[next*8:][:len(got)]) {
+		missed, next = missed+must.Get(chunk, err).Missed, next+chunk.Missed
+		if got := must.Get(chunk.AppendBinary(nil)); chunk.FirstRow != next || !bytes.Equal(got, want[next*8:][:len(got)]) {
 			t.Fatalf("the rows from %d are not those from %d", chunk.FirstRow, next)
 		}
 		next += uint64(chunk.Rows)
@@ -177,7 +178,7 @@ func TestInputRowsReachTheirBatches(t *testing.T) {
 		Model: identity, Input: input, FirstRow: 7, Rows: 250_000, Batch: 30_000, Solver: solver.Request{Task: solver.Denoise, Sigma: 1},
 	})
 	for chunk, err := range job.Rows(c.ctx) {
-		for i := range must(chunk, err).Rows {
+		for i := range must.Get(chunk, err).Rows {
 			if row := chunk.FirstRow + uint64(i); chunk.At(i, 0) != float64(row%inputs) {
 				t.Fatalf("row %d came from input %v", row, chunk.At(i, 0))
 			}
@@ -217,8 +218,8 @@ func TestJobsExpireByTheServersClock(t *testing.T) {
 	r := ring(1, 0)
 	r.Detached = true // so it is kept for a day
 	id := c.submit(r).ID()
-	must(c.Cancel(c.ctx, id))
-	conn := must(nats.Connect("", nats.InProcessServer(futureServer{must(c.server.InProcessConn())})))
+	must.Get(c.Cancel(c.ctx, id))
+	conn := must.Get(nats.Connect("", nats.InProcessServer(futureServer{must.Get(c.server.InProcessConn())})))
 	c.Cleanup(conn.Close)
 	c.start(stages.NewNoiser(conn, twoSlots))
 	c.eventually("the job is gone", func() bool {

@@ -12,6 +12,7 @@ import (
 	"github.com/ebb-sampler/ebb/internal/app/plot"
 	"github.com/ebb-sampler/ebb/internal/browsertest"
 	"github.com/ebb-sampler/ebb/internal/columns/labels"
+	"github.com/ebb-sampler/ebb/internal/must"
 	"github.com/ebb-sampler/ebb/pkg/client"
 	"github.com/ebb-sampler/ebb/pkg/model/mixture"
 	"github.com/ebb-sampler/ebb/pkg/solver"
@@ -19,7 +20,7 @@ import (
 
 // longJob starts an attached job that outlasts any test, and counts what its reader gets.
 func (r *rig) longJob() (id string, read *atomic.Int64) {
-	job := must(r.Submit(r.Context(), client.Request{Model: mixture.Ring8(), Name: "ring8", Solver: solver.Request{Steps: 48}, Rows: 1e10, Seed: 1}))
+	job := must.Get(r.Submit(r.Context(), client.Request{Model: mixture.Ring8(), Name: "ring8", Solver: solver.Request{Steps: 48}, Rows: 1e10, Seed: 1}))
 	read = new(atomic.Int64)
 	go func() {
 		for chunk, err := range job.Rows(r.Context()) {

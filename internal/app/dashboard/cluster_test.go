@@ -14,6 +14,7 @@ import (
 
 	"github.com/ebb-sampler/ebb/internal/cluster/broker"
 	"github.com/ebb-sampler/ebb/internal/cluster/embedded"
+	"github.com/ebb-sampler/ebb/internal/must"
 	"github.com/ebb-sampler/ebb/pkg/client"
 	"github.com/ebb-sampler/ebb/pkg/codec"
 	"github.com/ebb-sampler/ebb/pkg/diffusion"
@@ -87,12 +88,12 @@ type rig struct {
 }
 
 func newRig(t testing.TB, access Access) *rig {
-	server := must(embedded.Start(embedded.Options{StoreDir: t.TempDir()}))
+	server := must.Get(embedded.Start(embedded.Options{StoreDir: t.TempDir()}))
 	t.Cleanup(server.Close)
-	conn := must(server.Connect())
+	conn := must.Get(server.Connect())
 	t.Cleanup(conn.Close)
-	listener := must(net.Listen("tcp", "127.0.0.1:0"))
-	r := &rig{t, must(client.New(t.Context(), conn)), "http://" + listener.Addr().String() + access.Path()}
+	listener := must.Get(net.Listen("tcp", "127.0.0.1:0"))
+	r := &rig{t, must.Get(client.New(t.Context(), conn)), "http://" + listener.Addr().String() + access.Path()}
 	t.Cleanup(r.Close)
 
 	var group sync.WaitGroup
@@ -108,17 +109,10 @@ func newRig(t testing.TB, access Access) *rig {
 	return r
 }
 
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
-
 // finish runs a detached job to its end, and returns its id.
 func (r *rig) finish(request client.Request) string {
 	request.Detached = true
-	job := must(r.Submit(r.Context(), request))
+	job := must.Get(r.Submit(r.Context(), request))
 	for _, err := range job.Rows(r.Context()) {
 		if err != nil && !errors.Is(err, client.ErrFailed) {
 			r.Fatal(err)
@@ -129,14 +123,14 @@ func (r *rig) finish(request client.Request) string {
 
 // ask sends a request as the page would, after a change to it.
 func (r *rig) ask(path string, change func(*http.Request)) (*http.Response, []byte) {
-	request := must(http.NewRequest(http.MethodGet, r.url+path, nil))
+	request := must.Get(http.NewRequest(http.MethodGet, r.url+path, nil))
 	request.Header.Set("Ebb-Dashboard", "1")
 	if change != nil {
 		change(request)
 	}
-	response := must(http.DefaultClient.Do(request))
+	response := must.Get(http.DefaultClient.Do(request))
 	defer response.Body.Close()
-	return response, must(io.ReadAll(response.Body))
+	return response, must.Get(io.ReadAll(response.Body))
 }
 
 func get[T any](r *rig, path string) (value T) {

@@ -14,6 +14,7 @@ import (
 	"github.com/ebb-sampler/ebb"
 	"github.com/ebb-sampler/ebb/internal/app/plot"
 	"github.com/ebb-sampler/ebb/internal/columns/labels"
+	"github.com/ebb-sampler/ebb/internal/must"
 	"github.com/ebb-sampler/ebb/pkg/client"
 	"github.com/ebb-sampler/ebb/pkg/messages"
 	"github.com/ebb-sampler/ebb/pkg/model/kinds"
@@ -114,7 +115,7 @@ func TestPoints(t *testing.T) {
 func TestSpinsAndStateDependentNoise(t *testing.T) {
 	r := newRig(t, Access{})
 	for level, spec := range map[string]string{"t": "cir.yaml", "σ": "sk.yaml"} {
-		m := must(kinds.Open("../../../examples/" + spec))
+		m := must.Get(kinds.Open("../../../examples/" + spec))
 		job := "jobs/" + r.finish(client.Request{Model: m, Rows: 4, Solver: solver.Request{Steps: 10}})
 		d, s := get[description](r, job), get[samples](r, job+"/samples?x=0&y=0&first=0")
 		scenes := get[[]scene](r, job+"/trace?x=0&y=0")
@@ -126,7 +127,7 @@ func TestSpinsAndStateDependentNoise(t *testing.T) {
 
 func TestAttachedJobIsSeenAndLosesNothing(t *testing.T) {
 	r := newRig(t, Access{})
-	job, rows := must(r.Submit(t.Context(), client.Request{Model: mixture.Ring8(), Rows: 4000, Batch: 100})), 0
+	job, rows := must.Get(r.Submit(t.Context(), client.Request{Model: mixture.Ring8(), Rows: 4000, Batch: 100})), 0
 	for chunk, err := range job.Rows(t.Context()) {
 		if err != nil {
 			t.Fatal(err)
@@ -141,7 +142,7 @@ func TestAttachedJobIsSeenAndLosesNothing(t *testing.T) {
 }
 
 func shopJob(r *rig) string {
-	m := must(must(new(ebb.Engine).Train(r.Context(), ebb.FromFrame(shop()), ebb.TrainOptions{Width: 16, Depth: 1, Updates: 20})).Resolve(r.Context()))
+	m := must.Get(must.Get(new(ebb.Engine).Train(r.Context(), ebb.FromFrame(shop()), ebb.TrainOptions{Width: 16, Depth: 1, Updates: 20})).Resolve(r.Context()))
 	return r.finish(client.Request{Model: m, Name: "shop", Rows: 600, Solver: solver.Request{Steps: 20}})
 }
 
@@ -163,7 +164,7 @@ func TestTablesImagesAndFailures(t *testing.T) {
 	}
 
 	job = "jobs/" + r.finish(client.Request{Model: disc, Rows: 100})
-	if size := must(png.DecodeConfig(bytes.NewReader(get[samples](r, job+firstColumns).Sheet))); size.Width != 8*18-2 {
+	if size := must.Get(png.DecodeConfig(bytes.NewReader(get[samples](r, job+firstColumns).Sheet))); size.Width != 8*18-2 {
 		t.Errorf("the sheet is %d wide", size.Width)
 	}
 	if scenes := get[[]scene](r, job+"/trace?x=0&y=0"); bytes.Equal(scenes[0].Sheets[0], scenes[0].Sheets[1]) || !bytes.Equal(scenes[0].Sheets[1], scenes[8].Sheets[0]) {

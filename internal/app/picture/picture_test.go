@@ -10,15 +10,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/ebb-sampler/ebb/internal/must"
 	"github.com/ebb-sampler/ebb/pkg/table"
 )
-
-func must[T any](v T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return v
-}
 
 func schema(shape ...int) *table.Schema { return table.PointSchema(table.Float32, shape, nil) }
 
@@ -42,19 +36,19 @@ func TestEveryLayoutPutsPixelsInTheirPlace(t *testing.T) {
 		}
 		var sheet bytes.Buffer
 		files := map[string]image.Image{}
-		folder := must(NewFolder(func(name string, data []byte) (err error) {
+		folder := must.Get(NewFolder(func(name string, data []byte) (err error) {
 			files[name], err = png.Decode(bytes.NewReader(data))
 			return err
 		}, s, Range{0, 255}))
 		folder.Row = 96
-		for _, w := range []*Writer{folder, must(NewSheet(&sheet, s, 5, Range{0, 255}))} {
-			must(0, w.Write(t.Context(), table.NewPoints(s, values)))
-			must(0, w.Close(t.Context()))
+		for _, w := range []*Writer{folder, must.Get(NewSheet(&sheet, s, 5, Range{0, 255}))} {
+			must.Get(0, w.Write(t.Context(), table.NewPoints(s, values)))
+			must.Get(0, w.Close(t.Context()))
 		}
 		if len(files) != 5 || at(files["00000100.png"], 3, 1) != c.want {
 			t.Errorf("%v: the folder has %d files, and the last is %v", c.shape, len(files), files["00000100.png"])
 		}
-		m := must(png.Decode(&sheet)) // of two columns and three lines
+		m := must.Get(png.Decode(&sheet)) // of two columns and three lines
 		if m.Bounds().Size() != image.Pt(10, 10) || at(m, 3, 9) != c.want || at(m, 6, 0).G != 255 || at(m, 4, 0).G != gutterLevel {
 			t.Errorf("%v: the sheet is %v", c.shape, m)
 		}
@@ -68,10 +62,10 @@ func TestTheFirstImagesChooseTheRangeWhateverTheirBatches(t *testing.T) {
 		s := schema(1, 2)
 		rows := table.NewPoints(s, append(slices.Repeat(values[:], judged), -99, 99))
 		for _, cut := range []int{1, rows.Rows} {
-			w := must(NewSheet(io.Discard, s, -1, Range{}))
-			must(0, w.Write(t.Context(), rows.Slice(0, cut)))
-			must(0, w.Write(t.Context(), rows.Slice(cut, rows.Rows)))
-			if must(0, w.Close(t.Context())); w.Range != want {
+			w := must.Get(NewSheet(io.Discard, s, -1, Range{}))
+			must.Get(0, w.Write(t.Context(), rows.Slice(0, cut)))
+			must.Get(0, w.Write(t.Context(), rows.Slice(cut, rows.Rows)))
+			if must.Get(0, w.Close(t.Context())); w.Range != want {
 				t.Errorf("values %v choose %v, want %v", values, w.Range, want)
 			}
 		}

@@ -7,11 +7,12 @@ import (
 	"testing"
 
 	"github.com/ebb-sampler/ebb/internal/columns/onehot"
+	"github.com/ebb-sampler/ebb/internal/must"
 	"github.com/ebb-sampler/ebb/pkg/table"
 )
 
 func TestDecodeKeepsToWhatIsGiven(t *testing.T) {
-	c := must(onehot.Fit(people(20000)))
+	c := must.Get(onehot.Fit(people(20000)))
 	for _, want := range []struct {
 		condition string
 		column    int
@@ -32,7 +33,7 @@ func TestDecodeKeepsToWhatIsGiven(t *testing.T) {
 		{"one=2.5", 6, 2.5, 2.5},
 	} {
 		x := noise(c, 300)
-		x.Given = slices.Repeat(must(c.Given([]string{want.condition})), x.Rows)
+		x.Given = slices.Repeat(must.Get(c.Given([]string{want.condition})), x.Rows)
 		for _, v := range c.Decode(x).AppendColumn(nil, want.column) {
 			if !same(v, want.lo) && !(want.lo <= v && v <= want.hi) {
 				t.Fatalf("%s: decoded %v", want.condition, v)
@@ -42,7 +43,7 @@ func TestDecodeKeepsToWhatIsGiven(t *testing.T) {
 }
 
 func TestRefusalsNameTheCause(t *testing.T) {
-	c := must(onehot.Fit(people(20000)))
+	c := must.Get(onehot.Fit(people(20000)))
 	for conditions, want := range map[string]string{
 		"income=>50k":    `the nearest is ">50K"`,
 		"income=":        "had no blanks",
@@ -70,9 +71,9 @@ func TestRefusalsNameTheCause(t *testing.T) {
 
 func TestGivenRowsFillBlanksAndKeepCells(t *testing.T) {
 	f := people(3000)
-	c := must(onehot.Fit(f))
+	c := must.Get(onehot.Fit(f))
 	x := noise(c, f.Rows)
-	x.Given = must(c.GivenRows(f))
+	x.Given = must.Get(c.GivenRows(f))
 	filled := c.Decode(x)
 	for j := range 7 {
 		for i := range f.Rows {
@@ -87,9 +88,9 @@ func TestLevelsOfAnotherFileAreMatchedByText(t *testing.T) {
 	frame := func(levels []string, cells ...float64) *table.Frame {
 		return table.NewFrame(&table.Schema{Columns: []table.Column{{Name: "c", Kind: table.Category, Levels: levels}}}, [][]float64{cells})
 	}
-	c := must(onehot.Fit(frame([]string{"a", "b", "c"}, 0, 1, 2)))
+	c := must.Get(onehot.Fit(frame([]string{"a", "b", "c"}, 0, 1, 2)))
 	x := noise(c, 1)
-	x.Given = must(c.GivenRows(frame([]string{"c"}, 0)))
+	x.Given = must.Get(c.GivenRows(frame([]string{"c"}, 0)))
 	if got := c.Decode(x).At(0, 0); got != 2 {
 		t.Errorf("decoded level %v", got)
 	}

@@ -13,18 +13,12 @@ import (
 
 	"github.com/ebb-sampler/ebb/internal/columns/onehot"
 	"github.com/ebb-sampler/ebb/internal/kernel"
+	"github.com/ebb-sampler/ebb/internal/must"
 	"github.com/ebb-sampler/ebb/internal/property"
 	"github.com/ebb-sampler/ebb/pkg/codec"
 	"github.com/ebb-sampler/ebb/pkg/diffusion"
 	"github.com/ebb-sampler/ebb/pkg/table"
 )
-
-func must[T any](v T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return v
-}
 
 // people has a column of each sort that the codec treats apart.
 func people(rows int) *table.Frame {
@@ -70,7 +64,7 @@ func people(rows int) *table.Frame {
 
 func reloaded(t *testing.T, c *onehot.Table) *onehot.Table {
 	t.Helper()
-	return must(onehot.Parse(must(json.Marshal(c))))
+	return must.Get(onehot.Parse(must.Get(json.Marshal(c))))
 }
 
 func same(a, b float64) bool { return a == b || math.IsNaN(a) && math.IsNaN(b) }
@@ -83,11 +77,11 @@ func noise(c codec.Mapping, rows int) diffusion.Batch {
 
 func TestTableComesBack(t *testing.T) {
 	f := people(20000)
-	c := reloaded(t, must(onehot.Fit(f)))
+	c := reloaded(t, must.Get(onehot.Fit(f)))
 	if c.Dim() > 150 {
 		t.Errorf("a row has %d coordinates: thousands of levels should be digits", c.Dim())
 	}
-	back := c.Decode(must(c.Encode(f, 1)))
+	back := c.Decode(must.Get(c.Encode(f, 1)))
 	for j, column := range f.Schema.Columns {
 		for i := range f.Rows {
 			if want, got := f.At(i, j), back.At(i, j); !same(got, want) && !(math.Abs(got-want) <= 1e-4*want) {
@@ -99,8 +93,8 @@ func TestTableComesBack(t *testing.T) {
 
 func TestNumbersAreStandardNormalAndPriorsAreShares(t *testing.T) {
 	f := people(20000)
-	c := must(onehot.Fit(f))
-	x := must(c.Encode(f, 1))
+	c := must.Get(onehot.Fit(f))
+	x := must.Get(c.Encode(f, 1))
 	coordinate := func(k int) []float64 {
 		values := make([]float64, x.Rows)
 		for i := range values {
@@ -129,11 +123,11 @@ func TestHeavyTailKeepsItsMeanInAThousandQuantiles(t *testing.T) {
 		cells[i] = math.Exp(2 * random.NormFloat64())
 	}
 	schema := &table.Schema{Columns: []table.Column{{Name: "x", Kind: table.Real, Decimals: table.AllDecimals}}}
-	c := must(onehot.Fit(table.NewFrame(schema, [][]float64{cells})))
+	c := must.Get(onehot.Fit(table.NewFrame(schema, [][]float64{cells})))
 	var stored struct {
 		Maps []struct{ Quantiles struct{ Values []float64 } }
 	}
-	must(0, json.Unmarshal(must(json.Marshal(c)), &stored))
+	must.Get(0, json.Unmarshal(must.Get(json.Marshal(c)), &stored))
 	if n := len(stored.Maps[0].Quantiles.Values); n > 1000 || n < 900 {
 		t.Errorf("the codec keeps %d values", n)
 	}
@@ -153,8 +147,8 @@ func TestAnyColumnDecodesWithinItsRange(t *testing.T) {
 		cells := rapid.SliceOfN(value, 1, 200).Draw(t, "cells")
 		schema := &table.Schema{Columns: []table.Column{{Name: "x", Kind: table.Real, Decimals: table.AllDecimals}}}
 		f := table.NewFrame(schema, [][]float64{slices.Clone(cells)})
-		c := must(onehot.Fit(f))
-		if k := kernel.FirstNonFinite(must(c.Encode(f, 0)).Data); k >= 0 {
+		c := must.Get(onehot.Fit(f))
+		if k := kernel.FirstNonFinite(must.Get(c.Encode(f, 0)).Data); k >= 0 {
 			t.Fatalf("coordinate %d is not finite", k)
 		}
 		blanks, values := slices.ContainsFunc(cells, math.IsNaN), slices.DeleteFunc(cells, math.IsNaN)
@@ -167,7 +161,7 @@ func TestAnyColumnDecodesWithinItsRange(t *testing.T) {
 }
 
 func TestIdentifiersAreRowNumbers(t *testing.T) {
-	c := must(onehot.Fit(people(500)))
+	c := must.Get(onehot.Fit(people(500)))
 	filled := 0
 	x := noise(c, 100)
 	x.FirstRow = 7000
@@ -187,8 +181,8 @@ func TestIdentifiersAreRowNumbers(t *testing.T) {
 func FuzzCodec(f *testing.F) {
 	small := people(40)
 	small.Schema.Columns[4] = table.Column{Name: "town", Kind: table.Integer}
-	f.Add(must(json.Marshal(must(onehot.Fit(small)))), "age=20..30")
-	f.Add(must(json.Marshal(codec.Points([]int{2}, nil, []float64{1, 2}, 3).WithLabel("class", []string{"7"}))), "class=7")
+	f.Add(must.Get(json.Marshal(must.Get(onehot.Fit(small)))), "age=20..30")
+	f.Add(must.Get(json.Marshal(codec.Points([]int{2}, nil, []float64{1, 2}, 3).WithLabel("class", []string{"7"}))), "class=7")
 	f.Fuzz(func(t *testing.T, text []byte, condition string) {
 		c := new(codec.Codec)
 		if json.Unmarshal(text, c) != nil || c.Validate() != nil || c.Dim() > 1e4 {

@@ -9,17 +9,11 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/ebb-sampler/ebb/internal/must"
 	"github.com/ebb-sampler/ebb/internal/property"
 	"github.com/ebb-sampler/ebb/pkg/diffusion"
 	"github.com/ebb-sampler/ebb/pkg/model"
 )
-
-func must[T any](v T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return v
-}
 
 func denoise(d Description, o model.Options, network Network, x diffusion.Batch, sigma float64) ([]float32, error) {
 	a, err := New(d)
@@ -42,7 +36,7 @@ func row(values ...float32) diffusion.Batch {
 // time, and must come to the posterior mean whatever it predicts.
 func TestEveryPredictionGivesThePosteriorMean(t *testing.T) {
 	const mean, variance = 0.7, 0.25
-	levels := must(Scheduler{}.withDefaults().levels())
+	levels := must.Get(Scheduler{}.withDefaults().levels())
 	property.Check(t, func(t *rapid.T) {
 		s := Scheduler{
 			Schedule:   rapid.SampledFrom([]string{Betas, Flow, Sigma}).Draw(t, "schedule"),
@@ -53,7 +47,7 @@ func TestEveryPredictionGivesThePosteriorMean(t *testing.T) {
 		}
 		sigma := levels[rapid.IntRange(0, 800).Draw(t, "timestep")]
 		x := rapid.Float64Range(-3, 3).Draw(t, "z") * math.Hypot(0.5, sigma)
-		got := must(denoise(Description{Shape: []int{1}, Scheduler: s}, model.Options{}, func(_ context.Context, dst []float32, in Input) error {
+		got := must.Get(denoise(Description{Shape: []int{1}, Scheduler: s}, model.Options{}, func(_ context.Context, dst []float32, in Input) error {
 			a, b := 1.0, in.Time
 			switch s.Schedule {
 			case Betas:
@@ -85,11 +79,11 @@ var labelled = Description{Shape: []int{1}, Scheduler: Scheduler{Schedule: Sigma
 func TestGuidance(t *testing.T) {
 	x := diffusion.Batch{Rows: 2, Dim: 1, Data: []float32{0.5, 0.25}, Given: []float32{8, 1}} // classes 7 and 0
 	for guidance, want := range map[float64][]float32{0: {7.5, 0.25}, 1: {7.5, 0.25}, 3: {1.5, -19.75}} {
-		if got := must(denoise(labelled, model.Options{Guidance: guidance}, byLabel, x, 1)); !slices.Equal(got, want) {
+		if got := must.Get(denoise(labelled, model.Options{Guidance: guidance}, byLabel, x, 1)); !slices.Equal(got, want) {
 			t.Errorf("guidance %g gives %v, want %v", guidance, got, want)
 		}
 	}
-	if got := must(denoise(labelled, model.Options{}, byLabel, row(0.5), 1)); got[0] != 10.5 {
+	if got := must.Get(denoise(labelled, model.Options{}, byLabel, row(0.5), 1)); got[0] != 10.5 {
 		t.Errorf("with no class: %v", got)
 	}
 }
@@ -141,8 +135,8 @@ func FuzzFromDiffusers(f *testing.F) {
 		s, err := FromDiffusers([]byte(text))
 		a, refused := New(Description{Shape: []int{2}, Scheduler: s})
 		if err == nil && refused == nil {
-			must(0, a.Info().Validate())
-			must(denoise(a.description, model.Options{}, byLabel, row(1, 2), 0.5))
+			must.Get(0, a.Info().Validate())
+			must.Get(denoise(a.description, model.Options{}, byLabel, row(1, 2), 0.5))
 		}
 	})
 }
@@ -153,8 +147,8 @@ func TestAWholeTimestepComesWithItsOwnLevel(t *testing.T) {
 		dst[0] = in.X[0] + float32(in.Time)
 		return nil
 	}
-	level := must(New(d)).Info().Schedule[1]
-	if on, off := must(denoise(d, model.Options{}, echo, row(1), level)), must(denoise(d, model.Options{}, echo, row(1), 1.05*level)); on[0] != off[0] {
+	level := must.Get(New(d)).Info().Schedule[1]
+	if on, off := must.Get(denoise(d, model.Options{}, echo, row(1), level)), must.Get(denoise(d, model.Options{}, echo, row(1), 1.05*level)); on[0] != off[0] {
 		t.Errorf("timestep 1 gave %v and %v", on, off)
 	}
 	if _, err := denoise(d, model.Options{}, echo, row(1), 1e4); err == nil {

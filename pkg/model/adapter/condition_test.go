@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/ebb-sampler/ebb/internal/must"
 	"github.com/ebb-sampler/ebb/pkg/diffusion"
 	"github.com/ebb-sampler/ebb/pkg/model"
 	"github.com/ebb-sampler/ebb/pkg/table"
@@ -42,9 +43,9 @@ func TestEachRowIsGuidedTowardsItsOwnVector(t *testing.T) {
 		"guided to nothing":    {nulled, nil, nil, 2, nil, "needs a vector"},
 		"guided without nulls": {plain, nil, vectors, 2, nil, "null_condition"},
 	} {
-		x, columns := diffusion.NewBatch(2, 2), must(New(c.Description)).Codec()
+		x, columns := diffusion.NewBatch(2, 2), must.Get(New(c.Description)).Codec()
 		if c.vectors != nil {
-			x.Given = must(columns.GivenVectors(must(columns.Given(c.class)), c.vectors))
+			x.Given = must.Get(columns.GivenVectors(must.Get(columns.Given(c.class)), c.vectors))
 		}
 		got, err := denoise(c.Description, model.Options{Guidance: c.guidance}, echo, x, 1)
 		if c.refusal == "" && (err != nil || !slices.Equal(got, c.want)) || c.refusal != "" && (err == nil || !strings.Contains(err.Error(), c.refusal)) {

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/ebb-sampler/ebb/internal/must"
 	"github.com/ebb-sampler/ebb/pkg/model"
 )
 
@@ -16,7 +17,7 @@ import (
 // of testdata/schedulers.py at a time.
 func estimateAt(s Scheduler, time float64) []float32 {
 	d := Description{Shape: []int{4}, Scheduler: s}
-	a := must(New(d))
+	a := must.Get(New(d))
 	low, high := 1e-3, 1e3
 	for range 50 {
 		if _, at := a.at(math.Sqrt(low * high)); at < time {
@@ -30,7 +31,7 @@ func estimateAt(s Scheduler, time float64) []float32 {
 	for i := range x.Data {
 		x.Data[i] /= float32(alpha)
 	}
-	return must(denoise(d, model.Options{}, func(_ context.Context, dst []float32, _ Input) error {
+	return must.Get(denoise(d, model.Options{}, func(_ context.Context, dst []float32, _ Input) error {
 		copy(dst, []float32{0.5, -1, 0.25, 0.1})
 		return nil
 	}, x, low))
@@ -43,7 +44,7 @@ func TestEveryClassEstimatesAsInDiffusersOrIsRefused(t *testing.T) {
 		Time   float64
 		Clean  []float32
 	}
-	must(0, json.Unmarshal(must(os.ReadFile("testdata/diffusers.json")), &cases))
+	must.Get(0, json.Unmarshal(must.Get(os.ReadFile("testdata/diffusers.json")), &cases))
 	if len(cases) < 150 {
 		t.Fatalf("there are only %d cases", len(cases))
 	}

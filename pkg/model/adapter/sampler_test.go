@@ -5,6 +5,7 @@ import (
 	"math"
 	"testing"
 
+	"github.com/ebb-sampler/ebb/internal/must"
 	"github.com/ebb-sampler/ebb/pkg/diffusion"
 	"github.com/ebb-sampler/ebb/pkg/solver"
 )
@@ -31,7 +32,7 @@ func deviationError(t *testing.T, plan *solver.Plan, least, most float64) (worst
 			return nil
 		})
 		x := row(float32(plan.Law.Root[0])) // the solve is linear, so one row shows its deviation
-		must(0, plan.Run(t.Context(), exact, x, 0, 0, nil))
+		must.Get(0, plan.Run(t.Context(), exact, x, 0, 0, nil))
 		worst = max(worst, math.Abs(float64(x.Data[0])/deviation-1))
 	}
 	return worst
@@ -40,7 +41,7 @@ func deviationError(t *testing.T, plan *solver.Plan, least, most float64) (worst
 func TestTheDefaultSamplerKeepsTheDeviationOfANormalLaw(t *testing.T) {
 	for name, s := range schedulers {
 		for _, whole := range []bool{false, s.Schedule == ""} {
-			plan := must(solver.NewPlan(solver.Request{}, must(New(Description{Shape: []int{1}, Scheduler: s, WholeTime: whole})).Info()))
+			plan := must.Get(solver.NewPlan(solver.Request{}, must.Get(New(Description{Shape: []int{1}, Scheduler: s, WholeTime: whole})).Info()))
 			worst := deviationError(t, plan, 0.1, 2)
 			t.Logf("%s, whole timesteps %v: %d steps, off by %.2f%%", name, whole, plan.Steps(), 100*worst)
 			if worst > 0.01 {
@@ -52,9 +53,9 @@ func TestTheDefaultSamplerKeepsTheDeviationOfANormalLaw(t *testing.T) {
 
 func TestAFewStepsGiveRowsOfAboutTheRightSize(t *testing.T) {
 	for name, s := range schedulers {
-		info := must(New(Description{Shape: []int{1}, Scheduler: s, WholeTime: s.Schedule == ""})).Info()
+		info := must.Get(New(Description{Shape: []int{1}, Scheduler: s, WholeTime: s.Schedule == ""})).Info()
 		for steps := 5; steps <= 12; steps++ {
-			plan := must(solver.NewPlan(solver.Request{Steps: steps}, info))
+			plan := must.Get(solver.NewPlan(solver.Request{Steps: steps}, info))
 			if worst := deviationError(t, plan, info.Prefer.Middle/4, info.Prefer.Middle); worst > 0.1 {
 				t.Errorf("%s is off by %.0f%% in %d steps", name, 100*worst, steps)
 			}

@@ -10,6 +10,7 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/ebb-sampler/ebb/internal/must"
 	"github.com/ebb-sampler/ebb/pkg/client"
 	"github.com/ebb-sampler/ebb/pkg/codec"
 	"github.com/ebb-sampler/ebb/pkg/diffusion"
@@ -68,8 +69,8 @@ const rows = 101 // no multiple of any tile
 
 func newSubject(t *testing.T, e example) subject {
 	s := subject{Model: e.open(t)}
-	s.given = must(client.Given(s.Model, e.given...))
-	plan := must(solver.NewPlan(solver.Request{Steps: 6}, s.Info()))
+	s.given = must.Get(client.Given(s.Model, e.given...))
+	plan := must.Get(solver.NewPlan(solver.Request{Steps: 6}, s.Info()))
 	s.levels = plan.Sigmas[:len(plan.Sigmas)-1]
 	s.x = diffusion.NewBatch(rows, s.Info().Dim)
 	s.x.Given = slices.Repeat(s.given.Given, rows)
@@ -78,9 +79,9 @@ func newSubject(t *testing.T, e example) subject {
 }
 
 func open(t *testing.T, m model.Model) diffusion.Denoiser {
-	d := must(m.Open(model.Options{}))
+	d := must.Get(m.Open(model.Options{}))
 	if closer, ok := d.(io.Closer); ok {
-		t.Cleanup(func() { must(0, closer.Close()) })
+		t.Cleanup(func() { must.Get(0, closer.Close()) })
 	}
 	return d
 }
@@ -96,13 +97,13 @@ func denoise(t *testing.T, d diffusion.Denoiser, x diffusion.Batch, level float6
 
 func describesItself(t *testing.T, s subject) {
 	info, c := s.Info(), s.Codec()
-	must(0, info.Validate())
+	must.Get(0, info.Validate())
 	if c.Dim() != info.Dim || c.GivenDim() != info.GivenDim {
 		t.Errorf("the codec has rows of %d and %d given, and the model %d and %d", c.Dim(), c.GivenDim(), info.Dim, info.GivenDim)
 	}
 	var sent codec.Codec
-	must(0, json.Unmarshal(must(json.Marshal(c)), &sent))
-	if !bytes.Equal(must(sent.Decode(s.x).AppendBinary(nil)), must(c.Decode(s.x).AppendBinary(nil))) {
+	must.Get(0, json.Unmarshal(must.Get(json.Marshal(c)), &sent))
+	if !bytes.Equal(must.Get(sent.Decode(s.x).AppendBinary(nil)), must.Get(c.Decode(s.x).AppendBinary(nil))) {
 		t.Error("the codec decodes differently after it has travelled")
 	}
 }
@@ -114,8 +115,8 @@ func isStoredOrServed(t *testing.T, s subject) {
 		}
 		return
 	}
-	file := func(m model.Model) []byte { return must(m.(model.Stored).File().MarshalBinary()) }
-	loaded := must(kinds.Load(file(s.Model)))
+	file := func(m model.Model) []byte { return must.Get(m.(model.Stored).File().MarshalBinary()) }
+	loaded := must.Get(kinds.Load(file(s.Model)))
 	if !bytes.Equal(file(loaded), file(s.Model)) || !reflect.DeepEqual(loaded.Info(), s.Info()) {
 		t.Error("its file holds another model")
 	}
@@ -126,8 +127,8 @@ func refusesADamagedFile(t *testing.T, s subject) {
 	if !ok {
 		t.Skip("it has no file")
 	}
-	file := must(stored.File().MarshalBinary())
-	if _, err := kinds.Load(must(model.NewFile(stored.File().Kind).MarshalBinary())); err == nil {
+	file := must.Get(stored.File().MarshalBinary())
+	if _, err := kinds.Load(must.Get(model.NewFile(stored.File().Kind).MarshalBinary())); err == nil {
 		t.Error("a file with nothing in it is accepted")
 	}
 	for at := 0; at < len(file); at += 1 + len(file)/150 {
@@ -178,7 +179,7 @@ func keepsRowsApart(t *testing.T, s subject) {
 func isSafeForConcurrentUse(t *testing.T, s subject) {
 	alone, other := open(t, s), s.Model
 	if stored, ok := other.(model.Stored); ok {
-		other = must(kinds.Load(must(stored.File().MarshalBinary())))
+		other = must.Get(kinds.Load(must.Get(stored.File().MarshalBinary())))
 	}
 	shared := open(t, other)
 	var group sync.WaitGroup
@@ -200,15 +201,15 @@ func givesTheSameBytes(t *testing.T, s subject) {
 	if m, ok := s.Model.(model.Served); ok {
 		served = append(served, m)
 	}
-	engine := must(local.Start(t.Context(), served...))
+	engine := must.Get(local.Start(t.Context(), served...))
 	defer engine.Close()
 	// sample returns rows 20 to 39 of a job.
 	sample := func(seed, firstRow uint64, batch int) (text []byte) {
-		job := must(engine.Submit(t.Context(), client.Request{
+		job := must.Get(engine.Submit(t.Context(), client.Request{
 			Model: s.Model, Input: s.given, Solver: solver.Request{Steps: 6}, Seed: seed, FirstRow: firstRow, Rows: 40 - firstRow, Batch: batch,
 		}))
 		for chunk, err := range job.Rows(t.Context()) {
-			for i := range must(chunk, err).Rows {
+			for i := range must.Get(chunk, err).Rows {
 				if chunk.FirstRow+uint64(i) >= 20 {
 					text = chunk.AppendJSON(text, i)
 				}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/ebb-sampler/ebb"
 	"github.com/ebb-sampler/ebb/internal/fakemodel"
+	"github.com/ebb-sampler/ebb/internal/must"
 	"github.com/ebb-sampler/ebb/pkg/model"
 	"github.com/ebb-sampler/ebb/pkg/model/external"
 	"github.com/ebb-sampler/ebb/pkg/model/kinds"
@@ -18,13 +19,6 @@ import (
 func TestMain(m *testing.M) {
 	fakemodel.Main()
 	os.Exit(m.Run())
-}
-
-func must[T any](v T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return v
 }
 
 // An example is a small model, and what to give it.
@@ -53,25 +47,25 @@ var examples = map[string][]example{
 }
 
 func named(name string) func(*testing.T) model.Model {
-	return func(*testing.T) model.Model { return must(kinds.Open(name)) }
+	return func(*testing.T) model.Model { return must.Get(kinds.Open(name)) }
 }
 
 func spec(text string) func(*testing.T) model.Model {
 	return func(t *testing.T) model.Model {
 		path := filepath.Join(t.TempDir(), "spec.yaml")
-		must(0, os.WriteFile(path, []byte(text), 0o600))
-		return must(kinds.Open(path))
+		must.Get(0, os.WriteFile(path, []byte(text), 0o600))
+		return must.Get(kinds.Open(path))
 	}
 }
 
 func graph(name, keys string) func(*testing.T) model.Model {
-	file := must(filepath.Abs("../onnx/testdata/" + name + ".onnx"))
+	file := must.Get(filepath.Abs("../onnx/testdata/" + name + ".onnx"))
 	return spec("{kind: onnx, file: '" + file + "', scheduler: {}, " + keys + "}")
 }
 
 func child(t *testing.T) model.Model {
-	m := must(external.Start(t.Context(), external.Command{Line: fakemodel.Command("", "")}))
-	t.Cleanup(func() { must(0, m.Close()) })
+	m := must.Get(external.Start(t.Context(), external.Command{Line: fakemodel.Command("", "")}))
+	t.Cleanup(func() { must.Get(0, m.Close()) })
 	return m
 }
 
@@ -81,11 +75,11 @@ func trainedOnPoints(t *testing.T) model.Model {
 		values[i] = float64(i * i % 97)
 	}
 	rows := table.NewPoints(table.PointSchema(table.Float64, []int{3}, nil), values)
-	return must(network.Train(t.Context(), rows, network.Options{Width: 16, Depth: 2, Updates: 10}))
+	return must.Get(network.Train(t.Context(), rows, network.Options{Width: 16, Depth: 2, Updates: 10}))
 }
 
 func trainedOnOrders(t *testing.T) model.Model {
-	rows := must(formats.Read(t.Context(), root+"examples/orders.csv", table.ReadOptions{})).Slice(0, 400)
-	m := must(new(ebb.Engine).Train(t.Context(), ebb.FromFrame(rows), ebb.TrainOptions{Width: 8, Depth: 2, Updates: 10}))
-	return must(m.Resolve(t.Context()))
+	rows := must.Get(formats.Read(t.Context(), root+"examples/orders.csv", table.ReadOptions{})).Slice(0, 400)
+	m := must.Get(new(ebb.Engine).Train(t.Context(), ebb.FromFrame(rows), ebb.TrainOptions{Width: 8, Depth: 2, Updates: 10}))
+	return must.Get(m.Resolve(t.Context()))
 }

@@ -7,13 +7,6 @@ import (
 	"github.com/ebb-sampler/ebb/pkg/table"
 )
 
-func must[T any](v T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return v
-}
-
 // gaussianPoints have a mean and a scale for each column, and the correlation 0.8
 // between any two.
 func gaussianPoints(rows int, mean float64, scales ...float64) *table.Frame {

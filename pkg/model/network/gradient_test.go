@@ -8,13 +8,14 @@ import (
 
 	"github.com/ebb-sampler/ebb/internal/kernel"
 	"github.com/ebb-sampler/ebb/internal/mlp"
+	"github.com/ebb-sampler/ebb/internal/must"
 	"github.com/ebb-sampler/ebb/pkg/table"
 )
 
 func TestGradientsMatchFiniteDifferences(t *testing.T) {
 	for name, f := range map[string]*table.Frame{"points": gaussianPoints(500, 0, 1, 0.1, 3)} {
 		t.Run(name, func(t *testing.T) {
-			d := must(newDataset(f, Options{}))
+			d := must.Get(newDataset(f, Options{}))
 			w, objective := d.head.shape(10, 3).Random(1, d.energy, 0.5), d.newObjective()
 			rows := make([]int32, 400)
 			for i := range rows {

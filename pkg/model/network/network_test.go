@@ -15,13 +15,14 @@ import (
 	"time"
 
 	"github.com/ebb-sampler/ebb/internal/kernel"
+	"github.com/ebb-sampler/ebb/internal/must"
 	"github.com/ebb-sampler/ebb/internal/raw"
 	"github.com/ebb-sampler/ebb/pkg/diffusion"
 	"github.com/ebb-sampler/ebb/pkg/model"
 	"github.com/ebb-sampler/ebb/pkg/table"
 )
 
-func fileOf(m *Model) []byte { return must(m.File().MarshalBinary()) }
+func fileOf(m *Model) []byte { return must.Get(m.File().MarshalBinary()) }
 
 func noisyRows(m *Model, rows int) diffusion.Batch {
 	x := diffusion.NewBatch(rows, m.Info().Dim)
@@ -31,7 +32,7 @@ func noisyRows(m *Model, rows int) diffusion.Batch {
 
 func denoise(m model.Model, x diffusion.Batch, sigma float64) []float32 {
 	dst := diffusion.NewBatch(x.Rows, x.Dim)
-	must(0, must(m.Open(model.Options{})).Denoise(context.Background(), dst, x, sigma))
+	must.Get(0, must.Get(m.Open(model.Options{})).Denoise(context.Background(), dst, x, sigma))
 	return dst.Data
 }
 
@@ -51,7 +52,7 @@ func exactPoints() *table.Frame {
 
 // releasedTable returns a small model of a table, as the first release trained and wrote it.
 func releasedTable() *Model {
-	return must(Kind.FromFile(must(model.ParseFile(must(os.ReadFile("testdata/table.safetensors")))))).(*Model)
+	return must.Get(Kind.FromFile(must.Get(model.ParseFile(must.Get(os.ReadFile("testdata/table.safetensors")))))).(*Model)
 }
 
 var small = Options{Width: 20, Depth: 2, Updates: 45, Minibatch: 400, Seed: 7}
@@ -89,7 +90,7 @@ func TestGoldenTraining(t *testing.T) {
 				hash.Write(raw.Bytes(layer.Data))
 			}
 			x := noisyRows(m, 50)
-			x.Given = slices.Repeat(must(m.Codec().Given(c.given)), x.Rows)
+			x.Given = slices.Repeat(must.Get(m.Codec().Given(c.given)), x.Rows)
 			hash.Write(raw.Bytes(denoise(m, x, 0.7)))
 			if got := fmt.Sprintf("%.8x", hash.Sum(nil)); got != c.want {
 				t.Errorf("%s on %d cores: hash %s, want %s", c.name, cores, got, c.want)
@@ -100,13 +101,13 @@ func TestGoldenTraining(t *testing.T) {
 
 func TestFileComesBackAndRowsStandAlone(t *testing.T) {
 	for _, m := range []*Model{train(exactPoints(), small), releasedTable()} {
-		loaded := must(Kind.FromFile(must(model.ParseFile(fileOf(m))))).(*Model)
+		loaded := must.Get(Kind.FromFile(must.Get(model.ParseFile(fileOf(m))))).(*Model)
 		if !bytes.Equal(fileOf(loaded), fileOf(m)) {
 			t.Error("the file changed on loading")
 		}
 		x := noisyRows(m, 250)
 		if !m.Codec().IsPoints() {
-			x.Given = must(m.Codec().GivenRows(m.Codec().Decode(x)))
+			x.Given = must.Get(m.Codec().GivenRows(m.Codec().Decode(x)))
 		}
 		for _, sigma := range []float64{0, 1e-9, 0.3, 1e9} {
 			all := denoise(m, x, sigma)
@@ -118,7 +119,7 @@ func TestFileComesBackAndRowsStandAlone(t *testing.T) {
 }
 
 func TestUntrainedHasTheBenchmarksShapes(t *testing.T) {
-	w := must(Untrained(16, 256, 4, 0)).weights
+	w := must.Get(Untrained(16, 256, 4, 0)).weights
 	var shapes [][2]int
 	for l := range w.Layers {
 		shapes = append(shapes, [2]int{w.Matrix(l).Rows, w.Matrix(l).Cols})
@@ -135,7 +136,7 @@ func TestScoreAndItsBounds(t *testing.T) {
 	if bound := trained.lipschitz(); bound > 1.001*1.0999*1.0999 {
 		t.Errorf("with spectral normalisation, the network's constant is %g", bound)
 	}
-	for _, m := range []*Model{must(Untrained(3, 24, 3, 1)), trained} {
+	for _, m := range []*Model{must.Get(Untrained(3, 24, 3, 1)), trained} {
 		both := noisyRows(m, 2*rows)
 		x, v := make([]float64, 3*rows), make([]float64, 3*rows)
 		for k := range x {
@@ -223,7 +224,7 @@ func FuzzLoad(f *testing.F) {
 func BenchmarkDenoise(b *testing.B) {
 	for _, size := range [][3]int{{2, 64, 3}, {16, 256, 4}, {64, 1024, 3}} {
 		b.Run(fmt.Sprint(size), func(b *testing.B) {
-			m := must(Untrained(size[0], size[1], size[2], 0))
+			m := must.Get(Untrained(size[0], size[1], size[2], 0))
 			d, x, dst := newDenoiser(m), noisyRows(m, 960), noisyRows(m, 960)
 			for b.Loop() {
 				_ = d.Denoise(context.Background(), dst, x, 1)

@@ -11,6 +11,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 
+	"github.com/ebb-sampler/ebb/internal/must"
 	"github.com/ebb-sampler/ebb/internal/portable"
 	"github.com/ebb-sampler/ebb/pkg/model"
 	"github.com/ebb-sampler/ebb/pkg/table"
@@ -131,13 +132,13 @@ func TestAColumnThatOthersDecideStaysExact(t *testing.T) {
 
 // The head has groups, waves and a rotation, and the weights are random.
 func TestScoreOfAFullHead(t *testing.T) {
-	d := must(newDataset(farCluster(), Options{}))
+	d := must.Get(newDataset(farCluster(), Options{}))
 	if h := d.head; len(h.groups) != 2 || len(h.rotation.mirrors) != 1 || h.waves == 0 {
 		t.Fatalf("the head is %+v", h)
 	}
 	stored := newModel(d.codec, d.head, d.head.shape(16, 2).Random(1, 12, 1), model.History{})
-	m := must(Kind.FromFile(must(model.ParseFile(fileOf(stored))))).(*Model)
-	clean := must(d.codec.Encode(farCluster(), 0))
+	m := must.Get(Kind.FromFile(must.Get(model.ParseFile(fileOf(stored))))).(*Model)
+	clean := must.Get(d.codec.Encode(farCluster(), 0))
 	for _, sigma := range []float64{0.003, 0.05, 3} {
 		x := noisyRows(m, 400)
 		for k, z := range x.Data {
@@ -166,7 +167,7 @@ func TestScoreOfAFullHead(t *testing.T) {
 // One unit that reads the shortest wave meets the bound's factor for the waves.
 func TestLipschitzBoundCoversWaves(t *testing.T) {
 	const sigma, rows = 1e-3, 2000
-	d := must(newDataset(gaussianPoints(100, 0, 1), Options{}))
+	d := must.Get(newDataset(gaussianPoints(100, 0, 1), Options{}))
 	w := d.head.shape(1, 1).Zero()
 	w.Layers[0].Data[w.Inputs-1], w.Bias(0)[0], w.Layers[1].Data[0] = 1, 2.4, 1
 	m := newModel(d.codec, d.head, w, model.History{})

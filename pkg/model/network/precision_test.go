@@ -8,6 +8,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/ebb-sampler/ebb/internal/must"
 	"github.com/ebb-sampler/ebb/internal/raw"
 	"github.com/ebb-sampler/ebb/internal/vector"
 	"github.com/ebb-sampler/ebb/pkg/diffusion"
@@ -16,7 +17,7 @@ import (
 
 func denoiseInt16(m *Model, x diffusion.Batch, sigma float64) []float32 {
 	dst := diffusion.NewBatch(x.Rows, x.Dim)
-	must(0, must(m.Open(model.Options{Precision: "int16"})).Denoise(context.Background(), dst, x, sigma))
+	must.Get(0, must.Get(m.Open(model.Options{Precision: "int16"})).Denoise(context.Background(), dst, x, sigma))
 	return dst.Data
 }
 
@@ -28,7 +29,7 @@ func noiseError(x, got, want []float32) float64 {
 }
 
 func TestGoldenInt16(t *testing.T) {
-	m := must(Untrained(3, 71, 3, 1))
+	m := must.Get(Untrained(3, 71, 3, 1))
 	x := noisyRows(m, 110)
 	all := denoiseInt16(m, x, 0.7)
 	if got, want := fmt.Sprintf("%.8x", sha256.Sum256(raw.Bytes(all))), "44ec09e696739f45"; got != want {
@@ -44,16 +45,16 @@ func TestGoldenInt16(t *testing.T) {
 
 func TestDefaultPrecision(t *testing.T) {
 	// One unit that is huge and that nothing reads leaves few bits for the others.
-	lopsided := must(Untrained(3, 128, 2, 1))
+	lopsided := must.Get(Untrained(3, 128, 2, 1))
 	lopsided.weights.Bias(0)[0] = 1e4
 	clear(lopsided.weights.Layers[1].Row(0))
 	for name, c := range map[string]struct {
 		m    *Model
 		want string
 	}{
-		"wide":      {must(Untrained(3, 128, 2, 1)), "int16"},
-		"narrow":    {must(Untrained(3, 16, 2, 1)), "float32"},
-		"one layer": {must(Untrained(3, 128, 1, 1)), "float32"},
+		"wide":      {must.Get(Untrained(3, 128, 2, 1)), "int16"},
+		"narrow":    {must.Get(Untrained(3, 16, 2, 1)), "float32"},
+		"one layer": {must.Get(Untrained(3, 128, 1, 1)), "float32"},
 		"lopsided":  {lopsided, "float32"},
 	} {
 		if got := (model.Options{}).ForSampling(c.m).Precision; got != c.want {

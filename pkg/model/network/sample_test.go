@@ -8,6 +8,7 @@ import (
 
 	"gonum.org/v1/gonum/stat"
 
+	"github.com/ebb-sampler/ebb/internal/must"
 	"github.com/ebb-sampler/ebb/internal/parallel"
 	"github.com/ebb-sampler/ebb/pkg/diffusion"
 	"github.com/ebb-sampler/ebb/pkg/model"
@@ -17,23 +18,23 @@ import (
 
 // sample draws rows with the model's default solver.
 func sample(m *Model, rows int, conditions ...string) *table.Frame {
-	return sampleGiven(m, rows, slices.Repeat(must(m.Codec().Given(conditions)), rows), 1)
+	return sampleGiven(m, rows, slices.Repeat(must.Get(m.Codec().Given(conditions)), rows), 1)
 }
 
 func sampleGiven(m *Model, rows int, given []float32, seed uint64) *table.Frame {
-	d := must(m.Open(model.Options{}))
-	plan := must(solver.NewPlan(must(solver.Fit(context.Background(), solver.Request{}, m.Info(), d, nil)), m.Info()))
+	d := must.Get(m.Open(model.Options{}))
+	plan := must.Get(solver.NewPlan(must.Get(solver.Fit(context.Background(), solver.Request{}, m.Info(), d, nil)), m.Info()))
 	x := diffusion.NewBatch(rows, m.Codec().Dim())
 	x.Given = given
 	plan.Start(x, seed, 0)
 	const run = 480
 	parallel.Each((rows+run-1)/run, func(i int) {
-		must(0, plan.Run(context.Background(), d, x.Slice(i*run, min(i*run+run, rows)), seed, uint64(i*run), nil))
+		must.Get(0, plan.Run(context.Background(), d, x.Slice(i*run, min(i*run+run, rows)), seed, uint64(i*run), nil))
 	})
 	return m.Codec().Decode(x)
 }
 
-func train(f *table.Frame, o Options) *Model { return must(Train(context.Background(), f, o)) }
+func train(f *table.Frame, o Options) *Model { return must.Get(Train(context.Background(), f, o)) }
 
 func share(f *table.Frame, holds func(i int) bool) float64 {
 	n := 0.0

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/ebb-sampler/ebb/internal/must"
 	"github.com/ebb-sampler/ebb/pkg/diffusion"
 	"github.com/ebb-sampler/ebb/pkg/model"
 	exact "github.com/ebb-sampler/ebb/pkg/model/mixture"
@@ -15,10 +16,10 @@ import (
 
 // solved returns rows in the user's units, and the steps that they took.
 func solved(t *testing.T, m model.Model, o model.Options, r solver.Request, rows int) (x []float64, steps int) {
-	info, d := m.Info(), must(m.Open(o))
-	plan, batch := must(solver.NewPlan(must(solver.Fit(t.Context(), r, info, d, nil)), info)), diffusion.NewBatch(rows, info.Dim)
+	info, d := m.Info(), must.Get(m.Open(o))
+	plan, batch := must.Get(solver.NewPlan(must.Get(solver.Fit(t.Context(), r, info, d, nil)), info)), diffusion.NewBatch(rows, info.Dim)
 	plan.Start(batch, 2, 0)
-	must(0, plan.Run(t.Context(), d, batch, 2, 0, nil))
+	must.Get(0, plan.Run(t.Context(), d, batch, 2, 0, nil))
 	for i, v := range batch.Data {
 		x = append(x, info.Shift[i%info.Dim]+info.Unit()*float64(v))
 	}
@@ -42,7 +43,7 @@ func TestDefaultsErrLessThanATrainedModel(t *testing.T) {
 	const rows = 2000
 	law, fine := exact.Ring8(), solver.Request{Grid: "log", Steps: 200}
 	trained := train(table.NewPoints(table.PointSchema(table.Float64, []int{2}, nil), law.Draw(10000, 1)), Options{Width: 64, Depth: 3, Updates: 2000, Seed: 1})
-	stored := must(load(must(model.ParseFile(must(trained.File().MarshalBinary())))))
+	stored := must.Get(load(must.Get(model.ParseFile(must.Get(trained.File().MarshalBinary())))))
 	if !reflect.DeepEqual(stored.Info().Prefer, trained.Info().Prefer) {
 		t.Errorf("the file keeps %+v of %+v", stored.Info().Prefer.Tuned, trained.tuned)
 	}
@@ -86,7 +87,7 @@ func checkTails(t *testing.T, m model.Model, o model.Options) {
 }
 
 func TestAStoredSamplerIsChecked(t *testing.T) {
-	m, levels := must(Untrained(2, 8, 1, 1)), []float64{3, 1, 0.1, 0}
+	m, levels := must.Get(Untrained(2, 8, 1, 1)), []float64{3, 1, 0.1, 0}
 	for name, tuned := range map[string]*diffusion.Tuned{
 		"no levels":     {},
 		"rising levels": {Sigmas: []float64{1, 2, 0}},
@@ -100,7 +101,7 @@ func TestAStoredSamplerIsChecked(t *testing.T) {
 		}
 	}
 	m.tuned = nil
-	if steps := must(solver.NewPlan(solver.Request{}, must(load(m.File())).Info())).Steps(); steps != 48 {
+	if steps := must.Get(solver.NewPlan(solver.Request{}, must.Get(load(m.File())).Info())).Steps(); steps != 48 {
 		t.Errorf("a file with no sampler takes %d steps", steps)
 	}
 }

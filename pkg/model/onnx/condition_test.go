@@ -5,6 +5,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/ebb-sampler/ebb/internal/must"
 	"github.com/ebb-sampler/ebb/pkg/diffusion"
 	"github.com/ebb-sampler/ebb/pkg/model"
 )
@@ -26,7 +27,7 @@ func TestFullEachRowBringsItsCondition(t *testing.T) {
 	}
 	const rows = 1001 // several pieces, and a rest for the fixed batch
 	for _, file := range []string{"prompted.onnx", "prompted4.onnx"} {
-		d := must(must(fromFile(must(open("condition: [2, 3], file: " + file)).(model.Stored).File())).Open(model.Options{}))
+		d := must.Get(must.Get(fromFile(must.Get(open("condition: [2, 3], file: " + file)).(model.Stored).File())).Open(model.Options{}))
 		defer d.(io.Closer).Close()
 		x, dst := diffusion.NewBatch(rows, 3), diffusion.NewBatch(rows, 3)
 		var want []float32

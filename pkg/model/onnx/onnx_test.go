@@ -14,16 +14,10 @@ import (
 
 	"google.golang.org/protobuf/encoding/protowire"
 
+	"github.com/ebb-sampler/ebb/internal/must"
 	"github.com/ebb-sampler/ebb/pkg/diffusion"
 	"github.com/ebb-sampler/ebb/pkg/model"
 )
-
-func must[T any](v T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return v
-}
 
 // open reads a spec in the folder of the graphs, which testdata/graphs.py wrote.
 func open(keys string) (model.Model, error) {
@@ -54,7 +48,7 @@ var signatures = []struct {
 
 func TestTheFileGivesTheSignature(t *testing.T) {
 	for _, c := range signatures {
-		m := must(open(c.spec))
+		m := must.Get(open(c.spec))
 		if info := m.Info(); !slices.Equal(m.Codec().Schema().Shape, []int{2, 3}) || info.Discrete != c.whole || (info.GivenDim == 1) != c.labelled {
 			t.Errorf("%s: shape %v, discrete %v, %d given", c.spec, m.Codec().Schema().Shape, info.Discrete, info.GivenDim)
 		}
@@ -72,8 +66,8 @@ func TestFullEverySignatureIsCalledRightly(t *testing.T) {
 
 func callEverySignature(t *testing.T, rows int) {
 	for _, c := range signatures {
-		m := must(fromFile(must(open(c.spec)).(model.Stored).File()))
-		d := must(m.Open(model.Options{}))
+		m := must.Get(fromFile(must.Get(open(c.spec)).(model.Stored).File()))
+		d := must.Get(m.Open(model.Options{}))
 		levels := m.Info().Schedule
 		sigma, time := levels[300]*math.Pow(levels[301]/levels[300], 0.75), 300.75
 		asked := sigma
@@ -134,7 +128,7 @@ func TestBadSpecsNameTheCause(t *testing.T) {
 
 func TestWeightsInOtherFilesAreCopiedIn(t *testing.T) {
 	values := func(file string) (found [][]byte) {
-		for _, f := range all(must(readGraph(file)), modelGraph, graphInitializer, tensorValues) {
+		for _, f := range all(must.Get(readGraph(file)), modelGraph, graphInitializer, tensorValues) {
 			found = append(found, f.content)
 		}
 		return found
@@ -143,24 +137,24 @@ func TestWeightsInOtherFilesAreCopiedIn(t *testing.T) {
 		t.Errorf("got %v, want %v", got, want)
 	}
 
-	dir, graph := t.TempDir(), must(os.ReadFile("testdata/apart.onnx"))
+	dir, graph := t.TempDir(), must.Get(os.ReadFile("testdata/apart.onnx"))
 	for location, text := range map[string]string{"../rt.data": "outside", "/part.data": "outside", "short.data": "shorter", "other.data": "no such file"} {
 		path := filepath.Join(dir, "model.onnx")
-		must(0, os.WriteFile(filepath.Join(dir, "short.data"), []byte("abc"), 0o600))
-		must(0, os.WriteFile(path, bytes.ReplaceAll(graph, []byte("apart.data"), []byte(location)), 0o600))
+		must.Get(0, os.WriteFile(filepath.Join(dir, "short.data"), []byte("abc"), 0o600))
+		must.Get(0, os.WriteFile(path, bytes.ReplaceAll(graph, []byte("apart.data"), []byte(location)), 0o600))
 		_, err := readGraph(path)
 		wantError(t, location, err, text)
 	}
 }
 
 func stored(graph []byte) *model.File {
-	n := *must(open("file: plain.onnx")).(*network)
+	n := *must.Get(open("file: plain.onnx")).(*network)
 	n.graph = graph
 	return n.File()
 }
 
 func TestAWorkerRefusesAGraphThatNamesAFile(t *testing.T) {
-	plain, apart := must(os.ReadFile("testdata/plain.onnx")), must(os.ReadFile("testdata/apart.onnx"))
+	plain, apart := must.Get(os.ReadFile("testdata/plain.onnx")), must.Get(os.ReadFile("testdata/apart.onnx"))
 	// with returns the plain graph, with one more field at the end of a path.
 	with := func(content []byte, path ...protowire.Number) *model.File {
 		for _, number := range slices.Backward(path) {
@@ -194,10 +188,10 @@ func TestDevices(t *testing.T) {
 }
 
 func FuzzGraph(f *testing.F) {
-	for _, path := range must(filepath.Glob("testdata/*.onnx")) {
-		f.Add(must(os.ReadFile(path)))
+	for _, path := range must.Get(filepath.Glob("testdata/*.onnx")) {
+		f.Add(must.Get(os.ReadFile(path)))
 	}
-	description := must(open("file: plain.onnx")).(*network).description
+	description := must.Get(open("file: plain.onnx")).(*network).description
 	description.Shape = nil
 	f.Fuzz(func(t *testing.T, graph []byte) {
 		whole, err := selfContained(graph, "model", 0, func([]byte) ([]byte, error) { return []byte{1}, nil })

@@ -12,6 +12,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/ebb-sampler/ebb/internal/kernel"
+	"github.com/ebb-sampler/ebb/internal/must"
 	"github.com/ebb-sampler/ebb/internal/property"
 	"github.com/ebb-sampler/ebb/internal/raw"
 	"github.com/ebb-sampler/ebb/pkg/diffusion"
@@ -19,28 +20,21 @@ import (
 	"github.com/ebb-sampler/ebb/pkg/solver"
 )
 
-func must[T any](v T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return v
-}
-
 func planted(n int, beta float64, seed uint64) (*Model, []int8) {
 	observed, spike := Plant(n, beta, seed)
-	return must(Spiked(observed, beta)), spike
+	return must.Get(Spiked(observed, beta)), spike
 }
 
 // sample runs the model's own choice of sampler.
 func sample(m model.Model, rows int, seed uint64) diffusion.Batch {
-	plan, x := must(solver.NewPlan(solver.Request{}, m.Info())), diffusion.NewBatch(rows, m.Info().Dim)
+	plan, x := must.Get(solver.NewPlan(solver.Request{}, m.Info())), diffusion.NewBatch(rows, m.Info().Dim)
 	plan.Start(x, seed, 0)
-	return must(x, plan.Run(context.Background(), must(m.Open(model.Options{})), x, seed, 0, nil))
+	return must.Get(x, plan.Run(context.Background(), must.Get(m.Open(model.Options{})), x, seed, 0, nil))
 }
 
 func denoise(m model.Model, x diffusion.Batch, sigma float64) diffusion.Batch {
 	dst := diffusion.NewBatch(x.Rows, x.Dim)
-	return must(dst, must(m.Open(model.Options{})).Denoise(context.Background(), dst, x, sigma))
+	return must.Get(dst, must.Get(m.Open(model.Options{})).Denoise(context.Background(), dst, x, sigma))
 }
 
 func noised(x diffusion.Batch, sigma float64, seed uint64) diffusion.Batch {
@@ -125,7 +119,7 @@ func TestSKMatchesEnumeration(t *testing.T) {
 	const n, beta = 12, 0.45
 	for seed := range uint64(2) {
 		matrix := Couplings(n, seed)
-		m, exact := must(SK(matrix, beta)), enumerate(matrix, n, beta)
+		m, exact := must.Get(SK(matrix, beta)), enumerate(matrix, n, beta)
 		x := sample(m, 40000, seed)
 		if worst := exact.pairError(x); worst > 0.025 {
 			t.Errorf("matrix %d: a pair correlation is off by %.4f", seed, worst)
@@ -142,7 +136,7 @@ func TestSKMatchesEnumeration(t *testing.T) {
 func TestSpikedMeanMatchesEnumeration(t *testing.T) {
 	const n, beta = 14, 3
 	matrix, _ := Plant(n, beta, 1)
-	m, exact := must(Spiked(matrix, beta)), enumerate(matrix, n, beta)
+	m, exact := must.Get(Spiked(matrix, beta)), enumerate(matrix, n, beta)
 	x := sample(m, 40, 1)
 	for _, tau := range []float64{1e-4, 0.05, 1} {
 		if got := exact.meanError(m, x, tau); got > 1e-3 {
@@ -152,7 +146,7 @@ func TestSpikedMeanMatchesEnumeration(t *testing.T) {
 }
 
 func TestSKEnergy(t *testing.T) {
-	m := must(SK(Couplings(400, 1), 0.45))
+	m := must.Get(SK(Couplings(400, 1), 0.45))
 	if got := meanEnergy(m, sample(m, 192, 1)); math.Abs(got-0.225) > 0.01 {
 		t.Errorf("the mean energy is %.4f, want 0.225", got)
 	}
@@ -194,7 +188,7 @@ func TestStateEvolution(t *testing.T) {
 func TestARowDependsOnItselfAndSigmaAlone(t *testing.T) {
 	property.Check(t, func(t *rapid.T) {
 		n, seed := rapid.IntRange(2, 70).Draw(t, "n"), rapid.Uint64Range(0, 99).Draw(t, "seed")
-		m := must(SK(Couplings(n, seed), 0.8))
+		m := must.Get(SK(Couplings(n, seed), 0.8))
 		if rapid.Bool().Draw(t, "spiked") {
 			m, _ = planted(n, 2, seed)
 		}
@@ -212,8 +206,8 @@ func TestARowDependsOnItselfAndSigmaAlone(t *testing.T) {
 }
 
 func TestDenoiserRefusals(t *testing.T) {
-	m := must(SK(Couplings(12, 1), 0.45))
-	d, x := must(m.Open(model.Options{})), diffusion.NewBatch(2, 12)
+	m := must.Get(SK(Couplings(12, 1), 0.45))
+	d, x := must.Get(m.Open(model.Options{})), diffusion.NewBatch(2, 12)
 	given := x
 	given.Given = []float32{1, 1}
 	for name, err := range map[string]error{
@@ -240,7 +234,7 @@ func TestDenoiserRefusals(t *testing.T) {
 
 func TestGoldenBits(t *testing.T) {
 	spiked, _ := planted(37, 1.7, 1)
-	for want, m := range map[string]*Model{"c93799fb2876d5d8": must(SK(Couplings(37, 1), 0.7)), "c8aa568aa0b063a9": spiked} {
+	for want, m := range map[string]*Model{"c93799fb2876d5d8": must.Get(SK(Couplings(37, 1), 0.7)), "c8aa568aa0b063a9": spiked} {
 		hash := sha256.New()
 		for _, sigma := range []float64{0.4, 1, 9} {
 			hash.Write(raw.Bytes(denoise(m, noised(diffusion.NewBatch(7, 37), sigma, 1), sigma).Data))
@@ -259,10 +253,10 @@ func BenchmarkSample(b *testing.B) {
 			b.Run(fmt.Sprintf("n=%d/beta=%g", n, beta), func(b *testing.B) {
 				m, _ := planted(n, 2, 1)
 				if beta < 1 {
-					m = must(SK(Couplings(n, 1), beta))
+					m = must.Get(SK(Couplings(n, 1), beta))
 				}
 				rows, products := blockRows*max(1, 100/n), 0
-				for _, u := range must(solver.NewPlan(solver.Request{}, m.Info())).Updates {
+				for _, u := range must.Get(solver.NewPlan(solver.Request{}, m.Info())).Updates {
 					products += newEvolution(beta).iterations(1 / (u.Sigma * u.Sigma))
 				}
 				for b.Loop() {

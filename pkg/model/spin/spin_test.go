@@ -15,6 +15,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 	"gonum.org/v1/gonum/stat"
 
+	"github.com/ebb-sampler/ebb/internal/must"
 	"github.com/ebb-sampler/ebb/internal/portable"
 	"github.com/ebb-sampler/ebb/pkg/diffusion"
 	"github.com/ebb-sampler/ebb/pkg/model"
@@ -132,7 +133,7 @@ func TestSpectrumMatchesGonum(t *testing.T) {
 func TestSummary(t *testing.T) {
 	const n = 20
 	matrix := Couplings(n, 1)
-	m := must(SK(matrix, 0.5))
+	m := must.Get(SK(matrix, 0.5))
 	x, s := sample(m, 300, 1), m.Summary()
 	s.Add(m.Codec().Rescaled(nil, 1).Decode(x))
 	if s.String() != "" {
@@ -151,7 +152,7 @@ func TestSummary(t *testing.T) {
 	}
 }
 
-func stored(m model.Model) []byte { return must(m.(model.Stored).File().MarshalBinary()) }
+func stored(m model.Model) []byte { return must.Get(m.(model.Stored).File().MarshalBinary()) }
 
 func load(data []byte) (model.Model, error) {
 	f, err := model.ParseFile(data)
@@ -174,11 +175,11 @@ func TestSpecsAndFilesGiveTheSameModel(t *testing.T) {
 	} {
 		dir := t.TempDir()
 		var file bytes.Buffer
-		must(0, npyio.Write(&file, mat.NewDense(n, n, c.matrix)))
-		must(0, os.WriteFile(filepath.Join(dir, "A.npy"), file.Bytes(), 0o600))
-		read := must(c.kind.FromSpec(model.Spec{Text: []byte(c.head + c.key + ": A.npy"), Dir: dir, ReadPoints: readPoints}))
-		drawn := must(c.kind.FromSpec(model.Spec{Text: []byte(c.head + "size: 30\nseed: 5")}))
-		loaded := must(load(stored(read)))
+		must.Get(0, npyio.Write(&file, mat.NewDense(n, n, c.matrix)))
+		must.Get(0, os.WriteFile(filepath.Join(dir, "A.npy"), file.Bytes(), 0o600))
+		read := must.Get(c.kind.FromSpec(model.Spec{Text: []byte(c.head + c.key + ": A.npy"), Dir: dir, ReadPoints: readPoints}))
+		drawn := must.Get(c.kind.FromSpec(model.Spec{Text: []byte(c.head + "size: 30\nseed: 5")}))
+		loaded := must.Get(load(stored(read)))
 		if !bytes.Equal(stored(read), stored(drawn)) || !bytes.Equal(stored(read), stored(loaded)) {
 			t.Errorf("%s: the stored forms differ", c.kind.Name)
 		}
@@ -208,7 +209,7 @@ func TestSpecRefusals(t *testing.T) {
 func FuzzFile(f *testing.F) {
 	spiked, _ := planted(4, 2, 1)
 	f.Add(stored(spiked))
-	f.Add(stored(must(SK(Couplings(3, 1), 0.5))))
+	f.Add(stored(must.Get(SK(Couplings(3, 1), 0.5))))
 	f.Fuzz(func(t *testing.T, data []byte) {
 		m, err := load(data)
 		if err != nil {

@@ -14,6 +14,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 	"gonum.org/v1/gonum/stat/distuv"
 
+	"github.com/ebb-sampler/ebb/internal/must"
 	"github.com/ebb-sampler/ebb/internal/portable"
 	"github.com/ebb-sampler/ebb/internal/raw"
 	"github.com/ebb-sampler/ebb/pkg/diffusion"
@@ -67,23 +68,16 @@ func (l law) distance(rows [][]float64, t float64) float64 {
 	return worst * math.Sqrt(n)
 }
 
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
-
 // open reads the example spec, and takes its model through a file.
 func (l law) open() model.Model {
-	m := must(l.kind.FromSpec(model.Spec{Text: must(os.ReadFile("../../../examples/" + l.kind.Name + ".yaml"))}))
-	return must(l.kind.FromFile(must(model.ParseFile(must(m.(model.Stored).File().MarshalBinary())))))
+	m := must.Get(l.kind.FromSpec(model.Spec{Text: must.Get(os.ReadFile("../../../examples/" + l.kind.Name + ".yaml"))}))
+	return must.Get(l.kind.FromFile(must.Get(model.ParseFile(must.Get(m.(model.Stored).File().MarshalBinary())))))
 }
 
 func sample(t *testing.T, m model.Model, info diffusion.Info, r solver.Request, n int) (rows [][]float64) {
-	plan, x := must(solver.NewPlan(r, info)), diffusion.NewBatch(n, info.Dim)
+	plan, x := must.Get(solver.NewPlan(r, info)), diffusion.NewBatch(n, info.Dim)
 	plan.Start(x, 1, 0)
-	if err := plan.Run(t.Context(), must(m.Open(model.Options{})), x, 1, 0, nil); err != nil {
+	if err := plan.Run(t.Context(), must.Get(m.Open(model.Options{})), x, 1, 0, nil); err != nil {
 		t.Fatal(err)
 	}
 	for i := range n {
@@ -164,11 +158,11 @@ func TestForwardProcessHasTheStatedLaw(t *testing.T) {
 
 // run returns what a task makes of some rows.
 func run(t *testing.T, m model.Model, info diffusion.Info, r solver.Request, rows [][]float64) [][]float64 {
-	r = must(solver.Fit(t.Context(), r, info, nil, nil))
-	plan, x := must(solver.NewPlan(r, info)), diffusion.NewBatch(len(rows), info.Dim)
+	r = must.Get(solver.Fit(t.Context(), r, info, nil, nil))
+	plan, x := must.Get(solver.NewPlan(r, info)), diffusion.NewBatch(len(rows), info.Dim)
 	portable.AppendAs(x.Data[:0], slices.Concat(rows...)...)
 	plan.Start(x, 2, 0)
-	must(0, plan.Run(t.Context(), must(m.Open(model.Options{})), x, 2, 0, nil))
+	must.Get(0, plan.Run(t.Context(), must.Get(m.Open(model.Options{})), x, 2, 0, nil))
 	return slices.Collect(slices.Chunk(portable.Widen(x.Data), x.Dim))
 }
 
@@ -279,10 +273,10 @@ func TestBadSpecs(t *testing.T) {
 
 func ExampleNew() {
 	// Gamma(2, rate 4) has the mean 0.5, which the forward process takes towards 1.
-	m := must(statedependent.New("cir", &sde.CIR{Speed: 1, Mean: 1, Volatility: 1, Rates: []float64{4}}, 1))
-	plan, x := must(solver.NewPlan(solver.Request{Steps: 100}, m.Info())), diffusion.NewBatch(2000, 1)
+	m := must.Get(statedependent.New("cir", &sde.CIR{Speed: 1, Mean: 1, Volatility: 1, Rates: []float64{4}}, 1))
+	plan, x := must.Get(solver.NewPlan(solver.Request{Steps: 100}, m.Info())), diffusion.NewBatch(2000, 1)
 	plan.Start(x, 1, 0)
-	if err := plan.Run(context.Background(), must(m.Open(model.Options{})), x, 1, 0, nil); err != nil {
+	if err := plan.Run(context.Background(), must.Get(m.Open(model.Options{})), x, 1, 0, nil); err != nil {
 		panic(err)
 	}
 	var mean float32

@@ -10,17 +10,11 @@ import (
 	"github.com/ebb-sampler/ebb/internal/columns/cells"
 	"github.com/ebb-sampler/ebb/internal/columns/privacy"
 	"github.com/ebb-sampler/ebb/internal/columns/rules"
+	"github.com/ebb-sampler/ebb/internal/must"
 	"github.com/ebb-sampler/ebb/pkg/diffusion"
 	"github.com/ebb-sampler/ebb/pkg/solver"
 	"github.com/ebb-sampler/ebb/pkg/table"
 )
-
-func must[T any](v T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return v
-}
 
 func realColumn(name string) table.Column {
 	return table.Column{Name: name, Kind: table.Real, Decimals: table.AllDecimals}
@@ -81,20 +75,20 @@ func tryTrain(ctx context.Context, f *table.Frame, o Options, minSubjects int) (
 	if err != nil {
 		return nil, err
 	}
-	return Train(ctx, must(cells.Fit(ctx, p, rules.Options{})), p, o)
+	return Train(ctx, must.Get(cells.Fit(ctx, p, rules.Options{})), p, o)
 }
 
 func train(f *table.Frame, o Options) *Model {
-	return must(tryTrain(context.Background(), f, o, min(f.Rows, privacy.DefaultMinSubjects)))
+	return must.Get(tryTrain(context.Background(), f, o, min(f.Rows, privacy.DefaultMinSubjects)))
 }
 
 func sample(m *Model, rows int, conditions ...string) *table.Frame {
-	return sampleGiven(m, rows, slices.Repeat(must(m.Codec().Given(conditions)), rows))
+	return sampleGiven(m, rows, slices.Repeat(must.Get(m.Codec().Given(conditions)), rows))
 }
 
 func sampleGiven(m *Model, rows int, given []float32) *table.Frame {
 	x := diffusion.NewBatch(rows, m.Codec().Dim())
 	x.Given = given
-	must(0, must(solver.NewPlan(solver.Request{}, m.Info())).Run(context.Background(), newDenoiser(m), x, 1, 0, nil))
+	must.Get(0, must.Get(solver.NewPlan(solver.Request{}, m.Info())).Run(context.Background(), newDenoiser(m), x, 1, 0, nil))
 	return m.Codec().Decode(x)
 }

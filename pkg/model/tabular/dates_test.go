@@ -6,6 +6,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/ebb-sampler/ebb/internal/must"
 	"github.com/ebb-sampler/ebb/pkg/table"
 )
 
@@ -28,6 +29,6 @@ func TestTiedDatesStayCloseBesideAWeekdayColumn(t *testing.T) {
 	}
 
 	blank := []float64{math.NaN()}
-	best := sampleGiven(m, 1, must(m.table.BestRows(table.NewFrame(m.table.Columns, [][]float64{{2}, blank, blank}))))
+	best := sampleGiven(m, 1, must.Get(m.table.BestRows(table.NewFrame(m.table.Columns, [][]float64{{2}, blank, blank}))))
 	near(t, "the hours between two best guesses", (best.At(0, 2)-best.At(0, 1))/hour, 5, 4)
 }

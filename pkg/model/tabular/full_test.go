@@ -10,13 +10,14 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/ebb-sampler/ebb/internal/must"
 	"github.com/ebb-sampler/ebb/pkg/table"
 	"github.com/ebb-sampler/ebb/pkg/table/formats"
 )
 
 // Every public table trains as it is, and comes back within its own ranges.
 func TestFullPublicTables(t *testing.T) {
-	paths := slices.DeleteFunc(must(filepath.Glob(filepath.Join(os.Getenv("EBB_SHARED"), "data", "*"))), func(path string) bool {
+	paths := slices.DeleteFunc(must.Get(filepath.Glob(filepath.Join(os.Getenv("EBB_SHARED"), "data", "*"))), func(path string) bool {
 		return strings.HasSuffix(path, ".json")
 	})
 	if len(paths) == 0 {
@@ -24,7 +25,7 @@ func TestFullPublicTables(t *testing.T) {
 	}
 	for _, path := range paths {
 		t.Run(filepath.Base(path), func(t *testing.T) {
-			f := must(formats.Read(t.Context(), path, table.ReadOptions{}))
+			f := must.Get(formats.Read(t.Context(), path, table.ReadOptions{}))
 			o := Options{Updates: 60, Width: 24, Depth: 2}
 			if f.Rows < 500 {
 				o = Options{}

@@ -20,6 +20,7 @@ import (
 	"github.com/ebb-sampler/ebb/internal/columns/rules"
 	"github.com/ebb-sampler/ebb/internal/kernel"
 	"github.com/ebb-sampler/ebb/internal/mlp"
+	"github.com/ebb-sampler/ebb/internal/must"
 	"github.com/ebb-sampler/ebb/pkg/diffusion"
 	"github.com/ebb-sampler/ebb/pkg/model"
 	"github.com/ebb-sampler/ebb/pkg/table"
@@ -45,7 +46,7 @@ func exactTable(rows int) *table.Frame {
 
 var small = Options{Width: 16, Depth: 2, Updates: 40, Seed: 7}
 
-func fileOf(m *Model) []byte { return must(m.File().MarshalBinary()) }
+func fileOf(m *Model) []byte { return must.Get(m.File().MarshalBinary()) }
 
 func bytesOf(f *table.Frame) []byte {
 	var text []byte
@@ -70,15 +71,15 @@ func TestGoldenTrainingAndSampling(t *testing.T) {
 
 func TestAFileGivesTheSameRows(t *testing.T) {
 	m := train(exactTable(600), small)
-	loaded := must(load(must(model.ParseFile(fileOf(m))))).(*Model)
+	loaded := must.Get(load(must.Get(model.ParseFile(fileOf(m))))).(*Model)
 	if !bytes.Equal(fileOf(loaded), fileOf(m)) || !bytes.Equal(bytesOf(sample(loaded, 300, "paid=0")), bytesOf(sample(m, 300, "paid=0"))) {
 		t.Error("the model changed on loading")
 	}
 }
 
 func TestGradientsMatchFiniteDifferences(t *testing.T) {
-	p := must(privacy.Protect(exactTable(600), privacy.Options{}))
-	d := newDataset(must(cells.Fit(t.Context(), p, rules.Options{})), p, rand.New(rand.NewPCG(1, 1)))
+	p := must.Get(privacy.Protect(exactTable(600), privacy.Options{}))
+	d := newDataset(must.Get(cells.Fit(t.Context(), p, rules.Options{})), p, rand.New(rand.NewPCG(1, 1)))
 	l := newLayout(d.table, 1, make([][]anchor, d.columns))
 	d.encode(l)
 	for _, column := range []int{0, 2, 4} {
@@ -127,7 +128,7 @@ func TestBadOptionsAreRefusedAndTrainingCanBeCancelled(t *testing.T) {
 func FuzzLoad(f *testing.F) {
 	file := train(exactTable(120), Options{Width: 2, Depth: 1, Updates: 12}).File()
 	var entry, codec json.RawMessage
-	must(0, cmp.Or(file.Entry(kindName, &entry), file.Entry("codec", &codec)))
+	must.Get(0, cmp.Or(file.Entry(kindName, &entry), file.Entry("codec", &codec)))
 	f.Add([]byte(entry), []byte(codec), "due=100..900", uint64(0))
 	f.Fuzz(func(t *testing.T, entry, codec []byte, condition string, seed uint64) {
 		if !json.Valid(entry) || !json.Valid(codec) {

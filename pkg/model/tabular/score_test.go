@@ -8,12 +8,13 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/ebb-sampler/ebb/internal/must"
 	"github.com/ebb-sampler/ebb/pkg/table"
 )
 
 func score(t *testing.T, m *Model, f *table.Frame) []Score {
 	scores := make([]Score, f.Rows)
-	must(0, m.Score(t.Context(), scores, f))
+	must.Get(0, m.Score(t.Context(), scores, f))
 	return scores
 }
 

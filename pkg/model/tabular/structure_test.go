@@ -11,6 +11,7 @@ import (
 
 	"gonum.org/v1/gonum/stat"
 
+	"github.com/ebb-sampler/ebb/internal/must"
 	"github.com/ebb-sampler/ebb/pkg/diffusion"
 	"github.com/ebb-sampler/ebb/pkg/solver"
 	"github.com/ebb-sampler/ebb/pkg/table"
@@ -63,10 +64,10 @@ func TestTwoRangesAtOnce(t *testing.T) {
 func TestBestIsTheConditionalMeanAndADrawHasItsSpread(t *testing.T) {
 	f := correlated(6000)
 	m, blank := train(f, Options{}), table.NewFrame(f.Schema, [][]float64{slices.Repeat([]float64{math.NaN()}, 2000), slices.Repeat([]float64{1}, 2000)})
-	mean, deviation := stat.MeanStdDev(sampleGiven(m, 2000, must(m.table.BestRows(blank))).AppendColumn(nil, 0), nil)
+	mean, deviation := stat.MeanStdDev(sampleGiven(m, 2000, must.Get(m.table.BestRows(blank))).AppendColumn(nil, 0), nil)
 	near(t, "the best guess", mean, 0.8, 0.08)
 	near(t, "its deviation", deviation, 0, 1e-9)
-	near(t, "the deviation of draws", stat.StdDev(sampleGiven(m, 2000, must(m.table.GivenRows(blank))).AppendColumn(nil, 0), nil), 0.6, 0.06)
+	near(t, "the deviation of draws", stat.StdDev(sampleGiven(m, 2000, must.Get(m.table.GivenRows(blank))).AppendColumn(nil, 0), nil), 0.6, 0.06)
 }
 
 // The table is noise, so any nearness to its rows is memory. Each is there three times.
@@ -105,7 +106,7 @@ func TestStepsRevealCellsAndChangeNoRow(t *testing.T) {
 	m := train(exactTable(600), small)
 	for steps, want := range map[int][]int{0: {0, 1, 2, 3, 4}, 2: {0, 2}} {
 		x, shown := diffusion.NewBatch(50, m.Info().Dim), []int(nil)
-		must(0, must(solver.NewPlan(solver.Request{Steps: steps, Solver: "ddim"}, m.Info())).Run(t.Context(), newDenoiser(m), x, 1, 0, func(s solver.Snapshot) {
+		must.Get(0, must.Get(solver.NewPlan(solver.Request{Steps: steps, Solver: "ddim"}, m.Info())).Run(t.Context(), newDenoiser(m), x, 1, 0, func(s solver.Snapshot) {
 			state, n := m.Codec().Decode(s.State), 0
 			for j := range state.Schema.Width() {
 				if share(state, func(i int) bool { return math.IsNaN(state.At(i, j)) }) < 1 {

@@ -10,6 +10,7 @@ import (
 	"github.com/ebb-sampler/ebb/internal/columns/privacy"
 	"github.com/ebb-sampler/ebb/internal/columns/rules"
 	"github.com/ebb-sampler/ebb/internal/mlp"
+	"github.com/ebb-sampler/ebb/internal/must"
 	"github.com/ebb-sampler/ebb/pkg/table"
 )
 
@@ -24,8 +25,8 @@ func TestNetworksShrinkToTheirShareAtTheLimitOnColumns(t *testing.T) {
 	f := makeTable(4000, []table.Column{realColumn("x"), realColumn("y"), many}, func(r *rand.Rand) []float64 {
 		return []float64{r.NormFloat64(), r.NormFloat64(), float64(r.IntN(250))}
 	})
-	p := must(privacy.Protect(f, privacy.Options{}))
-	d := newDataset(must(cells.Fit(t.Context(), p, rules.Options{})), p, rand.New(rand.NewPCG(1, 1)))
+	p := must.Get(privacy.Protect(f, privacy.Options{}))
+	d := newDataset(must.Get(cells.Fit(t.Context(), p, rules.Options{})), p, rand.New(rand.NewPCG(1, 1)))
 	l := newLayout(d.table, 1, make([][]anchor, d.columns))
 	d.columns = MaxColumns
 	for column, others := range [][]int{{1, 2}, {0, 2}, {0, 1}} {

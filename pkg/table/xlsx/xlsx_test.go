@@ -10,27 +10,21 @@ import (
 
 	"github.com/xuri/excelize/v2"
 
+	"github.com/ebb-sampler/ebb/internal/must"
 	"github.com/ebb-sampler/ebb/pkg/table"
 	"github.com/ebb-sampler/ebb/pkg/table/formats"
 	"github.com/ebb-sampler/ebb/pkg/table/internal/tabletest"
 )
 
-func must[T any](v T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return v
-}
-
 func TestTablesComeBackAndTextStaysText(t *testing.T) {
 	text := "note,zip,x,day,at,clock,span,ok\n" + strings.Repeat(
 		"'=1+1,007,1.25,2024-02-29,2024-03-01 10:11:12,23:59:01,1 days 02:03:04,TRUE\n_x0041_ <b>,010,,1899-01-01,1999-12-31 00:00:00,00:00:00,0 days 00:00:01,FALSE\n", 10)
-	book := tabletest.Written(t, formats.Excel, must(tabletest.ReadText(text, table.ReadOptions{})))
-	if got := tabletest.Written(t, formats.CSV, must(tabletest.ReadText(book, table.ReadOptions{}))); got != text {
+	book := tabletest.Written(t, formats.Excel, must.Get(tabletest.ReadText(text, table.ReadOptions{})))
+	if got := tabletest.Written(t, formats.CSV, must.Get(tabletest.ReadText(book, table.ReadOptions{}))); got != text {
 		t.Errorf("got\n%s", got[:250])
 	}
-	f := must(excelize.OpenReader(strings.NewReader(book)))
-	if must(f.GetCellValue("Sheet1", "A2")) != "=1+1" || must(f.GetCellFormula("Sheet1", "A2")) != "" || must(f.GetCellType("Sheet1", "B2")) != excelize.CellTypeInlineString {
+	f := must.Get(excelize.OpenReader(strings.NewReader(book)))
+	if must.Get(f.GetCellValue("Sheet1", "A2")) != "=1+1" || must.Get(f.GetCellFormula("Sheet1", "A2")) != "" || must.Get(f.GetCellType("Sheet1", "B2")) != excelize.CellTypeInlineString {
 		t.Error("text did not stay text")
 	}
 }
@@ -38,16 +32,16 @@ func TestTablesComeBackAndTextStaysText(t *testing.T) {
 // report returns a workbook with a title, a margin, a formula and a blank day, after some changes.
 func report(change func(*excelize.File) error) string {
 	f := excelize.NewFile()
-	days, money := must(f.NewStyle(&excelize.Style{NumFmt: 14})), must(f.NewStyle(&excelize.Style{NumFmt: 3}))
-	must(0, errors.Join(
+	days, money := must.Get(f.NewStyle(&excelize.Style{NumFmt: 14})), must.Get(f.NewStyle(&excelize.Style{NumFmt: 3}))
+	must.Get(0, errors.Join(
 		f.SetCellValue("Sheet1", "B1", "Sales\nby day"), f.SetSheetRow("Sheet1", "B3", &[]any{"day", "amount", "twice"}),
 		f.SetSheetRow("Sheet1", "B4", &[]any{45351, 1234.567, 2469.134}), f.SetSheetRow("Sheet1", "B5", &[]any{nil, -0.1 - 0.2, -0.6}),
 		f.SetCellStyle("Sheet1", "B4", "B4", days), f.SetCellStyle("Sheet1", "C4", "D5", money), change(f)))
-	return must(f.WriteToBuffer()).String()
+	return must.Get(f.WriteToBuffer()).String()
 }
 
 func second(f *excelize.File) error {
-	must(f.NewSheet("Other"))
+	must.Get(f.NewSheet("Other"))
 	return f.SetSheetCol("Other", "A1", &[]any{"n", 1, 2})
 }
 
@@ -56,8 +50,8 @@ func TestASheetIsReadByItsValuesAndFilledInPlace(t *testing.T) {
 	if got := tabletest.Written(t, formats.CSV, file.Frame); got != "day,amount,twice\n2024-02-29,1234.567,2469.134\n,-0.3,-0.6\n" {
 		t.Errorf("got %q", got)
 	}
-	f := must(excelize.OpenReader(strings.NewReader(tabletest.Filled(t, file, formats.Excel, 1))))
-	if got := must(f.GetCellValue("Sheet1", "B5")); got != "02-29-24" || must(f.GetCellValue("Other", "A3")) != "2" {
+	f := must.Get(excelize.OpenReader(strings.NewReader(tabletest.Filled(t, file, formats.Excel, 1))))
+	if got := must.Get(f.GetCellValue("Sheet1", "B5")); got != "02-29-24" || must.Get(f.GetCellValue("Other", "A3")) != "2" {
 		t.Errorf("filled in %q, or lost a sheet", got)
 	}
 }
@@ -65,8 +59,8 @@ func TestASheetIsReadByItsValuesAndFilledInPlace(t *testing.T) {
 func TestRefusals(t *testing.T) {
 	var bomb bytes.Buffer
 	archive := zip.NewWriter(&bomb)
-	must(archive.CreateRaw(&zip.FileHeader{Name: "xl/workbook.xml", Method: zip.Deflate, UncompressedSize64: 1 << 30}))
-	must(0, archive.Close())
+	must.Get(archive.CreateRaw(&zip.FileHeader{Name: "xl/workbook.xml", Method: zip.Deflate, UncompressedSize64: 1 << 30}))
+	must.Get(0, archive.Close())
 	for want, book := range map[string]string{
 		"2 sheets with rows": report(second),
 		"no saved result": report(func(f *excelize.File) error {
