@@ -50,8 +50,7 @@ class DensityModel(Model):
         """
         if self._names is None:
             return super().sample(rows, output=output, **options)
-        if output not in (None, "pandas", "polars", "arrow", "numpy"):
-            raise OptionError(f'output= takes "pandas", "polars", "arrow" or "numpy", not {output!r}')
+        _rows.check_output(output)
         x = super().sample(rows, output="numpy", **options)
         if self._density.variables:
             x = self._density.answer({"decode": True}, x.astype(float))

@@ -138,14 +138,18 @@ def with_inputs(read: dict[str, Any], *inputs: Input) -> dict[str, Any]:
     }
 
 
+def check_output(output: Output | None) -> None:
+    if output not in (None, "pandas", "polars", "arrow", "numpy"):
+        raise OptionError(f'output= takes "pandas", "polars", "arrow" or "numpy", not {output!r}')
+
+
 def choose(form: Form | None, output: Output | None, points: bool) -> Form:
     """Return the form for a model's rows: the one that it learnt, unless another library is asked for."""
     if output is None and form is not None:
         return form
     if output == "numpy" or output is None and points:
         return form if isinstance(form, ArrayForm) else ArrayForm()
-    if output not in (None, "pandas", "polars", "arrow"):
-        raise OptionError(f'output= takes "pandas", "polars", "arrow" or "numpy", not {output!r}')
+    check_output(output)
     from ebb._frames import FrameForm
 
     if points and not isinstance(form, FrameForm) and output != "arrow":
