@@ -175,6 +175,23 @@ def gauss_mix() -> Target:
     return Target(f, -high, high, variables=variables, **reference)
 
 
+def chain(dim: int, correlation: float) -> Target:
+    """Return a stationary autoregression of unit variance."""
+
+    def f(x: Array) -> Array:
+        return norm.logpdf(x[:, 0]) + norm.logpdf(x[:, 1:], correlation * x[:, :-1], math.sqrt(1 - correlation**2)).sum(1)
+
+    return Target(f, *cube(dim, 6), 0, variables=lambda x: x, means=np.zeros(dim), deviations=np.ones(dim))
+
+
+def turned_funnel() -> Target:
+    """Return the funnel in a random basis, where no coordinate is its axis."""
+    plain, basis = funnel(), np.linalg.qr(np.random.default_rng(0).normal(size=(10, 10)))[0]
+    regions = plain.regions
+    assert regions
+    return Target(lambda x: plain.f(x @ basis), *cube(10, 100), 0, lambda x: regions(x @ basis), plain.weights)
+
+
 TARGETS: dict[str, Callable[[], Target]] = {
     "40-gaussians": gaussians,
     **{f"two-modes-{dim}": partial(two_modes, dim, 2 / 3) for dim in (8, 16, 32, 64)},
@@ -189,4 +206,6 @@ TARGETS: dict[str, Callable[[], Target]] = {
     "garch": garch,
     "kilpisjarvi": kilpisjarvi,
     "gauss-mix": gauss_mix,
+    "chain-400": partial(chain, 400, 0.9),
+    "turned-funnel": turned_funnel,
 }
