@@ -2,18 +2,12 @@ package cli
 
 import (
 	"context"
-	"fmt"
-	"io"
-	"reflect"
-	"slices"
-	"strings"
 	"time"
 
 	"github.com/ebb-sampler/ebb"
 	"github.com/ebb-sampler/ebb/internal/app/command"
 	"github.com/ebb-sampler/ebb/internal/wording"
 	"github.com/ebb-sampler/ebb/pkg/database/stores"
-	"github.com/ebb-sampler/ebb/pkg/relational"
 	"github.com/ebb-sampler/ebb/pkg/table/formats"
 )
 
@@ -27,7 +21,7 @@ type relationFlags struct {
 // relate adds the flags to the options for the data with a name.
 func (f relationFlags) relate(name string, o *ebb.TrainOptions) error {
 	o.OrderBy, o.Independent = f.OrderBy, f.Independent
-	if (name == "" || ebb.IsModel(name)) && !reflect.ValueOf(f).IsZero() {
+	if givenToModel(name, f) {
 		return command.Usage("--key, --order-by and --independent do not change a model: give them when it is trained")
 	}
 	return nil
@@ -71,32 +65,5 @@ func (s *sampleCommand) sampleDatabase(ctx context.Context, c *console, open ebb
 	if err == nil {
 		c.note("wrote %d rows in %s to %s in %v", r.Rows, wording.Count(len(r.Tables), "table"), stores.Display(s.Output), r.Took.Round(10*time.Millisecond))
 	}
-	return err
-}
-
-// printTables describes each table of a database in a paragraph.
-func printTables(out io.Writer, tables []relational.Summary) error {
-	var text strings.Builder
-	for k, t := range tables {
-		if k > 0 {
-			text.WriteString("\n")
-		}
-		fmt.Fprintf(&text, "%s: %s", wording.Printable(t.Name), wording.Count(t.Rows, "row"))
-		if t.Copied {
-			text.WriteString(", copied as they are")
-		}
-		lines := slices.Concat(t.Keys, t.Structure)
-		for _, rule := range t.Rules {
-			lines = append(lines, "rule: "+rule)
-		}
-		if t.Privacy != nil {
-			lines = append(lines, t.Privacy.Lines()...)
-		}
-		for _, line := range lines {
-			text.WriteString("\n  " + wording.Printable(line))
-		}
-		text.WriteString("\n")
-	}
-	_, err := io.WriteString(out, text.String())
 	return err
 }

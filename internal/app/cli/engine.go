@@ -16,7 +16,6 @@ import (
 	"github.com/ebb-sampler/ebb/internal/cluster/broker"
 	"github.com/ebb-sampler/ebb/internal/wait"
 	"github.com/ebb-sampler/ebb/pkg/client"
-	"github.com/ebb-sampler/ebb/pkg/model"
 )
 
 // answerWithin is how long a cluster may take over a question that has no long work behind it.
@@ -103,13 +102,4 @@ func (e engine) openModel(ctx context.Context, name string, o ebb.OpenOptions) (
 	m := ebb.NewModel(e.Served[0])
 	m.Name = "the model of --exec"
 	return m, nil
-}
-
-// resolve returns the model behind a name, trained if that is a data file's.
-func resolve(ctx context.Context, e *ebb.Engine, name string) (model.Model, error) {
-	m, err := e.Open(ctx, name, ebb.OpenOptions{})
-	if err != nil {
-		return nil, err
-	}
-	return m.Resolve(ctx)
 }

@@ -5,12 +5,14 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"slices"
 	"strconv"
 	"strings"
 	"text/tabwriter"
 
 	"github.com/ebb-sampler/ebb"
 	"github.com/ebb-sampler/ebb/internal/wording"
+	"github.com/ebb-sampler/ebb/pkg/relational"
 	"github.com/ebb-sampler/ebb/pkg/table"
 )
 
@@ -133,4 +135,31 @@ func describeValues(c ebb.ColumnSummary) string {
 		parts = append(parts, "in steps of "+strconv.FormatFloat(c.Step(), 'f', -1, 64))
 	}
 	return strings.Join(parts, ", ")
+}
+
+// printTables describes each table of a database in a paragraph.
+func printTables(out io.Writer, tables []relational.Summary) error {
+	var text strings.Builder
+	for k, t := range tables {
+		if k > 0 {
+			text.WriteString("\n")
+		}
+		fmt.Fprintf(&text, "%s: %s", wording.Printable(t.Name), wording.Count(t.Rows, "row"))
+		if t.Copied {
+			text.WriteString(", copied as they are")
+		}
+		lines := slices.Concat(t.Keys, t.Structure)
+		for _, rule := range t.Rules {
+			lines = append(lines, "rule: "+rule)
+		}
+		if t.Privacy != nil {
+			lines = append(lines, t.Privacy.Lines()...)
+		}
+		for _, line := range lines {
+			text.WriteString("\n  " + wording.Printable(line))
+		}
+		text.WriteString("\n")
+	}
+	_, err := io.WriteString(out, text.String())
+	return err
 }

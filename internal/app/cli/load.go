@@ -10,6 +10,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/ebb-sampler/ebb"
 	"github.com/ebb-sampler/ebb/internal/app/load"
 	"github.com/ebb-sampler/ebb/internal/cluster/broker"
 	"github.com/ebb-sampler/ebb/pkg/client"
@@ -136,4 +137,13 @@ func printLoad(w io.Writer, results []load.Result) error {
 		rows = append(rows, []string{fmt.Sprint(last.Causes[cause]), cause})
 	}
 	return printColumns(w, rows)
+}
+
+// resolve returns the model behind a name, trained if that is a data file's.
+func resolve(ctx context.Context, e *ebb.Engine, name string) (model.Model, error) {
+	m, err := e.Open(ctx, name, ebb.OpenOptions{})
+	if err != nil {
+		return nil, err
+	}
+	return m.Resolve(ctx)
 }

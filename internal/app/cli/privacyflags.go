@@ -1,8 +1,6 @@
 package cli
 
 import (
-	"reflect"
-
 	"github.com/ebb-sampler/ebb"
 	"github.com/ebb-sampler/ebb/internal/app/command"
 )
@@ -20,7 +18,7 @@ type privacyFlags struct {
 // trainOptions returns what the flags say of the data file with a name.
 func (f privacyFlags) trainOptions(name string) (ebb.TrainOptions, error) {
 	o := ebb.TrainOptions{Subjects: f.Subject, Public: f.Public, MinSubjects: f.MinSubjects.int(), Rules: f.Rule, NoRules: f.NoRule}
-	if (name == "" || ebb.IsModel(name)) && !reflect.ValueOf(f).IsZero() {
+	if givenToModel(name, f) {
 		return o, command.Usage("--subject, --public, --min-subjects, --rule and --no-rule do not change a model: give them when it is trained")
 	}
 	return o, nil

@@ -52,14 +52,17 @@ func (*sampleCommand) Help() string {
   ebb sample ring8 -n 1e8 --detach --nats nats://127.0.0.1:4222`
 }
 
+// staysOnCluster reports whether the rows go to no file of this process.
+func (s *sampleCommand) staysOnCluster() bool { return s.Detach || s.Stream != "" }
+
 // Validate is called by the parser.
 func (s *sampleCommand) Validate() error {
 	switch {
 	case s.Model == "" && len(s.Exec) == 0:
 		return errors.New(`expected "<model>"`)
-	case (s.Detach || s.Stream != "") && s.outputFlags != outputFlags{}:
+	case s.staysOnCluster() && s.outputFlags != outputFlags{}:
 		return errors.New("--detach and --stream write no file, so they take no --output or --format")
-	case (s.Detach || s.Stream != "") && s.Trace != "":
+	case s.staysOnCluster() && s.Trace != "":
 		return errors.New("--detach and --stream write no file, so they take no --trace")
 	case s.Rate != 0 && s.Detach:
 		return errors.New("--detach writes no rows, so it takes no --rate")
@@ -72,7 +75,7 @@ func (s *sampleCommand) Validate() error {
 }
 
 func (s *sampleCommand) Run(ctx context.Context, c *console) error {
-	if s.Detach || s.Stream != "" {
+	if s.staysOnCluster() {
 		s.URL = s.Address().URL // they make no sense inside this process
 	}
 	read, readErr := s.optionsFor(s.Model)

@@ -15,7 +15,7 @@ func (s *sampleCommand) sampleAndReport(ctx context.Context, c *console, open eb
 	switch err := options.Validate(in); {
 	case err != nil:
 		return err
-	case s.Detach || s.Stream != "":
+	case s.staysOnCluster():
 		return command.Usage("--detach and --stream write no file, so they take no --report")
 	case s.Report == "-":
 		return command.Usage("--report takes the name of an HTML file")

@@ -44,10 +44,15 @@ func (f dataFlags) options() (table.ReadOptions, error) {
 // optionsFor is options for a command whose only input is name. If that is a model,
 // the flags could do nothing, and a column that they drop would still be written.
 func (f dataFlags) optionsFor(name string) (table.ReadOptions, error) {
-	if (name == "" || ebb.IsModel(name)) && !reflect.ValueOf(f).IsZero() {
+	if givenToModel(name, f) {
 		return table.ReadOptions{}, command.Usage("--drop, --type and the other flags for reading a table do not change a model: give them when it is trained")
 	}
 	return f.options()
+}
+
+// givenToModel reports whether any of a struct of flags is set, though name is a model's and they apply to data.
+func givenToModel(name string, flags any) bool {
+	return (name == "" || ebb.IsModel(name)) && !reflect.ValueOf(flags).IsZero()
 }
 
 var namedCharacters = map[string]rune{"": 0, "tab": '\t', `\t`: '\t', "space": ' ', "comma": ',', "point": '.', "semicolon": ';'}
