@@ -4,8 +4,8 @@ import "slices"
 
 // A Breach is a rule that a row breaks.
 type Breach struct {
-	Sentence string // with its rate
-	Columns  []int  // that it names
+	Sentence string  // with its rate
+	Columns  []int   // that it names
 	Rate     float64 // the share of real rows that break it; 0 for a rule that new rows always keep
 }
 
