@@ -197,7 +197,7 @@ func TestJacobiFromOnePoint(t *testing.T) {
 	const rows, time, steps = 40000, 0.3, 30000
 	m := laws[2].open()
 	for _, start := range []float64{0, 0.9, 1} {
-		want := []float64{1, start, start * start, math.Pow(start, 3), math.Pow(start, 4)}
+		want := []float64{1, start, start * start, start * start * start, math.Pow(start, 4)}
 		for range steps {
 			for k := 4.0; k > 0; k-- {
 				want[int(k)] += time / steps * k / 2 * ((1+k)*want[int(k)-1] - (4+k)*want[int(k)])

@@ -52,7 +52,7 @@ func TestALikelihoodIsTheChanceOfDrawingTheRow(t *testing.T) {
 	}
 	for key, chance := range chances {
 		if expected := rows * chance / total; expected > 10 {
-			chiSquare, cells = chiSquare+math.Pow(counts[key]-expected, 2)/expected, cells+1
+			chiSquare, cells = chiSquare+(counts[key]-expected)*(counts[key]-expected)/expected, cells+1
 		}
 	}
 	// The rest is that of the dead ends, from which a row begins again.
