@@ -61,6 +61,8 @@ type Column struct {
 	// Prefix and Suffix surround a number in text: a currency, a percent sign or a unit.
 	Prefix string `json:"prefix,omitempty"`
 	Suffix string `json:"suffix,omitempty"`
+	// Quoted says that a number was stored as a string, and is written as one in formats that have types.
+	Quoted bool `json:"quoted,omitempty"`
 
 	// Layout spells a date, as in package time. That of a duration is one of a fixed
 	// list, such as %h:%M:%S. If it is empty, a duration is spelled 1 days 02:03:04.

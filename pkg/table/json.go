@@ -45,7 +45,7 @@ func (c *Column) appendJSON(b []byte, v float64) []byte {
 	switch {
 	case scalar.IsBlank(v):
 		return append(b, "null"...)
-	case c.IsNumber() && c.Kind != Duration:
+	case c.IsNumber() && c.Kind != Duration && !c.Quoted:
 		return c.appendNumber(b, v)
 	case c.IsTruth():
 		return append(b, strings.ToLower(c.Levels[int(v)])...)

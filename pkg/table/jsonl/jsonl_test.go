@@ -1,6 +1,7 @@
 package jsonl_test
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
@@ -47,5 +48,37 @@ func TestStringsWithACurrencyAreMoney(t *testing.T) {
 	}
 	if f.At(1, 0) != 1300 || f.At(0, 1) != 1200 || f.Schema.Columns[0].Format(7.5) != "$7.50" || f.Schema.Columns[2].Kind == table.Integer {
 		t.Errorf("got %s", tabletest.Written(t, formats.CSV, f))
+	}
+}
+
+func TestStringsOfQuantitiesAreNumbersThatStayStrings(t *testing.T) {
+	var text strings.Builder
+	for i := range 60 {
+		fmt.Fprintf(&text, `{"weight":"%d.5 kg","share":"%d%%","net":"%d.90","netto":"%d,25","run":"%dmin","fee":"$%d.00",`, i, i, i, i, i, i)
+		fmt.Fprintf(&text, `"zip":"%d","size":"%d kg","order_id":"%d.1"}`+"\n", 100+i%25, i%3, i)
+	}
+	f, err := tabletest.ReadText(text.String(), table.ReadOptions{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	for j, want := range []float64{7.5, 7, 7.9, 7.25, 7, 7} {
+		if c := &f.Schema.Columns[j]; !c.IsNumber() || f.At(7, j) != want {
+			t.Errorf("%s is of kind %s, and has %v for %v", c.Name, c.Kind, f.At(7, j), want)
+		}
+	}
+	for _, c := range f.Schema.Columns[6:] {
+		if c.IsNumber() {
+			t.Errorf("%s is of kind %s", c.Name, c.Kind)
+		}
+	}
+	want := `{"weight":"7.5 kg","share":"7%","net":"7.90","netto":"7.25","run":"7min","fee":"$7.00","zip":"`
+	for _, format := range []formats.Format{formats.JSONLines, formats.Parquet, formats.Arrow} {
+		again, err := tabletest.ReadText(tabletest.Written(t, format, f), table.ReadOptions{})
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got := tabletest.Written(t, formats.JSONLines, again.Slice(7, 8)); !strings.HasPrefix(got, want) {
+			t.Errorf("through %s: got %s", format, got)
+		}
 	}
 }

@@ -97,7 +97,7 @@ func (r *Records) Read(ctx context.Context, o table.ReadOptions) (*table.Frame, 
 	for j, c := range r.columns {
 		s.head.Names = append(s.head.Names, c.Name)
 		s.head.Stored = append(s.head.Stored, r.Surveys[j].storage(c.Type))
-		s.head.Declared = append(s.head.Declared, infer.Declared{Nulls: true})
+		s.head.Declared = append(s.head.Declared, infer.Declared{Nulls: true, Levels: c.Type == Code})
 	}
 	return infer.New(s, &o).Read(ctx)
 }

@@ -100,7 +100,7 @@ func inSpellingOf(own *table.Column, c table.Column, hasValues bool) table.Colum
 	case hasValues && own.Kind == c.Kind && (c.Kind == table.Date || c.Kind == table.Duration):
 		return *own
 	case hasValues && own.IsNumber() && c.IsNumber():
-		c.Prefix, c.Suffix, c.Padded = own.Prefix, own.Suffix, own.Padded && c.Decimals != table.AllDecimals
+		c.Prefix, c.Suffix, c.Quoted, c.Padded = own.Prefix, own.Suffix, own.Quoted, own.Padded && c.Decimals != table.AllDecimals
 		if c.Padded {
 			c.Decimals = max(c.Decimals, own.Decimals)
 		}

@@ -145,7 +145,7 @@ func (b *builder) suggest(cell string) []spelling {
 		}
 		for _, s := range numbers {
 			s.codes = b.wantsNumbers() || b.o.Points || b.stored == StoredFloat
-			if typed := !b.keepsSpelling(s); typed && s.mark == '.' || !typed && (b.o.Decimal == 0 || b.o.Decimal == rune(s.mark)) {
+			if typed := !b.keepsSpelling(); typed && s.mark == '.' || !typed && (b.o.Decimal == 0 || b.o.Decimal == rune(s.mark)) {
 				all = append(all, s)
 			}
 		}

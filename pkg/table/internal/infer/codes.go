@@ -41,7 +41,7 @@ func (d *decimals) add(r reading, cell string) {
 // 250.0 and 250.00 or the versions 3.9 and 3.10. Codes also recur, and lie far apart.
 func (b *builder) holdsDecimalCodes() bool {
 	s, written := b.spellings[0], len(b.decimals.written)
-	if b.kind != "" || b.stored != Untyped || s.duration != nil || s.prefix+s.suffix != "" || b.most > 4 || written == 0 || written > maxCodes {
+	if b.kind != "" || !b.keepsSpelling() || s.duration != nil || s.prefix+s.suffix != "" || b.most > 4 || written == 0 || written > maxCodes {
 		return false
 	}
 	values, spelled := map[float64]bool{}, map[float64]bool{}

@@ -51,8 +51,8 @@ func (b *builder) isMoney(cell string) bool {
 }
 
 // keepsSpelling reports whether the file shows how its numbers were written: their decimal mark and their last zeros.
-func (b *builder) keepsSpelling(s spelling) bool {
-	return b.stored == Untyped || b.stored == StoredText && s.hasCurrency()
+func (b *builder) keepsSpelling() bool {
+	return b.stored == Untyped || b.stored == StoredText
 }
 
 // cutMinus takes off a minus sign at either end, or brackets. A last minus must follow
@@ -110,11 +110,17 @@ func anyUnitSpellings(cell string) []spelling {
 	return []spelling{{mark: '.', suffix: unit}, {mark: ',', suffix: unit}}
 }
 
-// withAnyUnit returns the spellings of varied numbers that all end in one unit that is
-// not well known, as 182m or 45min do. A few such values, as 720p and 1080p, are levels.
-func (b *builder) withAnyUnit(values []word) []spelling {
+// asQuantities returns the spellings of words that are varied numbers. They all end in one unit that is
+// not well known, as 182m or 45min do. Or they are a typed file's strings, and have a unit or a fraction.
+// A few such values, as 720p and 1080p, are levels.
+func (b *builder) asQuantities(values []word) []spelling {
 	all := anyUnitSpellings(values[0].text)
-	if all == nil || b.stored == StoredText || len(values) <= fewValues || identifies(b.name, values) {
+	if usual := numberSpellings(values[0].text); b.stored == StoredText && len(usual) > 0 {
+		all = slices.DeleteFunc(usual, func(s spelling) bool {
+			return s.prefix+s.suffix == "" && !most(values, func(text string) bool { return strings.IndexByte(text, s.mark) >= 0 })
+		})
+	}
+	if len(all) == 0 || b.declared.Levels || len(values) <= fewValues || identifies(b.name, values) {
 		return nil
 	}
 	return slices.DeleteFunc(all, func(s spelling) bool {

@@ -69,8 +69,9 @@ func (b *builder) finish() (table.Column, scalar.Vector, error) {
 func (b *builder) describeNumbers(c *table.Column) error {
 	c.Kind, c.Decimals = table.Real, b.cells.Decimals
 	c.Prefix, c.Suffix = b.spellings[0].prefix, b.spellings[0].suffix
+	c.Quoted = b.stored == StoredText && b.kind == ""
 	whole := c.Decimals == 0 && !slices.ContainsFunc(b.cells.Floats, func(v float64) bool { return math.Abs(v) > scalar.MaxExact })
-	if b.least == b.most && b.most > 0 && b.most <= scalar.MaxDecimals && b.keepsSpelling(b.spellings[0]) {
+	if b.least == b.most && b.most > 0 && b.most <= scalar.MaxDecimals && b.keepsSpelling() {
 		c.Decimals, c.Padded = b.most, true
 	}
 	naming := measures

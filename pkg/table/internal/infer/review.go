@@ -37,7 +37,7 @@ func (b *builder) reviewWords() {
 		return
 	}
 	if b.spellings = b.mixedDates(values); b.spellings == nil && b.kind == "" {
-		b.spellings = b.withAnyUnit(values)
+		b.spellings = b.asQuantities(values)
 	}
 	b.stale = len(b.spellings) > 0
 }

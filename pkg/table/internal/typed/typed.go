@@ -30,6 +30,8 @@ const (
 // Of returns the type in which a column is stored.
 func Of(c *table.Column) Type {
 	switch {
+	case c.Quoted:
+		return Text
 	case c.IsTruth():
 		return Truth
 	case c.Kind == table.Integer, c.Numeric && (c.Kind == table.Category || c.Kind == table.Identifier):
