@@ -123,8 +123,9 @@ func checkNoLeak(t *testing.T, j int, original, made, model string, header bool)
 			t.Fatalf("%q has leaked", cell)
 		}
 	}
-	if n := len(madeUp); len(slices.Compact(slices.Sorted(slices.Values(madeUp)))) != n {
-		t.Error("made-up values repeat")
+	repeat := func(cells []string) bool { return len(slices.Compact(slices.Sorted(slices.Values(cells)))) < len(cells) }
+	if repeat(madeUp) && !repeat(column(original)) {
+		t.Error("made-up values repeat, and the real ones do not")
 	}
 }
 
