@@ -28,12 +28,14 @@ type node struct {
 	margin, share float64
 }
 
-// An operation is one of + - * /, or one of the leaves.
+// An operation is one of + - * /, the greater or lesser of two values, or one of the leaves.
 type operation byte
 
 const (
 	cellOf   operation = 'x'
 	constant operation = 'k'
+	greater  operation = '>'
+	lesser   operation = '<'
 )
 
 func (o operation) MarshalText() ([]byte, error) { return []byte{byte(o)}, nil }
@@ -86,7 +88,7 @@ func (e expression) link() error {
 		switch e[k].Op {
 		case cellOf, constant:
 			stack = append(stack, k)
-		case '+', '-', '*', '/':
+		case '+', '-', '*', '/', greater, lesser:
 			if len(stack) < 2 {
 				return errors.New("a formula lacks an operand")
 			}
@@ -116,7 +118,7 @@ func (e expression) columns() []int {
 	return columns
 }
 
-// isSum reports whether the expression only adds and subtracts.
+// isSum reports whether the expression neither multiplies nor divides.
 func (e expression) isSum() bool {
 	return !slices.ContainsFunc(e, func(n node) bool { return n.Op == '*' || n.Op == '/' })
 }
@@ -138,6 +140,10 @@ func (e expression) value(row []float64) (v, size float64) {
 			v, top = stack[top-1]-v, top-1
 		case '*':
 			v, top = float64(stack[top-1]*v), top-1
+		case greater:
+			v, top = max(stack[top-1], v), top-1
+		case lesser:
+			v, top = min(stack[top-1], v), top-1
 		default:
 			if v == 0 {
 				return math.NaN(), 0
@@ -180,6 +186,10 @@ func (o operation) apply(a, b span) span {
 		return a.minus(b)
 	case '*':
 		return a.times(b)
+	case greater:
+		return span{max(a.lo, b.lo), max(a.hi, b.hi)}
+	case lesser:
+		return span{min(a.lo, b.lo), min(a.hi, b.hi)}
 	}
 	return a.over(b)
 }
@@ -198,6 +208,10 @@ func (e expression) spellFrom(k int, columns []table.Column) (string, int) {
 		return spellName(columns[n.Column].Name), 2
 	case constant:
 		return spellNumber(n.Value), 2
+	case greater:
+		return "max(" + e.spellOperands(k, columns) + ")", 2
+	case lesser:
+		return "min(" + e.spellOperands(k, columns) + ")", 2
 	case '*', '/':
 		rank = 1
 	}
@@ -210,4 +224,14 @@ func (e expression) spellFrom(k int, columns []table.Column) (string, int) {
 		right = "(" + right + ")"
 	}
 	return left + " " + string(n.Op) + " " + right, rank
+}
+
+// spellOperands lists the operands of a run of one operation that ends at node k.
+func (e expression) spellOperands(k int, columns []table.Column) string {
+	last, _ := e.spellFrom(k-1, columns)
+	if e[e[k].left].Op == e[k].Op {
+		return e.spellOperands(e[k].left, columns) + ", " + last
+	}
+	first, _ := e.spellFrom(e[k].left, columns)
+	return first + ", " + last
 }

@@ -70,8 +70,8 @@ func Find(ctx context.Context, t *privacy.Table, o Options) (*Set, error) {
 		return nil, err
 	}
 	for _, search := range []func(){
-		f.findDateParts, f.findOneHots, f.findFormulas, f.findLookups, f.findOrders,
-		f.findBlanks, f.findBridges, f.findCombinations, f.findSchedules,
+		f.findDateParts, f.findOneHots, f.findFormulas, f.findExtremes, f.findLadders, f.findLookups, f.findThresholds,
+		f.findOrders, f.findBlanks, f.findBridges, f.findCombinations, f.findSchedules,
 	} {
 		search()
 	}

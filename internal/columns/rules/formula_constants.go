@@ -134,7 +134,15 @@ func (l *line) formula(g *guess, r *regression) *formula {
 }
 
 // expression writes a line out, with the terms that are added before those that are taken away.
+// A factor that all terms have stands once, as in a mean.
 func (l *line) expression(terms []expression, constant float64) (sum expression) {
+	if k := slices.Max(l.coefficients); len(terms) > 1 && k > 0 && k != 1 && !slices.ContainsFunc(l.coefficients, func(c float64) bool { return math.Abs(c) != k }) {
+		inner, outer := line{}, line{coefficients: []float64{k}, divides: l.divides, digits: l.digits}
+		for _, c := range l.coefficients {
+			inner.coefficients = append(inner.coefficients, c/k)
+		}
+		return outer.expression([]expression{inner.expression(terms, 0)}, constant)
+	}
 	join := func(op operation, term expression) {
 		switch {
 		case sum != nil:

@@ -54,6 +54,7 @@ func (f *finder) findFormulas() {
 	short, long := f.guessFormulas(columns)
 	short = append(short, f.guessSums(columns)...)
 	f.guesses = slices.Concat(short, long)
+	chosen = append(chosen, f.findClamps(f.guesses)...)
 	for _, guesses := range [][]guess{short, long} {
 		for _, r := range f.relations(guesses, func(some []int) bool { return follows(some, chosen) }) {
 			if !follows(r.columns, chosen) {

@@ -97,6 +97,10 @@ func (e expression) backward(r *Row, spans []span) bool {
 			x, y = x.meet(z.plus(y)), y.meet(x.minus(z))
 		case '*':
 			x, y = x.meet(z.over(y)), y.meet(z.over(x))
+		case greater:
+			x, y = z.underMax(x, y), z.underMax(y, x)
+		case lesser:
+			x, y = z.negated().underMax(x.negated(), y.negated()).negated(), z.negated().underMax(y.negated(), x.negated()).negated()
 		default:
 			x, y = x.meet(z.times(y)), y.meet(x.over(z))
 		}

@@ -109,9 +109,13 @@ type probe struct {
 func (f *finder) newProbe(result int, order []int) *probe {
 	cells := f.sample[result]
 	var rows []int
-	seen := make(map[float64]int)
+	seen, all := make(map[float64]int), rangeOf(cells)
 	for k := 0; k < len(order) && len(rows) < 2*probePairs; k++ {
-		if v := cells[order[k]]; v != 0 && !isBlank(v) && seen[v] < 4 {
+		v, most := cells[order[k]], 4
+		if v == all.lo || v == all.hi { // which may be a floor or a cap
+			most = 1
+		}
+		if v != 0 && !isBlank(v) && seen[v] < most {
 			rows = append(rows, order[k])
 			seen[v]++
 		}

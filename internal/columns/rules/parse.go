@@ -3,6 +3,7 @@ package rules
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"math"
 	"regexp"
 	"slices"
@@ -17,6 +18,7 @@ const maxRuleBytes = 4096
 
 var (
 	numberToken = regexp.MustCompile(`^(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?`)
+	notName     = regexp.MustCompile(`^(max|min)\(|` + numberToken.String())
 	wordToken   = regexp.MustCompile(`^[\pL\pN_.]+`)
 )
 
@@ -25,7 +27,7 @@ var (
 //	rule    = sum ("<" | "<=" | "=" | ">=" | ">") sum
 //	sum     = product {("+" | "-") product}
 //	product = factor {("*" | "/") factor}
-//	factor  = name | number | "-" factor | "(" sum ")"
+//	factor  = name | number | "-" factor | "(" sum ")" | ("max(" | "min(") sum {"," sum} ")"
 //
 // One side is a single column. A name is written as it is, or in double quotes.
 type parser struct {
@@ -97,20 +99,25 @@ func (p *parser) expected(what string) error {
 	return fmt.Errorf("%s should stand at %.20q", what, p.rest)
 }
 
-func (p *parser) sum() (expression, error)     { return p.chain(p.product, "+", "-") }
-func (p *parser) product() (expression, error) { return p.chain(p.factor, "*", "/") }
+func (p *parser) sum() (expression, error) {
+	return p.chain(p.product, map[string]operation{"+": '+', "-": '-'})
+}
+
+func (p *parser) product() (expression, error) {
+	return p.chain(p.factor, map[string]operation{"*": '*', "/": '/'})
+}
 
 // chain reads operands joined by some operations, from left to right.
-func (p *parser) chain(operand func() (expression, error), symbols ...string) (expression, error) {
+func (p *parser) chain(operand func() (expression, error), operations map[string]operation) (expression, error) {
 	left, err := operand()
 	for err == nil {
-		symbol := p.take(symbols...)
+		symbol := p.take(slices.Collect(maps.Keys(operations))...)
 		if symbol == "" {
 			break
 		}
 		var right expression
 		right, err = operand()
-		left = left.with(operation(symbol[0]), right)
+		left = left.with(operations[symbol], right)
 	}
 	return left, err
 }
@@ -125,16 +132,13 @@ func (p *parser) factor() (expression, error) {
 	if column := p.longestName(); column >= 0 {
 		return cell(column), nil
 	}
-	switch p.take("(", "-") {
+	switch p.take("(", "max(", "min(", "-") {
 	case "(":
-		inner, err := p.sum()
-		if err != nil {
-			return nil, err
-		}
-		if closing := p.take(")"); closing == "" {
-			return nil, p.expected(`")"`)
-		}
-		return inner, nil
+		return p.closed(p.sum())
+	case "max(":
+		return p.closed(p.chain(p.sum, map[string]operation{",": greater}))
+	case "min(":
+		return p.closed(p.chain(p.sum, map[string]operation{",": lesser}))
 	case "-":
 		inner, err := p.factor()
 		if len(inner) == 1 && inner[0].Op == constant {
@@ -145,10 +149,18 @@ func (p *parser) factor() (expression, error) {
 	return p.leaf()
 }
 
+// closed reads the bracket that ends an expression.
+func (p *parser) closed(inner expression, err error) (expression, error) {
+	if err == nil && p.take(")") == "" {
+		return nil, p.expected(`")"`)
+	}
+	return inner, err
+}
+
 // longestName reads the longest name of a column that comes next, and returns the column or −1.
-// So a name may have spaces and brackets without quotes. A number is never a name.
+// So a name may have spaces and brackets without quotes. A number is never a name, and nor is a function.
 func (p *parser) longestName() int {
-	best, length := -1, len(numberToken.FindString(p.rest))
+	best, length := -1, len(notName.FindString(p.rest))
 	for j := range p.columns {
 		name := p.columns[j].Name
 		if after, ok := strings.CutPrefix(p.rest, name); ok && len(name) > length && !wordToken.MatchString(after) {

@@ -12,20 +12,22 @@ import (
 var oddColumns = []table.Column{whole("a"), whole("b"), decimal("v(g)", 2), whole("unit price"), whole("2"), levels("kind", "x y"), dates("at", 1)}
 
 var parsed = map[string]string{
-	"a<=b":                       "a <= b",
-	"a > b":                      "b < a",
-	"a+b == v(g)":                `"v(g)" = a + b`,
-	`a = unit price*"2" / (b-2)`: `a = "unit price" * "2" / (b - 2)`,
-	"0 <= a":                     "a >= 0",
-	"a < -b - -1.5e1":            "a < -1 * b - -15",
-	"a":                          "it ends where <, <=, =, >= or > should follow",
-	"a <= c":                     `there is no such column: "c"`,
-	"a + 1 = b + 2":              "one side must be a single column",
-	"a = (b":                     `it ends where ")" should follow`,
-	"a = a + b":                  "it names a column twice",
-	"a <= kind":                  `column "kind" is of kind category, which does not suit the rule`,
-	"a <= at":                    `only one of "a" and "at" holds dates`,
-	"a < b < 3":                  `the end should stand at "< 3"`,
+	"a<=b":                           "a <= b",
+	"a > b":                          "b < a",
+	"a+b == v(g)":                    `"v(g)" = a + b`,
+	`a = unit price*"2" / (b-2)`:     `a = "unit price" * "2" / (b - 2)`,
+	"0 <= a":                         "a >= 0",
+	"a < -b - -1.5e1":                "a < -1 * b - -15",
+	"a = max(b - 1,min(v(g), 3), 0)": `a = max(b - 1, min("v(g)", 3), 0)`,
+	"a = max(b, 0":                   `it ends where ")" should follow`,
+	"a":                              "it ends where <, <=, =, >= or > should follow",
+	"a <= c":                         `there is no such column: "c"`,
+	"a + 1 = b + 2":                  "one side must be a single column",
+	"a = (b":                         `it ends where ")" should follow`,
+	"a = a + b":                      "it names a column twice",
+	"a <= kind":                      `column "kind" is of kind category, which does not suit the rule`,
+	"a <= at":                        `only one of "a" and "at" holds dates`,
+	"a < b < 3":                      `the end should stand at "< 3"`,
 }
 
 func TestParse(t *testing.T) {
@@ -47,7 +49,7 @@ func FuzzParse(f *testing.F) {
 		if err != nil {
 			return
 		}
-		sentence, _, _ := strings.Cut(e.rule.sentence(), ",")
+		sentence, _, _ := strings.Cut(e.rule.sentence(), ", with")
 		again, err := parse(sentence, oddColumns)
 		if len(sentence) <= maxRuleBytes && (err != nil || again.rule.sentence() != e.rule.sentence()) {
 			t.Errorf("%q is spelled %q: %v", text, sentence, err)

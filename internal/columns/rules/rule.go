@@ -66,6 +66,8 @@ type entry struct {
 	Order       *order       `json:"order,omitempty"`
 	Formula     *formula     `json:"formula,omitempty"`
 	Lookup      *lookup      `json:"lookup,omitempty"`
+	Ladder      *ladder      `json:"ladder,omitempty"`
+	Thresholds  *thresholds  `json:"thresholds,omitempty"`
 	Combination *combination `json:"combination,omitempty"`
 	Blank       *blank       `json:"blank,omitempty"`
 	OneHot      *oneHot      `json:"one_hot,omitempty"`
@@ -87,7 +89,7 @@ type entry struct {
 
 // kinds returns the kinds of rule that are set.
 func (e *entry) kinds() []rule {
-	return slices.Concat(ifSet(e.Order), ifSet(e.Formula), ifSet(e.Lookup), ifSet(e.Combination),
+	return slices.Concat(ifSet(e.Order), ifSet(e.Formula), ifSet(e.Lookup), ifSet(e.Ladder), ifSet(e.Thresholds), ifSet(e.Combination),
 		ifSet(e.Blank), ifSet(e.OneHot), ifSet(e.Schedule), ifSet(e.Part), ifSet(e.Gap), ifSet(e.Echo))
 }
 

@@ -30,6 +30,15 @@ func (a span) widen(margin, share float64) span {
 
 func (a span) plus(b span) span  { return span{a.lo + b.lo, a.hi + b.hi} }
 func (a span) minus(b span) span { return span{a.lo - b.hi, a.hi - b.lo} }
+func (a span) negated() span     { return span{-a.hi, -a.lo} }
+
+// underMax returns the part of x for which max(x, y) can be in a.
+func (a span) underMax(x, y span) span {
+	if y.hi >= a.lo {
+		a.lo = math.Inf(-1)
+	}
+	return x.meet(a)
+}
 
 func (a span) times(b span) span {
 	if a.lo >= 0 && b.lo >= 0 {

@@ -3,6 +3,7 @@ package rules
 import (
 	"math"
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -157,6 +158,37 @@ var examples = map[string]example{
 		rules: []string{"total >= fare + tolls"},
 		keeps: func(x []float64) bool { return x[2] >= x[0]+x[1]-1e-9 },
 	},
+	"wages": {
+		columns: []table.Column{
+			decimal("hours", 2), decimal("overtime", 2), whole("salary"), decimal("pension", 2), decimal("bonus", 2),
+			whole("a"), whole("b"), whole("c"), decimal("mean", 1), whole("best"),
+		},
+		row: func(r *rand.Rand) []float64 {
+			return wages(30+pick(r, 2000)/100, 20000+pick(r, 50000), pick(r, 100), pick(r, 100), pick(r, 100))
+		},
+		rules: []string{
+			"overtime = max(hours - 40, 0)", "pension = min(0.05 * salary, 3000)", "bonus = min(max(3 * a, 25), 200)",
+			"mean = (a + b + c) / 3", "best = max(a, b, c)",
+		},
+		keeps: func(x []float64) bool {
+			return slices.EqualFunc(x, wages(x[0], x[2], x[5], x[6], x[7]), func(a, b float64) bool { return math.Abs(a-b) < 1e-9 })
+		},
+	},
+	"bands": {
+		columns: []table.Column{
+			dates("born", day), whole("age"), dates("hired", day), whole("service"), dates("seen", day), whole("days_since"),
+			decimal("kg", 1), whole("boxes"), levels("size", "large medium small"), decimal("pulse", 1), levels("alarm", "no yes"),
+		},
+		row: func(r *rand.Rand) []float64 {
+			return bands(day*(pick(r, 12000)-4000), day*(9000+pick(r, 9000)), monday+day*pick(r, 900), (1+pick(r, 700))/10, 40+pick(r, 900)/10)
+		},
+		rules: []string{
+			"age goes down by 1 for every year in born", "service goes down by 1 for every 365 days in hired",
+			"days_since goes down by 1 for every day in seen", "boxes goes up by 1 for every 10 in kg",
+			"kg decides size, which changes at 5 and 25", "pulse decides alarm, which changes at 60 and 100",
+		},
+		keeps: func(x []float64) bool { return slices.Equal(x, bands(x[0], x[2], x[4], x[6], x[9])) },
+	},
 	"stages": {
 		columns: []table.Column{dates("first", 1), dates("second", 1), dates("third", 1)},
 		row: func(r *rand.Rand) []float64 {
@@ -167,6 +199,31 @@ var examples = map[string]example{
 		rules: []string{"first < second", "second < third"},
 		keeps: func(x []float64) bool { return x[0] < x[1] && x[1] < x[2] },
 	},
+}
+
+func wages(hours, salary, a, b, c float64) []float64 {
+	return []float64{
+		hours, cents(max(hours-40, 0)), salary, cents(min(salary/20, 3000)), min(max(3*a, 25), 200),
+		a, b, c, math.Round((a+b+c)*10/3) / 10, max(a, b, c),
+	}
+}
+
+// bands returns a row as of 30 June 2026.
+func bands(born, hired, seen, kg, pulse float64) []float64 {
+	const today = 1782777600
+	age, size, alarm := 2026-civil(born).Year(), 1.0, 0.0
+	if civil(born).Month() > time.June {
+		age--
+	}
+	if kg < 5 {
+		size = 2
+	} else if kg >= 25 {
+		size = 0
+	}
+	if pulse < 60 || pulse >= 100 {
+		alarm = 1
+	}
+	return []float64{born, float64(age), hired, math.Floor((today - hired) / day / 365), seen, (today - seen) / day, kg, math.Ceil(kg / 10), size, pulse, alarm}
 }
 
 func fee(zone, tier float64) float64 {

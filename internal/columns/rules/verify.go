@@ -6,6 +6,9 @@ import (
 	"github.com/ebb-sampler/ebb/internal/portable"
 )
 
+// fewestStrays is the number of rows that are needed to show an exception, or its cause.
+const fewestStrays = 3
+
 // A count is how many rows a rule speaks of, and how many of them break it.
 type count struct{ rows, broken int }
 
@@ -31,7 +34,6 @@ func (f *finder) countSample(e *entry, rows int) (c count) {
 // verify judges every row, and makes the rule a near one if enough subjects break it.
 // It reports whether enough subjects keep it, and few enough rows break it.
 func (f *finder) verify(e *entry) (c count, holds bool) {
-	const fewest = 3 // rows from which a model could learn a rate
 	keepers, breakers := f.table.NewCounter(e.columns...), f.table.NewCounter(e.columns...)
 	for i := range f.table.Frame.Rows {
 		if !f.load(i, e.columns) {
@@ -46,7 +48,7 @@ func (f *finder) verify(e *entry) (c count, holds bool) {
 			breakers.Add(i)
 		}
 	}
-	e.Near, e.Broken = c.broken >= fewest && breakers.Enough(), 0
+	e.Near, e.Broken = c.broken >= fewestStrays && breakers.Enough(), 0
 	if e.Near {
 		e.Broken = portable.Significant(float64(c.broken)/float64(f.table.Frame.Rows), 2)
 	}
