@@ -17,6 +17,8 @@ const (
 	hour     = 3600
 	day      = 86400
 	year     = 365 * day
+
+	julianYear = 365.25 * day
 )
 
 // allDates holds every date that a column can spell.

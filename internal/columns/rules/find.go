@@ -71,7 +71,7 @@ func Find(ctx context.Context, t *privacy.Table, o Options) (*Set, error) {
 	}
 	for _, search := range []func(){
 		f.findDateParts, f.findOneHots, f.findFormulas, f.findExtremes, f.findLadders, f.findLookups, f.findThresholds,
-		f.findOrders, f.findBlanks, f.findBridges, f.findCombinations, f.findSchedules,
+		f.findOrders, f.findBlanks, f.findBridges, f.findCombinations, f.findLimits, f.findSchedules,
 	} {
 		search()
 	}

@@ -69,7 +69,7 @@ func rungWidths(of *table.Column, runs []run, rise float64) (ladders []ladder) {
 	}
 	about := (widths.lo + widths.hi) / 2
 	if months := math.Round(about / meanMonth); of.HasDay() && months >= 1 && math.Abs(about/meanMonth/months-1) < 0.05 {
-		ladders = append(ladders, ladder{Months: int(months)}, ladder{Width: months / 12 * 365.25 * day}, ladder{Width: months / 12 * 365.2425 * day})
+		ladders = append(ladders, ladder{Months: int(months)}, ladder{Width: months / 12 * julianYear}, ladder{Width: months * meanMonth})
 	}
 	units := []float64{1}
 	if isDate(of) || of.Kind == table.Duration {

@@ -94,7 +94,27 @@ func (f *finder) boundGap(e *entry, gaps []float64) {
 	if atLeast.Enough() && rowsAtLeast >= pile/2 {
 		o.Least = tidy(least)
 	}
+	if o.Least == 0 && o.low.HasDay() {
+		o.Least = f.leastYears(o, least, pile)
+	}
 	if atMost.Enough() && rowsAtMost >= pile && most < 3*quantile(gaps, 0.75) && most < widest {
 		o.Most = tidy(most)
 	}
+}
+
+// leastYears returns the whole years in the least gap between two dates, if many subjects are within
+// three months of that, as people are who were hired at 18. Otherwise it returns 0.
+func (f *finder) leastYears(o *order, least, pile float64) float64 {
+	years := math.Floor((least + day) / julianYear)
+	floor, rows, subjects := math.Floor(years*julianYear/day)*day, 0.0, f.table.NewCounter(o.Low, o.High)
+	for i := 0; i < f.table.Frame.Rows && floor > 0; i++ {
+		if f.table.Frame.At(i, o.High)-f.table.Frame.At(i, o.Low) < floor+year/4 {
+			rows++
+			subjects.Add(i)
+		}
+	}
+	if floor > least || rows < pile || !subjects.Enough() {
+		return 0
+	}
+	return floor
 }

@@ -68,6 +68,7 @@ type entry struct {
 	Lookup      *lookup      `json:"lookup,omitempty"`
 	Ladder      *ladder      `json:"ladder,omitempty"`
 	Thresholds  *thresholds  `json:"thresholds,omitempty"`
+	Limits      *limits      `json:"limits,omitempty"`
 	Combination *combination `json:"combination,omitempty"`
 	Blank       *blank       `json:"blank,omitempty"`
 	OneHot      *oneHot      `json:"one_hot,omitempty"`
@@ -89,8 +90,8 @@ type entry struct {
 
 // kinds returns the kinds of rule that are set.
 func (e *entry) kinds() []rule {
-	return slices.Concat(ifSet(e.Order), ifSet(e.Formula), ifSet(e.Lookup), ifSet(e.Ladder), ifSet(e.Thresholds), ifSet(e.Combination),
-		ifSet(e.Blank), ifSet(e.OneHot), ifSet(e.Schedule), ifSet(e.Part), ifSet(e.Gap), ifSet(e.Echo))
+	return slices.Concat(ifSet(e.Order), ifSet(e.Formula), ifSet(e.Lookup), ifSet(e.Ladder), ifSet(e.Thresholds),
+		ifSet(e.Limits), ifSet(e.Combination), ifSet(e.Blank), ifSet(e.OneHot), ifSet(e.Schedule), ifSet(e.Part), ifSet(e.Gap), ifSet(e.Echo))
 }
 
 func ifSet[T any, P interface {

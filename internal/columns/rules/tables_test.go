@@ -189,6 +189,15 @@ var examples = map[string]example{
 		},
 		keeps: func(x []float64) bool { return slices.Equal(x, bands(x[0], x[2], x[4], x[6], x[9])) },
 	},
+	"staff": {
+		columns: []table.Column{levels("grade", "a b c"), whole("leave"), dates("born", day), dates("hired", day)},
+		row: func(r *rand.Rand) []float64 {
+			grade, born := pick(r, 3), day*pick(r, 12000)
+			return []float64{grade, 20 + grade + pick(r, 6+4*int(grade)), born, born + day*(6575+pick(r, 3000))}
+		},
+		rules: []string{"when grade is a, leave is at most 25, and it has limits under 2 more levels", "hired is at least 18 years after born"},
+		keeps: func(x []float64) bool { return x[1] >= 20+x[0] && x[1] <= 25+5*x[0] && x[3]-x[2] >= 6574*day },
+	},
 	"stages": {
 		columns: []table.Column{dates("first", 1), dates("second", 1), dates("third", 1)},
 		row: func(r *rand.Rand) []float64 {

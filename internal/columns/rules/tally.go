@@ -2,6 +2,7 @@ package rules
 
 import (
 	"math"
+	"slices"
 	"strings"
 
 	"github.com/ebb-sampler/ebb/pkg/table"
@@ -36,6 +37,11 @@ func (e *entry) quoted() (cells []Cell) {
 	}
 	if e.Combination != nil {
 		all = e.Combination.Sides[:]
+	}
+	if l := e.Limits; l != nil {
+		level := l.Ranges[0].Level
+		ends := slices.DeleteFunc([]float64{l.spans[level].lo, l.spans[level].hi}, func(v float64) bool { return math.IsInf(v, 0) })
+		all = append(all, classes{l.By, []float64{float64(level)}, l.by}, classes{l.Column, ends, l.column})
 	}
 	sentence := e.rule.sentence()
 	for _, c := range all {

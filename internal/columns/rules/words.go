@@ -50,6 +50,9 @@ func spellDuration(seconds float64) string {
 			count, unit = seconds/u.seconds, u.name
 		}
 	}
+	if years := math.Round(seconds / julianYear); years > 0 && (seconds == years*year || seconds == math.Floor(years*julianYear/day)*day) {
+		count, unit = years, "year"
+	}
 	if count != 1 {
 		unit += "s"
 	}
