@@ -3,6 +3,7 @@ package rules
 import (
 	"math"
 	"math/bits"
+	"slices"
 
 	"github.com/ebb-sampler/ebb/pkg/table"
 )
@@ -115,6 +116,19 @@ func (r *Row) keep(column int, levels bitset) bool {
 		}
 	}
 	return !changed || r.tighten(column)
+}
+
+// keepAmong keeps some cells. Of a number it keeps all that lies between them.
+func (r *Row) keepAmong(column int, cells []float64) bool {
+	levels := r.levels[:len(r.domains[column].Levels)]
+	if len(levels) == 0 {
+		return r.clip(column, slices.Min(cells), slices.Max(cells))
+	}
+	clear(levels)
+	for _, v := range cells {
+		levels.add(int(v))
+	}
+	return r.keep(column, levels)
 }
 
 // exclude takes one value away. Of a number it can take only a bound.

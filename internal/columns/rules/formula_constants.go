@@ -35,8 +35,10 @@ func (r *regression) simplest(coefficients []float64) (best line) {
 	settled := func(digits int) bool {
 		return !slices.ContainsFunc(coefficients, func(k float64) bool { return portable.Significant(k, digits) != portable.Significant(k, 10) })
 	}
-	if l, ok := inUnitsOfTime(coefficients); ok && r.hasDate {
-		r.improve(&best, l)
+	for _, year := range []float64{julianYear, year} {
+		if l, ok := inUnitsOfTime(coefficients, year); ok && r.hasDate {
+			r.improve(&best, l)
+		}
 	}
 	for digits := 1; digits <= 10 && best.exactly < len(r.y) && (digits == 1 || !settled(digits-1)); digits++ {
 		for _, divides := range []bool{math.Abs(coefficients[0]) < 0.01, math.Abs(coefficients[0]) >= 0.01} {
@@ -54,11 +56,11 @@ func (r *regression) simplest(coefficients []float64) (best line) {
 	return best
 }
 
-// inUnitsOfTime returns a line whose coefficients are a minute, an hour, a day or a week, or their
-// inverses, if each is close to one. A day is simpler than 86,000 seconds, though it has more digits.
-func inUnitsOfTime(coefficients []float64) (l line, ok bool) {
-	units := []float64{1, 60, hour, day, 7 * day, 1.0 / 60, 1.0 / hour, 1.0 / day, 1.0 / (7 * day)}
-	l = line{digits: 4, divides: math.Abs(coefficients[0]) < 0.1}
+// inUnitsOfTime returns a line whose coefficients are a minute, an hour, a day or a week, or the
+// inverses of those or of a year, if each is close to one. A day is simpler than 86,000 seconds, though it has more digits.
+func inUnitsOfTime(coefficients []float64, year float64) (l line, ok bool) {
+	units := []float64{1, 60, hour, day, 7 * day, 1.0 / 60, 1.0 / hour, 1.0 / day, 1.0 / (7 * day), 1 / year}
+	l = line{digits: 6, divides: math.Abs(coefficients[0]) < 0.1}
 	for _, k := range coefficients {
 		u := slices.IndexFunc(units, func(unit float64) bool { return math.Abs(math.Abs(k)/unit-1) < 0.02 })
 		if u < 0 {

@@ -112,12 +112,3 @@ func (l *ladder) narrow(r *Row) bool {
 	first, last := math.Ceil(min(a, b)-room), math.Floor(max(a, b)+room)
 	return r.clip(l.Of, l.start(first), math.Nextafter(l.start(last+1), math.Inf(-1)))
 }
-
-// judgeDecided judges a rule that leaves its column open only where an input is blank.
-func judgeDecided(d decider, row []float64, column int) verdict {
-	v := d.decide(row)
-	if isBlank(v) || isBlank(row[column]) {
-		return moot
-	}
-	return keptIf(v == row[column])
-}

@@ -198,7 +198,7 @@ func BenchmarkRow(b *testing.B) {
 // FuzzBind checks that no stored set that binds can crash or hang a row.
 func FuzzBind(f *testing.F) {
 	var schema table.Schema
-	for _, name := range []string{"orders", "office", "levels", "wages", "bands", "staff"} {
+	for _, name := range []string{"orders", "office", "levels", "wages", "bands", "staff", "matches"} {
 		frame := examples[name].frame(1500, 1)
 		text, _ := json.Marshal(find(f, frame, Options{}))
 		f.Add(text, name)

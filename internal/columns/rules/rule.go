@@ -61,6 +61,15 @@ func keptIf(holds bool) verdict {
 	return broken
 }
 
+// judgeDecided judges a rule that leaves its column open only where an input is blank.
+func judgeDecided(d decider, row []float64, column int) verdict {
+	v := d.decide(row)
+	if isBlank(v) || isBlank(row[column]) {
+		return moot
+	}
+	return keptIf(v == row[column])
+}
+
 // An entry is a rule as it is stored. One of its kinds is set.
 type entry struct {
 	Order       *order       `json:"order,omitempty"`
@@ -68,6 +77,7 @@ type entry struct {
 	Lookup      *lookup      `json:"lookup,omitempty"`
 	Ladder      *ladder      `json:"ladder,omitempty"`
 	Thresholds  *thresholds  `json:"thresholds,omitempty"`
+	Comparison  *comparison  `json:"comparison,omitempty"`
 	Limits      *limits      `json:"limits,omitempty"`
 	Combination *combination `json:"combination,omitempty"`
 	Blank       *blank       `json:"blank,omitempty"`
@@ -90,7 +100,7 @@ type entry struct {
 
 // kinds returns the kinds of rule that are set.
 func (e *entry) kinds() []rule {
-	return slices.Concat(ifSet(e.Order), ifSet(e.Formula), ifSet(e.Lookup), ifSet(e.Ladder), ifSet(e.Thresholds),
+	return slices.Concat(ifSet(e.Order), ifSet(e.Formula), ifSet(e.Lookup), ifSet(e.Ladder), ifSet(e.Thresholds), ifSet(e.Comparison),
 		ifSet(e.Limits), ifSet(e.Combination), ifSet(e.Blank), ifSet(e.OneHot), ifSet(e.Schedule), ifSet(e.Part), ifSet(e.Gap), ifSet(e.Echo))
 }
 

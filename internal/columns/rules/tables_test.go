@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"cmp"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -197,6 +198,15 @@ var examples = map[string]example{
 		},
 		rules: []string{"when grade is a, leave is at most 25, and it has limits under 2 more levels", "hired is at least 18 years after born"},
 		keeps: func(x []float64) bool { return x[1] >= 20+x[0] && x[1] <= 25+5*x[0] && x[3]-x[2] >= 6574*day },
+	},
+	"matches": {
+		columns: []table.Column{whole("home"), whole("away"), levels("result", "away draw home"), decimal("bid", 2), decimal("ask", 2), whole("sold")},
+		row: func(r *rand.Rand) []float64 {
+			home, away, bid, ask := pick(r, 90), pick(r, 80), pick(r, 200)/100, pick(r, 200)/100
+			return []float64{home, away, float64(1 + cmp.Compare(home, away)), bid, ask, float64(min(1, 1+cmp.Compare(bid, ask)))}
+		},
+		rules: []string{"result tells which of home and away is greater", "sold tells which of bid and ask is greater"},
+		keeps: func(x []float64) bool { return int(x[2]) == 1+cmp.Compare(x[0], x[1]) && (x[5] == 1) == (x[3] >= x[4]) },
 	},
 	"stages": {
 		columns: []table.Column{dates("first", 1), dates("second", 1), dates("third", 1)},

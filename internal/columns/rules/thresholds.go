@@ -68,20 +68,12 @@ func (t *thresholds) narrow(r *Row) bool {
 	if first > last {
 		return false
 	}
-	within, cells := everything, t.Cells[first:last+1]
+	within := everything
 	if first > 0 {
 		within.lo = t.Cuts[first-1]
 	}
 	if last < len(t.Cuts) {
 		within.hi = math.Nextafter(t.Cuts[last], math.Inf(-1))
 	}
-	if d.Levels == nil {
-		return r.clip(t.Of, within.lo, within.hi) && r.clip(t.Column, slices.Min(cells), slices.Max(cells))
-	}
-	levels := r.levels[:len(d.Levels)]
-	clear(levels)
-	for _, v := range cells {
-		levels.add(int(v))
-	}
-	return r.clip(t.Of, within.lo, within.hi) && r.keep(t.Column, levels)
+	return r.clip(t.Of, within.lo, within.hi) && r.keepAmong(t.Column, t.Cells[first:last+1])
 }
