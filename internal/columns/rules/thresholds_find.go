@@ -25,7 +25,8 @@ func (f *finder) findThresholds() {
 		for _, j := range f.around(columns, of) {
 			by := f.decided[j]
 			onlyFills := by != nil && by.Lookup != nil && !by.Lookup.Closed && slices.Equal(by.Lookup.Keys, []int{of})
-			if j == of || j < f.context || by != nil && !onlyFills && (by.Lookup == nil || !by.Near) || f.stopped() {
+			isWanted := by == nil || onlyFills || by.Lookup != nil && by.Near || f.skipsBlanks(of, by)
+			if j == of || j < f.context || !isWanted || f.stopped() {
 				continue
 			}
 			if !onlyFills && !isBanded(f.runs(screened, j, areFew), codings[j].unlike/3) || !f.mayDecide([]int{of, j}) {
@@ -37,6 +38,12 @@ func (f *finder) findThresholds() {
 			}
 		}
 	}
+}
+
+// skipsBlanks reports whether a quantity decides the only input of a rule, and that input has blanks.
+func (f *finder) skipsBlanks(of int, by *entry) bool {
+	input := by.columns[0]
+	return len(by.columns) == 2 && input != of && f.gappy[input] && f.feeds.reaches(of, input)
 }
 
 // changes counts the steps from one value of a quantity to the next, and those at which a new run begins.
@@ -81,9 +88,10 @@ func (f *finder) tryThresholds(of, column int, runs []run) {
 			t.Cuts = append(t.Cuts, cutBetween(&f.columns[of], runs[k-1].of.hi, r.of.lo))
 		}
 	}
-	if e := (&entry{Thresholds: t}); f.prepare(e) {
-		f.found = slices.DeleteFunc(f.found, func(old *entry) bool { return old == f.decided[column] })
-		f.decided[column] = nil
-		f.addDecider(e)
+	if old := f.decided[column]; old != nil && !f.skipsBlanks(of, old) {
+		f.found, f.decided[column] = slices.DeleteFunc(f.found, func(e *entry) bool { return e == old }), nil
 	}
+	e := &entry{Thresholds: t}
+	f.prepare(e)
+	f.addDecider(e)
 }
