@@ -101,4 +101,4 @@ def _draws(prior: Prior, dim: int, random: np.random.Generator) -> Floats:
     array = as_numpy(draws)
     if array.ndim not in (1, 2) or array.dtype.kind not in "iuf" or not array.size:
         raise Refusal("prior= takes draws in rows, a function that gives n of them, or objects with SciPy's rvs")
-    return array.reshape(len(array), -1).astype(float)
+    return np.asarray(array, dtype=float).reshape(len(array), -1)
