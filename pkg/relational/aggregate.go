@@ -20,6 +20,8 @@ type aggregate struct {
 	Factors []int `json:"factors,omitempty"`
 	// Discount is a column of the child by whose share the product is lowered, or −1.
 	Discount int `json:"discount"`
+	// Less is a column of the child that is taken from each term, as a debit is from a credit. A blank counts as 0.
+	Less *int `json:"less,omitempty"`
 	// Plus is a column of the same row that is added, or −1.
 	Plus int `json:"plus"`
 	// Blank says that a row without children has a blank.
@@ -40,6 +42,9 @@ func (a *aggregate) value(row int, parent, child *rows, children []int32) float6
 		if a.Discount >= 0 {
 			term *= 1 - child.cells[cell(a.Discount)][i]
 		}
+		if a.Less != nil {
+			term = zeroIfBlank(term) - zeroIfBlank(child.cells[cell(*a.Less)][i])
+		}
 		switch {
 		case math.IsNaN(term):
 		case math.IsNaN(v), a.Op == "min" && term < v, a.Op == "max" && term > v:
@@ -48,8 +53,15 @@ func (a *aggregate) value(row int, parent, child *rows, children []int32) float6
 			v += float64(term)
 		}
 	}
-	if a.Plus >= 0 && !math.IsNaN(parent.cells[cell(a.Plus)][row]) {
-		v += parent.cells[cell(a.Plus)][row]
+	if a.Plus >= 0 {
+		v += zeroIfBlank(parent.cells[cell(a.Plus)][row])
+	}
+	return v
+}
+
+func zeroIfBlank(v float64) float64 {
+	if math.IsNaN(v) {
+		return 0
 	}
 	return v
 }
@@ -113,6 +125,14 @@ func (l *learner) forms(c child) []aggregate {
 		for at, a := range numbers {
 			for _, b := range numbers[:at] {
 				all = append(all, form("sum", discount, b, a))
+			}
+		}
+	}
+	for _, a := range numbers {
+		for _, b := range numbers {
+			if net := form("sum", -1, a); a != b {
+				net.Less = &b
+				all = append(all, net)
 			}
 		}
 	}

@@ -126,6 +126,9 @@ func (m *Model) describeAggregate(t int, a aggregate) string {
 	if a.Discount >= 0 {
 		factors = append(factors, "(1 - "+child.Columns[a.Discount].Name+")")
 	}
+	if a.Less != nil {
+		factors = []string{"(" + strings.Join(factors, " * ") + " - " + child.Columns[*a.Less].Name + ")"}
+	}
 	text := fmt.Sprintf("%s of %s over its rows of %s", a.Op, strings.Join(factors, " * "), child.Name)
 	if len(factors) == 0 {
 		text = "number of its rows of " + child.Name

@@ -179,3 +179,11 @@ func TestAFlagOfOneValueGetsAFlagAsItsStandIn(t *testing.T) {
 	expectOf(t, `create table switches(id integer primary key, active boolean not null); insert into switches values(1, 'true'), (2, 'true')`,
 		"min(active = 'false') from switches")
 }
+
+func TestABalanceIsItsCreditsLessItsDebits(t *testing.T) {
+	expectOf(t, `create table accounts(id integer primary key, balance int);
+		create table entries(id integer primary key, account_id int not null references accounts, credit int, debit int);
+		insert into entries select i, i % 100 + 1, iif(y % 2, x % 900, null), iif(y % 2, null, x % 700) from n;
+		insert into accounts select account_id, total(credit) - total(debit) from entries group by 1`,
+		"count(*) = 0 from accounts a where balance != (select total(credit) - total(debit) from entries where account_id = a.id)")
+}

@@ -109,7 +109,8 @@ func (m *Model) validateFeatures() error {
 		}
 		for _, a := range p.Aggregates {
 			ok = ok && within(a.Column, len(p.Origins)) && within(a.Plus+1, len(p.Origins)+1) && slices.Contains(m.children(t), child{a.Table, a.Link}) &&
-				allWithin(append(slices.Clone(a.Factors), max(a.Discount, 0)), len(m.Tables[a.Table].Origins))
+				allWithin(append(slices.Clone(a.Factors), max(a.Discount, 0)), len(m.Tables[a.Table].Origins)) &&
+				(a.Less == nil || within(*a.Less, len(m.Tables[a.Table].Origins)))
 		}
 		if !ok {
 			return errDamaged

@@ -48,7 +48,7 @@ func (f *finder) outcomes(a, b, column int) (cells [3]float64, ok bool) {
 
 func (f *finder) tryComparison(a, b, column int, candidates float64) {
 	cells, ok := f.outcomes(a, b, column)
-	if !ok {
+	if !ok || !f.areEverBothSet(a, b) {
 		return
 	}
 	c := &comparison{A: a, B: b, Column: column, Cells: cells, NoTies: isBlank(cells[1])}
@@ -65,3 +65,10 @@ func (f *finder) tryComparison(a, b, column int, candidates float64) {
 		f.addDecider(e)
 	}
 }
+
+// areEverBothSet is false for a credit and a debit, of which one is always 0. Combinations say more of those.
+func (f *finder) areEverBothSet(a, b int) bool {
+	return f.rowsWhere(a, isSet).meets(f.rowsWhere(b, isSet))
+}
+
+func isSet(v float64) bool { return v != 0 && !isBlank(v) }

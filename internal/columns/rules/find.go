@@ -70,8 +70,8 @@ func Find(ctx context.Context, t *privacy.Table, o Options) (*Set, error) {
 		return nil, err
 	}
 	for _, search := range []func(){
-		f.findDateParts, f.findOneHots, f.findFormulas, f.findExtremes, f.findLadders, f.findLookups, f.findThresholds, f.findComparisons,
-		f.findOrders, f.findBlanks, f.findBridges, f.findCombinations, f.findLimits, f.findSchedules,
+		f.findDateParts, f.findOneHots, f.findFormulas, f.findExtremes, f.findLadders, f.findLookups, f.findThresholds,
+		f.findOrders, f.findBlanks, f.findBridges, f.findCombinations, f.findComparisons, f.findLimits, f.findSchedules,
 	} {
 		search()
 	}

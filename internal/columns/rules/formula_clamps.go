@@ -6,41 +6,35 @@ import (
 	"slices"
 )
 
-// findClamps keeps the guesses that hold once they are cut off at a floor or a cap, as in
-// overtime = max(hours - 40, 0). It takes none that has exceptions.
-func (f *finder) findClamps(guesses []guess) (relations []*relation) {
+// findClamps keeps the guesses that hold once they are cut off at a floor or a cap, as in overtime = max(hours - 40, 0).
+// It takes none that has exceptions, or that follows from plain relations without any. It returns the relations
+// with the clamps, and without those whose exceptions they explain.
+func (f *finder) findClamps(plain []*relation) []*relation {
+	isNear := func(r *relation) bool { return len(r.ways) > 0 && r.ways[0].entry.Broken > 0 }
+	exact := slices.DeleteFunc(slices.Clone(plain), isNear)
 	byResult := make([][]guess, len(f.columns))
-	for _, g := range guesses {
+	for _, g := range f.guesses {
 		byResult[g.result] = append(byResult[g.result], g)
 	}
-	for result, own := range byResult {
-		if len(own) == 0 || f.decided[result] != nil || f.stopped() {
+	var clamps []*relation
+	for result, guesses := range byResult {
+		if len(guesses) == 0 || f.decided[result] != nil || f.stopped() {
 			continue
 		}
-		if e := f.plainestClamp(result, own); e != nil {
-			f.addDecider(e)
-			relations = append(relations, &relation{columns: distinct(e.columns), gives: []int{result}, isSure: true, stated: e.Formula})
+		ends := f.sharedEnds(result)
+		for _, w := range f.fitBetween(ends, result, guesses, exact) {
+			if e := f.clamp(w.entry, ends); e != w.entry && f.mayDecide(e.columns) && f.confirm(e) && !e.Near {
+				f.addDecider(e)
+				r := &relation{columns: distinct(e.columns), gives: []int{result}, isSure: true, stated: e.Formula}
+				clamps, exact = append(clamps, r), append(exact, r)
+				break
+			}
 		}
 	}
-	return relations
-}
-
-// plainestClamp returns nil if no guess of a column needs a clamp, or if one with fewer inputs holds without.
-func (f *finder) plainestClamp(result int, guesses []guess) *entry {
-	ends, fewest := f.sharedEnds(result), math.MaxInt
-	for _, w := range f.fitBetween(ends, result, guesses) {
-		if len(w.entry.columns) > fewest || !f.mayDecide(w.entry.columns) {
-			continue
-		}
-		switch e := f.clamp(w.entry, ends); {
-		case !f.confirm(e) || e.Near:
-		case e == w.entry:
-			fewest = len(e.columns)
-		default:
-			return e
-		}
+	if len(clamps) == 0 {
+		return plain
 	}
-	return nil
+	return append(slices.DeleteFunc(plain, func(r *relation) bool { return isNear(r) && follows(r.columns, exact) }), clamps...)
 }
 
 // An end is the least or the greatest value of a column, with the operation that holds a value to it.
@@ -65,7 +59,7 @@ func (f *finder) sharedEnds(column int) []end {
 }
 
 // fitBetween fits guesses of one column to the rows in which it is at none of some ends. The plainest come first.
-func (f *finder) fitBetween(ends []end, column int, guesses []guess) []way {
+func (f *finder) fitBetween(ends []end, column int, guesses []guess, known []*relation) []way {
 	if len(ends) == 0 {
 		return nil
 	}
@@ -77,7 +71,7 @@ func (f *finder) fitBetween(ends []end, column int, guesses []guess) []way {
 			f.sample[column][k] = math.NaN()
 		}
 	}
-	ways := f.fitGuesses(guesses, func([]int) bool { return false })
+	ways := f.fitGuesses(guesses, func(columns []int) bool { return follows(columns, known) })
 	slices.SortStableFunc(ways, func(a, b way) int { return cmp.Compare(a.cost, b.cost) })
 	return ways
 }

@@ -54,7 +54,6 @@ func (f *finder) findFormulas() {
 	short, long := f.guessFormulas(columns)
 	short = append(short, f.guessSums(columns)...)
 	f.guesses = slices.Concat(short, long)
-	chosen = append(chosen, f.findClamps(f.guesses)...)
 	for _, guesses := range [][]guess{short, long} {
 		for _, r := range f.relations(guesses, func(some []int) bool { return follows(some, chosen) }) {
 			if !follows(r.columns, chosen) {
@@ -62,6 +61,7 @@ func (f *finder) findFormulas() {
 			}
 		}
 	}
+	chosen = f.findClamps(chosen)
 	f.each(len(chosen), func(f *finder, k int) { f.sharpenAll(chosen[k]) })
 	slices.SortStableFunc(chosen, func(a, b *relation) int { return cmp.Compare(b.urgency(), a.urgency()) })
 	var left []*relation

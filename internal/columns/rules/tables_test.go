@@ -208,6 +208,18 @@ var examples = map[string]example{
 		rules: []string{"result tells which of home and away is greater", "sold tells which of bid and ask is greater"},
 		keeps: func(x []float64) bool { return int(x[2]) == 1+cmp.Compare(x[0], x[1]) && (x[5] == 1) == (x[3] >= x[4]) },
 	},
+	"ledger": {
+		columns: []table.Column{levels("way", "in out"), decimal("credit", 2), decimal("debit", 2), decimal("amount", 2)},
+		row: func(r *rand.Rand) []float64 {
+			way, amount := pick(r, 2), cents(2+200*r.Float64())
+			return []float64{way, (1 - way) * amount, way * amount, amount}
+		},
+		rules: []string{
+			"amount = credit + debit", "when way is in, credit is not 0, and 1 more pair of their values never occurs",
+			"when way is in, debit is 0, and 1 more pair of their values never occurs",
+		},
+		keeps: func(x []float64) bool { return x[1+int(x[0])] == x[3] && x[2-int(x[0])] == 0 },
+	},
 	"stages": {
 		columns: []table.Column{dates("first", 1), dates("second", 1), dates("third", 1)},
 		row: func(r *rand.Rand) []float64 {
