@@ -58,5 +58,5 @@ def likelihood(
     scores = scores.set_column(0, "row", pc.subtract(scores["row"], 1))
     frame = _frames.FrameForm(rows.form.library if isinstance(rows.form, _frames.FrameForm) else "pandas").convert(scores)
     if hasattr(data, "iloc"):
-        frame.index = data.index[frame["row"].to_numpy()]
+        frame.index = data.index[scores["row"].to_numpy()]
     return frame

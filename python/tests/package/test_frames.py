@@ -170,3 +170,11 @@ def test_the_best_guess_errs_less_than_a_draw(people):
     points[::4, 1] = np.nan
     draw, best = (ebb.impute(points, best=best, seed=1, width=32, updates=300, quiet=True) for best in (False, True))
     assert np.abs(best - truth).mean() < 0.9 * np.abs(draw - truth).mean()
+
+
+def test_strings_of_quantities_are_learnt_and_stay_strings():
+    kg = np.random.default_rng(1).lognormal(1.5, 0.9, 600).round(1)
+    frame = pd.DataFrame({"weight": [f"{x} kg" for x in kg], "heavy": kg >= 10})
+    rows = ebb.train(frame, updates=20, quiet=True).sample(300, seed=1)
+    assert rows.weight.dtype == frame.weight.dtype
+    assert (rows.heavy == (rows.weight.str.removesuffix(" kg").astype(float) >= 10)).all()

@@ -15,7 +15,8 @@ import psutil
 import pytest
 
 LONG_JOB = """
-import ebb, numpy, os, time
+import ebb, sys
+sys.stderr.isatty = lambda: True  # so that a progress bar is drawn
 ring = ebb.open("ring8")
 try:
     ebb.train(ring.sample(2000), updates=10**7, width=512)
