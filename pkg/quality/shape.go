@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 
+	"github.com/ebb-sampler/ebb/internal/lists"
 	"github.com/ebb-sampler/ebb/pkg/table"
 )
 
@@ -59,7 +60,7 @@ func (c *column) describeNumbers() {
 	var sorted [2][]float64
 	for side, f := range c.frames {
 		x := slices.DeleteFunc(f.AppendColumn(make([]float64, 0, f.Rows), c.index[side]), math.IsNaN)
-		sortNumbers(x)
+		lists.SortBy(x, func(v float64) float64 { return v })
 		sorted[side], c.Blanks[side] = x, 1-float64(len(x))/float64(f.Rows)
 		if len(x) > 0 {
 			c.low[side], c.high[side] = x[0], x[len(x)-1]

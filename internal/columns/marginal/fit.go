@@ -1,10 +1,10 @@
 package marginal
 
 import (
-	"cmp"
 	"math"
 	"slices"
 
+	"github.com/ebb-sampler/ebb/internal/lists"
 	"github.com/ebb-sampler/ebb/pkg/table"
 )
 
@@ -55,7 +55,7 @@ func Fit(c *table.Column, cells []Cell, subjects Subjects) (*Marginal, error) {
 }
 
 func (m *Marginal) fitValues(cells []Cell, subjects Subjects) {
-	slices.SortFunc(cells, func(a, b Cell) int { return cmp.Or(cmp.Compare(a.Value, b.Value), cmp.Compare(a.Row, b.Row)) })
+	lists.SortBy(cells, func(c Cell) float64 { return c.Value })
 	curve := &Curve{column: m.Column, Step: m.Column.Step()}
 	if m.Ordered() {
 		curve.fitGrid(cells)

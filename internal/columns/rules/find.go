@@ -54,6 +54,8 @@ type finder struct {
 	decided []*entry // for each column, a rule that computes it
 	feeds   *graph   // from the inputs of such rules to their results
 	row     []float64
+
+	spareRuns []run // memory for [finder.runs]
 }
 
 // Find returns the rules of a table, bound to its schema.

@@ -1,7 +1,6 @@
 package rules
 
 import (
-	"cmp"
 	"math"
 	"slices"
 
@@ -25,30 +24,19 @@ type sorting struct {
 }
 
 func (f *finder) sortBy(of int, rows []int) sorting {
-	type keyed struct {
-		value float64
-		row   int
-	}
-	all := make([]keyed, 0, len(rows))
-	for _, i := range rows {
-		if v := f.table.Frame.At(i, of); !isBlank(v) {
-			all = append(all, keyed{v, i})
-		}
-	}
-	slices.SortFunc(all, func(a, b keyed) int { return cmp.Or(cmp.Compare(a.value, b.value), a.row-b.row) })
-	s := sorting{of, make([]int, len(all))}
-	for k := range all {
-		s.rows[k] = all[k].row
-	}
+	value := func(i int) float64 { return f.table.Frame.At(i, of) }
+	s := sorting{of, slices.DeleteFunc(slices.Clone(rows), func(i int) bool { return isBlank(value(i)) })}
+	lists.SortBy(s.rows, value)
 	return s
 }
 
 func (f *finder) sortAllBy(of int) sorting { return f.sortBy(of, lists.UpTo[int](f.table.Frame.Rows)) }
 
 // runs returns the runs of a column. It returns none if one value of the quantity has two cells,
-// or as soon as a test refuses the runs so far.
-func (f *finder) runs(s sorting, column int, suit func([]run) bool) (runs []run) {
-	first := 0
+// or as soon as a test refuses the runs so far. They are good until the next call.
+func (f *finder) runs(s sorting, column int, suit func([]run) bool) []run {
+	runs, first := f.spareRuns[:0], 0
+	defer func() { f.spareRuns = runs }()
 	for k, i := range s.rows {
 		x, v := f.table.Frame.At(i, s.of), f.table.Frame.At(i, column)
 		if isBlank(v) {
