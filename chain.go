@@ -57,8 +57,12 @@ func (e *Engine) returning(ctx context.Context, m *related, o SampleOptions) ite
 	if last := m.last.Load(); last != nil && last.seed == o.Seed && last.row <= o.FirstRow {
 		at = *last
 	}
+	request := relational.Request{Seed: o.Seed, Scales: m.Growing, From: at.Cursor}
+	if o.Rows > 0 {
+		request.Enough = float64(o.FirstRow+o.Rows) / float64(m.Tables[len(m.Tables)-1].Rows)
+	}
 	return o.window(at.row, func(yield func(*table.Frame, error) bool) {
-		for part, err := range m.Sample(ctx, e.runner(m, o.Job), relational.Request{Seed: o.Seed, Scales: m.Growing, From: at.Cursor}) {
+		for part, err := range m.Sample(ctx, e.runner(m, o.Job), request) {
 			if err != nil {
 				yield(nil, err)
 				return

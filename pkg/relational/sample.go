@@ -36,6 +36,8 @@ type Request struct {
 	Seed uint64
 	// Scales yields the size of each shard, as a multiple of the real rows.
 	Scales iter.Seq[float64]
+	// Enough is the scale that the caller expects to stop at. No shard past it is drawn before it is asked for. 0 stands for none.
+	Enough float64
 	// Held is what each table has already, if rows are appended.
 	Held []database.Held
 	From Cursor
@@ -65,7 +67,7 @@ func (m *Model) Divide(scale float64) iter.Seq[float64] {
 // Growing yields shards without end, small ones first, for a caller that stops when it has enough rows.
 func (m *Model) Growing(yield func(float64) bool) {
 	for rows := 2000.0; yield(rows / float64(m.Rows())); {
-		rows = min(4*rows, 2*shardRows)
+		rows = min(2*rows, shardRows)
 	}
 }
 
@@ -103,17 +105,22 @@ func (m *Model) Sample(ctx context.Context, run Runner, r Request) iter.Seq2[*Pa
 				drawers.Go(func() { d.done <- s.draw(ctx) })
 			}
 		}
+		startAhead := func() {
+			if r.Enough == 0 || covered < r.Enough {
+				start()
+			}
+		}
 		at := Cursor{started, cmp.Or(r.From.numbers, m.newNumberer(r))}
 		for start(); len(running) > 0; {
 			d := running[0]
 			if started > r.From.shards+1 && len(running) < together { // the first shard may be all that is wanted
-				start()
+				startAhead()
 			}
 			err := <-d.done
 			running = slices.Delete(running, 0, 1)
 			var part *Part
 			if err == nil {
-				start()
+				startAhead()
 				numbers := at.numbers.clone()
 				part, err = numbers.finish(d.shard)
 				if err == nil {
@@ -122,6 +129,9 @@ func (m *Model) Sample(ctx context.Context, run Runner, r Request) iter.Seq2[*Pa
 			}
 			if !yield(part, err) || err != nil {
 				return
+			}
+			if len(running) == 0 {
+				start()
 			}
 		}
 	}
