@@ -40,10 +40,13 @@ func (f *finder) tryLadder(of, column int, runs []run, candidates float64) {
 	for k, r := range runs[1:] {
 		rise = min(rise, portable.Significant(math.Abs(r.cell-runs[k].cell), 9))
 	}
-	// The middle run begins the ladder, since an end would tell of the few subjects there.
 	middle := runs[len(runs)/2]
 	for _, l := range rungWidths(&f.columns[of], runs, rise) {
 		l.Of, l.Column, l.Origin, l.Cell, l.Rise = of, column, middle.of.lo, middle.cell, math.Copysign(rise, runs[1].cell-runs[0].cell)
+		if l.Months == 0 { // where each value has a rung of its own, the origin must be nobody's
+			back := math.Round(l.Cell / l.Rise)
+			l.Origin, l.Cell = l.Origin-float64(back*l.Width), f.columns[column].Round(l.Cell-float64(back*l.Rise))
+		}
 		e := &entry{Ladder: &l}
 		if !f.prepare(e) || !l.place(runs) {
 			continue
