@@ -123,7 +123,9 @@ func checkNoLeak(t *testing.T, j int, original, made, model string, header bool)
 			t.Fatalf("%q has leaked", cell)
 		}
 	}
-	repeat := func(cells []string) bool { return len(slices.Compact(slices.Sorted(slices.Values(cells)))) < len(cells) }
+	repeat := func(cells []string) bool {
+		return len(slices.Compact(slices.Sorted(slices.Values(cells)))) < len(cells)
+	}
 	if repeat(madeUp) && !repeat(column(original)) {
 		t.Error("made-up values repeat, and the real ones do not")
 	}
