@@ -6,7 +6,6 @@ COPY *.go ./
 COPY cmd cmd
 COPY internal internal
 COPY pkg pkg
-ARG GOFLAGS
 RUN CGO_ENABLED=0 go build -trimpath -ldflags=-s -o /out/bin/ ./cmd/... && mkdir -m 1777 /out/tmp
 
 FROM scratch
