@@ -33,7 +33,8 @@ var (
 
 // A Client talks to one cluster. It is safe for concurrent use.
 type Client struct {
-	broker *broker.Broker
+	broker   *broker.Broker
+	admitted chan struct{} // has an element for each [place] that is taken
 
 	mu     sync.Mutex
 	roster *broker.Roster // nil until it is needed
@@ -56,7 +57,7 @@ func New(ctx context.Context, conn *nats.Conn, options ...Option) (*Client, erro
 	if err != nil {
 		return nil, err
 	}
-	return &Client{broker: b}, nil
+	return &Client{broker: b, admitted: make(chan struct{}, maxAdmitted)}, nil
 }
 
 // Close releases what the client holds. Its jobs go on, or pause.

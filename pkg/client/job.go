@@ -23,6 +23,7 @@ type Job struct {
 	client *Client
 	record *messages.Job
 	schema *table.Schema
+	place  place
 
 	unread    atomic.Bool // it is attached and new, so it has no rows until somebody asks
 	delivered atomic.Bool // a reader of this handle has had every row

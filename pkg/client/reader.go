@@ -128,6 +128,8 @@ func (r *reader) await(ctx context.Context) ([]byte, error) {
 	r.starved.Store(time.Now().UnixNano())
 	defer r.starved.Store(0)
 	if r.owner && r.unread.Swap(false) {
+		r.place.keep(placeStarved)
+		defer r.place.keep(0)
 		if r.record.Small {
 			r.broker.Tell(messages.Starts, &messages.Start{Job: *r.record, Reader: r.id})
 		}

@@ -17,6 +17,7 @@ const (
 )
 
 // Submit starts a job. To start many with one model, [Prepare] that first.
+// It waits while many of the client's small jobs are waiting for their first rows.
 func (c *Client) Submit(ctx context.Context, r Request) (*Job, error) {
 	d, err := r.draft(ctx)
 	if err == nil {
@@ -26,6 +27,13 @@ func (c *Client) Submit(ctx context.Context, r Request) (*Job, error) {
 		return nil, err
 	}
 	record := &d.record
+	var admitted place
+	if record.Small {
+		if admitted, err = c.admit(ctx); err != nil {
+			return nil, err
+		}
+		defer admitted.keep(placeUnread)
+	}
 	record.Created = time.Now()
 	if record.Small && c.hasBlobs(d) {
 		record.State = messages.Queued // it makes no batch until it is read
@@ -52,7 +60,7 @@ func (c *Client) Submit(ctx context.Context, r Request) (*Job, error) {
 	if !record.Small { // or its first reader wakes a noiser
 		c.broker.Wake(record.ID)
 	}
-	job := &Job{Verdict: d.fit.verdict, client: c, record: queued, schema: d.fit.schema}
+	job := &Job{Verdict: d.fit.verdict, client: c, record: queued, schema: d.fit.schema, place: admitted}
 	job.unread.Store(!record.Detached)
 	return job, nil
 }

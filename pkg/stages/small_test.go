@@ -156,3 +156,17 @@ func TestOnlyTheNewestDeliveredJobsStay(t *testing.T) {
 		t.Errorf("%v are left, and not %v", left, want)
 	}
 }
+
+func TestManySmallJobsCanBeSubmittedBeforeAnyIsRead(t *testing.T) {
+	c := newCluster(t, 1<<30)
+	c.apart(1)
+	r := ring(10, 0)
+	r.Model = client.Prepare(r.Model)
+	jobs := make([]*client.Job, 200) // more than a client admits at once
+	for k := range jobs {
+		jobs[k] = c.submit(r)
+	}
+	if first, last := must.Get(c.read(jobs[0])), must.Get(c.read(jobs[len(jobs)-1])); len(first) == 0 || !bytes.Equal(first, last) {
+		t.Error("the rows differ")
+	}
+}
