@@ -40,6 +40,7 @@ func (f *finder) tryLadder(of, column int, runs []run, candidates float64) {
 	for k, r := range runs[1:] {
 		rise = min(rise, portable.Significant(math.Abs(r.cell-runs[k].cell), 9))
 	}
+	// The ladder is laid from the middle run, since an end would tell of the few subjects there.
 	middle := runs[len(runs)/2]
 	for _, l := range rungWidths(&f.columns[of], runs, rise) {
 		l.Of, l.Column, l.Origin, l.Cell, l.Rise = of, column, middle.of.lo, middle.cell, math.Copysign(rise, runs[1].cell-runs[0].cell)
